@@ -1,0 +1,217 @@
+import { sleep } from './clock.js';
+import { ApiError, isNotFound, type Status } from './errors.js';
+import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
+import { type Query, resourcePath } from './paths.js';
+import type { Request, Response, Transport } from './transport.js';
+
+export interface ListOptions {
+  /** Default: all namespaces. */
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+  /** Objects a request. Default: 500. */
+  readonly pageSize?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface Page<T> {
+  readonly items: T[];
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
+}
+
+export interface WatchEvent<T> {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: T;
+}
+
+export interface WriteOptions {
+  readonly subresource?: string;
+  readonly dryRun?: boolean;
+}
+
+export interface DeleteOptions {
+  readonly gracePeriodSeconds?: number;
+  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  /** Delete only if the object has not changed since it was read. */
+  readonly ifUnchanged?: boolean;
+}
+
+export type JsonPatch = readonly { op: 'add' | 'remove' | 'replace' | 'test'; path: string; value?: unknown }[];
+
+const THROTTLED_TRIES = 5;
+
+async function readAll(response: Response): Promise<string> {
+  let text = '';
+  for await (const chunk of response.body) text += chunk;
+  return text;
+}
+
+function parseStatus(code: number, text: string): Status {
+  try {
+    return { ...(JSON.parse(text) as Status), code };
+  } catch {
+    return { code, message: `HTTP ${code} ${text.trim().slice(0, 500)}` };
+  }
+}
+
+/** The Kubernetes API in wire-form JSON: no field is renamed or dropped on the way. */
+export class Client {
+  readonly #transport: Transport;
+  readonly #fieldManager: string;
+
+  constructor(transport: Transport, fieldManager: string) {
+    this.#transport = transport;
+    this.#fieldManager = fieldManager;
+  }
+
+  close(): void {
+    this.#transport.close();
+  }
+
+  /** Any path, such as `/readyz`. */
+  async text(path: string): Promise<string> {
+    return readAll(await this.#send(`get ${path}`, { method: 'GET', path }));
+  }
+
+  /** Undefined only when the server says that there is no such object. Any other failure throws. */
+  async get<T extends KubeObject>(resource: Resource<T>, target: ObjectName): Promise<T | undefined> {
+    const path = resourcePath(resource, { namespace: target.namespace, name: target.name });
+    try {
+      return await this.#json<T>(`get ${resource.kind} ${keyOf(target)}`, { method: 'GET', path });
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async *pages<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): AsyncGenerator<Page<T>> {
+    let token: string | undefined;
+    do {
+      const request = this.#collection(resource, options, { limit: options.pageSize ?? 500, continue: token });
+      const page = await this.#json<Page<T>>(`list ${resource.plural}`, request);
+      // Items of built-in lists come without these, while watched objects have them.
+      for (const item of page.items) Object.assign(item, { apiVersion: resource.apiVersion, kind: resource.kind });
+      yield page;
+      token = page.metadata.continue;
+    } while (token);
+  }
+
+  async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages(resource, options)) items.push(...page.items);
+    return items;
+  }
+
+  /** Ends when the server ends the watch, after about `seconds`. An ERROR event throws. */
+  async *watch<T extends KubeObject>(
+    resource: Resource<T>,
+    options: ListOptions & { readonly resourceVersion: string; readonly seconds: number },
+  ): AsyncGenerator<WatchEvent<T>> {
+    const { resourceVersion, seconds } = options;
+    const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds: seconds };
+    const request = { ...this.#collection(resource, options, query), timeoutMilliseconds: (seconds + 30) * 1000 };
+    const action = `watch ${resource.plural}`;
+    let partial = '';
+    for await (const chunk of (await this.#send(action, request)).body) {
+      const lines = chunk.split('\n');
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? '';
+      for (const line of lines) {
+        const event = JSON.parse(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
+        if (event.type === 'ERROR') throw new ApiError(action, event.object);
+        yield event;
+      }
+    }
+  }
+
+  create<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options: WriteOptions = {}): Promise<T> {
+    return this.#write('create', resource, object.metadata, typed(resource, object), options);
+  }
+
+  /** Fails with a conflict if the object's resourceVersion is stale. */
+  replace<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options: WriteOptions = {}): Promise<T> {
+    return this.#write('replace', resource, object.metadata, typed(resource, object), options);
+  }
+
+  /** Server-side apply, taking over any field that another manager holds. */
+  apply<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options: WriteOptions = {}): Promise<T> {
+    return this.#write('apply', resource, object.metadata, typed(resource, object), options);
+  }
+
+  /** A JSON patch when given a list, and otherwise a merge patch. */
+  patch<T extends KubeObject>(
+    resource: Resource<T>,
+    target: ObjectName,
+    patch: JsonPatch | object,
+    options: WriteOptions = {},
+  ): Promise<T> {
+    return this.#write(Array.isArray(patch) ? 'jsonPatch' : 'mergePatch', resource, target, patch, options);
+  }
+
+  /** Deletes this very object, never a later one of the same name. One that is already gone is no error. */
+  async delete(resource: Resource, { metadata }: KubeObject, options: DeleteOptions = {}): Promise<void> {
+    const { ifUnchanged, ...rest } = options;
+    const preconditions = { uid: metadata.uid, resourceVersion: ifUnchanged ? metadata.resourceVersion : undefined };
+    try {
+      await this.#json(`delete ${resource.kind} ${keyOf(metadata)}`, {
+        method: 'DELETE',
+        path: resourcePath(resource, { namespace: metadata.namespace, name: metadata.name }),
+        contentType: 'application/json',
+        body: JSON.stringify({ propagationPolicy: 'Background', ...rest, preconditions }),
+      });
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+    }
+  }
+
+  #collection(resource: Resource, options: ListOptions, query: Query): Request {
+    const { namespace, labelSelector, fieldSelector, signal } = options;
+    const path = resourcePath(resource, { namespace }, { labelSelector, fieldSelector, ...query });
+    return { method: 'GET', path, signal };
+  }
+
+  #write<T extends KubeObject>(
+    how: keyof typeof WRITES,
+    resource: Resource<T>,
+    target: ObjectName,
+    body: unknown,
+    { subresource, dryRun }: WriteOptions,
+  ): Promise<T> {
+    const { verb, method, contentType } = WRITES[how];
+    const name = how === 'create' && subresource === undefined ? undefined : target.name;
+    const path = resourcePath(
+      resource,
+      { namespace: target.namespace, name, subresource },
+      { fieldManager: this.#fieldManager, force: how === 'apply' || undefined, dryRun: dryRun ? 'All' : undefined },
+    );
+    const action = `${verb} ${resource.kind} ${keyOf(target)}`;
+    return this.#json<T>(action, { method, path, contentType, body: JSON.stringify(body) });
+  }
+
+  async #json<T>(action: string, request: Request): Promise<T> {
+    return JSON.parse(await readAll(await this.#send(action, request))) as T;
+  }
+
+  async #send(action: string, request: Request): Promise<Response> {
+    for (let tries = 1; ; tries++) {
+      const response = await this.#transport.send(request);
+      if (response.status < 300) return response;
+      const status = parseStatus(response.status, await readAll(response));
+      // A throttled request was not carried out, so even a write is safe to send again.
+      if (response.status !== 429 || tries === THROTTLED_TRIES) throw new ApiError(action, status);
+      await sleep(Math.min(response.retryAfterSeconds ?? 1, 10) * 1000, request.signal);
+    }
+  }
+}
+
+const WRITES = {
+  create: { verb: 'create', method: 'POST', contentType: 'application/json' },
+  replace: { verb: 'update', method: 'PUT', contentType: 'application/json' },
+  apply: { verb: 'apply', method: 'PATCH', contentType: 'application/apply-patch+yaml' },
+  mergePatch: { verb: 'patch', method: 'PATCH', contentType: 'application/merge-patch+json' },
+  jsonPatch: { verb: 'patch', method: 'PATCH', contentType: 'application/json-patch+json' },
+} as const;
+
+function typed({ apiVersion, kind }: Resource, object: KubeObject): KubeObject {
+  return { apiVersion, kind, ...object };
+}

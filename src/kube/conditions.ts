@@ -1,0 +1,58 @@
+import { timestamp } from './clock.js';
+
+export interface Condition {
+  type: string;
+  status: 'True' | 'False' | 'Unknown';
+  reason: string;
+  message: string;
+  lastTransitionTime: string;
+  observedGeneration?: number;
+}
+
+/** A condition as a reconciler states it. */
+export interface Finding {
+  readonly type: string;
+  readonly holds: boolean;
+  readonly reason: string;
+  readonly message?: string;
+}
+
+// Cluster API quotes our messages in its own, which have a limit.
+const LONGEST_MESSAGE = 2000;
+
+export function findCondition<T extends { type: string }>(
+  object: { status?: { conditions?: T[] } } | undefined,
+  type: string,
+): T | undefined {
+  return object?.status?.conditions?.find((condition) => condition.type === type);
+}
+
+export function conditionHolds(
+  object: { status?: { conditions?: { type: string; status: string }[] } } | undefined,
+  type: string,
+): boolean {
+  return findCondition(object, type)?.status === 'True';
+}
+
+/** The conditions after the findings, sorted by type. A transition time moves only when the status does. */
+export function mergeConditions(
+  previous: readonly Condition[],
+  findings: readonly Finding[],
+  observedGeneration: number | undefined,
+  now: Date,
+): Condition[] {
+  const merged = new Map(previous.map((condition) => [condition.type, condition]));
+  for (const { type, holds, reason, message = '' } of findings) {
+    const status = holds ? 'True' : 'False';
+    const before = previous.find((condition) => condition.type === type);
+    merged.set(type, {
+      type,
+      status,
+      reason,
+      message: message.slice(0, LONGEST_MESSAGE),
+      lastTransitionTime: before?.status === status ? before.lastTransitionTime : timestamp(now),
+      observedGeneration,
+    });
+  }
+  return [...merged.values()].sort((a, b) => (a.type < b.type ? -1 : 1));
+}

@@ -1,0 +1,41 @@
+import type { RequestOptions } from 'node:https';
+import type { ConnectionOptions } from 'node:tls';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+
+export interface Credentials {
+  readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+/** An API server and how to prove who we are to it. */
+export interface Endpoint {
+  readonly server: string;
+  /** Asked again from time to time, because tokens and certificates rotate. */
+  readonly credentials: () => Promise<Credentials>;
+}
+
+export function certificateEndpoint(server: string, ca: string, client: { cert: string; key: string }): Endpoint {
+  return { server, credentials: () => Promise.resolve({ tls: { ca, cert: client.cert, key: client.key } }) };
+}
+
+/** The given kubeconfig file, else `KUBECONFIG`, the user's own kubeconfig or the pod's service account. */
+export function loadEndpoint(file?: string): Endpoint {
+  const config = new KubeConfig();
+  if (file === undefined) config.loadFromDefault();
+  else config.loadFromFile(file);
+  const cluster = config.getCurrentCluster();
+  if (!cluster?.server.startsWith('https://')) {
+    throw new Error('found no https API server: pass --kubeconfig, set KUBECONFIG, or run in a pod');
+  }
+  if (cluster.proxyUrl) throw new Error('a kubeconfig with proxy-url is not supported');
+  return {
+    server: cluster.server,
+    credentials: async () => {
+      const options: RequestOptions = {};
+      await config.applyToHTTPSOptions(options);
+      const { ca, cert, key, servername, rejectUnauthorized = true } = options;
+      const headers = (options.headers ?? {}) as Record<string, string>;
+      return { tls: { ca, cert, key, rejectUnauthorized, ...(servername && { servername }) }, headers };
+    },
+  };
+}

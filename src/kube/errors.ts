@@ -1,0 +1,36 @@
+/** The parts of a failure's `Status` object that we read. */
+export interface Status {
+  readonly code?: number;
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+/** The API server answered, and said no. */
+export class ApiError extends Error {
+  readonly code: number;
+  readonly reason: string;
+
+  /** @param action What was asked, such as `create Secret default/demo-ca`. */
+  constructor(action: string, status: Status) {
+    super(`cannot ${action}: ${status.message ?? `HTTP ${status.code}`}`);
+    this.name = 'ApiError';
+    this.code = status.code ?? 500;
+    this.reason = status.reason ?? '';
+  }
+}
+
+export function hasCode(error: unknown, ...codes: readonly number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
+
+/** Someone else wrote first: a stale resourceVersion or precondition, or a name already taken. */
+export const isConflict = (error: unknown): boolean => hasCode(error, 409);
+
+export function messageOf(error: unknown): string {
+  if (typeof error !== 'object' || error === null) return String(error);
+  const { message, errors } = error as Partial<AggregateError>;
+  // A dial that tried several addresses fails with an empty message and one error for each.
+  return message || errors?.map(messageOf).join('; ') || 'unknown error';
+}

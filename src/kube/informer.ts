@@ -1,0 +1,154 @@
+import type { Logger } from 'pino';
+import type { Client, ListOptions } from './client.js';
+import { backoff, sleep } from './clock.js';
+import { hasCode, messageOf } from './errors.js';
+import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
+import { type Indexer, Store } from './store.js';
+
+export interface InformerOptions<T> extends Omit<ListOptions, 'signal'> {
+  readonly log: Logger;
+  readonly indexes?: Readonly<Record<string, Indexer<T>>>;
+  /** Cuts an object down to what is needed, before it is cached. */
+  readonly trim?: (object: T) => T;
+}
+
+/** Called with the object's last known state, deletions included, and the state before if there was one. */
+export type Listener<T> = (object: T, previous: T | undefined) => void;
+
+const versionOf = (object: KubeObject): bigint => BigInt(object.metadata.resourceVersion ?? 0);
+
+/** A cache of one kind that lists, then watches, and recovers from anything until it is stopped. */
+export class Informer<T extends KubeObject> {
+  readonly resource: Resource<T>;
+  /** Resolves after the first complete list. */
+  readonly synced: Promise<void>;
+  readonly #client: Client;
+  readonly #options: InformerOptions<T>;
+  readonly #store: Store<T>;
+  readonly #listeners = new Set<Listener<T>>();
+  #markSynced: () => void = () => undefined;
+  /** How far the watch has come; undefined when a list is due. */
+  #position: bigint | undefined;
+  #writtenWhileListing: T[] | undefined;
+
+  constructor(client: Client, resource: Resource<T>, options: InformerOptions<T>) {
+    this.resource = resource;
+    this.#client = client;
+    this.#options = options;
+    this.#store = new Store(options.indexes);
+    this.synced = new Promise((resolve) => {
+      this.#markSynced = resolve;
+    });
+  }
+
+  /** Cached objects are shared: never change one. */
+  get(name: ObjectName): T | undefined {
+    return this.#store.get(keyOf(name));
+  }
+
+  list(): T[] {
+    return this.#store.list();
+  }
+
+  lookUp(index: string, value: string): T[] {
+    return this.#store.lookUp(index, value);
+  }
+
+  /** Returns the function that ends the subscription. */
+  onChange(listener: Listener<T>): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /**
+   * Takes in the result of our own write ahead of the watch, so that the next reconcile does not repeat it.
+   * The object must match this informer's selectors.
+   */
+  remember(object: T): T {
+    // At or behind the watch, the cache knows better: the object may have been deleted since.
+    if (this.#position === undefined) this.#writtenWhileListing?.push(object);
+    else if (versionOf(object) > this.#position) this.#advance(object);
+    return object;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    let failures = 0;
+    while (!signal.aborted) {
+      const started = performance.now();
+      try {
+        if (this.#position === undefined) await this.#relist(signal);
+        await this.#watch(signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        // 410: our position has been compacted away. 504: it is ahead of the server's, as after a restore.
+        if (hasCode(error, 410, 504)) this.#position = undefined;
+        const level = hasCode(error, 410) ? 'debug' : 'warn';
+        this.#options.log[level]({ kind: this.resource.kind, cause: messageOf(error) }, 'watch interrupted');
+      }
+      // A watch that ends at once counts as a failure even when it ends cleanly, or we would spin.
+      failures = performance.now() - started > 5000 ? 0 : failures + 1;
+      if (failures > 0) await sleep(backoff(failures, 50, 5000), signal);
+    }
+  }
+
+  async #relist(signal: AbortSignal): Promise<void> {
+    const listed = new Map<string, T>();
+    const written: T[] = [];
+    let position = '0';
+    this.#writtenWhileListing = written;
+    try {
+      for await (const page of this.#client.pages(this.resource, { ...this.#options, signal })) {
+        for (const item of page.items) listed.set(keyOf(item.metadata), this.#trim(item));
+        position = page.metadata.resourceVersion;
+      }
+    } finally {
+      this.#writtenWhileListing = undefined;
+    }
+    this.#position = BigInt(position);
+    for (const object of written) {
+      if (versionOf(object) > this.#position) listed.set(keyOf(object.metadata), this.#trim(object));
+    }
+    for (const cached of this.#store.list()) if (!listed.has(keyOf(cached.metadata))) this.#remove(cached);
+    for (const object of listed.values()) {
+      const cached = this.get(object.metadata);
+      if (!cached || versionOf(cached) !== versionOf(object)) this.#put(object, cached);
+    }
+    this.#markSynced();
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const seconds = 300 + Math.floor(Math.random() * 300);
+    const options = { ...this.#options, resourceVersion: String(this.#position), seconds, signal };
+    for await (const { type, object } of this.#client.watch(this.resource, options)) {
+      this.#position = versionOf(object);
+      if (type === 'DELETED') {
+        const cached = this.get(object.metadata);
+        if (cached && versionOf(cached) <= this.#position) this.#remove(this.#trim(object));
+      } else if (type !== 'BOOKMARK') {
+        this.#advance(object);
+      }
+    }
+  }
+
+  #advance(object: T): void {
+    const cached = this.get(object.metadata);
+    if (!cached || versionOf(cached) < versionOf(object)) this.#put(this.#trim(object), cached);
+  }
+
+  #put(object: T, previous: T | undefined): void {
+    this.#store.set(object);
+    for (const listener of this.#listeners) listener(object, previous);
+  }
+
+  #remove(object: T): void {
+    const previous = this.get(object.metadata);
+    this.#store.delete(keyOf(object.metadata));
+    for (const listener of this.#listeners) listener(object, previous);
+  }
+
+  #trim(object: T): T {
+    const { managedFields: _, ...metadata } = object.metadata;
+    const lean = { ...object, metadata };
+    return this.#options.trim?.(lean) ?? lean;
+  }
+}

@@ -1,0 +1,43 @@
+import type * as k8s from '@kubernetes/client-node';
+import type { Resource, Stored, Wire } from './objects.js';
+
+export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
+export type ConfigMap = Stored<k8s.V1ConfigMap>;
+export type Deployment = Stored<k8s.V1Deployment>;
+export type Event = Stored<k8s.CoreV1Event>;
+export type Ingress = Stored<k8s.V1Ingress>;
+export type Lease = Stored<k8s.V1Lease>;
+export type Namespace = Stored<k8s.V1Namespace>;
+export type Node = Stored<k8s.V1Node>;
+export type PersistentVolume = Stored<k8s.V1PersistentVolume>;
+export type Pod = Stored<k8s.V1Pod>;
+export type Secret = Stored<k8s.V1Secret>;
+export type Service = Stored<k8s.V1Service>;
+export type ServiceCidr = Stored<k8s.V1ServiceCIDR>;
+export type StatefulSet = Stored<k8s.V1StatefulSet>;
+export type StorageClass = Stored<k8s.V1StorageClass>;
+
+export type Container = Wire<k8s.V1Container>;
+export type PodSpec = Wire<k8s.V1PodSpec>;
+export type PodTemplate = Wire<k8s.V1PodTemplateSpec>;
+export type Volume = Wire<k8s.V1Volume>;
+
+export function resource<T extends Stored<object>>(apiVersion: string, kind: string, plural: string): Resource<T> {
+  return { apiVersion, kind, plural };
+}
+
+export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
+export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap', 'configmaps');
+export const DEPLOYMENTS = resource<Deployment>('apps/v1', 'Deployment', 'deployments');
+export const EVENTS = resource<Event>('v1', 'Event', 'events');
+export const INGRESSES = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
+export const LEASES = resource<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
+export const NAMESPACES = resource<Namespace>('v1', 'Namespace', 'namespaces');
+export const NODES = resource<Node>('v1', 'Node', 'nodes');
+export const PERSISTENT_VOLUMES = resource<PersistentVolume>('v1', 'PersistentVolume', 'persistentvolumes');
+export const PODS = resource<Pod>('v1', 'Pod', 'pods');
+export const SECRETS = resource<Secret>('v1', 'Secret', 'secrets');
+export const SERVICES = resource<Service>('v1', 'Service', 'services');
+export const SERVICE_CIDRS = resource<ServiceCidr>('networking.k8s.io/v1', 'ServiceCIDR', 'servicecidrs');
+export const STATEFUL_SETS = resource<StatefulSet>('apps/v1', 'StatefulSet', 'statefulsets');
+export const STORAGE_CLASSES = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');

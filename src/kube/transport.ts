@@ -1,0 +1,140 @@
+import { constants } from 'node:http2';
+import { Connection } from './connection.js';
+import type { Credentials, Endpoint } from './endpoint.js';
+
+export interface Request {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** With its query, already escaped. */
+  readonly path: string;
+  readonly contentType?: string;
+  readonly body?: string;
+  /** For the whole exchange, body included. Default: the transport's. */
+  readonly timeoutMilliseconds?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly retryAfterSeconds?: number;
+  /** Must be read to its end, or left early with `break`. */
+  readonly body: AsyncIterable<string>;
+}
+
+export interface Transport {
+  send(request: Request): Promise<Response>;
+  close(): void;
+}
+
+export interface TransportOptions {
+  /** Default: `capn`. */
+  readonly userAgent?: string;
+  /** Default: 30 s. */
+  readonly timeoutMilliseconds?: number;
+  /** A dead connection is found within twice this time. Default: 15 s. */
+  readonly pingMilliseconds?: number;
+  /** Told of each request's outcome: its HTTP status, or 0 when there was none. */
+  readonly observe?: (method: string, status: number) => void;
+}
+
+const CREDENTIALS_MILLISECONDS = 60_000;
+
+/** Requests to one API server over a pool of HTTP/2 connections. */
+export class Http2Transport implements Transport {
+  readonly #endpoint: Endpoint;
+  readonly #options: TransportOptions;
+  readonly #origin: string;
+  readonly #pathPrefix: string;
+  readonly #connections = new Set<Connection>();
+  #credentials: Promise<Credentials> | undefined;
+  #credentialsRead = 0;
+  #closed = false;
+
+  constructor(endpoint: Endpoint, options: TransportOptions = {}) {
+    const url = new URL(endpoint.server);
+    this.#endpoint = endpoint;
+    this.#options = options;
+    this.#origin = url.origin;
+    this.#pathPrefix = url.pathname.replace(/\/$/, '');
+  }
+
+  async send(request: Request): Promise<Response> {
+    try {
+      const response = await this.#exchange(request, await this.#currentCredentials());
+      this.#options.observe?.(request.method, response.status);
+      if (response.status === 401) this.#forgetCredentials();
+      return response;
+    } catch (error) {
+      this.#options.observe?.(request.method, 0);
+      // A stream that never started wraps the dial's own error, which is the one that explains.
+      const { code, cause } = error as NodeJS.ErrnoException;
+      throw code === 'ERR_HTTP2_STREAM_CANCEL' && cause ? cause : error;
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const connection of this.#connections) connection.destroy();
+  }
+
+  #exchange(request: Request, credentials: Credentials): Promise<Response> {
+    if (this.#closed) throw new Error(`the client for ${this.#origin} is closed`);
+    request.signal?.throwIfAborted();
+    const stream = this.#connection(credentials).open(
+      {
+        ':method': request.method,
+        ':path': this.#pathPrefix + request.path,
+        accept: 'application/json, */*',
+        'user-agent': this.#options.userAgent ?? 'capn',
+        ...(request.contentType && { 'content-type': request.contentType }),
+        ...credentials.headers,
+      },
+      request.body,
+    );
+    const limit = request.timeoutMilliseconds ?? this.#options.timeoutMilliseconds ?? 30_000;
+    const timer = setTimeout(() => stream.destroy(new Error(`${this.#origin} timed out after ${limit} ms`)), limit);
+    const abort = (): void => {
+      stream.close(constants.NGHTTP2_CANCEL);
+      stream.destroy(new Error('the request was cancelled'));
+    };
+    request.signal?.addEventListener('abort', abort, { once: true });
+    return new Promise((resolve, reject) => {
+      stream.on('error', reject);
+      stream.once('close', () => {
+        clearTimeout(timer);
+        request.signal?.removeEventListener('abort', abort);
+        reject(new Error(`${this.#origin} closed the connection`));
+      });
+      stream.once('response', (headers) => {
+        const retryAfterSeconds = Number(headers['retry-after']) || undefined;
+        resolve({ status: Number(headers[':status']), retryAfterSeconds, body: stream.setEncoding('utf8') });
+      });
+    });
+  }
+
+  #connection(credentials: Credentials): Connection {
+    for (const connection of this.#connections) if (connection.hasRoom) return connection;
+    const liveness = { pingMilliseconds: this.#options.pingMilliseconds ?? 15_000 };
+    const connection: Connection = new Connection(this.#origin, credentials.tls, liveness, () =>
+      this.#connections.delete(connection),
+    );
+    this.#connections.add(connection);
+    return connection;
+  }
+
+  #currentCredentials(): Promise<Credentials> {
+    if (!this.#credentials || performance.now() - this.#credentialsRead > CREDENTIALS_MILLISECONDS) {
+      this.#credentialsRead = performance.now();
+      this.#credentials = this.#endpoint.credentials().catch((error: unknown) => {
+        this.#credentials = undefined;
+        throw error;
+      });
+    }
+    return this.#credentials;
+  }
+
+  /** A client certificate is fixed at the handshake, so a new one needs a new connection. */
+  #forgetCredentials(): void {
+    this.#credentials = undefined;
+    for (const connection of this.#connections) connection.retire();
+  }
+}
