@@ -1,0 +1,90 @@
+import { normalizeAltNames } from './alt-names.js';
+import { BACKDATE_MS, type KeyPair, type Profile } from './certificate.js';
+import { problemFrom } from './credential-error.js';
+import { type ParsedCertificate, parseCertificates } from './parsed-certificate.js';
+import { keysMatch, readPrivateKey } from './private-key.js';
+import { readSigner } from './signer.js';
+import { encodeSubject, subjectAttributes } from './subject.js';
+import { USAGE_OID } from './x509.js';
+
+/** Why this CA cannot sign, as a phrase for a user. It never holds key material. */
+export function authorityProblem(authority: KeyPair, now: Date): string | undefined {
+  let ca: ParsedCertificate;
+  try {
+    ca = signerOf(authority);
+  } catch (error) {
+    return problemFrom(error);
+  }
+  if (!ca.isAuthority) return 'the certificate is not a CA';
+  if (!ca.maySignCertificates) return 'the certificate lacks the certSign key usage';
+  if (now >= ca.notAfter) return `the certificate expired at ${ca.notAfter.toISOString()}`;
+  if (now < ca.notBefore) return `the certificate is not yet valid: it starts at ${ca.notBefore.toISOString()}`;
+  return undefined;
+}
+
+/**
+ * Why the leaf should be replaced, or undefined while it is good.
+ * An unreadable CA or a bad name in the profile throws, because a new leaf would not mend that.
+ */
+export function reissueReason(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | undefined {
+  const ca = signerOf(authority);
+  let certificate: ParsedCertificate;
+  let subject: string[];
+  try {
+    [certificate] = parseCertificates(leaf.cert);
+    subject = subjectAttributes(certificate.subject);
+    if (!keysMatch(certificate.publicKey, readPrivateKey(leaf.key).key)) {
+      return 'the private key does not match the certificate';
+    }
+  } catch {
+    return 'the certificate or its key is unreadable';
+  }
+  if (!isSignedBy(certificate, ca)) return 'the certificate is not signed by this CA';
+  const wantedSubject = subjectAttributes(encodeSubject(profile.commonName, profile.organizations));
+  const wantedUsages = profile.usages.map((usage) => USAGE_OID[usage]);
+  if (!sameSet(subject, wantedSubject)) return 'the subject differs';
+  if (!sameSet(certificate.usageOids, wantedUsages)) return 'the usages differ';
+  if (!sameSet(certificate.altNames, normalizeAltNames(profile.altNames ?? []))) return 'the names differ';
+  if (now < certificate.notBefore) return 'the certificate is not yet valid';
+  if (now >= dueTime(certificate, ca)) return 'the certificate is due for renewal';
+  return undefined;
+}
+
+/** When `reissueReason` first calls the leaf due. */
+export function renewalTime(leaf: KeyPair, authority: KeyPair): Date {
+  return dueTime(parseCertificates(leaf.cert)[0], signerOf(authority));
+}
+
+/** The expiry of the first certificate in the text. For a CA bundle, pass `signerCertificate(authority)`. */
+export function expiryOf(cert: string): Date {
+  return parseCertificates(cert)[0].notAfter;
+}
+
+/** The one certificate of the bundle that matches the key. */
+export function signerCertificate(authority: KeyPair): string {
+  return signerOf(authority).x509.toString();
+}
+
+function signerOf(authority: KeyPair): ParsedCertificate {
+  return readSigner(authority.cert, authority.key).certificate;
+}
+
+function isSignedBy(leaf: ParsedCertificate, ca: ParsedCertificate): boolean {
+  // A CA remade with the same key but another name or key identifier no longer chains, though the signature holds.
+  const keyIdsAgree = !leaf.authorityKeyId || !ca.subjectKeyId || leaf.authorityKeyId.equals(ca.subjectKeyId);
+  return keyIdsAgree && leaf.issuer.equals(ca.subject) && leaf.x509.verify(ca.publicKey);
+}
+
+function dueTime(leaf: ParsedCertificate, ca: ParsedCertificate): Date {
+  // A new leaf would end at the same moment, so renewing early would only loop, ever faster.
+  if (leaf.notAfter >= ca.notAfter) return leaf.notAfter;
+  const end = leaf.notAfter.getTime();
+  const lifeSeconds = Math.max(0, end - leaf.notBefore.getTime() - BACKDATE_MS) / 1000;
+  // Whole seconds, as in the certificate: otherwise a very short life could be due at once.
+  return new Date(end - Math.floor(lifeSeconds / 3) * 1000);
+}
+
+function sameSet(a: readonly string[], b: readonly string[]): boolean {
+  const [left, right] = [new Set(a), new Set(b)];
+  return left.size === right.size && a.every((item) => right.has(item));
+}
