@@ -1,0 +1,9 @@
+providers:
+  - name: cluster-api
+    type: CoreProvider
+    url: "@REPOSITORY@/cluster-api/@CORE_VERSION@/core-components.yaml"
+  - name: nested
+    type: InfrastructureProvider
+    url: "@REPOSITORY@/infrastructure-nested/latest/infrastructure-components.yaml"
+CLUSTER_TOPOLOGY: "true"
+CLUSTERCTL_DISABLE_VERSIONCHECK: "true"

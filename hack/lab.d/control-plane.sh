@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# The host cluster's control plane, as plain processes in the lab's namespace.
+
+api_ready() { kubectl --kubeconfig "$state/kubeconfig" get --raw /readyz --request-timeout 2s; }
+
+run_control_plane() {
+  # An unusual loopback address leaves 127.0.0.1 to the commands of `exec`.
+  local pki=$state/pki etcd=http://127.0.99.1
+  local client=(--leader-elect=false --secure-port 0 --kube-api-qps 500 --kube-api-burst 1000)
+
+  # No fsync: a lab that has died is rebuilt, never recovered.
+  supervise etcd etcd --data-dir "$state/etcd" --unsafe-no-fsync \
+    --listen-client-urls "$etcd:2379" --advertise-client-urls "$etcd:2379" --listen-peer-urls "$etcd:2380" \
+    --initial-advertise-peer-urls "$etcd:2380" --initial-cluster "default=$etcd:2380" \
+    --watch-progress-notify-interval 5s
+
+  supervise kube-apiserver kube-apiserver --etcd-servers "$etcd:2379" \
+    --bind-address "$router_ip" --advertise-address "$router_ip" --service-cluster-ip-range "$service_cidr" \
+    --allow-privileged --authorization-mode Node,RBAC \
+    --enable-admission-plugins NodeRestriction,OwnerReferencesPermissionEnforcement \
+    --audit-policy-file "$parts/config/audit-policy.yaml" --audit-log-path "$state/logs/audit.log" \
+    --audit-log-maxsize 10000 \
+    --client-ca-file "$pki/ca.crt" --tls-cert-file "$pki/apiserver.crt" --tls-private-key-file "$pki/apiserver.key" \
+    --kubelet-client-certificate "$pki/apiserver-kubelet-client.crt" \
+    --kubelet-client-key "$pki/apiserver-kubelet-client.key" --kubelet-preferred-address-types InternalIP \
+    --service-account-issuer "https://kubernetes.default.svc.$(<"$state/options/dns-domain")" \
+    --service-account-key-file "$pki/sa.pub" --service-account-signing-key-file "$pki/sa.key" \
+    --requestheader-client-ca-file "$pki/front-proxy-ca.crt" --requestheader-allowed-names front-proxy-client \
+    --requestheader-username-headers X-Remote-User --requestheader-group-headers X-Remote-Group \
+    --requestheader-extra-headers-prefix X-Remote-Extra- \
+    --proxy-client-cert-file "$pki/front-proxy-client.crt" --proxy-client-key-file "$pki/front-proxy-client.key"
+
+  await 120 "the API server" api_ready
+
+  supervise kube-controller-manager kube-controller-manager --kubeconfig "$pki/controller-manager.conf" "${client[@]}" \
+    --use-service-account-credentials --service-account-private-key-file "$pki/sa.key" --root-ca-file "$pki/ca.crt" \
+    --cluster-signing-cert-file "$pki/ca.crt" --cluster-signing-key-file "$pki/ca.key" \
+    --flex-volume-plugin-dir "$state/flex-volumes"
+
+  supervise kube-scheduler kube-scheduler --kubeconfig "$pki/scheduler.conf" "${client[@]}"
+
+  supervise cloud run_cloud
+}
+
+# `up` writes the bundle, perhaps later. The program ends when its bundle is replaced, and so starts again as the new one.
+run_cloud() {
+  [[ -e $state/cloud.mjs ]] || return 0
+  KUBECONFIG=$state/kubeconfig "$state/node" "$state/cloud.mjs" \
+    "$state/volumes" "$node_cache/labs/${state##*/}/volumes" "$load_balancer_cidr"
+}

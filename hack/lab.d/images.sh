@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# Stand-ins for the images that users pull: the same names, paths and users, around programs from the cache.
+
+# image NAME CONFIG_JSON FILLER [ARG...]
+# Prints the path of a one-layer archive whose files `FILLER ROOT ARG...` has put in place.
+image() {
+  local dir name=${1##*/} recipe
+  recipe=$(declare -f "$3" add_base add_program | digest)
+  dir=$(cached "images/${name/:/-}" pack_image "$1" "$2" "$recipe" "${@:3}")
+  echo "$dir/image.tar"
+}
+
+pack_image() {
+  local dir=$1 name=$2 config=$3 layer
+  say "Making the image $name"
+  umask 022
+  mkdir "$dir/root"
+  "$5" "$dir/root" "${@:6}"
+  tar -C "$dir/root" --sort name --mtime @0 --owner 0 --group 0 --numeric-owner -cf "$dir/layer.tar" .
+  layer=$(openssl dgst -sha256 -r "$dir/layer.tar")
+  jq -n --argjson config "$config" --arg layer "sha256:${layer%% *}" --arg machine "$(uname -m)" '{
+    os: "linux",
+    architecture: ({x86_64: "amd64", aarch64: "arm64"}[$machine] // $machine),
+    config: ($config | .Env += ["PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"]),
+    rootfs: {type: "layers", diff_ids: [$layer]},
+    history: [{created: "1970-01-01T00:00:00Z", created_by: "hack/lab"}]
+  }' >"$dir/config.json"
+  jq -n --arg name "$name" '[{Config: "config.json", RepoTags: [$name], Layers: ["layer.tar"]}]' >"$dir/manifest.json"
+  tar -C "$dir" --remove-files -cf "$dir/image.tar" manifest.json config.json layer.tar
+  rm -rf "$dir/root"
+}
+
+# What a distroless image has.
+add_base() {
+  mkdir -p "$1"/{etc,root,home/nonroot,var/run}
+  install -d -m 1777 "$1/tmp"
+  printf '%s\n' root:x:0:0::/root:/bin/sh nonroot:x:65532:65532::/home/nonroot:/sbin/nologin \
+    nobody:x:65534:65534::/nonexistent:/sbin/nologin >"$1/etc/passwd"
+  printf '%s\n' root:x:0: nonroot:x:65532: nobody:x:65534: >"$1/etc/group"
+  echo "hosts: files dns" >"$1/etc/nsswitch.conf"
+}
+
+# add_program ROOT SOURCE PATH: a program, with the loader and the libraries that it needs.
+add_program() {
+  local root=$1 source library
+  source=$(realpath "$2")
+  install -D "$source" "$root$3"
+  # conda-forge's Go programs name a loader but no library, and then ldd prints neither.
+  for library in /lib64/ld-linux-x86-64.so.2 /lib/ld-linux-aarch64.so.1; do
+    if [[ -e $library ]] && grep -qaF "$library" < <(head -c 8192 "$source"); then
+      install -D "$library" "$root$library"
+    fi
+  done
+  while read -r library; do
+    if [[ $library == "$cache"/* ]]; then
+      # conda's programs look in ../lib.
+      install -D "$library" "$root${3%/*/*}/lib/${library##*/}"
+    else
+      install -D "$library" "$root$library"
+    fi
+  done < <(ldd "$source" 2>/dev/null | sed -n 's/.* => \(\/.*\) (0x.*/\1/p')
+}
+
+# programs ROOT SOURCE PATH [SOURCE PATH...]
+programs() {
+  local root=$1
+  add_base "$root"
+  while shift && (($#)); do
+    add_program "$root" "$1" "$2"
+    shift
+  done
+}
+
+busybox_files() {
+  local applet
+  programs "$1" /bin/busybox /bin/busybox
+  for applet in $(/bin/busybox --list); do
+    [[ $applet == busybox ]] || ln "$1/bin/busybox" "$1/bin/$applet"
+  done
+}
+
+control_plane_images() {
+  local server program
+  server=$(kubernetes_server "$1")
+  for program in kube-{apiserver,controller-manager,scheduler}; do
+    image "registry.k8s.io/$program:v$1" '{}' programs "$server/bin/$program" "/usr/local/bin/$program"
+  done
+}
+
+base_images() {
+  image registry.k8s.io/pause:3.10.1 '{"Entrypoint": ["/sleep", "2147483647"], "User": "65535:65535"}' \
+    programs /bin/busybox /sleep
+  image registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint": ["/coredns"], "User": "65532:65532"}' \
+    programs "$tools/coredns" /coredns
+  image "$capi_image" '{"Entrypoint": ["/manager"], "User": "65532"}' programs "$tools/cluster-api" /manager
+  image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
+  image registry.k8s.io/etcd:3.6.5-0 '{"Cmd": ["/usr/local/bin/etcd"]}' programs "$tools/etcd" /usr/local/bin/etcd \
+    "$tools/etcdctl" /usr/local/bin/etcdctl "$tools/etcdutl" /usr/local/bin/etcdutl
+  control_plane_images "$kubernetes_version"
+}
+
+# node_ctr NODE_DIRECTORY ARG...: the socket's full path may be too long for a socket address.
+node_ctr() { env -C "$1" ctr --address /proc/self/cwd/containerd.sock --namespace k8s.io "${@:2}"; }
+
+# Imports into every node the archives, one a line, that it has not had yet.
+import_images() {
+  local archive node
+  while read -r archive; do
+    for node in "$state"/nodes/*; do
+      grep -qsxF "$archive" "$node/imported" && continue
+      quietly node_ctr "$node" images import - <"$archive"
+      echo "$archive" >>"$node/imported"
+    done
+  done <<<"$1"
+}

@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# One node. All of this runs inside the node's own namespaces.
+
+# Where a node sees the cache, whose real path may be under one of the directories that the node replaces.
+node_cache=/run/capn-lab
+
+isolate_node() {
+  local node=$1 dir setting file
+  hostname "$node"
+  mount_sys
+  mount -t tmpfs tmpfs /run
+  mkdir "$node_cache"
+  mount --bind "$cache" "$node_cache"
+  state=${state/#"$cache"/$node_cache}
+  parts=${parts/#"$cache"/$node_cache}
+  PATH=${PATH/#"$cache"/$node_cache}
+  hash -r
+  for dir in /var/lib /var/log; do
+    mkdir -p "$state/nodes/$node$dir"
+    mount --bind "$state/nodes/$node$dir" "$dir"
+  done
+
+  # The kubelet retunes the whole machine unless it finds the values that it wants.
+  for dir in /proc/sys/kernel /proc/sys/vm; do mount --bind -o ro "$dir" "$dir"; done
+  for setting in kernel/panic=10 kernel/panic_on_oops=1 vm/overcommit_memory=1; do
+    file=$(mktemp -p /run)
+    echo "${setting#*=}" >"$file"
+    mount --bind "$file" "/proc/sys/${setting%=*}"
+  done
+
+  # Nothing listens here, so a pull fails at once.
+  echo "nameserver 127.0.0.1" >/run/resolv.conf
+  [[ ! -e /etc/resolv.conf ]] || mount --bind /run/resolv.conf /etc/resolv.conf
+
+  mount --make-rshared /
+  sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+}
+
+# Made before the kubelet starts, because the pod range is ours to choose and not the controller manager's.
+register_node() {
+  render "$parts/manifests/node.yaml" "${@}" | kubectl --kubeconfig "$state/kubeconfig" apply -f -
+}
+
+run_node() {
+  local node dir values file
+  node=$(node_name "$1")
+  isolate_node "$node"
+  dir=$state/nodes/$node
+  values=(
+    "NODE=$node" "DIR=$dir" "PKI=$state/pki" "ZONE=$(node_zone "$1")" "POD_CIDR=$(node_pod_cidr "$1")"
+    "CLUSTER_CIDR=$cluster_cidr" "DNS_IP=$dns_ip" "DNS_DOMAIN=$(<"$state/options/dns-domain")"
+  )
+  for file in containerd.toml cni.conflist kubelet.yaml kube-proxy.yaml; do
+    render "$parts/config/$file" "${values[@]}" >"$dir/$file"
+  done
+
+  supervise "$node-containerd" containerd --config "$dir/containerd.toml"
+  await 120 "the API server" api_ready
+  await 30 "the Node object" register_node "${values[@]}"
+  supervise "$node-kubelet" kubelet --config "$dir/kubelet.yaml" --kubeconfig "$state/pki/$node.conf" \
+    --node-ip "$(node_ip "$1")"
+  # kube-proxy reads the node's address once, and backs off while there is none.
+  await 120 "the kubelet" kubectl --kubeconfig "$state/kubeconfig" wait "node/$node" \
+    --for 'jsonpath={.status.addresses[0].address}'
+  supervise "$node-kube-proxy" kube-proxy --config "$dir/kube-proxy.yaml"
+}

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# The programs that go into the cache. Nothing here needs root.
+
+kubernetes_version=1.34.3
+capi_version=$(awk '$1 == "sigs.k8s.io/cluster-api" && $2 ~ /^v/ { print $2 }' "$repo/hack/tools/go.mod")
+capi_image=registry.k8s.io/cluster-api/cluster-api-controller:$capi_version
+
+need_micromamba() { need micromamba "see https://mamba.readthedocs.io"; }
+need_go() { need go "see https://go.dev/doc/install"; }
+
+# conda_env PACKAGE=VERSION...
+conda_env() { cached "conda/${1/=/-}" create_conda_env "$@"; }
+
+create_conda_env() {
+  local dir=$1
+  shift
+  need_micromamba
+  say "Installing $* from conda-forge into $dir"
+  rmdir "$dir"
+  MAMBA_ROOT_PREFIX=$cache/mamba quietly micromamba create --yes --prefix "$dir" \
+    --override-channels --channel conda-forge "$@"
+}
+
+kubernetes_server() { conda_env "kubernetes-server=$1"; }
+nodejs() { conda_env nodejs=24.16.0; }
+
+# go_tools NAME MODULE_DIRECTORY [LDFLAGS]
+go_tools() {
+  local dir
+  # The builder is given no path, so that all clones share one result.
+  cd "$2" || return
+  dir=$(cached "go/$1" compile_go_tools "$1" "${3:-}" "$(cat go.mod go.sum | digest)")
+  echo "$dir"
+}
+
+compile_go_tools() {
+  need_go
+  say "Compiling $2 into $1 (some minutes, the first time)"
+  CGO_ENABLED=0 GOWORK=off GOBIN=$1 quietly go install -trimpath -ldflags "-s -w $3" tool
+}
+
+# Prints where the source of a module that the current go.mod requires has been unpacked.
+go_module() {
+  need_go
+  GOWORK=off quietly go mod download "$1"
+  GOWORK=off go list -m -f '{{.Dir}}' "$1"
+}
+
+# clusterctl refuses to work without the version that a release stamps into it.
+capi_ldflags() {
+  local stamp="-X sigs.k8s.io/cluster-api/version" major minor
+  IFS=. read -r major minor _ <<<"${capi_version#v}"
+  echo "$stamp.gitVersion=$capi_version $stamp.gitMajor=$major $stamp.gitMinor=$minor $stamp.gitTreeState=clean"
+}
+
+# Makes the two files of a Cluster API release, the way its Makefile does.
+render_core() {
+  local dir=$1 image=$2 kustomize source
+  kustomize=$(conda_env kustomize=5.8.1)
+  source=$(cd "$repo/hack/tools" && go_module sigs.k8s.io/cluster-api)
+  "$kustomize/bin/kustomize" build "$source/config/default" |
+    sed -e "s|image: .*/cluster-api-controller:.*|image: $image|" \
+      -e 's|imagePullPolicy: Always|imagePullPolicy: IfNotPresent|' >"$dir/core-components.yaml"
+  install -m 644 "$source/metadata.yaml" "$dir/core-metadata.yaml"
+}
+
+# Prints the one directory that holds all of the programs.
+tools() {
+  local server rest etcd capi core
+  server=$(kubernetes_server "$kubernetes_version")
+  rest=$(conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1 coredns=1.8.4)
+  etcd=$(go_tools etcd "$parts/etcd")
+  capi=$(go_tools "cluster-api-$capi_version" "$repo/hack/tools" "$(capi_ldflags)")
+  core=$(cached "manifests/cluster-api-$capi_version" render_core "$capi_image")
+  cached tools/bin link_tools "$server" "$rest" "$etcd" "$capi" "$core"
+}
+
+# The links are relative because a node sees the cache at another path.
+link_tools() {
+  local dir=$1 server=$2 rest=$3 etcd=$4 capi=$5 core=$6
+  ln -sr -t "$dir" "$server"/bin/kube-{apiserver,controller-manager,scheduler} \
+    "$rest"/bin/{kubelet,kube-proxy,kubeadm,kubectl,helm,runc,coredns} \
+    "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml
+  ln -sr "$etcd/server" "$dir/etcd"
+}
+
+lint() {
+  local env
+  env=$(conda_env shellcheck=0.11.0)
+  # The parts share variables, so each is checked as a piece of the programs that source it.
+  "$env/bin/shellcheck" --external-sources --check-sourced "$self" "$parts/boot"
+}
