@@ -1,0 +1,14 @@
+import { sleep } from '../../src/kube/clock.js';
+
+/** Runs the check until it stops throwing, and returns its value. After the deadline, its last failure is the error. */
+export async function eventually<T>(check: () => T | Promise<T>, seconds = 60): Promise<T> {
+  const deadline = performance.now() + seconds * 1000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+    await sleep(200);
+  }
+}
