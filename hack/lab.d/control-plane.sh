@@ -45,6 +45,6 @@ run_control_plane() {
 # `up` writes the bundle, perhaps later. The program ends when its bundle is replaced, and so starts again as the new one.
 run_cloud() {
   [[ -e $state/cloud.mjs ]] || return 0
-  KUBECONFIG=$state/kubeconfig "$state/node" "$state/cloud.mjs" \
+  "$state/node" "$state/cloud.mjs" "$state/kubeconfig" \
     "$state/volumes" "$node_cache/labs/${state##*/}/volumes" "$load_balancer_cidr"
 }

@@ -37,7 +37,7 @@ kubeconfig_for() {
 }
 
 create_pki() {
-  local pki=$state/pki index node
+  local pki=$state/pki nodes=${options[nodes]} index node
   render "$parts/config/kubeadm.yaml" "ADDRESS=$router_ip" "VERSION=v$kubernetes_version" "PKI=$pki" \
     "SERVICE_CIDR=$service_cidr" "DNS_DOMAIN=${options[dns-domain]}" >"$pki/kubeadm.yaml"
   quietly "$tools/kubeadm" init phase certs all --config "$pki/kubeadm.yaml"
@@ -45,7 +45,7 @@ create_pki() {
   kubeconfig_for "$pki/controller-manager.conf" system:kube-controller-manager
   kubeconfig_for "$pki/scheduler.conf" system:kube-scheduler
   kubeconfig_for "$pki/kube-proxy.conf" system:kube-proxy
-  for ((index = 1; index <= options[nodes]; index++)); do
+  for ((index = 1; index <= nodes; index++)); do
     node=$(node_name "$index")
     mkdir -p "$state/nodes/$node"
     kubeconfig_for "$pki/$node.conf" "system:node:$node" system:nodes

@@ -7,6 +7,7 @@ node_prefix=24
 service_cidr=10.96.0.0/16
 dns_ip=10.96.0.10
 load_balancer_cidr=10.98.0.0/16
+# shellcheck disable=SC2034 # Only the nodes read it.
 cluster_cidr=10.244.0.0/16
 
 node_name() { echo "node-$1"; }

@@ -10,15 +10,18 @@ pods_settled() {
     'all(.items[]; .metadata.deletionTimestamp == null or all(.metadata.ownerReferences[]?; .kind != "ReplicaSet"))'
 }
 
-# Waits until every Deployment of a namespace runs its newest pods, and no others.
+# Waits until every Deployment of these namespaces runs its newest pods, and no others.
 await_deployments() {
-  if ! kube -n "$1" rollout status deployment --timeout "${2:-180}s" >/dev/null; then
-    kube -n "$1" get pods >&2
-    kube -n "$1" events --types Warning | tail -n 10 >&2
-    kube -n "$1" logs --selector pod-template-hash --all-containers --prefix --tail 20 >&2 || true
-    die "The Deployments in $1 did not become ready."
-  fi
-  await 90 "the old pods in $1 to go" pods_settled "$1"
+  local namespace
+  for namespace; do
+    if ! kube -n "$namespace" rollout status deployment --timeout 120s >/dev/null; then
+      kube -n "$namespace" get pods >&2
+      kube -n "$namespace" events --types Warning | tail -n 10 >&2
+      kube -n "$namespace" logs --selector pod-template-hash --all-containers --prefix --tail 20 >&2 || true
+      die "The Deployments in $namespace did not become ready."
+    fi
+    await 90 "the old pods in $namespace to go" pods_settled "$namespace"
+  done
 }
 
 # An option that is not given takes the running lab's value, so that a plain `up` refreshes any lab.
@@ -33,6 +36,14 @@ check_options() {
   done
 }
 
+install_cloud() {
+  # Some dependencies are CommonJS and call require.
+  quietly "$repo/node_modules/.bin/esbuild" "$parts/cloud/main.ts" --bundle --platform=node --format=esm \
+    --banner:js="import { createRequire as labRequire } from 'node:module'; const require = labRequire(import.meta.url);" \
+    --outfile="$state/cloud.new"
+  cmp -s "$state/cloud.new" "$state/cloud.mjs" || mv "$state/cloud.new" "$state/cloud.mjs"
+}
+
 install_programs() {
   install_system_packages
   load_kernel_modules
@@ -43,6 +54,16 @@ install_programs() {
   install_node_modules
 }
 
+install_add_ons() {
+  await 120 "the API server; see $state/logs" kube get --raw /readyz
+  render "$parts/manifests/coredns.yaml" "DNS_IP=$dns_ip" "DNS_DOMAIN=${options[dns-domain]}" | apply
+  apply <"$parts/manifests/kubelet-access.yaml"
+  apply <"$parts/manifests/storage-class.yaml"
+  install_ingress
+  install_core
+  touch "$state/installed"
+}
+
 up() {
   local images option
   need_micromamba
@@ -51,7 +72,7 @@ up() {
   if lab_running; then check_options; fi
   for option in "${!given[@]}"; do options[$option]=${given[$option]}; done
   install_programs
-  images=$(base_images)
+  images=$(base_images; ingress_image)
 
   if ! lab_healthy; then
     [[ ! -e $state ]] || say "The lab '$name' is dead or half started; replacing it"
@@ -59,14 +80,12 @@ up() {
     start_lab
   fi
   import_images "$images"
-  await 120 "the API server; see $state/logs" kube get --raw /readyz
-  render "$parts/manifests/coredns.yaml" "DNS_IP=$dns_ip" "DNS_DOMAIN=${options[dns-domain]}" | apply
-  apply <"$parts/manifests/storage-class.yaml"
-  install_core
-
-  await_deployments kube-system
-  await_deployments capi-system
+  install_cloud
+  if [[ ! -e $state/installed ]]; then install_add_ons; fi
+  if $with_provider; then install_provider; fi
+  await_deployments kube-system capi-system traefik
   await 60 "Cluster API's webhooks" core_webhooks_answer
+  await 30 "a load balancer address; see $state/logs/cloud.log" ingress_has_address
   say "The lab '$name' is up after $SECONDS s. Try: hack/lab exec --name $name -- kubectl get pods -A"
 }
 

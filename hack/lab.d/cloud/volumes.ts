@@ -1,0 +1,112 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Client } from '../../../src/kube/client.js';
+import { Controller, DONE, type Result } from '../../../src/kube/controller.js';
+import type { Informer } from '../../../src/kube/informer.js';
+import { isDeleting, type ObjectName } from '../../../src/kube/objects.js';
+import { parseQuantity } from '../../../src/kube/quantity.js';
+import {
+  CLAIMS,
+  type Claim,
+  type Node,
+  PERSISTENT_VOLUMES,
+  type PersistentVolume,
+  type StorageClass,
+} from '../../../src/kube/resources.js';
+
+const PROVISIONER = 'lab.local/volumes';
+const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
+const WANTED_PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+const HOSTNAME = 'kubernetes.io/hostname';
+
+export interface Storage {
+  readonly client: Client;
+  readonly log: Logger;
+  /** Holds a directory for each volume. */
+  readonly directory: string;
+  /** The same place, as the nodes see it. */
+  readonly directoryOnNodes: string;
+  readonly claims: Informer<Claim>;
+  readonly classes: Informer<StorageClass>;
+  readonly nodes: Informer<Node>;
+  readonly volumes: Informer<PersistentVolume>;
+}
+
+const isOurs = (volume: PersistentVolume): boolean => volume.metadata.annotations?.[PROVISIONED_BY] === PROVISIONER;
+
+function nodeFor({ nodes }: Storage, claim: Claim, storageClass: StorageClass): string | undefined {
+  if (storageClass.volumeBindingMode === 'WaitForFirstConsumer') return claim.metadata.annotations?.[SELECTED_NODE];
+  return nodes.list().find((node) => node.spec?.providerID?.startsWith('lab://'))?.metadata.name;
+}
+
+async function provision(storage: Storage, claim: Claim): Promise<Result> {
+  const { namespace, name: claimName, uid, annotations } = claim.metadata;
+  const name = `pvc-${uid}`;
+  const storageClass = storage.classes.get({ name: claim.spec?.storageClassName ?? '' });
+  // The controller manager sets the annotation once it has found no existing volume that fits.
+  if (annotations?.[WANTED_PROVISIONER] !== PROVISIONER || !storageClass || storage.volumes.get({ name })) return DONE;
+  if (claim.spec?.volumeMode === 'Block' || claim.spec?.dataSourceRef || claim.spec?.selector) {
+    return { outcome: 'terminal', cause: 'block volumes, data sources and selectors are not supported' };
+  }
+  const node = nodeFor(storage, claim, storageClass);
+  if (!node) return DONE;
+
+  // Owned by root like a new disk, so a pod that forgets fsGroup fails here as it would in a cloud.
+  await mkdir(join(storage.directory, name), { recursive: true, mode: 0o755 });
+  await storage.client.create(PERSISTENT_VOLUMES, {
+    metadata: { name, annotations: { [PROVISIONED_BY]: PROVISIONER } },
+    spec: {
+      accessModes: claim.spec?.accessModes,
+      capacity: claim.spec?.resources?.requests,
+      claimRef: { apiVersion: 'v1', kind: CLAIMS.kind, namespace, name: claimName, uid },
+      local: { path: join(storage.directoryOnNodes, name) },
+      nodeAffinity: {
+        required: { nodeSelectorTerms: [{ matchExpressions: [{ key: HOSTNAME, operator: 'In', values: [node] }] }] },
+      },
+      persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
+      storageClassName: storageClass.metadata.name,
+    },
+  });
+  return DONE;
+}
+
+/** A directory has no size, so only the records grow. The API server has already checked that the class allows it. */
+async function expand({ client, volumes }: Storage, claim: Claim): Promise<Result> {
+  const volume = volumes.get({ name: claim.spec?.volumeName ?? '' });
+  const wanted = claim.spec?.resources?.requests?.storage;
+  const present = claim.status?.capacity?.storage;
+  if (!volume || !isOurs(volume) || !wanted || !present || parseQuantity(wanted) <= parseQuantity(present)) return DONE;
+  const capacity = { storage: wanted };
+  await client.patch(PERSISTENT_VOLUMES, volume.metadata, { spec: { capacity } });
+  await client.patch(CLAIMS, claim.metadata, { status: { capacity } }, { subresource: 'status' });
+  return DONE;
+}
+
+async function reconcileClaim(storage: Storage, name: ObjectName): Promise<Result> {
+  const claim = storage.claims.get(name);
+  if (!claim || isDeleting(claim)) return DONE;
+  return claim.spec?.volumeName ? expand(storage, claim) : provision(storage, claim);
+}
+
+async function reclaim({ client, directory, volumes }: Storage, name: ObjectName): Promise<Result> {
+  const volume = volumes.get(name);
+  if (!volume || !isOurs(volume)) return DONE;
+  if (volume.status?.phase !== 'Released' || volume.spec?.persistentVolumeReclaimPolicy !== 'Delete') return DONE;
+  await rm(join(directory, name.name), { recursive: true, force: true });
+  await client.delete(PERSISTENT_VOLUMES, volume);
+  return DONE;
+}
+
+export function volumeControllers(storage: Storage): Controller[] {
+  const { log, claims, classes, nodes, volumes } = storage;
+  const unbound = (): ObjectName[] => claims.list().flatMap((claim) => (claim.spec?.volumeName ? [] : claim.metadata));
+  return [
+    new Controller({ name: 'claims', log, reconcile: (name) => reconcileClaim(storage, name) })
+      .watch(claims)
+      .watch(classes, unbound)
+      .watch(nodes, unbound),
+    new Controller({ name: 'volumes', log, reconcile: (name) => reclaim(storage, name) }).watch(volumes),
+  ];
+}
