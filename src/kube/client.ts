@@ -1,5 +1,5 @@
 import { sleep } from './clock.js';
-import { ApiError, isNotFound, type Status } from './errors.js';
+import { ApiError, hasCode, messageOf, type Status } from './errors.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
 import { type Query, resourcePath } from './paths.js';
 import type { Request, Response, Transport } from './transport.js';
@@ -54,6 +54,37 @@ function parseStatus(code: number, text: string): Status {
   }
 }
 
+function parseJson<T>(text: string): T {
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    // The parser's own message quotes the text, which may be a Secret.
+    throw new Error('the response is not complete JSON');
+  }
+}
+
+/** JSON that also reads the same as YAML, which is how the server parses an apply. YAML folds or refuses these. */
+function encode(body: unknown): string {
+  return JSON.stringify(body).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function failure(action: string, error: unknown): Error {
+  return error instanceof ApiError ? error : new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
+}
+
+/** A 404 that names no object is about the path: a kind that is not served, or a proxy with no route. */
+function isAbsent(error: unknown): boolean {
+  return hasCode(error, 404) && error.objectName !== undefined;
+}
+
+/** Only the message tells a failed UID precondition from a stale resourceVersion. */
+function isReplaced(error: unknown): boolean {
+  return hasCode(error, 409) && /UID in (the )?precondition/.test(error.message);
+}
+
 /** The Kubernetes API in wire-form JSON: no field is renamed or dropped on the way. */
 export class Client {
   readonly #transport: Transport;
@@ -69,8 +100,8 @@ export class Client {
   }
 
   /** Any path, such as `/readyz`. */
-  async text(path: string): Promise<string> {
-    return readAll(await this.#send(`get ${path}`, { method: 'GET', path }));
+  text(path: string): Promise<string> {
+    return this.#read(`get ${path}`, { method: 'GET', path }, (text) => text);
   }
 
   /** Undefined only when the server says that there is no such object. Any other failure throws. */
@@ -79,7 +110,7 @@ export class Client {
     try {
       return await this.#json<T>(`get ${resource.kind} ${keyOf(target)}`, { method: 'GET', path });
     } catch (error) {
-      if (isNotFound(error)) return undefined;
+      if (isAbsent(error)) return undefined;
       throw error;
     }
   }
@@ -112,15 +143,20 @@ export class Client {
     const request = { ...this.#collection(resource, options, query), timeoutMilliseconds: (seconds + 30) * 1000 };
     const action = `watch ${resource.plural}`;
     let partial = '';
-    for await (const chunk of (await this.#send(action, request)).body) {
-      const lines = chunk.split('\n');
-      lines[0] = partial + lines[0];
-      partial = lines.pop() ?? '';
-      for (const line of lines) {
-        const event = JSON.parse(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
-        if (event.type === 'ERROR') throw new ApiError(action, event.object);
-        yield event;
+    try {
+      for await (const chunk of (await this.#send(action, request)).body) {
+        const lines = chunk.split('\n');
+        lines[0] = partial + lines[0];
+        partial = lines.pop() ?? '';
+        for (const line of lines) {
+          const event = parseJson<WatchEvent<T> | { type: 'ERROR'; object: Status }>(line);
+          if (event.type === 'ERROR') throw new ApiError(action, event.object);
+          yield event;
+        }
       }
+      if (partial !== '') throw new Error('the response ended in the middle of an event');
+    } catch (error) {
+      throw failure(action, error);
     }
   }
 
@@ -160,7 +196,7 @@ export class Client {
         body: JSON.stringify({ propagationPolicy: 'Background', ...rest, preconditions }),
       });
     } catch (error) {
-      if (!isNotFound(error)) throw error;
+      if (!isAbsent(error) && !isReplaced(error)) throw error;
     }
   }
 
@@ -170,7 +206,7 @@ export class Client {
     return { method: 'GET', path, signal };
   }
 
-  #write<T extends KubeObject>(
+  async #write<T extends KubeObject>(
     how: keyof typeof WRITES,
     resource: Resource<T>,
     target: ObjectName,
@@ -185,11 +221,19 @@ export class Client {
       { fieldManager: this.#fieldManager, force: how === 'apply' || undefined, dryRun: dryRun ? 'All' : undefined },
     );
     const action = `${verb} ${resource.kind} ${keyOf(target)}`;
-    return this.#json<T>(action, { method, path, contentType, body: JSON.stringify(body) });
+    return this.#json<T>(action, { method, path, contentType, body: encode(body) });
   }
 
-  async #json<T>(action: string, request: Request): Promise<T> {
-    return JSON.parse(await readAll(await this.#send(action, request))) as T;
+  #json<T>(action: string, request: Request): Promise<T> {
+    return this.#read(action, request, parseJson<T>);
+  }
+
+  async #read<T>(action: string, request: Request, parse: (text: string) => T): Promise<T> {
+    try {
+      return parse(await readAll(await this.#send(action, request)));
+    } catch (error) {
+      throw failure(action, error);
+    }
   }
 
   async #send(action: string, request: Request): Promise<Response> {

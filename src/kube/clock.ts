@@ -1,17 +1,33 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setMaxListeners } from 'node:events';
 
 export type Clock = () => Date;
 
+/** Calls the listener when the signal aborts, or now if it has. Returns the function that ends the wait. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) {
+    listener();
+  } else if (signal) {
+    // One signal stops hundreds of watches, which Node would report as a leak.
+    setMaxListeners(Number.POSITIVE_INFINITY, signal);
+    signal.addEventListener('abort', listener, { once: true });
+  }
+  return () => signal?.removeEventListener('abort', listener);
+}
+
 /** Resolves after the time, or at once when the signal aborts. It never rejects. */
 export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  await delay(milliseconds, undefined, { signal }).catch(() => undefined);
+  let timer: NodeJS.Timeout | undefined;
+  let stopListening: (() => void) | undefined;
+  await new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+    stopListening = onAbort(signal, () => resolve());
+  });
+  clearTimeout(timer);
+  stopListening?.();
 }
 
 export function aborted(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) resolve();
-    else signal.addEventListener('abort', () => resolve(), { once: true });
-  });
+  return new Promise((resolve) => onAbort(signal, () => resolve()));
 }
 
 /** Doubles from `first` to `most`, less up to a quarter at random so that clients do not retry in step. */

@@ -49,7 +49,8 @@ export function mergeConditions(
       type,
       status,
       reason,
-      message: message.slice(0, LONGEST_MESSAGE),
+      // The server would replace half a character, and the stored message would then never equal ours.
+      message: message.slice(0, LONGEST_MESSAGE).replace(/\p{Surrogate}$/u, ''),
       lastTransitionTime: before?.status === status ? before.lastTransitionTime : timestamp(now),
       observedGeneration,
     });

@@ -1,4 +1,6 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, type OutgoingHttpHeaders } from 'node:http2';
+import { isIP } from 'node:net';
+import { connect as connectTls, type TLSSocket } from 'node:tls';
 import type { Credentials } from './endpoint.js';
 
 export interface Liveness {
@@ -9,18 +11,32 @@ export interface Liveness {
 // The API server allows 100 streams, and a request past that waits in silence behind the watches.
 const MOST_STREAMS = 90;
 
+function dial(origin: string, tls: Credentials['tls']): TLSSocket {
+  const url = new URL(origin);
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const servername = tls.servername ?? (isIP(host) ? undefined : host);
+  return connectTls({ ...tls, host, port: Number(url.port || 443), servername, ALPNProtocols: ['h2'] });
+}
+
 /** One HTTP/2 connection that notices when its peer has gone silent. */
 export class Connection {
   readonly #session: ClientHttp2Session;
+  /** Ours to destroy: Node only half-closes it, and then waits for a peer that may never answer. */
+  readonly #socket: TLSSocket;
   #streams = 0;
 
   constructor(origin: string, tls: Credentials['tls'], liveness: Liveness, onClose: () => void) {
-    const session = connect(origin, { ...tls, maxSessionMemory: 64, settings: { initialWindowSize: 4 << 20 } });
+    const socket = dial(origin, tls);
+    const session = connect(origin, {
+      createConnection: () => socket,
+      maxSessionMemory: 64,
+      settings: { initialWindowSize: 4 << 20 },
+    });
     let answered = false;
     const pinger = setInterval(() => {
       if (!answered) {
-        session.destroy(new Error(`${origin} did not answer for ${liveness.pingMilliseconds} ms`));
-      } else if (!session.closed) {
+        this.destroy(new Error(`${origin} did not answer for ${liveness.pingMilliseconds} ms`));
+      } else if (!session.closed && !session.destroyed) {
         answered = false;
         session.ping((error) => {
           answered = !error;
@@ -32,15 +48,16 @@ export class Connection {
     }, liveness.pingMilliseconds).unref();
     session.once('connect', () => {
       answered = true;
-      session.setLocalWindowSize(16 << 20);
+      if (!session.destroyed) session.setLocalWindowSize(16 << 20);
     });
     // Every open stream fails with the same error, and its caller reports it.
     session.on('error', () => undefined);
-    session.once('close', () => {
+    socket.once('close', () => {
       clearInterval(pinger);
       onClose();
     });
     this.#session = session;
+    this.#socket = socket;
   }
 
   get hasRoom(): boolean {
@@ -60,7 +77,9 @@ export class Connection {
     this.#session.close();
   }
 
-  destroy(): void {
-    this.#session.destroy();
+  /** Open streams fail with the reason. Without one they would seem to have ended well. */
+  destroy(reason: Error): void {
+    this.#session.destroy(reason);
+    this.#socket.destroy();
   }
 }

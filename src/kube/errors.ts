@@ -3,12 +3,15 @@ export interface Status {
   readonly code?: number;
   readonly reason?: string;
   readonly message?: string;
+  readonly details?: { readonly name?: string };
 }
 
 /** The API server answered, and said no. */
 export class ApiError extends Error {
   readonly code: number;
   readonly reason: string;
+  /** The object that the answer is about, if it names one. */
+  readonly objectName: string | undefined;
 
   /** @param action What was asked, such as `create Secret default/demo-ca`. */
   constructor(action: string, status: Status) {
@@ -16,6 +19,7 @@ export class ApiError extends Error {
     this.name = 'ApiError';
     this.code = status.code ?? 500;
     this.reason = status.reason ?? '';
+    this.objectName = status.details?.name;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Client } from './client.js';
 import { type Clock, timestamp } from './clock.js';
 import { digest } from './digest.js';
 import { isConflict, messageOf } from './errors.js';
-import type { KubeObject } from './objects.js';
+import { type KubeObject, keyOf, type ObjectName } from './objects.js';
 import { EVENTS } from './resources.js';
 
 export interface Happening {
@@ -14,36 +14,57 @@ export interface Happening {
 
 export type RecordEvent = (about: KubeObject, happening: Happening) => Promise<void>;
 
+function eventName({ kind, metadata: { name, uid } }: KubeObject, { type, reason, message }: Happening): string {
+  // Some kinds allow names that an Event may not have.
+  const words = name
+    .slice(0, 200)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ['event'];
+  return `${words.join('-')}.${digest([kind, name, uid, type, reason, message])}`;
+}
+
 /** Events are a courtesy: a failure to write one is logged and holds up nothing. A repeat raises the count. */
 export function eventRecorder(client: Client, component: string, now: Clock, log: Logger): RecordEvent {
-  return async ({ apiVersion, kind, metadata: { namespace, name, uid } }, { type, reason, message }) => {
-    const prefix = name
-      .slice(0, 200)
-      .replace(/[^a-z0-9]+/g, '-')
-      .replace(/^-|-$/g, '');
-    const metadata = { namespace: namespace ?? 'default', name: `${prefix}.${digest([uid, reason, message])}` };
+  const write = async (
+    metadata: ObjectName,
+    about: KubeObject,
+    { type, reason, message }: Happening,
+  ): Promise<void> => {
+    const { apiVersion, kind } = about;
+    const { namespace, name, uid } = about.metadata;
     const time = timestamp(now());
     try {
-      await client
-        .create(EVENTS, {
-          metadata,
-          involvedObject: { apiVersion, kind, namespace, name, uid },
-          type,
-          reason,
-          message: message.slice(0, 1024),
-          source: { component },
-          reportingComponent: component,
-          firstTimestamp: time,
-          lastTimestamp: time,
-          count: 1,
-        })
-        .catch(async (error: unknown) => {
-          if (!isConflict(error)) throw error;
-          const count = ((await client.get(EVENTS, metadata))?.count ?? 0) + 1;
-          await client.patch(EVENTS, metadata, { count, lastTimestamp: time });
-        });
+      await client.create(EVENTS, {
+        metadata,
+        involvedObject: { apiVersion, kind, namespace, name, uid },
+        type,
+        reason,
+        message: message.slice(0, 1024),
+        source: { component },
+        reportingComponent: component,
+        firstTimestamp: time,
+        lastTimestamp: time,
+        count: 1,
+      });
     } catch (error) {
-      log.debug({ reason, cause: messageOf(error) }, 'cannot record an event');
+      if (!isConflict(error)) throw error;
+      const count = ((await client.get(EVENTS, metadata))?.count ?? 0) + 1;
+      await client.patch(EVENTS, metadata, { count, lastTimestamp: time });
     }
+  };
+
+  // Repeats take turns, or each would read the same count.
+  const latest = new Map<string, Promise<void>>();
+  return async (about, happening) => {
+    const metadata = { namespace: about.metadata.namespace ?? 'default', name: eventName(about, happening) };
+    const key = keyOf(metadata);
+    const turn = (latest.get(key) ?? Promise.resolve())
+      .then(() => write(metadata, about, happening))
+      .catch((error: unknown) =>
+        log.debug({ reason: happening.reason, cause: messageOf(error) }, 'cannot record an event'),
+      );
+    latest.set(key, turn);
+    await turn;
+    if (latest.get(key) === turn) latest.delete(key);
   };
 }

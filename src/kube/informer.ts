@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Client, ListOptions } from './client.js';
 import { backoff, sleep } from './clock.js';
-import { hasCode, messageOf } from './errors.js';
+import { ApiError, hasCode, messageOf } from './errors.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
 import { type Indexer, Store } from './store.js';
 
@@ -27,8 +28,9 @@ export class Informer<T extends KubeObject> {
   readonly #store: Store<T>;
   readonly #listeners = new Set<Listener<T>>();
   #markSynced: () => void = () => undefined;
-  /** How far the watch has come; undefined when a list is due. */
+  /** How far the watch has come; undefined before the first list. */
   #position: bigint | undefined;
+  #listDue = true;
   #writtenWhileListing: T[] | undefined;
 
   constructor(client: Client, resource: Resource<T>, options: InformerOptions<T>) {
@@ -65,9 +67,9 @@ export class Informer<T extends KubeObject> {
    * The object must match this informer's selectors.
    */
   remember(object: T): T {
+    this.#writtenWhileListing?.push(object);
     // At or behind the watch, the cache knows better: the object may have been deleted since.
-    if (this.#position === undefined) this.#writtenWhileListing?.push(object);
-    else if (versionOf(object) > this.#position) this.#advance(object);
+    if (this.#position !== undefined && versionOf(object) > this.#position) this.#advance(object);
     return object;
   }
 
@@ -76,12 +78,13 @@ export class Informer<T extends KubeObject> {
     while (!signal.aborted) {
       const started = performance.now();
       try {
-        if (this.#position === undefined) await this.#relist(signal);
+        if (this.#listDue) await this.#relist(signal);
         await this.#watch(signal);
       } catch (error) {
         if (signal.aborted) return;
         // 410: our position has been compacted away. 504: it is ahead of the server's, as after a restore.
-        if (hasCode(error, 410, 504)) this.#position = undefined;
+        // No answer: the server may return with restored data, and a watch from its future just stays silent.
+        if (hasCode(error, 410, 504) || !(error instanceof ApiError)) this.#listDue = true;
         const level = hasCode(error, 410) ? 'debug' : 'warn';
         this.#options.log[level]({ kind: this.resource.kind, cause: messageOf(error) }, 'watch interrupted');
       }
@@ -106,13 +109,19 @@ export class Informer<T extends KubeObject> {
     }
     this.#position = BigInt(position);
     for (const object of written) {
-      if (versionOf(object) > this.#position) listed.set(keyOf(object.metadata), this.#trim(object));
+      const key = keyOf(object.metadata);
+      const known = listed.get(key);
+      // Answers to concurrent writes arrive in any order.
+      const isNewest = versionOf(object) > this.#position && (!known || versionOf(object) > versionOf(known));
+      if (isNewest) listed.set(key, this.#trim(object));
     }
     for (const cached of this.#store.list()) if (!listed.has(keyOf(cached.metadata))) this.#remove(cached);
     for (const object of listed.values()) {
       const cached = this.get(object.metadata);
-      if (!cached || versionOf(cached) !== versionOf(object)) this.#put(object, cached);
+      // After a restore, one version can stand for two different states.
+      if (!isDeepStrictEqual(cached, object)) this.#put(object, cached);
     }
+    this.#listDue = false;
     this.#markSynced();
   }
 
@@ -137,13 +146,25 @@ export class Informer<T extends KubeObject> {
 
   #put(object: T, previous: T | undefined): void {
     this.#store.set(object);
-    for (const listener of this.#listeners) listener(object, previous);
+    this.#notify(object, previous);
   }
 
   #remove(object: T): void {
     const previous = this.get(object.metadata);
     this.#store.delete(keyOf(object.metadata));
-    for (const listener of this.#listeners) listener(object, previous);
+    this.#notify(object, previous);
+  }
+
+  #notify(object: T, previous: T | undefined): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(object, previous);
+      } catch (error) {
+        // One odd object must not cost the other listeners this change, nor the cache the rest of a list.
+        const about = { kind: this.resource.kind, key: keyOf(object.metadata), cause: messageOf(error) };
+        this.#options.log.error(about, 'a listener failed');
+      }
+    }
   }
 
   #trim(object: T): T {

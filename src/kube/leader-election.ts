@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Client } from './client.js';
-import { aborted, type Clock, microTimestamp, sleep } from './clock.js';
+import { aborted, type Clock, microTimestamp, onAbort, sleep } from './clock.js';
 import { isConflict, messageOf } from './errors.js';
 import type { ObjectName } from './objects.js';
 import { LEASES, type Lease } from './resources.js';
@@ -36,48 +36,57 @@ export class LeaderElection {
     const term = new AbortController();
     const renewals = new AbortController();
     const lost = new AbortController();
+    const stopListening = onAbort(signal, () => term.abort());
+    const stopped = aborted(term.signal);
+    const period = (this.#leaseSeconds * 1000) / 7;
     let deadline: NodeJS.Timeout | undefined;
     const claim = async (): Promise<boolean> => {
-      const asked = performance.now();
-      const outcome = await this.#claim();
-      if (outcome === 'held' && !renewals.signal.aborted) {
-        clearTimeout(deadline);
-        deadline = setTimeout(() => lost.abort(), asked + (this.#leaseSeconds * 2000) / 3 - performance.now());
-      }
+      const goodUntil = performance.now() + (this.#leaseSeconds * 2000) / 3;
+      const outcome = await this.#claim(renewals.signal);
       if (outcome === 'taken' && deadline) lost.abort();
-      return outcome === 'held';
+      const left = goodUntil - performance.now();
+      // An answer that comes late proves nothing: another may have taken over since.
+      if (outcome !== 'held' || left <= 0 || renewals.signal.aborted) return false;
+      clearTimeout(deadline);
+      deadline = setTimeout(() => lost.abort(), left);
+      return true;
     };
-    const period = (this.#leaseSeconds * 1000) / 7;
-    while (!(await claim())) {
-      await sleep(period, signal);
-      if (signal.aborted) return 'stopped';
-    }
-    this.#options.log.info({ identity: this.#options.identity }, 'became the leader');
-
-    const renewing = (async () => {
+    const acquire = async (): Promise<void> => {
+      while (!term.signal.aborted && !(await claim())) await sleep(period, term.signal);
+    };
+    const renew = async (): Promise<void> => {
       for (await sleep(period, renewals.signal); !renewals.signal.aborted; await sleep(period, renewals.signal)) {
         await claim();
       }
-    })();
-    void aborted(signal).then(() => term.abort());
+    };
+
     try {
+      await Promise.race([acquire(), stopped]);
+      if (term.signal.aborted) return 'stopped';
+      this.#options.log.info({ identity: this.#options.identity }, 'became the leader');
+      const renewing = renew();
       // Renewal goes on while `lead` winds down, so that no successor overlaps with it.
       await Promise.race([lead(term.signal), aborted(lost.signal)]);
+      if (lost.signal.aborted) return 'lost';
+      term.abort();
+      renewals.abort();
+      // A silent server holds up the exit only for as long as the Lease is ours anyway.
+      await Promise.race([renewing.then(() => this.#release()), aborted(lost.signal)]);
+      return 'stopped';
     } finally {
       term.abort();
       renewals.abort();
       clearTimeout(deadline);
+      stopListening();
     }
-    if (lost.signal.aborted) return 'lost';
-    await renewing;
-    await this.#release();
-    return 'stopped';
   }
 
-  async #claim(): Promise<'held' | 'taken' | 'unknown'> {
+  async #claim(signal: AbortSignal): Promise<'held' | 'taken' | 'unknown'> {
     const { client, lease: name, identity, now, log } = this.#options;
     try {
       const lease = await client.get(LEASES, name);
+      // A write after we have given up would only keep the successor waiting.
+      if (signal.aborted) return 'unknown';
       if (lease && this.#isAnothers(lease)) return 'taken';
       const renewTime = microTimestamp(now());
       const ours = lease?.spec?.holderIdentity === identity;
@@ -91,7 +100,7 @@ export class LeaderElection {
       await (lease ? client.replace(LEASES, { ...lease, spec }) : client.create(LEASES, { metadata: name, spec }));
       return 'held';
     } catch (error) {
-      if (!isConflict(error)) log.warn({ cause: messageOf(error) }, 'cannot claim the leader Lease');
+      if (!isConflict(error) && !signal.aborted) log.warn({ cause: messageOf(error) }, 'cannot claim the leader Lease');
       return 'unknown';
     }
   }

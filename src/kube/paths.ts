@@ -9,8 +9,8 @@ export interface Target {
 }
 
 function segment(text: string): string {
-  // Escaping leaves these as they are, and each would address something other than the object meant.
-  if (text === '' || text === '.' || text === '..') throw new Error(`"${text}" is not the name of an object`);
+  // Each would address something other than the object meant. The server unescapes a slash before it routes.
+  if (['', '.', '..'].includes(text) || text.includes('/')) throw new Error(`"${text}" is not the name of an object`);
   return encodeURIComponent(text);
 }
 
@@ -29,6 +29,7 @@ export function labelSelector(labels: Readonly<Record<string, string>>): string 
   return Object.entries(labels)
     .map(([key, value]) => {
       // Label selectors have no escapes, so text that is not a label value could add terms of its own.
+      if (!/^[\w./-]+$/.test(key)) throw new Error(`"${key}" is not a label key`);
       if (!/^[\w.-]*$/.test(value)) throw new Error(`"${value}" is not a label value`);
       return `${key}=${value}`;
     })

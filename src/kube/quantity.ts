@@ -20,6 +20,6 @@ const SCALES: Readonly<Record<string, number>> = {
 /** The value of a quantity such as `500m` or `2Gi`, to 15 digits; NaN for anything else. */
 export function parseQuantity(quantity: string | number): number {
   const [, digits, suffix = ''] =
-    /^([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)([numkMGTPE]|[KMGTPE]i)?$/.exec(String(quantity)) ?? [];
+    /^([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+$)?)([numkMGTPE]|[KMGTPE]i)?$/.exec(String(quantity)) ?? [];
   return Number((Number(digits) * (SCALES[suffix] ?? Number.NaN)).toPrecision(15));
 }

@@ -1,4 +1,5 @@
-import { constants } from 'node:http2';
+import { type ClientHttp2Stream, constants } from 'node:http2';
+import { onAbort } from './clock.js';
 import { Connection } from './connection.js';
 import type { Credentials, Endpoint } from './endpoint.js';
 
@@ -16,7 +17,7 @@ export interface Request {
 export interface Response {
   readonly status: number;
   readonly retryAfterSeconds?: number;
-  /** Must be read to its end, or left early with `break`. */
+  /** Must be read to its end, or left early with `break`. Throws if it was cut short. */
   readonly body: AsyncIterable<string>;
 }
 
@@ -37,6 +38,17 @@ export interface TransportOptions {
 }
 
 const CREDENTIALS_MILLISECONDS = 60_000;
+
+const REFUSED_TRIES = 3;
+
+/** The server turned the stream away unread, as it does with those that cross its GOAWAY on the wire. */
+class RefusedError extends Error {}
+
+async function* bodyOf(stream: ClientHttp2Stream, origin: string): AsyncGenerator<string> {
+  yield* stream.setEncoding('utf8');
+  // When the connection drops, Node ends the stream as if it were complete. Only the code tells.
+  if (stream.rstCode) throw new Error(`${origin} closed the connection in the middle of a response`);
+}
 
 /** Requests to one API server over a pool of HTTP/2 connections. */
 export class Http2Transport implements Transport {
@@ -59,7 +71,7 @@ export class Http2Transport implements Transport {
 
   async send(request: Request): Promise<Response> {
     try {
-      const response = await this.#exchange(request, await this.#currentCredentials());
+      const response = await this.#deliver(request);
       this.#options.observe?.(request.method, response.status);
       if (response.status === 401) this.#forgetCredentials();
       return response;
@@ -73,11 +85,25 @@ export class Http2Transport implements Transport {
 
   close(): void {
     this.#closed = true;
-    for (const connection of this.#connections) connection.destroy();
+    for (const connection of this.#connections) connection.destroy(this.#closedError());
+  }
+
+  #closedError(): Error {
+    return new Error(`the client for ${this.#origin} is closed`);
+  }
+
+  async #deliver(request: Request): Promise<Response> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#exchange(request, await this.#currentCredentials());
+      } catch (error) {
+        if (!(error instanceof RefusedError) || tries === REFUSED_TRIES) throw error;
+      }
+    }
   }
 
   #exchange(request: Request, credentials: Credentials): Promise<Response> {
-    if (this.#closed) throw new Error(`the client for ${this.#origin} is closed`);
+    if (this.#closed) throw this.#closedError();
     request.signal?.throwIfAborted();
     const stream = this.#connection(credentials).open(
       {
@@ -92,21 +118,23 @@ export class Http2Transport implements Transport {
     );
     const limit = request.timeoutMilliseconds ?? this.#options.timeoutMilliseconds ?? 30_000;
     const timer = setTimeout(() => stream.destroy(new Error(`${this.#origin} timed out after ${limit} ms`)), limit);
-    const abort = (): void => {
+    const stopListening = onAbort(request.signal, () => {
       stream.close(constants.NGHTTP2_CANCEL);
       stream.destroy(new Error('the request was cancelled'));
-    };
-    request.signal?.addEventListener('abort', abort, { once: true });
+    });
     return new Promise((resolve, reject) => {
-      stream.on('error', reject);
+      stream.on('error', (error) => {
+        const refused = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
+        reject(refused ? new RefusedError(`${this.#origin} refused the request`) : error);
+      });
       stream.once('close', () => {
         clearTimeout(timer);
-        request.signal?.removeEventListener('abort', abort);
+        stopListening();
         reject(new Error(`${this.#origin} closed the connection`));
       });
       stream.once('response', (headers) => {
         const retryAfterSeconds = Number(headers['retry-after']) || undefined;
-        resolve({ status: Number(headers[':status']), retryAfterSeconds, body: stream.setEncoding('utf8') });
+        resolve({ status: Number(headers[':status']), retryAfterSeconds, body: bodyOf(stream, this.#origin) });
       });
     });
   }
