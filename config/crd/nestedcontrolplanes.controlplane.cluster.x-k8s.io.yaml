@@ -1,0 +1,3017 @@
+# Written by `make generate` from src/api.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nestedcontrolplanes.controlplane.cluster.x-k8s.io
+  labels:
+    cluster.x-k8s.io/v1beta2: v1beta2
+spec:
+  group: controlplane.cluster.x-k8s.io
+  scope: Namespaced
+  names:
+    kind: NestedControlPlane
+    listKind: NestedControlPlaneList
+    plural: nestedcontrolplanes
+    singular: nestedcontrolplane
+    shortNames:
+      - ncp
+    categories:
+      - cluster-api
+  versions:
+    - name: v1beta2
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Cluster
+          type: string
+          jsonPath: .metadata.labels['cluster\.x-k8s\.io/cluster-name']
+        - name: Available
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Available")].status
+        - name: Desired
+          type: integer
+          jsonPath: .spec.replicas
+        - name: Ready
+          type: integer
+          jsonPath: .status.readyReplicas
+        - name: Up-to-date
+          type: integer
+          jsonPath: .status.upToDateReplicas
+        - name: Version
+          type: string
+          jsonPath: .status.version
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Available")].reason
+        - name: Exposed at
+          type: string
+          jsonPath: .status.externalEndpoint.host
+          priority: 1
+        - name: Paused
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Paused")].status
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.selector
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A tenant's etcd, API server and controller manager, run as pods on the host.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - version
+              properties:
+                version:
+                  type: string
+                  description: The Kubernetes version, such as v1.34.3. The v may be left out.
+                  minLength: 1
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$')
+                      message: must be a whole version with its patch number, such as v1.34.3
+                    - rule: "!self.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || self.matches('^v?1[.](31|32|33|34|35|36)([.]|$)')"
+                      message: this provider supports Kubernetes 1.31 to 1.36
+                replicas:
+                  type: integer
+                  description: The number of API servers.
+                  format: int32
+                  minimum: 1
+                  default: 1
+                rollout:
+                  type: object
+                  properties:
+                    after:
+                      type: string
+                      description: Restart the pods that were made before this time, once it has come.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                  description: Restarts on request.
+                imageRegistry:
+                  type: string
+                  description: "Where the default images come from. Default: registry.k8s.io."
+                  minLength: 1
+                  maxLength: 253
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)*/?$')
+                      message: must be a registry with an optional path and no scheme, such as mirror.example.com/k8s
+                imagePullSecrets:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: A Secret in the Cluster's namespace.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  description: As in a pod.
+                placement:
+                  type: object
+                  properties:
+                    nodeSelector:
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      description: As in a pod.
+                      maxProperties: 64
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - Equal
+                              - Exists
+                            description: How the value is compared.
+                          value:
+                            type: string
+                          effect:
+                            type: string
+                            enum:
+                              - NoSchedule
+                              - PreferNoSchedule
+                              - NoExecute
+                            description: What the taint does.
+                          tolerationSeconds:
+                            type: integer
+                            format: int64
+                      description: As in a pod.
+                    affinity:
+                      type: object
+                      properties:
+                        nodeAffinity:
+                          type: object
+                          properties:
+                            requiredDuringSchedulingIgnoredDuringExecution:
+                              type: object
+                              required:
+                                - nodeSelectorTerms
+                              properties:
+                                nodeSelectorTerms:
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                      matchFields:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                            preferredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - weight
+                                  - preference
+                                properties:
+                                  weight:
+                                    type: integer
+                                    description: How much the term counts.
+                                    format: int32
+                                    minimum: 1
+                                    maximum: 100
+                                  preference:
+                                    type: object
+                                    properties:
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                      matchFields:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                        podAffinity:
+                          type: object
+                          properties:
+                            requiredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - topologyKey
+                                properties:
+                                  topologyKey:
+                                    type: string
+                                  labelSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                        description: Labels that must all match.
+                                        maxProperties: 64
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                  namespaceSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                        description: Labels that must all match.
+                                        maxProperties: 64
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                  namespaces:
+                                    type: array
+                                    items:
+                                      type: string
+                                  matchLabelKeys:
+                                    type: array
+                                    items:
+                                      type: string
+                                  mismatchLabelKeys:
+                                    type: array
+                                    items:
+                                      type: string
+                            preferredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - weight
+                                  - podAffinityTerm
+                                properties:
+                                  weight:
+                                    type: integer
+                                    description: How much the term counts.
+                                    format: int32
+                                    minimum: 1
+                                    maximum: 100
+                                  podAffinityTerm:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                        podAntiAffinity:
+                          type: object
+                          properties:
+                            requiredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - topologyKey
+                                properties:
+                                  topologyKey:
+                                    type: string
+                                  labelSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                        description: Labels that must all match.
+                                        maxProperties: 64
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                  namespaceSelector:
+                                    type: object
+                                    properties:
+                                      matchLabels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                        description: Labels that must all match.
+                                        maxProperties: 64
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                  namespaces:
+                                    type: array
+                                    items:
+                                      type: string
+                                  matchLabelKeys:
+                                    type: array
+                                    items:
+                                      type: string
+                                  mismatchLabelKeys:
+                                    type: array
+                                    items:
+                                      type: string
+                            preferredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - weight
+                                  - podAffinityTerm
+                                properties:
+                                  weight:
+                                    type: integer
+                                    description: How much the term counts.
+                                    format: int32
+                                    minimum: 1
+                                    maximum: 100
+                                  podAffinityTerm:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                      description: As in a pod.
+                    topologySpreadConstraints:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - maxSkew
+                          - topologyKey
+                          - whenUnsatisfiable
+                        properties:
+                          maxSkew:
+                            type: integer
+                            description: The largest difference between two domains.
+                            format: int32
+                            minimum: 1
+                          topologyKey:
+                            type: string
+                            description: The node label that names a domain.
+                            minLength: 1
+                            maxLength: 317
+                          whenUnsatisfiable:
+                            type: string
+                            enum:
+                              - DoNotSchedule
+                              - ScheduleAnyway
+                            description: What to do when the skew cannot be kept.
+                          labelSelector:
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                description: Labels that must all match.
+                                maxProperties: 64
+                              matchExpressions:
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                    values:
+                                      type: array
+                                      items:
+                                        type: string
+                          matchLabelKeys:
+                            type: array
+                            items:
+                              type: string
+                          minDomains:
+                            type: integer
+                            description: The fewest domains to count.
+                            format: int32
+                            minimum: 1
+                          nodeAffinityPolicy:
+                            type: string
+                            enum:
+                              - Honor
+                              - Ignore
+                            description: Whether node affinity narrows the domains.
+                          nodeTaintsPolicy:
+                            type: string
+                            enum:
+                              - Honor
+                              - Ignore
+                            description: Whether taints narrow the domains.
+                      description: As in a pod.
+                    priorityClassName:
+                      type: string
+                      description: A PriorityClass of the host.
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  description: Where on the host the pods run.
+                runAs:
+                  type: object
+                  properties:
+                    hostAssigned:
+                      type: boolean
+                      description: Set no IDs but those given here, for a host that assigns its own.
+                    user:
+                      type: integer
+                      description: "The user ID. Default: 65532."
+                      format: int64
+                      minimum: 1
+                      maximum: 2147483647
+                    group:
+                      type: integer
+                      description: "The group ID. Default: 65532."
+                      format: int64
+                      minimum: 0
+                      maximum: 2147483647
+                    fsGroup:
+                      type: integer
+                      description: "The group that owns the volumes. Default: 65532."
+                      format: int64
+                      minimum: 1
+                      maximum: 2147483647
+                  description: The IDs that the pods run with.
+                podMetadata:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      description: Put on the pods.
+                      maxProperties: 64
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Put on the pods.
+                  description: Further labels and annotations of the pods.
+                apiServer:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^[^\s]+$
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: Each one given replaces its default.
+                        limits:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: None by default.
+                      description: The resources of the container.
+                    placement:
+                      type: object
+                      properties:
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: As in a pod.
+                          maxProperties: 64
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                                description: How the value is compared.
+                              value:
+                                type: string
+                              effect:
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                                description: What the taint does.
+                              tolerationSeconds:
+                                type: integer
+                                format: int64
+                          description: As in a pod.
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                description: The largest difference between two domains.
+                                format: int32
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                                description: The node label that names a domain.
+                                minLength: 1
+                                maxLength: 317
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                                description: What to do when the skew cannot be kept.
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    description: Labels that must all match.
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                              minDomains:
+                                type: integer
+                                description: The fewest domains to count.
+                                format: int32
+                                minimum: 1
+                              nodeAffinityPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether node affinity narrows the domains.
+                              nodeTaintsPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether taints narrow the domains.
+                          description: As in a pod.
+                        priorityClassName:
+                          type: string
+                          description: A PriorityClass of the host.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Each field given replaces that of spec.placement.
+                    extraVolumes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - mountPath
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the volume.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            x-kubernetes-validations:
+                              - rule: "!self.startsWith('capn-')"
+                                message: "names that begin with capn- are the provider's: choose another"
+                          mountPath:
+                            type: string
+                            description: Where the container sees it.
+                            minLength: 1
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: self.startsWith('/') && !(self + '/').startsWith('/etc/capn/')
+                                message: must be an absolute path outside /etc/capn
+                          readOnly:
+                            type: boolean
+                            description: "Default: false."
+                          configMap:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          secret:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          projected:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          emptyDir:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          persistentVolumeClaim:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          csi:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
+                            message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
+                      description: Further volumes, each mounted in the container.
+                      maxItems: 32
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                    extraArgs:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - value
+                        properties:
+                          name:
+                            type: string
+                            description: The flag, without its dashes.
+                            minLength: 1
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-z0-9][-a-z0-9]*$')
+                                message: write the name alone, such as audit-log-path, with no leading dashes and no value
+                              - rule: "!(self in ['bind-address', 'client-ca-file', 'etcd-cafile', 'etcd-certfile', 'etcd-keyfile', 'etcd-prefix', 'etcd-servers', 'secure-port', 'service-cluster-ip-range', 'tls-cert-file', 'tls-private-key-file'])"
+                                message: "the provider sets this flag and depends on its value: remove it"
+                          value:
+                            type: string
+                            description: Passed on as it is written.
+                            maxLength: 8192
+                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      maxItems: 100
+                    certSANs:
+                      type: array
+                      items:
+                        type: string
+                        description: A name or an address.
+                        minLength: 1
+                        maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: isIP(self) || self.matches('^([*][.])?[A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?([.][A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?)*[.]?$')
+                            message: must be a DNS name or an IP address, with no scheme, port or brackets
+                      description: Further names for the serving certificate. A change needs no restart.
+                      maxItems: 100
+                  description: The API server.
+                controllerManager:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^[^\s]+$
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: Each one given replaces its default.
+                        limits:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: None by default.
+                      description: The resources of the container.
+                    placement:
+                      type: object
+                      properties:
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: As in a pod.
+                          maxProperties: 64
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                                description: How the value is compared.
+                              value:
+                                type: string
+                              effect:
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                                description: What the taint does.
+                              tolerationSeconds:
+                                type: integer
+                                format: int64
+                          description: As in a pod.
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                description: The largest difference between two domains.
+                                format: int32
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                                description: The node label that names a domain.
+                                minLength: 1
+                                maxLength: 317
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                                description: What to do when the skew cannot be kept.
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    description: Labels that must all match.
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                              minDomains:
+                                type: integer
+                                description: The fewest domains to count.
+                                format: int32
+                                minimum: 1
+                              nodeAffinityPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether node affinity narrows the domains.
+                              nodeTaintsPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether taints narrow the domains.
+                          description: As in a pod.
+                        priorityClassName:
+                          type: string
+                          description: A PriorityClass of the host.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Each field given replaces that of spec.placement.
+                    extraVolumes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - mountPath
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the volume.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            x-kubernetes-validations:
+                              - rule: "!self.startsWith('capn-')"
+                                message: "names that begin with capn- are the provider's: choose another"
+                          mountPath:
+                            type: string
+                            description: Where the container sees it.
+                            minLength: 1
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: self.startsWith('/') && !(self + '/').startsWith('/etc/capn/')
+                                message: must be an absolute path outside /etc/capn
+                          readOnly:
+                            type: boolean
+                            description: "Default: false."
+                          configMap:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          secret:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          projected:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          emptyDir:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          persistentVolumeClaim:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          csi:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
+                            message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
+                      description: Further volumes, each mounted in the container.
+                      maxItems: 32
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                    extraArgs:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - value
+                        properties:
+                          name:
+                            type: string
+                            description: The flag, without its dashes.
+                            minLength: 1
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-z0-9][-a-z0-9]*$')
+                                message: write the name alone, such as audit-log-path, with no leading dashes and no value
+                              - rule: "!(self in ['bind-address', 'kubeconfig', 'secure-port'])"
+                                message: "the provider sets this flag and depends on its value: remove it"
+                          value:
+                            type: string
+                            description: Passed on as it is written.
+                            maxLength: 8192
+                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      maxItems: 100
+                  description: The controller manager.
+                etcd:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^[^\s]+$
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: Each one given replaces its default.
+                        limits:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          description: None by default.
+                      description: The resources of the container.
+                    placement:
+                      type: object
+                      properties:
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: As in a pod.
+                          maxProperties: 64
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                                description: How the value is compared.
+                              value:
+                                type: string
+                              effect:
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                                description: What the taint does.
+                              tolerationSeconds:
+                                type: integer
+                                format: int64
+                          description: As in a pod.
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                description: The largest difference between two domains.
+                                format: int32
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                                description: The node label that names a domain.
+                                minLength: 1
+                                maxLength: 317
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                                description: What to do when the skew cannot be kept.
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    description: Labels that must all match.
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                              minDomains:
+                                type: integer
+                                description: The fewest domains to count.
+                                format: int32
+                                minimum: 1
+                              nodeAffinityPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether node affinity narrows the domains.
+                              nodeTaintsPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether taints narrow the domains.
+                          description: As in a pod.
+                        priorityClassName:
+                          type: string
+                          description: A PriorityClass of the host.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Each field given replaces that of spec.placement.
+                    extraVolumes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - mountPath
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the volume.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            x-kubernetes-validations:
+                              - rule: "!self.startsWith('capn-')"
+                                message: "names that begin with capn- are the provider's: choose another"
+                          mountPath:
+                            type: string
+                            description: Where the container sees it.
+                            minLength: 1
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: self.startsWith('/') && !(self + '/').startsWith('/etc/capn/')
+                                message: must be an absolute path outside /etc/capn
+                          readOnly:
+                            type: boolean
+                            description: "Default: false."
+                          configMap:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          secret:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          projected:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          emptyDir:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          persistentVolumeClaim:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          csi:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
+                            message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
+                      description: Further volumes, each mounted in the container.
+                      maxItems: 32
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                    extraArgs:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - value
+                        properties:
+                          name:
+                            type: string
+                            description: The flag, without its dashes.
+                            minLength: 1
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-z0-9][-a-z0-9]*$')
+                                message: write the name alone, such as audit-log-path, with no leading dashes and no value
+                              - rule: "!(self in ['advertise-client-urls', 'cert-file', 'client-cert-auth', 'config-file', 'data-dir', 'force-new-cluster', 'initial-advertise-peer-urls', 'initial-cluster', 'initial-cluster-state', 'key-file', 'listen-client-urls', 'listen-metrics-urls', 'listen-peer-urls', 'name', 'trusted-ca-file', 'wal-dir'])"
+                                message: "the provider sets this flag and depends on its value: remove it"
+                          value:
+                            type: string
+                            description: Passed on as it is written.
+                            maxLength: 8192
+                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      maxItems: 100
+                    storage:
+                      type: object
+                      properties:
+                        type:
+                          type: string
+                          enum:
+                            - Persistent
+                            - Ephemeral
+                          description: "Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod."
+                        className:
+                          type: string
+                          description: "The claim's StorageClass. Default: the host's default class."
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        size:
+                          description: "The size of the volume. It can grow if its class allows. Default: 4Gi."
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 32
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                        deletionPolicy:
+                          type: string
+                          enum:
+                            - Delete
+                            - Retain
+                          description: "What becomes of the claim with the Cluster. Default: Delete."
+                        adoptExistingClaim:
+                          type: boolean
+                          description: "Start from the claim that an earlier Cluster of this name left. Default: false."
+                      description: Where etcd keeps the tenant's objects.
+                  description: The datastore.
+                exposure:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        - Ingress
+                        - TLSRoute
+                      description: "Default: ClusterIP, which is reached only from the host or by a port-forward."
+                    host:
+                      type: string
+                      description: "The outside address. Default: the load balancer's, or for NodePort a host node's."
+                      minLength: 1
+                      maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: isIP(self) || self.matches('^[A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?([.][A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?)*[.]?$')
+                          message: must be a DNS name or an IP address, with no scheme, port or brackets
+                    port:
+                      type: integer
+                      description: "The outside port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, else 6443."
+                      format: int32
+                      minimum: 1
+                      maximum: 65535
+                    service:
+                      type: object
+                      properties:
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Put on the Service.
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: Put on the Service.
+                          maxProperties: 64
+                        nodePort:
+                          type: integer
+                          description: "For NodePort and LoadBalancer. Default: the host picks one."
+                          format: int32
+                          minimum: 1
+                          maximum: 65535
+                        loadBalancerClass:
+                          type: string
+                          description: "For LoadBalancer: the implementation to use."
+                          minLength: 1
+                          maxLength: 253
+                        loadBalancerSourceRanges:
+                          type: array
+                          items:
+                            type: string
+                            description: A range of addresses.
+                            minLength: 1
+                            maxLength: 64
+                            x-kubernetes-validations:
+                              - rule: isCIDR(self)
+                                message: must be a CIDR, such as 192.0.2.0/24
+                          description: "For LoadBalancer: who may connect. Default: anyone."
+                          maxItems: 256
+                      description: Settings of the Service in front of the API server.
+                    ingress:
+                      type: object
+                      properties:
+                        className:
+                          type: string
+                          description: "Default: the host's default IngressClass."
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Put on the Ingress, over those that ask ingress-nginx and HAProxy for passthrough.
+                      description: For Ingress. The controller must pass TLS through.
+                    tlsRoute:
+                      type: object
+                      properties:
+                        parentRefs:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                description: The Gateway.
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              namespace:
+                                type: string
+                                description: "Default: the Cluster's."
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              sectionName:
+                                type: string
+                                description: "The listener. Default: all that fit."
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: The Gateways.
+                          minItems: 1
+                          maxItems: 32
+                      description: For TLSRoute. The listener must have TLS mode Passthrough.
+                  description: How the API server is reached from outside the host.
+                  x-kubernetes-validations:
+                    - rule: "!(has(self.type) && self.type in ['Ingress', 'TLSRoute']) || (has(self.host) && !isIP(self.host))"
+                      message: "Ingress and TLSRoute route by name: set host to a DNS name"
+                      fieldPath: .host
+                    - rule: "!(has(self.type) && self.type in ['TLSRoute']) || self.?tlsRoute.?parentRefs.hasValue()"
+                      message: name the Gateway in tlsRoute.parentRefs
+                      fieldPath: .tlsRoute
+                    - rule: "!(has(self.type) && self.type in ['LoadBalancer']) || oldSelf.?type.orValue('') != 'LoadBalancer' || self.?service.?loadBalancerClass.orValue('') == oldSelf.?service.?loadBalancerClass.orValue('')"
+                      message: "a load balancer cannot change its class: set type to ClusterIP first, then back"
+                      fieldPath: .service.loadBalancerClass
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether the condition holds.
+                      reason:
+                        type: string
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                  description: The state of the object, and the reason for it.
+                  maxItems: 32
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                observedGeneration:
+                  type: integer
+                  format: int64
+                  description: The generation that this status describes.
+                initialization:
+                  type: object
+                  properties:
+                    controlPlaneInitialized:
+                      type: boolean
+                      description: The API server has answered through its Service.
+                externalManagedControlPlane:
+                  type: boolean
+                  description: "Always true: the control plane has no Machines."
+                version:
+                  type: string
+                  description: The lowest version that an API server runs.
+                  minLength: 1
+                  maxLength: 253
+                versions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - version
+                      - replicas
+                    properties:
+                      version:
+                        type: string
+                      replicas:
+                        type: integer
+                        description: How many run it.
+                        format: int32
+                        minimum: 0
+                  description: The versions that API servers run, oldest first.
+                selector:
+                  type: string
+                  description: The label selector of the API server pods.
+                replicas:
+                  type: integer
+                  description: API server pods.
+                  format: int32
+                  minimum: 0
+                readyReplicas:
+                  type: integer
+                  description: Those that are ready.
+                  format: int32
+                  minimum: 0
+                availableReplicas:
+                  type: integer
+                  description: Those that are available.
+                  format: int32
+                  minimum: 0
+                upToDateReplicas:
+                  type: integer
+                  description: Those made from the current spec.
+                  format: int32
+                  minimum: 0
+                etcdVolumeSize:
+                  type: string
+                  description: The size that etcd's bound claim asks for.
+                  minLength: 1
+                  maxLength: 32
+                externalEndpoint:
+                  type: object
+                  required:
+                    - host
+                    - port
+                  properties:
+                    host:
+                      type: string
+                    port:
+                      type: integer
+                      description: The port.
+                      format: int32
+                      minimum: 0
+                  description: The outside address, once there is one.
+          required:
+            - spec
+          x-kubernetes-validations:
+            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || self.spec.?etcd.?storage.?type.orValue('Persistent') == oldSelf.spec.?etcd.?storage.?type.orValue('Persistent')"
+              message: "cannot change once etcd holds data: make a new Cluster"
+              fieldPath: .spec.etcd.storage.type
+            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || self.spec.?etcd.?storage.?className.orValue('') == oldSelf.spec.?etcd.?storage.?className.orValue('')"
+              message: "cannot change once etcd holds data: make a new Cluster"
+              fieldPath: .spec.etcd.storage.className
+            - rule: "!quantity(string(self.spec.?etcd.?storage.?size.orValue('4Gi'))).isLessThan(quantity(string(oldSelf.spec.?etcd.?storage.?size.orValue('4Gi')))) || !quantity(string(self.spec.?etcd.?storage.?size.orValue('4Gi'))).isLessThan(quantity(oldSelf.?status.?etcdVolumeSize.orValue('0')))"
+              message: "a volume cannot shrink: give at least status.etcdVolumeSize"
+              fieldPath: .spec.etcd.storage.size

@@ -1,0 +1,71 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  # clusterctl removes a cluster-wide role only if its name begins with the provider's namespace.
+  name: capn-system-manager
+rules:
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusters, machines]
+    verbs: [list, watch]
+  # Finalizers, the endpoint and the provider ID.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [nestedclusters, nestedmachines]
+    verbs: [list, watch, patch]
+  - apiGroups: [controlplane.cluster.x-k8s.io]
+    resources: [nestedcontrolplanes]
+    verbs: [list, watch, patch]
+  - apiGroups: [bootstrap.cluster.x-k8s.io]
+    resources: [nestedbootstrapconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [nestedclusters/status, nestedmachines/status]
+    verbs: [patch]
+  - apiGroups: [controlplane.cluster.x-k8s.io]
+    resources: [nestedcontrolplanes/status]
+    verbs: [patch]
+  - apiGroups: [bootstrap.cluster.x-k8s.io]
+    resources: [nestedbootstrapconfigs/status]
+    verbs: [patch]
+  # The parts of a control plane, in the namespace of its Cluster.
+  - apiGroups: [""]
+    resources: [secrets, services, persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [tlsroutes]
+    verbs: [get, list, create, patch, delete]
+  # Read to say why one is stuck, annotated to bring it a new certificate, and hurried when its Cluster is deleted.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch, delete]
+  # Ours are written. The host's are read, for the cause of a stuck pod or claim.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [get, list, create, patch]
+  # An address for a node port.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
+  # The Service range that tenants share with the host.
+  - apiGroups: [networking.k8s.io]
+    resources: [servicecidrs]
+    resourceNames: [kubernetes]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: capn-system-manager
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: capn-system-manager
+subjects:
+  - kind: ServiceAccount
+    name: capn-manager
+    namespace: capn-system

@@ -1,0 +1,49 @@
+import type { Condition } from '../kube/conditions.js';
+import { groupOf, type KubeObject, type Resource } from '../kube/objects.js';
+import { resource } from '../kube/resources.js';
+
+// The parts of Cluster API's own kinds that we read, at contract v1beta2.
+
+export interface ContractReference {
+  apiGroup: string;
+  kind: string;
+  name: string;
+}
+
+export interface Cluster extends KubeObject {
+  spec?: {
+    paused?: boolean;
+    clusterNetwork?: { serviceDomain?: string; services?: { cidrBlocks?: string[] } };
+    controlPlaneEndpoint?: { host?: string; port?: number };
+    controlPlaneRef?: ContractReference;
+    infrastructureRef?: ContractReference;
+  };
+  status?: { conditions?: Condition[] };
+}
+
+export interface Machine extends KubeObject {
+  spec: {
+    clusterName: string;
+    version?: string;
+    bootstrap: { configRef?: ContractReference; dataSecretName?: string };
+    infrastructureRef: ContractReference;
+  };
+  status?: { phase?: string; nodeRef?: { name: string }; conditions?: Condition[] };
+}
+
+export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster', 'clusters');
+export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine', 'machines');
+
+export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
+export const WATCH_FILTER_LABEL = 'cluster.x-k8s.io/watch-filter';
+export const CONTRACT_LABEL = 'cluster.x-k8s.io/v1beta2';
+export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
+export const MANAGED_BY_ANNOTATION = 'cluster.x-k8s.io/managed-by';
+export const BLOCK_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/block-move';
+export const CLUSTER_SECRET_TYPE = 'cluster.x-k8s.io/secret';
+
+/** The name that the reference points at, if it is to the given kind. */
+export function nameIn(reference: ContractReference | undefined, target: Resource): string | undefined {
+  const matches = reference?.kind === target.kind && reference.apiGroup === groupOf(target.apiVersion);
+  return matches ? reference.name : undefined;
+}

@@ -1,0 +1,56 @@
+export const ConditionType = {
+  Ready: 'Ready',
+  Paused: 'Paused',
+  Deleting: 'Deleting',
+  Available: 'Available',
+  RollingOut: 'RollingOut',
+  UpToDate: 'UpToDate',
+  CertificatesReady: 'CertificatesReady',
+  EtcdReady: 'EtcdReady',
+  APIServerReady: 'APIServerReady',
+  ControllerManagerReady: 'ControllerManagerReady',
+  EndpointReady: 'EndpointReady',
+  ServiceRangeAccepted: 'ServiceRangeAccepted',
+} as const;
+
+/** Reasons that only waiting will end. */
+export const Progress = {
+  WaitingForCluster: 'WaitingForCluster',
+  WaitingForMachine: 'WaitingForMachine',
+  WaitingForControlPlane: 'WaitingForControlPlane',
+  WaitingForBootstrapData: 'WaitingForBootstrapData',
+  WaitingForCertificates: 'WaitingForCertificates',
+  WaitingForEtcd: 'WaitingForEtcd',
+  WaitingForAPIServer: 'WaitingForAPIServer',
+  WaitingForAddress: 'WaitingForAddress',
+  WaitingForDeletion: 'WaitingForDeletion',
+  Starting: 'Starting',
+} as const;
+
+/** Reasons that may need a person. Each also raises a Warning event. */
+export const Fault = {
+  APIUnreachable: 'APIUnreachable',
+  CertificateAuthorityInvalid: 'CertificateAuthorityInvalid',
+  CertificateAuthorityMissing: 'CertificateAuthorityMissing',
+  ClaimFromEarlierCluster: 'ClaimFromEarlierCluster',
+  ClaimMissing: 'ClaimMissing',
+  ClaimNotBound: 'ClaimNotBound',
+  ContainerFailing: 'ContainerFailing',
+  ImagePullFailed: 'ImagePullFailed',
+  InvalidBootstrapData: 'InvalidBootstrapData',
+  InvalidSetting: 'InvalidSetting',
+  NameTaken: 'NameTaken',
+  PodNotCreated: 'PodNotCreated',
+  ReconcileFailed: 'ReconcileFailed',
+  RouteNotAccepted: 'RouteNotAccepted',
+  Unschedulable: 'Unschedulable',
+  UnsupportedControlPlane: 'UnsupportedControlPlane',
+} as const;
+
+export type Reason = keyof typeof Progress | keyof typeof Fault;
+
+/** Why something is not ready, in words for its user. */
+export interface Obstacle {
+  readonly reason: Reason;
+  readonly message: string;
+}

@@ -1,0 +1,116 @@
+import * as Type from 'typebox/type';
+import { groupOf } from '../kube/objects.js';
+import { CLUSTER_NAME_LABEL, CONTRACT_LABEL } from './cluster-api.js';
+import { API_VERSION, type Column, conditionColumn, type Kind } from './kind.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from './nested-bootstrap-config.js';
+import { NESTED_CLUSTERS } from './nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from './nested-control-plane.js';
+import { NESTED_MACHINES } from './nested-machine.js';
+import { fields, rules, textMap } from './schema.js';
+
+export const KINDS: readonly Kind[] = [
+  NESTED_CLUSTERS,
+  NESTED_CONTROL_PLANES,
+  NESTED_MACHINES,
+  NESTED_BOOTSTRAP_CONFIGS,
+];
+
+export interface Definition {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: { readonly name: string; readonly labels: Record<string, string> };
+  readonly spec: object;
+}
+
+const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+const CLUSTER: Column = {
+  name: 'Cluster',
+  type: 'string',
+  jsonPath: `.metadata.labels['${CLUSTER_NAME_LABEL.replaceAll('.', '\\.')}']`,
+};
+const HEADER = { apiVersion: Type.String(), kind: Type.String(), metadata: { type: 'object' } };
+
+function definition(
+  group: string,
+  names: { kind: string; plural: string; shortName: string },
+  version: object,
+): Definition {
+  const { kind, plural, shortName } = names;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}`, labels: { [CONTRACT_LABEL]: API_VERSION } },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: {
+        kind,
+        listKind: `${kind}List`,
+        plural,
+        singular: kind.toLowerCase(),
+        shortNames: [shortName],
+        categories: ['cluster-api'],
+      },
+      versions: [{ name: API_VERSION, served: true, storage: true, ...version }],
+    },
+  };
+}
+
+function objectDefinition(kind: Kind): Definition {
+  const scale = {
+    specReplicasPath: '.spec.replicas',
+    statusReplicasPath: '.status.replicas',
+    labelSelectorPath: '.status.selector',
+  };
+  return definition(groupOf(kind.apiVersion), kind, {
+    additionalPrinterColumns: [CLUSTER, ...kind.columns, conditionColumn('Paused', 'Paused', 'status', 1), AGE],
+    subresources: { status: {}, ...(kind.scalable && { scale }) },
+    schema: {
+      openAPIV3Schema: {
+        type: 'object',
+        description: kind.description,
+        properties: { ...HEADER, spec: kind.spec, status: kind.status },
+        ...('required' in kind.spec && { required: ['spec'] }),
+        ...(kind.rules && rules(...kind.rules)),
+      },
+    },
+  });
+}
+
+/** Rules against change are left out: Cluster API finds a template's drift by changing it in a dry run. */
+function withoutTransitionRules(schema: Type.TSchema): unknown {
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    key === 'x-kubernetes-validations'
+      ? (value as { rule: string }[]).filter(({ rule }) => !rule.includes('oldSelf'))
+      : value,
+  );
+}
+
+function templateDefinition(kind: Kind): Definition {
+  const metadata = fields({ labels: textMap('Put on each object.'), annotations: textMap('Put on each object.') });
+  const template = {
+    type: 'object',
+    // Cluster API cannot clone a template that lacks this field.
+    default: {},
+    properties: { metadata, spec: { ...(withoutTransitionRules(kind.templateSpec) as object), default: {} } },
+  };
+  const names = {
+    kind: `${kind.kind}Template`,
+    plural: `${kind.kind.toLowerCase()}templates`,
+    shortName: `${kind.shortName}t`,
+  };
+  return definition(groupOf(kind.apiVersion), names, {
+    additionalPrinterColumns: [AGE],
+    schema: {
+      openAPIV3Schema: {
+        type: 'object',
+        description: `What Cluster API makes each ${kind.kind} from.`,
+        properties: { ...HEADER, spec: { type: 'object', default: {}, properties: { template } } },
+      },
+    },
+  });
+}
+
+export function customResourceDefinitions(): Definition[] {
+  return KINDS.flatMap((kind) => [objectDefinition(kind), templateDefinition(kind)]);
+}

@@ -1,0 +1,37 @@
+import type * as Type from 'typebox/type';
+import type { Condition } from '../kube/conditions.js';
+import type { KubeObject, Resource } from '../kube/objects.js';
+import type { Rule } from './schema.js';
+
+export const API_VERSION = 'v1beta2';
+
+export interface Column {
+  readonly name: string;
+  readonly type: 'string' | 'integer' | 'boolean' | 'date';
+  readonly jsonPath: string;
+  /** 1 shows it only with `-o wide`. */
+  readonly priority?: 1;
+}
+
+/** What every object of ours has. */
+export interface ProviderObject extends KubeObject {
+  status?: { conditions?: Condition[]; observedGeneration?: number };
+}
+
+/** One of our kinds: all that its CRD and its template's CRD are made from. */
+export interface Kind<T extends ProviderObject = ProviderObject> extends Resource<T> {
+  readonly description: string;
+  readonly shortName: string;
+  readonly spec: Type.TSchema;
+  /** The body of the template kind. */
+  readonly templateSpec: Type.TSchema;
+  readonly status: Type.TSchema;
+  /** Rules that need more of the object than one field. */
+  readonly rules?: readonly Rule[];
+  readonly columns: readonly Column[];
+  readonly scalable?: boolean;
+}
+
+export function conditionColumn(name: string, type: string, field = 'status', priority?: 1): Column {
+  return { name, type: 'string', jsonPath: `.status.conditions[?(@.type=="${type}")].${field}`, priority };
+}

@@ -1,0 +1,36 @@
+import { CLUSTER_NAME_LABEL } from './cluster-api.js';
+
+const DOMAIN = 'nested.cluster.x-k8s.io';
+
+export const FINALIZER = `${DOMAIN}/cleanup`;
+
+/** On all that the manager makes. It caches nothing without it, and changes nothing without it. */
+export const MANAGED_LABELS = { 'app.kubernetes.io/managed-by': 'capn' } as const;
+export const COMPONENT_LABEL = `${DOMAIN}/component`;
+
+/** A digest of the object as we last applied it. */
+export const APPLIED_ANNOTATION = `${DOMAIN}/applied`;
+/** On a workload: a digest of the user's settings that its pods were made from. */
+export const INPUTS_ANNOTATION = `${DOMAIN}/inputs`;
+/** On a workload: a digest of the pod template that the provider made from those settings. */
+export const TEMPLATE_ANNOTATION = `${DOMAIN}/template`;
+/** On a pod: the `spec.rollout.after` that it answers. */
+export const ROLLOUT_ANNOTATION = `${DOMAIN}/rollout-after`;
+/** On a pod: a digest of what its process reads only once, such as the authorities that it trusts. */
+export const READ_AT_START_ANNOTATION = `${DOMAIN}/read-at-start`;
+/** On an API server pod: its Kubernetes version, which a custom image's name need not show. */
+export const VERSION_ANNOTATION = `${DOMAIN}/version`;
+/** On a pod: a digest of the certificates that it should have mounted. */
+export const CERTIFICATES_ANNOTATION = `${DOMAIN}/certificates`;
+/** On an etcd claim: the UID of the NestedControlPlane whose data it holds. */
+export const DATA_OF_ANNOTATION = `${DOMAIN}/data-of`;
+
+export type Component = 'etcd' | 'apiserver' | 'controller-manager';
+
+export function clusterLabels(cluster: string): Record<string, string> {
+  return { ...MANAGED_LABELS, [CLUSTER_NAME_LABEL]: cluster };
+}
+
+export function componentLabels(cluster: string, component: Component): Record<string, string> {
+  return { ...clusterLabels(cluster), [COMPONENT_LABEL]: component };
+}

@@ -1,0 +1,65 @@
+import { digest } from '../kube/digest.js';
+
+// Users and stored objects depend on every name made here. No suffix may end with another of the same kind,
+// or two Clusters could share a name: `a` + `-b-ca` is `a-b` + `-ca`.
+
+export const API_PORT = 6443;
+
+const DNS_LABEL = /^[a-z]([-a-z0-9]*[a-z0-9])?$/;
+const LONGEST_LABEL = 63;
+const LONGEST_NAME = 253;
+// The host adds a hash of up to 11 characters to a StatefulSet's name, and uses the result as a label value.
+const LONGEST_STATEFUL_SET = 52;
+
+/** `base + suffix` where that is valid; otherwise as much of the base as fits, and a hash of all of it. */
+function fit(base: string, suffix: string, longest: number, valid = DNS_LABEL.test(base)): string {
+  if (valid && base.length + suffix.length <= longest) return base + suffix;
+  const hash = digest(base, 10);
+  const readable = base.replace(/[^a-z0-9]/g, '-').replace(/^(?=[^a-z])/, 'c');
+  return `${readable.slice(0, longest - suffix.length - hash.length - 1)}-${hash}${suffix}`;
+}
+
+export const apiServerName = (cluster: string): string => fit(cluster, '-apiserver', LONGEST_LABEL);
+export const controllerManagerName = (cluster: string): string => fit(cluster, '-controller-manager', LONGEST_LABEL);
+/** The StatefulSet, and the headless Service that names its members. */
+export const etcdName = (cluster: string): string => fit(cluster, '-etcd', LONGEST_STATEFUL_SET);
+export const etcdClientName = (cluster: string): string => fit(cluster, '-etcd-client', LONGEST_LABEL);
+
+export const ETCD_VOLUME = 'capn-data';
+export const etcdClaimName = (cluster: string, member = 0): string => `${ETCD_VOLUME}-${etcdName(cluster)}-${member}`;
+
+export const SECRET_PURPOSES = [
+  // Cluster API fixes these five.
+  'ca',
+  'etcd',
+  'proxy',
+  'sa',
+  'kubeconfig',
+  'kubeconfig-external',
+  'apiserver-certs',
+  'controller-manager-certs',
+  'etcd-certs',
+] as const;
+export type SecretPurpose = (typeof SECRET_PURPOSES)[number];
+
+export const secretName = (cluster: string, purpose: SecretPurpose): string => `${cluster}-${purpose}`;
+export const bootstrapSecretName = (config: string): string => fit(config, '-bootstrap', LONGEST_NAME, true);
+
+/** The Machine's own name, unless that is too long for the Node's hostname label. */
+export const nodeName = (machine: string): string => fit(machine, '', LONGEST_LABEL, true);
+
+export function providerId(namespace: string, cluster: string, machine: string): string {
+  return `nested://${namespace}/${cluster}/${machine}`;
+}
+
+/** The name of a Service that resolves from any namespace, whatever the host's DNS domain. */
+export const serviceHost = (service: string, namespace: string): string => `${service}.${namespace}.svc`;
+
+export function serviceNameForms(service: string, namespace: string, domain: string): string[] {
+  const host = serviceHost(service, namespace);
+  return [service, `${service}.${namespace}`, host, `${host}.${domain}`];
+}
+
+export function apiServerUrl(cluster: string, namespace: string): string {
+  return `https://${serviceHost(apiServerName(cluster), namespace)}:${API_PORT}`;
+}

@@ -1,0 +1,223 @@
+import * as Type from 'typebox/type';
+import type { KubeObject } from '../kube/objects.js';
+import { componentFields } from './component.js';
+import { Exposure } from './exposure.js';
+import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { Placement } from './placement.js';
+import {
+  choice,
+  commonStatus,
+  count,
+  fields,
+  hostOrAddress,
+  labelMap,
+  objectName,
+  quantity,
+  rules,
+  text,
+  textMap,
+} from './schema.js';
+import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
+
+// Defaults live in code, not in the schema: a new schema default would change stored specs and restart tenants.
+
+export const DEFAULT_ETCD_SIZE = '4Gi';
+
+const Version = text('The Kubernetes version, such as v1.34.3. The v may be left out.', {
+  maxLength: 64,
+  ...rules(
+    {
+      rule: `self.matches('${VERSION_PATTERN}')`,
+      message: 'must be a whole version with its patch number, such as v1.34.3',
+    },
+    {
+      rule: `!self.matches('${VERSION_PATTERN}') || self.matches('${SUPPORTED_PATTERN}')`,
+      message: `this provider supports Kubernetes 1.${OLDEST_MINOR} to 1.${NEWEST_MINOR}`,
+    },
+  ),
+});
+
+const EtcdStorage = fields(
+  {
+    type: choice(
+      ['Persistent', 'Ephemeral'],
+      'Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod.',
+    ),
+    className: objectName("The claim's StorageClass. Default: the host's default class."),
+    size: quantity(`The size of the volume. It can grow if its class allows. Default: ${DEFAULT_ETCD_SIZE}.`),
+    deletionPolicy: choice(['Delete', 'Retain'], 'What becomes of the claim with the Cluster. Default: Delete.'),
+    adoptExistingClaim: Type.Boolean({
+      description: 'Start from the claim that an earlier Cluster of this name left. Default: false.',
+    }),
+  },
+  { description: "Where etcd keeps the tenant's objects." },
+);
+
+const id = (description: string): Type.TInteger =>
+  Type.Integer({ description, format: 'int64', minimum: 1, maximum: 2147483647 });
+
+const RunAs = fields(
+  {
+    hostAssigned: Type.Boolean({ description: 'Set no IDs but those given here, for a host that assigns its own.' }),
+    user: id('The user ID. Default: 65532.'),
+    group: { ...id('The group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,
+    fsGroup: id('The group that owns the volumes. Default: 65532.'),
+  },
+  { description: 'The IDs that the pods run with.' },
+);
+
+const settings = {
+  imageRegistry: text('Where the default images come from. Default: registry.k8s.io.', {
+    ...rules({
+      rule: "self.matches('^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)*/?$')",
+      message: 'must be a registry with an optional path and no scheme, such as mirror.example.com/k8s',
+    }),
+  }),
+  imagePullSecrets: Type.Array(Type.Object({ name: objectName("A Secret in the Cluster's namespace.") }), {
+    description: 'As in a pod.',
+  }),
+  placement: { ...Placement, description: 'Where on the host the pods run.' } as typeof Placement,
+  runAs: RunAs,
+  podMetadata: fields(
+    { labels: labelMap('Put on the pods.'), annotations: textMap('Put on the pods.') },
+    { description: 'Further labels and annotations of the pods.' },
+  ),
+  apiServer: fields(
+    {
+      ...componentFields([
+        'bind-address',
+        'client-ca-file',
+        'etcd-cafile',
+        'etcd-certfile',
+        'etcd-keyfile',
+        'etcd-prefix',
+        'etcd-servers',
+        'secure-port',
+        'service-cluster-ip-range',
+        'tls-cert-file',
+        'tls-private-key-file',
+      ]),
+      certSANs: Type.Array(hostOrAddress('A name or an address.', { wildcard: true }), {
+        description: 'Further names for the serving certificate. A change needs no restart.',
+        maxItems: 100,
+      }),
+    },
+    { description: 'The API server.' },
+  ),
+  controllerManager: fields(componentFields(['bind-address', 'kubeconfig', 'secure-port']), {
+    description: 'The controller manager.',
+  }),
+  etcd: fields(
+    {
+      ...componentFields([
+        'advertise-client-urls',
+        'cert-file',
+        'client-cert-auth',
+        'config-file',
+        'data-dir',
+        'force-new-cluster',
+        'initial-advertise-peer-urls',
+        'initial-cluster',
+        'initial-cluster-state',
+        'key-file',
+        'listen-client-urls',
+        'listen-metrics-urls',
+        'listen-peer-urls',
+        'name',
+        'trusted-ca-file',
+        'wal-dir',
+      ]),
+      storage: EtcdStorage,
+    },
+    { description: 'The datastore.' },
+  ),
+  exposure: Exposure,
+};
+
+const Spec = Type.Object({
+  version: Version,
+  replicas: Type.Optional(count('The number of API servers.', { minimum: 1, default: 1 })),
+  rollout: Type.Optional(
+    fields(
+      { after: text('Restart the pods that were made before this time, once it has come.', { format: 'date-time' }) },
+      { description: 'Restarts on request.' },
+    ),
+  ),
+  ...Type.Partial(Type.Object(settings)).properties,
+});
+
+const Status = fields({
+  ...commonStatus,
+  initialization: fields({
+    controlPlaneInitialized: Type.Boolean({ description: 'The API server has answered through its Service.' }),
+  }),
+  externalManagedControlPlane: Type.Boolean({ description: 'Always true: the control plane has no Machines.' }),
+  version: text('The lowest version that an API server runs.'),
+  versions: Type.Array(Type.Object({ version: Type.String(), replicas: count('How many run it.') }), {
+    description: 'The versions that API servers run, oldest first.',
+  }),
+  selector: Type.String({ description: 'The label selector of the API server pods.' }),
+  replicas: count('API server pods.'),
+  readyReplicas: count('Those that are ready.'),
+  availableReplicas: count('Those that are available.'),
+  upToDateReplicas: count('Those made from the current spec.'),
+  etcdVolumeSize: text("The size that etcd's bound claim asks for.", { maxLength: 32 }),
+  externalEndpoint: Type.Object(
+    { host: Type.String(), port: count('The port.') },
+    { description: 'The outside address, once there is one.' },
+  ),
+});
+
+export type NestedControlPlaneSpec = Type.Static<typeof Spec>;
+export type NestedControlPlaneStatus = Type.Static<typeof Status>;
+
+export interface NestedControlPlane extends KubeObject {
+  spec: NestedControlPlaneSpec;
+  status?: NestedControlPlaneStatus;
+}
+
+const HOLDS_NO_DATA = '!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false)';
+const storage = (self: string, field: string, fallback: string): string =>
+  `${self}.spec.?etcd.?storage.?${field}.orValue('${fallback}')`;
+const size = (self: string): string => `quantity(string(${storage(self, 'size', DEFAULT_ETCD_SIZE)}))`;
+// The claim's own size, not the old spec's, so that a growth which the host refused can be taken back.
+const VOLUME_SIZE = "quantity(oldSelf.?status.?etcdVolumeSize.orValue('0'))";
+
+export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
+  apiVersion: `controlplane.cluster.x-k8s.io/${API_VERSION}`,
+  kind: 'NestedControlPlane',
+  plural: 'nestedcontrolplanes',
+  shortName: 'ncp',
+  description: "A tenant's etcd, API server and controller manager, run as pods on the host.",
+  spec: Spec,
+  // A ClusterClass fills in the version and the replicas.
+  templateSpec: fields(settings),
+  status: Status,
+  scalable: true,
+  rules: [
+    {
+      rule: `${HOLDS_NO_DATA} || ${storage('self', 'type', 'Persistent')} == ${storage('oldSelf', 'type', 'Persistent')}`,
+      message: 'cannot change once etcd holds data: make a new Cluster',
+      fieldPath: '.spec.etcd.storage.type',
+    },
+    {
+      rule: `${HOLDS_NO_DATA} || ${storage('self', 'className', '')} == ${storage('oldSelf', 'className', '')}`,
+      message: 'cannot change once etcd holds data: make a new Cluster',
+      fieldPath: '.spec.etcd.storage.className',
+    },
+    {
+      rule: `!${size('self')}.isLessThan(${size('oldSelf')}) || !${size('self')}.isLessThan(${VOLUME_SIZE})`,
+      message: 'a volume cannot shrink: give at least status.etcdVolumeSize',
+      fieldPath: '.spec.etcd.storage.size',
+    },
+  ],
+  columns: [
+    conditionColumn('Available', 'Available'),
+    { name: 'Desired', type: 'integer', jsonPath: '.spec.replicas' },
+    { name: 'Ready', type: 'integer', jsonPath: '.status.readyReplicas' },
+    { name: 'Up-to-date', type: 'integer', jsonPath: '.status.upToDateReplicas' },
+    { name: 'Version', type: 'string', jsonPath: '.status.version' },
+    conditionColumn('Reason', 'Available', 'reason'),
+    { name: 'Exposed at', type: 'string', jsonPath: '.status.externalEndpoint.host', priority: 1 },
+  ],
+};

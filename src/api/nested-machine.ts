@@ -1,0 +1,52 @@
+import * as Type from 'typebox/type';
+import type { KubeObject } from '../kube/objects.js';
+import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { commonStatus, fields, mapOf, quantity, rules, text } from './schema.js';
+
+export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage': '100Gi', pods: '110' } as const;
+
+const defaults = Object.entries(DEFAULT_CAPACITY).map(([name, amount]) => `${name} ${amount}`);
+
+const settings = {
+  capacity: mapOf(quantity('An amount.'), {
+    description: `The Node's capacity. Each entry replaces its default: ${defaults.join(', ')}.`,
+    maxProperties: 32,
+  }),
+};
+
+const Spec = fields({
+  ...settings,
+  providerID: text('Set by the provider. It ties the Machine to its Node.', {
+    maxLength: 512,
+    ...rules({ rule: 'self == oldSelf', message: 'cannot change: make a new Machine' }),
+  }),
+});
+
+const Status = fields({
+  ...commonStatus,
+  initialization: fields({ provisioned: Type.Boolean({ description: 'The Node has been registered.' }) }),
+  addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {
+    description: "The Node's addresses.",
+  }),
+});
+
+export interface NestedMachine extends KubeObject {
+  spec?: Type.Static<typeof Spec>;
+  status?: Type.Static<typeof Status>;
+}
+
+export const NESTED_MACHINES: Kind<NestedMachine> = {
+  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
+  kind: 'NestedMachine',
+  plural: 'nestedmachines',
+  shortName: 'nm',
+  description: 'One Node of a tenant: a share of the host with a capacity, not a kubelet.',
+  spec: Spec,
+  templateSpec: fields(settings),
+  status: Status,
+  columns: [
+    conditionColumn('Ready', 'Ready'),
+    conditionColumn('Reason', 'Ready', 'reason'),
+    { name: 'Provider ID', type: 'string', jsonPath: '.spec.providerID', priority: 1 },
+  ],
+};

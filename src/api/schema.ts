@@ -1,0 +1,115 @@
+import * as Type from 'typebox/type';
+
+// The subset of JSON Schema that a CRD accepts as structural. A plain union, literal or record is not in it.
+
+export interface Rule {
+  readonly rule: string;
+  readonly message?: string;
+  readonly messageExpression?: string;
+  readonly fieldPath?: string;
+}
+
+export const rules = (...list: readonly Rule[]): { 'x-kubernetes-validations': readonly Rule[] } => ({
+  'x-kubernetes-validations': list,
+});
+
+/** An object whose fields are all optional. */
+export function fields<Properties extends Type.TProperties>(
+  properties: Properties,
+  options: Type.TSchemaOptions = {},
+): Type.TUnsafe<{ [Key in keyof Properties]?: Type.Static<Properties[Key]> }> {
+  return Type.Unsafe({ type: 'object', properties, ...options });
+}
+
+export function text(description: string, options: Type.TStringOptions = {}): Type.TString {
+  return Type.String({ description, minLength: 1, maxLength: 253, ...options });
+}
+
+export function choice<const Value extends string>(values: readonly Value[], description: string): Type.TUnsafe<Value> {
+  return Type.Unsafe({ type: 'string', enum: values, description });
+}
+
+export function mapOf<Value extends Type.TSchema>(
+  value: Value,
+  options: Type.TSchemaOptions,
+): Type.TUnsafe<Record<string, Type.Static<Value>>> {
+  return Type.Unsafe({ type: 'object', additionalProperties: value, ...options });
+}
+
+export function textMap(description: string): Type.TUnsafe<Record<string, string>> {
+  return mapOf(Type.String(), { description });
+}
+
+const LABEL_NAME = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
+const DNS_NAME = '[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*';
+export const LABEL_KEY_PATTERN = `^(${DNS_NAME}/)?${LABEL_NAME}$`;
+export const LABEL_VALUE_PATTERN = `^(${LABEL_NAME})?$`;
+export const DNS_NAME_PATTERN = `^${DNS_NAME}$`;
+
+export function labelMap(description: string): Type.TUnsafe<Record<string, string>> {
+  return mapOf(Type.String({ maxLength: 63, pattern: LABEL_VALUE_PATTERN }), { description, maxProperties: 64 });
+}
+
+export function objectName(description: string): Type.TString {
+  return text(description, { pattern: DNS_NAME_PATTERN });
+}
+
+export function port(description: string): Type.TInteger {
+  return Type.Integer({ description, format: 'int32', minimum: 1, maximum: 65535 });
+}
+
+export function count(description: string, options: Type.TNumberOptions = {}): Type.TInteger {
+  return Type.Integer({ description, format: 'int32', minimum: 0, ...options });
+}
+
+export function quantity(description: string): Type.TUnsafe<string | number> {
+  return Type.Unsafe({
+    description,
+    anyOf: [{ type: 'integer' }, { type: 'string' }],
+    'x-kubernetes-int-or-string': true,
+    minimum: 0,
+    maxLength: 32,
+    pattern: '^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$',
+  });
+}
+
+/** A piece of a core type that we pass on unread. The host checks it when we use it. */
+export function passedOn<Shape>(description: string): Type.TUnsafe<Shape> {
+  return Type.Unsafe({ type: 'object', description, 'x-kubernetes-preserve-unknown-fields': true });
+}
+
+const HOST_PATTERN = '^[A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?([.][A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?)*[.]?$';
+
+export function hostOrAddress(description: string, { wildcard = false } = {}): Type.TString {
+  const pattern = wildcard ? HOST_PATTERN.replace('^', '^([*][.])?') : HOST_PATTERN;
+  return text(
+    description,
+    rules({
+      rule: `isIP(self) || self.matches('${pattern}')`,
+      message: 'must be a DNS name or an IP address, with no scheme, port or brackets',
+    }),
+  );
+}
+
+export const Conditions = Type.Array(
+  Type.Object({
+    type: Type.String({ maxLength: 316 }),
+    status: choice(['True', 'False', 'Unknown'], 'Whether the condition holds.'),
+    reason: Type.String({ maxLength: 1024 }),
+    message: Type.String({ maxLength: 32768 }),
+    lastTransitionTime: Type.String({ format: 'date-time' }),
+    observedGeneration: Type.Optional(Type.Integer({ format: 'int64' })),
+  }),
+  {
+    description: 'The state of the object, and the reason for it.',
+    maxItems: 32,
+    'x-kubernetes-list-type': 'map',
+    'x-kubernetes-list-map-keys': ['type'],
+  },
+);
+
+/** The status fields that every kind has. */
+export const commonStatus = {
+  conditions: Conditions,
+  observedGeneration: Type.Integer({ format: 'int64', description: 'The generation that this status describes.' }),
+};

@@ -1,0 +1,26 @@
+export const OLDEST_MINOR = 31;
+export const NEWEST_MINOR = 36;
+
+const MINORS = Array.from({ length: NEWEST_MINOR - OLDEST_MINOR + 1 }, (_, index) => OLDEST_MINOR + index);
+
+/** Any whole version, such as `1.34.3`, `v1.35.0-rc.1` or `v1.34.3+vendor.1`. */
+export const VERSION_PATTERN = '^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$';
+export const SUPPORTED_PATTERN = `^v?1[.](${MINORS.join('|')})([.]|$)`;
+
+export function normalizeVersion(version: string): string {
+  return version.startsWith('v') ? version : `v${version}`;
+}
+
+/** The tag of the upstream images. A tag cannot hold `+`, so it becomes `_`, as in kubeadm. */
+export function imageTag(version: string): string {
+  return normalizeVersion(version).replace('+', '_');
+}
+
+/** Negative when `a` is older. A pre-release is older than its release. */
+export function compareVersions(a: string, b: string): number {
+  const sortable = (version: string): string =>
+    normalizeVersion(version)
+      .replace(/\+.*/, '')
+      .replace(/^(v[\d.]+)(?:-(.*))?$/, (_, release: string, pre?: string) => `${release}.${pre ? `0.${pre}` : '1'}`);
+  return sortable(a).localeCompare(sortable(b), 'en', { numeric: true });
+}

@@ -1,0 +1,76 @@
+import { CLUSTER_SECRET_TYPE, type Cluster } from '../../api/cluster-api.js';
+import { ConditionType, Progress } from '../../api/conditions.js';
+import { bootstrapSecretName, nodeName } from '../../api/names.js';
+import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
+import { type Controller, retryAfter } from '../../kube/controller.js';
+import { controllerReference, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { encodeSecretData, secretText } from '../../kube/secret-data.js';
+import { buildKubeconfig, readKubeconfigClient } from '../../pki/kubeconfig.js';
+import { labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
+import type { Context } from '../context.js';
+import { nodeProfile } from '../identities.js';
+import type { Lifecycle, Report } from '../lifecycle.js';
+import { Blocked, finding } from '../obstacle.js';
+import { applyOver, findOwned } from '../owned.js';
+import { keepOrIssue } from '../renewal.js';
+import { findTenant, initializedControlPlane } from '../tenant.js';
+
+export function bootstrapLifecycle(context: Context): Lifecycle<NestedBootstrapConfig> {
+  return {
+    informer: context.caches.bootstrapConfigs,
+    summary: ConditionType.Ready,
+    reconcile: (config, cluster) => reconcile(context, config, cluster),
+  };
+}
+
+export function watchForBootstrapConfigs({ caches }: Context, controller: Controller): void {
+  const configs = (cluster: ObjectName | undefined): ObjectName[] =>
+    ofCluster(caches.bootstrapConfigs, cluster).map(({ metadata }) => metadata);
+  const owningConfig = ({ metadata }: KubeObject): ObjectName[] =>
+    (metadata.ownerReferences ?? [])
+      .filter(({ kind }) => kind === NESTED_BOOTSTRAP_CONFIGS.kind)
+      .map(({ name }) => ({ namespace: metadata.namespace, name }));
+  controller
+    .watch(caches.machines, (machine) =>
+      referredTo(machine, machine.spec.bootstrap.configRef, NESTED_BOOTSTRAP_CONFIGS),
+    )
+    .watch(caches.clusters, ({ metadata }) => configs(metadata))
+    .watch(caches.controlPlanes, (controlPlane) => configs(labelledCluster(controlPlane)))
+    .watch(caches.secrets, owningConfig);
+}
+
+async function reconcile(
+  context: Context,
+  config: NestedBootstrapConfig,
+  cluster: Cluster,
+): Promise<Report<NestedBootstrapConfig>> {
+  const [machine] = referrers(context.caches.machines, config);
+  if (!machine) throw new Blocked(Progress.WaitingForMachine, 'No Machine refers to this NestedBootstrapConfig');
+  initializedControlPlane(context, cluster);
+  const { server, authority } = await findTenant(context, cluster);
+
+  const { secrets } = context.caches;
+  const owner = {
+    namespace: config.metadata.namespace ?? '',
+    cluster: cluster.metadata.name,
+    reference: controllerReference(NESTED_BOOTSTRAP_CONFIGS, config),
+  };
+  const name = bootstrapSecretName(config.metadata.name);
+  const live = await findOwned(context, owner, secrets, name);
+  const profile = nodeProfile(nodeName(machine.metadata.name));
+  const client = keepOrIssue(readKubeconfigClient(secretText(live, 'value')), authority, profile, context.now());
+  const value = buildKubeconfig({
+    userName: profile.commonName,
+    caCert: authority.cert,
+    client,
+    contexts: [{ name: owner.cluster, server }],
+  });
+  const secret = { metadata: { name }, type: CLUSTER_SECRET_TYPE, data: encodeSecretData({ value }) };
+  await applyOver(context, owner, secrets, live, secret);
+
+  return {
+    findings: [finding(ConditionType.Ready, undefined)],
+    status: { dataSecretName: name, initialization: { dataSecretCreated: true } },
+    result: retryAfter(client.renewAt.getTime() - context.now().getTime()),
+  };
+}

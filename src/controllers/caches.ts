@@ -1,0 +1,116 @@
+import type { Logger } from 'pino';
+import {
+  CLUSTER_NAME_LABEL,
+  CLUSTERS,
+  type Cluster,
+  type ContractReference,
+  MACHINES,
+  type Machine,
+  nameIn,
+} from '../api/cluster-api.js';
+import { MANAGED_LABELS } from '../api/labels.js';
+import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../api/nested-bootstrap-config.js';
+import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../api/nested-control-plane.js';
+import { NESTED_MACHINES, type NestedMachine } from '../api/nested-machine.js';
+import type { Client } from '../kube/client.js';
+import { Informer } from '../kube/informer.js';
+import { type KubeObject, keyOf, type ObjectName, type Resource } from '../kube/objects.js';
+import { labelSelector } from '../kube/paths.js';
+import * as core from '../kube/resources.js';
+
+export type Caches = Readonly<{
+  clusters: Informer<Cluster>;
+  machines: Informer<Machine>;
+  nestedClusters: Informer<NestedCluster>;
+  controlPlanes: Informer<NestedControlPlane>;
+  nestedMachines: Informer<NestedMachine>;
+  bootstrapConfigs: Informer<NestedBootstrapConfig>;
+  // These hold only what the manager made, so its memory does not grow with the host.
+  secrets: Informer<core.Secret>;
+  services: Informer<core.Service>;
+  ingresses: Informer<core.Ingress>;
+  claims: Informer<core.Claim>;
+  statefulSets: Informer<core.StatefulSet>;
+  deployments: Informer<core.Deployment>;
+  pods: Informer<core.Pod>;
+}>;
+
+const BY_CLUSTER = 'cluster';
+const BY_REFERENCE = 'reference';
+
+const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyOf(name)}`;
+
+/** The Cluster that an object's label names. */
+export function labelledCluster({ metadata }: KubeObject): ObjectName | undefined {
+  const name = metadata.labels?.[CLUSTER_NAME_LABEL];
+  return name ? { namespace: metadata.namespace, name } : undefined;
+}
+
+export function createCaches(client: Client, namespace: string | undefined, log: Logger): Caches {
+  const byCluster = (object: KubeObject): string[] => {
+    const cluster = labelledCluster(object);
+    return cluster ? [keyOf(cluster)] : [];
+  };
+  const all = <T extends KubeObject>(resource: Resource<T>, selector?: string): Informer<T> =>
+    new Informer(client, resource, { namespace, log, labelSelector: selector, indexes: { [BY_CLUSTER]: byCluster } });
+  const ours = <T extends KubeObject>(resource: Resource<T>): Informer<T> =>
+    all(resource, labelSelector(MANAGED_LABELS));
+  const referring = <T extends KubeObject>(
+    resource: Resource<T>,
+    references: (object: T) => (ContractReference | undefined)[],
+  ): Informer<T> => {
+    const byReference = (object: T): string[] =>
+      references(object).flatMap((to) => (to ? referenceKey(to.kind, { ...object.metadata, name: to.name }) : []));
+    // We read no status of core's, and it is most of each object.
+    const trim = (object: T): T => ({ ...object, status: undefined });
+    return new Informer(client, resource, { namespace, log, trim, indexes: { [BY_REFERENCE]: byReference } });
+  };
+  return {
+    clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef]),
+    machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
+    nestedClusters: all(NESTED_CLUSTERS),
+    controlPlanes: all(NESTED_CONTROL_PLANES),
+    nestedMachines: all(NESTED_MACHINES),
+    bootstrapConfigs: all(NESTED_BOOTSTRAP_CONFIGS),
+    secrets: ours(core.SECRETS),
+    services: ours(core.SERVICES),
+    ingresses: ours(core.INGRESSES),
+    claims: ours(core.CLAIMS),
+    statefulSets: ours(core.STATEFUL_SETS),
+    deployments: ours(core.DEPLOYMENTS),
+    pods: ours(core.PODS),
+  };
+}
+
+export function ofCluster<T extends KubeObject>(informer: Informer<T>, cluster: ObjectName | undefined): T[] {
+  return cluster ? informer.lookUp(BY_CLUSTER, keyOf(cluster)) : [];
+}
+
+/** The Clusters or Machines that refer to an object, oldest first. Core adds its owner reference seconds later. */
+export function referrers<T extends Cluster | Machine>(informer: Informer<T>, object: KubeObject): T[] {
+  const age = ({ metadata }: T): string => `${metadata.creationTimestamp}/${metadata.name}`;
+  return informer
+    .lookUp(BY_REFERENCE, referenceKey(object.kind ?? '', object.metadata))
+    .sort((a, b) => (age(a) < age(b) ? -1 : 1));
+}
+
+/** The object of the given kind that a Cluster's or Machine's reference points at: one name, or none. */
+export function referredTo(from: KubeObject, reference: ContractReference | undefined, kind: Resource): ObjectName[] {
+  const name = nameIn(reference, kind);
+  return name === undefined ? [] : [{ namespace: from.metadata.namespace, name }];
+}
+
+export function controlPlaneOf(caches: Caches, cluster: Cluster): NestedControlPlane | undefined {
+  const [name] = referredTo(cluster, cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES);
+  return name && caches.controlPlanes.get(name);
+}
+
+/** The Cluster of one of our objects. Once labelled, an object stays with that Cluster even if another refers to it. */
+export function clusterOf(caches: Caches, object: KubeObject): Cluster | undefined {
+  const labelled = labelledCluster(object);
+  if (labelled) return caches.clusters.get(labelled);
+  const [machine] = referrers(caches.machines, object);
+  if (machine) return caches.clusters.get({ namespace: object.metadata.namespace, name: machine.spec.clusterName });
+  return referrers(caches.clusters, object)[0];
+}

@@ -1,0 +1,19 @@
+import type { Logger } from 'pino';
+import type { Client } from '../kube/client.js';
+import type { Clock } from '../kube/clock.js';
+import type { Endpoint } from '../kube/endpoint.js';
+import type { RecordEvent } from '../kube/events.js';
+import type { Caches } from './caches.js';
+import type { Settings } from './settings.js';
+
+/** All that a reconciler may use. */
+export interface Context {
+  readonly host: Client;
+  readonly caches: Caches;
+  /** Opens a client to a tenant. The caller closes it. */
+  readonly connect: (endpoint: Endpoint) => Client;
+  readonly record: RecordEvent;
+  readonly settings: Settings;
+  readonly now: Clock;
+  readonly log: Logger;
+}

@@ -1,0 +1,87 @@
+import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
+import { API_PORT, apiServerName, secretName } from '../../api/names.js';
+import type { Deployment } from '../../kube/resources.js';
+import { FRONT_PROXY_PROFILE } from '../identities.js';
+import type { Authorities } from './authorities.js';
+import type { Blueprint } from './blueprint.js';
+import { etcdClientUrl } from './etcd.js';
+import { buildPod, credentialFile } from './pod.js';
+import type { PlannedWorkload } from './rollout.js';
+
+export interface Surroundings {
+  readonly authorities: Authorities;
+  readonly serviceRanges: readonly string[];
+  /** Changes when etcd starts again with no data. Caches of the old data must then go. */
+  readonly dataGeneration: string;
+}
+
+export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundings): PlannedWorkload<Deployment> {
+  const { cluster, spec, tenantDomain } = blueprint;
+  const { authorities, serviceRanges, dataGeneration } = surroundings;
+  const labels = componentLabels(cluster, 'apiserver');
+  const { template, inputs } = buildPod(blueprint, {
+    component: 'apiserver',
+    settings: spec.apiServer,
+    program: 'kube-apiserver',
+    flags: {
+      'secure-port': String(API_PORT),
+      'advertise-address': { variable: 'POD_IP' },
+      'tls-cert-file': credentialFile('tls.crt'),
+      'tls-private-key-file': credentialFile('tls.key'),
+      'client-ca-file': credentialFile('ca.crt'),
+      'etcd-servers': etcdClientUrl(blueprint),
+      'etcd-cafile': credentialFile('etcd-ca.crt'),
+      'etcd-certfile': credentialFile('etcd-client.crt'),
+      'etcd-keyfile': credentialFile('etcd-client.key'),
+      'service-account-issuer': `https://kubernetes.default.svc.${tenantDomain}`,
+      'service-account-key-file': credentialFile('sa.pub'),
+      'service-account-signing-key-file': credentialFile('sa.key'),
+      'requestheader-client-ca-file': credentialFile('front-proxy-ca.crt'),
+      'requestheader-allowed-names': [FRONT_PROXY_PROFILE.commonName],
+      'requestheader-username-headers': ['X-Remote-User'],
+      'requestheader-group-headers': ['X-Remote-Group'],
+      'requestheader-extra-headers-prefix': ['X-Remote-Extra-'],
+      'proxy-client-cert-file': credentialFile('front-proxy-client.crt'),
+      'proxy-client-key-file': credentialFile('front-proxy-client.key'),
+      'authorization-mode': 'Node,RBAC',
+      'enable-admission-plugins': ['NodeRestriction'],
+      // It taints each new Node as not ready, and the controller that would lift the taint is off.
+      'disable-admission-plugins': ['TaintNodesByCondition'],
+      'enable-bootstrap-token-auth': 'true',
+      'allow-privileged': 'true',
+      // Services get their addresses and node ports from the host, so the tenant must accept any that it picks.
+      'service-cluster-ip-range': serviceRanges.join(','),
+      'service-node-port-range': '1-65535',
+      'endpoint-reconciler-type': 'none',
+      profiling: 'false',
+      // Keep answering until every node has dropped this pod from the Service, then do not wait for watches.
+      'shutdown-delay-duration': '5s',
+      'shutdown-send-retry-after': 'true',
+    },
+    env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
+    requests: { cpu: '50m', memory: '256Mi' },
+    ports: { https: API_PORT },
+    // Restarting the API server does not cure etcd.
+    probes: { port: 'https', https: true, live: '/livez?exclude=etcd', ready: '/readyz' },
+    secrets: [
+      { name: secretName(cluster, 'apiserver-certs') },
+      { name: secretName(cluster, 'sa'), files: { 'tls.crt': 'sa.pub', 'tls.key': 'sa.key' } },
+    ],
+    readAtStart: [authorities.ca.cert, authorities.etcd.cert, authorities.sa.cert, dataGeneration],
+    annotations: { [VERSION_ANNOTATION]: spec.version },
+    inputs: { version: spec.version, tenantDomain },
+  });
+  return {
+    inputs,
+    object: {
+      metadata: { name: apiServerName(cluster), labels },
+      spec: {
+        replicas: spec.replicas ?? 1,
+        revisionHistoryLimit: 1,
+        strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+        selector: { matchLabels: labels },
+        template,
+      },
+    },
+  };
+}

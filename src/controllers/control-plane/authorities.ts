@@ -1,0 +1,66 @@
+import { CLUSTER_SECRET_TYPE } from '../../api/cluster-api.js';
+import { Fault } from '../../api/conditions.js';
+import { secretName } from '../../api/names.js';
+import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import { ownerOfKind } from '../../kube/objects.js';
+import { SECRETS, type Secret } from '../../kube/resources.js';
+import { encodeSecretData } from '../../kube/secret-data.js';
+import { createAuthority, type KeyPair } from '../../pki/certificate.js';
+import { authorityProblem } from '../../pki/inspect.js';
+import { generateServiceAccountKey, serviceAccountKeyProblem } from '../../pki/keys.js';
+import type { Context } from '../context.js';
+import { AUTHORITY_SECONDS } from '../identities.js';
+import { Blocked } from '../obstacle.js';
+import { lookUp, nameTaken, ownedBy } from '../owned.js';
+import { pairIn } from '../tenant.js';
+import type { Blueprint } from './blueprint.js';
+
+type Purpose = 'ca' | 'etcd' | 'proxy' | 'sa';
+
+/** The roots of a tenant's trust. In `sa`, `cert` is a public key. */
+export type Authorities = Readonly<Record<Purpose, KeyPair>>;
+
+const COMMON_NAMES = { ca: 'kubernetes', etcd: 'etcd-ca', proxy: 'front-proxy-ca' } as const;
+
+export async function ensureAuthorities(context: Context, blueprint: Blueprint): Promise<Authorities> {
+  return {
+    ca: await ensureAuthority(context, blueprint, 'ca'),
+    etcd: await ensureAuthority(context, blueprint, 'etcd'),
+    proxy: await ensureAuthority(context, blueprint, 'proxy'),
+    sa: await ensureAuthority(context, blueprint, 'sa'),
+  };
+}
+
+/** These Secrets are created and never written again, whether they are ours or the user's. */
+async function ensureAuthority(context: Context, blueprint: Blueprint, purpose: Purpose): Promise<KeyPair> {
+  const name = secretName(blueprint.cluster, purpose);
+  const secret =
+    (await lookUp(context, context.caches.secrets, blueprint.namespace, name)) ??
+    (await create(context, blueprint, purpose, name));
+  // One from an earlier Cluster of this name is about to be collected, and is no part of this one.
+  const owner = ownerOfKind(secret, NESTED_CONTROL_PLANES);
+  if (owner && owner.uid !== blueprint.reference.uid) throw nameTaken(secret);
+  const pair = pairIn(secret);
+  const problem =
+    !pair.cert || !pair.key
+      ? 'it needs both tls.crt and tls.key'
+      : purpose === 'sa'
+        ? serviceAccountKeyProblem(pair.cert, pair.key)
+        : authorityProblem(pair, context.now());
+  if (problem) throw new Blocked(Fault.CertificateAuthorityInvalid, `Secret ${name} cannot be used: ${problem}`);
+  return pair;
+}
+
+async function create(context: Context, blueprint: Blueprint, purpose: Purpose, name: string): Promise<Secret> {
+  if (blueprint.initialized) {
+    const message = `Secret ${name} is gone. A new one would void the tenant's credentials, so none is made: restore it, or create one of your own`;
+    throw new Blocked(Fault.CertificateAuthorityMissing, message);
+  }
+  const { cert, key } =
+    purpose === 'sa'
+      ? await generateServiceAccountKey().then(({ publicKey, privateKey }) => ({ cert: publicKey, key: privateKey }))
+      : createAuthority(COMMON_NAMES[purpose], { now: context.now(), lifetimeSeconds: AUTHORITY_SECONDS });
+  const data = encodeSecretData({ 'tls.crt': cert, 'tls.key': key });
+  const secret = ownedBy(blueprint, { metadata: { name }, type: CLUSTER_SECRET_TYPE, data });
+  return context.caches.secrets.remember(await context.host.create(SECRETS, secret));
+}

@@ -1,0 +1,80 @@
+import { componentLabels } from '../../api/labels.js';
+import { controllerManagerName, secretName } from '../../api/names.js';
+import type { Deployment } from '../../kube/resources.js';
+import type { Surroundings } from './api-server.js';
+import type { Blueprint } from './blueprint.js';
+import { buildPod, credentialFile } from './pod.js';
+import type { PlannedWorkload } from './rollout.js';
+
+const PORT = 10257;
+
+// The host looks after real nodes and volumes. A second actor would fight it.
+const LEFT_TO_THE_HOST = [
+  'node-lifecycle-controller',
+  'node-ipam-controller',
+  'taint-eviction-controller',
+  'ttl-controller',
+  'persistentvolume-binder-controller',
+  'persistentvolume-attach-detach-controller',
+  'persistentvolume-expander-controller',
+];
+
+export function controllerManagerWorkload(
+  blueprint: Blueprint,
+  { authorities, dataGeneration }: Surroundings,
+): PlannedWorkload<Deployment> {
+  const { cluster, spec } = blueprint;
+  const labels = componentLabels(cluster, 'controller-manager');
+  const kubeconfig = credentialFile('kubeconfig');
+  const { template, inputs } = buildPod(blueprint, {
+    component: 'controller-manager',
+    settings: spec.controllerManager,
+    program: 'kube-controller-manager',
+    flags: {
+      kubeconfig,
+      'authentication-kubeconfig': kubeconfig,
+      'authorization-kubeconfig': kubeconfig,
+      'secure-port': String(PORT),
+      'cluster-name': cluster,
+      controllers: [
+        '*',
+        'bootstrap-signer-controller',
+        'token-cleaner-controller',
+        ...LEFT_TO_THE_HOST.map((name) => `-${name}`),
+      ],
+      'use-service-account-credentials': 'true',
+      'service-account-private-key-file': credentialFile('sa.key'),
+      'root-ca-file': credentialFile('ca.crt'),
+      'cluster-signing-cert-file': credentialFile('signer.crt'),
+      'cluster-signing-key-file': credentialFile('signer.key'),
+      // It exits when it cannot renew, so the default 10 s would restart it at each restart of etcd.
+      'leader-elect-lease-duration': '60s',
+      'leader-elect-renew-deadline': '45s',
+      profiling: 'false',
+    },
+    requests: { cpu: '25m', memory: '64Mi' },
+    ports: { https: PORT },
+    probes: { port: 'https', https: true, live: '/healthz', ready: '/healthz' },
+    secrets: [
+      { name: secretName(cluster, 'controller-manager-certs') },
+      { name: secretName(cluster, 'ca'), files: { 'tls.key': 'signer.key' } },
+      { name: secretName(cluster, 'sa'), files: { 'tls.key': 'sa.key' } },
+    ],
+    readAtStart: [authorities.ca.cert, authorities.sa.cert, dataGeneration],
+    inputs: { version: spec.version },
+  });
+  return {
+    inputs,
+    object: {
+      metadata: { name: controllerManagerName(cluster), labels },
+      spec: {
+        // Only one works at a time, so one standby is enough.
+        replicas: Math.min(spec.replicas ?? 1, 2),
+        revisionHistoryLimit: 1,
+        strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+        selector: { matchLabels: labels },
+        template,
+      },
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { isDeleting, type KubeObject } from '../../kube/objects.js';
+import type { Claim, Pod } from '../../kube/resources.js';
+import { isRolledOut, type Workload } from './rollout.js';
+
+export interface Evidence {
+  readonly workload: Workload;
+  readonly pods: readonly Pod[];
+  readonly claim?: Claim;
+  readonly now: Date;
+  /** The host's last Warning event about an object. */
+  readonly warning: (about: KubeObject) => Promise<string | undefined>;
+}
+
+// A healthy start passes through states that look like faults: an unbound claim, a failed probe.
+const PATIENCE_MILLISECONDS = 15_000;
+const PULL_FAILURES = new Set(['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']);
+
+export function isPodReady(pod: Pod): boolean {
+  return (
+    !isDeleting(pod) && !!pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')
+  );
+}
+
+function isOverdue({ metadata }: KubeObject, now: Date): boolean {
+  return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > PATIENCE_MILLISECONDS;
+}
+
+/** Why a workload is not fully rolled out and ready, naming the object that is stuck. */
+export async function diagnose(evidence: Evidence): Promise<Obstacle | undefined> {
+  const { workload, pods } = evidence;
+  const living = pods.filter((pod) => !isDeleting(pod));
+  const newest = (pod: Pod): string => pod.metadata.creationTimestamp ?? '';
+  const [stuck] = living.filter((pod) => !isPodReady(pod)).sort((a, b) => newest(b).localeCompare(newest(a)));
+  if (stuck) return diagnosePod(stuck, evidence);
+  if (isRolledOut(workload) && living.length > 0) return undefined;
+
+  const subject = `${workload.kind} ${workload.metadata.name}`;
+  const refusal =
+    workload.status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True')?.message ??
+    (workload.kind === 'StatefulSet' && pods.length === 0 ? await evidence.warning(workload) : undefined);
+  return refusal
+    ? { reason: Fault.PodNotCreated, message: `${subject} cannot create its pod: ${refusal}` }
+    : { reason: Progress.Starting, message: `${subject} is rolling out` };
+}
+
+async function diagnosePod(pod: Pod, { claim, now, warning }: Evidence): Promise<Obstacle> {
+  const subject = `Pod ${pod.metadata.name}`;
+  const failure = containerFailure(pod);
+  if (failure) return failure;
+  if (!isOverdue(pod, now)) return { reason: Progress.Starting, message: `${subject} is starting` };
+
+  const scheduling = pod.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  if (claim && claim.status?.phase !== 'Bound') {
+    const cause = claim.spec?.storageClassName
+      ? await warning(claim)
+      : 'the host has no default StorageClass. Mark one as the default, or set spec.etcd.storage.className';
+    // A class that binds for the first consumer waits for the pod, so the scheduler's reason may be the real one.
+    if (cause || !scheduling) {
+      const message = `PersistentVolumeClaim ${claim.metadata.name} is not bound: ${cause ?? `waiting for the provisioner of class ${claim.spec?.storageClassName}`}`;
+      return { reason: Fault.ClaimNotBound, message };
+    }
+  }
+  if (scheduling) {
+    return { reason: Fault.Unschedulable, message: `${subject} cannot be scheduled: ${scheduling.message}` };
+  }
+  const complaint = pod.status?.message ?? (await warning(pod));
+  return complaint
+    ? { reason: Fault.ContainerFailing, message: `${subject} is not ready: ${complaint}` }
+    : { reason: Progress.Starting, message: `${subject} is starting` };
+}
+
+function containerFailure({ metadata, spec, status }: Pod): Obstacle | undefined {
+  for (const { name, ready, state, lastState } of [
+    ...(status?.initContainerStatuses ?? []),
+    ...(status?.containerStatuses ?? []),
+  ]) {
+    if (ready) continue;
+    const { reason = '', message = reason } = state?.waiting ?? {};
+    if (PULL_FAILURES.has(reason)) {
+      const image = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].find(
+        (one) => one.name === name,
+      )?.image;
+      return { reason: Fault.ImagePullFailed, message: `Pod ${metadata.name} cannot pull image ${image}: ${message}` };
+    }
+    if (reason.startsWith('CreateContainer')) {
+      return { reason: Fault.ContainerFailing, message: `Pod ${metadata.name} cannot start ${name}: ${message}` };
+    }
+    const exit = state?.terminated ?? (state?.waiting && lastState?.terminated);
+    if (exit && exit.exitCode !== 0) {
+      const cause = exit.reason === 'OOMKilled' ? 'it ran out of memory' : tellingLine(exit.message ?? '');
+      const text = `${name} in Pod ${metadata.name} exited with code ${exit.exitCode}${cause && `: ${cause}`}`;
+      return { reason: Fault.ContainerFailing, message: text };
+    }
+  }
+  return undefined;
+}
+
+/** The line of a log's tail that most likely says what went wrong. */
+function tellingLine(tail: string): string {
+  const lines = tail.split('\n').filter((line) => line.trim());
+  const isError = (line: string): boolean =>
+    /^(Error|[EF]\d{4} |panic:|flag provided)|"level":"(fatal|error|panic)"/.test(line);
+  return (lines.findLast(isError) ?? lines.at(-1) ?? '').trim().slice(0, 500);
+}

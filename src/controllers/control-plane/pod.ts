@@ -1,0 +1,151 @@
+import { type ComponentSpec, OWN_MOUNT_ROOT, OWN_VOLUME_PREFIX } from '../../api/component.js';
+import { type Component, componentLabels, READ_AT_START_ANNOTATION } from '../../api/labels.js';
+import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
+import { digest } from '../../kube/digest.js';
+import { parseQuantity } from '../../kube/quantity.js';
+import type { Container, PodSpec, PodTemplate, Volume } from '../../kube/resources.js';
+import type { Blueprint } from './blueprint.js';
+import { type Flags, renderFlags } from './flags.js';
+import { defaultImage } from './images.js';
+
+const CREDENTIALS_VOLUME = `${OWN_VOLUME_PREFIX}credentials`;
+const NON_ROOT = 65532;
+
+export const credentialFile = (key: string): string => `${OWN_MOUNT_ROOT}/${key}`;
+
+/** What sets one component's pod apart from the others'. */
+export interface PodPlan {
+  readonly component: Component;
+  readonly settings: ComponentSpec | undefined;
+  readonly program: string;
+  readonly flags: Flags;
+  readonly requests: Readonly<Record<string, string>>;
+  readonly ports: Readonly<Record<string, number>>;
+  readonly probes: { readonly port: string; readonly https: boolean; readonly live: string; readonly ready: string };
+  /** Secrets to mount together, each whole or as a map from key to file name. */
+  readonly secrets: readonly { readonly name: string; readonly files?: Readonly<Record<string, string>> }[];
+  /** What the process reads only once. A change restarts it. */
+  readonly readAtStart: readonly string[];
+  readonly env?: Container['env'];
+  readonly mounts?: Container['volumeMounts'];
+  readonly volumes?: readonly Volume[];
+  readonly annotations?: Readonly<Record<string, string>>;
+  /** The user's other settings that reach the pod. */
+  readonly inputs?: object;
+}
+
+export interface PlannedPod {
+  readonly template: PodTemplate;
+  /** A digest of what the user chose, and of nothing that a newer provider would choose differently. */
+  readonly inputs: string;
+}
+
+export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPod {
+  const { image, resources, placement, extraArgs, extraVolumes } = plan.settings ?? {};
+  const { imageRegistry, imagePullSecrets, runAs, podMetadata } = spec;
+  const labels = componentLabels(cluster, plan.component);
+  const readAtStart = digest(plan.readAtStart);
+  const spread = {
+    weight: 100,
+    podAffinityTerm: { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: labels } },
+  };
+  return {
+    inputs: digest({
+      ...plan.inputs,
+      ...{ imageRegistry, imagePullSecrets, runAs, podMetadata, sharedPlacement: spec.placement },
+      ...{ image, resources, placement, extraArgs, extraVolumes, readAtStart },
+    }),
+    template: {
+      metadata: {
+        labels: { ...podMetadata?.labels, ...labels },
+        annotations: { ...podMetadata?.annotations, ...plan.annotations, [READ_AT_START_ANNOTATION]: readAtStart },
+      },
+      spec: {
+        affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [spread] } },
+        ...spec.placement,
+        ...placement,
+        automountServiceAccountToken: false,
+        // Thousands of Services in the namespace would make the environment too large to start a process with.
+        enableServiceLinks: false,
+        imagePullSecrets,
+        securityContext: securityContext(runAs),
+        containers: [container(spec, plan)],
+        volumes: [
+          credentialsVolume(plan),
+          ...(plan.volumes ?? []),
+          ...(extraVolumes ?? []).map(({ mountPath: _path, readOnly: _readOnly, ...volume }) => volume),
+        ],
+      },
+    },
+  };
+}
+
+function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
+  const { settings = {}, probes } = plan;
+  const probe = (path: string, periodSeconds: number, failureThreshold: number): Container['livenessProbe'] => ({
+    httpGet: { path, port: probes.port, scheme: probes.https ? 'HTTPS' : 'HTTP' },
+    periodSeconds,
+    failureThreshold,
+    timeoutSeconds: 10,
+  });
+  return {
+    name: plan.program,
+    image: settings.image ?? defaultImage(plan.component, spec),
+    command: [plan.program],
+    args: renderFlags(plan.flags, settings.extraArgs),
+    env: plan.env,
+    ports: Object.entries(plan.ports).map(([name, containerPort]) => ({ name, containerPort })),
+    resources: resourcesOf(plan),
+    // The startup probe is the quick one, so that a new pod is used at once and a settled one is left in peace.
+    startupProbe: probe(probes.ready, 1, 600),
+    readinessProbe: probe(probes.ready, 5, 3),
+    livenessProbe: probe(probes.live, 10, 8),
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: capabilities(plan),
+    },
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    volumeMounts: [
+      { name: CREDENTIALS_VOLUME, mountPath: OWN_MOUNT_ROOT, readOnly: true },
+      ...(plan.mounts ?? []),
+      ...(settings.extraVolumes ?? []).map(({ name, mountPath, readOnly }) => ({ name, mountPath, readOnly })),
+    ],
+  };
+}
+
+/** Upstream's API server binary carries this file capability, and cannot be started by a process that may not have it. */
+function capabilities({ component }: PodPlan): { drop: string[]; add?: string[] } {
+  return { drop: ['ALL'], ...(component === 'apiserver' && { add: ['NET_BIND_SERVICE'] }) };
+}
+
+function resourcesOf({ requests: defaults, settings }: PodPlan): Container['resources'] {
+  const asText = (amounts: object): Record<string, string> =>
+    Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
+  const limits = asText(settings?.resources?.limits ?? {});
+  // A default above the user's limit would make the pod invalid.
+  const fitting = Object.entries(defaults).map(([name, amount]) => {
+    const limit = limits[name] ?? amount;
+    return [name, parseQuantity(limit) < parseQuantity(amount) ? limit : amount];
+  });
+  return { limits, requests: asText({ ...Object.fromEntries(fitting), ...settings?.resources?.requests }) };
+}
+
+function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec['securityContext'] {
+  const fallback = runAs?.hostAssigned ? undefined : NON_ROOT;
+  return {
+    runAsNonRoot: true,
+    runAsUser: runAs?.user ?? fallback,
+    runAsGroup: runAs?.group ?? fallback,
+    fsGroup: runAs?.fsGroup ?? fallback,
+    seccompProfile: { type: 'RuntimeDefault' },
+  };
+}
+
+/** One volume and no `subPath`, so that the kubelet swaps renewed files in together. */
+function credentialsVolume({ secrets }: PodPlan): Volume {
+  const sources = secrets.map(({ name, files }) => ({
+    secret: { name, items: files && Object.entries(files).map(([key, path]) => ({ key, path })) },
+  }));
+  return { name: CREDENTIALS_VOLUME, projected: { sources } };
+}

@@ -1,0 +1,25 @@
+import type { Cluster } from '../../api/cluster-api.js';
+import { ConditionType, Fault } from '../../api/conditions.js';
+import type { Finding } from '../../kube/conditions.js';
+import { SERVICE_CIDRS } from '../../kube/resources.js';
+import type { Context } from '../context.js';
+import { Blocked } from '../obstacle.js';
+
+/** The host's Service ranges, which every tenant shares so that a Service can have one address on both sides. */
+export async function hostServiceRanges({ host, settings }: Context): Promise<string[]> {
+  const ranges =
+    settings.serviceCidr?.split(',') ?? (await host.get(SERVICE_CIDRS, { name: 'kubernetes' }))?.spec?.cidrs;
+  if (ranges) return ranges;
+  const message =
+    "The host does not publish its Service range, as is usual before Kubernetes 1.33: give it in the manager's --service-cidr (CAPN_SERVICE_CIDR for clusterctl)";
+  throw new Blocked(Fault.InvalidSetting, message);
+}
+
+export function serviceRangeFinding(cluster: Cluster, ranges: readonly string[]): Finding {
+  const type = ConditionType.ServiceRangeAccepted;
+  const asked = cluster.spec?.clusterNetwork?.services?.cidrBlocks?.join(', ');
+  const used = ranges.join(', ');
+  if (!asked || asked === used) return { type, holds: true, reason: type };
+  const message = `The Cluster's spec.clusterNetwork.services (${asked}) is ignored: a tenant uses the host's range, ${used}`;
+  return { type, holds: false, reason: 'Ignored', message };
+}

@@ -1,0 +1,66 @@
+import type { Obstacle } from '../../api/conditions.js';
+import { COMPONENT_LABEL, type Component } from '../../api/labels.js';
+import type { Informer } from '../../kube/informer.js';
+import type { KubeObject } from '../../kube/objects.js';
+import type { Claim, Pod } from '../../kube/resources.js';
+import { ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import { applyOver, belongsTo, findOwned } from '../owned.js';
+import type { Blueprint } from './blueprint.js';
+import { diagnose, isPodReady } from './diagnosis.js';
+import { isRolledOut, type PlannedWorkload, planRollout, type Workload } from './rollout.js';
+import { latestWarning } from './warnings.js';
+
+/** One component as it runs now. */
+export interface Observed {
+  readonly workload: Workload | undefined;
+  readonly pods: readonly Pod[];
+  /** At least one pod is ready. */
+  readonly serving: boolean;
+  readonly rolledOut: boolean;
+  readonly obstacle: Obstacle | undefined;
+}
+
+export function podsOf({ caches }: Context, { namespace, cluster }: Blueprint, component: Component): Pod[] {
+  return ofCluster(caches.pods, { namespace, name: cluster }).filter(
+    ({ metadata, status }) =>
+      metadata.labels?.[COMPONENT_LABEL] === component && status?.phase !== 'Failed' && status?.phase !== 'Succeeded',
+  );
+}
+
+/** Returns whether a newer template is being held back. */
+export async function ensureWorkload<T extends Workload>(
+  context: Context,
+  blueprint: Blueprint,
+  informer: Informer<T>,
+  planned: PlannedWorkload<T>,
+): Promise<boolean> {
+  const live = await findOwned(context, blueprint, informer, planned.object.metadata.name);
+  const { desired, held } = planRollout(planned, live, blueprint.spec.rollout?.after, context.now());
+  const replicas = desired.spec?.replicas;
+  if (!held) {
+    await applyOver(context, blueprint, informer, live, desired);
+  } else if (live && live.spec?.replicas !== replicas) {
+    informer.remember(await context.host.patch(informer.resource, live.metadata, { spec: { replicas } }));
+  }
+  return held;
+}
+
+export async function observe<T extends Workload>(
+  context: Context,
+  blueprint: Blueprint,
+  { informer, name, component }: { informer: Informer<T>; name: string; component: Component },
+  claim?: Claim,
+): Promise<Observed> {
+  const found = informer.get({ namespace: blueprint.namespace, name });
+  const workload = found && belongsTo(blueprint, found) ? found : undefined;
+  const pods = workload ? podsOf(context, blueprint, component) : [];
+  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(context, about);
+  return {
+    workload,
+    pods,
+    serving: pods.some(isPodReady),
+    rolledOut: workload !== undefined && isRolledOut(workload),
+    obstacle: workload && (await diagnose({ workload, pods, claim, now: context.now(), warning })),
+  };
+}

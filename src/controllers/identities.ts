@@ -1,0 +1,21 @@
+import type { Profile } from '../pki/certificate.js';
+
+// Who each client is to the tenant. They are distinct so that its audit log can tell them apart.
+
+export const CERTIFICATE_SECONDS = 365 * 24 * 3600;
+export const AUTHORITY_SECONDS = 10 * CERTIFICATE_SECONDS;
+
+const client = (commonName: string, ...organizations: string[]): Profile => ({
+  commonName,
+  organizations,
+  usages: ['client'],
+});
+
+export const MANAGER_PROFILE = client('capn:manager', 'system:masters');
+export const CLUSTER_API_PROFILE = client('capn:cluster-api', 'system:masters');
+export const ADMIN_PROFILE = client('kubernetes-admin', 'system:masters');
+export const CONTROLLER_MANAGER_PROFILE = client('system:kube-controller-manager');
+export const FRONT_PROXY_PROFILE = client('front-proxy-client');
+export const ETCD_CLIENT_PROFILE = client('kube-apiserver-etcd-client');
+
+export const nodeProfile = (node: string): Profile => client(`system:node:${node}`, 'system:nodes');

@@ -1,0 +1,140 @@
+import { CLUSTER_NAME_LABEL, type Cluster, PAUSED_ANNOTATION, WATCH_FILTER_LABEL } from '../api/cluster-api.js';
+import { ConditionType, type Obstacle, Progress } from '../api/conditions.js';
+import type { ProviderObject } from '../api/kind.js';
+import { FINALIZER } from '../api/labels.js';
+import type { Finding } from '../kube/conditions.js';
+import { DONE, type Result, retryAfter } from '../kube/controller.js';
+import { isConflict, isNotFound } from '../kube/errors.js';
+import type { Informer } from '../kube/informer.js';
+import { isDeleting, type ObjectName } from '../kube/objects.js';
+import { clusterOf, labelledCluster } from './caches.js';
+import type { Context } from './context.js';
+import { Blocked, finding, isFault, obstacleOf } from './obstacle.js';
+import { writeStatus } from './status-writer.js';
+
+/** What a reconcile found. It becomes the one status write. */
+export interface Report<T extends ProviderObject> {
+  readonly findings: readonly Finding[];
+  /** Fields left out keep their value. */
+  readonly status?: T['status'];
+  /** Default: done. */
+  readonly result?: Result;
+  /** Thrown once the status has been written. */
+  readonly failure?: unknown;
+}
+
+/** What differs between our kinds. */
+export interface Lifecycle<T extends ProviderObject> {
+  readonly informer: Informer<T>;
+  /** The condition that Cluster API mirrors. */
+  readonly summary: string;
+  readonly ignores?: (object: T) => boolean;
+  readonly reconcile: (object: T, cluster: Cluster) => Promise<Report<T>>;
+  /** If given, the object gets our finalizer. Returns what is still in the way. The Cluster may be gone. */
+  readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<Obstacle | undefined>;
+  /** Put on the object with the finalizer. */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+/** What clears a fault is often something that we do not watch. */
+export const FAULT_RETRY_MILLISECONDS = 5000;
+
+/** The one order of every reconcile: fetch, pause, finalizer, the kind's own work, one status write. */
+export async function reconcileWith<T extends ProviderObject>(
+  context: Context,
+  lifecycle: Lifecycle<T>,
+  name: ObjectName,
+): Promise<Result> {
+  const object = lifecycle.informer.get(name);
+  const { watchFilter } = context.settings;
+  if (!object || lifecycle.ignores?.(object)) return DONE;
+  if (watchFilter && object.metadata.labels?.[WATCH_FILTER_LABEL] !== watchFilter) return DONE;
+  if (isDeleting(object) && !hasFinalizer(object)) return DONE;
+
+  const cluster = clusterOf(context.caches, object);
+  const paused = pauseOf(object, cluster);
+  const report: Report<T> | undefined = paused.holds
+    ? { findings: [] }
+    : await act(context, lifecycle, object, cluster).catch((error: unknown) => reportOf<T>(lifecycle, object, error));
+  if (!report) return DONE;
+  await writeStatus(context, lifecycle, object, [paused, ...report.findings], report.status, !paused.holds);
+  if (report.failure) throw report.failure;
+  return report.result ?? DONE;
+}
+
+/** Undefined when the object has been let go, and has no status to write. */
+async function act<T extends ProviderObject>(
+  context: Context,
+  lifecycle: Lifecycle<T>,
+  object: T,
+  cluster: Cluster | undefined,
+): Promise<Report<T> | undefined> {
+  if (isDeleting(object)) {
+    const obstacle = await lifecycle.finalize?.(object, cluster);
+    if (obstacle) return { findings: deletionFindings(lifecycle, obstacle), result: retryAfter(1000) };
+    await release(context, lifecycle, object);
+    return undefined;
+  }
+  if (!cluster) {
+    const labelled = labelledCluster(object);
+    const message = labelled
+      ? `Cluster ${labelled.name}, named by the label ${CLUSTER_NAME_LABEL}, does not exist`
+      : `No Cluster or Machine in this namespace refers to this ${object.kind} yet`;
+    throw new Blocked(Progress.WaitingForCluster, message);
+  }
+  const needsHold = lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object));
+  return lifecycle.reconcile(needsHold ? await hold(context, lifecycle, object, cluster) : object, cluster);
+}
+
+function reportOf<T extends ProviderObject>(lifecycle: Lifecycle<T>, object: T, error: unknown): Report<T> {
+  if (isConflict(error)) throw error;
+  const obstacle = obstacleOf(error);
+  const findings = isDeleting(object) ? deletionFindings(lifecycle, obstacle) : [finding(lifecycle.summary, obstacle)];
+  if (!(error instanceof Blocked)) return { findings, failure: error };
+  return { findings, result: isFault(error.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
+}
+
+function deletionFindings({ summary }: { summary: string }, obstacle: Obstacle): Finding[] {
+  return [{ type: ConditionType.Deleting, holds: true, ...obstacle }, finding(summary, obstacle)];
+}
+
+function pauseOf(object: ProviderObject, cluster: Cluster | undefined): Finding {
+  const message = cluster?.spec?.paused
+    ? `Cluster ${cluster.metadata.name} has spec.paused set`
+    : object.metadata.annotations?.[PAUSED_ANNOTATION] !== undefined
+      ? `The annotation ${PAUSED_ANNOTATION} is set`
+      : undefined;
+  return { type: ConditionType.Paused, holds: !!message, reason: message ? 'Paused' : 'NotPaused', message };
+}
+
+function hasFinalizer(object: ProviderObject): boolean {
+  return object.metadata.finalizers?.includes(FINALIZER) ?? false;
+}
+
+/** The label comes with the finalizer, since it is all that tells what to clean up once the Cluster is gone. */
+async function hold<T extends ProviderObject>(
+  context: Context,
+  { informer, annotations }: Lifecycle<T>,
+  { metadata }: T,
+  cluster: Cluster,
+): Promise<T> {
+  const patch = {
+    resourceVersion: metadata.resourceVersion,
+    finalizers: [...new Set([...(metadata.finalizers ?? []), FINALIZER])],
+    labels: { [CLUSTER_NAME_LABEL]: cluster.metadata.name },
+    annotations,
+  };
+  return informer.remember(await context.host.patch(informer.resource, metadata, { metadata: patch }));
+}
+
+async function release<T extends ProviderObject>(
+  context: Context,
+  { informer }: Lifecycle<T>,
+  object: T,
+): Promise<void> {
+  const { resourceVersion, finalizers = [] } = object.metadata;
+  const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
+  await context.host.patch(informer.resource, object.metadata, { metadata }).catch((error: unknown) => {
+    if (!isNotFound(error)) throw error;
+  });
+}

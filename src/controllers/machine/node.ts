@@ -1,0 +1,66 @@
+import type { NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
+import { DEFAULT_CAPACITY, type NestedMachine } from '../../api/nested-machine.js';
+import { normalizeVersion } from '../../api/version.js';
+import { timestamp } from '../../kube/clock.js';
+import type { Node } from '../../kube/resources.js';
+
+export interface NodeInputs {
+  readonly name: string;
+  readonly providerId: string;
+  /** The Machine's, not the host's: Cluster API compares the two to tell whether an upgrade is over. */
+  readonly version: string;
+  readonly architecture: string;
+  readonly machine: NestedMachine['spec'];
+  readonly bootstrap: NestedBootstrapConfig['spec'];
+  readonly now: Date;
+}
+
+// Cluster API counts a Node as healthy only when it reports all four.
+const CONDITIONS = [
+  ['MemoryPressure', 'False', 'KubeletHasSufficientMemory'],
+  ['DiskPressure', 'False', 'KubeletHasNoDiskPressure'],
+  ['PIDPressure', 'False', 'KubeletHasSufficientPID'],
+  ['Ready', 'True', 'KubeletReady'],
+] as const;
+
+export function capacityOf(machine: NestedMachine['spec']): Record<string, string> {
+  const amounts = Object.entries({ ...DEFAULT_CAPACITY, ...machine?.capacity });
+  return Object.fromEntries(amounts.map(([resource, amount]) => [resource, String(amount)]));
+}
+
+/** The Node as it registers itself. It lacks the user's labels, since a Node may not give itself most of them. */
+export function buildNode({ name, providerId, version, architecture, machine, bootstrap, now }: NodeInputs): Node {
+  const capacity = capacityOf(machine);
+  return {
+    metadata: {
+      name,
+      labels: { 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux', 'kubernetes.io/arch': architecture },
+    },
+    spec: { providerID: providerId, taints: bootstrap?.nodeTaints },
+    status: {
+      capacity,
+      allocatable: capacity,
+      addresses: [{ type: 'Hostname', address: name }],
+      conditions: CONDITIONS.map(([type, status, reason]) => ({
+        type,
+        status,
+        reason,
+        message: 'This Node is a share of the host',
+        lastHeartbeatTime: timestamp(now),
+        lastTransitionTime: timestamp(now),
+      })),
+      nodeInfo: {
+        kubeletVersion: normalizeVersion(version),
+        operatingSystem: 'linux',
+        architecture,
+        osImage: 'NestedMachine',
+        bootID: '',
+        containerRuntimeVersion: '',
+        kernelVersion: '',
+        kubeProxyVersion: '',
+        machineID: '',
+        systemUUID: '',
+      },
+    },
+  };
+}

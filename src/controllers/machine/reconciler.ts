@@ -1,0 +1,85 @@
+import type { Cluster, Machine } from '../../api/cluster-api.js';
+import { ConditionType, Progress } from '../../api/conditions.js';
+import { nodeName, providerId } from '../../api/names.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
+import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
+import { findCondition } from '../../kube/conditions.js';
+import type { Controller } from '../../kube/controller.js';
+import { isDeleting, type ObjectName } from '../../kube/objects.js';
+import { controlPlaneOf, labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
+import type { Context } from '../context.js';
+import type { Lifecycle, Report } from '../lifecycle.js';
+import { Blocked, finding } from '../obstacle.js';
+import { lookUp } from '../owned.js';
+import { findTenant, initializedControlPlane } from '../tenant.js';
+import { buildNode } from './node.js';
+import { bootstrapIdentity, registerNode, removeNode, resizeNode } from './registration.js';
+
+export function machineLifecycle(context: Context): Lifecycle<NestedMachine> {
+  return {
+    informer: context.caches.nestedMachines,
+    summary: ConditionType.Ready,
+    reconcile: (object, cluster) => reconcile(context, object, cluster),
+    finalize: (object, cluster) => finalize(context, object, cluster),
+  };
+}
+
+export function watchForMachines({ caches }: Context, controller: Controller): void {
+  const machines = (cluster: ObjectName | undefined): ObjectName[] =>
+    ofCluster(caches.nestedMachines, cluster).map(({ metadata }) => metadata);
+  controller
+    .watch(caches.machines, (machine) => referredTo(machine, machine.spec.infrastructureRef, NESTED_MACHINES))
+    .watch(caches.clusters, ({ metadata }) => machines(metadata))
+    .watch(caches.controlPlanes, (controlPlane) => machines(labelledCluster(controlPlane)));
+}
+
+async function reconcile(context: Context, object: NestedMachine, cluster: Cluster): Promise<Report<NestedMachine>> {
+  const ready = findCondition(object, ConditionType.Ready);
+  if (ready?.status === 'True' && ready.observedGeneration === object.metadata.generation) return { findings: [] };
+
+  const [machine] = referrers(context.caches.machines, object);
+  if (!machine) throw new Blocked(Progress.WaitingForMachine, 'No Machine refers to this NestedMachine');
+  const id = await assignProviderId(context, object, machine);
+  const controlPlane = initializedControlPlane(context, cluster);
+  const tenant = await findTenant(context, cluster);
+  const [configName] = referredTo(machine, machine.spec.bootstrap.configRef, NESTED_BOOTSTRAP_CONFIGS);
+  const config =
+    configName && (await lookUp(context, context.caches.bootstrapConfigs, configName.namespace, configName.name));
+  const node = buildNode({
+    name: nodeName(machine.metadata.name),
+    providerId: id,
+    version: machine.spec.version ?? controlPlane.spec.version,
+    architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+    machine: object.spec,
+    bootstrap: config?.spec,
+    now: context.now(),
+  });
+
+  if (object.status?.initialization?.provisioned) await resizeNode(context, tenant, node);
+  else await registerNode(context, tenant, await bootstrapIdentity(context, machine), node, config?.spec?.nodeLabels);
+  return {
+    findings: [finding(ConditionType.Ready, undefined)],
+    status: { initialization: { provisioned: true }, addresses: node.status?.addresses },
+  };
+}
+
+/** Stored before the Node exists, so that no Node can outlive its machine unnoticed. */
+async function assignProviderId(context: Context, object: NestedMachine, machine: Machine): Promise<string> {
+  if (object.spec?.providerID) return object.spec.providerID;
+  const { namespace = '', resourceVersion } = object.metadata;
+  const providerID = providerId(namespace, machine.spec.clusterName, machine.metadata.name);
+  const patch = { metadata: { resourceVersion }, spec: { providerID } };
+  context.caches.nestedMachines.remember(await context.host.patch(NESTED_MACHINES, object.metadata, patch));
+  return providerID;
+}
+
+/** Core deletes a Node only once it has matched it to its Machine. We cover the time before that. */
+async function finalize(context: Context, object: NestedMachine, cluster: Cluster | undefined): Promise<undefined> {
+  const id = object.spec?.providerID;
+  if (!id || !cluster || isDeleting(cluster)) return undefined;
+  const controlPlane = controlPlaneOf(context.caches, cluster);
+  if (!controlPlane?.status?.initialization?.controlPlaneInitialized || isDeleting(controlPlane)) return undefined;
+  const machine = referrers(context.caches.machines, object)[0]?.metadata.name ?? id.slice(id.lastIndexOf('/') + 1);
+  await removeNode(context, await findTenant(context, cluster), nodeName(machine), id);
+  return undefined;
+}

@@ -1,0 +1,100 @@
+import { Fault } from '../api/conditions.js';
+import { APPLIED_ANNOTATION, clusterLabels } from '../api/labels.js';
+import { covers } from '../kube/covers.js';
+import { digest } from '../kube/digest.js';
+import type { Informer } from '../kube/informer.js';
+import { controllerOf, type KubeObject, type OwnerReference, type Resource } from '../kube/objects.js';
+import type { Context } from './context.js';
+import { Blocked } from './obstacle.js';
+
+/** One of our objects, as the owner of what is made for it. */
+export interface Owner {
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly reference: OwnerReference;
+}
+
+/** Where to look for a kind: its cache, or for a kind that the host may lack, nowhere but the API. */
+export type Source<T extends KubeObject> = Pick<Informer<T>, 'resource' | 'get' | 'remember'>;
+
+export function uncached<T extends KubeObject>(resource: Resource<T>): Source<T> {
+  return { resource, get: () => undefined, remember: (object) => object };
+}
+
+/** Our labels without an owner are what a restored backup of the host looks like. */
+export function belongsTo(owner: Owner, object: KubeObject): boolean {
+  const controller = controllerOf(object);
+  if (controller) return controller.uid === owner.reference.uid;
+  return covers(object.metadata.labels, clusterLabels(owner.cluster));
+}
+
+export function nameTaken(object: KubeObject): Blocked {
+  const controller = controllerOf(object);
+  const holder = controller
+    ? `belongs to another ${controller.kind} (${controller.name})`
+    : 'was not made by this provider';
+  const message = `${object.kind} ${object.metadata.name} already exists and ${holder}: delete it, or rename the Cluster`;
+  return new Blocked(Fault.NameTaken, message);
+}
+
+/** The object of that name, whoever made it. Only the API can say that there is none: the cache may lag. */
+export async function lookUp<T extends KubeObject>(
+  context: Context,
+  source: Source<T>,
+  namespace: string | undefined,
+  name: string,
+): Promise<T | undefined> {
+  return source.get({ namespace, name }) ?? (await context.host.get(source.resource, { namespace, name }));
+}
+
+export async function findOwned<T extends KubeObject>(
+  context: Context,
+  owner: Owner,
+  source: Source<T>,
+  name: string,
+): Promise<T | undefined> {
+  const object = await lookUp(context, source, owner.namespace, name);
+  if (object && !belongsTo(owner, object)) throw nameTaken(object);
+  return object;
+}
+
+export function ownedBy<T extends KubeObject>(owner: Owner, object: T): T {
+  const labels = { ...object.metadata.labels, ...clusterLabels(owner.cluster) };
+  return {
+    ...object,
+    metadata: { ...object.metadata, namespace: owner.namespace, labels, ownerReferences: [owner.reference] },
+  };
+}
+
+/** Applies the object over the one that `findOwned` gave, unless it is as we left it and would not change. */
+export async function applyOver<T extends KubeObject>(
+  context: Context,
+  owner: Owner,
+  source: Source<T>,
+  live: T | undefined,
+  wanted: T,
+): Promise<T> {
+  const desired = ownedBy(owner, wanted);
+  // Comparing with the live object finds what others changed. The digest finds what we no longer want.
+  desired.metadata.annotations = { ...desired.metadata.annotations, [APPLIED_ANNOTATION]: digest(wanted) };
+  if (live && covers(live, desired)) return live;
+  return source.remember(await context.host.apply(source.resource, desired));
+}
+
+export async function ensureOwned<T extends KubeObject>(
+  context: Context,
+  owner: Owner,
+  source: Source<T>,
+  wanted: NoInfer<T>,
+): Promise<T> {
+  return applyOver(context, owner, source, await findOwned(context, owner, source, wanted.metadata.name), wanted);
+}
+
+export async function removeOwned(
+  context: Context,
+  owner: Owner,
+  resource: Resource,
+  object?: KubeObject,
+): Promise<void> {
+  if (object && belongsTo(owner, object)) await context.host.delete(resource, object);
+}

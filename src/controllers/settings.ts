@@ -1,0 +1,48 @@
+import { isIP } from 'node:net';
+import { Ajv } from 'ajv';
+import * as Type from 'typebox/type';
+import { DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../api/schema.js';
+
+// Each description completes the sentence "--flag must be ...".
+const Settings = Type.Object({
+  namespace: Type.Optional(
+    Type.String({ description: 'the name of a namespace', maxLength: 63, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' }),
+  ),
+  watchFilter: Type.Optional(Type.String({ description: 'a label value', pattern: LABEL_VALUE_PATTERN })),
+  hostDnsDomain: Type.String({ description: 'a DNS domain, such as cluster.local', pattern: DNS_NAME_PATTERN }),
+  serviceCidr: Type.Optional(
+    Type.String({ description: 'one CIDR, or one of each IP family with a comma between', format: 'cidrs' }),
+  ),
+  concurrency: Type.Integer({ description: 'a whole number from 1 to 1000', minimum: 1, maximum: 1000 }),
+  leaderElect: Type.Boolean({ description: 'true or false' }),
+  leaderElectionNamespace: Type.String({ description: 'the name of a namespace', pattern: DNS_NAME_PATTERN }),
+});
+
+export type Settings = Readonly<Type.Static<typeof Settings>>;
+
+function areServiceRanges(text: string): boolean {
+  const families = text.split(',').map((range) => {
+    const [, address = '', bits] = /^(.*)\/(\d+)$/.exec(range) ?? [];
+    const family = isIP(address);
+    return Number(bits) <= (family === 4 ? 32 : 128) ? family : 0;
+  });
+  return !families.includes(0) && new Set(families).size === families.length;
+}
+
+/** Checks what came from the command line. An empty value counts as none, since manifests cannot leave a flag out. */
+export function parseSettings(given: Readonly<Record<string, unknown>>): Settings {
+  const ajv = new Ajv({ allErrors: true, coerceTypes: true, verbose: true, formats: { cidrs: areServiceRanges } });
+  const validate = ajv.compile<Settings>(Settings);
+  const known = Object.keys(Settings.properties);
+  const settings = Object.fromEntries(
+    Object.entries(given).filter(([key, value]) => known.includes(key) && value !== ''),
+  );
+  if (validate(settings)) return settings;
+  const problems = (validate.errors ?? []).map(({ instancePath, params, parentSchema, data }) => {
+    const flag = (instancePath.slice(1) || String(params.missingProperty)).replace(/[A-Z]/g, '-$&').toLowerCase();
+    return instancePath
+      ? `--${flag} must be ${parentSchema?.description}, not ${JSON.stringify(data)}`
+      : `--${flag} needs a value`;
+  });
+  throw new Error([...new Set(problems)].join('; '));
+}

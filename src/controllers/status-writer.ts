@@ -1,0 +1,52 @@
+import type { ProviderObject } from '../api/kind.js';
+import { type Condition, type Finding, findCondition, mergeConditions } from '../kube/conditions.js';
+import { sameJson } from '../kube/digest.js';
+import { isNotFound } from '../kube/errors.js';
+import type { Informer } from '../kube/informer.js';
+import { keyOf } from '../kube/objects.js';
+import type { Context } from './context.js';
+import { isFault } from './obstacle.js';
+
+/** Writes the status if it has changed, and tells of new faults and of success in events and the log. */
+export async function writeStatus<T extends ProviderObject>(
+  context: Context,
+  { informer, summary }: { readonly informer: Informer<T>; readonly summary: string },
+  object: T,
+  findings: readonly Finding[],
+  fields: T['status'],
+  observed: boolean,
+): Promise<void> {
+  const { generation, uid } = object.metadata;
+  const conditions = mergeConditions(object.status?.conditions ?? [], findings, generation, context.now());
+  const status = { ...object.status, ...fields, conditions, ...(observed && { observedGeneration: generation }) };
+  if (sameJson(status, object.status)) return;
+  try {
+    // The status is ours alone, so the only write to guard against is one to a successor of the same name.
+    const patch = [
+      { op: 'test', path: '/metadata/uid', value: uid },
+      { op: 'add', path: '/status', value: status },
+    ];
+    informer.remember(await context.host.patch(informer.resource, object.metadata, patch, { subresource: 'status' }));
+  } catch (error) {
+    if (isNotFound(error)) return;
+    throw error;
+  }
+  const changed = conditions.filter(({ type, reason }) => findCondition(object, type)?.reason !== reason);
+  await announce(context, object, summary, changed);
+}
+
+async function announce(
+  context: Context,
+  object: ProviderObject,
+  summary: string,
+  changed: Condition[],
+): Promise<void> {
+  const news = changed.filter(({ type, status, reason }) => isFault(reason) || (type === summary && status === 'True'));
+  // The summary repeats the fault of one of the other conditions.
+  for (const { reason, message } of new Map(news.map((condition) => [condition.message, condition])).values()) {
+    const fault = isFault(reason);
+    const text = message || `The ${object.kind} is ${summary.toLowerCase()}`;
+    context.log[fault ? 'warn' : 'info']({ kind: object.kind, key: keyOf(object.metadata), reason }, text);
+    await context.record(object, { type: fault ? 'Warning' : 'Normal', reason, message: text });
+  }
+}

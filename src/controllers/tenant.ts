@@ -1,0 +1,74 @@
+import type { Cluster } from '../api/cluster-api.js';
+import { Fault, Progress } from '../api/conditions.js';
+import type { NestedControlPlane } from '../api/nested-control-plane.js';
+import { apiServerUrl, secretName } from '../api/names.js';
+import type { Client } from '../kube/client.js';
+import { certificateEndpoint } from '../kube/endpoint.js';
+import { ApiError, isConflict, messageOf } from '../kube/errors.js';
+import type { Secret } from '../kube/resources.js';
+import { secretText } from '../kube/secret-data.js';
+import { issueCertificate, type KeyPair } from '../pki/certificate.js';
+import { authorityProblem } from '../pki/inspect.js';
+import { controlPlaneOf } from './caches.js';
+import type { Context } from './context.js';
+import { MANAGER_PROFILE } from './identities.js';
+import { Blocked } from './obstacle.js';
+import { lookUp } from './owned.js';
+
+/** Where a tenant's API is, and its cluster CA. */
+export interface Tenant {
+  readonly server: string;
+  readonly authority: KeyPair;
+}
+
+export function pairIn(secret: Secret | undefined, stem = 'tls'): KeyPair {
+  return { cert: secretText(secret, `${stem}.crt`), key: secretText(secret, `${stem}.key`) };
+}
+
+/** The Cluster's control plane, once its API server has answered. */
+export function initializedControlPlane(context: Context, cluster: Cluster): NestedControlPlane {
+  const reference = cluster.spec?.controlPlaneRef;
+  if (reference && reference.kind !== 'NestedControlPlane') {
+    const message = `Cluster ${cluster.metadata.name} has a ${reference.kind}: set spec.controlPlaneRef to a NestedControlPlane`;
+    throw new Blocked(Fault.UnsupportedControlPlane, message);
+  }
+  const controlPlane = controlPlaneOf(context.caches, cluster);
+  if (controlPlane?.status?.initialization?.controlPlaneInitialized) return controlPlane;
+  const message = !reference
+    ? `Cluster ${cluster.metadata.name} has no spec.controlPlaneRef`
+    : `NestedControlPlane ${reference.name} ${controlPlane ? 'is not up yet' : 'does not exist'}`;
+  throw new Blocked(Progress.WaitingForControlPlane, message);
+}
+
+export async function findTenant(context: Context, cluster: Cluster): Promise<Tenant> {
+  const { namespace = '', name } = cluster.metadata;
+  const caName = secretName(name, 'ca');
+  const secret = await lookUp(context, context.caches.secrets, namespace, caName);
+  if (!secret) throw new Blocked(Fault.CertificateAuthorityMissing, `Secret ${caName} does not exist`);
+  const authority = pairIn(secret);
+  const problem = authorityProblem(authority, context.now());
+  if (problem) throw new Blocked(Fault.CertificateAuthorityInvalid, `Secret ${caName}: ${problem}`);
+  return { server: apiServerUrl(name, namespace), authority };
+}
+
+/** Talks to a tenant with the given certificate. Default: the manager's own, made for the occasion. */
+export async function withTenant<Value>(
+  context: Context,
+  { server, authority }: Tenant,
+  use: (client: Client) => Promise<Value>,
+  identity = issueCertificate(authority, MANAGER_PROFILE, { now: context.now(), lifetimeSeconds: 600 }),
+): Promise<Value> {
+  const client = context.connect(certificateEndpoint(server, authority.cert, identity));
+  try {
+    return await use(client);
+  } catch (error) {
+    if (error instanceof Blocked || isConflict(error)) throw error;
+    const [reason, what] =
+      error instanceof ApiError && error.code !== 401 && error.code < 500
+        ? [Fault.ReconcileFailed, 'refused a request']
+        : [Fault.APIUnreachable, 'cannot be used'];
+    throw new Blocked(reason, `The tenant's API at ${server} ${what}: ${messageOf(error)}`);
+  } finally {
+    client.close();
+  }
+}
