@@ -2883,7 +2883,7 @@ spec:
                     - rule: "!(has(self.type) && self.type in ['TLSRoute']) || self.?tlsRoute.?parentRefs.hasValue()"
                       message: name the Gateway in tlsRoute.parentRefs
                       fieldPath: .tlsRoute
-                    - rule: "!(has(self.type) && self.type in ['LoadBalancer']) || oldSelf.?type.orValue('') != 'LoadBalancer' || self.?service.?loadBalancerClass.orValue('') == oldSelf.?service.?loadBalancerClass.orValue('')"
+                    - rule: "!(has(self.type) && self.type in ['LoadBalancer']) || oldSelf.?type.orValue('') != 'LoadBalancer' || (has(self.service) && has(self.service.loadBalancerClass) ? self.service.loadBalancerClass : '') == (has(oldSelf.service) && has(oldSelf.service.loadBalancerClass) ? oldSelf.service.loadBalancerClass : '')"
                       message: "a load balancer cannot change its class: set type to ClusterIP first, then back"
                       fieldPath: .service.loadBalancerClass
             status:
@@ -3006,12 +3006,12 @@ spec:
           required:
             - spec
           x-kubernetes-validations:
-            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || self.spec.?etcd.?storage.?type.orValue('Persistent') == oldSelf.spec.?etcd.?storage.?type.orValue('Persistent')"
+            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || (has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.type) ? self.spec.etcd.storage.type : 'Persistent') == (has(oldSelf.spec.etcd) && has(oldSelf.spec.etcd.storage) && has(oldSelf.spec.etcd.storage.type) ? oldSelf.spec.etcd.storage.type : 'Persistent')"
               message: "cannot change once etcd holds data: make a new Cluster"
               fieldPath: .spec.etcd.storage.type
-            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || self.spec.?etcd.?storage.?className.orValue('') == oldSelf.spec.?etcd.?storage.?className.orValue('')"
+            - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || (has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.className) ? self.spec.etcd.storage.className : '') == (has(oldSelf.spec.etcd) && has(oldSelf.spec.etcd.storage) && has(oldSelf.spec.etcd.storage.className) ? oldSelf.spec.etcd.storage.className : '')"
               message: "cannot change once etcd holds data: make a new Cluster"
               fieldPath: .spec.etcd.storage.className
-            - rule: "!quantity(string(self.spec.?etcd.?storage.?size.orValue('4Gi'))).isLessThan(quantity(string(oldSelf.spec.?etcd.?storage.?size.orValue('4Gi')))) || !quantity(string(self.spec.?etcd.?storage.?size.orValue('4Gi'))).isLessThan(quantity(oldSelf.?status.?etcdVolumeSize.orValue('0')))"
+            - rule: "!quantity(string((has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.size) ? self.spec.etcd.storage.size : '4Gi'))).isLessThan(quantity(string((has(oldSelf.spec.etcd) && has(oldSelf.spec.etcd.storage) && has(oldSelf.spec.etcd.storage.size) ? oldSelf.spec.etcd.storage.size : '4Gi')))) || !quantity(string((has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.size) ? self.spec.etcd.storage.size : '4Gi'))).isLessThan(quantity((has(oldSelf.status) && has(oldSelf.status.etcdVolumeSize) ? oldSelf.status.etcdVolumeSize : '0')))"
               message: "a volume cannot shrink: give at least status.etcdVolumeSize"
               fieldPath: .spec.etcd.storage.size

@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { choice, fields, hostOrAddress, labelMap, objectName, port, rules, text, textMap } from './schema.js';
+import { choice, fields, hostOrAddress, labelMap, objectName, port, rules, text, textMap, valueOr } from './schema.js';
 
 const typeIs = (...types: readonly string[]): string =>
   `(has(self.type) && self.type in [${types.map((type) => `'${type}'`).join(', ')}])`;
@@ -27,7 +27,7 @@ const ParentReference = Type.Object({
   sectionName: Type.Optional(objectName('The listener. Default: all that fit.')),
 });
 
-const classOf = (self: string): string => `${self}.?service.?loadBalancerClass.orValue('')`;
+const classOf = (self: string): string => valueOr(self, 'service.loadBalancerClass', '');
 
 export const Exposure = fields(
   {

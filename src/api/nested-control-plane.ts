@@ -16,6 +16,7 @@ import {
   rules,
   text,
   textMap,
+  valueOr,
 } from './schema.js';
 import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
 
@@ -178,10 +179,10 @@ export interface NestedControlPlane extends KubeObject {
 
 const HOLDS_NO_DATA = '!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false)';
 const storage = (self: string, field: string, fallback: string): string =>
-  `${self}.spec.?etcd.?storage.?${field}.orValue('${fallback}')`;
+  valueOr(`${self}.spec`, `etcd.storage.${field}`, fallback);
 const size = (self: string): string => `quantity(string(${storage(self, 'size', DEFAULT_ETCD_SIZE)}))`;
 // The claim's own size, not the old spec's, so that a growth which the host refused can be taken back.
-const VOLUME_SIZE = "quantity(oldSelf.?status.?etcdVolumeSize.orValue('0'))";
+const VOLUME_SIZE = `quantity(${valueOr('oldSelf', 'status.etcdVolumeSize', '0')})`;
 
 export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   apiVersion: `controlplane.cluster.x-k8s.io/${API_VERSION}`,

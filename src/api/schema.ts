@@ -13,6 +13,13 @@ export const rules = (...list: readonly Rule[]): { 'x-kubernetes-validations': r
   'x-kubernetes-validations': list,
 });
 
+/** CEL for a string that may be absent at any level. With `.?` the host cannot bound a rule's cost, and refuses it. */
+export function valueOr(root: string, path: string, fallback: string): string {
+  const steps = path.split('.');
+  const present = steps.map((_, index) => `has(${root}.${steps.slice(0, index + 1).join('.')})`);
+  return `(${present.join(' && ')} ? ${root}.${path} : '${fallback}')`;
+}
+
 /** An object whose fields are all optional. */
 export function fields<Properties extends Type.TProperties>(
   properties: Properties,

@@ -3,7 +3,9 @@ import type { ConnectionOptions } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 export interface Credentials {
-  readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
+  readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'> & {
+    allowPartialTrustChain?: boolean;
+  };
   readonly headers?: Readonly<Record<string, string>>;
 }
 
@@ -15,7 +17,9 @@ export interface Endpoint {
 }
 
 export function certificateEndpoint(server: string, ca: string, client: { cert: string; key: string }): Endpoint {
-  return { server, credentials: () => Promise.resolve({ tls: { ca, cert: client.cert, key: client.key } }) };
+  // As in Go, a CA that is given is trusted even if it is an intermediate.
+  const tls = { ca, cert: client.cert, key: client.key, allowPartialTrustChain: true };
+  return { server, credentials: () => Promise.resolve({ tls }) };
 }
 
 /** The given kubeconfig file, else `KUBECONFIG`, the user's own kubeconfig or the pod's service account. */
