@@ -15,7 +15,7 @@ create_exec_environment() {
 exec_in_lab() {
   local init direct
   init=$(lab_pid init)
-  CAPN_LAB_OUTSIDE=$(lab_pid keeper)
+  CAPN_LAB_OUTSIDE=$(lab_pid keeper || true)
   export CAPN_LAB=$name CAPN_LAB_CACHE=$cache CAPN_LAB_OUTSIDE CAPN_LAB_AUDIT_LOG=$state/logs/audit.log
   export KUBECONFIG=$state/kubeconfig KUBECACHEDIR=$state/kubectl-cache PATH=$state/bin:$PATH
   # No proxy can be reached from in there.

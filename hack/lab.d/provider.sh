@@ -57,7 +57,7 @@ build_provider() {
     "NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt"]}' build_base_files "$nodejs")
   runtime=$(image "$runtime_base" '{"Entrypoint": ["/nodejs/bin/node"], "User": "65532"}' \
     programs "$nodejs/bin/node" /nodejs/bin/node)
-  mkdir -p "$cache/buildah"
+  # Labs share the stores.
   flock 7
   # A store serves one set of dependencies. Those unused for a day are dropped, since each holds a node_modules.
   store=$cache/buildah/$({ echo "$build $runtime" && cat "$repo/package-lock.json"; } | digest)

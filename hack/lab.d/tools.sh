@@ -26,11 +26,9 @@ nodejs() { conda_env nodejs=24.16.0; }
 
 # go_tools NAME MODULE_DIRECTORY [LDFLAGS]
 go_tools() {
-  local dir
   # The builder is given no path, so that all clones share one result.
   cd "$2" || return
-  dir=$(cached "go/$1" compile_go_tools "$1" "${3:-}" "$(cat go.mod go.sum | digest)")
-  echo "$dir"
+  cached "go/$1" compile_go_tools "$1" "${3:-}" "$(cat go.mod go.sum | digest)"
 }
 
 compile_go_tools() {
@@ -46,7 +44,7 @@ go_module() {
   GOWORK=off go list -m -f '{{.Dir}}' "$1"
 }
 
-# clusterctl refuses to work without the version that a release stamps into it.
+# The version that a release stamps into its programs.
 capi_ldflags() {
   local stamp="-X sigs.k8s.io/cluster-api/version" major minor
   IFS=. read -r major minor _ <<<"${capi_version#v}"

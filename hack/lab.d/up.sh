@@ -64,8 +64,14 @@ install_add_ons() {
   touch "$state/installed"
 }
 
+await_add_ons() {
+  await_deployments kube-system capi-system traefik
+  await 60 "Cluster API's webhooks" core_webhooks_answer
+  await 30 "a load balancer address; see $state/logs/cloud.log" ingress_has_address
+}
+
 up() {
-  local images option
+  local images option waiting
   need_micromamba
   need_go
   lock_lab
@@ -82,10 +88,10 @@ up() {
   import_images "$images"
   install_cloud
   if [[ ! -e $state/installed ]]; then install_add_ons; fi
+  await_add_ons 9>&- &
+  waiting=$!
   if $with_provider; then install_provider; fi
-  await_deployments kube-system capi-system traefik
-  await 60 "Cluster API's webhooks" core_webhooks_answer
-  await 30 "a load balancer address; see $state/logs/cloud.log" ingress_has_address
+  wait "$waiting"
   say "The lab '$name' is up after $SECONDS s. Try: hack/lab exec --name $name -- kubectl get pods -A"
 }
 
