@@ -34,11 +34,12 @@ spec:
             - manager
             - --leader-elect
             - --log-level=${CAPN_LOG_LEVEL:=info}
-            - --service-cidr=${CAPN_SERVICE_CIDR:=""}
+            - --service-cidr=${CAPN_SERVICE_CIDR:=auto}
           env:
             # V8 would otherwise grow its young generation to tens of MiB during a burst, and keep it.
+            # The warning is about a module that client-node loads, and would be the only log line that is not JSON.
             - name: NODE_OPTIONS
-              value: --max-semi-space-size=2
+              value: --max-semi-space-size=2 --disable-warning=DEP0040
           ports:
             - name: diagnostics
               containerPort: 8080

@@ -32,7 +32,7 @@ export function managerCommand(): Command {
     .option('--leader-elect', 'run the controllers only while holding a Lease', false)
     .option('--leader-election-namespace <name>', "where the Lease is (default: the pod's namespace, or capn-system)")
     .option('--host-dns-domain <domain>', "the host's cluster domain (default: the pod's, or cluster.local)")
-    .option('--service-cidr <ranges>', "the host's Service ranges (default: those that the host publishes)")
+    .option('--service-cidr <ranges>', "the host's Service ranges, or auto for those that it publishes", 'auto')
     .option('--concurrency <number>', 'how many objects of a kind are reconciled at once', '10')
     .addOption(
       new Option('--diagnostics-address <address>', 'where /healthz, /readyz and /metrics are served')
@@ -46,6 +46,7 @@ export function managerCommand(): Command {
 async function run(flags: Flags): Promise<void> {
   const settings = parseSettings({
     ...flags,
+    serviceCidr: flags.serviceCidr === 'auto' ? undefined : flags.serviceCidr,
     hostDnsDomain: flags.hostDnsDomain || (podDnsDomain() ?? 'cluster.local'),
     leaderElectionNamespace: flags.leaderElectionNamespace || (podNamespace() ?? 'capn-system'),
   });

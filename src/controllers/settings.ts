@@ -11,7 +11,7 @@ const Settings = Type.Object({
   watchFilter: Type.Optional(Type.String({ description: 'a label value', pattern: LABEL_VALUE_PATTERN })),
   hostDnsDomain: Type.String({ description: 'a DNS domain, such as cluster.local', pattern: DNS_NAME_PATTERN }),
   serviceCidr: Type.Optional(
-    Type.String({ description: 'one CIDR, or one of each IP family with a comma between', format: 'cidrs' }),
+    Type.String({ description: 'auto, one CIDR, or one of each IP family with a comma between', format: 'cidrs' }),
   ),
   concurrency: Type.Integer({ description: 'a whole number from 1 to 1000', minimum: 1, maximum: 1000 }),
   leaderElect: Type.Boolean({ description: 'true or false' }),
@@ -29,7 +29,7 @@ function areServiceRanges(text: string): boolean {
   return !families.includes(0) && new Set(families).size === families.length;
 }
 
-/** Checks what came from the command line. An empty value counts as none, since manifests cannot leave a flag out. */
+/** Checks what came from the command line. An empty value counts as none. */
 export function parseSettings(given: Readonly<Record<string, unknown>>): Settings {
   const ajv = new Ajv({ allErrors: true, coerceTypes: true, verbose: true, formats: { cidrs: areServiceRanges } });
   const validate = ajv.compile<Settings>(Settings);
