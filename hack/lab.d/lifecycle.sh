@@ -86,6 +86,7 @@ lab_healthy() {
   lab_running && (await 20 "the API server" kube get --raw /readyz --request-timeout 5s) 2>/dev/null
 }
 
+# end_exec_commands NETWORK_NAMESPACE
 # Commands of `exec` share only the lab's network, so they would outlive it. Those that this one runs under are spared.
 end_exec_commands() {
   local process pid=$$ spared=" "
@@ -94,7 +95,7 @@ end_exec_commands() {
     pid=$(awk '$1 == "PPid:" { print $2 }' "/proc/$pid/status")
   done
   for process in /proc/[0-9]*; do
-    if [[ $process/ns/net -ef /proc/$1/ns/net && $spared != *" ${process#/proc/} "* && $process != "/proc/$1" ]]; then
+    if [[ $process/ns/net -ef $1 && $spared != *" ${process#/proc/} "* ]]; then
       kill -KILL "${process#/proc/}" 2>/dev/null || true
     fi
   done
@@ -107,9 +108,12 @@ stop_lab() {
   local init
   [[ -e $state ]] || return 0
   if init=$(lab_pid init); then
-    # A lab that is still starting has not left the machine's network yet, and nothing can have joined it.
-    if [[ -e $state/started && ! /proc/$init/ns/net -ef /proc/self/ns/net ]]; then end_exec_commands "$init"; fi
-    kill -KILL "$init"
+    # The open file names the network after the lab's own processes have gone.
+    {
+      kill -KILL "$init"
+      # A lab that is still starting may not have left the machine's network yet.
+      if [[ -e $state/started && ! /proc/self/fd/6 -ef /proc/self/ns/net ]]; then end_exec_commands /proc/self/fd/6; fi
+    } 6<"/proc/$init/ns/net"
   fi
   await 120 "the lab's processes to end" lab_ended
   await 60 "the lab's cgroups to empty" lab_cgroups_removed
