@@ -1,0 +1,63 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+# The suites are timed against a machine that they have to themselves.
+.NOTPARALLEL:
+.PHONY: help check test test-integration test-e2e test-long demo bench generate release image
+
+JEST := npm run --silent jest --
+# npm writes this file last, so it stands for a finished install.
+MODULES := node_modules/.package-lock.json
+CONTAINER_TOOL ?= docker
+
+# Runs a command in a new lab, and takes the lab down however the command ends. The exit status is the command's.
+define in_own_lab
+@export CAPN_LAB=$@-$$$$; \
+trap 'status=$$?; hack/lab down || true; exit $$status' EXIT; \
+trap 'exit 130' INT; trap 'exit 143' TERM HUP; \
+hack/lab up; \
+hack/lab exec -- $(1)
+endef
+
+need_image = $(or $(IMAGE),$(error Name the image, as in: make $@ IMAGE=example.com/capn:v0.1.0))
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+check: $(MODULES) ## Lint, types and unit tests; needs no cluster and no root
+	npm run --silent lint
+	@if [[ $$(uname -s) == Linux ]] && command -v micromamba >/dev/null; then hack/lab shellcheck; \
+	else echo "Skipped ShellCheck: it needs Linux and micromamba."; fi
+	npm run --silent types
+	npm test --silent
+
+test: check test-integration test-e2e ## All of check, test-integration and test-e2e
+
+test-integration: $(MODULES) ## Tests on a real API server; needs no root
+	@hack/lab tools >/dev/null
+	$(JEST) --selectProjects=integration --maxWorkers=2
+
+test-e2e: $(MODULES) ## End-to-end tests, in a lab of their own
+	$(call in_own_lab,$(JEST) --selectProjects=e2e --runInBand)
+
+test-long: $(MODULES) ## Slow tests, in a lab of their own
+	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand)
+
+demo: ## Start the lab and make a tenant with two workers and an add-on
+	@hack/demo
+
+bench: $(MODULES) ## Measure, in a lab of its own; ONLY=start picks rows, ROUNDS=5 repeats them
+	$(call in_own_lab,npm run --silent bench -- $(if $(ONLY),--only=$(ONLY)) $(if $(ROUNDS),--rounds=$(ROUNDS)))
+
+generate: $(MODULES) ## Write config/crd and docs/api.md from src/api
+	npm run --silent generate
+
+release: $(MODULES) ## Write a clusterctl repository for IMAGE=... to out/
+	npm run --silent release -- --image=$(need_image)
+
+image: ## Build IMAGE=... with docker, or with CONTAINER_TOOL=podman
+	$(CONTAINER_TOOL) build --tag $(need_image) .
+
+$(MODULES): package-lock.json
+	npm ci
+	@touch $@
