@@ -1,0 +1,20 @@
+import { controllers } from './controllers.js';
+import { dns } from './dns.js';
+import { environment } from './environment.js';
+import { extensions } from './extensions.js';
+import { identity } from './identity.js';
+import { kubectl } from './kubectl.js';
+import { placement } from './placement.js';
+import { pods } from './pods.js';
+import { services } from './services.js';
+import { storage } from './storage.js';
+import type { Target } from './target.js';
+
+/**
+ * What a plain cluster does. The run on the host proves each test right, and the runs on tenants prove them alike.
+ * There is no `describe` for each area, because jest overlaps tests only within one. The slowest come first.
+ */
+export function behavesLikeACluster(target: () => Target): void {
+  const areas = [environment, storage, controllers, pods, placement, identity, services, dns, kubectl, extensions];
+  for (const register of areas) register(target);
+}

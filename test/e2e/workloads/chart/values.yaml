@@ -1,0 +1,1 @@
+page: It works

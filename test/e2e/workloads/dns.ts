@@ -1,0 +1,86 @@
+import { expect, test } from '@jest/globals';
+import { type Pod, SERVICES } from '../../../src/kube/resources.js';
+import { read } from '../../support/host.js';
+import { serviceSpec } from './manifests.js';
+import { fileOf } from './network.js';
+import type { Space } from './space.js';
+import { shared, type Target } from './target.js';
+
+async function resolverOf(pod: Pod) {
+  const lines = (await fileOf(pod, '/etc/resolv.conf'))?.split('\n').map((line) => line.split(' ')) ?? [];
+  const values = (key: string) => lines.flatMap(([first, ...rest]) => (first === key ? rest : []));
+  return { servers: values('nameserver'), searches: values('search'), options: values('options').sort() };
+}
+
+async function clusterResolver({ name, target: { client, domain } }: Space) {
+  const { spec } = await read(SERVICES, { namespace: 'kube-system', name: 'kube-dns' }, client);
+  return {
+    servers: [spec?.clusterIP],
+    searches: [`${name}.svc.${domain}`, `svc.${domain}`, domain],
+    options: ['ndots:5'],
+  };
+}
+
+/** An address from the range kept for documentation. These pods never look anything up. */
+const OTHER_SERVER = '203.0.113.53';
+
+export function dns(target: () => Target): void {
+  const site = shared(async () => {
+    const space = await target().namespace();
+    await space.create(SERVICES, 'web', { spec: serviceSpec('web') });
+    await space.create(SERVICES, 'headless', { spec: serviceSpec('web', { clusterIP: 'None' }) });
+    await space.create(SERVICES, 'alias', { spec: { type: 'ExternalName', externalName: space.dnsName('web') } });
+    return { space, pod: await space.runPod('web') };
+  });
+
+  test.concurrent("a pod has its cluster's name server, search domains and ndots", async () => {
+    const { space, pod } = await site();
+    expect(await resolverOf(pod)).toEqual(await clusterResolver(space));
+  });
+
+  test.concurrent('a Service resolves by its short and full names, and so does the API', async () => {
+    const { space } = await site();
+    for (const name of ['web', `web.${space.name}`, `web.${space.name}.svc`, space.dnsName('web')]) {
+      await space.untilPrints('web', `wget -qO- http://${name}/`, /^web$/m);
+    }
+    const api = await read(SERVICES, { namespace: 'default', name: 'kubernetes' }, target().client);
+    expect(api.spec?.ports).toMatchObject([{ name: 'https', port: 443 }]);
+    const lookup = `nslookup -type=a kubernetes.default.svc.${target().domain}`;
+    await space.untilPrints('web', lookup, `Address: ${api.spec?.clusterIP}\n`);
+  });
+
+  test.concurrent('a headless Service resolves to its pod', async () => {
+    const { space, pod } = await site();
+    await space.untilPrints('web', `nslookup -type=a ${space.dnsName('headless')}`, `Address: ${pod.status?.podIP}\n`);
+    expect((await space.read(SERVICES, 'headless')).spec?.clusterIP).toBe('None');
+  });
+
+  test.concurrent('an ExternalName Service is an alias', async () => {
+    const { space } = await site();
+    const lookup = `nslookup -type=cname ${space.dnsName('alias')}`;
+    await space.untilPrints('web', lookup, `canonical name = ${space.dnsName('web')}`);
+    await space.untilPrints('web', 'wget -qO- http://alias/', /^web$/m);
+    expect((await space.read(SERVICES, 'alias')).spec?.clusterIP).toBeUndefined();
+  });
+
+  test.concurrent("a pod's dnsConfig is merged with its cluster's", async () => {
+    const { space } = await site();
+    const options = [{ name: 'ndots', value: '2' }, { name: 'edns0' }];
+    const pod = await space.runPod('merged', {
+      dnsConfig: { nameservers: [OTHER_SERVER], searches: ['corp.test'], options },
+    });
+    const { servers, searches } = await clusterResolver(space);
+    expect(await resolverOf(pod)).toEqual({
+      servers: [...servers, OTHER_SERVER],
+      searches: [...searches, 'corp.test'],
+      options: ['edns0', 'ndots:2'],
+    });
+  });
+
+  test.concurrent('a pod with DNS policy None has only its own dnsConfig', async () => {
+    const { space } = await site();
+    const dnsConfig = { nameservers: [OTHER_SERVER], searches: ['corp.test'] };
+    const pod = await space.runPod('alone', { dnsPolicy: 'None', dnsConfig });
+    expect(await resolverOf(pod)).toEqual({ servers: [OTHER_SERVER], searches: ['corp.test'], options: [] });
+  });
+}

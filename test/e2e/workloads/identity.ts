@@ -1,0 +1,80 @@
+import { expect, test } from '@jest/globals';
+import { Client } from '../../../src/kube/client.js';
+import { CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
+import { Http2Transport } from '../../../src/kube/transport.js';
+import { eventually } from '../../support/eventually.js';
+import { SELF_REVIEWS, SERVICE_ACCOUNTS, TOKEN_REVIEWS } from './kinds.js';
+import { container, serve } from './manifests.js';
+import { environmentOf, fileOf, PATIENCE } from './network.js';
+import { shared, type Target } from './target.js';
+
+const MOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+export function identity(target: () => Target): void {
+  const review = async (token: string | undefined, audiences?: string[]) =>
+    (await target().client.create(TOKEN_REVIEWS, { metadata: { name: '' }, spec: { token, audiences } })).status;
+
+  const robot = shared(async () => {
+    const space = await target().namespace();
+    await space.create(SERVICE_ACCOUNTS, 'robot', {});
+    const pod = await space.runPod('robot', { serviceAccountName: 'robot' });
+    return { space, pod, username: `system:serviceaccount:${space.name}:robot` };
+  });
+
+  test.concurrent("the mounted token is the pod's own, beside its cluster's CA and its namespace", async () => {
+    const { space, pod, username } = await robot();
+    expect(await review(await fileOf(pod, `${MOUNT}/token`))).toMatchObject({
+      authenticated: true,
+      user: {
+        username,
+        extra: {
+          'authentication.kubernetes.io/pod-name': ['robot'],
+          'authentication.kubernetes.io/pod-uid': [pod.metadata.uid],
+        },
+      },
+    });
+    expect(await fileOf(pod, `${MOUNT}/namespace`)).toBe(space.name);
+    const { data } = await space.read(CONFIG_MAPS, 'kube-root-ca.crt');
+    expect(await fileOf(pod, `${MOUNT}/ca.crt`)).toBe(data?.['ca.crt']?.trim());
+  });
+
+  test.concurrent("a pod's own variables and files lead to its API server", async () => {
+    const { pod, username } = await robot();
+    const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = await environmentOf(pod);
+    const credentials = async () => ({
+      tls: { ca: await fileOf(pod, `${MOUNT}/ca.crt`) },
+      headers: { authorization: `Bearer ${await fileOf(pod, `${MOUNT}/token`)}` },
+    });
+    const client = new Client(new Http2Transport({ server: `https://${host}:${port}`, credentials }), 'test');
+    try {
+      const { status } = await client.create(SELF_REVIEWS, { metadata: { name: '' } });
+      expect(status?.userInfo?.username).toBe(username);
+    } finally {
+      client.close();
+    }
+  });
+
+  test.concurrent('a projected token has the audience and lifetime asked for, and dies with its pod', async () => {
+    const space = await target().namespace();
+    const serviceAccountToken = { path: 'token', audience: 'vault', expirationSeconds: 600 };
+    const pod = await space.runPod('brief', {
+      containers: [container(serve(), { volumeMounts: [{ name: 'vault', mountPath: '/vault' }] })],
+      volumes: [{ name: 'vault', projected: { sources: [{ serviceAccountToken }] } }],
+    });
+    const token = await fileOf(pod, '/vault/token');
+    const payload = Buffer.from(token?.split('.')[1] ?? '', 'base64url').toString();
+    const { aud, exp, iat } = JSON.parse(payload) as { aud: string[]; exp: number; iat: number };
+    expect({ aud, lifetime: exp - iat }).toEqual({ aud: ['vault'], lifetime: 600 });
+    expect(await review(token, ['vault'])).toMatchObject({ authenticated: true });
+    expect((await review(token))?.error).toMatch(/audiences/);
+
+    await space.remove(PODS, pod);
+    await eventually(async () => expect((await review(token, ['vault']))?.authenticated).toBeFalsy(), PATIENCE);
+  });
+
+  test.concurrent('a pod with automount off has no token', async () => {
+    const { space } = await robot();
+    const pod = await space.runPod('nobody', { automountServiceAccountToken: false });
+    expect(await fileOf(pod, `${MOUNT}/token`)).toBeUndefined();
+  });
+}

@@ -1,0 +1,85 @@
+import { expect, test } from '@jest/globals';
+import { NAMESPACES, PODS, type Pod, type PodSpec } from '../../../src/kube/resources.js';
+import { container, IDLE } from './manifests.js';
+import { conditionOf, type Space } from './space.js';
+import type { Target } from './target.js';
+
+const topologyKey = 'kubernetes.io/hostname';
+
+function untilUnschedulable(space: Space, name: string, why: RegExp): Promise<Pod> {
+  return space.until(PODS, name, (pod) => {
+    const wanted = { status: 'False', reason: 'Unschedulable', message: expect.stringMatching(why) };
+    expect(conditionOf(pod, 'PodScheduled')).toMatchObject(wanted);
+  });
+}
+
+/** Runs three pods of an app, and returns how many Nodes they are on. */
+async function runThree(space: Space, app: string, spec: Partial<PodSpec>): Promise<number> {
+  const pods = await Promise.all(['one', 'two', 'three'].map((name) => space.runPod(name, spec, { labels: { app } })));
+  return new Set(pods.map((pod) => pod.spec?.nodeName)).size;
+}
+
+export function placement(target: () => Target): void {
+  test.concurrent('required anti-affinity looks in the namespaces that its term names', async () => {
+    const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
+    const app = home.name;
+    await target().client.patch(NAMESPACES, { name: home.name }, { metadata: { labels: { team: app } } });
+    const avoiding = (where: object = {}): Partial<PodSpec> => {
+      const term = { topologyKey, labelSelector: { matchLabels: { app } }, ...where };
+      return { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
+    };
+    const ofTeam = (team: string) => ({ namespaceSelector: { matchLabels: { team } } });
+    const refused = async (space: Space, name: string, where?: object) => {
+      await space.createPod(name, avoiding(where));
+      await untilUnschedulable(space, name, /anti-affinity/);
+    };
+    expect(await runThree(home, app, avoiding())).toBe(3);
+
+    await Promise.all([
+      refused(home, 'absent'),
+      away.runPod('absent', avoiding()),
+      refused(away, 'empty', { namespaceSelector: {} }),
+      refused(away, 'labelled', ofTeam(app)),
+      away.runPod('labelled-otherwise', avoiding(ofTeam('nobody'))),
+      refused(away, 'listed', { namespaces: [home.name] }),
+      refused(away, 'listed-or-labelled', { namespaces: [home.name], ...ofTeam('nobody') }),
+      refused(away, 'labelled-or-listed', { namespaces: [away.name], ...ofTeam(app) }),
+    ]);
+  });
+
+  test.concurrent('topology spread counts the pods of its own namespace only', async () => {
+    const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
+    const labels = { app: 'spread' };
+    // With fewer Nodes than minDomains, each takes only maxSkew pods.
+    const constraint = { topologyKey, maxSkew: 1, minDomains: 4, whenUnsatisfiable: 'DoNotSchedule' };
+    const spec = { topologySpreadConstraints: [{ ...constraint, labelSelector: { matchLabels: labels } }] };
+    expect(await runThree(home, labels.app, spec)).toBe(3);
+    await home.createPod('four', spec, { labels });
+    await untilUnschedulable(home, 'four', /topology spread/);
+    await away.runPod('four', spec, { labels });
+  });
+
+  test.concurrent('a pod that fits nowhere says why', async () => {
+    const space = await target().namespace();
+    const pod = await space.createPod('huge', {
+      containers: [container(IDLE, { resources: { requests: { cpu: '900' } } })],
+    });
+    expect((await untilUnschedulable(space, 'huge', /Insufficient cpu/)).status?.phase).toBe('Pending');
+    await space.untilEvent(pod, 'FailedScheduling', /Insufficient cpu/);
+    await space.remove(PODS, pod);
+  });
+
+  test.concurrent('a pod waits until its last scheduling gate is lifted', async () => {
+    const space = await target().namespace();
+    await space.createPod('gated', { schedulingGates: [{ name: 'example.com/one' }, { name: 'example.com/two' }] });
+    const lift = () => space.patch(PODS, 'gated', [{ op: 'remove', path: '/spec/schedulingGates/0' }]);
+    await lift();
+    // A later pod runs, so this one has had its turn.
+    await space.runPod('later');
+    const held = await space.read(PODS, 'gated');
+    expect(conditionOf(held, 'PodScheduled')?.reason).toBe('SchedulingGated');
+    expect(held.spec?.nodeName).toBeUndefined();
+    await lift();
+    await space.untilReady('gated');
+  });
+}
