@@ -102,14 +102,45 @@ base_images() {
 # node_ctr NODE_DIRECTORY ARG...: the socket's full path may be too long for a socket address.
 node_ctr() { env -C "$1" ctr --address /proc/self/cwd/containerd.sock --namespace k8s.io "${@:2}"; }
 
-# Imports into every node the archives, one a line, that it has not had yet.
-import_images() {
-  local archive node
+# on_nodes FUNCTION: runs `FUNCTION NODE_DIRECTORY` for all running nodes at once.
+on_nodes() {
+  local index job jobs=() status=0
+  for index in $(running_nodes); do
+    "$1" "$state/nodes/$(node_name "$index")" &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job" || status=$?; done
+  return "$status"
+}
+
+import_archives() {
+  local archive
   while read -r archive; do
-    for node in "$state"/nodes/*; do
-      grep -qsxF "$archive" "$node/imported" && continue
-      quietly node_ctr "$node" images import - <"$archive"
-      echo "$archive" >>"$node/imported"
-    done
+    grep -qsxF "$archive" "$1/imported" && continue
+    quietly node_ctr "$1" images import - <"$archive"
+    echo "$archive" >>"$1/imported"
+  done <"$state/images"
+}
+
+# The provider's builds share one OCI layout. A node is sent only the blobs that it lacks, which after an edit are small.
+import_builds() {
+  local layout=$state/builds held=$1/var/lib/containerd/io.containerd.content.v1.content blob files=(oci-layout index.json)
+  if [[ ! -e $layout/index.json ]] || cmp -s "$layout/index.json" "$1/imported-builds"; then return; fi
+  for blob in "$layout"/blobs/sha256/*; do
+    blob=${blob#"$layout"/}
+    [[ -e $held/$blob ]] || files+=("$blob")
+  done
+  tar -C "$layout" --blocking-factor 1 -c "${files[@]}" | quietly node_ctr "$1" images import -
+  # Not named *.json: containerd would take it for a CNI configuration.
+  cp "$layout/index.json" "$1/imported-builds"
+}
+
+# Adds archives, one a line, to the lab's list, which is kept for nodes that come later. Then brings every node up to date.
+import_images() {
+  local archive
+  while read -r archive; do
+    grep -qsxF "$archive" "$state/images" || echo "$archive" >>"$state/images"
   done <<<"$1"
+  on_nodes import_archives
+  on_nodes import_builds
 }

@@ -16,11 +16,11 @@ lock_lab() {
   flock 9
 }
 
-# lab_pid keeper|init: prints the PID if that very process is still alive.
+# lab_pid RECORD [PROC_DIRECTORY]: prints the PID if that very process is still alive.
 lab_pid() {
   local pid started stat
   {
-    read -r pid started <"$state/$1.pid" && read -ra stat <"/proc/$pid/stat"
+    read -r pid started <"$state/$1.pid" && read -ra stat <"${2:-/proc}/$pid/stat"
   } 2>/dev/null || return
   [[ ${stat[21]} == "$started" && ${stat[2]} != Z ]] && echo "$pid"
 }
@@ -37,7 +37,7 @@ kubeconfig_for() {
 }
 
 create_pki() {
-  local pki=$state/pki nodes=${options[nodes]} index node
+  local pki=$state/pki
   render "$parts/config/kubeadm.yaml" "ADDRESS=$router_ip" "VERSION=v$kubernetes_version" "PKI=$pki" \
     "SERVICE_CIDR=$service_cidr" "DNS_DOMAIN=${options[dns-domain]}" >"$pki/kubeadm.yaml"
   quietly "$tools/kubeadm" init phase certs all --config "$pki/kubeadm.yaml"
@@ -45,16 +45,11 @@ create_pki() {
   kubeconfig_for "$pki/controller-manager.conf" system:kube-controller-manager
   kubeconfig_for "$pki/scheduler.conf" system:kube-scheduler
   kubeconfig_for "$pki/kube-proxy.conf" system:kube-proxy
-  for ((index = 1; index <= nodes; index++)); do
-    node=$(node_name "$index")
-    mkdir -p "$state/nodes/$node"
-    kubeconfig_for "$pki/$node.conf" "system:node:$node" system:nodes
-  done
   chmod 600 "$state/kubeconfig"
 }
 
 start_lab() {
-  local option node scope=()
+  local option scope=()
   say "Starting the lab '$name'; its logs are in $state/logs"
   mkdir -p "$state"/{logs,options,pki,volumes}
   chmod 700 "$state"
@@ -72,7 +67,7 @@ start_lab() {
   env -i -C / "PATH=$tools:/usr/sbin:/usr/bin:/sbin:/bin" "CAPN_LAB_CACHE=$cache" KUBECACHEDIR=/run/kubectl \
     setsid --fork "${scope[@]}" "$state/boot/boot" keeper </dev/null &>"$state/logs/boot.log" 9>&-
 
-  for node in "$state"/nodes/*; do await 60 "containerd; see $state/logs" started_or_dead test -S "$node/containerd.sock"; done
+  await 60 "the lab's namespaces; see $state/logs" started_or_dead test -e "$state/listening"
   if ! lab_pid init >/dev/null; then
     cat "$state/logs/boot.log" >&2
     die "The lab could not set up its namespaces."

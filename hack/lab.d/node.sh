@@ -33,7 +33,7 @@ isolate_node() {
   [[ ! -e /etc/resolv.conf ]] || mount --bind /run/resolv.conf /etc/resolv.conf
 
   mount --make-rshared /
-  sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+  sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1 net.ipv4.conf.{all,eth0}.send_redirects=0
 }
 
 # Made before the kubelet starts, because the pod range is ours to choose and not the controller manager's.

@@ -50,7 +50,7 @@ npm_mounts() {
   done | sort -u
 }
 
-# build_provider IMAGE ARCHIVE
+# build_provider IMAGE
 build_provider() {
   local build runtime store mounts
   build=$(image "$build_base" '{"Env": ["npm_config_prefer_offline=true",
@@ -69,17 +69,12 @@ build_provider() {
   say "Building $1"
   mapfile -t mounts < <(npm_mounts)
   quietly lab_buildah build --layers --isolation chroot --pull-never --format docker "${mounts[@]}" --tag "$1" "$repo"
-  rm -f "$2"
-  quietly lab_buildah push "$1" "docker-archive:$2:$1"
+  quietly lab_buildah push --disable-compression "$1" "oci:$state/builds:$1"
 } 7>"$cache/locks/.buildah"
 
 provide_image() {
-  local archive=$state/provider-${1##*:}.tar
-  [[ ! -e $archive.imported ]] || return 0
-  build_provider "$1" "$archive"
-  import_images "$archive"
-  rm "$archive"
-  touch "$archive.imported"
+  grep -qsF "\"$1\"" "$state/builds/index.json" || build_provider "$1"
+  on_nodes import_builds
 }
 
 install_provider() {

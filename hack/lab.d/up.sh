@@ -29,7 +29,10 @@ check_options() {
   local option running
   for option in "${!options[@]}"; do
     running=$(<"$state/options/$option")
-    if [[ ${given[$option]:-$running} != "$running" ]]; then
+    if [[ $option == nodes ]]; then
+      ((${given[nodes]:-$running} >= running)) ||
+        die "The lab '$name' runs with --nodes $running, which can only be raised; see: hack/lab remove-node"
+    elif [[ ${given[$option]:-$running} != "$running" ]]; then
       die "The lab '$name' runs with --$option $running; end it with 'hack/lab down --name $name', or use another --name."
     fi
     options[$option]=$running
@@ -85,9 +88,11 @@ up() {
     stop_lab
     start_lab
   fi
+  start_nodes
   import_images "$images"
   install_cloud
   if [[ ! -e $state/installed ]]; then install_add_ons; fi
+  await_nodes
   await_add_ons 9>&- &
   waiting=$!
   if $with_provider; then install_provider; fi

@@ -36,9 +36,23 @@ export interface Storage {
 
 const isOurs = (volume: PersistentVolume): boolean => volume.metadata.annotations?.[PROVISIONED_BY] === PROVISIONER;
 
+function isUsable({ spec, status }: Node): boolean {
+  const ready = status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
+  return Boolean(ready && spec?.providerID?.startsWith('lab://') && !spec.unschedulable);
+}
+
+function isAllowed({ metadata }: Node, { allowedTopologies }: StorageClass): boolean {
+  if (!allowedTopologies?.length) return true;
+  return allowedTopologies.some((term) =>
+    term.matchLabelExpressions?.every(({ key, values }) => values.some((value) => value === metadata.labels?.[key])),
+  );
+}
+
 function nodeFor({ nodes }: Storage, claim: Claim, storageClass: StorageClass): string | undefined {
   if (storageClass.volumeBindingMode === 'WaitForFirstConsumer') return claim.metadata.annotations?.[SELECTED_NODE];
-  return nodes.list().find((node) => node.spec?.providerID?.startsWith('lab://'))?.metadata.name;
+  const candidates = nodes.list().filter((node) => isUsable(node) && isAllowed(node, storageClass));
+  // Blind to the pod, as a cloud is. A UID is random, so the volumes spread.
+  return candidates[Number.parseInt(claim.metadata.uid.slice(0, 8), 16) % candidates.length]?.metadata.name;
 }
 
 async function provision(storage: Storage, claim: Claim): Promise<Result> {

@@ -13,6 +13,8 @@ failSwapOn: false
 # Makes the kubelet bear with the sysctls and limits that it may not set.
 featureGates:
   KubeletInUserNamespace: true
+# How soon a pod sees a change to a mounted ConfigMap or Secret.
+syncFrequency: 10s
 maxPods: 500
 kubeAPIQPS: 1000
 kubeAPIBurst: 2000
