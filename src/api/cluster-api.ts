@@ -25,12 +25,18 @@ export interface Machine extends KubeObject {
   spec: {
     clusterName: string;
     version?: string;
+    failureDomain?: string;
     bootstrap: { configRef?: ContractReference; dataSecretName?: string };
     infrastructureRef: ContractReference;
   };
   status?: { phase?: string; nodeRef?: { name: string }; conditions?: Condition[] };
 }
 
+export interface MachineDeployment extends KubeObject {
+  spec: { clusterName: string; replicas?: number };
+}
+
+export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>('cluster.x-k8s.io/v1beta2', 'MachineDeployment', 'machinedeployments');
 export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster', 'clusters');
 export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine', 'machines');
 
@@ -40,6 +46,7 @@ export const CONTRACT_LABEL = 'cluster.x-k8s.io/v1beta2';
 export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
 export const MANAGED_BY_ANNOTATION = 'cluster.x-k8s.io/managed-by';
 export const BLOCK_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/block-move';
+export const AUTOSCALER_ANNOTATION = 'cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size';
 export const CLUSTER_SECRET_TYPE = 'cluster.x-k8s.io/secret';
 
 /** The name that the reference points at, if it is to the given kind. */

@@ -1,7 +1,7 @@
 import * as Type from 'typebox/type';
 import type { Volume } from '../kube/resources.js';
 import { Placement } from './placement.js';
-import { fields, mapOf, passedOn, quantity, rules, text } from './schema.js';
+import { fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
 
 /** The prefix of the volumes that the provider puts in control-plane pods, and the folder of its mounts. */
 export const OWN_VOLUME_PREFIX = 'capn-';
@@ -76,10 +76,7 @@ const ExtraVolume = Type.Object(
 );
 
 const commonFields = {
-  image: text('The whole image name. Default: the upstream image, from spec.imageRegistry.', {
-    maxLength: 512,
-    pattern: '^[^\\s]+$',
-  }),
+  image: imageName('The whole image name. Default: the upstream image, from spec.imageRegistry.'),
   resources: Resources,
   placement: { ...Placement, description: 'Each field given replaces that of spec.placement.' } as typeof Placement,
   extraVolumes: Type.Array(ExtraVolume, {
@@ -92,7 +89,7 @@ const commonFields = {
 
 type ComponentFields = typeof commonFields & { extraArgs: ReturnType<typeof extraArgs> };
 
-/** The settings that etcd, the API server and the controller manager share. */
+/** The settings that the components of a control plane share. */
 export function componentFields(reservedFlags: readonly string[]): ComponentFields {
   return { ...commonFields, extraArgs: extraArgs(reservedFlags) };
 }

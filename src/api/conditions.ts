@@ -9,6 +9,7 @@ export const ConditionType = {
   EtcdReady: 'EtcdReady',
   APIServerReady: 'APIServerReady',
   ControllerManagerReady: 'ControllerManagerReady',
+  SchedulerReady: 'SchedulerReady',
   EndpointReady: 'EndpointReady',
   ServiceRangeAccepted: 'ServiceRangeAccepted',
 } as const;
@@ -45,6 +46,7 @@ export const Fault = {
   RouteNotAccepted: 'RouteNotAccepted',
   Unschedulable: 'Unschedulable',
   UnsupportedControlPlane: 'UnsupportedControlPlane',
+  WorkloadNamespaceRefused: 'WorkloadNamespaceRefused',
 } as const;
 
 export type Reason = keyof typeof Progress | keyof typeof Fault;

@@ -101,11 +101,12 @@ function templateDefinition(kind: Kind): Definition {
   };
   return definition(groupOf(kind.apiVersion), names, {
     additionalPrinterColumns: [AGE],
+    ...(kind.templateStatus && { subresources: { status: {} } }),
     schema: {
       openAPIV3Schema: {
         type: 'object',
         description: `What Cluster API makes each ${kind.kind} from.`,
-        properties: { ...HEADER, spec: { type: 'object', default: {}, properties: { template } } },
+        properties: { ...HEADER, spec: { type: 'object', default: {}, properties: { template } }, status: kind.templateStatus },
       },
     },
   });

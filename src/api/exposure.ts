@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { choice, fields, hostOrAddress, labelMap, objectName, port, rules, text, textMap, valueOr } from './schema.js';
+import { choice, cidr, fields, hostOrAddress, labelMap, objectName, port, rules, text, textMap, valueOr } from './schema.js';
 
 const typeIs = (...types: readonly string[]): string =>
   `(has(self.type) && self.type in [${types.map((type) => `'${type}'`).join(', ')}])`;
@@ -11,10 +11,7 @@ const ServiceSettings = fields(
     nodePort: port('For NodePort and LoadBalancer. Default: the host picks one.'),
     loadBalancerClass: text('For LoadBalancer: the implementation to use.'),
     loadBalancerSourceRanges: Type.Array(
-      text('A range of addresses.', {
-        maxLength: 64,
-        ...rules({ rule: 'isCIDR(self)', message: 'must be a CIDR, such as 192.0.2.0/24' }),
-      }),
+      cidr(),
       { description: 'For LoadBalancer: who may connect. Default: anyone.', maxItems: 256 },
     ),
   },

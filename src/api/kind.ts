@@ -26,6 +26,7 @@ export interface Kind<T extends ProviderObject = ProviderObject> extends Resourc
   /** The body of the template kind. */
   readonly templateSpec: Type.TSchema;
   readonly status: Type.TSchema;
+  readonly templateStatus?: Type.TSchema;
   /** Rules that need more of the object than one field. */
   readonly rules?: readonly Rule[];
   readonly columns: readonly Column[];

@@ -1,6 +1,6 @@
 import { CLUSTER_NAME_LABEL } from './cluster-api.js';
 
-const DOMAIN = 'nested.cluster.x-k8s.io';
+export const DOMAIN = 'nested.cluster.x-k8s.io';
 
 export const FINALIZER = `${DOMAIN}/cleanup`;
 
@@ -25,7 +25,15 @@ export const CERTIFICATES_ANNOTATION = `${DOMAIN}/certificates`;
 /** On an etcd claim: the UID of the NestedControlPlane whose data it holds. */
 export const DATA_OF_ANNOTATION = `${DOMAIN}/data-of`;
 
-export type Component = 'etcd' | 'apiserver' | 'controller-manager';
+/** On a workload namespace and on all that is in it for a tenant: the tenant's ID. */
+export const TENANT_LABEL = `${DOMAIN}/tenant`;
+/** A host admin's consent, on an existing namespace, to run workloads of Clusters in the namespace that it names. */
+export const WORKLOADS_FOR_LABEL = `${DOMAIN}/workloads-for`;
+/** On a tenant Node that is a NestedMachine. The tenant's scheduler uses no others. */
+export const MACHINE_LABEL = `${DOMAIN}/machine`;
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+
+export type Component = 'etcd' | 'apiserver' | 'controller-manager' | 'scheduler';
 
 export function clusterLabels(cluster: string): Record<string, string> {
   return { ...MANAGED_LABELS, [CLUSTER_NAME_LABEL]: cluster };

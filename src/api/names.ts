@@ -21,6 +21,7 @@ function fit(base: string, suffix: string, longest: number, valid = DNS_LABEL.te
 
 export const apiServerName = (cluster: string): string => fit(cluster, '-apiserver', LONGEST_LABEL);
 export const controllerManagerName = (cluster: string): string => fit(cluster, '-controller-manager', LONGEST_LABEL);
+export const schedulerName = (cluster: string): string => fit(cluster, '-scheduler', LONGEST_LABEL);
 /** The StatefulSet, and the headless Service that names its members. */
 export const etcdName = (cluster: string): string => fit(cluster, '-etcd', LONGEST_STATEFUL_SET);
 export const etcdClientName = (cluster: string): string => fit(cluster, '-etcd-client', LONGEST_LABEL);
@@ -39,6 +40,8 @@ export const SECRET_PURPOSES = [
   'apiserver-certs',
   'controller-manager-certs',
   'etcd-certs',
+  'scheduler-certs',
+  'gateway',
 ] as const;
 export type SecretPurpose = (typeof SECRET_PURPOSES)[number];
 
@@ -63,3 +66,29 @@ export function serviceNameForms(service: string, namespace: string, domain: str
 export function apiServerUrl(cluster: string, namespace: string): string {
   return `https://${serviceHost(apiServerName(cluster), namespace)}:${API_PORT}`;
 }
+
+/**
+ * A DNS label for a tuple: as much readable text as fits, then a hash of the tuple itself.
+ * Joined text alone is ambiguous, since `a-b` in `c` reads like `a` in `b-c`.
+ */
+export function hashedName(readable: string, tuple: readonly string[]): string {
+  const hash = digest(tuple, 16);
+  const text = readable.toLowerCase().replace(/[^a-z0-9]+/g, '-').replace(/^(?=[^a-z])/, 'x');
+  return `${text.slice(0, LONGEST_LABEL - hash.length - 1).replace(/-$/, '')}-${hash}`;
+}
+
+/** A tenant's name across the host: its default workload namespace, its hand-over Secret and its gateway name. */
+export const tenantId = (namespace: string, cluster: string): string => hashedName(`capn-${cluster}`, [namespace, cluster]);
+
+export const GATEWAY_PORT = 10250;
+export const GATEWAY_SERVICE = 'capn-gateway';
+export const SERVICE_ADMISSION_PATH = '/admit/services';
+/** The host ServiceAccount of every tenant pod. It has no rights and its token is never mounted. */
+export const WORKLOAD_ACCOUNT = 'capn-workload';
+export const SYNCER_USER = 'capn:syncer';
+
+/** Holds a Secret and a gateway name for each tenant, and nothing else. */
+export const handoverNamespace = (providerNamespace: string): string => fit(providerNamespace, '-tenants', LONGEST_LABEL);
+
+/** The gateway tells tenants apart by the name that they dial. */
+export const gatewayHost = (id: string, providerNamespace: string): string => serviceHost(id, handoverNamespace(providerNamespace));

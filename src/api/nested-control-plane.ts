@@ -108,6 +108,9 @@ const settings = {
   controllerManager: fields(componentFields(['bind-address', 'kubeconfig', 'secure-port']), {
     description: 'The controller manager.',
   }),
+  scheduler: fields(componentFields(['bind-address', 'config', 'secure-port']), {
+    description: 'The scheduler, which runs only while the tenant has Machines.',
+  }),
   etcd: fields(
     {
       ...componentFields([

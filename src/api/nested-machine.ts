@@ -1,13 +1,20 @@
 import * as Type from 'typebox/type';
-import type { KubeObject } from '../kube/objects.js';
+import type { KubeObject, Resource } from '../kube/objects.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
-import { commonStatus, fields, mapOf, quantity, rules, text } from './schema.js';
+import { Toleration } from './placement.js';
+import { commonStatus, fields, labelMap, mapOf, quantity, rules, text } from './schema.js';
 
 export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage': '100Gi', pods: '110' } as const;
 
 const defaults = Object.entries(DEFAULT_CAPACITY).map(([name, amount]) => `${name} ${amount}`);
 
+export const MachinePlacement = fields(
+  { nodeSelector: labelMap('As in a pod.'), tolerations: Type.Array(Toleration, { description: 'As in a pod.' }) },
+  { description: "Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone." },
+);
+
 const settings = {
+  placement: MachinePlacement,
   capacity: mapOf(quantity('An amount.'), {
     description: `The Node's capacity. Each entry replaces its default: ${defaults.join(', ')}.`,
     maxProperties: 32,
@@ -25,6 +32,7 @@ const Spec = fields({
 const Status = fields({
   ...commonStatus,
   initialization: fields({ provisioned: Type.Boolean({ description: 'The Node has been registered.' }) }),
+  failureDomain: text('The zone that its pods run in, if it has one.'),
   addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {
     description: "The Node's addresses.",
   }),
@@ -35,6 +43,22 @@ export interface NestedMachine extends KubeObject {
   status?: Type.Static<typeof Status>;
 }
 
+const TemplateStatus = fields({
+  capacity: mapOf(quantity('An amount.'), { description: 'What each Node will have, for scaling from zero.' }),
+  nodeInfo: fields({ architecture: Type.String(), operatingSystem: Type.String() }),
+});
+
+export interface NestedMachineTemplate extends KubeObject {
+  spec?: { template?: { spec?: NestedMachine['spec'] } };
+  status?: Type.Static<typeof TemplateStatus>;
+}
+
+export const NESTED_MACHINE_TEMPLATES: Resource<NestedMachineTemplate> = {
+  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
+  kind: 'NestedMachineTemplate',
+  plural: 'nestedmachinetemplates',
+};
+
 export const NESTED_MACHINES: Kind<NestedMachine> = {
   apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
   kind: 'NestedMachine',
@@ -44,6 +68,7 @@ export const NESTED_MACHINES: Kind<NestedMachine> = {
   spec: Spec,
   templateSpec: fields(settings),
   status: Status,
+  templateStatus: TemplateStatus,
   columns: [
     conditionColumn('Ready', 'Ready'),
     conditionColumn('Reason', 'Ready', 'reason'),

@@ -31,7 +31,7 @@ const NodeAffinity = fields({
 
 export const TaintEffect = choice(['NoSchedule', 'PreferNoSchedule', 'NoExecute'], 'What the taint does.');
 
-const Toleration = fields({
+export const Toleration = fields({
   key: Type.String(),
   operator: choice(['Equal', 'Exists'], 'How the value is compared.'),
   value: Type.String(),

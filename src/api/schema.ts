@@ -61,6 +61,17 @@ export function objectName(description: string): Type.TString {
   return text(description, { pattern: DNS_NAME_PATTERN });
 }
 
+export function cidr(): Type.TString {
+  return text('A range of addresses.', {
+    maxLength: 64,
+    ...rules({ rule: 'isCIDR(self)', message: 'must be a CIDR, such as 192.0.2.0/24' }),
+  });
+}
+
+export function imageName(description: string): Type.TString {
+  return text(description, { maxLength: 512, pattern: '^[^\\s]+$' });
+}
+
 export function port(description: string): Type.TInteger {
   return Type.Integer({ description, format: 'int32', minimum: 1, maximum: 65535 });
 }

@@ -56,6 +56,10 @@ export class Informer<T extends KubeObject> {
     return this.#store.lookUp(index, value);
   }
 
+  has(index: string, value: string): boolean {
+    return this.#store.has(index, value);
+  }
+
   /** Returns the function that ends the subscription. */
   onChange(listener: Listener<T>): () => void {
     this.#listeners.add(listener);

@@ -35,12 +35,15 @@ export class Metrics {
     labelNames: ['controller'],
     registers: [this.registry],
     collect: () => {
-      for (const { name, queueDepth } of this.#controllers) this.#depths.set({ controller: name }, queueDepth);
+      this.#depths.reset();
+      for (const { name, queueDepth } of this.#controllers) this.#depths.inc({ controller: name }, queueDepth);
     },
   });
 
-  trackQueue(controller: Controller): void {
+  /** Counts a controller's queue for as long as it runs. */
+  async tracking(controller: Controller, running: Promise<void>): Promise<void> {
     this.#controllers.add(controller);
+    await running.finally(() => this.#controllers.delete(controller));
   }
 
   reconciles(controller: string): (outcome: Outcome, seconds: number) => void {

@@ -26,6 +26,10 @@ export class Store<T extends KubeObject> {
     return [...(keys.get(value) ?? [])].flatMap((key) => this.#objects.get(key) ?? []);
   }
 
+  has(index: string, value: string): boolean {
+    return this.#indexes.get(index)?.keys.has(value) ?? false;
+  }
+
   set(object: T): void {
     const key = keyOf(object.metadata);
     this.delete(key);

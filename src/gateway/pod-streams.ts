@@ -1,0 +1,98 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { TENANT_LABEL } from '../api/labels.js';
+import type { Client } from '../kube/client.js';
+import type { Endpoint } from '../kube/endpoint.js';
+import { keyOf } from '../kube/objects.js';
+import { resourcePath } from '../kube/paths.js';
+import { PODS } from '../kube/resources.js';
+import { type Home, hostName, inTenantWords, ORIGIN_ANNOTATION } from '../syncer/naming.js';
+import { syncedOn } from '../syncer/pods/synced.js';
+import { readBody } from './body.js';
+import { type PodRequest, parseKubeletRequest } from './kubelet-routes.js';
+import { Rejection } from './rejection.js';
+
+export interface Host {
+  readonly api: Client;
+  readonly endpoint: Endpoint;
+}
+
+// What an upgrade needs, and nothing that could say who is asking.
+const FORWARDED = /^(connection|upgrade|x-stream-protocol-version|sec-websocket-(key|version|protocol|extensions))$/;
+
+/** The path on the host, if the pod is this tenant's and the container is one that the tenant wrote. */
+async function hostPath({ api }: Host, home: Home, { pod, container, subresource, query }: PodRequest): Promise<string> {
+  const name = { namespace: home.namespace, name: hostName(pod) };
+  const found = await api.get(PODS, name);
+  const { labels, annotations } = found?.metadata ?? {};
+  if (!found || labels?.[TENANT_LABEL] !== home.id || annotations?.[ORIGIN_ANNOTATION] !== keyOf(pod)) {
+    throw new Rejection(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
+  }
+  if (container && !syncedOn(found)?.containers.some(([own]) => own === container)) {
+    throw new Rejection(400, `container ${container} is not in pod ${keyOf(pod)}`);
+  }
+  return `${resourcePath(PODS, { ...name, subresource })}?${query.toString()}`;
+}
+
+async function rejectionFrom(answer: IncomingMessage, home: Home, { pod }: PodRequest): Promise<Rejection> {
+  let text = await readBody(answer);
+  try {
+    text = (JSON.parse(text) as { message?: string }).message ?? text;
+  } catch {
+    // It is plain text.
+  }
+  return new Rejection(answer.statusCode ?? 502, inTenantWords(text, home, pod.namespace ?? '', [pod.name]));
+}
+
+/** Makes the same request of the host. It has a connection of its own, since HTTP/2 cannot be upgraded. */
+async function relay(host: Host, home: Home, incoming: IncomingMessage, signal: AbortSignal): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
+  const request = parseKubeletRequest(incoming.url ?? '');
+  if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
+    throw new Rejection(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
+  }
+  const url = host.endpoint.server.replace(/\/$/, '') + (await hostPath(host, home, request));
+  const { tls, headers } = await host.endpoint.credentials();
+  const forwarded: IncomingHttpHeaders = Object.fromEntries(Object.entries(incoming.headers).filter(([name]) => FORWARDED.test(name)));
+  // Node joins repeated headers with commas, and older API servers do not split this one.
+  const protocols = incoming.headersDistinct['x-stream-protocol-version'];
+  if (protocols) forwarded['x-stream-protocol-version'] = protocols;
+  const outgoing = httpsRequest(url, { ...tls, method: incoming.method, headers: { ...forwarded, ...headers }, agent: false, signal });
+  const result = await new Promise<{ answer: IncomingMessage; socket?: Duplex }>((resolve, reject) => {
+    outgoing.on('error', reject).on('response', (answer) => resolve({ answer }));
+    outgoing.on('upgrade', (answer, socket, head) => {
+      socket.unshift(head);
+      resolve({ answer, socket: socket.setNoDelay(true).setKeepAlive(true, 30_000) });
+    });
+    outgoing.end();
+  });
+  if (!result.socket && result.answer.statusCode !== 200) throw await rejectionFrom(result.answer, home, request);
+  return result;
+}
+
+function untilClosed(stream: Duplex | ServerResponse): AbortSignal {
+  const closed = new AbortController();
+  stream.once('close', () => closed.abort());
+  return closed.signal;
+}
+
+export async function streamLogs(host: Host, home: Home, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { answer } = await relay(host, home, incoming, untilClosed(response));
+  // At once: a followed log may have nothing to say for a long time.
+  response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();
+  await pipeline(answer, response).catch(() => undefined);
+}
+
+/** Joins the two sides of an exec, attach or port-forward as raw bytes, so SPDY and WebSocket are both served. */
+export async function splice(host: Host, home: Home, incoming: IncomingMessage, client: Duplex): Promise<void> {
+  const { answer, socket } = await relay(host, home, incoming, untilClosed(client));
+  if (!socket) throw new Rejection(400, 'this path cannot be upgraded');
+  const lines = Object.entries(answer.headersDistinct)
+    .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')
+    .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+  client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join('')}\r\n`);
+  await Promise.allSettled([pipeline(socket, client), pipeline(client, socket)]);
+  socket.destroy();
+  client.destroy();
+}

@@ -1,0 +1,104 @@
+import type { TenantSettings } from '../../api/handover.js';
+import { DOMAIN } from '../../api/labels.js';
+import type { KubeObject, Resource } from '../../kube/objects.js';
+import { CONFIG_MAPS, DEPLOYMENTS, resource, SERVICE_ACCOUNTS, SERVICES } from '../../kube/resources.js';
+
+export const DNS_SERVICE = { namespace: 'kube-system', name: 'kube-dns' } as const;
+
+export interface Addon {
+  readonly resource: Resource;
+  readonly object: KubeObject & Record<string, unknown>;
+  /** The settings that it is made from. It is written again only when they change, so the tenant's edits stand. */
+  readonly inputs?: unknown;
+}
+
+const RBAC = 'rbac.authorization.k8s.io';
+// Above 1023, so that it needs no privilege.
+const DNS_PORT = 1053;
+
+function corefile(domain: string): string {
+  return `${domain}:${DNS_PORT} in-addr.arpa:${DNS_PORT} ip6.arpa:${DNS_PORT} {
+    errors
+    kubernetes ${domain} in-addr.arpa ip6.arpa {
+        pods insecure
+        fallthrough in-addr.arpa ip6.arpa
+    }
+    forward . /etc/resolv.conf
+    prometheus :9153
+    loadbalance
+    ready
+}
+.:${DNS_PORT} {
+    errors
+    health {
+        lameduck 5s
+    }
+    forward . /etc/resolv.conf
+    prometheus :9153
+    cache 30
+    reload
+}
+`;
+}
+
+/** CoreDNS under the names that kubeadm gives it, which add-ons expect. It is a tenant workload like any other. */
+export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Addon[] {
+  const labels = { 'k8s-app': 'kube-dns' };
+  const metadata = { namespace: 'kube-system', name: 'coredns', labels };
+  const ports = [
+    { name: 'dns', port: 53, protocol: 'UDP', targetPort: DNS_PORT },
+    { name: 'dns-tcp', port: 53, protocol: 'TCP', targetPort: DNS_PORT },
+    { name: 'metrics', port: 9153, protocol: 'TCP', targetPort: 9153 },
+  ];
+  const container = {
+    name: 'coredns',
+    image: dnsImage,
+    command: ['/coredns', '-conf', '/etc/coredns/Corefile'],
+    ports: ports.map(({ name, protocol, targetPort }) => ({ name, protocol, containerPort: targetPort })),
+    resources: { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '256Mi' } },
+    startupProbe: { httpGet: { path: '/ready', port: 8181 }, periodSeconds: 1, failureThreshold: 300 },
+    readinessProbe: { httpGet: { path: '/ready', port: 8181 }, timeoutSeconds: 5 },
+    livenessProbe: { httpGet: { path: '/health', port: 8080 }, timeoutSeconds: 5, failureThreshold: 5 },
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      // Upstream's binary carries this file capability, and cannot be started without it.
+      capabilities: { drop: ['ALL'], add: ['NET_BIND_SERVICE'] },
+    },
+    volumeMounts: [{ name: 'config', mountPath: '/etc/coredns', readOnly: true }],
+  };
+  // A change of this moves it to the new kind of Node, so that it keeps none of the old kind alive.
+  const annotations = { [`${DOMAIN}/placed-by`]: nodeMode === 'Machines' ? 'tenant' : 'host' };
+  const template = {
+    metadata: { labels, annotations },
+    spec: {
+      serviceAccountName: 'coredns',
+      priorityClassName: 'system-cluster-critical',
+      dnsPolicy: 'Default',
+      enableServiceLinks: false,
+      securityContext: { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, seccompProfile: { type: 'RuntimeDefault' } },
+      containers: [container],
+      volumes: [{ name: 'config', configMap: { name: 'coredns' } }],
+    },
+  };
+  const rules = [
+    { apiGroups: [''], resources: ['endpoints', 'services', 'pods', 'namespaces'], verbs: ['list', 'watch'] },
+    { apiGroups: ['discovery.k8s.io'], resources: ['endpointslices'], verbs: ['list', 'watch'] },
+  ];
+  const role = { name: 'system:coredns' };
+  return [
+    { resource: SERVICES, object: { metadata: { ...DNS_SERVICE, labels }, spec: { selector: labels, ports, ipFamilyPolicy: 'PreferDualStack' } } },
+    { resource: SERVICE_ACCOUNTS, object: { metadata } },
+    { resource: resource(`${RBAC}/v1`, 'ClusterRole', 'clusterroles'), object: { metadata: role, rules } },
+    {
+      resource: resource(`${RBAC}/v1`, 'ClusterRoleBinding', 'clusterrolebindings'),
+      object: {
+        metadata: role,
+        roleRef: { apiGroup: RBAC, kind: 'ClusterRole', ...role },
+        subjects: [{ kind: 'ServiceAccount', namespace: 'kube-system', name: 'coredns' }],
+      },
+    },
+    { resource: CONFIG_MAPS, object: { metadata, data: { Corefile: corefile(dnsDomain) } }, inputs: dnsDomain },
+    { resource: DEPLOYMENTS, object: { metadata, spec: { selector: { matchLabels: labels }, template } }, inputs: [dnsImage, annotations] },
+  ];
+}

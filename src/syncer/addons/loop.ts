@@ -1,0 +1,43 @@
+import { INPUTS_ANNOTATION } from '../../api/labels.js';
+import { type Result, retryAfter } from '../../kube/controller.js';
+import { covers } from '../../kube/covers.js';
+import { digest } from '../../kube/digest.js';
+import { keyOf } from '../../kube/objects.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { DNS_SERVICE, dnsAddons } from './dns.js';
+import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from './webhook.js';
+
+const ADDONS = { name: 'addons' };
+// Most of these kinds are not worth a watch in every tenant.
+const RECHECK_MILLISECONDS = 60_000;
+
+/** Keeps what a tenant needs from us in place: the Service webhook and CoreDNS. */
+export function addonLoop(tenant: Tenant): Loop {
+  const { api, caches } = tenant;
+
+  async function reconcile(): Promise<Result> {
+    const webhook = serviceWebhook(tenant.settings.gatewayHost, tenant.gatewayCa);
+    if (!covers(caches.webhooks.get({ name: WEBHOOK_NAME }), webhook)) {
+      caches.webhooks.remember(await api.apply(WEBHOOK_CONFIGURATIONS, webhook));
+    }
+    for (const { resource, object, inputs } of dnsAddons(tenant.settings)) {
+      const live = await api.get(resource, object.metadata);
+      const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
+      // One without the annotation is the tenant's own.
+      if (live && (applied === undefined || applied === digest(inputs))) continue;
+      await api.apply(resource, { ...object, metadata: { ...object.metadata, annotations: { [INPUTS_ANNOTATION]: digest(inputs) } } });
+    }
+    return retryAfter(RECHECK_MILLISECONDS);
+  }
+
+  return {
+    name: 'addons',
+    workers: 1,
+    reconcile,
+    onSettings: () => [ADDONS],
+    watch: (controller) =>
+      controller
+        .watch(caches.webhooks, () => [ADDONS])
+        .watch(caches.services, ({ metadata }) => (keyOf(metadata) === keyOf(DNS_SERVICE) ? [ADDONS] : [])),
+  };
+}

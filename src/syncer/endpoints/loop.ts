@@ -1,0 +1,62 @@
+import { APPLIED_ANNOTATION } from '../../api/labels.js';
+import { digest } from '../../kube/digest.js';
+import { keyOf, type ObjectName } from '../../kube/objects.js';
+import { ENDPOINT_SLICES, type EndpointSlice } from '../../kube/resources.js';
+import { namesOf, SERVICE_NAME_LABEL } from '../caches.js';
+import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
+import { originOf, withMarks } from '../naming.js';
+import { onHost, unsupported } from '../refusal.js';
+import { asWritten } from '../services/readdress.js';
+import { needsHost } from '../services/translate.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { translateSlice } from './translate.js';
+
+/** Hand-written endpoints. The tenant's own controller turns Endpoints into slices, so slices are all there is. */
+export function endpointLoop(tenant: Tenant): Loop {
+  const { home, caches, hostApi, hostCaches } = tenant;
+
+  function inTenant(name: ObjectName): EndpointSlice | undefined {
+    const slice = caches.slices.get(name);
+    const service = caches.services.get({ ...name, name: slice?.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' });
+    return service && needsHost(asWritten(service)) ? slice : undefined;
+  }
+
+  async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {
+    const { host, refused } = translateSlice(slice, {
+      home,
+      podAt: (address) => hostCaches.pods.lookUp('address', address)[0],
+      allowedRanges: tenant.settings.allowedEndpointRanges,
+    });
+    const applied = digest(host);
+    const metadata = withMarks(host.metadata, { annotations: { [APPLIED_ANNOTATION]: applied } });
+    if (!live) {
+      await createOnHost(tenant, hostCaches.slices, { ...host, metadata });
+    } else if (live.addressType !== host.addressType) {
+      await hostApi.delete(ENDPOINT_SLICES, live);
+    } else if (live.metadata.annotations?.[APPLIED_ANNOTATION] !== applied) {
+      const marked = { ...live.metadata, ...withMarks(metadata, live.metadata) };
+      hostCaches.slices.remember(await onHost(hostApi.replace(ENDPOINT_SLICES, { ...host, metadata: marked })));
+    }
+    if (refused.length === 0) return;
+    const why = "no pod of this cluster has it, and it is not in the NestedCluster's spec.services.allowedEndpointRanges";
+    throw unsupported(`The address ${refused.join(', ')}`, why);
+  }
+
+  return {
+    name: 'endpoints',
+    reconcile: reconcilerOf<EndpointSlice>(tenant, {
+      inTenant,
+      onHost: (name) => counterpart(tenant, hostCaches.slices, name),
+      tenantOnly: write,
+      both: write,
+      hostOnly: (host) => hostApi.delete(ENDPOINT_SLICES, host),
+    }),
+    onSettings: () => namesOf(caches.slices.list()),
+    watch: (controller) =>
+      controller
+        .watch(caches.slices)
+        .watch(hostCaches.slices, originOf)
+        .watch(caches.services, ({ metadata }) => namesOf(caches.slices.lookUp('service', keyOf(metadata))))
+        .watch(hostCaches.pods, ({ status }) => (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip)))),
+  };
+}

@@ -1,0 +1,36 @@
+import { BlockList, isIP } from 'node:net';
+import { DOMAIN } from '../../api/labels.js';
+import type { EndpointSlice, Pod } from '../../kube/resources.js';
+import { SERVICE_NAME_LABEL } from '../caches.js';
+import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
+
+export interface SliceInputs {
+  readonly home: Home;
+  /** The tenant's running pod on the host that has this address. */
+  readonly podAt: (address: string) => Pod | undefined;
+  readonly allowedRanges: readonly string[];
+}
+
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
+
+/** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
+export function translateSlice(slice: EndpointSlice, { home, podAt, allowedRanges }: SliceInputs): { host: EndpointSlice; refused: string[] } {
+  const allowed = new BlockList();
+  for (const [network = '', bits] of allowedRanges.map((range) => range.split('/'))) {
+    allowed.addSubnet(network, Number(bits), familyOf(network));
+  }
+  const refused: string[] = [];
+  // Only an endpoint's first address has a meaning.
+  const endpoints = (slice.endpoints ?? []).flatMap(({ addresses: [address = ''], conditions }) => {
+    const pod = podAt(address);
+    if (pod || (isIP(address) && allowed.check(address, familyOf(address)))) {
+      return { addresses: [address], conditions, nodeName: pod?.spec?.nodeName };
+    }
+    refused.push(address);
+    return [];
+  });
+  const service = { namespace: slice.metadata.namespace, name: slice.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' };
+  const labels = { [SERVICE_NAME_LABEL]: hostName(service), 'endpointslice.kubernetes.io/managed-by': DOMAIN };
+  const metadata = withMarks(hostMetadata(home, slice.metadata), { labels });
+  return { host: { metadata, addressType: slice.addressType, ports: slice.ports ?? undefined, endpoints }, refused };
+}

@@ -1,0 +1,68 @@
+import { DOMAIN, TENANT_LABEL } from '../api/labels.js';
+import { hashedName } from '../api/names.js';
+import { type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
+
+// Host objects keep these names and marks for life, so none of this may change.
+
+/** On a host object: the tenant object that it stands for, as `namespace/name`. */
+export const ORIGIN_ANNOTATION = `${DOMAIN}/origin`;
+export const ORIGIN_UID_ANNOTATION = `${DOMAIN}/origin-uid`;
+/** On a host object: the tenant namespace, which selectors are narrowed to. */
+export const NAMESPACE_LABEL = `${DOMAIN}/namespace`;
+/** On a tenant object that the syncer made. */
+export const MIRRORED_LABEL = `${DOMAIN}/mirrored`;
+
+const TENANT_KEY_PREFIX = `tenant.${DOMAIN}/`;
+
+/** Where one tenant's objects go. */
+export interface Home {
+  readonly id: string;
+  readonly namespace: string;
+}
+
+/** The one name of a tenant object on the host: a DNS label, different for any other namespace, name or qualifier. */
+export function hostName({ namespace = '', name }: ObjectName, ...qualifiers: readonly string[]): string {
+  return hashedName(`${name}-${namespace}`, [namespace, name, ...qualifiers]);
+}
+
+/** Every key is renamed, so that no label of a tenant's means anything to the host, or can pose as ours. */
+export function hostKey(key: string): string {
+  return TENANT_KEY_PREFIX + hashedName(key.slice(key.indexOf('/') + 1), [key]);
+}
+
+export const isTenantKey = (key: string): boolean => key.startsWith(TENANT_KEY_PREFIX);
+
+export function hostLabels(namespace: string, labels: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const renamed = Object.entries(labels).map(([key, value]) => [hostKey(key), value]);
+  return { ...Object.fromEntries(renamed), [NAMESPACE_LABEL]: namespace };
+}
+
+/** It takes no label, annotation, owner or finalizer from the tenant's object. */
+export function hostMetadata(home: Home, origin: Metadata, name = hostName(origin)): Metadata {
+  return {
+    namespace: home.namespace,
+    name,
+    labels: { [TENANT_LABEL]: home.id, [NAMESPACE_LABEL]: origin.namespace ?? '' },
+    annotations: { [ORIGIN_ANNOTATION]: keyOf(origin), ...(origin.uid && { [ORIGIN_UID_ANNOTATION]: origin.uid }) },
+  };
+}
+
+export function withMarks(metadata: Metadata, { labels, annotations }: Partial<Metadata>): Metadata {
+  return { ...metadata, labels: { ...labels, ...metadata.labels }, annotations: { ...annotations, ...metadata.annotations } };
+}
+
+/** The tenant object that a host object stands for: one name, or none. */
+export function originOf({ metadata }: KubeObject): ObjectName[] {
+  const origin = metadata.annotations?.[ORIGIN_ANNOTATION];
+  return origin ? [parseKey(origin)] : [];
+}
+
+export const originUid = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[ORIGIN_UID_ANNOTATION];
+
+export const isMirrored = ({ metadata }: KubeObject): boolean => metadata.labels?.[MIRRORED_LABEL] === 'true';
+
+/** The host's words about some objects, with the names that the tenant knows them by. */
+export function inTenantWords(text: string, home: Home, namespace: string, names: readonly string[]): string {
+  const renamed = names.reduce((words, name) => words.replaceAll(hostName({ namespace, name }), () => name), text);
+  return renamed.replaceAll(new RegExp(`(?<![-\\w])${home.namespace}(?![-\\w])`, 'g'), namespace);
+}

@@ -1,0 +1,84 @@
+import type { Container, Pod } from '../../kube/resources.js';
+import { hostName } from '../naming.js';
+import { allowOnly, unsupported } from '../refusal.js';
+import { redirect } from './downward.js';
+import { linksOf, renamed } from './references.js';
+
+const PASSED = [
+  'name',
+  'image',
+  'imagePullPolicy',
+  'command',
+  'args',
+  'workingDir',
+  'resources',
+  'resizePolicy',
+  'restartPolicy',
+  'restartPolicyRules',
+  'volumeMounts',
+  'volumeDevices',
+  'livenessProbe',
+  'readinessProbe',
+  'startupProbe',
+  'lifecycle',
+  'terminationMessagePath',
+  'terminationMessagePolicy',
+  'stdin',
+  'stdinOnce',
+  'tty',
+  'targetContainerName',
+] as const;
+
+/** What a pod's and a container's security contexts share. The host's Pod Security judges their values. */
+export const SECURITY_FIELDS = ['runAsUser', 'runAsGroup', 'runAsNonRoot', 'seLinuxOptions', 'seccompProfile', 'appArmorProfile'] as const;
+
+type AnyContainer = Container & { targetContainerName?: string; restartPolicyRules?: unknown };
+
+export function translateContainer(pod: Pod, list: string, container: AnyContainer, machine: string | undefined): Container {
+  const path = `spec.${list}[${container.name}]`;
+  const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
+  refuseOtherHosts(path, container);
+  allowOnly(`${path}.resources`, container.resources ?? {}, ['requests', 'limits']);
+  return {
+    ...allowOnly(path, container, PASSED, ['env', 'envFrom', 'ports', 'securityContext']),
+    ports: container.ports?.map((port) => allowOnly(`${path}.ports`, port, ['name', 'containerPort', 'protocol'])),
+    securityContext:
+      container.securityContext &&
+      allowOnly(`${path}.securityContext`, container.securityContext, [
+        ...SECURITY_FIELDS,
+        'allowPrivilegeEscalation',
+        'capabilities',
+        'procMount',
+        'readOnlyRootFilesystem',
+      ]),
+    // As the first import, the Service variables rank below all of the user's, as they do on any cluster.
+    envFrom: [
+      { configMapRef: { name: rename(linksOf(pod)) } },
+      ...(container.envFrom ?? []).map((source) => ({
+        ...allowOnly(`${path}.envFrom`, source, ['prefix'], ['configMapRef', 'secretRef']),
+        configMapRef: renamed(source.configMapRef, rename),
+        secretRef: renamed(source.secretRef, rename),
+      })),
+    ],
+    env: container.env?.map(({ name, value, valueFrom }) => ({
+      name,
+      value,
+      valueFrom: valueFrom && {
+        ...allowOnly(`${path}.env[${name}].valueFrom`, valueFrom, ['resourceFieldRef'], ['fieldRef', 'configMapKeyRef', 'secretKeyRef']),
+        fieldRef: redirect(pod, valueFrom.fieldRef, machine),
+        configMapKeyRef: renamed(valueFrom.configMapKeyRef, rename),
+        secretKeyRef: renamed(valueFrom.secretKeyRef, rename),
+      },
+    })),
+  };
+}
+
+/** The kubelet makes these requests from the host node's own network. */
+function refuseOtherHosts(path: string, { livenessProbe, readinessProbe, startupProbe, lifecycle }: Container): void {
+  const handlers = { livenessProbe, readinessProbe, startupProbe, postStart: lifecycle?.postStart, preStop: lifecycle?.preStop };
+  for (const [name, handler] of Object.entries(handlers)) {
+    if (handler?.httpGet?.host || handler?.tcpSocket?.host) {
+      throw unsupported(`The host of ${path}.${name}`, "it would be dialled from the host node's network");
+    }
+  }
+}

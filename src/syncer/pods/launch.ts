@@ -1,0 +1,75 @@
+import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import type { Claim, Pod } from '../../kube/resources.js';
+import { DNS_SERVICE } from '../addons/dns.js';
+import type { Copies } from '../copies/loop.js';
+import { counterpart, createOnHost } from '../engine.js';
+import { isMirrored } from '../naming.js';
+import { Refusal } from '../refusal.js';
+import { hostClaimOf } from '../storage/host-claim.js';
+import type { Tenant } from '../tenant.js';
+import { usesClusterDns } from './dns.js';
+import type { PlacementInputs } from './placement.js';
+import { claimOf } from './references.js';
+import { type Decision, decide, type Target } from './target.js';
+import { ensureTokens } from './tokens.js';
+import { translatePod } from './translate.js';
+
+// It is posted to a Pod, but is of a kind of its own.
+const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
+
+export function decisionFor({ settings, caches }: Tenant, pod: Pod): Decision {
+  return decide(pod, settings, (name) => {
+    const node = caches.nodes.get({ name });
+    return node !== undefined && isMirrored(node);
+  });
+}
+
+export function placementFor({ settings, caches }: Tenant, target: Target): Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'> {
+  const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
+  return { target, allowedNodes: settings.nodeSelector, cordoned: cordoned.map(({ metadata }) => metadata.name).sort() };
+}
+
+export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {
+  const binding = { metadata: { namespace, name, uid }, target: { kind: 'Node', name: node } };
+  await api.create(BINDINGS, binding, { subresource: 'binding' });
+}
+
+/** The host's claims by the tenant's names, or the reason to wait for one. */
+function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; missing?: string } {
+  const claims = new Map<string, Claim>();
+  for (const volume of pod.spec?.volumes ?? []) {
+    const name = claimOf(pod, volume);
+    if (!name) continue;
+    const claim = tenant.caches.claims.get({ namespace: pod.metadata.namespace, name });
+    const host = claim && hostClaimOf(tenant, claim);
+    const missing = (why: string): ReturnType<typeof hostClaimsOf> => ({ claims, missing: `persistentvolumeclaim "${name}" ${why}` });
+    if (!claim) return missing('not found');
+    if (isDeleting(claim)) return missing('is being deleted');
+    if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid) return missing('was not created for this pod');
+    if (!host) return missing('has no volume yet: see its events');
+    claims.set(name, host);
+  }
+  return { claims };
+}
+
+/** Creates the host pod, after all that it mounts. Returns when its tokens are due. */
+export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: Target): Promise<Date | undefined> {
+  const { home, settings, caches, hostCaches } = tenant;
+  const { claims, missing } = hostClaimsOf(tenant, pod);
+  const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
+  // Translated before any wait, so that a pod which can never run says so at once.
+  const hostPod = translatePod(pod, {
+    ...placementFor(tenant, target),
+    home,
+    dnsDomain: settings.dnsDomain,
+    dnsServer,
+    hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
+    hasBoundClaim: [...claims.values()].some(({ spec }) => spec?.volumeName),
+    namespaces: () => caches.namespaces.list(),
+  });
+  if (missing) throw new Refusal('Waiting', missing);
+  if (usesClusterDns(pod) && !dnsServer) throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
+  const [due] = await Promise.all([ensureTokens(tenant, pod), copies.ensureFor(pod)]);
+  await createOnHost(tenant, hostCaches.pods, hostPod);
+  return due;
+}

@@ -1,0 +1,10 @@
+import type { Pod } from '../../kube/resources.js';
+
+export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
+/** A kubelet has taken it, so it may have run. */
+export const hasStarted = ({ status }: Pod): boolean => status?.startTime !== undefined;
+
+export function isDaemon({ metadata }: Pod): boolean {
+  return metadata.ownerReferences?.some(({ kind, controller }) => controller && kind === 'DaemonSet') ?? false;
+}

@@ -1,0 +1,81 @@
+import { DOMAIN } from '../../api/labels.js';
+import { isNotFound } from '../../kube/errors.js';
+import { type KubeObject, keyOf, type ObjectName, type Resource } from '../../kube/objects.js';
+import { type Pod, SECRETS, type Secret } from '../../kube/resources.js';
+import { encodeSecretData } from '../../kube/secret-data.js';
+import { createOnHost } from '../engine.js';
+import { hostMetadata, originUid, withMarks } from '../naming.js';
+import { onHost, Refusal } from '../refusal.js';
+import type { Tenant } from '../tenant.js';
+import { tokenKey, tokenSecretName } from './volumes.js';
+
+const REFRESH_ANNOTATION = `${DOMAIN}/refresh-at`;
+const DAY_MILLISECONDS = 86_400_000;
+
+interface TokenRequest extends KubeObject {
+  spec: { audiences?: string[]; expirationSeconds?: number; boundObjectRef: object };
+  status?: { token: string };
+}
+
+// It is posted to a ServiceAccount, but is of a kind of its own.
+const TOKEN_REQUESTS: Resource<TokenRequest> = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
+
+export const holdsTokens = ({ metadata }: Secret): boolean => metadata.annotations?.[REFRESH_ANNOTATION] !== undefined;
+
+/** When a kubelet asks again: after 80% of a token's life, or a day. */
+export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): Date {
+  return new Date(issued.getTime() + Math.min(DAY_MILLISECONDS, ...lifetimesSeconds.map((seconds) => seconds * 800)));
+}
+
+/** Keeps a pod's projected tokens in its Secret on the host. Returns when they are next due, if it has any. */
+export async function ensureTokens(tenant: Tenant, pod: Pod): Promise<Date | undefined> {
+  const wanted = (pod.spec?.volumes ?? []).flatMap(({ name, projected }) =>
+    (projected?.sources ?? []).flatMap(({ serviceAccountToken: token }, index) => (token ? { ...token, key: tokenKey(name, index) } : [])),
+  );
+  if (wanted.length === 0) return undefined;
+  const { secrets } = tenant.hostCaches;
+  const base = hostMetadata(tenant.home, pod.metadata, tokenSecretName(pod));
+  const live = secrets.get(base);
+  const issued = tenant.now();
+  const due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
+  if (due > issued) return due;
+
+  const granted = await Promise.all(wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })));
+  const next = refreshTime(issued, granted.map(({ spec }) => spec.expirationSeconds ?? 3600));
+  const data = encodeSecretData(Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])));
+  const annotations = { [REFRESH_ANNOTATION]: next.toISOString() };
+  if (live) secrets.remember(await onHost(tenant.hostApi.patch(SECRETS, base, { metadata: { annotations }, data })));
+  else await createOnHost(tenant, secrets, { metadata: withMarks(base, { annotations }), data });
+  return next;
+}
+
+async function requestToken(
+  { api }: Tenant,
+  { metadata: { namespace, name, uid }, spec }: Pod,
+  { audience, expirationSeconds }: { audience?: string; expirationSeconds?: number },
+): Promise<TokenRequest> {
+  const account = spec?.serviceAccountName ?? 'default';
+  const request = {
+    apiVersion: 'authentication.k8s.io/v1',
+    kind: 'TokenRequest',
+    metadata: { namespace, name: account },
+    spec: {
+      audiences: audience ? [audience] : undefined,
+      expirationSeconds,
+      boundObjectRef: { apiVersion: 'v1', kind: 'Pod', name, uid },
+    },
+  };
+  try {
+    return await api.create(TOKEN_REQUESTS, request, { subresource: 'token' });
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    throw new Refusal('Waiting', `No token can be issued: ServiceAccount ${account} or the pod is gone`);
+  }
+}
+
+/** Removes the tokens of every pod of this name but the one with the given UID. */
+export async function dropTokens({ hostCaches, hostApi }: Tenant, name: ObjectName, keptUid?: string): Promise<void> {
+  for (const secret of hostCaches.secrets.lookUp('origin', keyOf(name))) {
+    if (holdsTokens(secret) && originUid(secret) !== keptUid) await hostApi.delete(SECRETS, secret);
+  }
+}

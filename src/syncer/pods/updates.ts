@@ -1,0 +1,109 @@
+import type { JsonPatch } from '../../kube/client.js';
+import { covers } from '../../kube/covers.js';
+import { sameJson } from '../../kube/digest.js';
+import type { Container, Pod } from '../../kube/resources.js';
+import { hostLabels, isTenantKey } from '../naming.js';
+import { translateContainer } from './containers.js';
+import { downwardAnnotations } from './downward.js';
+import { GATE, SYNCED_ANNOTATION, type Synced, syncedNow, syncedOn } from './synced.js';
+
+// Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
+
+type Marks = Readonly<Record<string, string>>;
+
+const pointer = (key: string): string => key.replaceAll('~', '~0').replaceAll('/', '~1');
+
+function markChanges(field: 'labels' | 'annotations', host: Pod, wanted: Marks): JsonPatch {
+  const held = host.metadata[field] ?? {};
+  const path = (key: string): string => `/metadata/${field}/${pointer(key)}`;
+  const dropped = Object.keys(held).filter((key) => isTenantKey(key) && !(key in wanted));
+  const changed = Object.entries(wanted).filter(([key, value]) => held[key] !== value);
+  return [
+    ...dropped.map((key) => ({ op: 'remove' as const, path: path(key) })),
+    ...changed.map(([key, value]) => ({ op: 'add' as const, path: path(key), value })),
+  ];
+}
+
+/** The tenant's containers whose image (1) or resources (2) have changed, with their place in the host pod. */
+function changedContainers(pod: Pod, host: Pod, part: 1 | 2): { path: string; wanted: Container; held: Container }[] {
+  const before = syncedOn(host);
+  if (!before) return [];
+  const digestIn = ({ containers }: Synced, name: string): string | undefined => containers.find(([one]) => one === name)?.[part];
+  const now = syncedNow(pod, before);
+  return (['initContainers', 'containers'] as const).flatMap((list) =>
+    (host.spec?.[list] ?? []).flatMap((held, index) => {
+      const wanted = pod.spec?.[list]?.find(({ name }) => name === held.name);
+      const changed = wanted && digestIn(before, held.name) !== digestIn(now, held.name);
+      return changed ? { path: `/spec/${list}/${index}`, wanted, held } : [];
+    }),
+  );
+}
+
+export function resizePatch(pod: Pod, host: Pod): JsonPatch {
+  return changedContainers(pod, host, 2).flatMap(({ path, wanted, held }) => {
+    const value = {
+      requests: { ...held.resources?.requests, ...wanted.resources?.requests },
+      limits: { ...held.resources?.limits, ...wanted.resources?.limits },
+    };
+    return covers(held.resources, value) ? [] : { op: 'add' as const, path: `${path}/resources`, value };
+  });
+}
+
+/** @param resized False if the host refused a resize, which is then left on record as still to do. */
+export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
+  const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });
+  const now = syncedNow(pod, before);
+  const containers = now.containers.map(([name, image, resources]) => {
+    const earlier = resized ? undefined : before.containers.find(([one]) => one === name);
+    return [name, image, earlier?.[2] ?? resources];
+  });
+  const annotations = { ...downwardAnnotations(pod, before.machine), [SYNCED_ANNOTATION]: JSON.stringify({ ...now, containers }) };
+  const patch = [
+    ...markChanges('labels', host, hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels)),
+    ...markChanges('annotations', host, annotations),
+    ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({ op: 'add' as const, path: `${path}/image`, value: wanted.image })),
+  ];
+
+  const deadline = pod.spec?.activeDeadlineSeconds;
+  if (deadline && deadline < (host.spec?.activeDeadlineSeconds ?? Number.POSITIVE_INFINITY)) {
+    patch.push({ op: 'add', path: '/spec/activeDeadlineSeconds', value: deadline });
+  }
+  if (before.tolerations !== now.tolerations && !before.machine) {
+    const held = host.spec?.tolerations ?? [];
+    const added = (pod.spec?.tolerations ?? []).filter((wanted) => !held.some((one) => sameJson(one, wanted)));
+    patch.push({ op: 'add', path: '/spec/tolerations', value: [...held, ...added] });
+  }
+  const gate = host.spec?.schedulingGates?.findIndex(({ name }) => name === GATE) ?? -1;
+  if (gate >= 0 && !pod.spec?.schedulingGates?.length) {
+    const path = `/spec/schedulingGates/${gate}`;
+    patch.push({ op: 'test', path: `${path}/name`, value: GATE }, { op: 'remove', path });
+  }
+  return patch;
+}
+
+export function ephemeralPatch(pod: Pod, host: Pod): JsonPatch {
+  const held = host.spec?.ephemeralContainers ?? [];
+  const added = (pod.spec?.ephemeralContainers ?? [])
+    .filter(({ name }) => !held.some((one) => one.name === name))
+    .map((container) => translateContainer(pod, 'ephemeralContainers', container, syncedOn(host)?.machine));
+  return added.length === 0 ? [] : [{ op: 'add', path: '/spec/ephemeralContainers', value: [...held, ...added] }];
+}
+
+/** Readiness gates are the one part of the status that flows down. */
+export function readinessPatch(pod: Pod, host: Pod): JsonPatch {
+  const held = host.status?.conditions ?? [];
+  const gates = (pod.spec?.readinessGates ?? []).map(({ conditionType }) => conditionType);
+  const statusIn = (of: Pod, type: string): string | undefined => of.status?.conditions?.find((one) => one.type === type)?.status;
+  return gates.flatMap((type) => {
+    const status = statusIn(pod, type);
+    if (status === statusIn(host, type) || (!status && statusIn(host, type) !== 'True')) return [];
+    const value = { type, status: status ?? 'False' };
+    const index = held.findIndex((one) => one.type === type);
+    if (index < 0) return held.length > 0 ? [{ op: 'add' as const, path: '/status/conditions/-', value }] : [];
+    const path = `/status/conditions/${index}`;
+    return [
+      { op: 'test' as const, path: `${path}/type`, value: type },
+      { op: 'replace' as const, path, value },
+    ];
+  });
+}

@@ -1,0 +1,92 @@
+import { isDeleting } from '../../kube/objects.js';
+import { parseQuantity } from '../../kube/quantity.js';
+import { CLAIMS, type Claim } from '../../kube/resources.js';
+import { namesOf } from '../caches.js';
+import { reconcilerOf } from '../engine.js';
+import { originOf } from '../naming.js';
+import { onHost, Refusal } from '../refusal.js';
+import { statusWriter } from '../status-writer.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { CLAIM_FINALIZER, hostClaimOf, isReleased, RELEASED_ANNOTATION } from './host-claim.js';
+import { provision } from './provisioning.js';
+import { claimStatusFromHost } from './translate.js';
+
+const BIND_COMPLETED = 'pv.kubernetes.io/bind-completed';
+
+const sizeOf = ({ spec }: Claim): number => parseQuantity(spec?.resources?.requests?.storage ?? 0);
+
+export function claimLoop(tenant: Tenant): Loop {
+  const { api, caches, hostApi, hostCaches } = tenant;
+  const writeStatus = statusWriter(api, caches.claims);
+
+  async function setHeld(claim: Claim, held: boolean): Promise<Claim> {
+    const { resourceVersion, finalizers = [] } = claim.metadata;
+    if (finalizers.includes(CLAIM_FINALIZER) === held) return claim;
+    const wanted = held ? [...finalizers, CLAIM_FINALIZER] : finalizers.filter((one) => one !== CLAIM_FINALIZER);
+    const patched = await api.patch(CLAIMS, claim.metadata, { metadata: { resourceVersion, finalizers: wanted } });
+    return held ? caches.claims.remember(patched) : patched;
+  }
+
+  async function tenantOnly(claim: Claim): Promise<void> {
+    if (isDeleting(claim)) return void (await setHeld(claim, false));
+    const volume = claim.spec?.volumeName;
+    const wasBound = volume && (claim.status?.phase === 'Bound' || claim.status?.phase === 'Lost');
+    if (!wasBound) return provision(tenant, await setHeld(claim, true));
+    // A new, empty volume in its place would hide the loss.
+    await writeStatus(claim, { ...claim.status, phase: 'Lost' });
+    throw new Refusal('RefusedByHost', `The claim for volume ${volume} was deleted on the host`);
+  }
+
+  async function release(claim: Claim, host: Claim): Promise<void> {
+    // The tenant's own finalizer stays until no pod uses the claim.
+    if (claim.metadata.finalizers?.some((one) => one !== CLAIM_FINALIZER)) return;
+    const volume = caches.volumes.get({ name: host.spec?.volumeName ?? '' });
+    if (volume?.spec?.persistentVolumeReclaimPolicy !== 'Retain') {
+      if (!isDeleting(host)) await hostApi.delete(CLAIMS, host);
+    } else if (!isReleased(host)) {
+      const patch = { metadata: { annotations: { [RELEASED_ANNOTATION]: 'true' } } };
+      hostCaches.claims.remember(await hostApi.patch(CLAIMS, host.metadata, patch));
+    }
+    await setHeld(claim, false);
+  }
+
+  async function both(cached: Claim, host: Claim): Promise<void> {
+    if (isDeleting(cached)) return release(cached, host);
+    let claim = await setHeld(cached, true);
+    const volumeName = host.spec?.volumeName;
+    if (!volumeName || host.status?.phase === 'Pending') return;
+    // It shows as Bound only once its volume can be looked up.
+    if (caches.volumes.get({ name: volumeName })?.spec?.claimRef?.uid !== claim.metadata.uid) return;
+    if (!claim.spec?.volumeName || !claim.metadata.annotations?.[BIND_COMPLETED]) {
+      const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: { [BIND_COMPLETED]: 'yes' } };
+      claim = caches.claims.remember(await api.patch(CLAIMS, claim.metadata, { metadata, spec: { volumeName } }));
+    }
+    await writeStatus(claim, claimStatusFromHost(host));
+    if (sizeOf(claim) <= sizeOf(host)) return;
+    const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
+    hostCaches.claims.remember(await onHost(hostApi.patch(CLAIMS, host.metadata, growth)));
+  }
+
+  const unbound = (): Claim[] => caches.claims.list().filter(({ status }) => status?.phase !== 'Bound');
+  return {
+    name: 'claims',
+    reconcile: reconcilerOf<Claim>(tenant, {
+      inTenant: (name) => caches.claims.get(name),
+      onHost: (_name, claim) => claim && hostClaimOf(tenant, claim),
+      tenantOnly,
+      both,
+      // Not reached: a host claim is found only through its tenant claim, and one without is left as it is.
+      hostOnly: () => Promise.resolve(),
+    }),
+    onSettings: () => namesOf(unbound()),
+    watch: (controller) =>
+      controller
+        .watch(caches.claims)
+        .watch(hostCaches.claims, originOf)
+        .watch(caches.classes, () => namesOf(unbound()))
+        .watch(caches.volumes, ({ metadata: { name } }) => [
+          ...hostCaches.claims.lookUp('volume', name).flatMap(originOf),
+          ...namesOf(caches.claims.lookUp('volume', name)),
+        ]),
+  };
+}

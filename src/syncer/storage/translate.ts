@@ -1,0 +1,56 @@
+import type { TenantSettings } from '../../api/handover.js';
+import { APPLIED_ANNOTATION, DOMAIN } from '../../api/labels.js';
+import { digest } from '../../kube/digest.js';
+import type { Claim, PersistentVolume, StorageClass } from '../../kube/resources.js';
+import { MIRRORED_LABEL } from '../naming.js';
+import { allowOnly, unsupported } from '../refusal.js';
+
+const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
+
+export const isDefaultClass = ({ metadata }: StorageClass): boolean => metadata.annotations?.[DEFAULT_CLASS] === 'true';
+
+export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean => allowedClasses?.includes(name) ?? true;
+
+/** @param hostClaim The host's name for another claim of the same namespace. */
+export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
+  const source: { kind: string; name: string; apiGroup?: string; namespace?: string } | undefined = spec.dataSourceRef ?? spec.dataSource;
+  if (source && (source.kind !== 'PersistentVolumeClaim' || source.apiGroup || source.namespace)) {
+    throw unsupported('spec.dataSource', 'only a claim of the same namespace can be cloned');
+  }
+  return {
+    ...allowOnly('spec', spec, ['accessModes', 'resources', 'storageClassName', 'volumeMode'], ['dataSource', 'dataSourceRef']),
+    dataSource: source && { kind: source.kind, name: hostClaim(source.name) },
+  };
+}
+
+export function claimStatusFromHost({ status = {} }: Claim): Claim['status'] {
+  const { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses } = status;
+  return { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses };
+}
+
+/** A host volume as the tenant sees it. Its source is left out, since that tells of the host's disks and Secrets. */
+export function mirrorVolume({ metadata: { name }, spec = {} }: PersistentVolume, claim: Claim, reclaimPolicy?: string): PersistentVolume {
+  const { namespace, name: claimName, uid } = claim.metadata;
+  return {
+    metadata: { name, labels: { [MIRRORED_LABEL]: 'true' } },
+    spec: {
+      capacity: spec.capacity,
+      accessModes: spec.accessModes,
+      volumeMode: spec.volumeMode,
+      nodeAffinity: spec.nodeAffinity,
+      storageClassName: claim.spec?.storageClassName,
+      persistentVolumeReclaimPolicy: reclaimPolicy ?? spec.persistentVolumeReclaimPolicy,
+      claimRef: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', namespace, name: claimName, uid },
+      csi: { driver: spec.csi?.driver ?? DOMAIN, volumeHandle: name, fsType: spec.csi?.fsType },
+    },
+  };
+}
+
+/** Its parameters are left out for the same reason. */
+export function mirrorClass(host: StorageClass, mayBeDefault: boolean): StorageClass {
+  const { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies } = host;
+  const settings = { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies };
+  const marks = isDefaultClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : {};
+  const annotations = { ...marks, [APPLIED_ANNOTATION]: digest([settings, marks]) } as Record<string, string>;
+  return { metadata: { name: host.metadata.name, labels: { [MIRRORED_LABEL]: 'true' }, annotations }, ...settings };
+}

@@ -1,0 +1,38 @@
+import type { Logger } from 'pino';
+import type { TenantSettings } from '../api/handover.js';
+import type { Client } from '../kube/client.js';
+import type { Clock } from '../kube/clock.js';
+import type { Controller, Result } from '../kube/controller.js';
+import type { RecordEvent } from '../kube/events.js';
+import type { ObjectName } from '../kube/objects.js';
+import type { HostCaches, SharedCaches, TenantCaches } from './caches.js';
+import type { Home } from './naming.js';
+
+/** All that the sync of one tenant may use. */
+export interface Tenant {
+  readonly home: Home;
+  /** The latest. They change without a restart. */
+  readonly settings: TenantSettings;
+  readonly gatewayCa: string;
+  readonly api: Client;
+  readonly caches: TenantCaches;
+  readonly hostApi: Client;
+  /** The tenant's own objects on the host. */
+  readonly hostCaches: HostCaches;
+  readonly shared: SharedCaches;
+  /** Writes an event in the tenant. */
+  readonly record: RecordEvent;
+  readonly now: Clock;
+  readonly log: Logger;
+}
+
+/** One loop of a tenant's sync. */
+export interface Loop {
+  readonly name: string;
+  readonly reconcile: (name: ObjectName) => Promise<Result>;
+  readonly watch: (controller: Controller) => void;
+  /** What to look at when the settings change, and at the start. */
+  readonly onSettings?: () => readonly ObjectName[];
+  /** Default: 4. */
+  readonly workers?: number;
+}
