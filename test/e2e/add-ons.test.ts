@@ -1,0 +1,109 @@
+import { beforeAll, expect, test } from '@jest/globals';
+import { CLUSTERS } from '../../src/api/cluster-api.js';
+import { CONFIG_MAPS, NAMESPACES, SECRETS } from '../../src/kube/resources.js';
+import { encodeSecretData, secretText } from '../../src/kube/secret-data.js';
+import { eventually } from '../support/eventually.js';
+import { host, read } from '../support/host.js';
+import { kubectl } from '../support/shell.js';
+import { useLab } from '../support/suite.js';
+import { asList, createTenant, type Manifest, secretOf, specOf, type Tenant } from '../support/tenant.js';
+
+const newNamespace = useLab('add-ons');
+let namespace: string;
+let tenants: Tenant[];
+
+const SETTINGS = { namespace: 'add-on', name: 'settings' };
+const TOKEN = { namespace: 'default', name: 'token' };
+
+const settingsSource = (colour: string) => ({
+  '1-namespace': JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name: SETTINGS.namespace, labels: { colour } },
+  }),
+  '2-settings': JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: SETTINGS, data: { colour } }),
+});
+
+function select(objects: Manifest[]): void {
+  for (const object of objects) if (object.kind === 'Cluster') object.metadata.labels = { 'add-ons': 'wanted' };
+}
+
+beforeAll(async () => {
+  namespace = await newNamespace();
+  const token = { apiVersion: 'v1', kind: 'Secret', metadata: TOKEN, stringData: { token: 'delivered' } };
+  await host.create(SECRETS, {
+    metadata: { namespace, name: 'token' },
+    type: 'addons.cluster.x-k8s.io/resource-set',
+    data: encodeSecretData({ token: JSON.stringify(token) }),
+  });
+  await host.create(CONFIG_MAPS, { metadata: { namespace, name: 'settings' }, data: settingsSource('red') });
+  const set = {
+    apiVersion: 'addons.cluster.x-k8s.io/v1beta2',
+    kind: 'ClusterResourceSet',
+    metadata: { namespace, name: 'add-ons' },
+    spec: {
+      strategy: 'Reconcile',
+      clusterSelector: { matchLabels: { 'add-ons': 'wanted' } },
+      resources: [
+        { kind: 'Secret', name: 'token' },
+        { kind: 'ConfigMap', name: 'settings' },
+      ],
+    },
+  };
+  await kubectl(['apply', '-f', '-'], { input: asList([set]) });
+  tenants = await Promise.all([
+    createTenant({ namespace, name: 'plain', edit: select }),
+    createTenant({
+      namespace,
+      name: 'bare',
+      edit: (objects) => {
+        select(objects);
+        specOf(objects, 'Cluster').controlPlaneEndpoint = { host: 'bare-apiserver' };
+      },
+    }),
+  ]);
+});
+
+test('both add-ons reach both tenants, though one has a bare Service name as its endpoint', async () => {
+  for (const { client } of tenants) {
+    await eventually(async () => {
+      expect(secretText(await read(SECRETS, TOKEN, client), 'token')).toBe('delivered');
+      expect((await read(CONFIG_MAPS, SETTINGS, client)).data).toEqual({ colour: 'red' });
+    }, 120);
+  }
+  const bare = await read(CLUSTERS, { namespace, name: 'bare' });
+  expect(bare.spec?.controlPlaneEndpoint).toEqual({ host: 'bare-apiserver', port: 6443 });
+});
+
+test('core verifies TLS, by a name that resolves from its own namespace', async () => {
+  for (const tenant of tenants) {
+    const kubeconfig = secretText(await secretOf(tenant, 'kubeconfig'), 'value');
+    expect(kubeconfig).toContain('certificate-authority-data');
+    expect(kubeconfig).not.toContain('insecure-skip-tls-verify');
+    const server = await tenant.kubectl(['config', 'view', '--minify', '-o=jsonpath={.clusters[0].cluster.server}']);
+    expect(server).toBe(`https://${tenant.name}-apiserver.${namespace}.svc:6443`);
+  }
+  const log = await kubectl(['logs', '-n', 'capi-system', 'deployment/capi-controller-manager', '--tail=-1']);
+  const ours = log.split('\n').filter((line) => line.includes(namespace));
+  expect(ours).not.toEqual([]);
+  expect(ours.filter((line) => /no such host|server misbehaving|lookup |x509/.test(line))).toEqual([]);
+});
+
+// Core's Reconcile strategy patches away all that the source lacks. No provider has a say in that.
+test('an edit of the source arrives over labels put on in the tenant, which core then drops', async () => {
+  const patch = { metadata: { labels: { team: 'ours' } } };
+  for (const { client } of tenants) {
+    await client.patch(NAMESPACES, { name: SETTINGS.namespace }, patch);
+    await client.patch(CONFIG_MAPS, SETTINGS, patch);
+  }
+  await host.patch(CONFIG_MAPS, { namespace, name: 'settings' }, { data: settingsSource('blue') });
+  for (const { client } of tenants) {
+    await eventually(async () => {
+      const settings = await read(CONFIG_MAPS, SETTINGS, client);
+      expect(settings.data).toEqual({ colour: 'blue' });
+      expect(settings.metadata.labels).toBeUndefined();
+      const { metadata } = await read(NAMESPACES, { name: SETTINGS.namespace }, client);
+      expect(metadata.labels).toEqual({ colour: 'blue', 'kubernetes.io/metadata.name': SETTINGS.namespace });
+    });
+  }
+});

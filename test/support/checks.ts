@@ -1,0 +1,89 @@
+import type { X509Certificate } from 'node:crypto';
+import { connect } from 'node:tls';
+import { expect } from '@jest/globals';
+import { CLUSTERS, MACHINES } from '../../src/api/cluster-api.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from '../../src/api/nested-bootstrap-config.js';
+import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
+import { NESTED_MACHINES } from '../../src/api/nested-machine.js';
+import type { KubeObject, Resource } from '../../src/kube/objects.js';
+import * as core from '../../src/kube/resources.js';
+import { eventually } from './eventually.js';
+import { host, managerLogs, read, uniqueName } from './host.js';
+import { type ClusterName, podsOf, type Tenant } from './tenant.js';
+
+const SERVICE_ACCOUNTS = core.resource('v1', 'ServiceAccount', 'serviceaccounts');
+
+/** A new namespace gets its ServiceAccount only if etcd, the API server and the controller manager all work. */
+export async function expectWorking({ client }: Tenant): Promise<void> {
+  const namespace = uniqueName('check');
+  await eventually(() => client.apply(core.NAMESPACES, { metadata: { name: namespace } }));
+  await eventually(() => read(SERVICE_ACCOUNTS, { namespace, name: 'default' }, client), 120);
+}
+
+const MARK = { namespace: 'default', name: 'mark' };
+
+/** Puts something in the tenant's etcd for `hasMark` to look for. */
+export async function leaveMark({ client }: Tenant): Promise<void> {
+  await client.create(core.CONFIG_MAPS, { metadata: MARK });
+}
+
+export const hasMark = ({ client }: Tenant): Promise<boolean> =>
+  eventually(async () => (await client.get(core.CONFIG_MAPS, MARK)) !== undefined, 120);
+
+/** Changes if a pod is replaced or a container restarts. */
+export async function podLives(cluster: ClusterName): Promise<string[]> {
+  return (await podsOf(cluster)).map(
+    ({ metadata, status }) => `${metadata.name} ${metadata.uid} ${status?.containerStatuses?.[0]?.restartCount}`,
+  );
+}
+
+const KINDS: readonly Resource[] = [
+  CLUSTERS,
+  MACHINES,
+  NESTED_CLUSTERS,
+  NESTED_CONTROL_PLANES,
+  NESTED_MACHINES,
+  NESTED_BOOTSTRAP_CONFIGS,
+  core.SECRETS,
+  core.SERVICES,
+  core.INGRESSES,
+  core.CLAIMS,
+  core.STATEFUL_SETS,
+  core.DEPLOYMENTS,
+  core.PODS,
+];
+
+/** All that a Cluster can have in a namespace, labelled or not, with the volumes of its claims. */
+export async function objectsIn(namespace: string): Promise<KubeObject[]> {
+  const volumes = await host.list(core.PERSISTENT_VOLUMES);
+  const objects = await Promise.all(KINDS.map((kind) => host.list(kind, { namespace })));
+  return [...objects.flat(), ...volumes.filter(({ spec }) => spec?.claimRef?.namespace === namespace)];
+}
+
+export function expectNothingLeft(namespace: string): Promise<void> {
+  return eventually(async () => {
+    expect((await objectsIn(namespace)).map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([]);
+  }, 120);
+}
+
+/** Leaves out what the manager logged about other namespaces, since the lab is shared. */
+export async function expectNoErrorLogged(namespace: string): Promise<void> {
+  const lines = (await managerLogs()).trim().split('\n');
+  const entries = lines.map((line) => JSON.parse(line) as { level: string; key?: string });
+  const ours = entries.filter(({ key }) => key === undefined || key.startsWith(`${namespace}/`));
+  expect(ours.filter(({ level }) => level === 'error' || level === 'fatal')).toEqual([]);
+}
+
+/** The certificate at port 6443 of an address. Rejects unless the CA vouches for it under that name. */
+export function servedCertificate(address: string, servername: string, ca: string): Promise<X509Certificate> {
+  return new Promise((resolve, reject) => {
+    const options = { host: address, port: 6443, servername, ca, allowPartialTrustChain: true };
+    const socket = connect(options, () => {
+      const certificate = socket.getPeerX509Certificate();
+      socket.destroy();
+      if (certificate) resolve(certificate);
+      else reject(new Error(`${address} showed no certificate`));
+    }).on('error', reject);
+  });
+}
