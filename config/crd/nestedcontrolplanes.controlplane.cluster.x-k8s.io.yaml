@@ -734,7 +734,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: Each one given replaces its default.
                         limits:
                           type: object
@@ -746,7 +746,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
                     placement:
@@ -1414,7 +1414,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: Each one given replaces its default.
                         limits:
                           type: object
@@ -1426,7 +1426,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
                     placement:
@@ -2082,7 +2082,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: Each one given replaces its default.
                         limits:
                           type: object
@@ -2094,7 +2094,7 @@ spec:
                             x-kubernetes-int-or-string: true
                             minimum: 0
                             maxLength: 32
-                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
                     placement:
@@ -2750,7 +2750,10 @@ spec:
                           x-kubernetes-int-or-string: true
                           minimum: 0
                           maxLength: 32
-                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                          pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')"
+                              message: must be more than 0, such as 4Gi
                         deletionPolicy:
                           type: string
                           enum:

@@ -692,7 +692,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each one given replaces its default.
                                 limits:
                                   type: object
@@ -704,7 +704,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
                             placement:
@@ -1372,7 +1372,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each one given replaces its default.
                                 limits:
                                   type: object
@@ -1384,7 +1384,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
                             placement:
@@ -2040,7 +2040,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each one given replaces its default.
                                 limits:
                                   type: object
@@ -2052,7 +2052,7 @@ spec:
                                     x-kubernetes-int-or-string: true
                                     minimum: 0
                                     maxLength: 32
-                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
                             placement:
@@ -2708,7 +2708,10 @@ spec:
                                   x-kubernetes-int-or-string: true
                                   minimum: 0
                                   maxLength: 32
-                                  pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                  x-kubernetes-validations:
+                                    - rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')"
+                                      message: must be more than 0, such as 4Gi
                                 deletionPolicy:
                                   type: string
                                   enum:

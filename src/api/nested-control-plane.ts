@@ -45,7 +45,13 @@ const EtcdStorage = fields(
       'Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod.',
     ),
     className: objectName("The claim's StorageClass. Default: the host's default class."),
-    size: quantity(`The size of the volume. It can grow if its class allows. Default: ${DEFAULT_ETCD_SIZE}.`),
+    size: quantity(
+      `The size of the volume. It can grow if its class allows. Default: ${DEFAULT_ETCD_SIZE}.`,
+      rules({
+        rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')",
+        message: `must be more than 0, such as ${DEFAULT_ETCD_SIZE}`,
+      }),
+    ),
     deletionPolicy: choice(['Delete', 'Retain'], 'What becomes of the claim with the Cluster. Default: Delete.'),
     adoptExistingClaim: Type.Boolean({
       description: 'Start from the claim that an earlier Cluster of this name left. Default: false.',

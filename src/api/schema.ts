@@ -69,14 +69,16 @@ export function count(description: string, options: Type.TNumberOptions = {}): T
   return Type.Integer({ description, format: 'int32', minimum: 0, ...options });
 }
 
-export function quantity(description: string): Type.TUnsafe<string | number> {
+export function quantity(description: string, options: Type.TSchemaOptions = {}): Type.TUnsafe<string | number> {
   return Type.Unsafe({
     description,
     anyOf: [{ type: 'integer' }, { type: 'string' }],
     'x-kubernetes-int-or-string': true,
     minimum: 0,
     maxLength: 32,
-    pattern: '^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$',
+    // A longer exponent may not parse, and a rule that reads the amount would then refuse every update.
+    pattern: '^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$',
+    ...options,
   });
 }
 
