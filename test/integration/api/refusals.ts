@@ -1,0 +1,203 @@
+import type { Kind } from '../../../src/api/kind.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from '../../../src/api/nested-bootstrap-config.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { NESTED_MACHINES } from '../../../src/api/nested-machine.js';
+
+/** Bad specs, and their nearest good ones. Every CEL rule needs a row. */
+export interface Refusal {
+  /** Default: NestedControlPlane. */
+  readonly kind?: Kind;
+  /** The field that the error names, and words of its advice. */
+  readonly field: string;
+  readonly fix: string;
+  /** Makes the spec from a value. Default: the value is put at `field`. */
+  readonly spec?: (value: unknown) => object;
+  readonly bad: readonly unknown[];
+  readonly good: readonly unknown[];
+  /** Makes the values updates of this object. */
+  readonly before?: { readonly spec: object; readonly status?: object };
+}
+
+export const kindOf = ({ kind }: Refusal): Kind => kind ?? NESTED_CONTROL_PLANES;
+
+/** A spec that holds only the value, at a path such as `spec.etcd.extraArgs[0].name`. */
+export function specWith(field: string, value: unknown): object {
+  const steps = field.split(/\.|(?=\[)/).slice(1);
+  return steps.reduceRight((inner, step) => (step === '[0]' ? [inner] : { [step]: inner }), value) as object;
+}
+
+const HOST = { fix: 'must be a DNS name or an IP address, with no scheme, port or brackets' };
+const BAD_HOSTS = ['https://api.example.com', 'api.example.com:6443', '[2001:db8::1]', 'a b'];
+const GOOD_HOSTS = ['api.example.com', 'API.example.com.', '192.0.2.1', '2001:db8::1'];
+
+function componentRefusals(component: string, reserved: readonly string[]): Refusal[] {
+  const flag = {
+    field: `spec.${component}.extraArgs[0].name`,
+    spec: (name: unknown) => ({ [component]: { extraArgs: [{ name, value: '1' }] } }),
+  };
+  const volume = `spec.${component}.extraVolumes[0]`;
+  const volumeWith = (fields: object) => specWith(volume, { name: 'mine', mountPath: '/mine', ...fields });
+  return [
+    { ...flag, fix: 'with no leading dashes and no value', bad: ['--v', 'v=2'], good: ['v'] },
+    { ...flag, fix: 'depends on its value: remove it', bad: reserved, good: ['feature-gates'] },
+    {
+      field: `${volume}.name`,
+      fix: 'choose another',
+      spec: (name) => volumeWith({ name, emptyDir: {} }),
+      bad: ['capn-data'],
+      good: ['capn'],
+    },
+    {
+      field: `${volume}.mountPath`,
+      fix: 'must be an absolute path outside /etc/capn',
+      spec: (mountPath) => volumeWith({ mountPath, emptyDir: {} }),
+      bad: ['mine', '/etc/capn', '/etc/capn/mine'],
+      good: ['/etc/capn-mine'],
+    },
+    {
+      field: volume,
+      fix: 'give exactly one of configMap, secret',
+      spec: (sources) => volumeWith(sources as object),
+      bad: [{}, { emptyDir: {}, secret: { secretName: 'a' } }],
+      good: ['configMap', 'secret', 'projected', 'emptyDir', 'persistentVolumeClaim', 'csi'].map((name) => ({
+        [name]: {},
+      })),
+    },
+  ];
+}
+
+const HOLDS_DATA = { initialization: { controlPlaneInitialized: true }, etcdVolumeSize: '4Gi' };
+const storage = (fields: object) => ({ etcd: { storage: fields } });
+const exposure = (fields: unknown) => ({ exposure: fields });
+const balancer = (loadBalancerClass?: string) => ({ type: 'LoadBalancer', service: { loadBalancerClass } });
+const TLS_ROUTE = { type: 'TLSRoute', tlsRoute: { parentRefs: [{ name: 'gateway' }] } };
+
+const TYPE = { field: 'spec.etcd.storage.type', fix: 'cannot change once etcd holds data: make a new Cluster' };
+const CLASS = { ...TYPE, field: 'spec.etcd.storage.className' };
+const SHRINK = { field: 'spec.etcd.storage.size', fix: 'cannot shrink: give at least status.etcdVolumeSize' };
+const BALANCER_CLASS = {
+  field: 'spec.exposure.service.loadBalancerClass',
+  fix: 'set type to ClusterIP first',
+  spec: exposure,
+};
+
+export const REFUSALS: readonly Refusal[] = [
+  {
+    field: 'spec.version',
+    fix: 'supports Kubernetes 1.31 to 1.36',
+    bad: ['v1.30.9', '1.37.0', 'v2.34.0', 'v1.340.0'],
+    good: ['v1.31.0', '1.34.3', 'v1.36.10', 'v1.35.0-rc.1', 'v1.34.3+vendor.1'],
+  },
+  {
+    field: 'spec.version',
+    fix: 'with its patch number, such as v1.34.3',
+    bad: ['1.34', 'v1.34', 'latest'],
+    good: ['1.34.0'],
+  },
+  { field: 'spec.version', fix: 'must be of type string', bad: [1.34], good: [] },
+  { field: 'spec.version', fix: 'Required value', bad: [undefined], good: [] },
+  { field: 'spec.replicas', fix: 'greater than or equal to 1', bad: [0], good: [1, 2] },
+  { field: 'spec.rollout.after', fix: 'date-time', bad: ['now'], good: ['2030-01-01T00:00:00Z'] },
+  { field: 'spec.runAs.user', fix: 'greater than or equal to 1', bad: [0], good: [1000] },
+  {
+    field: 'spec.imageRegistry',
+    fix: 'no scheme, such as mirror.example.com/k8s',
+    bad: ['https://mirror.example.com', 'mirror.example.com/k8s:v1'],
+    good: ['mirror.example.com:5000/k8s/', 'localhost'],
+  },
+  ...componentRefusals('apiServer', ['etcd-servers', 'service-cluster-ip-range']),
+  ...componentRefusals('controllerManager', ['kubeconfig']),
+  ...componentRefusals('etcd', ['data-dir']),
+  {
+    field: 'spec.apiServer.resources.limits.memory',
+    fix: 'should match',
+    bad: ['1GB', '-1'],
+    good: ['1Gi', '1e9', 1024],
+  },
+  {
+    ...HOST,
+    field: 'spec.apiServer.certSANs[0]',
+    bad: [...BAD_HOSTS, 'a.*.com'],
+    good: [...GOOD_HOSTS, '*.example.com'],
+  },
+
+  { ...HOST, field: 'spec.exposure.host', bad: [...BAD_HOSTS, '*.example.com'], good: GOOD_HOSTS },
+  { field: 'spec.exposure.type', fix: '"NodePort", "LoadBalancer"', bad: ['loadbalancer'], good: ['LoadBalancer'] },
+  { field: 'spec.exposure.port', fix: 'less than or equal to 65535', bad: [65536], good: [65535] },
+  {
+    field: 'spec.exposure.host',
+    fix: 'set host to a DNS name',
+    spec: exposure,
+    bad: [{ type: 'Ingress' }, { type: 'Ingress', host: '192.0.2.1' }, TLS_ROUTE],
+    good: [{}, { type: 'Ingress', host: 'api.example.com' }],
+  },
+  {
+    field: 'spec.exposure.tlsRoute',
+    fix: 'name the Gateway in tlsRoute.parentRefs',
+    spec: (fields) => exposure({ host: 'api.example.com', ...(fields as object) }),
+    bad: [{ type: 'TLSRoute' }, { type: 'TLSRoute', tlsRoute: {} }],
+    good: [TLS_ROUTE],
+  },
+  {
+    field: 'spec.exposure.service.loadBalancerSourceRanges[0]',
+    fix: 'must be a CIDR, such as 192.0.2.0/24',
+    bad: ['192.0.2.1', '192.0.2.0/33'],
+    good: ['192.0.2.0/24', '2001:db8::/32'],
+  },
+  {
+    ...BALANCER_CLASS,
+    before: { spec: exposure(balancer('a.test/a')) },
+    bad: [balancer('a.test/b'), balancer()],
+    good: [{ ...balancer('a.test/a'), port: 443 }, { type: 'ClusterIP' }, undefined],
+  },
+  { ...BALANCER_CLASS, before: { spec: exposure({}) }, bad: [], good: [balancer('a.test/b')] },
+
+  { ...TYPE, before: { spec: {} }, bad: [], good: ['Ephemeral'] },
+  { ...TYPE, before: { spec: {}, status: HOLDS_DATA }, bad: ['Ephemeral'], good: ['Persistent'] },
+  {
+    ...TYPE,
+    before: { spec: storage({ type: 'Ephemeral' }), status: HOLDS_DATA },
+    bad: [undefined],
+    good: ['Ephemeral'],
+  },
+  { ...CLASS, before: { spec: storage({ className: 'typo' }) }, bad: [], good: ['fast', undefined] },
+  { ...CLASS, before: { spec: {}, status: HOLDS_DATA }, bad: ['fast'], good: [undefined] },
+  {
+    ...CLASS,
+    before: { spec: storage({ className: 'fast' }), status: HOLDS_DATA },
+    bad: ['slow', undefined],
+    good: ['fast'],
+  },
+  {
+    field: 'spec.etcd.storage.size',
+    fix: 'should match',
+    bad: ['4GB', '1e99999999999999999999'],
+    good: ['4G', '.5Gi', '4e9'],
+  },
+  { field: 'spec.etcd.storage.size', fix: 'must be more than 0, such as 4Gi', bad: [0, '0Gi'], good: ['1Mi', 2 ** 32] },
+  { ...SHRINK, before: { spec: {} }, bad: [], good: ['1Gi'] },
+  { ...SHRINK, before: { spec: {}, status: HOLDS_DATA }, bad: ['3Gi', '4G', 1024], good: ['4096Mi', '5Gi', 2 ** 32] },
+  // A growth that the host refused can be taken back.
+  { ...SHRINK, before: { spec: storage({ size: '9Gi' }), status: HOLDS_DATA }, bad: ['3Gi'], good: ['4Gi', undefined] },
+
+  { ...HOST, kind: NESTED_CLUSTERS, field: 'spec.controlPlaneEndpoint.host', bad: BAD_HOSTS, good: GOOD_HOSTS },
+  { kind: NESTED_MACHINES, field: 'spec.capacity.cpu', fix: 'should match', bad: ['two'], good: [2, '500m'] },
+  {
+    kind: NESTED_MACHINES,
+    field: 'spec.providerID',
+    fix: 'cannot change: make a new Machine',
+    before: { spec: { providerID: 'nested://a/b/c' } },
+    bad: ['nested://a/b/d'],
+    good: ['nested://a/b/c'],
+  },
+  {
+    kind: NESTED_BOOTSTRAP_CONFIGS,
+    field: 'spec.nodeTaints[0].effect',
+    fix: '"NoSchedule"',
+    spec: (effect) => ({ nodeTaints: [{ key: 'example.com/team', effect }] }),
+    bad: ['Never'],
+    good: ['NoSchedule'],
+  },
+  { kind: NESTED_BOOTSTRAP_CONFIGS, field: 'spec.nodeLabels.team', fix: 'should match', bad: ['a b'], good: ['a', ''] },
+];
