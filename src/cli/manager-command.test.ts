@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { Metrics } from '../kube/metrics.js';
+import { managerCommand } from './manager-command.js';
+
+const manual = readFileSync('docs/manager.md', 'utf8');
+const documented = (pattern: RegExp) => [...manual.matchAll(pattern)].map(([, name]) => name);
+
+test('the manual lists every flag, and no other', () => {
+  expect(new Set(documented(/^\| `(--[-a-z]+)/gm))).toEqual(new Set(managerCommand().options.map(({ long }) => long)));
+});
+
+test('and every metric', () => {
+  const metrics = new Metrics().registry.getMetricsAsArray().map(({ name }) => name);
+  expect(new Set(documented(/^\| `(capn_\w+)/gm))).toEqual(new Set(metrics));
+});
