@@ -52,8 +52,17 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
   return {
     inputs: digest({
       ...plan.inputs,
-      ...{ imageRegistry, imagePullSecrets, runAs, podMetadata, sharedPlacement: spec.placement },
-      ...{ image, resources, placement, extraArgs, extraVolumes, readAtStart },
+      imageRegistry,
+      imagePullSecrets,
+      runAs,
+      podMetadata,
+      sharedPlacement: spec.placement,
+      image,
+      resources,
+      placement,
+      extraArgs,
+      extraVolumes,
+      readAtStart,
     }),
     template: {
       metadata: {
