@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { Client } from '../src/kube/client.js';
+import { sleep } from '../src/kube/clock.js';
+import type { Endpoint } from '../src/kube/endpoint.js';
+import { messageOf } from '../src/kube/errors.js';
+import { NAMESPACES, resource } from '../src/kube/resources.js';
+import { Http2Transport } from '../src/kube/transport.js';
+
+const SERVICE_ACCOUNTS = resource('v1', 'ServiceAccount', 'serviceaccounts');
+const PATIENCE_SECONDS = 240;
+
+/** The first value that the check gives. An error counts as not yet. */
+export async function until<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T> {
+  const deadline = performance.now() + PATIENCE_SECONDS * 1000;
+  let cause = '';
+  while (performance.now() < deadline) {
+    try {
+      const value = await check();
+      if (value) return value;
+    } catch (error) {
+      cause = `: ${messageOf(error)}`;
+    }
+    await sleep(100);
+  }
+  throw new Error(`waited ${PATIENCE_SECONDS} s for ${what}${cause}`);
+}
+
+export function stopwatch(): () => number {
+  const start = performance.now();
+  return () => (performance.now() - start) / 1000;
+}
+
+export function apply(namespace: string, manifests: string): void {
+  execFileSync('kubectl', ['apply', '--namespace', namespace, '-f', '-'], { input: manifests });
+}
+
+/** Waits for the namespace to go too, so that its removal does not slow the next round. */
+export async function inNamespace<T>(host: Client, use: (namespace: string) => Promise<T>): Promise<T> {
+  const name = `bench-${randomBytes(3).toString('hex')}`;
+  const namespace = await host.create(NAMESPACES, { metadata: { name } });
+  try {
+    await until('the default ServiceAccount', () => host.get(SERVICE_ACCOUNTS, { namespace: name, name: 'default' }));
+    return await use(name);
+  } finally {
+    await host.delete(NAMESPACES, namespace);
+    await until(`namespace ${name} to go`, async () => !(await host.get(NAMESPACES, { name })));
+  }
+}
+
+/** Waits for a path to answer. Each try has a new connection and a short wait, so that a lost packet costs little. */
+export async function answered(endpoint: Endpoint, path: string): Promise<void> {
+  await until(`${endpoint.server}${path}`, async () => {
+    const client = new Client(new Http2Transport(endpoint, { timeoutMilliseconds: 500 }), 'bench');
+    return client.text(path).finally(() => client.close());
+  });
+}
