@@ -1,0 +1,148 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { beforeAll, expect, test } from '@jest/globals';
+import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
+import { INGRESSES, NODES, resource, SECRETS, SERVICES } from '../../src/kube/resources.js';
+import { podLives } from '../support/checks.js';
+import { eventually } from '../support/eventually.js';
+import { host, read, untilGone } from '../support/host.js';
+import { kubectl } from '../support/shell.js';
+import { useLab } from '../support/suite.js';
+import {
+  applyCluster,
+  asList,
+  connectTenant,
+  createTenant,
+  type Tenant,
+  untilCondition,
+  untilSettled,
+} from '../support/tenant.js';
+
+const TLS_ROUTES = resource('gateway.networking.k8s.io/v1', 'TLSRoute', 'tlsroutes');
+const newNamespace = useLab('exposure');
+let namespace: string;
+let tenant: Tenant;
+let front: { namespace: string; name: string };
+let pods: string[];
+
+beforeAll(async () => {
+  namespace = await newNamespace();
+  front = { namespace, name: 'demo-apiserver' };
+  tenant = await createTenant({ namespace, name: 'demo' });
+  pods = await podLives(tenant);
+});
+
+const expose = (variables: Record<string, string>) => applyCluster({ namespace, name: 'demo', variables });
+
+async function expectReachedAt(server: string): Promise<void> {
+  await untilSettled(tenant);
+  const outside = await connectTenant(tenant, 'kubeconfig-external');
+  const view = JSON.parse(await outside.kubectl(['config', 'view', '--minify', '-o=json']));
+  expect(view.clusters[0].cluster).toEqual({ server, 'certificate-authority-data': 'DATA+OMITTED' });
+  const whoami = ['auth', 'whoami', '--request-timeout=5s', '-o=jsonpath={.status.userInfo.username}'];
+  expect(await eventually(() => outside.kubectl(whoami))).toBe('kubernetes-admin');
+}
+
+/** The lab resolves only the names of Services, so one stands in for a record in public DNS. */
+async function publish(name: string, address: string): Promise<string> {
+  await host.create(SERVICES, { metadata: { namespace, name }, spec: { clusterIP: 'None' } });
+  const slice = {
+    apiVersion: 'discovery.k8s.io/v1',
+    kind: 'EndpointSlice',
+    metadata: { namespace, name, labels: { 'kubernetes.io/service-name': name } },
+    addressType: 'IPv4',
+    endpoints: [{ addresses: [address], conditions: { ready: true } }],
+    ports: [{ port: 443 }],
+  };
+  await kubectl(['create', '-f', '-'], { input: asList([slice]) });
+  return `${name}.${namespace}.svc.cluster.local`;
+}
+
+async function publishTraefik(name: string): Promise<string> {
+  const { spec, status } = await read(SERVICES, { namespace: 'traefik', name: 'traefik' });
+  return publish(name, status?.loadBalancer?.ingress?.[0]?.ip ?? spec?.clusterIP ?? '');
+}
+
+test('the kubeconfig has a context for a port-forward', async () => {
+  const forward = spawn('kubectl', ['port-forward', '-n', namespace, 'service/demo-apiserver', '6443'], {
+    stdio: 'ignore',
+  });
+  const ended = once(forward, 'exit');
+  try {
+    const context = '--context=demo-admin@demo-port-forward';
+    expect(await eventually(() => tenant.kubectl([context, 'get', 'namespace/default', '-o=name']))).toBe(
+      'namespace/default\n',
+    );
+    expect(await tenant.kubectl([context, 'config', 'view', '--minify'])).toContain('server: https://127.0.0.1:6443');
+  } finally {
+    forward.kill();
+    await ended;
+  }
+});
+
+test('NodePort', async () => {
+  await expose({ CAPN_EXPOSURE: 'NodePort' });
+  await untilSettled(tenant);
+  const [node] = await host.list(NODES);
+  const address = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+  const port = (await read(SERVICES, front)).spec?.ports?.find((one) => one.port === 6443)?.nodePort;
+  await expectReachedAt(`https://${address}:${port}`);
+});
+
+test('LoadBalancer, whose long hostname arrives late', async () => {
+  await expose({
+    CAPN_EXPOSURE: 'LoadBalancer',
+    CAPN_SERVICE_ANNOTATIONS: '{"example.test/scheme": "internal"}',
+    CAPN_LOAD_BALANCER_CLASS: 'example.test/slow',
+    CAPN_LOAD_BALANCER_SOURCE_RANGES: '["10.0.0.0/8"]',
+  });
+  const waiting = { reason: 'WaitingForAddress', message: /Service demo-apiserver/ };
+  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EndpointReady', waiting);
+  const service = await read(SERVICES, front);
+  expect(service).toMatchObject({
+    metadata: { annotations: { 'example.test/scheme': 'internal' } },
+    spec: { type: 'LoadBalancer', loadBalancerClass: 'example.test/slow', loadBalancerSourceRanges: ['10.0.0.0/8'] },
+  });
+
+  // As the lab does it, so that the address is no other Service's.
+  const ip = (service.spec?.clusterIP ?? '').replace(/^10\.96/, '10.98');
+  const hostname = await publish('b'.repeat(70 - `.${namespace}.svc.cluster.local`.length), ip);
+  expect(hostname).toHaveLength(70);
+  await host.patch(
+    SERVICES,
+    front,
+    { status: { loadBalancer: { ingress: [{ hostname, ip }] } } },
+    { subresource: 'status' },
+  );
+  await expectReachedAt(`https://${hostname}:6443`);
+});
+
+test('Ingress', async () => {
+  const name = await publishTraefik('by-ingress');
+  await expose({ CAPN_EXPOSURE: 'Ingress', CAPN_EXPOSURE_HOST: name, CAPN_INGRESS_CLASS: 'nginx' });
+  await expectReachedAt(`https://${name}:443`);
+  const { metadata, spec } = await read(SERVICES, front);
+  expect(spec?.type).toBe('ClusterIP');
+  expect(Object.keys(metadata.annotations ?? {})).not.toContain('example.test/scheme');
+});
+
+test('TLSRoute, in place of the Ingress', async () => {
+  const name = await publishTraefik('by-route');
+  const gateways = '[{"namespace": "traefik", "name": "passthrough"}]';
+  await expose({ CAPN_EXPOSURE: 'TLSRoute', CAPN_EXPOSURE_HOST: name, CAPN_GATEWAYS: gateways });
+  await untilGone(INGRESSES, front);
+  await expectReachedAt(`https://${name}:443`);
+  await read(TLS_ROUTES, front);
+});
+
+test('going back to ClusterIP removes the route and the outside kubeconfig', async () => {
+  await expose({});
+  await untilGone(TLS_ROUTES, front);
+  await untilGone(SECRETS, { namespace, name: 'demo-kubeconfig-external' });
+  await untilSettled(tenant);
+  expect((await read(NESTED_CONTROL_PLANES, tenant)).status?.externalEndpoint).toBeUndefined();
+});
+
+test('none of this restarts a pod', async () => {
+  expect(await podLives(tenant)).toEqual(pods);
+});
