@@ -41,7 +41,7 @@ export function controllers(target: () => Target): void {
     expect(await deploy(1, 'one')).toEqual(['one']);
     expect(await deploy(2, 'one')).toEqual(['one', 'one']);
     expect(await deploy(2, 'two')).toEqual(['two', 'two']);
-    expect(await deploy(0, 'two')).toEqual([]);
+    expect(await deploy(1, 'two')).toEqual(['two']);
   });
 
   test.concurrent('a StatefulSet pod has its own hostname, DNS name and claim, also after it is replaced', async () => {

@@ -27,10 +27,10 @@ const OTHER_SERVER = '203.0.113.53';
 export function dns(target: () => Target): void {
   const site = shared(async () => {
     const space = await target().namespace();
-    await space.create(SERVICES, 'web', { spec: serviceSpec('web') });
-    await space.create(SERVICES, 'headless', { spec: serviceSpec('web', { clusterIP: 'None' }) });
+    await space.create(SERVICES, 'web', { spec: serviceSpec('server') });
+    await space.create(SERVICES, 'headless', { spec: serviceSpec('server', { clusterIP: 'None' }) });
     await space.create(SERVICES, 'alias', { spec: { type: 'ExternalName', externalName: space.dnsName('web') } });
-    return { space, pod: await space.runPod('web') };
+    return { space, pod: await space.runPod('server') };
   });
 
   test.concurrent("a pod has its cluster's name server, search domains and ndots", async () => {
@@ -41,25 +41,25 @@ export function dns(target: () => Target): void {
   test.concurrent('a Service resolves by its short and full names, and so does the API', async () => {
     const { space } = await site();
     for (const name of ['web', `web.${space.name}`, `web.${space.name}.svc`, space.dnsName('web')]) {
-      await space.untilPrints('web', `wget -qO- http://${name}/`, /^web$/m);
+      await space.untilPrints('server', `wget -qO- http://${name}/`, /^server$/m);
     }
     const api = await read(SERVICES, { namespace: 'default', name: 'kubernetes' }, target().client);
     expect(api.spec?.ports).toMatchObject([{ name: 'https', port: 443 }]);
     const lookup = `nslookup -type=a kubernetes.default.svc.${target().domain}`;
-    await space.untilPrints('web', lookup, `Address: ${api.spec?.clusterIP}\n`);
+    await space.untilPrints('server', lookup, `Address: ${api.spec?.clusterIP}\n`);
   });
 
   test.concurrent('a headless Service resolves to its pod', async () => {
     const { space, pod } = await site();
-    await space.untilPrints('web', `nslookup -type=a ${space.dnsName('headless')}`, `Address: ${pod.status?.podIP}\n`);
+    await space.untilPrints('server', `nslookup -type=a ${space.dnsName('headless')}`, `Address: ${pod.status?.podIP}\n`);
     expect((await space.read(SERVICES, 'headless')).spec?.clusterIP).toBe('None');
   });
 
   test.concurrent('an ExternalName Service is an alias', async () => {
     const { space } = await site();
     const lookup = `nslookup -type=cname ${space.dnsName('alias')}`;
-    await space.untilPrints('web', lookup, `canonical name = ${space.dnsName('web')}`);
-    await space.untilPrints('web', 'wget -qO- http://alias/', /^web$/m);
+    await space.untilPrints('server', lookup, `canonical name = ${space.dnsName('web')}`);
+    await space.untilPrints('server', 'wget -qO- http://alias/', /^server$/m);
     expect((await space.read(SERVICES, 'alias')).spec?.clusterIP).toBeUndefined();
   });
 
