@@ -15,7 +15,8 @@ run_control_plane() {
     --watch-progress-notify-interval 5s
 
   supervise kube-apiserver kube-apiserver --etcd-servers "$etcd:2379" \
-    --bind-address "$router_ip" --advertise-address "$router_ip" --service-cluster-ip-range "$service_cidr" \
+    --bind-address "$(primary router_ip)" --advertise-address "$(primary router_ip)" \
+    --service-cluster-ip-range "$(all_families service_cidr)" \
     --allow-privileged --authorization-mode Node,RBAC \
     --enable-admission-plugins NodeRestriction,OwnerReferencesPermissionEnforcement \
     --audit-policy-file "$parts/config/audit-policy.yaml" --audit-log-path "$state/logs/audit.log" \
@@ -46,5 +47,5 @@ run_control_plane() {
 run_cloud() {
   [[ -e $state/cloud.mjs ]] || return 0
   "$state/node" "$state/cloud.mjs" "$state/kubeconfig" \
-    "$state/volumes" "$node_cache/labs/${state##*/}/volumes" "$load_balancer_cidr"
+    "$state/volumes" "$node_cache/labs/${state##*/}/volumes" "$(all_families load_balancer_cidr)"
 }

@@ -7,7 +7,7 @@ create_exec_environment() {
   # clusterctl has no variable of its own for its configuration, and the caller's XDG_CONFIG_HOME has to stay as it is.
   printf '#!/usr/bin/env bash\nXDG_CONFIG_HOME=%q exec %q "$@"\n' "$state/config" "$tools/clusterctl" >"$state/bin/clusterctl"
   chmod +x "$state/bin/clusterctl"
-  printf 'nameserver %s\nsearch %s\noptions ndots:5\n' "$dns_ip" "${options[dns-domain]}" >"$state/etc/resolv.conf"
+  printf 'nameserver %s\nsearch %s\noptions ndots:5\n' "$(primary dns_ip)" "${options[dns-domain]}" >"$state/etc/resolv.conf"
   # systemd-resolved would answer from outside the lab.
   { grep -sv '^hosts:' /etc/nsswitch.conf || true; echo "hosts: files dns"; } >"$state/etc/nsswitch.conf"
 }

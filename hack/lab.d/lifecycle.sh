@@ -5,6 +5,7 @@ select_lab() {
   [[ $1 =~ ^[a-z0-9][a-z0-9-]{0,29}$ ]] || die "A lab's name is 1 to 30 lower-case letters, digits and dashes, not '$1'."
   name=$1
   state=$cache/labs/$name
+  read_families
 }
 
 # The lock is on a directory that outlives the lab, so `down` can remove everything else.
@@ -38,8 +39,8 @@ kubeconfig_for() {
 
 create_pki() {
   local pki=$state/pki
-  render "$parts/config/kubeadm.yaml" "ADDRESS=$router_ip" "VERSION=v$kubernetes_version" "PKI=$pki" \
-    "SERVICE_CIDR=$service_cidr" "DNS_DOMAIN=${options[dns-domain]}" >"$pki/kubeadm.yaml"
+  render "$parts/config/kubeadm.yaml" "ADDRESS=$(primary router_ip)" "VERSION=v$kubernetes_version" "PKI=$pki" \
+    "SERVICE_CIDR=$(all_families service_cidr)" "DNS_DOMAIN=${options[dns-domain]}" >"$pki/kubeadm.yaml"
   quietly "$tools/kubeadm" init phase certs all --config "$pki/kubeadm.yaml"
   kubeconfig_for "$state/kubeconfig" lab-admin system:masters
   kubeconfig_for "$pki/controller-manager.conf" system:kube-controller-manager
@@ -54,6 +55,7 @@ start_lab() {
   mkdir -p "$state"/{logs,options,pki,volumes}
   chmod 700 "$state"
   for option in "${!options[@]}"; do echo "${options[$option]}" >"$state/options/$option"; done
+  read_families
   create_pki
   create_exec_environment
   ln -s "$nodejs/bin/node" "$state/node"

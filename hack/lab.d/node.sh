@@ -33,7 +33,6 @@ isolate_node() {
   [[ ! -e /etc/resolv.conf ]] || mount --bind /run/resolv.conf /etc/resolv.conf
 
   mount --make-rshared /
-  sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1 net.ipv4.conf.{all,eth0}.send_redirects=0
 }
 
 # Made before the kubelet starts, because the pod range is ours to choose and not the controller manager's.
@@ -41,14 +40,17 @@ register_node() {
   render "$parts/manifests/node.yaml" "${@}" | kubectl --kubeconfig "$state/kubeconfig" apply -f -
 }
 
+cni_range() { printf '[{ "subnet": "%s" }]' "$(node_pod_cidr "$@")"; }
+
 run_node() {
   local node dir values file
   node=$(node_name "$1")
   isolate_node "$node"
   dir=$state/nodes/$node
   values=(
-    "NODE=$node" "DIR=$dir" "PKI=$state/pki" "ZONE=$(node_zone "$1")" "POD_CIDR=$(node_pod_cidr "$1")"
-    "CLUSTER_CIDR=$cluster_cidr" "DNS_IP=$dns_ip" "DNS_DOMAIN=$(<"$state/options/dns-domain")"
+    "NODE=$node" "DIR=$dir" "PKI=$state/pki" "ZONE=$(node_zone "$1")" "POD_CIDR=$(primary node_pod_cidr "$1")"
+    "POD_CIDRS=$(all_families node_pod_cidr "$1" | jq -cR 'split(",")')" "CNI_RANGES=$(all_families cni_range "$1")"
+    "CLUSTER_CIDR=$(all_families cluster_cidr)" "DNS_IP=$(primary dns_ip)" "DNS_DOMAIN=$(<"$state/options/dns-domain")"
   )
   for file in containerd.toml cni.conflist kubelet.yaml kube-proxy.yaml; do
     render "$parts/config/$file" "${values[@]}" >"$dir/$file"
@@ -58,7 +60,7 @@ run_node() {
   await 120 "the API server" api_ready
   await 30 "the Node object" register_node "${values[@]}"
   supervise "$node-kubelet" kubelet --config "$dir/kubelet.yaml" --kubeconfig "$state/pki/$node.conf" \
-    --node-ip "$(node_ip "$1")"
+    --node-ip "$(all_families node_ip "$1")"
   # kube-proxy reads the node's address once, and backs off while there is none.
   await 120 "the kubelet" kubectl --kubeconfig "$state/kubeconfig" wait "node/$node" \
     --for 'jsonpath={.status.addresses[0].address}'

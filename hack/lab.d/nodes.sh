@@ -51,7 +51,8 @@ start_nodes() {
 }
 
 node_serves() {
-  nsenter --target "$(lab_pid init)" --mount ip netns exec "$1" iptables -t nat -S KUBE-SERVICES | grep -F default/kubernetes &&
+  nsenter --target "$(lab_pid init)" --mount ip netns exec "$1" "$(primary iptables_for)" -t nat -S KUBE-SERVICES |
+    grep -F default/kubernetes &&
     kube get node "$1" -o json | jq --exit-status '
       any(.status.conditions[]?; .type == "Ready" and .status == "True")
       and all(.spec.taints[]?; .key != "node.kubernetes.io/not-ready")'

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `up`, step by step. Each step can be repeated, so a second run finishes what an interrupted one began.
 
-declare -A options=([dns-domain]=cluster.local [nodes]=1)
+declare -A options=([dns-domain]=cluster.local [ip-family]=ipv4 [nodes]=1)
 
 apply() { quietly kube apply --server-side --force-conflicts -f -; }
 
@@ -28,7 +28,9 @@ await_deployments() {
 check_options() {
   local option running
   for option in "${!options[@]}"; do
-    running=$(<"$state/options/$option")
+    # A lab that is older than an option runs with its default.
+    running=${options[$option]}
+    [[ ! -e $state/options/$option ]] || running=$(<"$state/options/$option")
     if [[ $option == nodes ]]; then
       ((${given[nodes]:-$running} >= running)) ||
         die "The lab '$name' runs with --nodes $running, which can only be raised; see: hack/lab remove-node"
@@ -59,7 +61,7 @@ install_programs() {
 
 install_add_ons() {
   await 120 "the API server; see $state/logs" kube get --raw /readyz
-  render "$parts/manifests/coredns.yaml" "DNS_IP=$dns_ip" "DNS_DOMAIN=${options[dns-domain]}" | apply
+  render "$parts/manifests/coredns.yaml" "DNS_IP=$(primary dns_ip)" "DNS_DOMAIN=${options[dns-domain]}" | apply
   apply <"$parts/manifests/kubelet-access.yaml"
   apply <"$parts/manifests/storage-class.yaml"
   install_ingress

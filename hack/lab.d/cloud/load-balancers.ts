@@ -1,20 +1,28 @@
+import { isIPv6 } from 'node:net';
 import type { Logger } from 'pino';
 import type { Client } from '../../../src/kube/client.js';
 import { Controller, DONE } from '../../../src/kube/controller.js';
 import type { Informer } from '../../../src/kube/informer.js';
 import { SERVICES, type Service } from '../../../src/kube/resources.js';
 
-/** Both ranges are a /16, so the tail of the cluster IP makes a unique address with nothing to keep track of. */
-function addressOf({ spec }: Service, range: string): string | undefined {
-  if (spec?.type !== 'LoadBalancer' || spec.loadBalancerClass || !spec.clusterIP) return undefined;
-  return [...range.split('.').slice(0, 2), ...spec.clusterIP.split('.').slice(2)].join('.');
+/** Every range has 16 free bits, so the tail of a cluster IP makes a unique address with nothing to keep track of. */
+function addressIn(range: string, clusterIP: string): string | undefined {
+  const [base = ''] = range.split('/');
+  if (isIPv6(base) !== isIPv6(clusterIP)) return undefined;
+  if (isIPv6(base)) return `${base}${clusterIP.split(':').at(-1)}`;
+  return [...base.split('.').slice(0, 2), ...clusterIP.split('.').slice(2)].join('.');
+}
+
+function addressesOf({ spec }: Service, ranges: readonly string[]): string[] {
+  if (spec?.type !== 'LoadBalancer' || spec.loadBalancerClass) return [];
+  return (spec.clusterIPs ?? []).flatMap((clusterIP) => ranges.flatMap((range) => addressIn(range, clusterIP) ?? []));
 }
 
 /** Only publishes an address: the lab routes the range to a node, whose kube-proxy does the rest. */
 export function loadBalancerController(
   client: Client,
   services: Informer<Service>,
-  range: string,
+  ranges: readonly string[],
   log: Logger,
 ): Controller {
   return new Controller({
@@ -22,12 +30,12 @@ export function loadBalancerController(
     log,
     async reconcile(name) {
       const service = services.get(name);
-      const ip = service && addressOf(service, range);
+      const ingress = service && addressesOf(service, ranges).map((ip) => ({ ip }));
       // An address that someone else has written stays, so that a test can move a load balancer.
-      if (!ip || service.status?.loadBalancer?.ingress?.length) return DONE;
+      if (!ingress?.length || service.status?.loadBalancer?.ingress?.length) return DONE;
       const patch = {
         metadata: { resourceVersion: service.metadata.resourceVersion },
-        status: { loadBalancer: { ingress: [{ ip }] } },
+        status: { loadBalancer: { ingress } },
       };
       await client.patch(SERVICES, name, patch, { subresource: 'status' });
       return DONE;

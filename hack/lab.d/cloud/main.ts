@@ -9,9 +9,9 @@ import { Http2Transport } from '../../../src/kube/transport.js';
 import { loadBalancerController } from './load-balancers.js';
 import { volumeControllers } from './volumes.js';
 
-const [, bundle = '', kubeconfig, directory, directoryOnNodes, loadBalancerRange] = process.argv;
-if (!kubeconfig || !directory || !directoryOnNodes || !loadBalancerRange) {
-  throw new Error('usage: cloud KUBECONFIG VOLUMES VOLUMES_ON_NODES LOAD_BALANCER_RANGE');
+const [, bundle = '', kubeconfig, directory, directoryOnNodes, loadBalancerRanges] = process.argv;
+if (!kubeconfig || !directory || !directoryOnNodes || !loadBalancerRanges) {
+  throw new Error('usage: cloud KUBECONFIG VOLUMES VOLUMES_ON_NODES LOAD_BALANCER_RANGES');
 }
 
 // The lab restarts a program that ends, so this is how a new bundle takes over.
@@ -31,7 +31,7 @@ const watching = Object.values(informers).map((informer) => informer.run(signal)
 await Promise.all(Object.values(informers).map((informer) => informer.synced));
 
 const controllers = [
-  loadBalancerController(client, informers.services, loadBalancerRange, log),
+  loadBalancerController(client, informers.services, loadBalancerRanges.split(','), log),
   ...volumeControllers({ client, log, directory, directoryOnNodes, ...informers }),
 ];
 await Promise.all([...watching, ...controllers.map((controller) => controller.run(signal))]);

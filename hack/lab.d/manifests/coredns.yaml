@@ -70,6 +70,7 @@ metadata:
   namespace: kube-system
   labels: { k8s-app: kube-dns }
 spec:
+  ipFamilyPolicy: PreferDualStack
   clusterIP: "@DNS_IP@"
   selector: { k8s-app: kube-dns }
   ports:

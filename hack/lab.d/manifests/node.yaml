@@ -8,4 +8,4 @@ metadata:
 spec:
   providerID: lab://@ZONE@/@NODE@
   podCIDR: "@POD_CIDR@"
-  podCIDRs: ["@POD_CIDR@"]
+  podCIDRs: @POD_CIDRS@

@@ -61,6 +61,7 @@ kind: Service
 metadata: { name: traefik, namespace: traefik }
 spec:
   type: LoadBalancer
+  ipFamilyPolicy: PreferDualStack
   selector: { app: traefik }
   ports: [{ name: websecure, port: 443 }]
 ---
