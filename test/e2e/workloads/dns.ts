@@ -51,7 +51,11 @@ export function dns(target: () => Target): void {
 
   test.concurrent('a headless Service resolves to its pod', async () => {
     const { space, pod } = await site();
-    await space.untilPrints('server', `nslookup -type=a ${space.dnsName('headless')}`, `Address: ${pod.status?.podIP}\n`);
+    await space.untilPrints(
+      'server',
+      `nslookup -type=a ${space.dnsName('headless')}`,
+      `Address: ${pod.status?.podIP}\n`,
+    );
     expect((await space.read(SERVICES, 'headless')).spec?.clusterIP).toBe('None');
   });
 
