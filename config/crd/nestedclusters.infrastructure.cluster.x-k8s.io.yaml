@@ -28,6 +28,12 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Nodes
+          type: string
+          jsonPath: .status.nodeMode
+        - name: Workloads
+          type: string
+          jsonPath: .status.workloadNamespace
         - name: Endpoint
           type: string
           jsonPath: .spec.controlPlaneEndpoint.host
@@ -72,6 +78,113 @@ spec:
                       minimum: 1
                       maximum: 65535
                   description: "The API server's address, which Cluster API copies once. Default: its Service's name."
+                workloadNamespace:
+                  type: string
+                  description: "The host namespace of the tenant's pods, Services and claims. Default: one made for it."
+                  minLength: 1
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                nodes:
+                  type: object
+                  properties:
+                    mode:
+                      type: string
+                      enum:
+                        - Auto
+                        - Used
+                        - All
+                        - Machines
+                      description: "Used: host nodes that run its pods. All: every host node. Machines: one for each Machine. Default: Auto, which is Machines while there are or should be any, and else Used."
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: Labels that must all match.
+                          maxProperties: 64
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How it is tested.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 63
+                                description: For In and NotIn.
+                                maxItems: 256
+                            x-kubernetes-validations:
+                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values, and the other operators take none
+                          description: Tests that must all pass.
+                          maxItems: 64
+                      description: "The host nodes that the tenant's pods may run on, in every mode. Default: all."
+                  description: Which Nodes the tenant has.
+                storage:
+                  type: object
+                  properties:
+                    mirrorClasses:
+                      type: boolean
+                      description: "Show the host's allowed StorageClasses in the tenant. Default: true."
+                    allowedClasses:
+                      type: array
+                      items:
+                        type: string
+                        description: A StorageClass of the host.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: "The host classes that claims may use. A tenant's class maps to the host's of the same name. Default: all."
+                      maxItems: 256
+                  description: The tenant's volumes.
+                services:
+                  type: object
+                  properties:
+                    allowedEndpointRanges:
+                      type: array
+                      items:
+                        type: string
+                        description: A range of addresses.
+                        minLength: 1
+                        maxLength: 64
+                        x-kubernetes-validations:
+                          - rule: isCIDR(self)
+                            message: must be a CIDR, such as 192.0.2.0/24
+                      description: "Where a Service with no selector may lead, besides the tenant's own pods. Default: nowhere."
+                      maxItems: 256
+                  description: The tenant's Services.
+                dns:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      description: "CoreDNS. Default: the upstream image, from the control plane's imageRegistry."
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^[^\s]+$
+                  description: The tenant's DNS server.
             status:
               type: object
               properties:
@@ -123,3 +236,32 @@ spec:
                     provisioned:
                       type: boolean
                       description: Cluster API may connect to the tenant.
+                workloadNamespace:
+                  type: string
+                  description: The workload namespace in effect.
+                  minLength: 1
+                  maxLength: 63
+                nodeMode:
+                  type: string
+                  enum:
+                    - Used
+                    - All
+                    - Machines
+                  description: The node mode in effect.
+                failureDomains:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                  description: The zones of the host nodes that the tenant may use.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+          x-kubernetes-validations:
+            - rule: "(has(oldSelf.status) && has(oldSelf.status.workloadNamespace) ? oldSelf.status.workloadNamespace : '') == '' || (has(self.spec) && has(self.spec.workloadNamespace) ? self.spec.workloadNamespace : '') == (has(oldSelf.spec) && has(oldSelf.spec.workloadNamespace) ? oldSelf.spec.workloadNamespace : '') || (has(self.spec) && has(self.spec.workloadNamespace) ? self.spec.workloadNamespace : '') == (has(oldSelf.status) && has(oldSelf.status.workloadNamespace) ? oldSelf.status.workloadNamespace : '')"
+              message: "cannot change, since the tenant's volumes are there: make a new Cluster"
+              fieldPath: .spec.workloadNamespace

@@ -2060,6 +2060,674 @@ spec:
                       description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                       maxItems: 100
                   description: The controller manager.
+                scheduler:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^[^\s]+$
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          description: Each one given replaces its default.
+                        limits:
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 32
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          description: None by default.
+                      description: The resources of the container.
+                    placement:
+                      type: object
+                      properties:
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: As in a pod.
+                          maxProperties: 64
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                                description: How the value is compared.
+                              value:
+                                type: string
+                              effect:
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                                description: What the taint does.
+                              tolerationSeconds:
+                                type: integer
+                                format: int64
+                          description: As in a pod.
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              maxLength: 63
+                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                            description: Labels that must all match.
+                                            maxProperties: 64
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        description: How much the term counts.
+                                        format: int32
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                                description: Labels that must all match.
+                                                maxProperties: 64
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                          description: As in a pod.
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                description: The largest difference between two domains.
+                                format: int32
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                                description: The node label that names a domain.
+                                minLength: 1
+                                maxLength: 317
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                                description: What to do when the skew cannot be kept.
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                    description: Labels that must all match.
+                                    maxProperties: 64
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                              minDomains:
+                                type: integer
+                                description: The fewest domains to count.
+                                format: int32
+                                minimum: 1
+                              nodeAffinityPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether node affinity narrows the domains.
+                              nodeTaintsPolicy:
+                                type: string
+                                enum:
+                                  - Honor
+                                  - Ignore
+                                description: Whether taints narrow the domains.
+                          description: As in a pod.
+                        priorityClassName:
+                          type: string
+                          description: A PriorityClass of the host.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Each field given replaces that of spec.placement.
+                    extraVolumes:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - mountPath
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the volume.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            x-kubernetes-validations:
+                              - rule: "!self.startsWith('capn-')"
+                                message: "names that begin with capn- are the provider's: choose another"
+                          mountPath:
+                            type: string
+                            description: Where the container sees it.
+                            minLength: 1
+                            maxLength: 1024
+                            x-kubernetes-validations:
+                              - rule: self.startsWith('/') && !(self + '/').startsWith('/etc/capn/')
+                                message: must be an absolute path outside /etc/capn
+                          readOnly:
+                            type: boolean
+                            description: "Default: false."
+                          configMap:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          secret:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          projected:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          emptyDir:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          persistentVolumeClaim:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                          csi:
+                            type: object
+                            description: As in a pod volume.
+                            x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
+                            message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
+                      description: Further volumes, each mounted in the container.
+                      maxItems: 32
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                    extraArgs:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - value
+                        properties:
+                          name:
+                            type: string
+                            description: The flag, without its dashes.
+                            minLength: 1
+                            maxLength: 128
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-z0-9][-a-z0-9]*$')
+                                message: write the name alone, such as audit-log-path, with no leading dashes and no value
+                              - rule: "!(self in ['bind-address', 'config', 'secure-port'])"
+                                message: "the provider sets this flag and depends on its value: remove it"
+                          value:
+                            type: string
+                            description: Passed on as it is written.
+                            maxLength: 8192
+                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      maxItems: 100
+                  description: The scheduler, which runs only while the tenant has Machines.
                 etcd:
                   type: object
                   properties:

@@ -58,6 +58,44 @@ spec:
             spec:
               type: object
               properties:
+                placement:
+                  type: object
+                  properties:
+                    nodeSelector:
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      description: As in a pod.
+                      maxProperties: 64
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - Equal
+                              - Exists
+                            description: How the value is compared.
+                          value:
+                            type: string
+                          effect:
+                            type: string
+                            enum:
+                              - NoSchedule
+                              - PreferNoSchedule
+                              - NoExecute
+                            description: What the taint does.
+                          tolerationSeconds:
+                            type: integer
+                            format: int64
+                      description: As in a pod.
+                  description: Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone.
                 capacity:
                   type: object
                   additionalProperties:
@@ -130,6 +168,11 @@ spec:
                     provisioned:
                       type: boolean
                       description: The Node has been registered.
+                failureDomain:
+                  type: string
+                  description: The zone that its pods run in, if it has one.
+                  minLength: 1
+                  maxLength: 253
                 addresses:
                   type: array
                   items:

@@ -25,6 +25,8 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
       schema:
         openAPIV3Schema:
           type: object
@@ -60,6 +62,44 @@ spec:
                     spec:
                       type: object
                       properties:
+                        placement:
+                          type: object
+                          properties:
+                            nodeSelector:
+                              type: object
+                              additionalProperties:
+                                type: string
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              description: As in a pod.
+                              maxProperties: 64
+                            tolerations:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                    enum:
+                                      - Equal
+                                      - Exists
+                                    description: How the value is compared.
+                                  value:
+                                    type: string
+                                  effect:
+                                    type: string
+                                    enum:
+                                      - NoSchedule
+                                      - PreferNoSchedule
+                                      - NoExecute
+                                    description: What the taint does.
+                                  tolerationSeconds:
+                                    type: integer
+                                    format: int64
+                              description: As in a pod.
+                          description: Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone.
                         capacity:
                           type: object
                           additionalProperties:
@@ -74,3 +114,25 @@ spec:
                           description: "The Node's capacity. Each entry replaces its default: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
                           maxProperties: 32
                       default: {}
+            status:
+              type: object
+              properties:
+                capacity:
+                  type: object
+                  additionalProperties:
+                    description: An amount.
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 32
+                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                  description: What each Node will have, for scaling from zero.
+                nodeInfo:
+                  type: object
+                  properties:
+                    architecture:
+                      type: string
+                    operatingSystem:
+                      type: string

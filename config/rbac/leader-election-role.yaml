@@ -21,3 +21,6 @@ subjects:
   - kind: ServiceAccount
     name: capn-manager
     namespace: capn-system
+  - kind: ServiceAccount
+    name: capn-syncer
+    namespace: capn-system

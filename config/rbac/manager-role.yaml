@@ -5,7 +5,10 @@ metadata:
   name: capn-system-manager
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [clusters, machines]
+    resources: [clusters, machines, machinedeployments]
+    verbs: [list, watch]
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources: [nestedmachinetemplates]
     verbs: [list, watch]
   # Finalizers, the endpoint and the provider ID.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
@@ -18,7 +21,7 @@ rules:
     resources: [nestedbootstrapconfigs]
     verbs: [get, list, watch]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [nestedclusters/status, nestedmachines/status]
+    resources: [nestedclusters/status, nestedmachines/status, nestedmachinetemplates/status]
     verbs: [patch]
   - apiGroups: [controlplane.cluster.x-k8s.io]
     resources: [nestedcontrolplanes/status]
@@ -47,10 +50,31 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [get, list, create, patch]
-  # An address for a node port.
+  # Zones, and an address for a node port.
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [list]
+    verbs: [list, watch]
+  # A workload namespace for each tenant, and the syncer's rights in it.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [capn-system-syncer-workloads, capn-system-syncer-handovers]
+    verbs: [bind]
+  # What a deleted tenant leaves in a workload namespace that is the user's.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, delete]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list, delete]
   # The Service range that tenants share with the host.
   - apiGroups: [networking.k8s.io]
     resources: [servicecidrs]

@@ -36,7 +36,11 @@ export interface MachineDeployment extends KubeObject {
   spec: { clusterName: string; replicas?: number };
 }
 
-export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>('cluster.x-k8s.io/v1beta2', 'MachineDeployment', 'machinedeployments');
+export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>(
+  'cluster.x-k8s.io/v1beta2',
+  'MachineDeployment',
+  'machinedeployments',
+);
 export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster', 'clusters');
 export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine', 'machines');
 
@@ -54,3 +58,5 @@ export function nameIn(reference: ContractReference | undefined, target: Resourc
   const matches = reference?.kind === target.kind && reference.apiGroup === groupOf(target.apiVersion);
   return matches ? reference.name : undefined;
 }
+
+export const serviceDomainOf = ({ spec }: Cluster): string => spec?.clusterNetwork?.serviceDomain ?? 'cluster.local';

@@ -106,7 +106,11 @@ function templateDefinition(kind: Kind): Definition {
       openAPIV3Schema: {
         type: 'object',
         description: `What Cluster API makes each ${kind.kind} from.`,
-        properties: { ...HEADER, spec: { type: 'object', default: {}, properties: { template } }, status: kind.templateStatus },
+        properties: {
+          ...HEADER,
+          spec: { type: 'object', default: {}, properties: { template } },
+          status: kind.templateStatus,
+        },
       },
     },
   });

@@ -1,5 +1,17 @@
 import * as Type from 'typebox/type';
-import { choice, cidr, fields, hostOrAddress, labelMap, objectName, port, rules, text, textMap, valueOr } from './schema.js';
+import {
+  choice,
+  cidr,
+  fields,
+  hostOrAddress,
+  labelMap,
+  objectName,
+  port,
+  rules,
+  text,
+  textMap,
+  valueOr,
+} from './schema.js';
 
 const typeIs = (...types: readonly string[]): string =>
   `(has(self.type) && self.type in [${types.map((type) => `'${type}'`).join(', ')}])`;
@@ -10,10 +22,10 @@ const ServiceSettings = fields(
     labels: labelMap('Put on the Service.'),
     nodePort: port('For NodePort and LoadBalancer. Default: the host picks one.'),
     loadBalancerClass: text('For LoadBalancer: the implementation to use.'),
-    loadBalancerSourceRanges: Type.Array(
-      cidr(),
-      { description: 'For LoadBalancer: who may connect. Default: anyone.', maxItems: 256 },
-    ),
+    loadBalancerSourceRanges: Type.Array(cidr(), {
+      description: 'For LoadBalancer: who may connect. Default: anyone.',
+      maxItems: 256,
+    }),
   },
   { description: 'Settings of the Service in front of the API server.' },
 );

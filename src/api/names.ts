@@ -73,12 +73,16 @@ export function apiServerUrl(cluster: string, namespace: string): string {
  */
 export function hashedName(readable: string, tuple: readonly string[]): string {
   const hash = digest(tuple, 16);
-  const text = readable.toLowerCase().replace(/[^a-z0-9]+/g, '-').replace(/^(?=[^a-z])/, 'x');
+  const text = readable
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^(?=[^a-z])/, 'x');
   return `${text.slice(0, LONGEST_LABEL - hash.length - 1).replace(/-$/, '')}-${hash}`;
 }
 
 /** A tenant's name across the host: its default workload namespace, its hand-over Secret and its gateway name. */
-export const tenantId = (namespace: string, cluster: string): string => hashedName(`capn-${cluster}`, [namespace, cluster]);
+export const tenantId = (namespace: string, cluster: string): string =>
+  hashedName(`capn-${cluster}`, [namespace, cluster]);
 
 export const GATEWAY_PORT = 10250;
 export const GATEWAY_SERVICE = 'capn-gateway';
@@ -88,7 +92,9 @@ export const WORKLOAD_ACCOUNT = 'capn-workload';
 export const SYNCER_USER = 'capn:syncer';
 
 /** Holds a Secret and a gateway name for each tenant, and nothing else. */
-export const handoverNamespace = (providerNamespace: string): string => fit(providerNamespace, '-tenants', LONGEST_LABEL);
+export const handoverNamespace = (providerNamespace: string): string =>
+  fit(providerNamespace, '-tenants', LONGEST_LABEL);
 
 /** The gateway tells tenants apart by the name that they dial. */
-export const gatewayHost = (id: string, providerNamespace: string): string => serviceHost(id, handoverNamespace(providerNamespace));
+export const gatewayHost = (id: string, providerNamespace: string): string =>
+  serviceHost(id, handoverNamespace(providerNamespace));

@@ -1,7 +1,21 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
-import { choice, cidr, commonStatus, fields, hostOrAddress, imageName, LABEL_KEY_PATTERN, labelMap, objectName, port, rules, text, valueOr } from './schema.js';
+import {
+  choice,
+  cidr,
+  commonStatus,
+  fields,
+  hostOrAddress,
+  imageName,
+  LABEL_KEY_PATTERN,
+  labelMap,
+  objectName,
+  port,
+  rules,
+  text,
+  valueOr,
+} from './schema.js';
 
 export const NODE_MODES = ['Used', 'All', 'Machines'] as const;
 export type NodeMode = (typeof NODE_MODES)[number];
@@ -10,7 +24,9 @@ const Requirement = Type.Object(
   {
     key: text('The label.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
     operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'How it is tested.'),
-    values: Type.Optional(Type.Array(Type.String({ maxLength: 63 }), { description: 'For In and NotIn.', maxItems: 256 })),
+    values: Type.Optional(
+      Type.Array(Type.String({ maxLength: 63 }), { description: 'For In and NotIn.', maxItems: 256 }),
+    ),
   },
   rules({
     rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
@@ -47,9 +63,12 @@ const Spec = fields({
   ),
   storage: fields(
     {
-      mirrorClasses: Type.Boolean({ description: "Show the host's allowed StorageClasses in the tenant. Default: true." }),
+      mirrorClasses: Type.Boolean({
+        description: "Show the host's allowed StorageClasses in the tenant. Default: true.",
+      }),
       allowedClasses: Type.Array(objectName('A StorageClass of the host.'), {
-        description: "The host classes that claims may use. A tenant's class maps to the host's of the same name. Default: all.",
+        description:
+          "The host classes that claims may use. A tenant's class maps to the host's of the same name. Default: all.",
         maxItems: 256,
       }),
     },

@@ -2,11 +2,13 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../kube/errors.js';
 import { managerCommand } from './manager-command.js';
+import { syncerCommand } from './syncer-command.js';
 
 const program = new Command('capn')
   .description(manifest.description)
   .version(manifest.version)
-  .addCommand(managerCommand());
+  .addCommand(managerCommand())
+  .addCommand(syncerCommand());
 
 try {
   await program.parseAsync();

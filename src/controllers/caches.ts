@@ -4,29 +4,43 @@ import {
   CLUSTERS,
   type Cluster,
   type ContractReference,
+  MACHINE_DEPLOYMENTS,
   MACHINES,
+  type MachineDeployment,
   type Machine,
   nameIn,
 } from '../api/cluster-api.js';
-import { MANAGED_LABELS } from '../api/labels.js';
+import { MANAGED_LABELS, TENANT_LABEL } from '../api/labels.js';
+import { handoverNamespace } from '../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../api/nested-control-plane.js';
-import { NESTED_MACHINES, type NestedMachine } from '../api/nested-machine.js';
+import {
+  NESTED_MACHINE_TEMPLATES,
+  NESTED_MACHINES,
+  type NestedMachine,
+  type NestedMachineTemplate,
+} from '../api/nested-machine.js';
 import type { Client } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from '../kube/objects.js';
 import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
+import type { Settings } from './settings.js';
 
 export type Caches = Readonly<{
   clusters: Informer<Cluster>;
   machines: Informer<Machine>;
+  machineDeployments: Informer<MachineDeployment>;
+  machineTemplates: Informer<NestedMachineTemplate>;
+  /** Their labels, addresses and readiness only. */
+  nodes: Informer<core.Node>;
   nestedClusters: Informer<NestedCluster>;
   controlPlanes: Informer<NestedControlPlane>;
   nestedMachines: Informer<NestedMachine>;
   bootstrapConfigs: Informer<NestedBootstrapConfig>;
   // These hold only what the manager made, so its memory does not grow with the host.
+  handovers: Informer<core.Secret>;
   secrets: Informer<core.Secret>;
   services: Informer<core.Service>;
   ingresses: Informer<core.Ingress>;
@@ -47,7 +61,12 @@ export function labelledCluster({ metadata }: KubeObject): ObjectName | undefine
   return name ? { namespace: metadata.namespace, name } : undefined;
 }
 
-export function createCaches(client: Client, namespace: string | undefined, log: Logger): Caches {
+function leanNode({ metadata: { name, uid, resourceVersion, labels }, status }: core.Node): core.Node {
+  const conditions = status?.conditions?.flatMap(({ type, status }) => (type === 'Ready' ? { type, status } : []));
+  return { metadata: { name, uid, resourceVersion, labels }, status: { addresses: status?.addresses, conditions } };
+}
+
+export function createCaches(client: Client, { namespace, providerNamespace }: Settings, log: Logger): Caches {
   const byCluster = (object: KubeObject): string[] => {
     const cluster = labelledCluster(object);
     return cluster ? [keyOf(cluster)] : [];
@@ -64,11 +83,24 @@ export function createCaches(client: Client, namespace: string | undefined, log:
       references(object).flatMap((to) => (to ? referenceKey(to.kind, { ...object.metadata, name: to.name }) : []));
     // We read no status of core's, and it is most of each object.
     const trim = (object: T): T => ({ ...object, status: undefined });
-    return new Informer(client, resource, { namespace, log, trim, indexes: { [BY_REFERENCE]: byReference } });
+    return new Informer(client, resource, {
+      namespace,
+      log,
+      trim,
+      indexes: { [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster },
+    });
   };
   return {
     clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef]),
     machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
+    machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
+    machineTemplates: all(NESTED_MACHINE_TEMPLATES),
+    nodes: new Informer(client, core.NODES, { log, trim: leanNode }),
+    handovers: new Informer(client, core.SECRETS, {
+      log,
+      namespace: handoverNamespace(providerNamespace),
+      labelSelector: TENANT_LABEL,
+    }),
     nestedClusters: all(NESTED_CLUSTERS),
     controlPlanes: all(NESTED_CONTROL_PLANES),
     nestedMachines: all(NESTED_MACHINES),

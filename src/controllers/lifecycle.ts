@@ -6,7 +6,7 @@ import type { Finding } from '../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
 import { isConflict, isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
-import { isDeleting, type ObjectName } from '../kube/objects.js';
+import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js';
 import { clusterOf, labelledCluster } from './caches.js';
 import type { Context } from './context.js';
 import { Blocked, finding, isFault, obstacleOf } from './obstacle.js';
@@ -39,6 +39,10 @@ export interface Lifecycle<T extends ProviderObject> {
 /** What clears a fault is often something that we do not watch. */
 export const FAULT_RETRY_MILLISECONDS = 5000;
 
+export function passesFilter({ settings: { watchFilter } }: Context, { metadata }: KubeObject): boolean {
+  return !watchFilter || metadata.labels?.[WATCH_FILTER_LABEL] === watchFilter;
+}
+
 /** The one order of every reconcile: fetch, pause, finalizer, the kind's own work, one status write. */
 export async function reconcileWith<T extends ProviderObject>(
   context: Context,
@@ -46,9 +50,7 @@ export async function reconcileWith<T extends ProviderObject>(
   name: ObjectName,
 ): Promise<Result> {
   const object = lifecycle.informer.get(name);
-  const { watchFilter } = context.settings;
-  if (!object || lifecycle.ignores?.(object)) return DONE;
-  if (watchFilter && object.metadata.labels?.[WATCH_FILTER_LABEL] !== watchFilter) return DONE;
+  if (!object || lifecycle.ignores?.(object) || !passesFilter(context, object)) return DONE;
   if (isDeleting(object) && !hasFinalizer(object)) return DONE;
 
   const cluster = clusterOf(context.caches, object);

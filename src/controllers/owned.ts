@@ -66,7 +66,7 @@ export function ownedBy<T extends KubeObject>(owner: Owner, object: T): T {
   };
 }
 
-/** Applies the object over the one that `findOwned` gave, unless it is as we left it and would not change. */
+/** Applies the object over the one that `findOwned` gave. */
 export async function applyOver<T extends KubeObject>(
   context: Context,
   owner: Owner,
@@ -74,11 +74,31 @@ export async function applyOver<T extends KubeObject>(
   live: T | undefined,
   wanted: T,
 ): Promise<T> {
-  const desired = ownedBy(owner, wanted);
+  return applyChanged(context, source, live, ownedBy(owner, wanted), digest(wanted));
+}
+
+/** Applies the object, unless the live one is as we left it and would not change. */
+export async function applyChanged<T extends KubeObject>(
+  context: Context,
+  source: Source<T>,
+  live: T | undefined,
+  wanted: T,
+  version = digest(wanted),
+): Promise<T> {
   // Comparing with the live object finds what others changed. The digest finds what we no longer want.
-  desired.metadata.annotations = { ...desired.metadata.annotations, [APPLIED_ANNOTATION]: digest(wanted) };
+  const annotations = { ...wanted.metadata.annotations, [APPLIED_ANNOTATION]: version };
+  const desired = { ...wanted, metadata: { ...wanted.metadata, annotations } };
   if (live && covers(live, desired)) return live;
   return source.remember(await context.host.apply(source.resource, desired));
+}
+
+/** For an object in a namespace that the provider has to itself, where nothing has an owner. */
+export async function ensureApplied<T extends KubeObject>(
+  context: Context,
+  resource: Resource<T>,
+  wanted: NoInfer<T>,
+): Promise<void> {
+  await applyChanged(context, uncached(resource), await context.host.get(resource, wanted.metadata), wanted);
 }
 
 export async function ensureOwned<T extends KubeObject>(

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { parseSettings } from './settings.js';
 
-const usual = { hostDnsDomain: 'cluster.local', concurrency: '10', leaderElect: false, leaderElectionNamespace: 'a' };
+const usual = { hostDnsDomain: 'cluster.local', concurrency: '10', leaderElect: false, providerNamespace: 'a' };
 
 test('text becomes a number, and empty values and other flags are dropped', () => {
   expect(parseSettings({ ...usual, namespace: '', logLevel: 'info' })).toEqual({ ...usual, concurrency: 10 });

@@ -15,7 +15,7 @@ const Settings = Type.Object({
   ),
   concurrency: Type.Integer({ description: 'a whole number from 1 to 1000', minimum: 1, maximum: 1000 }),
   leaderElect: Type.Boolean({ description: 'true or false' }),
-  leaderElectionNamespace: Type.String({ description: 'the name of a namespace', pattern: DNS_NAME_PATTERN }),
+  providerNamespace: Type.String({ description: 'the name of a namespace', pattern: DNS_NAME_PATTERN }),
 });
 
 export type Settings = Readonly<Type.Static<typeof Settings>>;

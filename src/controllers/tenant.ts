@@ -40,15 +40,23 @@ export function initializedControlPlane(context: Context, cluster: Cluster): Nes
   throw new Blocked(Progress.WaitingForControlPlane, message);
 }
 
-export async function findTenant(context: Context, cluster: Cluster): Promise<Tenant> {
-  const { namespace = '', name } = cluster.metadata;
-  const caName = secretName(name, 'ca');
-  const secret = await lookUp(context, context.caches.secrets, namespace, caName);
-  if (!secret) throw new Blocked(Fault.CertificateAuthorityMissing, `Secret ${caName} does not exist`);
+export async function findAuthority(
+  context: Context,
+  { metadata }: Cluster,
+  purpose: 'ca' | 'gateway',
+): Promise<KeyPair> {
+  const name = secretName(metadata.name, purpose);
+  const secret = await lookUp(context, context.caches.secrets, metadata.namespace, name);
+  if (!secret) throw new Blocked(Fault.CertificateAuthorityMissing, `Secret ${name} does not exist`);
   const authority = pairIn(secret);
   const problem = authorityProblem(authority, context.now());
-  if (problem) throw new Blocked(Fault.CertificateAuthorityInvalid, `Secret ${caName}: ${problem}`);
-  return { server: apiServerUrl(name, namespace), authority };
+  if (problem) throw new Blocked(Fault.CertificateAuthorityInvalid, `Secret ${name}: ${problem}`);
+  return authority;
+}
+
+export async function findTenant(context: Context, cluster: Cluster): Promise<Tenant> {
+  const { namespace = '', name } = cluster.metadata;
+  return { server: apiServerUrl(name, namespace), authority: await findAuthority(context, cluster, 'ca') };
 }
 
 /** Talks to a tenant with the given certificate. Default: the manager's own, made for the occasion. */

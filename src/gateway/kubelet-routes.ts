@@ -15,7 +15,10 @@ const STREAMS = { input: 'stdin', output: 'stdout', error: 'stderr', tty: 'tty' 
 
 // All that is served. The kubelet's other paths tell of the whole node, and so of other tenants.
 const ROUTES = new Map<string, readonly [PodRequest['subresource'], Parameters]>([
-  ['containerLogs', ['log', same('follow', 'previous', 'sinceSeconds', 'sinceTime', 'timestamps', 'tailLines', 'limitBytes', 'stream')]],
+  [
+    'containerLogs',
+    ['log', same('follow', 'previous', 'sinceSeconds', 'sinceTime', 'timestamps', 'tailLines', 'limitBytes', 'stream')],
+  ],
   ['exec', ['exec', { ...STREAMS, ...same('command') }]],
   ['attach', ['attach', STREAMS]],
   ['portForward', ['portforward', { port: 'ports' }]],
@@ -28,7 +31,8 @@ export function parseKubeletRequest(target: string): PodRequest | undefined {
   const [root, verb = '', ...names] = target.slice(0, split).split('/');
   const [subresource, parameters = {}] = ROUTES.get(verb) ?? [];
   const expected = subresource === 'portforward' ? 2 : 3;
-  if (root !== '' || !subresource || names.length !== expected || !names.every((name) => NAME.test(name))) return undefined;
+  if (root !== '' || !subresource || names.length !== expected || !names.every((name) => NAME.test(name)))
+    return undefined;
   const [namespace, name = '', container] = names;
   const query = new URLSearchParams(container ? { container } : {});
   for (const [key, value] of new URLSearchParams(target.slice(split + 1))) {

@@ -23,7 +23,11 @@ export interface Host {
 const FORWARDED = /^(connection|upgrade|x-stream-protocol-version|sec-websocket-(key|version|protocol|extensions))$/;
 
 /** The path on the host, if the pod is this tenant's and the container is one that the tenant wrote. */
-async function hostPath({ api }: Host, home: Home, { pod, container, subresource, query }: PodRequest): Promise<string> {
+async function hostPath(
+  { api }: Host,
+  home: Home,
+  { pod, container, subresource, query }: PodRequest,
+): Promise<string> {
   const name = { namespace: home.namespace, name: hostName(pod) };
   const found = await api.get(PODS, name);
   const { labels, annotations } = found?.metadata ?? {};
@@ -47,18 +51,31 @@ async function rejectionFrom(answer: IncomingMessage, home: Home, { pod }: PodRe
 }
 
 /** Makes the same request of the host. It has a connection of its own, since HTTP/2 cannot be upgraded. */
-async function relay(host: Host, home: Home, incoming: IncomingMessage, signal: AbortSignal): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
+async function relay(
+  host: Host,
+  home: Home,
+  incoming: IncomingMessage,
+  signal: AbortSignal,
+): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
   const request = parseKubeletRequest(incoming.url ?? '');
   if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
     throw new Rejection(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
   }
   const url = host.endpoint.server.replace(/\/$/, '') + (await hostPath(host, home, request));
   const { tls, headers } = await host.endpoint.credentials();
-  const forwarded: IncomingHttpHeaders = Object.fromEntries(Object.entries(incoming.headers).filter(([name]) => FORWARDED.test(name)));
+  const forwarded: IncomingHttpHeaders = Object.fromEntries(
+    Object.entries(incoming.headers).filter(([name]) => FORWARDED.test(name)),
+  );
   // Node joins repeated headers with commas, and older API servers do not split this one.
   const protocols = incoming.headersDistinct['x-stream-protocol-version'];
   if (protocols) forwarded['x-stream-protocol-version'] = protocols;
-  const outgoing = httpsRequest(url, { ...tls, method: incoming.method, headers: { ...forwarded, ...headers }, agent: false, signal });
+  const outgoing = httpsRequest(url, {
+    ...tls,
+    method: incoming.method,
+    headers: { ...forwarded, ...headers },
+    agent: false,
+    signal,
+  });
   const result = await new Promise<{ answer: IncomingMessage; socket?: Duplex }>((resolve, reject) => {
     outgoing.on('error', reject).on('response', (answer) => resolve({ answer }));
     outgoing.on('upgrade', (answer, socket, head) => {
@@ -77,7 +94,12 @@ function untilClosed(stream: Duplex | ServerResponse): AbortSignal {
   return closed.signal;
 }
 
-export async function streamLogs(host: Host, home: Home, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function streamLogs(
+  host: Host,
+  home: Home,
+  incoming: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const { answer } = await relay(host, home, incoming, untilClosed(response));
   // At once: a followed log may have nothing to say for a long time.
   response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();

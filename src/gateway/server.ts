@@ -1,7 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
-import { createServer, type Server } from 'node:https';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import type { Logger } from 'pino';
 import type { Handover } from '../api/handover.js';
@@ -20,8 +22,14 @@ export interface GatewayOptions {
   readonly log: Logger;
 }
 
+export interface Gateway {
+  readonly port: number;
+  /** Ends open streams too: an exec or a followed log has no end to wait for. */
+  readonly close: () => void;
+}
+
 /** The HTTPS side that tenant API servers call. It keeps no state, so any replica can answer. */
-export async function serveGateway({ listen, host, tenant, log }: GatewayOptions): Promise<Server> {
+export async function serveGateway({ listen, host, tenant, log }: GatewayOptions): Promise<Gateway> {
   const admit = serviceAdmission(host.api);
   const contexts = new WeakMap<Handover, SecureContext>();
 
@@ -89,6 +97,14 @@ export async function serveGateway({ listen, host, tenant, log }: GatewayOptions
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`);
     });
   });
+  const sockets = new Set<Duplex>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   await once(server.listen(listen.port, listen.host), 'listening');
-  return server;
+  return {
+    port: (server.address() as AddressInfo).port,
+    close: () => {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
 }

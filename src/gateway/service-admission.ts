@@ -58,7 +58,9 @@ async function reserve(host: Client, home: Home, service: Service): Promise<Verd
     return fits ? { spec: completed(asked, existing.spec ?? {}) } : {};
   } catch (error) {
     // As on any cluster, an address or port that is taken is refused on the spot. All else is told in an event.
-    const taken = hasCode(error, 422) && /is invalid: (.*spec\.(clusterIP|ports\[\d+\]\.nodePort|healthCheckNodePort).*)/.exec(messageOf(error));
+    const taken =
+      hasCode(error, 422) &&
+      /is invalid: (.*spec\.(clusterIP|ports\[\d+\]\.nodePort|healthCheckNodePort).*)/.exec(messageOf(error));
     if (taken) return { denial: `the host, which allocates Service addresses and node ports, says: ${taken[1]}` };
     if (error instanceof Refusal || isConflict(error) || hasCode(error, 400, 403, 422)) return {};
     throw error;
@@ -78,12 +80,15 @@ export function serviceAdmission(host: Client): (home: Home, body: string) => Pr
   };
   return async (home, body) => {
     const review = parse(body);
-    if (!validate(review)) throw new Rejection(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
+    if (!validate(review))
+      throw new Rejection(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
     const { uid, namespace, dryRun, object } = review.request;
     // A name that is still to be generated cannot be reserved. The syncer gives that Service its address.
     const service = { metadata: { namespace, name: object.metadata.name ?? '' }, spec: object.spec as ServiceSpec };
     const verdict = !dryRun && service.metadata.name && needsHost(service) ? await reserve(host, home, service) : {};
-    const patch = 'spec' in verdict && Buffer.from(JSON.stringify([{ op: 'replace', path: '/spec', value: verdict.spec }])).toString('base64');
+    const patch =
+      'spec' in verdict &&
+      Buffer.from(JSON.stringify([{ op: 'replace', path: '/spec', value: verdict.spec }])).toString('base64');
     const response =
       'denial' in verdict
         ? { uid, allowed: false, status: { code: 422, reason: 'Invalid', message: verdict.denial } }

@@ -7,7 +7,11 @@ interface Runnable {
 }
 
 /** Runs `work` once the informers are filled, unless the signal comes first. They run until `work` has ended. */
-export async function withInformers(informers: readonly Runnable[], signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+export async function withInformers(
+  informers: readonly Runnable[],
+  signal: AbortSignal,
+  work: () => Promise<void>,
+): Promise<void> {
   const watching = new AbortController();
   setMaxListeners(0, watching.signal);
   const runs = informers.map((informer) => informer.run(watching.signal));

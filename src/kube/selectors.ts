@@ -5,7 +5,10 @@ export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number]
 /** A selector as one list of tests. */
 export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {
   const labels = Object.entries(selector?.matchLabels ?? {});
-  return [...labels.map(([key, value]) => ({ key, operator: 'In', values: [value] })), ...(selector?.matchExpressions ?? [])];
+  return [
+    ...labels.map(([key, value]) => ({ key, operator: 'In', values: [value] })),
+    ...(selector?.matchExpressions ?? []),
+  ];
 }
 
 /** No selector matches everything. */

@@ -77,11 +77,18 @@ export function createTenantCaches(api: Client, log: Logger): TenantCaches {
       isFinished(pod) ? [] : referencesOf(pod)[kind].map((name) => keyOf({ namespace: pod.metadata.namespace, name }));
   const service = ({ metadata }: core.EndpointSlice): string[] =>
     some(metadata.labels?.[SERVICE_NAME_LABEL]).map((name) => keyOf({ namespace: metadata.namespace, name }));
-  const address = (slice: core.EndpointSlice): string[] => (slice.endpoints ?? []).flatMap(({ addresses }) => addresses);
+  const address = (slice: core.EndpointSlice): string[] =>
+    (slice.endpoints ?? []).flatMap(({ addresses }) => addresses);
   return {
     pods: new Informer(api, core.PODS, {
       log,
-      indexes: { node, state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']), configMaps: uses('configMaps'), secrets: uses('secrets'), claims: uses('claims') },
+      indexes: {
+        node,
+        state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']),
+        configMaps: uses('configMaps'),
+        secrets: uses('secrets'),
+        claims: uses('claims'),
+      },
     }),
     services: new Informer(api, core.SERVICES, { log, indexes: { namespace } }),
     // Those of a Service with a selector are not needed: the host makes its own, from the same pods.
@@ -94,10 +101,16 @@ export function createTenantCaches(api: Client, log: Logger): TenantCaches {
     // Helm's records are large, and no pod mounts one.
     secrets: new Informer(api, core.SECRETS, { log, fieldSelector: 'type!=helm.sh/release.v1' }),
     claims: new Informer(api, core.CLAIMS, { log, indexes: { volume: (claim) => some(claim.spec?.volumeName) } }),
-    nodes: new Informer(api, core.NODES, { log, indexes: { state: ({ spec }) => (spec?.unschedulable ? ['cordoned'] : []) } }),
+    nodes: new Informer(api, core.NODES, {
+      log,
+      indexes: { state: ({ spec }) => (spec?.unschedulable ? ['cordoned'] : []) },
+    }),
     classes: new Informer(api, core.STORAGE_CLASSES, { log }),
     volumes: new Informer(api, core.PERSISTENT_VOLUMES, { log }),
     namespaces: new Informer(api, core.NAMESPACES, { log }),
-    webhooks: new Informer(api, WEBHOOK_CONFIGURATIONS, { log, fieldSelector: fieldSelector({ 'metadata.name': WEBHOOK_NAME }) }),
+    webhooks: new Informer(api, WEBHOOK_CONFIGURATIONS, {
+      log,
+      fieldSelector: fieldSelector({ 'metadata.name': WEBHOOK_NAME }),
+    }),
   };
 }

@@ -23,7 +23,10 @@ const RETRY_MILLISECONDS = 5000;
 // Events expire after an hour, and an object must not stay stuck with no reason on it.
 const REMIND_MILLISECONDS = 600_000;
 
-export function reconcilerOf<T extends KubeObject>(tenant: Tenant, handlers: Handlers<T>): (name: ObjectName) => Promise<Result> {
+export function reconcilerOf<T extends KubeObject>(
+  tenant: Tenant,
+  handlers: Handlers<T>,
+): (name: ObjectName) => Promise<Result> {
   const told = new Map<string, { what: string; at: number }>();
 
   async function tell(object: T, { reason, message: hostWords }: Refusal): Promise<void> {
@@ -41,7 +44,11 @@ export function reconcilerOf<T extends KubeObject>(tenant: Tenant, handlers: Han
     const object = handlers.inTenant(name);
     const host = handlers.onHost(name, object);
     try {
-      const work = object ? (host ? handlers.both(object, host) : handlers.tenantOnly(object)) : host && handlers.hostOnly(host);
+      const work = object
+        ? host
+          ? handlers.both(object, host)
+          : handlers.tenantOnly(object)
+        : host && handlers.hostOnly(host);
       const result = (await work) ?? DONE;
       told.delete(keyOf(name));
       return result;
@@ -53,12 +60,20 @@ export function reconcilerOf<T extends KubeObject>(tenant: Tenant, handlers: Han
   };
 }
 
-export function counterpart<T extends KubeObject>({ home }: Tenant, informer: Informer<T>, name: ObjectName): T | undefined {
+export function counterpart<T extends KubeObject>(
+  { home }: Tenant,
+  informer: Informer<T>,
+  name: ObjectName,
+): T | undefined {
   return informer.get({ namespace: home.namespace, name: hostName(name) });
 }
 
 /** A host object is ours only if its label says so. One of the same name without it is never taken over. */
-export async function createOnHost<T extends KubeObject>(tenant: Tenant, informer: Informer<T>, object: NoInfer<T>): Promise<T> {
+export async function createOnHost<T extends KubeObject>(
+  tenant: Tenant,
+  informer: Informer<T>,
+  object: NoInfer<T>,
+): Promise<T> {
   const { hostApi, home } = tenant;
   try {
     return informer.remember(await onHost(hostApi.create(informer.resource, object)));

@@ -11,7 +11,11 @@ interface Running {
 }
 
 /** Runs a sync for each tenant that is handed over, until the signal. */
-export async function runFleet(handovers: Handovers, options: Omit<SyncOptions, 'shared'>, signal: AbortSignal): Promise<void> {
+export async function runFleet(
+  handovers: Handovers,
+  options: Omit<SyncOptions, 'shared'>,
+  signal: AbortSignal,
+): Promise<void> {
   const { hostApi, log } = options;
   const shared = createSharedCaches(hostApi, log);
   const running = new Map<string, Running>();

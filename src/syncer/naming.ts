@@ -48,7 +48,11 @@ export function hostMetadata(home: Home, origin: Metadata, name = hostName(origi
 }
 
 export function withMarks(metadata: Metadata, { labels, annotations }: Partial<Metadata>): Metadata {
-  return { ...metadata, labels: { ...labels, ...metadata.labels }, annotations: { ...annotations, ...metadata.annotations } };
+  return {
+    ...metadata,
+    labels: { ...labels, ...metadata.labels },
+    annotations: { ...annotations, ...metadata.annotations },
+  };
 }
 
 /** The tenant object that a host object stands for: one name, or none. */
@@ -57,7 +61,8 @@ export function originOf({ metadata }: KubeObject): ObjectName[] {
   return origin ? [parseKey(origin)] : [];
 }
 
-export const originUid = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[ORIGIN_UID_ANNOTATION];
+export const originUid = ({ metadata }: KubeObject): string | undefined =>
+  metadata.annotations?.[ORIGIN_UID_ANNOTATION];
 
 export const isMirrored = ({ metadata }: KubeObject): boolean => metadata.labels?.[MIRRORED_LABEL] === 'true';
 

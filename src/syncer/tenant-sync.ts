@@ -49,7 +49,12 @@ export class TenantSync {
 
   /** Takes new settings on the run. False if they are ones that need a new sync. */
   update(handover: Handover): boolean {
-    const fixed = ({ client, gateway, settings }: Handover): unknown => [client, gateway.ca, settings.server, settings.workloadNamespace];
+    const fixed = ({ client, gateway, settings }: Handover): unknown => [
+      client,
+      gateway.ca,
+      settings.server,
+      settings.workloadNamespace,
+    ];
     if (!sameJson(fixed(handover), fixed(this.#handover))) return false;
     const changed = !sameJson(handover.settings, this.#handover.settings);
     this.#handover = handover;
@@ -96,6 +101,7 @@ export class TenantSync {
   }
 
   #lookAgain(): void {
-    for (const { loop, controller } of this.#running) for (const name of loop.onSettings?.() ?? []) controller.enqueue(name);
+    for (const { loop, controller } of this.#running)
+      for (const name of loop.onSettings?.() ?? []) controller.enqueue(name);
   }
 }

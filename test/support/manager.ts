@@ -36,7 +36,7 @@ export async function runLocalManager(
         const real = new Http2Transport(endpoint, options);
         return { send: (request) => intercept(request, () => real.send(request)), close: () => real.close() };
       },
-      settings: parseSettings({ ...defaults, leaderElectionNamespace: MANAGER.namespace, ...settings }),
+      settings: parseSettings({ ...defaults, providerNamespace: MANAGER.namespace, ...settings }),
       metrics: new Metrics(),
       now: () => new Date(),
       log: pino({ level: 'silent' }),

@@ -5,6 +5,7 @@ import { FRONT_PROXY_PROFILE } from '../identities.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { etcdClientUrl } from './etcd.js';
+import { deploymentOf } from './deployment.js';
 import { buildPod, credentialFile } from './pod.js';
 import type { PlannedWorkload } from './rollout.js';
 
@@ -19,7 +20,7 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
   const { cluster, spec, tenantDomain } = blueprint;
   const { authorities, serviceRanges, dataGeneration } = surroundings;
   const labels = componentLabels(cluster, 'apiserver');
-  const { template, inputs } = buildPod(blueprint, {
+  const pod = buildPod(blueprint, {
     component: 'apiserver',
     settings: spec.apiServer,
     program: 'kube-apiserver',
@@ -43,6 +44,12 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       'requestheader-extra-headers-prefix': ['X-Remote-Extra-'],
       'proxy-client-cert-file': credentialFile('front-proxy-client.crt'),
       'proxy-client-key-file': credentialFile('front-proxy-client.key'),
+      // The gateway stands in for every kubelet.
+      'kubelet-preferred-address-types': 'InternalDNS',
+      'kubelet-certificate-authority': credentialFile('gateway-ca.crt'),
+      'kubelet-client-certificate': credentialFile('gateway-client.crt'),
+      'kubelet-client-key': credentialFile('gateway-client.key'),
+      'admission-control-config-file': credentialFile('admission.yaml'),
       'authorization-mode': 'Node,RBAC',
       'enable-admission-plugins': ['NodeRestriction'],
       // It taints each new Node as not ready, and the controller that would lift the taint is off.
@@ -67,21 +74,15 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       { name: secretName(cluster, 'apiserver-certs') },
       { name: secretName(cluster, 'sa'), files: { 'tls.crt': 'sa.pub', 'tls.key': 'sa.key' } },
     ],
-    readAtStart: [authorities.ca.cert, authorities.etcd.cert, authorities.sa.cert, dataGeneration],
+    readAtStart: [
+      authorities.ca.cert,
+      authorities.etcd.cert,
+      authorities.sa.cert,
+      authorities.gateway.cert,
+      dataGeneration,
+    ],
     annotations: { [VERSION_ANNOTATION]: spec.version },
     inputs: { version: spec.version, tenantDomain },
   });
-  return {
-    inputs,
-    object: {
-      metadata: { name: apiServerName(cluster), labels },
-      spec: {
-        replicas: spec.replicas ?? 1,
-        revisionHistoryLimit: 1,
-        strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
-        selector: { matchLabels: labels },
-        template,
-      },
-    },
-  };
+  return deploymentOf(apiServerName(cluster), labels, spec.replicas ?? 1, pod);
 }

@@ -15,12 +15,12 @@ import { lookUp, nameTaken, ownedBy } from '../owned.js';
 import { pairIn } from '../tenant.js';
 import type { Blueprint } from './blueprint.js';
 
-type Purpose = 'ca' | 'etcd' | 'proxy' | 'sa';
+type Purpose = 'ca' | 'etcd' | 'proxy' | 'sa' | 'gateway';
 
 /** The roots of a tenant's trust. In `sa`, `cert` is a public key. */
 export type Authorities = Readonly<Record<Purpose, KeyPair>>;
 
-const COMMON_NAMES = { ca: 'kubernetes', etcd: 'etcd-ca', proxy: 'front-proxy-ca' } as const;
+const COMMON_NAMES = { ca: 'kubernetes', etcd: 'etcd-ca', proxy: 'front-proxy-ca', gateway: 'gateway-ca' } as const;
 
 export async function ensureAuthorities(context: Context, blueprint: Blueprint): Promise<Authorities> {
   return {
@@ -28,6 +28,8 @@ export async function ensureAuthorities(context: Context, blueprint: Blueprint):
     etcd: await ensureAuthority(context, blueprint, 'etcd'),
     proxy: await ensureAuthority(context, blueprint, 'proxy'),
     sa: await ensureAuthority(context, blueprint, 'sa'),
+    // Not the cluster CA, or every user with a certificate could exec in every pod.
+    gateway: await ensureAuthority(context, blueprint, 'gateway'),
   };
 }
 
@@ -52,7 +54,8 @@ async function ensureAuthority(context: Context, blueprint: Blueprint, purpose: 
 }
 
 async function create(context: Context, blueprint: Blueprint, purpose: Purpose, name: string): Promise<Secret> {
-  if (blueprint.initialized) {
+  // No user holds anything that the gateway's CA signed, so a lost one can be replaced.
+  if (blueprint.initialized && purpose !== 'gateway') {
     const message = `Secret ${name} is gone. A new one would void the tenant's credentials, so none is made: restore it, or create one of your own`;
     throw new Blocked(Fault.CertificateAuthorityMissing, message);
   }

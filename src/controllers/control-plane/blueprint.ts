@@ -1,4 +1,5 @@
-import type { Cluster } from '../../api/cluster-api.js';
+import { type Cluster, serviceDomainOf } from '../../api/cluster-api.js';
+import { gatewayHost, tenantId } from '../../api/names.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import {
   NESTED_CONTROL_PLANES,
@@ -8,6 +9,7 @@ import {
 import { normalizeVersion } from '../../api/version.js';
 import { controllerReference } from '../../kube/objects.js';
 import type { Owner } from '../owned.js';
+import type { Settings } from '../settings.js';
 
 /** All that the parts of a control plane are built from. */
 export interface Blueprint extends Owner {
@@ -16,6 +18,9 @@ export interface Blueprint extends Owner {
   readonly initialized: boolean;
   readonly hostDomain: string;
   readonly tenantDomain: string;
+  readonly gatewayHost: string;
+  /** Only a tenant with Machines places its own pods. */
+  readonly hasScheduler: boolean;
   /** The endpoints set on the NestedCluster and on the Cluster, in that order. */
   readonly endpoints: readonly { readonly host: string; readonly port?: number }[];
 }
@@ -24,7 +29,7 @@ export function blueprintOf(
   controlPlane: NestedControlPlane,
   cluster: Cluster,
   infrastructure: NestedCluster | undefined,
-  hostDomain: string,
+  { hostDnsDomain, providerNamespace }: Pick<Settings, 'hostDnsDomain' | 'providerNamespace'>,
 ): Blueprint {
   const endpoints = [infrastructure?.spec?.controlPlaneEndpoint, cluster.spec?.controlPlaneEndpoint];
   return {
@@ -33,8 +38,10 @@ export function blueprintOf(
     reference: controllerReference(NESTED_CONTROL_PLANES, controlPlane),
     spec: { ...controlPlane.spec, version: normalizeVersion(controlPlane.spec.version) },
     initialized: controlPlane.status?.initialization?.controlPlaneInitialized ?? false,
-    hostDomain,
-    tenantDomain: cluster.spec?.clusterNetwork?.serviceDomain ?? 'cluster.local',
+    hostDomain: hostDnsDomain,
+    gatewayHost: gatewayHost(tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name), providerNamespace),
+    hasScheduler: infrastructure?.status?.nodeMode === 'Machines',
+    tenantDomain: serviceDomainOf(cluster),
     endpoints: endpoints.flatMap((endpoint) => (endpoint?.host ? { host: endpoint.host, port: endpoint.port } : [])),
   };
 }

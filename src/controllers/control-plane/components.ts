@@ -1,27 +1,31 @@
 import { ConditionType, Progress } from '../../api/conditions.js';
-import { apiServerName, controllerManagerName, etcdClaimName, etcdName } from '../../api/names.js';
-import { STATEFUL_SETS } from '../../kube/resources.js';
+import type { Component } from '../../api/labels.js';
+import { apiServerName, controllerManagerName, etcdClaimName, etcdName, schedulerName } from '../../api/names.js';
+import { DEPLOYMENTS, STATEFUL_SETS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
-import { ensureOwned, findOwned } from '../owned.js';
+import { ensureOwned, findOwned, removeOwned } from '../owned.js';
 import { apiServerWorkload } from './api-server.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { controllerManagerWorkload } from './controller-manager.js';
 import { etcdServices, etcdWorkload, isEphemeral } from './etcd.js';
 import { ensureClaim, growClaim } from './etcd-claim.js';
-import type { Phases } from './phases.js';
+import type { Phases } from '../phases.js';
+import { schedulerWorkload } from './scheduler.js';
 import { ensureWorkload, type Observed, observe } from './workloads.js';
 
 export interface Components {
   readonly etcd: Observed;
   readonly apiServer: Observed;
   readonly controllerManager: Observed;
+  /** Undefined for a tenant that needs none. */
+  readonly scheduler?: Observed;
   /** The workloads whose newer template is held back. */
   readonly held: readonly string[];
 }
 
-const { EtcdReady, APIServerReady, ControllerManagerReady } = ConditionType;
+const { EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady } = ConditionType;
 
 /**
  * Starts and updates the components in order, each once the one below it can take it, so that none crashes
@@ -55,18 +59,31 @@ export async function ensureComponents(
   }
   const apiServer = await observe(context, blueprint, apiTarget);
 
-  // It may never be newer than an API server, so it also waits for their rollout.
-  const name = controllerManagerName(cluster);
-  if (surroundings && etcd.rolledOut && apiServer.rolledOut && !phases.obstacle(APIServerReady)) {
-    const planned = controllerManagerWorkload(blueprint, surroundings);
-    await roll(ControllerManagerReady, name, () => ensureWorkload(context, blueprint, deployments, planned));
+  // These may never be newer than an API server, so they also wait for its rollout.
+  const mayFollow = surroundings && etcd.rolledOut && apiServer.rolledOut && !phases.obstacle(APIServerReady);
+  const follow = async (
+    condition: string,
+    component: Component,
+    name: string,
+    plan: typeof schedulerWorkload,
+  ): Promise<Observed> => {
+    if (mayFollow)
+      await roll(condition, name, () => ensureWorkload(context, blueprint, deployments, plan(blueprint, surroundings)));
+    return observe(context, blueprint, { informer: deployments, name, component });
+  };
+  const controllerManager = await follow(
+    ControllerManagerReady,
+    'controller-manager',
+    controllerManagerName(cluster),
+    controllerManagerWorkload,
+  );
+  if (!blueprint.hasScheduler) {
+    const unused = deployments.get({ namespace, name: schedulerName(cluster) });
+    await phases.run(SchedulerReady, () => removeOwned(context, blueprint, DEPLOYMENTS, unused));
+    return { etcd, apiServer, controllerManager, held };
   }
-  const controllerManager = await observe(context, blueprint, {
-    informer: deployments,
-    name,
-    component: 'controller-manager',
-  });
-  return { etcd, apiServer, controllerManager, held };
+  const scheduler = await follow(SchedulerReady, 'scheduler', schedulerName(cluster), schedulerWorkload);
+  return { etcd, apiServer, controllerManager, scheduler, held };
 }
 
 async function ensureEtcd(context: Context, blueprint: Blueprint, authorities: Authorities): Promise<boolean> {

@@ -3,6 +3,7 @@ import { controllerManagerName, secretName } from '../../api/names.js';
 import type { Deployment } from '../../kube/resources.js';
 import type { Surroundings } from './api-server.js';
 import type { Blueprint } from './blueprint.js';
+import { deploymentOf, withStandby } from './deployment.js';
 import { buildPod, credentialFile } from './pod.js';
 import type { PlannedWorkload } from './rollout.js';
 
@@ -26,7 +27,7 @@ export function controllerManagerWorkload(
   const { cluster, spec } = blueprint;
   const labels = componentLabels(cluster, 'controller-manager');
   const kubeconfig = credentialFile('kubeconfig');
-  const { template, inputs } = buildPod(blueprint, {
+  const pod = buildPod(blueprint, {
     component: 'controller-manager',
     settings: spec.controllerManager,
     program: 'kube-controller-manager',
@@ -63,18 +64,5 @@ export function controllerManagerWorkload(
     readAtStart: [authorities.ca.cert, authorities.sa.cert, dataGeneration],
     inputs: { version: spec.version },
   });
-  return {
-    inputs,
-    object: {
-      metadata: { name: controllerManagerName(cluster), labels },
-      spec: {
-        // Only one works at a time, so one standby is enough.
-        replicas: Math.min(spec.replicas ?? 1, 2),
-        revisionHistoryLimit: 1,
-        strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
-        selector: { matchLabels: labels },
-        template,
-      },
-    },
-  };
+  return deploymentOf(controllerManagerName(cluster), labels, withStandby(spec), pod);
 }

@@ -1,4 +1,3 @@
-import { stringify } from 'yaml';
 import type { Component } from '../../api/labels.js';
 import {
   API_PORT,
@@ -19,7 +18,7 @@ import { pairIn } from '../tenant.js';
 import type { Address } from './address.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
-import { credentialFile } from './pod.js';
+import { admissionFiles, mountedKubeconfig, schedulerConfig } from './config-files.js';
 
 /** Keeps the certificate in hand if it is still right, and otherwise issues one. */
 export type Issue = (held: KeyPair | undefined, authority: KeyPair, profile: Profile) => KeyPair;
@@ -70,22 +69,9 @@ function etcdProfile({ cluster, namespace, hostDomain }: Blueprint): Profile {
   return { commonName: 'etcd', usages: ['server', 'client'], altNames: [...members, ...clients, ...LOOPBACK] };
 }
 
-/** It names its certificate by file, because client-go reloads a file and not embedded data. */
-function mountedKubeconfig(server: string): string {
-  const user = { 'client-certificate': credentialFile('client.crt'), 'client-key': credentialFile('client.key') };
-  return stringify({
-    apiVersion: 'v1',
-    kind: 'Config',
-    clusters: [{ name: 'tenant', cluster: { server, 'certificate-authority': credentialFile('ca.crt') } }],
-    users: [{ name: 'component', user }],
-    contexts: [{ name: 'tenant', context: { cluster: 'tenant', user: 'component' } }],
-    'current-context': 'tenant',
-  });
-}
-
 export function credentialPlans(
   blueprint: Blueprint,
-  { ca, etcd, proxy }: Authorities,
+  { ca, etcd, proxy, gateway }: Authorities,
   reach: Reach,
 ): CredentialPlan[] {
   const { cluster, namespace } = blueprint;
@@ -119,6 +105,9 @@ export function credentialPlans(
         ...leaf(live, issue, 'tls', ca, serving),
         ...leaf(live, issue, 'etcd-client', etcd, identities.ETCD_CLIENT_PROFILE),
         ...leaf(live, issue, 'front-proxy-client', proxy, identities.FRONT_PROXY_PROFILE),
+        'gateway-ca.crt': gateway.cert,
+        ...leaf(live, issue, 'gateway-client', gateway, identities.GATEWAY_CLIENT_PROFILE),
+        ...admissionFiles(blueprint.gatewayHost),
       }),
     },
     {
@@ -129,6 +118,16 @@ export function credentialPlans(
         'signer.crt': signerCertificate(ca),
         kubeconfig: mountedKubeconfig(server),
         ...leaf(live, issue, 'client', ca, identities.CONTROLLER_MANAGER_PROFILE),
+      }),
+    },
+    {
+      purpose: 'scheduler-certs',
+      mountedBy: 'scheduler',
+      contents: (live, issue) => ({
+        'ca.crt': ca.cert,
+        kubeconfig: mountedKubeconfig(server),
+        'config.yaml': schedulerConfig(),
+        ...leaf(live, issue, 'client', ca, identities.SCHEDULER_PROFILE),
       }),
     },
     // Core dials the current context from its own namespace, so that one is the Service whatever else is set.

@@ -4,7 +4,7 @@ import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isNotFound } from '../../kube/errors.js';
 import type { Resource } from '../../kube/objects.js';
-import { INGRESSES, NODES, resource, type Service } from '../../kube/resources.js';
+import { INGRESSES, resource, type Service } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
 import { ensureOwned, removeOwned, uncached } from '../owned.js';
@@ -30,14 +30,14 @@ export async function findTlsRoutes({ host }: Context): Promise<Resource<TlsRout
   return undefined;
 }
 
-export async function findAddress(
+export function findAddress(
   context: Context,
   blueprint: Blueprint,
   service: Service | undefined,
   inUse: Address | undefined,
-): Promise<Address | undefined> {
+): Address | undefined {
   const needsNode = blueprint.spec.exposure?.type === 'NodePort' && !statedAddress(blueprint);
-  const nodeHost = needsNode ? pickNodeHost(await context.host.list(NODES), inUse?.host) : undefined;
+  const nodeHost = needsNode ? pickNodeHost(context.caches.nodes.list(), inUse?.host) : undefined;
   return externalAddress(blueprint, service, nodeHost);
 }
 

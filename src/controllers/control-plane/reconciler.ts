@@ -20,14 +20,21 @@ import { ensureComponents } from './components.js';
 import { ensureCredentials } from './credentials.js';
 import { dismantle } from './deletion.js';
 import { addressObstacle, ensureRoutes, findAddress } from './exposure.js';
-import { Phases } from './phases.js';
+import { Phases } from '../phases.js';
 import { probeApi, staleCertificate } from './probe.js';
 import { hostServiceRanges, serviceRangeFinding } from './service-ranges.js';
 import { clearStaleLease } from './stale-lease.js';
 import { answers, findingsOf, statusOf } from './status.js';
 
-const { Available, CertificatesReady, EndpointReady, APIServerReady, EtcdReady, ControllerManagerReady } =
-  ConditionType;
+const {
+  Available,
+  CertificatesReady,
+  EndpointReady,
+  APIServerReady,
+  EtcdReady,
+  ControllerManagerReady,
+  SchedulerReady,
+} = ConditionType;
 
 // For what we do not watch: the user's own CA, TLSRoutes, host nodes, and the path to the API.
 const RESYNC_MILLISECONDS = 120_000;
@@ -73,12 +80,7 @@ async function reconcile(
     throw new Blocked(Progress.WaitingForCluster, message);
   }
   const [infrastructure] = referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS);
-  const blueprint = blueprintOf(
-    object,
-    cluster,
-    infrastructure && caches.nestedClusters.get(infrastructure),
-    settings.hostDnsDomain,
-  );
+  const blueprint = blueprintOf(object, cluster, infrastructure && caches.nestedClusters.get(infrastructure), settings);
   const { namespace } = blueprint;
   const phases = new Phases();
 
@@ -86,10 +88,8 @@ async function reconcile(
     (await phases.run(EndpointReady, () => ensureOwned(context, blueprint, caches.services, apiService(blueprint)))) ??
     caches.services.get({ namespace, name: apiServerName(blueprint.cluster) });
   if (!service) phases.note(APIServerReady, phases.obstacle(EndpointReady));
-  // A lookup that fails must not take a working address out of the certificate.
-  let external = object.status?.externalEndpoint;
+  const external = findAddress(context, blueprint, service, object.status?.externalEndpoint);
   await phases.run(EndpointReady, async () => {
-    external = await findAddress(context, blueprint, service, external);
     phases.note(EndpointReady, await ensureRoutes(context, blueprint, object));
     phases.note(EndpointReady, service && (await addressObstacle(context, blueprint, service, external)));
   });
@@ -107,8 +107,12 @@ async function reconcile(
   phases.note(EndpointReady, loading);
   const unreachable = components.apiServer.serving ? await probeApi(context, blueprint) : undefined;
   const survey = { ...components, unreachable, blocked: (condition: string) => phases.obstacle(condition) };
-  if (credentials && answers(survey) && components.controllerManager.workload) {
-    await phases.run(ControllerManagerReady, () => clearStaleLease(context, blueprint, credentials.authorities.ca));
+  if (credentials && answers(survey)) {
+    const clear = (component: 'controller-manager' | 'scheduler'): Promise<void> =>
+      clearStaleLease(context, blueprint, credentials.authorities.ca, component);
+    if (components.controllerManager.workload)
+      await phases.run(ControllerManagerReady, () => clear('controller-manager'));
+    if (components.scheduler?.workload) await phases.run(SchedulerReady, () => clear('scheduler'));
   }
 
   const findings = [...findingsOf(blueprint, survey), ...(ranges ? [serviceRangeFinding(cluster, ranges)] : [])];
@@ -124,7 +128,14 @@ async function reconcile(
 }
 
 function nextLook(findings: readonly Finding[], due: readonly (number | undefined)[], now: Date): number {
-  const parts: string[] = [CertificatesReady, EndpointReady, EtcdReady, APIServerReady, ControllerManagerReady];
+  const parts: string[] = [
+    CertificatesReady,
+    EndpointReady,
+    EtcdReady,
+    APIServerReady,
+    ControllerManagerReady,
+    SchedulerReady,
+  ];
   const isSettled = findings.every(({ type, holds }) => holds || !parts.includes(type));
   const waits = due.map((time) => (time ?? 0) - now.getTime()).filter((wait) => wait > 0);
   return Math.min(isSettled ? RESYNC_MILLISECONDS : FAULT_RETRY_MILLISECONDS, ...waits);

@@ -6,14 +6,19 @@ import { withTenant } from '../tenant.js';
 import type { Blueprint } from './blueprint.js';
 import { podsOf } from './workloads.js';
 
-/** A new controller manager would otherwise wait out the Lease of one whose pod is gone. */
-export async function clearStaleLease(context: Context, blueprint: Blueprint, authority: KeyPair): Promise<void> {
+/** A new controller manager or scheduler would otherwise wait out the Lease of one whose pod is gone. */
+export async function clearStaleLease(
+  context: Context,
+  blueprint: Blueprint,
+  authority: KeyPair,
+  component: 'controller-manager' | 'scheduler',
+): Promise<void> {
   const { cluster, namespace } = blueprint;
   await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, async (tenant) => {
-    const lease = await tenant.get(LEASES, { namespace: 'kube-system', name: 'kube-controller-manager' });
+    const lease = await tenant.get(LEASES, { namespace: 'kube-system', name: `kube-${component}` });
     const [hostname] = lease?.spec?.holderIdentity?.split('_') ?? [];
     if (!lease || !hostname || !/^[-a-z0-9]{1,63}$/.test(hostname)) return;
-    if (podsOf(context, blueprint, 'controller-manager').some(({ metadata }) => metadata.name === hostname)) return;
+    if (podsOf(context, blueprint, component).some(({ metadata }) => metadata.name === hostname)) return;
     // The cache may not have seen the holder yet.
     const holder = await context.host.get(PODS, { namespace, name: hostname });
     if (holder && holder.status?.phase !== 'Failed' && holder.status?.phase !== 'Succeeded') return;

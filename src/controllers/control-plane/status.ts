@@ -17,8 +17,15 @@ export interface Survey extends Components {
   readonly unreachable: Obstacle | undefined;
 }
 
-const { Available, CertificatesReady, EtcdReady, APIServerReady, ControllerManagerReady, EndpointReady } =
-  ConditionType;
+const {
+  Available,
+  CertificatesReady,
+  EtcdReady,
+  APIServerReady,
+  ControllerManagerReady,
+  SchedulerReady,
+  EndpointReady,
+} = ConditionType;
 
 export const answers = (survey: Survey): boolean => survey.apiServer.serving && !survey.unreachable;
 
@@ -29,7 +36,7 @@ function mostTelling(obstacles: readonly (Obstacle | undefined)[]): Obstacle | u
 }
 
 export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[] {
-  const { blocked, etcd, apiServer, controllerManager, held } = survey;
+  const { blocked, etcd, apiServer, controllerManager, scheduler, held } = survey;
   const state = (
     type: string,
     { workload, obstacle }: Observed,
@@ -45,9 +52,12 @@ export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[
       Progress.WaitingForAPIServer,
       'the API server',
     ),
+    [SchedulerReady]: scheduler && state(SchedulerReady, scheduler, Progress.WaitingForAPIServer, 'the API server'),
   };
   const cause = mostTelling([blocked(CertificatesReady), ...Object.values(parts)]);
-  const available = etcd.serving && answers(survey) && controllerManager.serving;
+  // A scheduler that is only starting, for a tenant's first Machine, is no outage.
+  const schedulerIsStuck = scheduler && !scheduler.serving && isFault(parts[SchedulerReady]?.reason ?? '');
+  const available = etcd.serving && answers(survey) && controllerManager.serving && !schedulerIsStuck;
   const rollingOut =
     initialized && [etcd, apiServer, controllerManager].some(({ workload }) => workload && isChanging(workload));
   return [

@@ -1,8 +1,10 @@
+import { MACHINE_LABEL, ZONE_LABEL } from '../../api/labels.js';
 import type { NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
 import { DEFAULT_CAPACITY, type NestedMachine } from '../../api/nested-machine.js';
 import { normalizeVersion } from '../../api/version.js';
 import { timestamp } from '../../kube/clock.js';
 import type { Node } from '../../kube/resources.js';
+import { matches } from '../../kube/selectors.js';
 
 export interface NodeInputs {
   readonly name: string;
@@ -10,6 +12,7 @@ export interface NodeInputs {
   /** The Machine's, not the host's: Cluster API compares the two to tell whether an upgrade is over. */
   readonly version: string;
   readonly architecture: string;
+  readonly zone?: string;
   readonly machine: NestedMachine['spec'];
   readonly bootstrap: NestedBootstrapConfig['spec'];
   readonly now: Date;
@@ -28,13 +31,36 @@ export function capacityOf(machine: NestedMachine['spec']): Record<string, strin
   return Object.fromEntries(amounts.map(([resource, amount]) => [resource, String(amount)]));
 }
 
+/** The architecture that a Machine's pods will find: that of the host nodes in its placement. */
+export function architectureOf(machine: NestedMachine['spec'], hostNodes: readonly Node[]): string {
+  const placed = hostNodes.filter(({ metadata }) =>
+    matches({ matchLabels: machine?.placement?.nodeSelector }, metadata.labels),
+  );
+  return placed.flatMap(({ metadata }) => metadata.labels?.['kubernetes.io/arch'] ?? []).sort()[0] ?? 'amd64';
+}
+
 /** The Node as it registers itself. It lacks the user's labels, since a Node may not give itself most of them. */
-export function buildNode({ name, providerId, version, architecture, machine, bootstrap, now }: NodeInputs): Node {
+export function buildNode({
+  name,
+  providerId,
+  version,
+  architecture,
+  zone,
+  machine,
+  bootstrap,
+  now,
+}: NodeInputs): Node {
   const capacity = capacityOf(machine);
   return {
     metadata: {
       name,
-      labels: { 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux', 'kubernetes.io/arch': architecture },
+      labels: {
+        'kubernetes.io/hostname': name,
+        'kubernetes.io/os': 'linux',
+        'kubernetes.io/arch': architecture,
+        [MACHINE_LABEL]: 'true',
+        ...(zone && { [ZONE_LABEL]: zone }),
+      },
     },
     spec: { providerID: providerId, taints: bootstrap?.nodeTaints },
     status: {

@@ -12,7 +12,7 @@ import type { Lifecycle, Report } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
 import { lookUp } from '../owned.js';
 import { findTenant, initializedControlPlane } from '../tenant.js';
-import { buildNode } from './node.js';
+import { architectureOf, buildNode } from './node.js';
 import { bootstrapIdentity, registerNode, removeNode, resizeNode } from './registration.js';
 
 export function machineLifecycle(context: Context): Lifecycle<NestedMachine> {
@@ -49,7 +49,8 @@ async function reconcile(context: Context, object: NestedMachine, cluster: Clust
     name: nodeName(machine.metadata.name),
     providerId: id,
     version: machine.spec.version ?? controlPlane.spec.version,
-    architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+    architecture: architectureOf(object.spec, context.caches.nodes.list()),
+    zone: machine.spec.failureDomain,
     machine: object.spec,
     bootstrap: config?.spec,
     now: context.now(),
@@ -59,7 +60,11 @@ async function reconcile(context: Context, object: NestedMachine, cluster: Clust
   else await registerNode(context, tenant, await bootstrapIdentity(context, machine), node, config?.spec?.nodeLabels);
   return {
     findings: [finding(ConditionType.Ready, undefined)],
-    status: { initialization: { provisioned: true }, addresses: node.status?.addresses },
+    status: {
+      initialization: { provisioned: true },
+      addresses: node.status?.addresses,
+      failureDomain: machine.spec.failureDomain,
+    },
   };
 }
 

@@ -76,7 +76,12 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
       priorityClassName: 'system-cluster-critical',
       dnsPolicy: 'Default',
       enableServiceLinks: false,
-      securityContext: { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, seccompProfile: { type: 'RuntimeDefault' } },
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: 65532,
+        runAsGroup: 65532,
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
       containers: [container],
       volumes: [{ name: 'config', configMap: { name: 'coredns' } }],
     },
@@ -87,7 +92,13 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
   ];
   const role = { name: 'system:coredns' };
   return [
-    { resource: SERVICES, object: { metadata: { ...DNS_SERVICE, labels }, spec: { selector: labels, ports, ipFamilyPolicy: 'PreferDualStack' } } },
+    {
+      resource: SERVICES,
+      object: {
+        metadata: { ...DNS_SERVICE, labels },
+        spec: { selector: labels, ports, ipFamilyPolicy: 'PreferDualStack' },
+      },
+    },
     { resource: SERVICE_ACCOUNTS, object: { metadata } },
     { resource: resource(`${RBAC}/v1`, 'ClusterRole', 'clusterroles'), object: { metadata: role, rules } },
     {
@@ -99,6 +110,10 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
       },
     },
     { resource: CONFIG_MAPS, object: { metadata, data: { Corefile: corefile(dnsDomain) } }, inputs: dnsDomain },
-    { resource: DEPLOYMENTS, object: { metadata, spec: { selector: { matchLabels: labels }, template } }, inputs: [dnsImage, annotations] },
+    {
+      resource: DEPLOYMENTS,
+      object: { metadata, spec: { selector: { matchLabels: labels }, template } },
+      inputs: [dnsImage, annotations],
+    },
   ];
 }

@@ -25,7 +25,10 @@ export function addonLoop(tenant: Tenant): Loop {
       const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
       // One without the annotation is the tenant's own.
       if (live && (applied === undefined || applied === digest(inputs))) continue;
-      await api.apply(resource, { ...object, metadata: { ...object.metadata, annotations: { [INPUTS_ANNOTATION]: digest(inputs) } } });
+      await api.apply(resource, {
+        ...object,
+        metadata: { ...object.metadata, annotations: { [INPUTS_ANNOTATION]: digest(inputs) } },
+      });
     }
     return retryAfter(RECHECK_MILLISECONDS);
   }

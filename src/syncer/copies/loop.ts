@@ -80,7 +80,10 @@ export function createCopies(tenant: Tenant): Copies {
     referencesOf(pod)[kind].map((name) => ({ namespace: pod.metadata.namespace, name }));
   return {
     ensureFor: async (pod) => {
-      await Promise.all([...usedBy(pod, 'configMaps').map(configMaps.ensure), ...usedBy(pod, 'secrets').map(secrets.ensure)]);
+      await Promise.all([
+        ...usedBy(pod, 'configMaps').map(configMaps.ensure),
+        ...usedBy(pod, 'secrets').map(secrets.ensure),
+      ]);
     },
     loops: [
       {

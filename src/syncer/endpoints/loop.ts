@@ -38,7 +38,8 @@ export function endpointLoop(tenant: Tenant): Loop {
       hostCaches.slices.remember(await onHost(hostApi.replace(ENDPOINT_SLICES, { ...host, metadata: marked })));
     }
     if (refused.length === 0) return;
-    const why = "no pod of this cluster has it, and it is not in the NestedCluster's spec.services.allowedEndpointRanges";
+    const why =
+      "no pod of this cluster has it, and it is not in the NestedCluster's spec.services.allowedEndpointRanges";
     throw unsupported(`The address ${refused.join(', ')}`, why);
   }
 
@@ -57,6 +58,8 @@ export function endpointLoop(tenant: Tenant): Loop {
         .watch(caches.slices)
         .watch(hostCaches.slices, originOf)
         .watch(caches.services, ({ metadata }) => namesOf(caches.slices.lookUp('service', keyOf(metadata))))
-        .watch(hostCaches.pods, ({ status }) => (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip)))),
+        .watch(hostCaches.pods, ({ status }) =>
+          (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip))),
+        ),
   };
 }

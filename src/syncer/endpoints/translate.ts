@@ -14,7 +14,10 @@ export interface SliceInputs {
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 /** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
-export function translateSlice(slice: EndpointSlice, { home, podAt, allowedRanges }: SliceInputs): { host: EndpointSlice; refused: string[] } {
+export function translateSlice(
+  slice: EndpointSlice,
+  { home, podAt, allowedRanges }: SliceInputs,
+): { host: EndpointSlice; refused: string[] } {
   const allowed = new BlockList();
   for (const [network = '', bits] of allowedRanges.map((range) => range.split('/'))) {
     allowed.addSubnet(network, Number(bits), familyOf(network));

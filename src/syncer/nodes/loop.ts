@@ -29,7 +29,11 @@ export function nodeLoop(tenant: Tenant): Loop {
     const wait = (renewed.get(name) ?? 0) + HEARTBEAT_MILLISECONDS - now.getTime();
     if (wait > 0) return retryAfter(wait);
     await api.apply(LEASES, {
-      metadata: { namespace: 'kube-node-lease', name, ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }] },
+      metadata: {
+        namespace: 'kube-node-lease',
+        name,
+        ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }],
+      },
       spec: { holderIdentity: name, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTimestamp(now) },
     });
     renewed.set(name, now.getTime());
@@ -71,7 +75,10 @@ export function nodeLoop(tenant: Tenant): Loop {
 
     const status = mirrorStatus(host, tenant.settings);
     // A new Node comes with its status, so that it is never seen without one.
-    const node = live && covers(live, desired) ? live : caches.nodes.remember(await api.apply(NODES, live ? desired : { ...desired, status }));
+    const node =
+      live && covers(live, desired)
+        ? live
+        : caches.nodes.remember(await api.apply(NODES, live ? desired : { ...desired, status }));
     const next = await heartbeat(await writeStatus(node, status));
     return wanted ? next : retryAfter(linger);
   }
@@ -92,6 +99,7 @@ export function nodeLoop(tenant: Tenant): Loop {
     name: 'nodes',
     reconcile,
     onSettings: () => namesOf([...caches.nodes.list(), ...shared.nodes.list()]),
-    watch: (controller) => controller.watch(caches.nodes).watch(shared.nodes).watch(caches.pods, nodeOf).watch(hostCaches.pods, nodeOf),
+    watch: (controller) =>
+      controller.watch(caches.nodes).watch(shared.nodes).watch(caches.pods, nodeOf).watch(hostCaches.pods, nodeOf),
   };
 }

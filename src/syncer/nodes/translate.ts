@@ -14,7 +14,10 @@ type Addresses = NonNullable<NodeStatus['addresses']>;
 /** The API server dials a Node's InternalDNS name and kubelet port for logs and exec, and so reaches the gateway. */
 function throughGateway(addresses: Addresses, { gatewayHost }: TenantSettings): NodeStatus {
   return {
-    addresses: [...addresses.filter(({ type }) => type !== 'InternalDNS'), { type: 'InternalDNS', address: gatewayHost }],
+    addresses: [
+      ...addresses.filter(({ type }) => type !== 'InternalDNS'),
+      { type: 'InternalDNS', address: gatewayHost },
+    ],
     daemonEndpoints: { kubeletEndpoint: { Port: GATEWAY_PORT } },
   };
 }
@@ -42,9 +45,16 @@ export function mirrorStatus({ status = {} }: Node, settings: TenantSettings): N
 }
 
 /** A Machine borrows the addresses of a host node in its placement, so that node ports answer at them. */
-export function machineStatus(node: Node, placement: MachinePlacement, hostNodes: readonly Node[], settings: TenantSettings): NodeStatus {
+export function machineStatus(
+  node: Node,
+  placement: MachinePlacement,
+  hostNodes: readonly Node[],
+  settings: TenantSettings,
+): NodeStatus {
   const ips = (of: Node): Addresses => (of.status?.addresses ?? []).filter(({ type }) => type === 'InternalIP');
-  const allowed = hostNodes.filter((host) => conditionHolds(host, 'Ready') && matches(settings.nodeSelector, host.metadata.labels));
+  const allowed = hostNodes.filter(
+    (host) => conditionHolds(host, 'Ready') && matches(settings.nodeSelector, host.metadata.labels),
+  );
   const placed = allowed.filter(({ metadata }) => matches({ matchLabels: placement.nodeSelector }, metadata.labels));
   const choices = (placed.length > 0 ? placed : allowed).sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
   const lender =

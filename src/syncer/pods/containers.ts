@@ -30,11 +30,23 @@ const PASSED = [
 ] as const;
 
 /** What a pod's and a container's security contexts share. The host's Pod Security judges their values. */
-export const SECURITY_FIELDS = ['runAsUser', 'runAsGroup', 'runAsNonRoot', 'seLinuxOptions', 'seccompProfile', 'appArmorProfile'] as const;
+export const SECURITY_FIELDS = [
+  'runAsUser',
+  'runAsGroup',
+  'runAsNonRoot',
+  'seLinuxOptions',
+  'seccompProfile',
+  'appArmorProfile',
+] as const;
 
 type AnyContainer = Container & { targetContainerName?: string; restartPolicyRules?: unknown };
 
-export function translateContainer(pod: Pod, list: string, container: AnyContainer, machine: string | undefined): Container {
+export function translateContainer(
+  pod: Pod,
+  list: string,
+  container: AnyContainer,
+  machine: string | undefined,
+): Container {
   const path = `spec.${list}[${container.name}]`;
   const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
   refuseOtherHosts(path, container);
@@ -64,7 +76,12 @@ export function translateContainer(pod: Pod, list: string, container: AnyContain
       name,
       value,
       valueFrom: valueFrom && {
-        ...allowOnly(`${path}.env[${name}].valueFrom`, valueFrom, ['resourceFieldRef'], ['fieldRef', 'configMapKeyRef', 'secretKeyRef']),
+        ...allowOnly(
+          `${path}.env[${name}].valueFrom`,
+          valueFrom,
+          ['resourceFieldRef'],
+          ['fieldRef', 'configMapKeyRef', 'secretKeyRef'],
+        ),
         fieldRef: redirect(pod, valueFrom.fieldRef, machine),
         configMapKeyRef: renamed(valueFrom.configMapKeyRef, rename),
         secretKeyRef: renamed(valueFrom.secretKeyRef, rename),
@@ -75,7 +92,13 @@ export function translateContainer(pod: Pod, list: string, container: AnyContain
 
 /** The kubelet makes these requests from the host node's own network. */
 function refuseOtherHosts(path: string, { livenessProbe, readinessProbe, startupProbe, lifecycle }: Container): void {
-  const handlers = { livenessProbe, readinessProbe, startupProbe, postStart: lifecycle?.postStart, preStop: lifecycle?.preStop };
+  const handlers = {
+    livenessProbe,
+    readinessProbe,
+    startupProbe,
+    postStart: lifecycle?.postStart,
+    preStop: lifecycle?.preStop,
+  };
   for (const [name, handler] of Object.entries(handlers)) {
     if (handler?.httpGet?.host || handler?.tcpSocket?.host) {
       throw unsupported(`The host of ${path}.${name}`, "it would be dialled from the host node's network");

@@ -3,7 +3,11 @@ import type { Pod, PodSpec } from '../../kube/resources.js';
 export const usesClusterDns = ({ spec }: Pod): boolean => spec?.dnsPolicy !== 'None' && spec?.dnsPolicy !== 'Default';
 
 /** What a kubelet would write into the pod's resolv.conf, spelled out so that the host's DNS is left out. */
-export function translateDns(pod: Pod, domain: string, server: string | undefined): Pick<PodSpec, 'dnsPolicy' | 'dnsConfig'> {
+export function translateDns(
+  pod: Pod,
+  domain: string,
+  server: string | undefined,
+): Pick<PodSpec, 'dnsPolicy' | 'dnsConfig'> {
   const { dnsPolicy, dnsConfig } = pod.spec ?? {};
   if (!usesClusterDns(pod)) return { dnsPolicy, dnsConfig };
   const options = [{ name: 'ndots', value: '5' }, ...(dnsConfig?.options ?? [])];
@@ -21,5 +25,11 @@ export function translateDns(pod: Pod, domain: string, server: string | undefine
 
 /** The field takes a DNS label only, so a dot in the pod's name becomes a dash. */
 export function hostnameOf({ metadata, spec }: Pod): string {
-  return spec?.hostname ?? metadata.name.slice(0, 63).replace(/[-.]+$/, '').replaceAll('.', '-');
+  return (
+    spec?.hostname ??
+    metadata.name
+      .slice(0, 63)
+      .replace(/[-.]+$/, '')
+      .replaceAll('.', '-')
+  );
 }

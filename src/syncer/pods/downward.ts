@@ -48,7 +48,11 @@ function valueOf({ metadata, spec }: Pod, path: string, machine: string | undefi
   return entries.map(([name, value]) => `${name}=${quote(value)}`).join('\n');
 }
 
-export function redirect(pod: Pod, field: FieldReference | undefined, machine: string | undefined): FieldReference | undefined {
+export function redirect(
+  pod: Pod,
+  field: FieldReference | undefined,
+  machine: string | undefined,
+): FieldReference | undefined {
   if (!field || valueOf(pod, field.fieldPath, machine) === undefined) return field;
   return { fieldPath: `metadata.annotations['${hostKey(field.fieldPath)}']` };
 }

@@ -24,9 +24,16 @@ export function decisionFor({ settings, caches }: Tenant, pod: Pod): Decision {
   });
 }
 
-export function placementFor({ settings, caches }: Tenant, target: Target): Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'> {
+export function placementFor(
+  { settings, caches }: Tenant,
+  target: Target,
+): Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'> {
   const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
-  return { target, allowedNodes: settings.nodeSelector, cordoned: cordoned.map(({ metadata }) => metadata.name).sort() };
+  return {
+    target,
+    allowedNodes: settings.nodeSelector,
+    cordoned: cordoned.map(({ metadata }) => metadata.name).sort(),
+  };
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {
@@ -42,10 +49,14 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; m
     if (!name) continue;
     const claim = tenant.caches.claims.get({ namespace: pod.metadata.namespace, name });
     const host = claim && hostClaimOf(tenant, claim);
-    const missing = (why: string): ReturnType<typeof hostClaimsOf> => ({ claims, missing: `persistentvolumeclaim "${name}" ${why}` });
+    const missing = (why: string): ReturnType<typeof hostClaimsOf> => ({
+      claims,
+      missing: `persistentvolumeclaim "${name}" ${why}`,
+    });
     if (!claim) return missing('not found');
     if (isDeleting(claim)) return missing('is being deleted');
-    if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid) return missing('was not created for this pod');
+    if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid)
+      return missing('was not created for this pod');
     if (!host) return missing('has no volume yet: see its events');
     claims.set(name, host);
   }
@@ -68,7 +79,8 @@ export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: T
     namespaces: () => caches.namespaces.list(),
   });
   if (missing) throw new Refusal('Waiting', missing);
-  if (usesClusterDns(pod) && !dnsServer) throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
+  if (usesClusterDns(pod) && !dnsServer)
+    throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
   const [due] = await Promise.all([ensureTokens(tenant, pod), copies.ensureFor(pod)]);
   await createOnHost(tenant, hostCaches.pods, hostPod);
   return due;

@@ -23,7 +23,12 @@ const SHORTEST_GRACE_SECONDS = 2;
 export function podWords({ home }: Tenant, pod: Pod): (text: string) => string {
   return (text) => {
     const { configMaps, secrets, claims } = referencesOf(pod);
-    return inTenantWords(text, home, pod.metadata.namespace ?? '', [pod.metadata.name, ...configMaps, ...secrets, ...claims]);
+    return inTenantWords(text, home, pod.metadata.namespace ?? '', [
+      pod.metadata.name,
+      ...configMaps,
+      ...secrets,
+      ...claims,
+    ]);
   };
 }
 
@@ -107,7 +112,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     both,
     hostOnly: (host) => stopOnHost(host),
     refused: async (pod, refusal) => {
-      if (!counterpart(tenant, hostCaches.pods, pod.metadata)) await writeStatus(pod, refusedStatus(pod, refusal, tenant.now()));
+      if (!counterpart(tenant, hostCaches.pods, pod.metadata))
+        await writeStatus(pod, refusedStatus(pod, refusal, tenant.now()));
     },
   });
 

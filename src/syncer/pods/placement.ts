@@ -5,7 +5,9 @@ import { translatePodRules, translateSpread } from './spreading.js';
 import type { Target } from './target.js';
 
 type NodeAffinity = NonNullable<Affinity['nodeAffinity']>;
-type NodeTerm = NonNullable<NodeAffinity['requiredDuringSchedulingIgnoredDuringExecution']>['nodeSelectorTerms'][number];
+type NodeTerm = NonNullable<
+  NodeAffinity['requiredDuringSchedulingIgnoredDuringExecution']
+>['nodeSelectorTerms'][number];
 
 export interface PlacementInputs {
   readonly target: Target;
@@ -26,7 +28,10 @@ const byName = (operator: string, node: string): NonNullable<NodeTerm['matchFiel
 });
 
 /** Terms are alternatives, so ours goes into each. An empty term matches no node, and must not start to. */
-function narrowed(affinity: NodeAffinity | undefined, { matchExpressions = [], matchFields = [] }: NodeTerm): NodeAffinity | undefined {
+function narrowed(
+  affinity: NodeAffinity | undefined,
+  { matchExpressions = [], matchFields = [] }: NodeTerm,
+): NodeAffinity | undefined {
   if (matchExpressions.length + matchFields.length === 0) return affinity;
   const narrow = (term: NodeTerm): NodeTerm => ({
     matchExpressions: [...(term.matchExpressions ?? []), ...matchExpressions],
@@ -40,7 +45,9 @@ function narrowed(affinity: NodeAffinity | undefined, { matchExpressions = [], m
 
 function toleratesCordon({ spec }: Pod): boolean {
   const tolerations = spec?.tolerations ?? [];
-  return tolerations.some(({ key, effect }) => (!key || key === 'node.kubernetes.io/unschedulable') && (!effect || effect === 'NoSchedule'));
+  return tolerations.some(
+    ({ key, effect }) => (!key || key === 'node.kubernetes.io/unschedulable') && (!effect || effect === 'NoSchedule'),
+  );
 }
 
 export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement {
@@ -62,13 +69,25 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
     const wishes = hasBoundClaim ? requirementsOf({ matchLabels: target.placement.nodeSelector }) : [];
     const preference = wishes.length > 0 && { weight: 100, preference: { matchExpressions: wishes } };
     return {
-      ...amongPods(narrowed(preference ? { preferredDuringSchedulingIgnoredDuringExecution: [preference] } : undefined, { matchExpressions })),
+      ...amongPods(
+        narrowed(preference ? { preferredDuringSchedulingIgnoredDuringExecution: [preference] } : undefined, {
+          matchExpressions,
+        }),
+      ),
       nodeSelector: hasBoundClaim ? undefined : target.placement.nodeSelector,
       tolerations: target.placement.tolerations,
     };
   }
   // By affinity and not by nodeName, so that the host's scheduler still checks taints and room.
-  if (target.node) return { ...amongPods(narrowed(undefined, { matchExpressions, matchFields: [byName('In', target.node)] })), tolerations };
+  if (target.node)
+    return {
+      ...amongPods(narrowed(undefined, { matchExpressions, matchFields: [byName('In', target.node)] })),
+      tolerations,
+    };
   const matchFields = toleratesCordon(pod) ? [] : inputs.cordoned.map((node) => byName('NotIn', node));
-  return { ...amongPods(narrowed(affinity?.nodeAffinity, { matchExpressions, matchFields })), nodeSelector, tolerations };
+  return {
+    ...amongPods(narrowed(affinity?.nodeAffinity, { matchExpressions, matchFields })),
+    nodeSelector,
+    tolerations,
+  };
 }

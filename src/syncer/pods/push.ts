@@ -15,8 +15,13 @@ export async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, host
       if (patch.length === 0) return true;
       if (subresource === 'ephemeralcontainers') await copies.ensureFor(pod);
       // As a precondition: the patch names places in this very version.
-      const guarded = [{ op: 'replace', path: '/metadata/resourceVersion', value: host.metadata.resourceVersion }, ...patch];
-      host = tenant.hostCaches.pods.remember(await onHost(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })));
+      const guarded = [
+        { op: 'replace', path: '/metadata/resourceVersion', value: host.metadata.resourceVersion },
+        ...patch,
+      ];
+      host = tenant.hostCaches.pods.remember(
+        await onHost(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })),
+      );
       return true;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -27,7 +27,9 @@ export function referencesOf(pod: Pod): References {
   const projections = volumes.flatMap(({ projected }) => projected?.sources ?? []);
   const variables = containersOf(pod).flatMap(({ env = [] }) => env.flatMap(({ valueFrom }) => valueFrom ?? []));
   const imports = containersOf(pod).flatMap(({ envFrom = [] }) => envFrom);
-  const distinct = (...names: (string | undefined)[]): string[] => [...new Set(names.filter((name) => !!name) as string[])];
+  const distinct = (...names: (string | undefined)[]): string[] => [
+    ...new Set(names.filter((name) => !!name) as string[]),
+  ];
   return {
     configMaps: distinct(
       linksOf(pod),
@@ -47,6 +49,9 @@ export function referencesOf(pod: Pod): References {
 }
 
 /** A reference by name, pointed at the host's copy. */
-export function renamed<T extends { name?: string }>(reference: T | undefined, rename: (name: string) => string): T | undefined {
+export function renamed<T extends { name?: string }>(
+  reference: T | undefined,
+  rename: (name: string) => string,
+): T | undefined {
   return reference && { ...reference, name: rename(reference.name ?? '') };
 }

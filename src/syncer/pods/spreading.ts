@@ -17,13 +17,28 @@ const SELECTING = ['labelSelector', 'matchLabelKeys', 'mismatchLabelKeys'];
 function hostSelector(pod: Pod, rule: Selecting, namespaces: readonly string[] | 'all'): LabelSelector | undefined {
   if (!rule.labelSelector || namespaces.length === 0) return undefined;
   const own = (keys: readonly string[] | undefined, operator: string): Requirement[] =>
-    Object.entries(pod.metadata.labels ?? {}).flatMap(([key, value]) => (keys?.includes(key) ? { key, operator, values: [value] } : []));
-  const tests = [...requirementsOf(rule.labelSelector), ...own(rule.matchLabelKeys, 'In'), ...own(rule.mismatchLabelKeys, 'NotIn')];
+    Object.entries(pod.metadata.labels ?? {}).flatMap(([key, value]) =>
+      keys?.includes(key) ? { key, operator, values: [value] } : [],
+    );
+  const tests = [
+    ...requirementsOf(rule.labelSelector),
+    ...own(rule.matchLabelKeys, 'In'),
+    ...own(rule.mismatchLabelKeys, 'NotIn'),
+  ];
   const scope = namespaces === 'all' ? { operator: 'Exists' } : { operator: 'In', values: [...namespaces] };
-  return { matchExpressions: [...tests.map((test) => ({ ...test, key: hostKey(test.key) })), { key: NAMESPACE_LABEL, ...scope }] };
+  return {
+    matchExpressions: [
+      ...tests.map((test) => ({ ...test, key: hostKey(test.key) })),
+      { key: NAMESPACE_LABEL, ...scope },
+    ],
+  };
 }
 
-function namespacesOf(pod: Pod, { namespaces = [], namespaceSelector }: Term, all: () => readonly KubeObject[]): string[] | 'all' {
+function namespacesOf(
+  pod: Pod,
+  { namespaces = [], namespaceSelector }: Term,
+  all: () => readonly KubeObject[],
+): string[] | 'all' {
   if (!namespaceSelector) return namespaces.length > 0 ? namespaces : [pod.metadata.namespace ?? ''];
   if (requirementsOf(namespaceSelector).length === 0) return 'all';
   const selected = all().filter(({ metadata }) => matches(namespaceSelector, metadata.labels));
@@ -43,10 +58,12 @@ export function translatePodRules(
     labelSelector: hostSelector(pod, term, namespacesOf(pod, term, namespaces)),
   });
   const required = (rules.requiredDuringSchedulingIgnoredDuringExecution ?? []).map(translate);
-  const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ weight, podAffinityTerm }) => ({
-    weight,
-    podAffinityTerm: translate(podAffinityTerm),
-  }));
+  const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(
+    ({ weight, podAffinityTerm }) => ({
+      weight,
+      podAffinityTerm: translate(podAffinityTerm),
+    }),
+  );
   const softened = asPreferences ? required.map((podAffinityTerm) => ({ weight: 100, podAffinityTerm })) : [];
   return {
     requiredDuringSchedulingIgnoredDuringExecution: asPreferences ? undefined : required,
@@ -66,5 +83,7 @@ export function translateSpread(pod: Pod, asPreferences: boolean): PodSpec['topo
     ...(asPreferences && { whenUnsatisfiable: 'ScheduleAnyway', minDomains: undefined }),
   }));
   // Softening can make two alike, which the host refuses.
-  return constraints && [...new Map(constraints.map((one) => [`${one.topologyKey} ${one.whenUnsatisfiable}`, one])).values()];
+  return (
+    constraints && [...new Map(constraints.map((one) => [`${one.topologyKey} ${one.whenUnsatisfiable}`, one])).values()]
+  );
 }

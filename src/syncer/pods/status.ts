@@ -38,7 +38,10 @@ export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => st
   const waiting = hostConditions.find(({ type, status }) => type === 'PodScheduled' && status !== 'True');
   const keepsOwn = !!pod.spec?.nodeName && !host.spec?.nodeName;
 
-  const own = (statuses: ContainerStatus[] | undefined, containers: readonly Container[] = []): ContainerStatus[] | undefined => {
+  const own = (
+    statuses: ContainerStatus[] | undefined,
+    containers: readonly Container[] = [],
+  ): ContainerStatus[] | undefined => {
     const kept = (statuses ?? []).flatMap((status) => {
       const container = containers.find(({ name }) => name === status.name);
       if (!container) return [];
@@ -85,7 +88,10 @@ function withCondition(conditions: readonly Condition[] = [], wanted: Condition,
 export function refusedStatus({ spec, status }: Pod, { reason, message }: Refusal, now: Date): PodStatus {
   const shown = { ...status, reason: reason === 'Waiting' ? undefined : reason, message };
   if (spec?.nodeName || spec?.schedulingGates?.length) return shown;
-  return { ...shown, conditions: withCondition(status?.conditions, { type: 'PodScheduled', status: 'False', reason, message }, now) };
+  return {
+    ...shown,
+    conditions: withCondition(status?.conditions, { type: 'PodScheduled', status: 'False', reason, message }, now),
+  };
 }
 
 /** The last status of a pod whose host pod went without leaving one. Its controller waits for a final phase. */
@@ -93,7 +99,9 @@ export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatu
   const message = 'Its pod on the host is gone';
   const terminated = { exitCode: 137, reason: 'ContainerStatusUnknown', message };
   const end = (statuses: ContainerStatus[] | undefined): ContainerStatus[] | undefined =>
-    statuses?.map((one) => (one.state?.terminated ? one : { ...one, ready: false, started: false, state: { terminated } }));
+    statuses?.map((one) =>
+      one.state?.terminated ? one : { ...one, ready: false, started: false, state: { terminated } },
+    );
   const endings: Condition[] = [
     { type: 'Ready', status: 'False', reason: 'PodFailed' },
     { type: 'ContainersReady', status: 'False', reason: 'PodFailed' },

@@ -18,7 +18,8 @@ export function machineNamed({ machines }: TenantSettings, node: string | undefi
 
 /** The Node that a DaemonSet made this pod for. */
 export function daemonNode(pod: Pod): string | undefined {
-  const [term] = pod.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  const [term] =
+    pod.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   return isDaemon(pod) ? term?.matchFields?.find(({ key }) => key === 'metadata.name')?.values?.[0] : undefined;
 }
 
@@ -37,5 +38,7 @@ export function decide(pod: Pod, settings: TenantSettings, isMirror: (node: stri
   if (pinned && isMirror(pinned)) return { on: 'host' };
   if (!hostPlaces) return { on: 'hold' };
   if (!pinned) return { on: 'host' };
-  return machineNamed(settings, pinned) && !pod.spec?.schedulingGates?.length ? { on: 'bind', node: pinned } : { on: 'hold' };
+  return machineNamed(settings, pinned) && !pod.spec?.schedulingGates?.length
+    ? { on: 'bind', node: pinned }
+    : { on: 'hold' };
 }

@@ -30,7 +30,9 @@ export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): 
 /** Keeps a pod's projected tokens in its Secret on the host. Returns when they are next due, if it has any. */
 export async function ensureTokens(tenant: Tenant, pod: Pod): Promise<Date | undefined> {
   const wanted = (pod.spec?.volumes ?? []).flatMap(({ name, projected }) =>
-    (projected?.sources ?? []).flatMap(({ serviceAccountToken: token }, index) => (token ? { ...token, key: tokenKey(name, index) } : [])),
+    (projected?.sources ?? []).flatMap(({ serviceAccountToken: token }, index) =>
+      token ? { ...token, key: tokenKey(name, index) } : [],
+    ),
   );
   if (wanted.length === 0) return undefined;
   const { secrets } = tenant.hostCaches;
@@ -40,8 +42,13 @@ export async function ensureTokens(tenant: Tenant, pod: Pod): Promise<Date | und
   const due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
   if (due > issued) return due;
 
-  const granted = await Promise.all(wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })));
-  const next = refreshTime(issued, granted.map(({ spec }) => spec.expirationSeconds ?? 3600));
+  const granted = await Promise.all(
+    wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })),
+  );
+  const next = refreshTime(
+    issued,
+    granted.map(({ spec }) => spec.expirationSeconds ?? 3600),
+  );
   const data = encodeSecretData(Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])));
   const annotations = { [REFRESH_ANNOTATION]: next.toISOString() };
   if (live) secrets.remember(await onHost(tenant.hostApi.patch(SECRETS, base, { metadata: { annotations }, data })));

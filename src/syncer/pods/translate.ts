@@ -42,7 +42,10 @@ const TENANT_ONLY = [
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
-export function placementDigest({ spec }: Pod, { target, allowedNodes, cordoned }: Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'>): string {
+export function placementDigest(
+  { spec }: Pod,
+  { target, allowedNodes, cordoned }: Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'>,
+): string {
   return digest([target, allowedNodes, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
 }
 

@@ -28,7 +28,8 @@ function markChanges(field: 'labels' | 'annotations', host: Pod, wanted: Marks):
 function changedContainers(pod: Pod, host: Pod, part: 1 | 2): { path: string; wanted: Container; held: Container }[] {
   const before = syncedOn(host);
   if (!before) return [];
-  const digestIn = ({ containers }: Synced, name: string): string | undefined => containers.find(([one]) => one === name)?.[part];
+  const digestIn = ({ containers }: Synced, name: string): string | undefined =>
+    containers.find(([one]) => one === name)?.[part];
   const now = syncedNow(pod, before);
   return (['initContainers', 'containers'] as const).flatMap((list) =>
     (host.spec?.[list] ?? []).flatMap((held, index) => {
@@ -57,11 +58,18 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
     const earlier = resized ? undefined : before.containers.find(([one]) => one === name);
     return [name, image, earlier?.[2] ?? resources];
   });
-  const annotations = { ...downwardAnnotations(pod, before.machine), [SYNCED_ANNOTATION]: JSON.stringify({ ...now, containers }) };
+  const annotations = {
+    ...downwardAnnotations(pod, before.machine),
+    [SYNCED_ANNOTATION]: JSON.stringify({ ...now, containers }),
+  };
   const patch = [
     ...markChanges('labels', host, hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels)),
     ...markChanges('annotations', host, annotations),
-    ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({ op: 'add' as const, path: `${path}/image`, value: wanted.image })),
+    ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({
+      op: 'add' as const,
+      path: `${path}/image`,
+      value: wanted.image,
+    })),
   ];
 
   const deadline = pod.spec?.activeDeadlineSeconds;
@@ -93,8 +101,9 @@ export function ephemeralPatch(pod: Pod, host: Pod): JsonPatch {
 export function readinessPatch(pod: Pod, host: Pod): JsonPatch {
   const held = host.status?.conditions ?? [];
   const gates = (pod.spec?.readinessGates ?? []).map(({ conditionType }) => conditionType);
-  const statusIn = (of: Pod, type: string): string | undefined => of.status?.conditions?.find((one) => one.type === type)?.status;
-  return gates.flatMap((type) => {
+  const statusIn = (of: Pod, type: string): string | undefined =>
+    of.status?.conditions?.find((one) => one.type === type)?.status;
+  return gates.flatMap((type): JsonPatch => {
     const status = statusIn(pod, type);
     if (status === statusIn(host, type) || (!status && statusIn(host, type) !== 'True')) return [];
     const value = { type, status: status ?? 'False' };

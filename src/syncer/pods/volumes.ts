@@ -14,11 +14,19 @@ export function translateVolume(pod: Pod, volume: Volume, hostClaim: (name: stri
   const path = `spec.volumes[${volume.name}]`;
   const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
   const downward = <T extends Volume['downwardAPI']>(source: T): T =>
-    source && { ...source, items: source.items?.map((item) => ({ ...item, fieldRef: redirect(pod, item.fieldRef, undefined) })) };
+    source && {
+      ...source,
+      items: source.items?.map((item) => ({ ...item, fieldRef: redirect(pod, item.fieldRef, undefined) })),
+    };
   const { secret, projected } = volume;
   const claim = claimOf(pod, volume);
   return {
-    ...allowOnly(path, volume, ['name', 'emptyDir', 'image'], ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral']),
+    ...allowOnly(
+      path,
+      volume,
+      ['name', 'emptyDir', 'image'],
+      ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral'],
+    ),
     configMap: renamed(volume.configMap, rename),
     secret: secret && { ...secret, secretName: rename(secret.secretName ?? '') },
     downwardAPI: downward(volume.downwardAPI),
@@ -29,7 +37,10 @@ export function translateVolume(pod: Pod, volume: Volume, hostClaim: (name: stri
       sources: projected.sources?.map((source, index) => {
         allowOnly(`${path}.projected`, source, [], ['configMap', 'secret', 'downwardAPI', 'serviceAccountToken']);
         const token = source.serviceAccountToken;
-        if (token) return { secret: { name: tokenSecretName(pod), items: [{ key: tokenKey(volume.name, index), path: token.path }] } };
+        if (token)
+          return {
+            secret: { name: tokenSecretName(pod), items: [{ key: tokenKey(volume.name, index), path: token.path }] },
+          };
         return {
           configMap: renamed(source.configMap, rename),
           secret: renamed(source.secret, rename),

@@ -7,7 +7,12 @@ type Port = NonNullable<ServiceSpec['ports']>[number];
 const samePort = (a: Port, b: Port): boolean => a.port === b.port && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP');
 
 export function withAddresses(spec: ServiceSpec, from: ServiceSpec): ServiceSpec {
-  return { ...spec, clusterIP: from.clusterIP, clusterIPs: from.clusterIPs, ipFamilies: from.ipFamilies ?? spec.ipFamilies };
+  return {
+    ...spec,
+    clusterIP: from.clusterIP,
+    clusterIPs: from.clusterIPs,
+    ipFamilies: from.ipFamilies ?? spec.ipFamilies,
+  };
 }
 
 export function withNodePorts(spec: ServiceSpec, from: ServiceSpec): ServiceSpec {

@@ -18,7 +18,10 @@ import { hasSelector, isApiService, needsHost, PASSED, translateService, withhel
 // The gateway reserves an address for a request that may yet fail.
 const RESERVATION_MILLISECONDS = 30_000;
 
-async function firstAccepted(specs: readonly ServiceSpec[], write: (spec: ServiceSpec) => Promise<Service>): Promise<Service> {
+async function firstAccepted(
+  specs: readonly ServiceSpec[],
+  write: (spec: ServiceSpec) => Promise<Service>,
+): Promise<Service> {
   const [spec = {}, ...others] = specs;
   try {
     return await write(spec);
@@ -45,7 +48,8 @@ export function serviceLoop(tenant: Tenant): Loop {
     const ours: readonly string[] = [...PASSED, 'selector'];
     const added = Object.fromEntries(Object.entries(host.spec ?? {}).filter(([field]) => !ours.includes(field)));
     // A host webhook may have chosen it, and it cannot change.
-    const loadBalancerClass = spec.loadBalancerClass ?? (spec.type === 'LoadBalancer' ? host.spec?.loadBalancerClass : undefined);
+    const loadBalancerClass =
+      spec.loadBalancerClass ?? (spec.type === 'LoadBalancer' ? host.spec?.loadBalancerClass : undefined);
     const marked = { ...host.metadata, ...withMarks(metadata, host.metadata) };
     const updated = await firstAccepted(candidates(spec, host.spec), (one) =>
       onHost(hostApi.replace(SERVICES, { metadata: marked, spec: { ...added, ...one, loadBalancerClass } })),
@@ -57,7 +61,10 @@ export function serviceLoop(tenant: Tenant): Loop {
   /** The host's controllers leave these behind when a Service loses its selector. */
   async function dropSelectedEndpoints({ metadata: { namespace, name } }: Service): Promise<void> {
     await hostApi.delete(ENDPOINTS, { metadata: { namespace, name } });
-    const slices = await hostApi.list(ENDPOINT_SLICES, { namespace, labelSelector: labelSelector({ [SERVICE_NAME_LABEL]: name }) });
+    const slices = await hostApi.list(ENDPOINT_SLICES, {
+      namespace,
+      labelSelector: labelSelector({ [SERVICE_NAME_LABEL]: name }),
+    });
     for (const slice of slices) if (originOf(slice).length === 0) await hostApi.delete(ENDPOINT_SLICES, slice);
   }
 

@@ -33,7 +33,12 @@ export async function readdress({ api, caches }: Tenant, { metadata }: Service, 
 
   const parked = await api.replace(SERVICES, {
     metadata: { ...whole.metadata, annotations: { ...annotations, [SAVED_ANNOTATION]: JSON.stringify(spec) } },
-    spec: { type: 'ExternalName', externalName: PLACEHOLDER, selector: spec.selector, ports: withNodePorts(spec, {}).ports },
+    spec: {
+      type: 'ExternalName',
+      externalName: PLACEHOLDER,
+      selector: spec.selector,
+      ports: withNodePorts(spec, {}).ports,
+    },
   });
   const moved = await api.replace(SERVICES, {
     metadata: { ...parked.metadata, annotations },

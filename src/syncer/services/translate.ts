@@ -27,7 +27,8 @@ export const PASSED = [
 // With these a tenant could draw traffic that is meant for others. The Service works without them.
 const WITHHELD = ['externalIPs', 'loadBalancerIP'] as const;
 
-export const isApiService = ({ namespace, name }: ObjectName): boolean => namespace === 'default' && name === 'kubernetes';
+export const isApiService = ({ namespace, name }: ObjectName): boolean =>
+  namespace === 'default' && name === 'kubernetes';
 
 export const hasSelector = ({ spec }: Service): boolean => Object.keys(spec?.selector ?? {}).length > 0;
 

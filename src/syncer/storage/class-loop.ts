@@ -46,6 +46,7 @@ export function classLoop(tenant: Tenant): Loop {
     name: 'classes',
     reconcile,
     onSettings: all,
-    watch: (controller) => controller.watch(shared.classes).watch(caches.classes, ({ metadata }) => [metadata, ...all()]),
+    watch: (controller) =>
+      controller.watch(shared.classes).watch(caches.classes, ({ metadata }) => [metadata, ...all()]),
   };
 }

@@ -11,7 +11,8 @@ const OWN_VOLUMES = "a nested cluster's own PersistentVolumes never reach the ho
 
 /** A host claim with no tenant claim that this one should have: the volume that it names, or its own from before. */
 function inheritance(tenant: Tenant, { metadata, spec }: Claim): Claim | undefined {
-  const isFree = (host: Claim | undefined): host is Claim => !!host && !isDeleting(host) && !tenantClaimOf(tenant, host);
+  const isFree = (host: Claim | undefined): host is Claim =>
+    !!host && !isDeleting(host) && !tenantClaimOf(tenant, host);
   if (!spec?.volumeName) {
     const namesake = counterpart(tenant, tenant.hostCaches.claims, metadata);
     return isFree(namesake) && !isReleased(namesake) ? namesake : undefined;
@@ -19,8 +20,12 @@ function inheritance(tenant: Tenant, { metadata, spec }: Claim): Claim | undefin
   const [host] = tenant.hostCaches.claims.lookUp('volume', spec.volumeName);
   if (!isFree(host)) return undefined;
   const holder = tenant.caches.volumes.get({ name: spec.volumeName })?.spec?.claimRef;
-  const isForThis = holder?.namespace === metadata.namespace && holder?.name === metadata.name && (holder.uid ?? metadata.uid) === metadata.uid;
-  if (holder && !isForThis) throw new Refusal('Waiting', `Volume ${spec.volumeName} is reserved for another claim: clear its spec.claimRef`);
+  const isForThis =
+    holder?.namespace === metadata.namespace &&
+    holder?.name === metadata.name &&
+    (holder.uid ?? metadata.uid) === metadata.uid;
+  if (holder && !isForThis)
+    throw new Refusal('Waiting', `Volume ${spec.volumeName} is reserved for another claim: clear its spec.claimRef`);
   return host;
 }
 
@@ -31,7 +36,11 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
   const inherited = inheritance(tenant, claim);
   if (inherited) {
     const { labels, annotations } = hostMetadata(home, metadata);
-    const marks = { resourceVersion: inherited.metadata.resourceVersion, labels, annotations: { ...annotations, [RELEASED_ANNOTATION]: null } };
+    const marks = {
+      resourceVersion: inherited.metadata.resourceVersion,
+      labels,
+      annotations: { ...annotations, [RELEASED_ANNOTATION]: null },
+    };
     hostCaches.claims.remember(await hostApi.patch(CLAIMS, inherited.metadata, { metadata: marks }));
     return;
   }
@@ -53,7 +62,9 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
     return host.metadata.name;
   });
   // The plain name may still be held by an earlier claim's retained or departing volume.
-  const name = counterpart(tenant, hostCaches.claims, metadata) ? hostName(metadata, metadata.uid ?? '') : hostName(metadata);
+  const name = counterpart(tenant, hostCaches.claims, metadata)
+    ? hostName(metadata, metadata.uid ?? '')
+    : hostName(metadata);
   await createOnHost(tenant, hostCaches.claims, { metadata: hostMetadata(home, metadata, name), spec: hostSpec });
 }
 
@@ -62,6 +73,9 @@ function checkClass({ settings, shared }: Tenant, name: string): void {
     throw unsupported(`StorageClass ${name}`, "it is not in the NestedCluster's spec.storage.allowedClasses");
   }
   if (!shared.classes.get({ name })) {
-    throw new Refusal('RefusedByHost', `The host has no StorageClass ${name}. A class here stands for the host's of the same name`);
+    throw new Refusal(
+      'RefusedByHost',
+      `The host has no StorageClass ${name}. A class here stands for the host's of the same name`,
+    );
   }
 }

@@ -9,16 +9,23 @@ const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 
 export const isDefaultClass = ({ metadata }: StorageClass): boolean => metadata.annotations?.[DEFAULT_CLASS] === 'true';
 
-export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean => allowedClasses?.includes(name) ?? true;
+export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean =>
+  allowedClasses?.includes(name) ?? true;
 
 /** @param hostClaim The host's name for another claim of the same namespace. */
 export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
-  const source: { kind: string; name: string; apiGroup?: string; namespace?: string } | undefined = spec.dataSourceRef ?? spec.dataSource;
+  const source: { kind: string; name: string; apiGroup?: string; namespace?: string } | undefined =
+    spec.dataSourceRef ?? spec.dataSource;
   if (source && (source.kind !== 'PersistentVolumeClaim' || source.apiGroup || source.namespace)) {
     throw unsupported('spec.dataSource', 'only a claim of the same namespace can be cloned');
   }
   return {
-    ...allowOnly('spec', spec, ['accessModes', 'resources', 'storageClassName', 'volumeMode'], ['dataSource', 'dataSourceRef']),
+    ...allowOnly(
+      'spec',
+      spec,
+      ['accessModes', 'resources', 'storageClassName', 'volumeMode'],
+      ['dataSource', 'dataSourceRef'],
+    ),
     dataSource: source && { kind: source.kind, name: hostClaim(source.name) },
   };
 }
@@ -29,7 +36,11 @@ export function claimStatusFromHost({ status = {} }: Claim): Claim['status'] {
 }
 
 /** A host volume as the tenant sees it. Its source is left out, since that tells of the host's disks and Secrets. */
-export function mirrorVolume({ metadata: { name }, spec = {} }: PersistentVolume, claim: Claim, reclaimPolicy?: string): PersistentVolume {
+export function mirrorVolume(
+  { metadata: { name }, spec = {} }: PersistentVolume,
+  claim: Claim,
+  reclaimPolicy?: string,
+): PersistentVolume {
   const { namespace, name: claimName, uid } = claim.metadata;
   return {
     metadata: { name, labels: { [MIRRORED_LABEL]: 'true' } },

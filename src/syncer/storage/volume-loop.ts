@@ -61,7 +61,9 @@ export function volumeLoop(tenant: Tenant): Loop {
     watch: (controller) =>
       controller
         .watch(caches.volumes)
-        .watch(caches.claims, (claim) => [claim, ...hostCaches.claims.lookUp('uid', claim.metadata.uid ?? '')].flatMap(volumeOf))
+        .watch(caches.claims, (claim) =>
+          [claim, ...hostCaches.claims.lookUp('uid', claim.metadata.uid ?? '')].flatMap(volumeOf),
+        )
         .watch(hostCaches.claims, volumeOf)
         .watch(shared.volumes, ({ metadata }) => (hostCaches.claims.has('volume', metadata.name) ? [metadata] : [])),
   };

@@ -1,6 +1,6 @@
-import type { Obstacle } from '../../api/conditions.js';
-import { isConflict } from '../../kube/errors.js';
-import { Blocked, obstacleOf } from '../obstacle.js';
+import type { Obstacle } from '../api/conditions.js';
+import { isConflict } from '../kube/errors.js';
+import { Blocked, obstacleOf } from './obstacle.js';
 
 /** Runs phases so that one that fails is told in its own condition, and stops only those that need its result. */
 export class Phases {

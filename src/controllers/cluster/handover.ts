@@ -1,0 +1,80 @@
+import type { Cluster } from '../../api/cluster-api.js';
+import { handoverTexts, type TenantSettings } from '../../api/handover.js';
+import { TENANT_LABEL } from '../../api/labels.js';
+import { GATEWAY_SERVICE, handoverNamespace, serviceHost } from '../../api/names.js';
+import { type Result, retryAfter } from '../../kube/controller.js';
+import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
+import { encodeSecretData } from '../../kube/secret-data.js';
+import type { Profile } from '../../pki/certificate.js';
+import type { Context } from '../context.js';
+import { SYNCER_PROFILE } from '../identities.js';
+import { applyChanged, ensureApplied, lookUp } from '../owned.js';
+import { keepOrIssue } from '../renewal.js';
+import { findAuthority, pairIn } from '../tenant.js';
+
+const SYNCER = 'capn-syncer';
+const RECHECK_MILLISECONDS = 120_000;
+
+export function syncerBinding({ settings }: Context, namespace: string, role: 'workloads' | 'handovers'): RoleBinding {
+  return {
+    metadata: { namespace, name: SYNCER },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
+    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER }],
+  };
+}
+
+/** Made here, because clusterctl allows a provider's components only one namespace. */
+export async function ensureHandoverNamespace(context: Context): Promise<Result> {
+  const name = handoverNamespace(context.settings.providerNamespace);
+  await ensureApplied(context, NAMESPACES, { metadata: { name } });
+  await ensureApplied(context, ROLE_BINDINGS, syncerBinding(context, name, 'handovers'));
+  return retryAfter(RECHECK_MILLISECONDS);
+}
+
+/** The name by which the tenant's API server dials the gateway. Made early, so that no DNS cache holds it as missing. */
+export async function ensureGatewayName(context: Context, id: string): Promise<void> {
+  const { providerNamespace, hostDnsDomain } = context.settings;
+  await ensureApplied(context, SERVICES, {
+    metadata: { namespace: handoverNamespace(providerNamespace), name: id, labels: { [TENANT_LABEL]: id } },
+    spec: { type: 'ExternalName', externalName: `${serviceHost(GATEWAY_SERVICE, providerNamespace)}.${hostDnsDomain}` },
+  });
+}
+
+/** Hands the tenant to the syncer: its settings and two certificates, and no CA's key. */
+export async function handOver(
+  context: Context,
+  cluster: Cluster,
+  id: string,
+  settings: TenantSettings,
+): Promise<void> {
+  const { handovers } = context.caches;
+  const namespace = handoverNamespace(context.settings.providerNamespace);
+  const live = await lookUp(context, handovers, namespace, id);
+  const credential = async (
+    stem: string,
+    purpose: 'ca' | 'gateway',
+    profile: Profile,
+  ): Promise<{ ca: string; cert: string; key: string }> => {
+    const authority = await findAuthority(context, cluster, purpose);
+    const { cert, key } = keepOrIssue(live && pairIn(live, stem), authority, profile, context.now());
+    return { ca: authority.cert, cert, key };
+  };
+  const texts = handoverTexts({
+    settings,
+    client: await credential('client', 'ca', SYNCER_PROFILE),
+    gateway: await credential('gateway', 'gateway', {
+      commonName: GATEWAY_SERVICE,
+      usages: ['server'],
+      altNames: [settings.gatewayHost],
+    }),
+  });
+  const secret = { metadata: { namespace, name: id, labels: { [TENANT_LABEL]: id } }, data: encodeSecretData(texts) };
+  await applyChanged(context, handovers, live, secret);
+}
+
+export async function takeBack({ host, settings }: Context, id: string): Promise<void> {
+  const name = { namespace: handoverNamespace(settings.providerNamespace), name: id };
+  const [secret, service] = [await host.get(SECRETS, name), await host.get(SERVICES, name)];
+  if (secret) await host.delete(SECRETS, secret);
+  if (service) await host.delete(SERVICES, service);
+}

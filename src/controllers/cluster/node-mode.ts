@@ -1,0 +1,27 @@
+import { AUTOSCALER_ANNOTATION, type Machine, type MachineDeployment } from '../../api/cluster-api.js';
+import { ZONE_LABEL } from '../../api/labels.js';
+import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
+import { isDeleting } from '../../kube/objects.js';
+import type { Node } from '../../kube/resources.js';
+import { matches } from '../../kube/selectors.js';
+
+/** Machines that are leaving do not count: the pods drained from the last ones need the host to place them. */
+export function nodeModeOf(
+  { spec }: NestedCluster,
+  machines: readonly Machine[],
+  deployments: readonly MachineDeployment[],
+): NodeMode {
+  const mode = spec?.nodes?.mode ?? 'Auto';
+  if (mode !== 'Auto') return mode;
+  const wantsMachines = (deployment: MachineDeployment): boolean =>
+    !isDeleting(deployment) &&
+    (!!deployment.spec.replicas || AUTOSCALER_ANNOTATION in (deployment.metadata.annotations ?? {}));
+  return machines.some((machine) => !isDeleting(machine)) || deployments.some(wantsMachines) ? 'Machines' : 'Used';
+}
+
+export function failureDomainsOf({ spec }: NestedCluster, hostNodes: readonly Node[]): { name: string }[] | undefined {
+  const allowed = hostNodes.filter(({ metadata }) => matches(spec?.nodes?.selector, metadata.labels));
+  const zones = new Set(allowed.flatMap(({ metadata }) => metadata.labels?.[ZONE_LABEL] || []));
+  // Cluster API refuses an empty list.
+  return zones.size > 0 ? [...zones].sort().map((name) => ({ name })) : undefined;
+}

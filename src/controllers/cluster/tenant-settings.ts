@@ -1,0 +1,51 @@
+import { type Cluster, type Machine, serviceDomainOf } from '../../api/cluster-api.js';
+import type { TenantSettings } from '../../api/handover.js';
+import { ZONE_LABEL } from '../../api/labels.js';
+import { apiServerUrl, gatewayHost, nodeName, tenantId } from '../../api/names.js';
+import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
+import type { NestedControlPlane } from '../../api/nested-control-plane.js';
+import type { NestedMachine } from '../../api/nested-machine.js';
+import { defaultDnsImage } from '../control-plane/images.js';
+
+export interface TenantFacts {
+  readonly cluster: Cluster;
+  readonly infrastructure: NestedCluster;
+  readonly controlPlane: NestedControlPlane;
+  readonly machines: readonly (readonly [Machine, NestedMachine])[];
+  readonly nodeMode: NodeMode;
+  readonly workloadNamespace: string;
+  readonly apiAddress: string;
+  readonly providerNamespace: string;
+}
+
+function placementOf(
+  { spec: { failureDomain } }: Machine,
+  { spec }: NestedMachine,
+): TenantSettings['machines'][string] {
+  const nodeSelector = { ...spec?.placement?.nodeSelector, ...(failureDomain && { [ZONE_LABEL]: failureDomain }) };
+  return { nodeSelector, tolerations: spec?.placement?.tolerations };
+}
+
+export function tenantSettings(facts: TenantFacts): TenantSettings {
+  const { namespace = '', name } = facts.cluster.metadata;
+  const { spec } = facts.infrastructure;
+  const machines = facts.machines.map(
+    ([machine, nested]) => [nodeName(machine.metadata.name), placementOf(machine, nested)] as const,
+  );
+  return {
+    format: 1,
+    cluster: `${namespace}/${name}`,
+    server: apiServerUrl(name, namespace),
+    apiAddress: facts.apiAddress,
+    gatewayHost: gatewayHost(tenantId(namespace, name), facts.providerNamespace),
+    workloadNamespace: facts.workloadNamespace,
+    dnsDomain: serviceDomainOf(facts.cluster),
+    dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
+    nodeMode: facts.nodeMode,
+    nodeSelector: spec?.nodes?.selector,
+    machines: Object.fromEntries(machines.sort(([a], [b]) => (a < b ? -1 : 1))),
+    mirrorClasses: spec?.storage?.mirrorClasses ?? true,
+    allowedClasses: spec?.storage?.allowedClasses,
+    allowedEndpointRanges: spec?.services?.allowedEndpointRanges ?? [],
+  };
+}

@@ -1,0 +1,65 @@
+import { stringify } from 'yaml';
+import { MACHINE_LABEL } from '../../api/labels.js';
+import { GATEWAY_PORT } from '../../api/names.js';
+import { credentialFile } from './pod.js';
+
+// These name certificates by file, because client-go reloads a file and not embedded data.
+
+function userWith(stem: string): object {
+  return { 'client-certificate': credentialFile(`${stem}.crt`), 'client-key': credentialFile(`${stem}.key`) };
+}
+
+export function mountedKubeconfig(server: string): string {
+  return stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'tenant', cluster: { server, 'certificate-authority': credentialFile('ca.crt') } }],
+    users: [{ name: 'component', user: userWith('client') }],
+    contexts: [{ name: 'tenant', context: { cluster: 'tenant', user: 'component' } }],
+    'current-context': 'tenant',
+  });
+}
+
+/** Has the API server show its gateway certificate to the gateway's webhook, and to no other. */
+export function admissionFiles(gatewayHost: string): Record<string, string> {
+  const apiVersion = 'apiserver.config.k8s.io/v1';
+  const configuration = {
+    apiVersion,
+    kind: 'WebhookAdmissionConfiguration',
+    kubeConfigFile: credentialFile('admission-users.yaml'),
+  };
+  const users = [{ name: `${gatewayHost}:${GATEWAY_PORT}`, user: userWith('gateway-client') }];
+  return {
+    'admission.yaml': stringify({
+      apiVersion,
+      kind: 'AdmissionConfiguration',
+      plugins: [{ name: 'MutatingAdmissionWebhook', configuration }],
+    }),
+    'admission-users.yaml': stringify({ apiVersion: 'v1', kind: 'Config', users }),
+  };
+}
+
+/** It places pods on Machines only, and leaves volumes to the host. */
+export function schedulerConfig(): string {
+  const onMachines = { nodeSelectorTerms: [{ matchExpressions: [{ key: MACHINE_LABEL, operator: 'Exists' }] }] };
+  const volumePlugins = ['VolumeBinding', 'VolumeZone', 'NodeVolumeLimits'];
+  return stringify({
+    apiVersion: 'kubescheduler.config.k8s.io/v1',
+    kind: 'KubeSchedulerConfiguration',
+    clientConnection: { kubeconfig: credentialFile('kubeconfig') },
+    leaderElection: { leaseDuration: '60s', renewDeadline: '45s' },
+    enableProfiling: false,
+    profiles: [
+      {
+        schedulerName: 'default-scheduler',
+        plugins: { multiPoint: { disabled: volumePlugins.map((name) => ({ name })) } },
+        pluginConfig: [
+          {
+            name: 'NodeAffinity',
+            args: { addedAffinity: { requiredDuringSchedulingIgnoredDuringExecution: onMachines } },
+          },
+        ],
+      },
+    ],
+  });
+}
