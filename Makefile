@@ -15,7 +15,7 @@ define in_own_lab
 @export CAPN_LAB=$@-$$$$; \
 trap 'status=$$?; hack/lab down || true; exit $$status' EXIT; \
 trap 'exit 130' INT; trap 'exit 143' TERM HUP; \
-hack/lab up; \
+hack/lab up $(2); \
 hack/lab exec -- $(1)
 endef
 
@@ -38,12 +38,12 @@ test-integration: $(MODULES) ## Tests on a real API server; needs no root
 	$(JEST) --selectProjects=integration --maxWorkers=2
 
 test-e2e: $(MODULES) ## End-to-end tests, in a lab of their own
-	$(call in_own_lab,$(JEST) --selectProjects=e2e --runInBand)
+	$(call in_own_lab,$(JEST) --selectProjects=e2e --runInBand,--nodes 3)
 
 test-long: $(MODULES) ## Slow tests, in a lab of their own
-	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand)
+	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)
 
-demo: ## Start the lab and make a tenant with two workers and an add-on
+demo: ## Start the lab and make a tenant with two workers, an add-on and a web page
 	@hack/demo
 
 bench: $(MODULES) ## Measure, in a lab of its own; ONLY=start picks rows, ROUNDS=5 repeats them

@@ -8,7 +8,7 @@ export interface Bench {
 
 export interface Figure {
   readonly what: string;
-  readonly unit: 's' | 'MiB';
+  readonly unit: 's' | 'ms' | 'MiB';
   readonly samples: readonly number[];
   /** The same thing done with no provider, in the same run. */
   readonly floor?: readonly number[];

@@ -1,0 +1,164 @@
+import { beforeAll, expect, test } from '@jest/globals';
+import { CLUSTERS, MACHINE_DEPLOYMENTS, MACHINES } from '../../../src/api/cluster-api.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_MACHINE_TEMPLATES } from '../../../src/api/nested-machine.js';
+import { sleep } from '../../../src/kube/clock.js';
+import * as core from '../../../src/kube/resources.js';
+import { eventually } from '../../support/eventually.js';
+import { host, isReady, read } from '../../support/host.js';
+import { kubectl } from '../../support/shell.js';
+import { useLab } from '../../support/suite.js';
+import { untilOnHost } from '../../support/syncer.js';
+import { asList, createTenant, listOf, podsOf, specOf, type Tenant, untilMachines } from '../../support/tenant.js';
+import { BUDGETS, DAEMON_SETS, JOBS } from '../workloads/kinds.js';
+import { claimSpec, container, IDLE, keepingData, podSpec, replicated } from '../workloads/manifests.js';
+import { fileOf, PATIENCE } from '../workloads/network.js';
+import { conditionOf, type Space } from '../workloads/space.js';
+import { spaceIn, untilDnsRuns, untilNodes } from './tenant-space.js';
+
+// One tenant that goes from no workers to three and back. The tests run in order.
+
+const ZONE = 'topology.kubernetes.io/zone';
+const newNamespace = useLab('machines');
+let tenant: Tenant;
+let space: Space;
+
+beforeAll(async () => {
+  tenant = await createTenant({
+    namespace: await newNamespace(),
+    name: 'demo',
+    edit: (objects) => {
+      specOf(objects, 'NestedMachineTemplate').template = { spec: { capacity: { cpu: '200m' } } };
+      Object.assign((specOf(objects, 'MachineDeployment').template as { spec: object }).spec, {
+        failureDomain: 'lab-a',
+      });
+    },
+  });
+  space = await spaceIn(tenant);
+});
+
+const patchWorkers = (spec: object) => host.patch(MACHINE_DEPLOYMENTS, tenant, { spec });
+const machineNames = async () => (await listOf(MACHINES, tenant)).map(({ metadata }) => metadata.name);
+const zoneOf = async (pod: core.Pod) =>
+  (await read(core.NODES, { name: (await untilOnHost(tenant, core.PODS, pod)).spec?.nodeName ?? '' })).metadata
+    .labels?.[ZONE];
+
+/** Fails if the app `web` ever has no ready pod while the change is made. */
+async function keepingBudget(change: () => Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  const counts: number[] = [];
+  const watching = (async () => {
+    for (; !done.signal.aborted; await sleep(200))
+      counts.push((await space.list(core.PODS, 'app=web')).filter(isReady).length);
+  })();
+  await change().finally(() => done.abort());
+  await watching;
+  expect([counts.length > 0, counts.includes(0)]).toEqual([true, false]);
+}
+
+test("the host's zones are failure domains, and the template says what a Node will have", async () => {
+  await eventually(async () =>
+    expect(await read(CLUSTERS, tenant)).toMatchObject({
+      status: { failureDomains: [{ name: 'lab-a' }, { name: 'lab-b' }] },
+    }),
+  );
+  expect((await read(NESTED_MACHINE_TEMPLATES, tenant)).status).toMatchObject({
+    capacity: { cpu: '200m', pods: '110' },
+    nodeInfo: { operatingSystem: 'linux' },
+  });
+});
+
+test('going from no workers to three restarts no pod, and the old Nodes leave with their last pod', async () => {
+  const job = await space.create(JOBS, 'job', {
+    spec: { template: { metadata: { labels: { app: 'job' } }, spec: podSpec({ restartPolicy: 'Never' }) } },
+  });
+  const set = await space.create(core.STATEFUL_SETS, 'set', { spec: { ...replicated('set'), serviceName: 'set' } });
+  await space.create(DAEMON_SETS, 'agent', { spec: replicated('agent') });
+  const bare = await space.runPod('bare');
+  const before = [bare, ...(await space.untilPods('job', 1)), ...(await space.untilPods('set', 1))];
+  expect(await podsOf(tenant, 'scheduler')).toEqual([]);
+
+  await patchWorkers({ replicas: 3 });
+  await untilMachines(tenant, 3);
+  expect((await read(NESTED_CLUSTERS, tenant)).status?.nodeMode).toBe('Machines');
+  await untilNodes(tenant, async () => [...(await machineNames()), ...before.map(({ spec }) => spec?.nodeName)]);
+  for (const pod of before) {
+    const now = await space.untilReady(pod.metadata.name);
+    expect([now.metadata.uid, now.status?.containerStatuses]).toEqual([
+      pod.metadata.uid,
+      pod.status?.containerStatuses,
+    ]);
+    expect((await read(core.NODES, { name: pod.spec?.nodeName ?? '' }, tenant.client)).spec?.unschedulable).toBe(true);
+  }
+
+  await Promise.all([space.remove(JOBS, job), space.remove(core.STATEFUL_SETS, set), space.remove(core.PODS, bare)]);
+  await untilNodes(tenant, machineNames);
+  const agents = await space.untilPods('agent', 3);
+  expect(agents.map(({ spec }) => spec?.nodeName).sort()).toEqual((await machineNames()).sort());
+  expect(await Promise.all(agents.map(zoneOf))).toEqual(['lab-a', 'lab-a', 'lab-a']);
+  await untilDnsRuns(tenant);
+});
+
+test("a Machine's capacity is honoured", async () => {
+  const containers = [container(IDLE, { resources: { requests: { cpu: '120m' } } })];
+  const deployment = await space.create(core.DEPLOYMENTS, 'large', {
+    spec: { ...replicated('large', { containers }), replicas: 4 },
+  });
+  await eventually(async () => {
+    const pods = await space.list(core.PODS, 'app=large');
+    expect(new Set(pods.filter(isReady).map(({ spec }) => spec?.nodeName)).size).toBe(3);
+    expect(pods.filter((pod) => !isReady(pod)).map((pod) => conditionOf(pod, 'PodScheduled')?.message)).toEqual([
+      expect.stringContaining('3 Insufficient cpu'),
+    ]);
+  }, PATIENCE);
+  await space.remove(core.DEPLOYMENTS, deployment);
+});
+
+test('a health check replaces a Machine whose Node is deleted', async () => {
+  const selector = { matchLabels: { 'cluster.x-k8s.io/cluster-name': tenant.name } };
+  const check = {
+    apiVersion: 'cluster.x-k8s.io/v1beta2',
+    kind: 'MachineHealthCheck',
+    metadata: { namespace: tenant.namespace, name: 'nodes' },
+    spec: { clusterName: tenant.name, selector },
+  };
+  await kubectl(['apply', '-f', '-'], { input: asList([check]) });
+  const [lost = ''] = await machineNames();
+  await tenant.client.delete(core.NODES, { metadata: { name: lost } });
+  await eventually(async () => expect(await machineNames()).not.toContain(lost), PATIENCE);
+  await untilMachines(tenant, 3);
+  await untilNodes(tenant, machineNames);
+});
+
+test('a scale-down and a rolling update to another zone keep a budget, and do not strand a zonal volume', async () => {
+  await space.create(core.DEPLOYMENTS, 'web', { spec: { ...replicated('web'), replicas: 2 } });
+  await space.create(BUDGETS, 'web', { spec: { minAvailable: 1, selector: { matchLabels: { app: 'web' } } } });
+  await space.create(core.CLAIMS, 'data', { spec: claimSpec() });
+  await space.create(core.STATEFUL_SETS, 'keeper', {
+    spec: { ...replicated('keeper', keepingData('data')), serviceName: 'keeper' },
+  });
+  const [[first]] = await Promise.all([space.untilPods('keeper', 1), space.untilPods('web', 2)]);
+  const old = await machineNames();
+
+  await keepingBudget(async () => {
+    await patchWorkers({ replicas: 1, template: { spec: { failureDomain: 'lab-b' } } });
+    await eventually(
+      async () => expect((await machineNames()).map((name) => old.includes(name))).toEqual([false]),
+      2 * PATIENCE,
+    );
+  });
+  await untilNodes(tenant, machineNames);
+  expect(await Promise.all((await space.untilPods('web', 2)).map(zoneOf))).toEqual(['lab-b', 'lab-b']);
+  const keeper = await space.untilReady('keeper-0');
+  expect([await zoneOf(keeper), await fileOf(keeper, '/data/first')]).toEqual(['lab-a', first?.metadata.uid]);
+});
+
+test('going back to no workers drains in good order', async () => {
+  await keepingBudget(async () => {
+    await patchWorkers({ replicas: 0 });
+    await untilMachines(tenant, 0);
+  });
+  for (const pod of await space.untilPods('web', 2)) expect(pod.spec?.nodeName).toMatch(/^node-\d$/);
+  await Promise.all([space.untilReady('keeper-0'), untilDnsRuns(tenant)]);
+  await eventually(async () => expect(await podsOf(tenant, 'scheduler')).toEqual([]));
+});

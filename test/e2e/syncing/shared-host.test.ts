@@ -1,0 +1,468 @@
+import { readFile } from 'node:fs/promises';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { apiServerName, GATEWAY_PORT, gatewayHost, tenantId } from '../../../src/api/names.js';
+import type { Client } from '../../../src/kube/client.js';
+import { sleep } from '../../../src/kube/clock.js';
+import type { KubeObject, Resource } from '../../../src/kube/objects.js';
+import * as core from '../../../src/kube/resources.js';
+import { secretText } from '../../../src/kube/secret-data.js';
+import { eventually } from '../../support/eventually.js';
+import { host, read, untilGone } from '../../support/host.js';
+import { withPodWebhook } from '../../support/pod-webhook.js';
+import { kubectl } from '../../support/shell.js';
+import { useLab } from '../../support/suite.js';
+import {
+  onHost,
+  patchCluster,
+  syncerMetrics,
+  untilOnHost,
+  withoutSyncer,
+  workloadNamespace,
+} from '../../support/syncer.js';
+import { asList, createTenant, deleteCluster, type Manifest, type Tenant } from '../../support/tenant.js';
+import { JOBS } from '../workloads/kinds.js';
+import {
+  claimSpec,
+  container,
+  IDLE,
+  keepingData,
+  PORT,
+  podSpec,
+  replicated,
+  serviceSpec,
+} from '../workloads/manifests.js';
+import { fileOf, PATIENCE, untilAnswers } from '../workloads/network.js';
+import { conditionOf, type Space } from '../workloads/space.js';
+import { spaceIn, untilDnsRuns } from './tenant-space.js';
+
+// What a tenant and its host do to each other. One tenant; the last test deletes it.
+
+const newNamespace = useLab('shared');
+let tenant: Tenant;
+let space: Space;
+let workloads: string;
+
+const ADD_ONS = Array.from({ length: 20 }, (_, index) => `add-on-${index}`);
+
+/** Services that arrive the moment the API answers. */
+function addOns(namespace: string): Manifest[] {
+  const services = ADD_ONS.map((name) => ({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { namespace: 'default', name },
+    spec: serviceSpec('add-on'),
+  }));
+  const metadata = { namespace, name: 'add-ons' };
+  const spec = {
+    clusterSelector: { matchLabels: { addOns: 'many' } },
+    resources: [{ kind: 'ConfigMap', name: 'add-ons' }],
+  };
+  return [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { all: JSON.stringify(services) } } as Manifest,
+    { apiVersion: 'addons.cluster.x-k8s.io/v1beta2', kind: 'ClusterResourceSet', metadata, spec },
+  ];
+}
+
+beforeAll(async () => {
+  const namespace = await newNamespace();
+  tenant = await createTenant({
+    namespace,
+    name: 'demo',
+    edit: (objects) => {
+      for (const { kind, metadata } of objects) if (kind === 'Cluster') metadata.labels = { addOns: 'many' };
+      objects.unshift(...addOns(namespace));
+    },
+  });
+  space = await spaceIn(tenant);
+  workloads = await workloadNamespace(tenant);
+});
+
+async function whileOnHost(objects: readonly object[], work: () => Promise<void>): Promise<void> {
+  const input = asList(objects);
+  await kubectl(['create', `--namespace=${workloads}`, '-f', '-'], { input });
+  await work().finally(() => kubectl(['delete', `--namespace=${workloads}`, '-f', '-'], { input }));
+}
+
+describe('the host is safe', () => {
+  test.concurrent("add-on Services all get working addresses, and take neither the API's nor DNS's", async () => {
+    await untilDnsRuns(tenant);
+    await eventually(() =>
+      tenant.client.apply(core.PODS, {
+        metadata: { namespace: 'default', name: 'add-on', labels: { app: 'add-on' } },
+        spec: podSpec(),
+      }),
+    );
+    const addressOf = async (namespace: string, name: string, client: Client) =>
+      (await read(core.SERVICES, { namespace, name }, client)).spec?.clusterIP;
+    for (const name of ADD_ONS) {
+      await eventually(async () => {
+        const service = await read(core.SERVICES, { namespace: 'default', name }, tenant.client);
+        expect(service.spec?.clusterIP).toBe((await untilOnHost(tenant, core.SERVICES, service)).spec?.clusterIP);
+      });
+      await untilAnswers(await addressOf('default', name, tenant.client), 80, 'add-on');
+    }
+    const api = await addressOf(tenant.namespace, apiServerName(tenant.name), host);
+    expect(await addressOf('default', 'kubernetes', tenant.client)).toBe(api);
+    for (const clusterIP of [
+      api,
+      await addressOf('kube-system', 'kube-dns', tenant.client),
+      await addressOf('kube-system', 'kube-dns', host),
+    ]) {
+      await expect(space.create(core.SERVICES, 'thief', { spec: serviceSpec('thief', { clusterIP }) })).rejects.toThrow(
+        /already allocated/,
+      );
+    }
+  });
+
+  test.concurrent.each<[string, Partial<core.PodSpec>, string, RegExp]>([
+    [
+      'host-path',
+      { volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] },
+      'NotSupported',
+      /spec\.volumes\[logs\]\.hostPath/,
+    ],
+    ['host-network', { hostNetwork: true }, 'NotSupported', /spec\.hostNetwork/],
+    [
+      'privileged',
+      { containers: [container(IDLE, { securityContext: { privileged: true } })] },
+      'NotSupported',
+      /privileged/,
+    ],
+    [
+      'capability',
+      { containers: [container(IDLE, { securityContext: { capabilities: { add: ['SYS_ADMIN'] } } })] },
+      'RefusedByHost',
+      /PodSecurity "baseline/,
+    ],
+  ])('a %s pod is refused with the reason, and holds up no other', async (name, spec, reason, message) => {
+    // A tenant's own Pod Security is the tenant's to turn off.
+    const open = await spaceIn(tenant);
+    await tenant.client.patch(
+      core.NAMESPACES,
+      { name: open.name },
+      { metadata: { labels: { 'pod-security.kubernetes.io/enforce': null } } },
+    );
+    const pod = await eventually(() => open.createPod(name, spec));
+    await open.untilEvent(pod, reason, message);
+    await open.until(core.PODS, name, {
+      status: { phase: 'Pending', reason, message: expect.stringMatching(message) },
+    });
+    await open.runPod('next');
+    expect(await onHost(tenant, core.PODS, pod)).toBeUndefined();
+    await tenant.client.delete(core.NAMESPACES, { metadata: { name: open.name } });
+  });
+
+  test.concurrent('the host holds only the Secrets in use, and no token outside them', async () => {
+    const [used, unused] = await Promise.all(
+      ['used', 'unused'].map((name) => space.create(core.SECRETS, name, { data: { key: btoa(name) } })),
+    );
+    const pod = await space.runPod('reader', { volumes: [{ name: 'used', secret: { secretName: 'used' } }] });
+    const token = (await fileOf(pod, '/var/run/secrets/kubernetes.io/serviceaccount/token')) ?? '';
+    const hostPod = await untilOnHost(tenant, core.PODS, pod);
+    expect([token.split('.').length, JSON.stringify(hostPod).includes(token)]).toEqual([3, false]);
+    expect(JSON.stringify(hostPod.spec)).not.toContain('serviceAccountToken"');
+    expect(hostPod.spec).toMatchObject({ serviceAccountName: 'capn-workload', automountServiceAccountToken: false });
+    const copies = async () =>
+      (await host.list(core.SECRETS, { namespace: workloads })).flatMap((secret) =>
+        Object.keys(secret.data ?? {}).map((key) => secretText(secret, key)),
+      );
+    expect(
+      [used, unused]
+        .map((secret) => secretText(secret, 'key'))
+        .concat(token)
+        .filter(Set.prototype.has, new Set(await copies())),
+    ).toEqual(['used', token]);
+    await space.remove(core.PODS, pod);
+    await eventually(async () =>
+      expect((await copies()).filter((text) => text === 'used' || text === token)).toEqual([]),
+    );
+  });
+
+  test.concurrent('a Service leads nowhere but to its own pods, unless the NestedCluster allows it', async () => {
+    const service = await space.create(core.SERVICES, 'outside', {
+      spec: serviceSpec(undefined, { externalIPs: ['192.0.2.1'] }),
+    });
+    await space.untilEvent(service, 'NotSupported', /spec\.externalIPs/);
+    expect((await untilOnHost(tenant, core.SERVICES, service)).spec?.externalIPs).toBeUndefined();
+    const slice = await space.create(core.ENDPOINT_SLICES, 'outside', {
+      metadata: { labels: { 'kubernetes.io/service-name': 'outside' } },
+      addressType: 'IPv4',
+      ports: [{ name: 'http', port: PORT }],
+      endpoints: [{ addresses: ['192.0.2.2'] }],
+    });
+    await space.untilEvent(slice, 'NotSupported', /192\.0\.2\.2.*allowedEndpointRanges/);
+    expect((await untilOnHost(tenant, core.ENDPOINT_SLICES, slice)).endpoints ?? []).toEqual([]);
+    await patchCluster(tenant, { services: { allowedEndpointRanges: ['192.0.2.0/24'] } });
+    await eventually(async () =>
+      expect((await untilOnHost(tenant, core.ENDPOINT_SLICES, slice)).endpoints).toMatchObject([
+        { addresses: ['192.0.2.2'] },
+      ]),
+    );
+    await space.remove(core.SERVICES, service);
+  });
+
+  test.concurrent("a tenant's own volume never reaches the host, and odd volumes on either side disturb nothing", async () => {
+    const spec = { capacity: { storage: '1Gi' }, accessModes: ['ReadWriteOnce'] };
+    const odd = await host.create(core.PERSISTENT_VOLUMES, {
+      metadata: { name: space.name },
+      spec: { ...spec, csi: { driver: 'unknown.test', volumeHandle: 'x' } },
+    });
+    await tenant.client.create(core.PERSISTENT_VOLUMES, {
+      metadata: { name: 'root' },
+      spec: { ...spec, hostPath: { path: '/' } },
+    });
+    for (const volumeName of ['root', odd.metadata.name]) {
+      const claim = await space.create(core.CLAIMS, volumeName, {
+        spec: claimSpec({ volumeName, storageClassName: '' }),
+      });
+      await space.untilEvent(claim, 'NotSupported', /never reach the host/);
+      expect(await onHost(tenant, core.CLAIMS, claim)).toBeUndefined();
+      await space.remove(core.CLAIMS, claim);
+    }
+    await space.create(core.CLAIMS, 'plain', { spec: claimSpec() });
+    await space.runPod('plain', keepingData('plain'));
+    await host.delete(core.PERSISTENT_VOLUMES, odd);
+  });
+
+  test.concurrent("the gateway serves nothing of the whole node, even to the tenant's own API server", async () => {
+    const node = (await space.runPod('logger', { containers: [container(`echo hello; ${IDLE}`)] })).spec?.nodeName;
+    const proxy = `/api/v1/nodes/${node}/proxy`;
+    expect(await tenant.client.text(`${proxy}/containerLogs/${space.name}/logger/main`)).toBe('hello\n');
+    for (const path of ['pods', 'metrics', 'logs/', 'stats/summary'])
+      await expect(tenant.client.text(`${proxy}/${path}`)).rejects.toThrow(/serve only logs/);
+    const [manager] = await host.list(core.PODS, { namespace: 'capn-system' });
+    await expect(
+      tenant.client.text(`${proxy}/containerLogs/capn-system/${manager?.metadata.name}/manager`),
+    ).rejects.toThrow(/not running on the host/);
+    const gateway = `https://${gatewayHost(tenantId(tenant.namespace, tenant.name), 'capn-system')}:${GATEWAY_PORT}`;
+    const direct = tenant.kubectl([
+      `--server=${gateway}`,
+      '--insecure-skip-tls-verify',
+      'get',
+      `--raw=/containerLogs/${space.name}/logger/main`,
+    ]);
+    await expect(direct).rejects.toThrow(/only a tenant's own API server/);
+  });
+});
+
+describe("the host's admission causes no fights", () => {
+  test('injected containers stay out of sight, and injected gates, labels and images stand', async () => {
+    const injected = { name: 'injected', image: 'busybox:1', command: ['true'] };
+    const additions = [
+      { op: 'add', path: '/spec/containers/0/image', value: 'docker.io/library/busybox:1' },
+      { op: 'add', path: '/spec/containers/0', value: injected },
+      { op: 'add', path: '/spec/initContainers/0', value: { ...injected, name: 'injected-init' } },
+      { op: 'add', path: '/spec/schedulingGates', value: [{ name: 'example.test/queue' }] },
+      { op: 'add', path: '/metadata/labels/queue', value: 'one' },
+      { op: 'add', path: '/metadata/annotations/queued', value: 'yes' },
+    ];
+    await withPodWebhook(
+      workloads,
+      () => additions,
+      async () => {
+        // The host takes a moment to start calling a new webhook.
+        const probe = {
+          metadata: { namespace: workloads, name: 'probe', labels: { a: 'b' }, annotations: { a: 'b' } },
+          spec: podSpec({ initContainers: [{ ...injected, name: 'first' }] }),
+        };
+        await eventually(async () =>
+          expect((await host.create(core.PODS, probe, { dryRun: true })).spec?.schedulingGates).toHaveLength(1),
+        );
+        const spec = podSpec({
+          restartPolicy: 'Never',
+          containers: [container('true')],
+          initContainers: [container(IDLE, { name: 'sidecar', restartPolicy: 'Always' })],
+        });
+        await space.create(JOBS, 'job', { spec: { template: { metadata: { labels: { app: 'job' } }, spec } } });
+        await eventually(async () =>
+          expect(
+            (await space.list(core.PODS, 'app=job')).map((pod) => conditionOf(pod, 'PodScheduled')?.reason),
+          ).toEqual(['SchedulingGated']),
+        );
+      },
+    );
+    const [pod] = (await space.list(core.PODS, 'app=job')) as [core.Pod];
+    const first = await untilOnHost(tenant, core.PODS, pod);
+    await space.patch(core.PODS, pod.metadata.name, { metadata: { labels: { edited: 'just-now' } } });
+    const edited = await eventually(async () => {
+      const now = await untilOnHost(tenant, core.PODS, pod);
+      expect(Object.values(now.metadata.labels ?? {})).toContain('just-now');
+      return now;
+    });
+    expect(edited).toMatchObject({
+      metadata: { uid: first.metadata.uid, labels: { queue: 'one' }, annotations: { queued: 'yes' } },
+      spec: first.spec,
+    });
+
+    await host.patch(core.PODS, first.metadata, { spec: { schedulingGates: null } });
+    await space.until(JOBS, 'job', { status: { succeeded: 1 } });
+    const [done, ...others] = await space.list(core.PODS, 'app=job');
+    expect([done?.metadata.uid, done?.metadata.labels?.queue, others]).toEqual([pod.metadata.uid, undefined, []]);
+    expect(done?.status).toMatchObject({
+      containerStatuses: [{ name: 'main' }],
+      initContainerStatuses: [{ name: 'sidecar' }],
+    });
+    const node = done?.spec?.nodeName;
+    await expect(
+      tenant.client.text(`/api/v1/nodes/${node}/proxy/containerLogs/${space.name}/${pod.metadata.name}/injected`),
+    ).rejects.toThrow(/is not in pod/);
+  });
+
+  test('a default PriorityClass, a LimitRange, a quota and restricted Pod Security admit what complies', async () => {
+    const securityContext = { runAsNonRoot: true, runAsUser: 1000, seccompProfile: { type: 'RuntimeDefault' } };
+    const containers = [
+      container(IDLE, { securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } } }),
+    ];
+    const enforce = (level: string) =>
+      host.patch(
+        core.NAMESPACES,
+        { name: workloads },
+        { metadata: { labels: { 'pod-security.kubernetes.io/enforce': level } } },
+      );
+    const policies = [
+      {
+        apiVersion: 'scheduling.k8s.io/v1',
+        kind: 'PriorityClass',
+        metadata: { name: space.name },
+        value: 0,
+        globalDefault: true,
+      },
+      {
+        apiVersion: 'v1',
+        kind: 'LimitRange',
+        metadata: { name: 'defaults' },
+        spec: { limits: [{ type: 'Container', defaultRequest: { cpu: '1m' } }] },
+      },
+      {
+        apiVersion: 'v1',
+        kind: 'ResourceQuota',
+        metadata: { name: 'cpu' },
+        spec: { hard: { 'requests.cpu': '100m' } },
+      },
+    ];
+    await enforce('restricted');
+    await whileOnHost(policies, async () => {
+      await space.create(core.STATEFUL_SETS, 'set', {
+        spec: { ...replicated('set', { securityContext, containers }), serviceName: 'set' },
+      });
+      const pod = await space.untilReady('set-0');
+      expect(pod.status?.qosClass).toBe('BestEffort');
+      expect(await untilOnHost(tenant, core.PODS, pod)).toMatchObject({
+        spec: { priorityClassName: space.name },
+        status: { qosClass: 'Burstable' },
+      });
+      const greedy = await space.createPod('greedy', {
+        securityContext,
+        containers: containers.map((one) => ({ ...one, resources: { requests: { cpu: '150m' } } })),
+      });
+      await space.untilEvent(greedy, 'RefusedByHost', /exceeded quota: cpu/);
+    }).finally(() => enforce('baseline'));
+    await space.untilReady('greedy');
+  });
+
+  test("evicting a host pod deletes the tenant's gracefully, and its controller replaces it", async () => {
+    const pod = await space.untilReady('set-0');
+    await host.delete(core.PODS, await untilOnHost(tenant, core.PODS, pod));
+    await space.untilGone(core.PODS, pod);
+    await space.untilReady('set-0');
+  });
+});
+
+describe('the syncer can be away', () => {
+  test('no pod runs twice, no claim is lost, and a Service made meanwhile gets a working address', async () => {
+    const bare = await space.runPod('bare');
+    const hostBare = await untilOnHost(tenant, core.PODS, bare);
+    const keeper = await space.untilReady('plain');
+    const hostClaim = await untilOnHost(tenant, core.CLAIMS, await space.read(core.CLAIMS, 'plain'));
+    const binding = await space.create(core.CLAIMS, 'binding', {
+      spec: claimSpec({ storageClassName: await space.target.immediateClass() }),
+    });
+    await untilOnHost(tenant, core.CLAIMS, binding);
+    const taken = (await read(core.SERVICES, { namespace: 'kube-system', name: 'kube-dns' })).spec?.clusterIP;
+
+    const service = await withoutSyncer(async () => {
+      await host.delete(core.PODS, hostBare);
+      await untilGone(core.PODS, hostBare.metadata);
+      // As a tenant restored from an older backup would look: the claim is gone, and nobody saw it deleted.
+      await tenant.client.delete(core.PODS, keeper, { gracePeriodSeconds: 0 });
+      await space.patch(core.CLAIMS, 'plain', { metadata: { finalizers: null } });
+      await space.remove(core.CLAIMS, await space.read(core.CLAIMS, 'plain'));
+      return space.apply(core.SERVICES, 'late', { spec: serviceSpec('plain', { clusterIP: taken }) });
+    });
+
+    await space.untilGone(core.PODS, bare);
+    expect(await onHost(tenant, core.PODS, bare)).toBeUndefined();
+    await space.until(core.CLAIMS, 'binding', { status: { phase: 'Bound' } });
+    await untilGone(core.PODS, {
+      namespace: workloads,
+      name: (await onHost(tenant, core.PODS, keeper))?.metadata.name ?? 'gone',
+    });
+    expect((await read(core.CLAIMS, hostClaim.metadata)).metadata.deletionTimestamp).toBeUndefined();
+    await space.create(core.CLAIMS, 'plain', { spec: claimSpec() });
+    expect(await fileOf(await space.runPod('plain', keepingData('plain')), '/data/first')).toBe(keeper.metadata.uid);
+
+    const { clusterIP } = (await untilOnHost(tenant, core.SERVICES, service)).spec ?? {};
+    await space.until(core.SERVICES, 'late', {
+      metadata: { uid: service.metadata.uid },
+      spec: { clusterIP, type: 'ClusterIP' },
+    });
+    await untilAnswers(clusterIP, 80, 'plain');
+    const managers = (await space.read(core.SERVICES, 'late')).metadata.managedFields?.map(({ manager }) => manager);
+    expect(managers).toEqual(['test']);
+    await space.remove(core.CLAIMS, binding);
+    await host.delete(core.STORAGE_CLASSES, { metadata: { name: binding.spec?.storageClassName ?? '' } });
+  });
+
+  test('a settled tenant causes no write but heartbeats, even across a restart', async () => {
+    const kinds: Resource[] = [
+      core.PODS,
+      core.SERVICES,
+      core.CLAIMS,
+      core.PERSISTENT_VOLUMES,
+      core.STORAGE_CLASSES,
+      core.DEPLOYMENTS,
+    ];
+    const versions = async () =>
+      (await Promise.all(kinds.map((kind) => tenant.client.list<KubeObject>(kind))))
+        .flat()
+        .map(({ kind, metadata }) => `${kind} ${metadata.name} ${metadata.resourceVersion}`);
+    const hostWrites = async () =>
+      (await readFile(process.env.CAPN_LAB_AUDIT_LOG ?? '', 'utf8'))
+        .split('\n')
+        .filter((line) => line.includes(':capn-syncer"') && line.includes(`/namespaces/${workloads}/`));
+    const state = async () => ({ tenant: await versions(), host: await hostWrites() });
+    const settled = await eventually(async () => {
+      const before = await state();
+      await sleep(5000);
+      expect(await state()).toEqual(before);
+      return before;
+    }, PATIENCE);
+    expect(settled.host).not.toEqual([]);
+
+    const renewals = async () =>
+      (await tenant.client.list(core.LEASES, { namespace: 'kube-node-lease' })).map(({ spec }) => spec?.renewTime);
+    const renewed = await withoutSyncer(renewals);
+    await eventually(async () => expect((await renewals()).filter((time) => renewed.includes(time))).toEqual([]));
+    await eventually(async () =>
+      expect(await syncerMetrics()).toMatch(/capn_reconciles_total\{controller="pods",outcome="done"\} [1-9]/),
+    );
+    await sleep(5000);
+    expect(await state()).toEqual(settled);
+  });
+});
+
+test('deleting the Cluster removes its workload namespace, its volumes and its hand-over', async () => {
+  const volumes = async () =>
+    (await host.list(core.PERSISTENT_VOLUMES)).filter(({ spec }) => spec?.claimRef?.namespace === workloads);
+  const handover = { namespace: 'capn-system-tenants', name: tenantId(tenant.namespace, tenant.name) };
+  const left = async () =>
+    [
+      await host.get(core.NAMESPACES, { name: workloads }),
+      await host.get(core.SECRETS, handover),
+      await host.get(core.SERVICES, handover),
+      ...(await volumes()),
+    ].flatMap((object) => object?.kind ?? []);
+  expect(await left()).toEqual(expect.arrayContaining(['Namespace', 'Secret', 'Service', 'PersistentVolume']));
+  await deleteCluster(tenant);
+  await eventually(async () => expect(await left()).toEqual([]));
+});
