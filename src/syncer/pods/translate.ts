@@ -56,7 +56,9 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const machine = inputs.target.on === 'machine' ? inputs.target.node : undefined;
   const containers = (list: 'containers' | 'initContainers'): Container[] =>
     (spec[list] ?? []).map((container) => translateContainer(pod, list, container, machine));
-  const synced = syncedNow(pod, { machine, placement: placementDigest(pod, inputs) });
+  // Ephemeral containers go on record later, once it is known that the host has none of the same name.
+  const atStart = { ...pod, spec: { ...spec, ephemeralContainers: undefined } };
+  const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs) });
   return {
     metadata: withMarks(hostMetadata(inputs.home, metadata), {
       labels: hostLabels(metadata.namespace ?? '', metadata.labels),
@@ -69,7 +71,9 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
       containers: containers('containers'),
       initContainers: containers('initContainers'),
       volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim)),
-      imagePullSecrets: spec.imagePullSecrets?.map(({ name = '' }) => ({ name: hostName({ ...metadata, name }) })),
+      imagePullSecrets: spec.imagePullSecrets?.flatMap(({ name }) =>
+        name ? { name: hostName({ ...metadata, name }) } : [],
+      ),
       securityContext: allowOnly('spec.securityContext', spec.securityContext ?? {}, [
         ...SECURITY_FIELDS,
         'fsGroup',

@@ -5,6 +5,7 @@ import type { Container, Pod } from '../../kube/resources.js';
 import { hostLabels, isTenantKey } from '../naming.js';
 import { translateContainer } from './containers.js';
 import { downwardAnnotations } from './downward.js';
+import { containersOf } from './references.js';
 import { GATE, SYNCED_ANNOTATION, type Synced, syncedNow, syncedOn } from './synced.js';
 
 // Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
@@ -54,9 +55,11 @@ export function resizePatch(pod: Pod, host: Pod): JsonPatch {
 export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
   const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });
   const now = syncedNow(pod, before);
-  const containers = now.containers.map(([name, image, resources]) => {
-    const earlier = resized ? undefined : before.containers.find(([one]) => one === name);
-    return [name, image, earlier?.[2] ?? resources];
+  const containers = now.containers.flatMap(([name, image, resources]) => {
+    const earlier = before.containers.find(([one]) => one === name);
+    // The gateway opens all that is on record, so an ephemeral container must not claim the name of one of the host's.
+    if (!earlier && containersOf(host).some((held) => held.name === name)) return [];
+    return [[name, image, earlier && !resized ? earlier[2] : resources]];
   });
   const annotations = {
     ...downwardAnnotations(pod, before.machine),
