@@ -114,7 +114,12 @@ export async function splice(host: Host, home: Home, incoming: IncomingMessage, 
     .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')
     .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
   client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join('')}\r\n`);
-  await Promise.allSettled([pipeline(socket, client), pipeline(client, socket)]);
-  socket.destroy();
-  client.destroy();
+  carry(socket, client);
+  carry(client, socket);
+}
+
+/** When one side goes, the other gets what is still on its way, and then goes too. */
+function carry(from: Duplex, to: Duplex): void {
+  from.on('error', () => from.destroy()).once('close', () => to.end(() => to.destroy()));
+  from.pipe(to);
 }

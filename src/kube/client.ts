@@ -1,5 +1,5 @@
 import { sleep } from './clock.js';
-import { ApiError, hasCode, messageOf, type Status } from './errors.js';
+import { ApiError, hasCode, isAbsent, messageOf, type Status } from './errors.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
 import { type Query, resourcePath } from './paths.js';
 import type { Request, Response, Transport } from './transport.js';
@@ -73,11 +73,6 @@ function encode(body: unknown): string {
 
 function failure(action: string, error: unknown): Error {
   return error instanceof ApiError ? error : new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
-}
-
-/** A 404 that names no object is about the path: a kind that is not served, or a proxy with no route. */
-function isAbsent(error: unknown): boolean {
-  return hasCode(error, 404) && error.objectName !== undefined;
 }
 
 /** Only the message tells a failed UID precondition from a stale resourceVersion. */

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { aborted, backoff } from './clock.js';
-import { isConflict, messageOf } from './errors.js';
+import { isAbsent, isConflict, messageOf } from './errors.js';
 import type { Informer } from './informer.js';
 import { type KubeObject, keyOf, type ObjectName, parseKey } from './objects.js';
 import { WorkQueue } from './queue.js';
@@ -91,10 +91,10 @@ export class Controller {
       const failures = this.#failures.get(key) ?? 0;
       this.#failures.set(key, failures + 1);
       this.#queue.addAfter(key, backoff(failures, 50, 30_000));
-      // Losing a race to another writer is routine. Only the message is logged: errors can carry request bodies.
-      const routine = isConflict(error) || signal.aborted;
-      log[routine ? 'debug' : 'error']({ controller, key, cause: messageOf(error) }, 'reconcile failed');
-      return isConflict(error) ? 'conflict' : 'error';
+      // Losing a race to a writer or a deleter is routine. Only the message is logged: errors can carry request bodies.
+      const lostRace = isConflict(error) || isAbsent(error);
+      log[lostRace || signal.aborted ? 'debug' : 'error']({ controller, key, cause: messageOf(error) }, 'reconcile failed');
+      return lostRace ? 'conflict' : 'error';
     }
   }
 }

@@ -29,6 +29,11 @@ export function hasCode(error: unknown, ...codes: readonly number[]): error is A
 
 export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
 
+/** A 404 that names no object is about the path: a kind that is not served, or a proxy with no route. */
+export function isAbsent(error: unknown): boolean {
+  return hasCode(error, 404) && error.objectName !== undefined;
+}
+
 /** Someone else wrote first: a stale resourceVersion or precondition, or a name already taken. */
 export const isConflict = (error: unknown): boolean => hasCode(error, 409);
 

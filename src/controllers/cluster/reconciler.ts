@@ -5,7 +5,7 @@ import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/ne
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
-import { labelledCluster, ofCluster, referredTo } from '../caches.js';
+import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
 import { Phases } from '../phases.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
@@ -62,6 +62,12 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
     );
   }
   const id = tenantId(namespace, name);
+  const controlPlane = controlPlaneOf(caches, cluster);
+  if (object.status?.initialization?.provisioned && (!controlPlane || isDeleting(controlPlane))) {
+    // The syncer has nobody left to talk to. What is on the host stays until this object goes.
+    await takeBack(context, id);
+    throw new Blocked(Progress.WaitingForControlPlane, 'The control plane has been deleted');
+  }
   const status: NonNullable<NestedCluster['status']> = {
     nodeMode: nodeModeOf(
       object,

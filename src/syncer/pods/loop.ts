@@ -84,7 +84,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     if (isDeleting(cached) || (isFinished(cached) && !isFinished(host))) {
       await stopOnHost(host, cached.metadata.deletionGracePeriodSeconds);
       if (cached.spec?.nodeName) await pullStatus(cached, host);
-      return;
+      // A long shutdown can outlast a token.
+      return isFinished(cached) || isFinished(host) ? DONE : until(await ensureTokens(tenant, cached));
     }
     if (isMisplaced(cached, host)) return hostApi.delete(PODS, host, { ifUnchanged: true });
 
