@@ -4,19 +4,27 @@ import { apiServerWorkload, type Surroundings } from './api-server.js';
 import { blueprint } from './blueprint.fixture.js';
 import { controllerManagerWorkload } from './controller-manager.js';
 import { etcdWorkload, NEVER_BOUND_CLASS } from './etcd.js';
+import { schedulerWorkload } from './scheduler.js';
 
 type Spec = Partial<NestedControlPlaneSpec>;
 
 const pair = (name: string) => ({ cert: `${name} certificate`, key: `${name} key` });
-const authorities = { ca: pair('ca'), etcd: pair('etcd'), proxy: pair('proxy'), sa: pair('sa') };
+const authorities = {
+  ca: pair('ca'),
+  etcd: pair('etcd'),
+  proxy: pair('proxy'),
+  sa: pair('sa'),
+  gateway: pair('gateway'),
+};
 const usual: Surroundings = { authorities, serviceRanges: ['10.96.0.0/16'], dataGeneration: '' };
-const COMPONENTS = ['etcd', 'apiServer', 'controllerManager'] as const;
+const COMPONENTS = ['etcd', 'apiServer', 'controllerManager', 'scheduler'] as const;
 
 function plan(spec: Spec = {}, surroundings = usual, from = blueprint(spec)) {
   return {
     etcd: etcdWorkload(from, surroundings.authorities),
     apiServer: apiServerWorkload(from, surroundings),
     controllerManager: controllerManagerWorkload(from, surroundings),
+    scheduler: schedulerWorkload(from, surroundings),
   };
 }
 
@@ -27,7 +35,7 @@ const restartedBy = (planned: ReturnType<typeof plan>) =>
 describe('inputs', () => {
   // If one of these fails, the new provider would restart every tenant. Mend the code, not the value.
   test('the digests of an empty spec never change', () => {
-    expect(inputsOf(plan())).toEqual(['ca6e9f4639feb9b1', '30c273c50e7497eb', '9be4944ecf72c9d1']);
+    expect(inputsOf(plan())).toEqual(['ca6e9f4639feb9b1', '12ab11cc8c0f3471', '9be4944ecf72c9d1', '240563c36112653a']);
   });
 
   test('nor do those of a full one', () => {
@@ -47,8 +55,9 @@ describe('inputs', () => {
       etcd: component,
       apiServer: component,
       controllerManager: component,
+      scheduler: component,
     });
-    expect(inputsOf(planned)).toEqual(['027b6f5f285cede1', '1c575aa3faff6e23', 'bd5edb02f0d135f7']);
+    expect(inputsOf(planned)).toEqual(['027b6f5f285cede1', 'd78b61db91b90621', 'bd5edb02f0d135f7', 'bb7df83e61d0c3b9']);
   });
 
   test.each<[Spec, readonly string[]]>([
@@ -57,9 +66,10 @@ describe('inputs', () => {
     [{ exposure: { type: 'LoadBalancer', host: 'api.example.com' } }, []],
     [{ apiServer: { certSANs: ['api.example.com'] } }, []],
     [{ etcd: { storage: { size: '8Gi', deletionPolicy: 'Retain' } } }, []],
-    [{ version: 'v1.35.0' }, ['apiServer', 'controllerManager']],
+    [{ version: 'v1.35.0' }, ['apiServer', 'controllerManager', 'scheduler']],
     [{ apiServer: { extraArgs: [{ name: 'v', value: '2' }] } }, ['apiServer']],
     [{ controllerManager: { image: 'mine' } }, ['controllerManager']],
+    [{ scheduler: { image: 'mine' } }, ['scheduler']],
     [{ etcd: { resources: { requests: { cpu: 1 } } } }, ['etcd']],
     [{ imageRegistry: 'example.com' }, COMPONENTS],
     [{ placement: { nodeSelector: { pool: 'a' } } }, COMPONENTS],
@@ -70,9 +80,14 @@ describe('inputs', () => {
 
   test('what a process reads only at its start restarts it', () => {
     const withNew = (name: string) => plan({}, { ...usual, authorities: { ...authorities, [name]: pair('new') } });
-    expect(restartedBy(withNew('ca'))).toEqual(['apiServer', 'controllerManager']);
+    expect(restartedBy(withNew('ca'))).toEqual(['apiServer', 'controllerManager', 'scheduler']);
+    expect(restartedBy(withNew('gateway'))).toEqual(['apiServer']);
     expect(restartedBy(withNew('etcd'))).toEqual(['etcd', 'apiServer']);
-    expect(restartedBy(plan({}, { ...usual, dataGeneration: 'new' }))).toEqual(['apiServer', 'controllerManager']);
+    expect(restartedBy(plan({}, { ...usual, dataGeneration: 'new' }))).toEqual([
+      'apiServer',
+      'controllerManager',
+      'scheduler',
+    ]);
     const otherDomain = blueprint({}, { clusterNetwork: { serviceDomain: 'tenant.test' } });
     expect(restartedBy(plan({}, usual, otherDomain))).toEqual(['apiServer']);
   });
@@ -143,6 +158,6 @@ test('ephemeral etcd has no claim at all', () => {
   expect(spec?.template.spec?.volumes).toContainEqual({ name: 'capn-data', emptyDir: {} });
 });
 
-test('replicas are API servers, with one standby controller manager', () => {
-  expect(COMPONENTS.map((name) => plan({ replicas: 5 })[name].object.spec?.replicas)).toEqual([1, 5, 2]);
+test('replicas are API servers, with one standby controller manager and scheduler', () => {
+  expect(COMPONENTS.map((name) => plan({ replicas: 5 })[name].object.spec?.replicas)).toEqual([1, 5, 2, 2]);
 });

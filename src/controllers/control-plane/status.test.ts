@@ -73,6 +73,13 @@ test('so do a missing outside address and a held template', () => {
   });
 });
 
+test('a scheduler counts only where there is one, and is an outage only when stuck', () => {
+  expect(conditions().SchedulerReady).toBe(true);
+  expect(conditions({ scheduler: absent })).toMatchObject({ Available: true, SchedulerReady: 'WaitingForAPIServer' });
+  const stuck = { ...absent, workload: workload(1), obstacle: pullFailed };
+  expect(conditions({ scheduler: stuck }).Available).toBe('ImagePullFailed');
+});
+
 test('a ready pod is not enough: the API must answer through its Service', () => {
   expect(conditions({ unreachable }).Available).toBe('APIUnreachable');
   const status = statusOf(blueprint(), survey({ unreachable }));

@@ -39,5 +39,6 @@ test('it registers with its taints, but without labels that NodeRestriction woul
     'kubernetes.io/hostname': 'worker',
     'kubernetes.io/os': 'linux',
     'kubernetes.io/arch': 'arm64',
+    'nested.cluster.x-k8s.io/machine': 'true',
   });
 });

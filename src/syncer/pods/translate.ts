@@ -30,15 +30,34 @@ const PASSED = [
 ] as const;
 
 const TRANSLATED = [
-  ...['containers', 'initContainers', 'ephemeralContainers', 'volumes', 'imagePullSecrets', 'securityContext'],
-  ...['dnsPolicy', 'dnsConfig', 'hostname', 'enableServiceLinks', 'schedulingGates'],
-  ...['nodeName', 'nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints'],
+  'containers',
+  'initContainers',
+  'ephemeralContainers',
+  'volumes',
+  'imagePullSecrets',
+  'securityContext',
+  'dnsPolicy',
+  'dnsConfig',
+  'hostname',
+  'enableServiceLinks',
+  'schedulingGates',
+  'nodeName',
+  'nodeSelector',
+  'affinity',
+  'tolerations',
+  'topologySpreadConstraints',
 ];
 
 // These have their effect inside the tenant.
 const TENANT_ONLY = [
-  ...['serviceAccount', 'serviceAccountName', 'automountServiceAccountToken', 'subdomain'],
-  ...['schedulerName', 'priority', 'priorityClassName', 'preemptionPolicy'],
+  'serviceAccount',
+  'serviceAccountName',
+  'automountServiceAccountToken',
+  'subdomain',
+  'schedulerName',
+  'priority',
+  'priorityClassName',
+  'preemptionPolicy',
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */

@@ -149,7 +149,12 @@ test('kubectl scale changes the replicas', async () => {
 });
 
 test.each([
-  ['nc', { controlPlaneEndpoint: { host: 'api.test' } }, {}, { READY: 'True', ENDPOINT: 'api.test' }],
+  [
+    'nc',
+    { controlPlaneEndpoint: { host: 'api.test' } },
+    { nodeMode: 'Used', workloadNamespace: 'mine' },
+    { READY: 'True', NODES: 'Used', WORKLOADS: 'mine', ENDPOINT: 'api.test' },
+  ],
   [
     'ncp',
     { version: '1.34.3', replicas: 3 },

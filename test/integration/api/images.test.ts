@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { defaultImage } from '../../../src/controllers/control-plane/images.js';
+import { defaultDnsImage, defaultImage } from '../../../src/controllers/control-plane/images.js';
 
 const output = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 
@@ -16,7 +16,8 @@ test.each([
   const version = `${/^v([\d.]+)/.exec(output(kubeadm, 'version', '-o', 'short'))?.[1]}${build}`;
   const flags = [`--kubernetes-version=v${version}`, ...(imageRegistry ? [`--image-repository=${imageRegistry}`] : [])];
   const theirs = output(kubeadm, 'config', 'images', 'list', ...flags).split('\n');
-  for (const component of ['etcd', 'apiserver', 'controller-manager'] as const) {
+  for (const component of ['etcd', 'apiserver', 'controller-manager', 'scheduler'] as const) {
     expect(theirs).toContain(defaultImage(component, { version, imageRegistry }));
   }
+  expect(theirs).toContain(defaultDnsImage({ version, imageRegistry }));
 });

@@ -82,6 +82,13 @@ const BALANCER_CLASS = {
   spec: exposure,
 };
 
+const WORKLOADS = {
+  kind: NESTED_CLUSTERS,
+  field: 'spec.workloadNamespace',
+  fix: "cannot change, since the tenant's volumes are there",
+};
+const IN_EFFECT = { workloadNamespace: 'first' };
+
 export const REFUSALS: readonly Refusal[] = [
   {
     field: 'spec.version',
@@ -108,6 +115,7 @@ export const REFUSALS: readonly Refusal[] = [
   },
   ...componentRefusals('apiServer', ['etcd-servers', 'service-cluster-ip-range']),
   ...componentRefusals('controllerManager', ['kubeconfig']),
+  ...componentRefusals('scheduler', ['config']),
   ...componentRefusals('etcd', ['data-dir']),
   {
     field: 'spec.apiServer.resources.limits.memory',
@@ -182,6 +190,41 @@ export const REFUSALS: readonly Refusal[] = [
   { ...SHRINK, before: { spec: storage({ size: '9Gi' }), status: HOLDS_DATA }, bad: ['3Gi'], good: ['4Gi', undefined] },
 
   { ...HOST, kind: NESTED_CLUSTERS, field: 'spec.controlPlaneEndpoint.host', bad: BAD_HOSTS, good: GOOD_HOSTS },
+  { ...WORKLOADS, fix: 'should match', bad: ['a.b', 'A', ''], good: ['a-b'] },
+  { ...WORKLOADS, before: { spec: { workloadNamespace: 'typo' } }, bad: [], good: ['first', undefined] },
+  { ...WORKLOADS, before: { spec: {}, status: IN_EFFECT }, bad: ['second'], good: ['first', undefined] },
+  { ...WORKLOADS, before: { spec: IN_EFFECT, status: IN_EFFECT }, bad: ['second', undefined], good: ['first'] },
+  {
+    kind: NESTED_CLUSTERS,
+    field: 'spec.nodes.mode',
+    fix: '"Auto", "Used"',
+    bad: ['auto'],
+    good: ['Auto', 'Used', 'All', 'Machines'],
+  },
+  {
+    kind: NESTED_CLUSTERS,
+    field: 'spec.nodes.selector.matchExpressions[0]',
+    fix: 'In and NotIn need values',
+    bad: [
+      { key: 'pool', operator: 'In' },
+      { key: 'pool', operator: 'NotIn', values: [] },
+      { key: 'pool', operator: 'Exists', values: ['a'] },
+    ],
+    good: [
+      { key: 'pool', operator: 'In', values: ['a'] },
+      { key: 'pool', operator: 'DoesNotExist' },
+    ],
+  },
+  {
+    kind: NESTED_CLUSTERS,
+    field: 'spec.services.allowedEndpointRanges[0]',
+    fix: 'must be a CIDR, such as 192.0.2.0/24',
+    bad: ['192.0.2.1', '192.0.2.0/33'],
+    good: ['192.0.2.0/24', '2001:db8::/32'],
+  },
+  { kind: NESTED_CLUSTERS, field: 'spec.storage.allowedClasses[0]', fix: 'should match', bad: ['a b'], good: ['fast'] },
+  { kind: NESTED_CLUSTERS, field: 'spec.dns.image', fix: 'should match', bad: ['a b'], good: ['example.com/dns:1'] },
+  { kind: NESTED_MACHINES, field: 'spec.placement.nodeSelector.pool', fix: 'should match', bad: ['a b'], good: ['a'] },
   { kind: NESTED_MACHINES, field: 'spec.capacity.cpu', fix: 'should match', bad: ['two'], good: [2, '500m'] },
   {
     kind: NESTED_MACHINES,

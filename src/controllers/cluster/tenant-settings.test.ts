@@ -1,0 +1,53 @@
+import { expect, test } from '@jest/globals';
+import type { Machine } from '../../api/cluster-api.js';
+import { ZONE_LABEL } from '../../api/labels.js';
+import { tenantId } from '../../api/names.js';
+import { type TenantFacts, tenantSettings } from './tenant-settings.js';
+
+const metadata = { namespace: 'team', name: 'demo' };
+const settingsWith = (facts: Partial<TenantFacts>) =>
+  tenantSettings({
+    cluster: { metadata, spec: {} },
+    infrastructure: { metadata },
+    controlPlane: { metadata, spec: { version: 'v1.34.3' } },
+    machines: [],
+    nodeMode: 'Used',
+    workloadNamespace: 'workloads',
+    apiAddress: '10.96.0.9',
+    providerNamespace: 'capn-system',
+    ...facts,
+  });
+
+test('by default every class is allowed, and no foreign address', () => {
+  expect(settingsWith({})).toMatchObject({
+    cluster: 'team/demo',
+    gatewayHost: `${tenantId('team', 'demo')}.capn-system-tenants.svc`,
+    dnsDomain: 'cluster.local',
+    mirrorClasses: true,
+    allowedClasses: undefined,
+    allowedEndpointRanges: [],
+  });
+});
+
+test("the NestedCluster's limits are passed on, even an empty list", () => {
+  const storage = { mirrorClasses: false, allowedClasses: [] };
+  const services = { allowedEndpointRanges: ['192.0.2.0/24'] };
+  const selector = { matchLabels: { pool: 'a' } };
+  const spec = { storage, services, nodes: { selector }, dns: { image: 'mine' } };
+  expect(settingsWith({ infrastructure: { metadata, spec } })).toMatchObject({
+    ...storage,
+    ...services,
+    nodeSelector: selector,
+    dnsImage: 'mine',
+  });
+});
+
+test("a failure domain narrows a Machine's placement, and the order of Machines changes nothing", () => {
+  const nested = { metadata, spec: { placement: { nodeSelector: { pool: 'a' } } } };
+  const machine = (name: string, failureDomain?: string) =>
+    [{ metadata: { name }, spec: { failureDomain } } as Machine, nested] as const;
+  expect(Object.entries(settingsWith({ machines: [machine('b'), machine('a', 'x')] }).machines)).toEqual([
+    ['a', { nodeSelector: { pool: 'a', [ZONE_LABEL]: 'x' } }],
+    ['b', { nodeSelector: { pool: 'a' } }],
+  ]);
+});

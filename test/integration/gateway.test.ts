@@ -1,0 +1,213 @@
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { request } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { type ConnectionOptions, connect } from 'node:tls';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { pino } from 'pino';
+import type { Handover } from '../../src/api/handover.js';
+import { TENANT_LABEL } from '../../src/api/labels.js';
+import { SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
+import { type Gateway, serveGateway } from '../../src/gateway/server.js';
+import { NAMESPACES, PODS, SERVICES, type ServiceSpec } from '../../src/kube/resources.js';
+import { createAuthority, issueCertificate, type KeyPair } from '../../src/pki/certificate.js';
+import { ORIGIN_ANNOTATION } from '../../src/syncer/naming.js';
+import { hostPod, pod, settings, there } from '../../src/syncer/syncer.fixture.js';
+import { type ApiServer, startApiServer } from '../support/api-server.js';
+
+const validity = { now: new Date(), lifetimeSeconds: 86_400 };
+const clientOf = (authority: KeyPair) =>
+  issueCertificate(authority, { commonName: 'kube-apiserver', usages: ['client'] }, validity);
+
+function makeTenant(id: string) {
+  const gatewayHost = `${id}.tenants.svc`;
+  const [gatewayCa, clusterCa] = [createAuthority('gateway', validity), createAuthority('kubernetes', validity)];
+  const serving = issueCertificate(
+    gatewayCa,
+    { commonName: id, usages: ['server'], altNames: [gatewayHost] },
+    validity,
+  );
+  const handover: Handover = {
+    id,
+    settings: settings({ gatewayHost, workloadNamespace: `${id}-workloads` }),
+    client: { ca: clusterCa.cert, ...clientOf(clusterCa) },
+    gateway: { ca: gatewayCa.cert, ...serving },
+  };
+  const dial = { servername: gatewayHost, ca: gatewayCa.cert };
+  const identity = clientOf(gatewayCa);
+  return { handover, home: { id, namespace: `${id}-workloads` }, dial, identity, tls: { ...dial, ...identity } };
+}
+
+const [ours, theirs] = [makeTenant('ours'), makeTenant('theirs')];
+const LOGS = '/containerLogs/shop/web/app';
+const UPGRADE = { connection: 'Upgrade', upgrade: 'SPDY/3.1' };
+
+let server: ApiServer;
+let gateway: Gateway;
+
+beforeAll(async () => {
+  server = await startApiServer();
+  for (const { home } of [ours, theirs]) await server.client.create(NAMESPACES, { metadata: { name: home.namespace } });
+  const create = (name: string, { home } = ours, marks = {}) => {
+    const { metadata, spec } = hostPod(pod({}, { name }), { home });
+    const containers = [...(spec?.containers ?? []), { name: 'sidecar', image: 'mesh' }];
+    return server.client.create(PODS, { metadata: { ...metadata, ...marks }, spec: { ...spec, containers } });
+  };
+  await create('web');
+  await create('private', theirs);
+  await create('mislabelled', ours, { labels: { [TENANT_LABEL]: 'theirs' } });
+  await create('misnamed', ours, { annotations: { [ORIGIN_ANNOTATION]: 'shop/other' } });
+  gateway = await serveGateway({
+    listen: { host: '127.0.0.1', port: 0 },
+    host: { api: server.client, endpoint: server.endpoint },
+    tenant: (id) => [ours, theirs].find(({ home }) => home.id === id)?.handover,
+    log: pino({ level: 'silent' }),
+  });
+});
+afterAll(() => {
+  gateway?.close();
+  return server?.stop();
+});
+
+async function call(tls: ConnectionOptions, path: string, { body, headers }: { body?: string; headers?: object } = {}) {
+  const socket = connect({ host: '127.0.0.1', port: gateway.port, ...tls });
+  let session: Buffer | undefined;
+  socket.on('session', (ticket) => {
+    session = ticket;
+  });
+  try {
+    await once(socket, 'secureConnect');
+    const resumed = socket.isSessionReused();
+    const method = body === undefined ? 'GET' : 'POST';
+    const outgoing = request({ createConnection: () => socket, path, method, headers: { ...headers } }).end(body);
+    const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
+    return { status: answer.statusCode, text: await text(answer), session, resumed };
+  } finally {
+    socket.destroy();
+  }
+}
+
+describe('callers', () => {
+  test.each([
+    ['no certificate', {}],
+    ["the other tenant's gateway certificate", theirs.identity],
+    ["a certificate from the tenant's cluster CA", ours.handover.client],
+    ["the gateway's own serving certificate", ours.handover.gateway],
+  ])('%s gets nothing', async (_who, identity) => {
+    const tls = { ...identity, ...ours.dial };
+    const answers = [
+      await call(tls, LOGS),
+      await call(tls, '/exec/shop/web/app?command=ls', { headers: UPGRADE }),
+      await call(tls, SERVICE_ADMISSION_PATH, { body: '{}' }),
+    ];
+    expect(answers.map(({ status }) => status)).toEqual([401, 401, 401]);
+  });
+
+  test.each(['nobody.tenants.svc', 'ours.elsewhere.svc', ''])('the name %j gets no handshake', async (servername) => {
+    await expect(call({ ...ours.tls, servername, checkServerIdentity: () => undefined }, LOGS)).rejects.toThrow(
+      /TLS|SSL/,
+    );
+  });
+
+  describe.each(['TLSv1.2', 'TLSv1.3'] as const)('a resumed %s session', (maxVersion) => {
+    test("does not carry one tenant into another's pods", async () => {
+      const { session } = await call({ ...theirs.tls, maxVersion }, '/pods');
+      const tls = { ...theirs.identity, ...ours.dial, maxVersion, session, rejectUnauthorized: false };
+      const answer = await call(tls, LOGS);
+      expect(answer.resumed).toBe(true);
+      // TLS 1.2 keeps the session's first name, so the caller is still its own tenant, which has no such pod.
+      expect(answer.text).toMatch(/own API server|is not running on the host/);
+    });
+
+    test('does not make a stranger known', async () => {
+      const { session } = await call({ ...ours.dial, maxVersion }, LOGS);
+      expect(await call({ ...ours.dial, maxVersion, session }, LOGS)).toMatchObject({ status: 401, resumed: true });
+    });
+  });
+});
+
+describe('the kubelet API', () => {
+  // No pod here is on a node, so the host's own answer shows that a request went through.
+  test("passes a request for the tenant's own container on, and answers in the tenant's names", async () => {
+    expect(await call(ours.tls, '/exec/shop/web/app?command=ls&output=1', { headers: UPGRADE })).toMatchObject({
+      status: 400,
+      text: 'pod web does not have a host assigned',
+    });
+  });
+
+  test.each([
+    ['shop/private/app', 'is not running on the host'],
+    [`theirs-workloads/${there('private')}/app`, 'is not running on the host'],
+    ['shop/mislabelled/app', 'is not running on the host'],
+    ['shop/misnamed/app', 'is not running on the host'],
+    ['shop/web/sidecar', 'container sidecar is not in pod shop/web'],
+  ])('refuses %s', async (names, why) => {
+    const refusal = { status: 400, text: expect.stringContaining(why) };
+    expect(await call(ours.tls, `/containerLogs/${names}`)).toMatchObject(refusal);
+    expect(await call(ours.tls, `/exec/${names}?command=ls`, { headers: UPGRADE })).toMatchObject(refusal);
+  });
+
+  test.each(['/pods', '/metrics', '/stats/summary', '/logs/', '/run/shop/web/app'])('has no %s', async (path) => {
+    expect((await call(ours.tls, path)).status).toBe(404);
+  });
+});
+
+describe('Service admission', () => {
+  const ports = [{ port: 80 }];
+  const onHost = (name: string, { home } = ours) =>
+    server.client.get(SERVICES, { namespace: home.namespace, name: there(name) });
+
+  async function admit(name: string, spec: ServiceSpec, { dryRun = false, tenant = ours } = {}) {
+    const review = { request: { uid: 'u', namespace: 'shop', dryRun, object: { metadata: { name }, spec } } };
+    const answer = await call(tenant.tls, SERVICE_ADMISSION_PATH, { body: JSON.stringify(review) });
+    const { patch, ...response } = JSON.parse(answer.text).response;
+    return { ...response, spec: patch && JSON.parse(Buffer.from(patch, 'base64').toString())[0].value };
+  }
+
+  test("gives a Service the host's address and node port, and keeps the tenant's selector", async () => {
+    const asked = { type: 'NodePort', ports, selector: { app: 'web' } };
+    const answer = await admit('new', asked);
+    const { clusterIP, ports: [port] = [] } = (await onHost('new'))?.spec ?? {};
+    expect([clusterIP, port?.nodePort]).toEqual([expect.stringMatching(/^10\.96\./), expect.any(Number)]);
+    expect(answer).toMatchObject({ uid: 'u', allowed: true, spec: { ...asked, clusterIP } });
+    expect(answer.spec.ports).toEqual([{ port: 80, nodePort: port?.nodePort }]);
+  });
+
+  test('changes nothing that exists', async () => {
+    await admit('twice', { ports });
+    const before = await onHost('twice');
+    const { spec } = await admit('twice', { type: 'NodePort', ports: [{ port: 81 }] });
+    expect(spec.clusterIP).toBe(before?.spec?.clusterIP);
+    expect(await onHost('twice')).toEqual(before);
+  });
+
+  test.each<[string, ServiceSpec, boolean]>([
+    ['dry-run', { ports }, true],
+    ['headless', { ports, clusterIP: 'None' }, false],
+    ['external', { type: 'ExternalName', externalName: 'a.test' }, false],
+    ['portless', {}, false],
+    ['', { ports }, false],
+  ])('lets %j pass, and reserves nothing', async (name, spec, dryRun) => {
+    expect(await admit(name, spec, { dryRun })).toEqual({ uid: 'u', allowed: true });
+    expect(await onHost(name)).toBeUndefined();
+  });
+
+  test('denies an address or a node port that another tenant has', async () => {
+    const { spec } = await admit('taken', { type: 'NodePort', ports }, { tenant: theirs });
+    const denial = { allowed: false, status: { code: 422, message: expect.stringContaining('already allocated') } };
+    expect(await admit('taken', { ports, clusterIP: spec.clusterIP })).toMatchObject(denial);
+    expect(await admit('taken', { type: 'NodePort', ports: spec.ports })).toMatchObject(denial);
+    expect(await onHost('taken')).toBeUndefined();
+  });
+
+  test.each([
+    '',
+    '{',
+    'null',
+    '{"request":{}}',
+    '{"request":{"uid":"u","namespace":"shop","object":{"metadata":{},"spec":{"ports":[null]}}}}',
+    '{"request":{"uid":"u","namespace":"shop","object":{"metadata":{},"spec":{"selector":{"a":1}}}}}',
+  ])('answers %j with 400', async (body) => {
+    expect((await call(ours.tls, SERVICE_ADMISSION_PATH, { body })).status).toBe(400);
+  });
+});
