@@ -7,7 +7,12 @@ import { HOME, SEEDED, there } from './syncer.fixture.js';
 
 const { hostKey, hostName, NAMESPACE_LABEL } = naming;
 const SERVICE_NAME = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
-const text = fc.string({ unit: fc.constantFrom(...'ab0-.:X'), minLength: 1, maxLength: 253, size: 'max' });
+const text = fc.string({
+  unit: fc.constantFrom('a', 'b', '0', '-', '.', ':', 'X'),
+  minLength: 1,
+  maxLength: 253,
+  size: 'max',
+});
 
 // If this fails, a new provider would lose every host object. Mend the code, not the value.
 test('names never change', () => {

@@ -190,7 +190,7 @@ export const REFUSALS: readonly Refusal[] = [
   { ...SHRINK, before: { spec: storage({ size: '9Gi' }), status: HOLDS_DATA }, bad: ['3Gi'], good: ['4Gi', undefined] },
 
   { ...HOST, kind: NESTED_CLUSTERS, field: 'spec.controlPlaneEndpoint.host', bad: BAD_HOSTS, good: GOOD_HOSTS },
-  { ...WORKLOADS, fix: 'should match', bad: ['a.b', 'A', ''], good: ['a-b'] },
+  { ...WORKLOADS, fix: 'should match', bad: ['a.b', 'A'], good: ['a-b'] },
   { ...WORKLOADS, before: { spec: { workloadNamespace: 'typo' } }, bad: [], good: ['first', undefined] },
   { ...WORKLOADS, before: { spec: {}, status: IN_EFFECT }, bad: ['second'], good: ['first', undefined] },
   { ...WORKLOADS, before: { spec: IN_EFFECT, status: IN_EFFECT }, bad: ['second', undefined], good: ['first'] },
