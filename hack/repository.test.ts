@@ -39,7 +39,7 @@ test('the metadata has this minor version', () => {
 });
 
 test.each([
-  ['infrastructure-components.yaml', 'docs/manager.md'],
+  ['infrastructure-components.yaml', 'docs/processes.md'],
   ['cluster-template.yaml', 'docs/clusters.md'],
 ])('every variable of %s is in %s', (file, page) => {
   const manual = readFileSync(page, 'utf8');

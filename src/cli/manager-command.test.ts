@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { Metrics } from '../kube/metrics.js';
 import { managerCommand } from './manager-command.js';
 
-const manual = readFileSync('docs/manager.md', 'utf8');
+const manual = readFileSync('docs/processes.md', 'utf8');
 const documented = (pattern: RegExp) => [...manual.matchAll(pattern)].map(([, name]) => name);
 
 test('the manual lists every flag, and no other', () => {

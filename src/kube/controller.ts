@@ -93,7 +93,10 @@ export class Controller {
       this.#queue.addAfter(key, backoff(failures, 50, 30_000));
       // Losing a race to a writer or a deleter is routine. Only the message is logged: errors can carry request bodies.
       const lostRace = isConflict(error) || isAbsent(error);
-      log[lostRace || signal.aborted ? 'debug' : 'error']({ controller, key, cause: messageOf(error) }, 'reconcile failed');
+      log[lostRace || signal.aborted ? 'debug' : 'error'](
+        { controller, key, cause: messageOf(error) },
+        'reconcile failed',
+      );
       return lostRace ? 'conflict' : 'error';
     }
   }

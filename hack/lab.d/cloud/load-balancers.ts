@@ -32,7 +32,7 @@ export function loadBalancerController(
       const service = services.get(name);
       const ingress = service && addressesOf(service, ranges).map((ip) => ({ ip }));
       // An address that someone else has written stays, so that a test can move a load balancer.
-      if (!ingress?.length || service.status?.loadBalancer?.ingress?.length) return DONE;
+      if (!service || !ingress?.length || service.status?.loadBalancer?.ingress?.length) return DONE;
       const patch = {
         metadata: { resourceVersion: service.metadata.resourceVersion },
         status: { loadBalancer: { ingress } },

@@ -52,7 +52,7 @@ function nodeFor({ nodes }: Storage, claim: Claim, storageClass: StorageClass): 
   if (storageClass.volumeBindingMode === 'WaitForFirstConsumer') return claim.metadata.annotations?.[SELECTED_NODE];
   const candidates = nodes.list().filter((node) => isUsable(node) && isAllowed(node, storageClass));
   // Blind to the pod, as a cloud is. A UID is random, so the volumes spread.
-  return candidates[Number.parseInt(claim.metadata.uid.slice(0, 8), 16) % candidates.length]?.metadata.name;
+  return candidates[Number.parseInt(claim.metadata.uid?.slice(0, 8) ?? '0', 16) % candidates.length]?.metadata.name;
 }
 
 async function provision(storage: Storage, claim: Claim): Promise<Result> {

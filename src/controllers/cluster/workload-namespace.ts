@@ -54,6 +54,11 @@ export async function ensureWorkloadNamespace(
   if (live && isDeleting(live)) throw new Blocked(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
   if (live) {
     await claim(context, live, id, clusterNamespace);
+  } else if (name !== id && /^(capn|kube)-/.test(name)) {
+    throw new Blocked(
+      Fault.WorkloadNamespaceRefused,
+      `Namespace ${name} has a reserved prefix: name another in spec.workloadNamespace`,
+    );
   } else {
     const labels = { ...MANAGED_LABELS, [TENANT_LABEL]: id, [POD_SECURITY]: 'baseline' };
     await context.host.create(core.NAMESPACES, { metadata: { name, labels } });

@@ -11,7 +11,10 @@ export const secondsAgo = (seconds: number): string => new Date(NOW.getTime() - 
 export function blueprint(spec: Partial<NestedControlPlaneSpec> = {}, cluster: Cluster['spec'] = {}): Blueprint {
   const metadata = { namespace: 'team', name: 'demo', uid: 'uid' };
   const controlPlane = { metadata, spec: { version: 'v1.34.3', ...spec } };
-  return blueprintOf(controlPlane, { metadata, spec: cluster }, undefined, { hostDnsDomain: 'host.test', providerNamespace: 'capn-system' });
+  return blueprintOf(controlPlane, { metadata, spec: cluster }, undefined, {
+    hostDnsDomain: 'host.test',
+    providerNamespace: 'capn-system',
+  });
 }
 
 export function readyPod(annotations: Record<string, string> = {}): Pod {

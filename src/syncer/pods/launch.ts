@@ -1,3 +1,4 @@
+import { findCondition } from '../../kube/conditions.js';
 import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import type { Claim, Pod } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
@@ -63,6 +64,17 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; m
   return { claims };
 }
 
+const isBound = ({ spec }: Claim): boolean => !!spec?.volumeName;
+
+/** A claim can bind after its pod was held to its Machine's placement, and in a zone outside that. */
+export function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: Target): boolean {
+  if (target.on !== 'machine' || findCondition(host, 'PodScheduled')?.reason !== 'Unschedulable') return false;
+  const held = target.placement.nodeSelector ?? {};
+  const isHeld =
+    Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
+  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some(isBound);
+}
+
 /** Creates the host pod, after all that it mounts. Returns when its tokens are due. */
 export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: Target): Promise<Date | undefined> {
   const { home, settings, caches, hostCaches } = tenant;
@@ -75,7 +87,7 @@ export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: T
     dnsDomain: settings.dnsDomain,
     dnsServer,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
-    hasBoundClaim: [...claims.values()].some(({ spec }) => spec?.volumeName),
+    hasBoundClaim: [...claims.values()].some(isBound),
     namespaces: () => caches.namespaces.list(),
   });
   if (missing) throw new Refusal('Waiting', missing);

@@ -8,7 +8,7 @@ import { counterpart, reconcilerOf } from '../engine.js';
 import { hostName, inTenantWords, originOf, originUid } from '../naming.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { bind, decisionFor, launch, placementFor } from './launch.js';
+import { bind, decisionFor, isStranded, launch, placementFor } from './launch.js';
 import { hasStarted, isFinished } from './phase.js';
 import { pushChanges } from './push.js';
 import { referencesOf } from './references.js';
@@ -75,7 +75,10 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     if (host.spec?.nodeName) return false;
     const decision = decisionFor(tenant, pod);
     if (decision.on === 'hold' || decision.on === 'bind') return true;
-    return placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement;
+    return (
+      placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement ||
+      isStranded(tenant, pod, host, decision)
+    );
   }
 
   async function both(cached: Pod, host: Pod): Promise<Result | void> {

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../kube/resources.js';
 import { requirementsOf } from '../../kube/selectors.js';
+import { allowOnly } from '../refusal.js';
 import { translatePodRules, translateSpread } from './spreading.js';
 import type { Target } from './target.js';
 
@@ -53,6 +54,7 @@ function toleratesCordon({ spec }: Pod): boolean {
 export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement {
   const { target, namespaces, hasBoundClaim } = inputs;
   const { affinity, nodeSelector, tolerations } = pod.spec ?? {};
+  allowOnly('spec.affinity', affinity ?? {}, ['nodeAffinity', 'podAffinity', 'podAntiAffinity']);
   const matchExpressions = requirementsOf(inputs.allowedNodes);
   const alreadyPlaced = target.node !== undefined;
   const amongPods = (nodeAffinity: NodeAffinity | undefined): Placement => ({

@@ -17,6 +17,8 @@ const FROM_THE_HOST = new Set([
 ]);
 const DISRUPTION = 'DisruptionTarget';
 
+export const isBuiltInCondition = (type: string): boolean => FROM_THE_HOST.has(type) || type === DISRUPTION;
+
 /** @param reword Puts the tenant's names into the host's messages. */
 export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => string): PodStatus {
   const from = host.status ?? {};

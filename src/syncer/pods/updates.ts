@@ -6,6 +6,7 @@ import { hostLabels, isTenantKey } from '../naming.js';
 import { translateContainer } from './containers.js';
 import { downwardAnnotations } from './downward.js';
 import { containersOf } from './references.js';
+import { isBuiltInCondition } from './status.js';
 import { GATE, SYNCED_ANNOTATION, type Synced, syncedNow, syncedOn } from './synced.js';
 
 // Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
@@ -103,7 +104,9 @@ export function ephemeralPatch(pod: Pod, host: Pod): JsonPatch {
 /** Readiness gates are the one part of the status that flows down. */
 export function readinessPatch(pod: Pod, host: Pod): JsonPatch {
   const held = host.status?.conditions ?? [];
-  const gates = (pod.spec?.readinessGates ?? []).map(({ conditionType }) => conditionType);
+  const gates = (pod.spec?.readinessGates ?? [])
+    .map(({ conditionType }) => conditionType)
+    .filter((type) => !isBuiltInCondition(type));
   const statusIn = (of: Pod, type: string): string | undefined =>
     of.status?.conditions?.find((one) => one.type === type)?.status;
   return gates.flatMap((type): JsonPatch => {

@@ -7,7 +7,7 @@ import { originOf } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { CLAIM_FINALIZER, hostClaimOf, isReleased, RELEASED_ANNOTATION } from './host-claim.js';
+import { CLAIM_FINALIZER, hostClaimOf, isReleased, isRetained, RELEASED_ANNOTATION } from './host-claim.js';
 import { provision } from './provisioning.js';
 import { claimStatusFromHost } from './translate.js';
 
@@ -40,8 +40,7 @@ export function claimLoop(tenant: Tenant): Loop {
   async function release(claim: Claim, host: Claim): Promise<void> {
     // The tenant's own finalizer stays until no pod uses the claim.
     if (claim.metadata.finalizers?.some((one) => one !== CLAIM_FINALIZER)) return;
-    const volume = caches.volumes.get({ name: host.spec?.volumeName ?? '' });
-    if (volume?.spec?.persistentVolumeReclaimPolicy !== 'Retain') {
+    if (!(await isRetained(tenant, host))) {
       if (!isDeleting(host)) await hostApi.delete(CLAIMS, host);
     } else if (!isReleased(host)) {
       const patch = { metadata: { annotations: { [RELEASED_ANNOTATION]: 'true' } } };

@@ -1,5 +1,5 @@
 import { DOMAIN } from '../../api/labels.js';
-import type { Claim } from '../../kube/resources.js';
+import { type Claim, PERSISTENT_VOLUMES, STORAGE_CLASSES } from '../../kube/resources.js';
 import { originOf, originUid } from '../naming.js';
 import type { Tenant } from '../tenant.js';
 
@@ -22,4 +22,15 @@ export function hostClaimOf({ hostCaches }: Tenant, { metadata }: Claim): Claim 
 export function tenantClaimOf({ caches }: Tenant, host: Claim): Claim | undefined {
   const [claim] = originOf(host).map((name) => caches.claims.get(name));
   return claim?.metadata.uid === originUid(host) ? claim : undefined;
+}
+
+/** Asks the API, not a cache: a policy that was changed just before the claim was deleted may not have reached one. */
+export async function isRetained({ api, shared }: Tenant, host: Claim): Promise<boolean> {
+  const { volumeName: name, storageClassName } = host.spec ?? {};
+  if (!name) return false;
+  const policy =
+    (await api.get(PERSISTENT_VOLUMES, { name }))?.spec?.persistentVolumeReclaimPolicy ??
+    (storageClassName ? (await api.get(STORAGE_CLASSES, { name: storageClassName }))?.reclaimPolicy : undefined) ??
+    shared.volumes.get({ name })?.spec?.persistentVolumeReclaimPolicy;
+  return policy === 'Retain';
 }

@@ -5,7 +5,7 @@ import { CLAIMS, type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '.
 import { isMirrored } from '../naming.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { isReleased, tenantClaimOf } from './host-claim.js';
+import { isReleased, isRetained, tenantClaimOf } from './host-claim.js';
 import { mirrorVolume } from './translate.js';
 
 /** Shows the tenant the volumes of its claims, and carries out their reclaim policy. */
@@ -38,7 +38,7 @@ export function volumeLoop(tenant: Tenant): Loop {
     if (!uid || volume.spec?.persistentVolumeReclaimPolicy === 'Retain') return;
     if (!host || isDeleting(host)) {
       if (!isDeleting(volume)) await api.delete(PERSISTENT_VOLUMES, volume);
-    } else if (isReleased(host)) {
+    } else if (isReleased(host) && !(await isRetained(tenant, host))) {
       // We saw its claim deleted, and the policy has been changed to Delete since.
       await hostApi.delete(CLAIMS, host, { ifUnchanged: true });
     }

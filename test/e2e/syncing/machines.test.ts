@@ -5,7 +5,7 @@ import { NESTED_MACHINE_TEMPLATES } from '../../../src/api/nested-machine.js';
 import { sleep } from '../../../src/kube/clock.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { host, isReady, read } from '../../support/host.js';
+import { host, isReady, read, uniqueName } from '../../support/host.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import { untilOnHost } from '../../support/syncer.js';
@@ -151,6 +151,26 @@ test('a scale-down and a rolling update to another zone keep a budget, and do no
   expect(await Promise.all((await space.untilPods('web', 2)).map(zoneOf))).toEqual(['lab-b', 'lab-b']);
   const keeper = await space.untilReady('keeper-0');
   expect([await zoneOf(keeper), await fileOf(keeper, '/data/first')]).toEqual(['lab-a', first?.metadata.uid]);
+});
+
+test("a pod follows a volume that binds outside its Machine's zone after the pod was made", async () => {
+  const name = uniqueName('slow');
+  const allowedTopologies = [{ matchLabelExpressions: [{ key: ZONE, values: ['lab-a'] }] }];
+  const withProvisioner = (provisioner: string) =>
+    host.create(core.STORAGE_CLASSES, { metadata: { name }, provisioner, allowedTopologies });
+  await withProvisioner('example.test/nobody');
+  const claim = await space.create(core.CLAIMS, 'late', { spec: claimSpec({ storageClassName: name }) });
+  await space.createPod('late', keepingData('late'));
+  await space.until(core.PODS, 'late', { status: { reason: 'UnschedulableOnHost' } });
+
+  await host.delete(core.STORAGE_CLASSES, { metadata: { name } });
+  await withProvisioner('lab.local/volumes');
+  // The host's provisioner looks again when the claim changes.
+  const hostClaim = await untilOnHost(tenant, core.CLAIMS, claim);
+  await host.patch(core.CLAIMS, hostClaim.metadata, { metadata: { labels: { look: 'again' } } });
+  const pod = await space.untilReady('late').finally(() => host.delete(core.STORAGE_CLASSES, { metadata: { name } }));
+  expect(await zoneOf(pod)).toBe('lab-a');
+  await space.remove(core.PODS, pod);
 });
 
 test('going back to no workers drains in good order', async () => {
