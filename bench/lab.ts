@@ -50,8 +50,11 @@ export async function inNamespace<T>(host: Client, use: (namespace: string) => P
 
 /** Waits for a path to answer. Each try has a new connection and a short wait, so that a lost packet costs little. */
 export async function answered(endpoint: Endpoint, path: string): Promise<void> {
+  const elapsed = stopwatch();
   await until(`${endpoint.server}${path}`, async () => {
-    const client = new Client(new Http2Transport(endpoint, { timeoutMilliseconds: 500 }), 'bench');
+    // It grows, or a machine too busy for a quick handshake would never finish.
+    const timeoutMilliseconds = Math.max(500, Math.round(elapsed() * 50));
+    const client = new Client(new Http2Transport(endpoint, { timeoutMilliseconds }), 'bench');
     return client.text(path).finally(() => client.close());
   });
 }
