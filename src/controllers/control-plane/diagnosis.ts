@@ -14,6 +14,8 @@ export interface Evidence {
 
 // A healthy start passes through states that look like faults: an unbound claim, a failed probe.
 const PATIENCE_MILLISECONDS = 15_000;
+// On a busy host a sound process fails its startup probe for much longer.
+const STARTUP_PATIENCE_MILLISECONDS = 120_000;
 const PULL_FAILURES = new Set(['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']);
 
 export function isPodReady(pod: Pod): boolean {
@@ -22,8 +24,8 @@ export function isPodReady(pod: Pod): boolean {
   );
 }
 
-function isOverdue({ metadata }: KubeObject, now: Date): boolean {
-  return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > PATIENCE_MILLISECONDS;
+function isOverdue({ metadata }: KubeObject, now: Date, patience = PATIENCE_MILLISECONDS): boolean {
+  return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > patience;
 }
 
 /** Why a workload is not fully rolled out and ready, naming the object that is stuck. */
@@ -65,7 +67,8 @@ async function diagnosePod(pod: Pod, { claim, now, warning }: Evidence): Promise
     return { reason: Fault.Unschedulable, message: `${subject} cannot be scheduled: ${scheduling.message}` };
   }
   const complaint = pod.status?.message ?? (await warning(pod));
-  return complaint
+  const isSlow = complaint?.startsWith('Startup probe failed') && !isOverdue(pod, now, STARTUP_PATIENCE_MILLISECONDS);
+  return complaint && !isSlow
     ? { reason: Fault.ContainerFailing, message: `${subject} is not ready: ${complaint}` }
     : { reason: Progress.Starting, message: `${subject} is starting` };
 }
