@@ -9,7 +9,7 @@ import type { Informer } from '../kube/informer.js';
 import { isDeleting, type ObjectName } from '../kube/objects.js';
 import { clusterOf, labelledCluster } from './caches.js';
 import type { Context } from './context.js';
-import { Blocked, finding, isFault, obstacleOf } from './obstacle.js';
+import { Blocked, finding, isFailure, isFault, obstacleOf } from './obstacle.js';
 import { writeStatus } from './status-writer.js';
 
 /** What a reconcile found. It becomes the one status write. */
@@ -90,8 +90,8 @@ function reportOf<T extends ProviderObject>(lifecycle: Lifecycle<T>, object: T, 
   if (isConflict(error)) throw error;
   const obstacle = obstacleOf(error);
   const findings = isDeleting(object) ? deletionFindings(lifecycle, obstacle) : [finding(lifecycle.summary, obstacle)];
-  if (!(error instanceof Blocked)) return { findings, failure: error };
-  return { findings, result: isFault(error.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
+  if (isFailure(error)) return { findings, failure: error };
+  return { findings, result: isFault(obstacle.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
 }
 
 function deletionFindings({ summary }: { summary: string }, obstacle: Obstacle): Finding[] {

@@ -1,6 +1,6 @@
 import type { Obstacle } from '../../api/conditions.js';
 import { isConflict } from '../../kube/errors.js';
-import { Blocked, obstacleOf } from '../obstacle.js';
+import { isFailure, obstacleOf } from '../obstacle.js';
 
 /** Runs phases so that one that fails is told in its own condition, and stops only those that need its result. */
 export class Phases {
@@ -14,7 +14,7 @@ export class Phases {
     } catch (error) {
       // What we read is out of date, and so would be any status made from it.
       if (isConflict(error)) throw error;
-      if (!(error instanceof Blocked)) this.failure ??= error;
+      if (isFailure(error)) this.failure ??= error;
       this.note(condition, obstacleOf(error));
       return undefined;
     }
