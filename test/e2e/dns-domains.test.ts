@@ -1,0 +1,50 @@
+import { X509Certificate } from 'node:crypto';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { eventually } from '../support/eventually.js';
+import { uniqueName } from '../support/host.js';
+import { lab } from '../support/shell.js';
+import { useLab } from '../support/suite.js';
+import { asList, generateCluster, saveFile } from '../support/tenant.js';
+
+const name = uniqueName('domains');
+afterAll(() => lab(['down', '--name', name]));
+useLab('domains');
+
+const inLab = (args: readonly string[], input?: string) => lab(['exec', '--name', name, '--', ...args], { input });
+const onHost = (...args: string[]) => inLab(['kubectl', '-n', 'team', ...args]);
+let kubeconfig: string;
+const onTenant = (...args: string[]) => inLab(['kubectl', `--kubeconfig=${kubeconfig}`, ...args]);
+
+beforeAll(async () => {
+  await lab(['up', '--name', name, '--dns-domain', 'host.test']);
+  await onHost('create', 'namespace', 'team');
+  await onHost('label', 'namespace', 'team', 'pod-security.kubernetes.io/enforce=restricted');
+  const variables = { SERVICE_DOMAIN: 'tenant.test' };
+  const objects = await generateCluster({ namespace: 'team', name: 'demo', workers: 1, variables });
+  await inLab(['kubectl', 'apply', '-f', '-'], asList(objects));
+  await onHost('wait', 'cluster/demo', '--for=condition=Available', '--timeout=240s').catch(async (cause: unknown) => {
+    throw new Error(await inLab(['clusterctl', 'describe', 'cluster', 'demo', '-n', 'team']), { cause });
+  });
+  kubeconfig = saveFile(await inLab(['clusterctl', 'get', 'kubeconfig', 'demo', '-n', 'team']));
+});
+
+test("the API server answers to its name in the host's domain, and to its name in the tenant's", async () => {
+  const server = '--server=https://demo-apiserver.team.svc.host.test:6443';
+  expect(await onTenant(server, 'get', '--raw=/readyz')).toBe('ok');
+  expect(await onTenant('--tls-server-name=kubernetes.default.svc.tenant.test', 'get', '--raw=/readyz')).toBe('ok');
+});
+
+test('no certificate names the default domain', async () => {
+  for (const secret of ['demo-apiserver-certs', 'demo-etcd-certs']) {
+    const encoded = await onHost('get', 'secret', secret, String.raw`-o=jsonpath={.data.tls\.crt}`);
+    const names = new X509Certificate(atob(encoded)).subjectAltName;
+    expect(names).toContain('.team.svc.host.test');
+    expect(names).not.toContain('cluster.local');
+  }
+});
+
+test("tokens are issued in the tenant's domain", async () => {
+  const token = await eventually(() => onTenant('create', 'token', 'default'));
+  const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
+  expect(claims.iss).toBe('https://kubernetes.default.svc.tenant.test');
+});
