@@ -56,7 +56,7 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 50m
+              cpu: 100m
               memory: 100Mi
           securityContext:
             allowPrivilegeEscalation: false

@@ -22,6 +22,7 @@ create_core_repository() {
     { previous = $1; print }
   ' "$tools/core-components.yaml" >"$dir/core-components.yaml"
   kube create namespace capi-system --dry-run=client -o yaml | apply
+  apply <"$parts/manifests/core-requests.yaml"
   kube -n capi-system create secret tls capi-webhook-service-cert --cert "$cert" --key "$key" --dry-run=client -o yaml | apply
 }
 

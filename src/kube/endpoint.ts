@@ -4,6 +4,7 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 export interface Credentials {
   readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'> & {
+    /** As in Go, a CA that is given is trusted even if it is an intermediate. */
     allowPartialTrustChain?: boolean;
   };
   readonly headers?: Readonly<Record<string, string>>;
@@ -17,7 +18,6 @@ export interface Endpoint {
 }
 
 export function certificateEndpoint(server: string, ca: string, client: { cert: string; key: string }): Endpoint {
-  // As in Go, a CA that is given is trusted even if it is an intermediate.
   const tls = { ca, cert: client.cert, key: client.key, allowPartialTrustChain: true };
   return { server, credentials: () => Promise.resolve({ tls }) };
 }
@@ -39,7 +39,10 @@ export function loadEndpoint(file?: string): Endpoint {
       await config.applyToHTTPSOptions(options);
       const { ca, cert, key, servername, rejectUnauthorized = true } = options;
       const headers = (options.headers ?? {}) as Record<string, string>;
-      return { tls: { ca, cert, key, rejectUnauthorized, ...(servername && { servername }) }, headers };
+      return {
+        tls: { ca, cert, key, rejectUnauthorized, allowPartialTrustChain: true, ...(servername && { servername }) },
+        headers,
+      };
     },
   };
 }

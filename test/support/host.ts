@@ -10,15 +10,8 @@ import { kubectl } from './shell.js';
 // These tests stop the manager and change the default StorageClass, which must never happen to someone's own cluster.
 if (!process.env.CAPN_LAB) throw new Error('this needs the lab: run it under `hack/lab exec --`');
 
-export function connect(kubeconfig?: string): Client {
-  const endpoint = loadEndpoint(kubeconfig);
-  const credentials = async () => {
-    const { tls, headers } = await endpoint.credentials();
-    // As kubectl does, trust the kubeconfig's CA even if it is an intermediate.
-    return { tls: { ...tls, allowPartialTrustChain: true }, headers };
-  };
-  return new Client(new Http2Transport({ ...endpoint, credentials }), 'test');
-}
+export const connect = (kubeconfig?: string): Client =>
+  new Client(new Http2Transport(loadEndpoint(kubeconfig)), 'test');
 
 /** The lab's administrator. The process cannot end until it is closed. */
 export const host = connect();

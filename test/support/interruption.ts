@@ -81,7 +81,14 @@ export async function liveThrough(namespace: string, regime: Regime): Promise<Li
       const machines = (await untilMachines(tenant, 2)).map(({ metadata }) => metadata.name);
       expect((await tenant.client.list(NODES)).map(({ metadata }) => metadata.name)).toEqual(machines);
 
-      const writtenOnce = ['demo-ca', 'demo-etcd', 'demo-proxy', 'demo-sa', ...machines.map(bootstrapSecretName)];
+      const writtenOnce = [
+        'demo-ca',
+        'demo-etcd',
+        'demo-proxy',
+        'demo-sa',
+        'demo-gateway',
+        ...machines.map(bootstrapSecretName),
+      ];
       const secrets = writes.flatMap((target) => /\/secrets\/(.*)/.exec(target)?.[1] ?? []);
       expect(secrets.filter((name) => writtenOnce.includes(name)).sort()).toEqual(writtenOnce.sort());
 

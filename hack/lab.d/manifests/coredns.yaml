@@ -55,7 +55,7 @@ spec:
           image: registry.k8s.io/coredns/coredns:v1.12.1
           args: [-conf, /etc/coredns/Corefile]
           resources:
-            requests: { cpu: 10m }
+            requests: { cpu: 100m }
           readinessProbe:
             httpGet: { path: /ready, port: 8181 }
             periodSeconds: 1

@@ -41,6 +41,8 @@ export function translateService(home: Home, service: Service): Service {
   const { metadata, spec = {} } = service;
   const wanted: ServiceSpec = {
     ...allowOnly('spec', spec, PASSED, ['selector', 'externalName', ...WITHHELD]),
+    // On a ClusterIP Service it is for external IPs, and the host refuses it without them.
+    externalTrafficPolicy: spec.type === 'ClusterIP' ? undefined : spec.externalTrafficPolicy,
     selector: hasSelector(service) ? hostLabels(metadata.namespace ?? '', spec.selector) : undefined,
   };
   const annotations = { [APPLIED_ANNOTATION]: digest([wanted, metadata.uid]) };
