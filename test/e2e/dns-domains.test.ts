@@ -48,3 +48,13 @@ test("tokens are issued in the tenant's domain", async () => {
   const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
   expect(claims.iss).toBe('https://kubernetes.default.svc.tenant.test');
 });
+
+test("a pod searches the tenant's domain, and exec reaches it through the host's", async () => {
+  await eventually(() => onTenant('run', 'shell', '--image=busybox:1', '--', 'sleep', '600'));
+  const inPod = (...command: string[]) => eventually(() => onTenant('exec', 'shell', '--', ...command), 120);
+  expect(await inPod('cat', '/etc/resolv.conf')).toContain(
+    'search default.svc.tenant.test svc.tenant.test tenant.test\n',
+  );
+  const address = await onHost('get', 'service', 'demo-apiserver', '-o=jsonpath={.spec.clusterIP}');
+  expect(await inPod('timeout', '5', 'nslookup', '-type=a', 'kubernetes.default.svc.tenant.test')).toContain(address);
+});

@@ -17,6 +17,11 @@ import {
   untilCondition,
   untilSettled,
 } from '../support/tenant.js';
+import { container, PORT, serve } from './workloads/manifests.js';
+import { download } from './workloads/network.js';
+import { during, ECHO, PROTOCOLS } from './workloads/session.js';
+import { Space } from './workloads/space.js';
+import { createTarget } from './workloads/target.js';
 
 const TLS_ROUTES = resource('gateway.networking.k8s.io/v1', 'TLSRoute', 'tlsroutes');
 const newNamespace = useLab('exposure');
@@ -30,7 +35,30 @@ beforeAll(async () => {
   front = { namespace, name: 'demo-apiserver' };
   tenant = await createTenant({ namespace, name: 'demo' });
   pods = await podLives(tenant);
+  const containers = [container(`echo started; ${serve()}`), container(ECHO, { name: 'echo', stdin: true })];
+  const space = defaultSpace(tenant);
+  await eventually(() => space.createPod('shell', { containers }));
+  await space.untilReady('shell');
 });
+
+const defaultSpace = (through: Tenant) => new Space(createTarget({ ...through, domain: 'cluster.local' }), 'default');
+
+async function expectStreams(space: Space): Promise<void> {
+  await during(space, ['logs', 'shell', '-c', 'main', '--follow'], {}, (session) => session.until(/^started$/m));
+  for (const { webSockets } of PROTOCOLS) {
+    const env = { KUBECTL_REMOTE_COMMAND_WEBSOCKETS: webSockets, KUBECTL_PORT_FORWARD_WEBSOCKETS: webSockets };
+    const exec = space.kubectl(['exec', '-i', 'shell', '-c', 'main', '--', 'sh', '-c', 'cat; exit 3'], {
+      env,
+      input: 'back',
+    });
+    await expect(exec).rejects.toMatchObject({ exitCode: 3, stdout: 'back' });
+    await during(space, ['attach', '-i', 'shell', '-c', 'echo'], env, (session) => session.until(/^got it$/m, 'it'));
+    await during(space, ['port-forward', 'shell', `:${PORT}`], env, async (session) => {
+      const [, port] = await session.until(/127\.0\.0\.1:(\d+)/);
+      expect(await download('127.0.0.1', Number(port))).toBe('shell');
+    });
+  }
+}
 
 const expose = (variables: Record<string, string>) => applyCluster({ namespace, name: 'demo', variables });
 
@@ -41,6 +69,7 @@ async function expectReachedAt(server: string): Promise<void> {
   expect(view.clusters[0].cluster).toEqual({ server, 'certificate-authority-data': 'DATA+OMITTED' });
   const whoami = ['auth', 'whoami', '--request-timeout=5s', '-o=jsonpath={.status.userInfo.username}'];
   expect(await eventually(() => outside.kubectl(whoami))).toBe('kubernetes-admin');
+  await expectStreams(defaultSpace(outside));
 }
 
 /** The lab resolves only the names of Services, so one stands in for a record in public DNS. */

@@ -28,7 +28,10 @@ export function claimLoop(tenant: Tenant): Loop {
   }
 
   async function tenantOnly(claim: Claim): Promise<void> {
-    if (isDeleting(claim)) return void (await setHeld(claim, false));
+    if (isDeleting(claim)) {
+      await setHeld(claim, false);
+      return;
+    }
     const volume = claim.spec?.volumeName;
     const wasBound = volume && (claim.status?.phase === 'Bound' || claim.status?.phase === 'Lost');
     if (!wasBound) return provision(tenant, await setHeld(claim, true));

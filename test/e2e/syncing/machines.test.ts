@@ -94,7 +94,7 @@ test('going from no workers to three restarts no pod, and the old Nodes leave wi
   await Promise.all([space.remove(JOBS, job), space.remove(core.STATEFUL_SETS, set), space.remove(core.PODS, bare)]);
   await untilNodes(tenant, machineNames);
   const agents = await space.untilPods('agent', 3);
-  expect(agents.map(({ spec }) => spec?.nodeName).sort()).toEqual((await machineNames()).sort());
+  expect(agents.map(({ spec }) => spec?.nodeName ?? '').sort()).toEqual((await machineNames()).sort());
   expect(await Promise.all(agents.map(zoneOf))).toEqual(['lab-a', 'lab-a', 'lab-a']);
   await untilDnsRuns(tenant);
 });

@@ -19,8 +19,17 @@ import {
   withoutSyncer,
   workloadNamespace,
 } from '../../support/syncer.js';
-import { asList, createTenant, deleteCluster, type Manifest, type Tenant } from '../../support/tenant.js';
-import { JOBS } from '../workloads/kinds.js';
+import {
+  asList,
+  createTenant,
+  deleteCluster,
+  listOf,
+  type Manifest,
+  podsOf,
+  type Tenant,
+} from '../../support/tenant.js';
+import { startExtension } from '../workloads/extensions.js';
+import { JOBS, MUTATING_WEBHOOKS } from '../workloads/kinds.js';
 import {
   claimSpec,
   container,
@@ -153,7 +162,7 @@ describe('the host is safe', () => {
   });
 
   test.concurrent('the host holds only the Secrets in use, and no token outside them', async () => {
-    const [used, unused] = await Promise.all(
+    await Promise.all(
       ['used', 'unused'].map((name) => space.create(core.SECRETS, name, { data: { key: btoa(name) } })),
     );
     const pod = await space.runPod('reader', { volumes: [{ name: 'used', secret: { secretName: 'used' } }] });
@@ -166,12 +175,8 @@ describe('the host is safe', () => {
       (await host.list(core.SECRETS, { namespace: workloads })).flatMap((secret) =>
         Object.keys(secret.data ?? {}).map((key) => secretText(secret, key)),
       );
-    expect(
-      [used, unused]
-        .map((secret) => secretText(secret, 'key'))
-        .concat(token)
-        .filter(Set.prototype.has, new Set(await copies())),
-    ).toEqual(['used', token]);
+    const held = await copies();
+    expect(['used', 'unused', token].filter((text) => held.includes(text))).toEqual(['used', token]);
     await space.remove(core.PODS, pod);
     await eventually(async () =>
       expect((await copies()).filter((text) => text === 'used' || text === token)).toEqual([]),
@@ -449,6 +454,34 @@ describe('the syncer can be away', () => {
     await sleep(5000);
     expect(await state()).toEqual(settled);
   });
+});
+
+test('a control plane that restarts behind a fail-closed webhook in its own pod recovers', async () => {
+  const extension = await startExtension(space.target);
+  const webhook = {
+    name: 'closed.example.test',
+    clientConfig: extension.clientConfig('/mutate'),
+    rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['CREATE'] }],
+    admissionReviewVersions: ['v1'],
+    failurePolicy: 'Fail',
+    sideEffects: 'None',
+  };
+  await tenant.client.create(MUTATING_WEBHOOKS, { metadata: { name: 'closed' }, webhooks: [webhook] });
+  const isCalled = async () =>
+    expect(
+      (await tenant.client.create(core.CONFIG_MAPS, { metadata: space.at('try') }, { dryRun: true })).data,
+    ).toEqual({ added: 'by the webhook' });
+  await eventually(isCalled);
+
+  const old = await podsOf(tenant);
+  await Promise.all(old.map((pod) => host.delete(core.PODS, pod, { gracePeriodSeconds: 1 })));
+  await eventually(async () => {
+    const uids = (await listOf(core.PODS, tenant)).map(({ metadata }) => metadata.uid);
+    expect(old.filter(({ metadata }) => uids.includes(metadata.uid))).toEqual([]);
+  });
+  await eventually(isCalled, PATIENCE);
+  await space.create(core.DEPLOYMENTS, 'after', { spec: replicated('after') });
+  await space.untilPods('after', 1);
 });
 
 test('deleting the Cluster removes its workload namespace, its volumes and its hand-over', async () => {

@@ -39,7 +39,7 @@ async function answer(request: IncomingMessage, group: string): Promise<object |
 }
 
 /** BusyBox has no TLS, so the pod behind the Service only relays to a server in this process. */
-async function startExtension(target: Target) {
+export async function startExtension(target: Target) {
   const space = await target.namespace();
   const group = `api.${space.name}.test`;
   const validity = { now: new Date(), lifetimeSeconds: 86_400 };

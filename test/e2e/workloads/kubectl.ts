@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,45 +6,9 @@ import { expect, test } from '@jest/globals';
 import { PODS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { container, IDLE, IMAGE, PORT, serve } from './manifests.js';
-import { download, fileOf, PATIENCE } from './network.js';
-import type { Space } from './space.js';
+import { download, fileOf } from './network.js';
+import { during, ECHO, PROTOCOLS } from './session.js';
 import { shared, type Target } from './target.js';
-
-const ECHO = 'while read line; do echo "got $line"; done';
-
-const PROTOCOLS = [
-  { protocol: 'WebSocket', webSockets: 'true', verb: 'GET' },
-  { protocol: 'SPDY', webSockets: 'false', verb: 'POST' },
-];
-
-interface Session {
-  /** Waits for standard output or error to match, typing the line again and again if one is given. */
-  until(wanted: RegExp, line?: string): Promise<RegExpExecArray>;
-}
-
-/** Keeps a kubectl running, with its input open, for as long as `use` takes. */
-async function during(space: Space, args: string[], env: object, use: (session: Session) => Promise<unknown>) {
-  const flags = [`--kubeconfig=${space.target.kubeconfig}`, `--namespace=${space.name}`];
-  const child = spawn('kubectl', [...flags, ...args], { env: { ...process.env, ...env } });
-  const closed = once(child, 'close');
-  let output = '';
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += String(chunk)));
-  // If kubectl has ended, its output tells why.
-  child.stdin.on('error', () => undefined);
-  const until: Session['until'] = (wanted, line) =>
-    eventually(() => {
-      if (line) child.stdin.write(`${line}\n`);
-      const match = wanted.exec(output);
-      if (!match) throw new Error(`kubectl ${args.join(' ')} did not print ${wanted}:\n${output}`);
-      return match;
-    }, PATIENCE);
-  try {
-    await use({ until });
-  } finally {
-    child.kill();
-    await closed;
-  }
-}
 
 export function kubectl(target: () => Target): void {
   const workshop = shared(async () => {
