@@ -4,10 +4,9 @@ import { Client } from '../src/kube/client.js';
 import { sleep } from '../src/kube/clock.js';
 import type { Endpoint } from '../src/kube/endpoint.js';
 import { messageOf } from '../src/kube/errors.js';
-import { NAMESPACES, resource } from '../src/kube/resources.js';
+import { NAMESPACES, SERVICE_ACCOUNTS } from '../src/kube/resources.js';
 import { Http2Transport } from '../src/kube/transport.js';
 
-const SERVICE_ACCOUNTS = resource('v1', 'ServiceAccount', 'serviceaccounts');
 const PATIENCE_SECONDS = 240;
 
 /** The first value that the check gives. An error counts as not yet. */

@@ -3427,7 +3427,7 @@ spec:
                           enum:
                             - Delete
                             - Retain
-                          description: "What becomes of the claim with the Cluster. Default: Delete."
+                          description: "What becomes of this claim with the Cluster. The claims of its workloads always go. Default: Delete."
                         adoptExistingClaim:
                           type: boolean
                           description: "Start from the claim that an earlier Cluster of this name left. Default: false."

@@ -52,7 +52,10 @@ const EtcdStorage = fields(
         message: `must be more than 0, such as ${DEFAULT_ETCD_SIZE}`,
       }),
     ),
-    deletionPolicy: choice(['Delete', 'Retain'], 'What becomes of the claim with the Cluster. Default: Delete.'),
+    deletionPolicy: choice(
+      ['Delete', 'Retain'],
+      'What becomes of this claim with the Cluster. The claims of its workloads always go. Default: Delete.',
+    ),
     adoptExistingClaim: Type.Boolean({
       description: 'Start from the claim that an earlier Cluster of this name left. Default: false.',
     }),

@@ -3,7 +3,7 @@ import { APPLIED_ANNOTATION, clusterLabels } from '../api/labels.js';
 import { covers } from '../kube/covers.js';
 import { digest } from '../kube/digest.js';
 import type { Informer } from '../kube/informer.js';
-import { controllerOf, type KubeObject, type OwnerReference, type Resource } from '../kube/objects.js';
+import { controllerOf, type KubeObject, type ObjectName, type OwnerReference, type Resource } from '../kube/objects.js';
 import type { Context } from './context.js';
 import { Blocked } from './obstacle.js';
 
@@ -117,4 +117,10 @@ export async function removeOwned(
   object?: KubeObject,
 ): Promise<void> {
   if (object && belongsTo(owner, object)) await context.host.delete(resource, object);
+}
+
+/** Looks first, so that a reconcile which is repeated makes no write. */
+export async function removeIfPresent({ host }: Context, resource: Resource, name: ObjectName): Promise<void> {
+  const object = await host.get(resource, name);
+  if (object) await host.delete(resource, object);
 }

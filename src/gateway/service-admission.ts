@@ -57,11 +57,13 @@ async function reserve(host: Client, home: Home, service: Service): Promise<Verd
       (asked.ipFamilies ?? []).every((family, index) => existing.spec?.ipFamilies?.[index] === family);
     return fits ? { spec: completed(asked, existing.spec ?? {}) } : {};
   } catch (error) {
-    // As on any cluster, an address or port that is taken is refused on the spot. All else is told in an event.
+    // As on any cluster, a taken address or port, or a full quota, is refused on the spot. All else is told in an event.
     const taken =
       hasCode(error, 422) &&
       /is invalid: (.*spec\.(clusterIP|ports\[\d+\]\.nodePort|healthCheckNodePort).*)/.exec(messageOf(error));
     if (taken) return { denial: `the host, which allocates Service addresses and node ports, says: ${taken[1]}` };
+    const full = hasCode(error, 403) && /exceeded quota.*/.exec(messageOf(error));
+    if (full) return { denial: `the host has no room for it: ${full[0]}` };
     if (error instanceof Refusal || isConflict(error) || hasCode(error, 400, 403, 422)) return {};
     throw error;
   }

@@ -64,7 +64,7 @@ export function createHostCaches(host: Client, home: Home, log: Logger): HostCac
     secrets: new Informer(host, core.SECRETS, { ...ours, indexes: { origin } }),
     claims: new Informer(host, core.CLAIMS, {
       ...ours,
-      indexes: { uid: (claim) => some(originUid(claim)), volume: (claim) => some(claim.spec?.volumeName) },
+      indexes: { origin, uid: (claim) => some(originUid(claim)), volume: (claim) => some(claim.spec?.volumeName) },
     }),
     events: new Informer(host, core.EVENTS, { log, namespace: home.namespace }),
   };
@@ -79,6 +79,8 @@ export function createTenantCaches(api: Client, log: Logger): TenantCaches {
     some(metadata.labels?.[SERVICE_NAME_LABEL]).map((name) => keyOf({ namespace: metadata.namespace, name }));
   const address = (slice: core.EndpointSlice): string[] =>
     (slice.endpoints ?? []).flatMap(({ addresses }) => addresses);
+  const reserved = ({ spec: { claimRef } = {} }: core.PersistentVolume): string[] =>
+    claimRef?.name && !claimRef.uid ? [keyOf({ namespace: claimRef.namespace, name: claimRef.name })] : [];
   return {
     pods: new Informer(api, core.PODS, {
       log,
@@ -106,7 +108,7 @@ export function createTenantCaches(api: Client, log: Logger): TenantCaches {
       indexes: { state: ({ spec }) => (spec?.unschedulable ? ['cordoned'] : []) },
     }),
     classes: new Informer(api, core.STORAGE_CLASSES, { log }),
-    volumes: new Informer(api, core.PERSISTENT_VOLUMES, { log }),
+    volumes: new Informer(api, core.PERSISTENT_VOLUMES, { log, indexes: { reserved } }),
     namespaces: new Informer(api, core.NAMESPACES, { log }),
     webhooks: new Informer(api, WEBHOOK_CONFIGURATIONS, {
       log,

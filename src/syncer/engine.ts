@@ -1,6 +1,6 @@
 import { TENANT_LABEL } from '../api/labels.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
-import { isConflict } from '../kube/errors.js';
+import { hasCode, isConflict } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
 import { hostName, inTenantWords } from './naming.js';
@@ -52,8 +52,10 @@ export function reconcilerOf<T extends KubeObject>(
       const result = (await work) ?? DONE;
       told.delete(keyOf(name));
       return result;
-    } catch (error) {
-      if (!(error instanceof Refusal) || !object) throw error;
+    } catch (cause) {
+      // The tenant's own admission can refuse a binding or a token, and its user is the one who can mend that.
+      const error = hasCode(cause, 400, 403) ? new Refusal('Waiting', cause.message) : cause;
+      if (!(error instanceof Refusal) || !object) throw cause;
       await tell(object, error);
       return retryAfter(error.reason === 'NotSupported' ? 12 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
     }

@@ -17,7 +17,7 @@ test.concurrent('two names of 63 characters that differ only at the end are two 
   await expectWorking(second);
   expect(await second.client.list(NODES)).toHaveLength(1);
   await deleteCluster(second);
-  await expectNothingLeft(namespace);
+  await expectNothingLeft(namespace, second.name);
   await expectNoErrorLogged(namespace);
 });
 
@@ -28,6 +28,6 @@ test.concurrent.each(['team.example', '1st'])('a Cluster may be named %s', async
   const [machine] = await untilMachines(tenant, 1);
   expect(await tenant.client.list(NODES)).toMatchObject([{ metadata: { name: machine?.status?.nodeRef?.name } }]);
   await deleteCluster(tenant);
-  await expectNothingLeft(namespace);
+  await expectNothingLeft(namespace, name);
   await expectNoErrorLogged(namespace);
 });

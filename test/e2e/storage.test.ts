@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { etcdClaimName } from '../../src/api/names.js';
+import { MACHINE_LABEL } from '../../src/api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { CLAIMS, PODS } from '../../src/kube/resources.js';
+import { CLAIMS, NODES, PODS } from '../../src/kube/resources.js';
 import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
@@ -61,7 +62,11 @@ test.concurrent("etcd's data outlives its pod, its claim grows, and without the 
 
 test.concurrent('a retained claim stays, and a new Cluster of the name starts from it only when told to', async () => {
   const cluster = { namespace: await newNamespace(), name: 'demo' };
-  const first = await createTenant({ ...cluster, controlPlane: { etcd: { storage: { deletionPolicy: 'Retain' } } } });
+  const first = await createTenant({
+    ...cluster,
+    workers: 1,
+    controlPlane: { etcd: { storage: { deletionPolicy: 'Retain' } } },
+  });
   await leaveMark(first);
   await deleteCluster(cluster);
   expect((await read(CLAIMS, claimOf(first))).metadata.deletionTimestamp).toBeUndefined();
@@ -75,6 +80,7 @@ test.concurrent('a retained claim stays, and a new Cluster of the name starts fr
   await untilAvailable(cluster);
   const second = await connectTenant(cluster);
   expect(await hasMark(second)).toBe(true);
+  expect(await second.client.list(NODES, { labelSelector: MACHINE_LABEL })).toEqual([]);
   await expectWorking(second);
   await deleteCluster(cluster);
   await expectNothingLeft(cluster.namespace);

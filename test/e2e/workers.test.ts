@@ -13,6 +13,7 @@ import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { clusterctl, kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
+import { syncerErrors } from '../support/syncer.js';
 import {
   applyCluster,
   type ClusterName,
@@ -105,6 +106,8 @@ test('Nodes follow the MachineDeployment up and down', async () => {
     await expectWorkers(replicas);
   }
 });
+
+test('the syncer has logged no error', async () => expect(await syncerErrors(tenant)).toEqual([]));
 
 test('clusterctl describe names the image of a version that does not exist', async () => {
   await eventually(async () => {

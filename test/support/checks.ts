@@ -2,6 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { connect } from 'node:tls';
 import { expect } from '@jest/globals';
 import { CLUSTERS, MACHINES } from '../../src/api/cluster-api.js';
+import { tenantId } from '../../src/api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../src/api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
@@ -12,13 +13,11 @@ import { eventually } from './eventually.js';
 import { host, managerLogs, read, uniqueName } from './host.js';
 import { type ClusterName, podsOf, type Tenant } from './tenant.js';
 
-const SERVICE_ACCOUNTS = core.resource('v1', 'ServiceAccount', 'serviceaccounts');
-
 /** A new namespace gets its ServiceAccount only if etcd, the API server and the controller manager all work. */
 export async function expectWorking({ client }: Tenant): Promise<void> {
   const namespace = uniqueName('check');
   await eventually(() => client.apply(core.NAMESPACES, { metadata: { name: namespace } }));
-  await eventually(() => read(SERVICE_ACCOUNTS, { namespace, name: 'default' }, client), 120);
+  await eventually(() => read(core.SERVICE_ACCOUNTS, { namespace, name: 'default' }, client), 120);
 }
 
 const MARK = { namespace: 'default', name: 'mark' };
@@ -61,8 +60,16 @@ export async function objectsIn(namespace: string): Promise<KubeObject[]> {
   return [...objects.flat(), ...volumes.filter(({ spec }) => spec?.claimRef?.namespace === namespace)];
 }
 
-export function expectNothingLeft(namespace: string): Promise<void> {
+export function expectNothingLeft(namespace: string, cluster = 'demo'): Promise<void> {
+  const name = tenantId(namespace, cluster);
+  const handover = { namespace: 'capn-system-tenants', name };
   return eventually(async () => {
+    const elsewhere = [
+      host.get(core.NAMESPACES, { name }),
+      host.get(core.SECRETS, handover),
+      host.get(core.SERVICES, handover),
+    ];
+    expect((await Promise.all(elsewhere)).flatMap((object) => object?.kind ?? [])).toEqual([]);
     expect((await objectsIn(namespace)).map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([]);
   }, 120);
 }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { expect } from '@jest/globals';
+import { tenantId } from '../../src/api/names.js';
 import { sleep } from '../../src/kube/clock.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
@@ -88,7 +89,11 @@ export async function expectQuiet(cluster: ClusterName, idleSeconds: number): Pr
     .slice(start)
     .map((line) => JSON.parse(line) as AuditEvent)
     .filter(({ user }) => user.username.endsWith(':capn-manager'))
-    .filter(({ objectRef }) => [undefined, cluster.namespace, MANAGER.namespace].includes(objectRef.namespace));
+    .filter(
+      ({ objectRef, requestURI }) =>
+        [undefined, cluster.namespace, MANAGER.namespace].includes(objectRef.namespace) ||
+        requestURI.includes(tenantId(cluster.namespace, cluster.name)),
+    );
   const others = writes.filter(({ objectRef }) => objectRef.resource !== 'leases');
   expect(others.map(({ verb, requestURI }) => `${verb} ${requestURI}`)).toEqual([]);
   // The Lease's renewals show that the log is being written.

@@ -126,6 +126,7 @@ export function untilSettled(cluster: ClusterName, seconds = 180): Promise<void>
     'EtcdReady',
     'APIServerReady',
     'ControllerManagerReady',
+    'SchedulerReady',
   ];
   return eventually(async () => {
     const object = await read(NESTED_CONTROL_PLANES, cluster);

@@ -8,7 +8,7 @@ import { encodeSecretData } from '../../kube/secret-data.js';
 import type { Profile } from '../../pki/certificate.js';
 import type { Context } from '../context.js';
 import { SYNCER_PROFILE } from '../identities.js';
-import { applyChanged, ensureApplied, lookUp } from '../owned.js';
+import { applyChanged, ensureApplied, lookUp, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
 
@@ -72,9 +72,8 @@ export async function handOver(
   await applyChanged(context, handovers, live, secret);
 }
 
-export async function takeBack({ host, settings }: Context, id: string): Promise<void> {
-  const name = { namespace: handoverNamespace(settings.providerNamespace), name: id };
-  const [secret, service] = [await host.get(SECRETS, name), await host.get(SERVICES, name)];
-  if (secret) await host.delete(SECRETS, secret);
-  if (service) await host.delete(SERVICES, service);
+export async function takeBack(context: Context, id: string): Promise<void> {
+  const name = { namespace: handoverNamespace(context.settings.providerNamespace), name: id };
+  await removeIfPresent(context, SECRETS, name);
+  await removeIfPresent(context, SERVICES, name);
 }

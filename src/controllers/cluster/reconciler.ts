@@ -11,6 +11,7 @@ import { Phases } from '../phases.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
 import { initializedControlPlane } from '../tenant.js';
+import { removeEarlierNodes } from './earlier-nodes.js';
 import { completeEndpoint } from './endpoint.js';
 import { ensureGatewayName, handOver, takeBack } from './handover.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
@@ -83,6 +84,8 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
     await handOverTenant(context, object, cluster, id, workloadNamespace, status.nodeMode ?? 'Used');
+    const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim;
+    if (adopts && !object.status?.initialization?.provisioned) await removeEarlierNodes(context, cluster);
     await completeEndpoint(context, object, cluster);
     // Last, since core dials the tenant as soon as we say this, and waits 30 s after a dial that fails.
     status.initialization = { provisioned: true };

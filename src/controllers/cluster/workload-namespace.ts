@@ -8,18 +8,13 @@ import { labelSelector } from '../../kube/paths.js';
 import * as core from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
-import { ensureApplied } from '../owned.js';
+import { ensureApplied, removeIfPresent } from '../owned.js';
 import { syncerBinding } from './handover.js';
 
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
-const SYNCED: readonly Resource[] = [
-  core.PODS,
-  core.SERVICES,
-  core.ENDPOINT_SLICES,
-  core.CLAIMS,
-  core.CONFIG_MAPS,
-  core.SECRETS,
-];
+// A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
+const GRACE_SECONDS = 5;
+const SYNCED: readonly Resource[] = [core.SERVICES, core.ENDPOINT_SLICES, core.CLAIMS, core.CONFIG_MAPS, core.SECRETS];
 
 const holdsCluster = async ({ host }: Context, namespace: string): Promise<boolean> =>
   (await host.list(CLUSTERS, { namespace })).length > 0;
@@ -75,13 +70,22 @@ export async function clearWorkloads(context: Context, id: string): Promise<Obst
   const left: string[] = [];
   for (const namespace of await host.list(core.NAMESPACES, { labelSelector: ours })) {
     const { name, labels } = namespace.metadata;
+    // First, so that nothing is made again behind us.
+    await removeIfPresent(context, core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads').metadata);
+    const pods = await host.list(core.PODS, { namespace: name, labelSelector: ours });
+    for (const pod of pods) {
+      const grace = pod.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY;
+      if (grace > GRACE_SECONDS) await host.delete(core.PODS, pod, { gracePeriodSeconds: GRACE_SECONDS });
+    }
+    if (pods.length > 0) {
+      left.push(`${pods.length} pods in Namespace ${name}`);
+      continue;
+    }
     if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await holdsCluster(context, name)))) {
       if (!isDeleting(namespace)) await host.delete(core.NAMESPACES, namespace);
       left.push(`Namespace ${name}`);
       continue;
     }
-    // First, so that nothing is made again behind us.
-    await host.delete(core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads'));
     const before = left.length;
     for (const kind of SYNCED) {
       const objects = await host.list(kind, { namespace: name, labelSelector: ours });
@@ -89,7 +93,7 @@ export async function clearWorkloads(context: Context, id: string): Promise<Obst
       if (objects.length > 0) left.push(`${objects.length} ${kind.plural} in Namespace ${name}`);
     }
     if (left.length > before) continue;
-    await host.delete(core.SERVICE_ACCOUNTS, { metadata: { namespace: name, name: WORKLOAD_ACCOUNT } });
+    await removeIfPresent(context, core.SERVICE_ACCOUNTS, { namespace: name, name: WORKLOAD_ACCOUNT });
     await host.patch(core.NAMESPACES, { name }, { metadata: { labels: { [TENANT_LABEL]: null } } });
   }
   if (left.length === 0) return undefined;

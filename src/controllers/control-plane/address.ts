@@ -51,5 +51,7 @@ export function pickNodeHost(nodes: readonly Node[], inUse: string | undefined):
         .flatMap((node) => node.status?.addresses ?? [])
         .flatMap(({ type, address }) => (type === wanted ? address : [])),
     );
-  return inUse && hosts(nodes).includes(inUse) ? inUse : hosts(nodes.filter(isReady))[0];
+  return inUse && hosts(nodes).includes(inUse)
+    ? inUse
+    : hosts(nodes.filter(isReady).sort((a, b) => a.metadata.name.localeCompare(b.metadata.name)))[0];
 }

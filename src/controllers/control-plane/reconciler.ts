@@ -1,5 +1,6 @@
 import { BLOCK_MOVE_ANNOTATION, type Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, Progress } from '../../api/conditions.js';
+import { TENANT_LABEL } from '../../api/labels.js';
 import { apiServerName, etcdClaimName } from '../../api/names.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
@@ -7,6 +8,7 @@ import type { Finding } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import type { Informer } from '../../kube/informer.js';
 import type { KubeObject, ObjectName } from '../../kube/objects.js';
+import { NAMESPACES } from '../../kube/resources.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
@@ -82,6 +84,13 @@ async function reconcile(
   const [infrastructure] = referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS);
   const blueprint = blueprintOf(object, cluster, infrastructure && caches.nestedClusters.get(infrastructure), settings);
   const { namespace } = blueprint;
+  if (
+    !blueprint.initialized &&
+    (await context.host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]
+  ) {
+    const message = `Namespace ${namespace} holds a tenant's workloads, so the syncer could read this Cluster's keys: use another`;
+    throw new Blocked(Fault.WorkloadNamespaceRefused, message);
+  }
   const phases = new Phases();
 
   const service =

@@ -59,7 +59,8 @@ export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[
   const schedulerIsStuck = scheduler && !scheduler.serving && isFault(parts[SchedulerReady]?.reason ?? '');
   const available = etcd.serving && answers(survey) && controllerManager.serving && !schedulerIsStuck;
   const rollingOut =
-    initialized && [etcd, apiServer, controllerManager].some(({ workload }) => workload && isChanging(workload));
+    initialized &&
+    [etcd, apiServer, controllerManager, scheduler].some((part) => part?.workload && isChanging(part.workload));
   return [
     finding(Available, available ? undefined : (cause ?? { reason: Progress.Starting, message: 'Pods are starting' })),
     ...Object.entries(parts).map(([type, obstacle]) => finding(type, obstacle)),

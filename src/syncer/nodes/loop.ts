@@ -44,7 +44,7 @@ export function nodeLoop(tenant: Tenant): Loop {
   function isInUse(name: string, mayStart: boolean): boolean {
     const counts = (pod: Pod | undefined): boolean => pod !== undefined && !isDaemon(pod);
     const onHost = hostCaches.pods.lookUp('node', name).flatMap(originOf);
-    if (onHost.some((origin) => counts(caches.pods.get(origin)))) return true;
+    if (onHost.map((origin) => caches.pods.get(origin)).some((pod) => counts(pod) && !pod?.spec?.nodeName)) return true;
     // A pod that names a host node brings it in only if the tenant may use it.
     return (mayStart || caches.nodes.get({ name }) !== undefined) && caches.pods.lookUp('node', name).some(counts);
   }

@@ -64,7 +64,10 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; m
   return { claims };
 }
 
-const isBound = ({ spec }: Claim): boolean => !!spec?.volumeName;
+/** Its volume is somewhere already, or its class says where it may be. */
+function hasOwnPlace({ shared }: Tenant, { spec }: Claim): boolean {
+  return !!spec?.volumeName || !!shared.classes.get({ name: spec?.storageClassName ?? '' })?.allowedTopologies?.length;
+}
 
 /** A claim can bind after its pod was held to its Machine's placement, and in a zone outside that. */
 export function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: Target): boolean {
@@ -72,7 +75,7 @@ export function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: Target):
   const held = target.placement.nodeSelector ?? {};
   const isHeld =
     Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
-  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some(isBound);
+  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasOwnPlace(tenant, claim));
 }
 
 /** Creates the host pod, after all that it mounts. Returns when its tokens are due. */
@@ -87,7 +90,7 @@ export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: T
     dnsDomain: settings.dnsDomain,
     dnsServer,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
-    hasBoundClaim: [...claims.values()].some(isBound),
+    hasBoundClaim: [...claims.values()].some((claim) => hasOwnPlace(tenant, claim)),
     namespaces: () => caches.namespaces.list(),
   });
   if (missing) throw new Refusal('Waiting', missing);

@@ -104,9 +104,14 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       return api.delete(PODS, pod, { gracePeriodSeconds: host.metadata.deletionGracePeriodSeconds || 1 });
     }
     if (isDeleting(host) || isFinished(host)) return;
-    const due = await ensureTokens(tenant, pod);
-    await pushChanges(tenant, copies, pod, host);
-    return until(due);
+    // Either may be refused, and must not keep the other back.
+    const [tokens, changes] = await Promise.allSettled([
+      ensureTokens(tenant, pod),
+      pushChanges(tenant, copies, pod, host),
+    ]);
+    if (tokens.status === 'rejected') throw tokens.reason;
+    if (changes.status === 'rejected') throw changes.reason;
+    return until(tokens.value);
   }
 
   const reconcile = reconcilerOf<Pod>(tenant, {

@@ -1,12 +1,13 @@
 import { APPLIED_ANNOTATION } from '../../api/labels.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
-import { isDeleting } from '../../kube/objects.js';
+import { isDeleting, keyOf } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
+import { DNS_SERVICE } from '../addons/dns.js';
 import { SERVICE_NAME_LABEL } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
-import { originOf, originUid, withMarks } from '../naming.js';
+import { hostName, originOf, originUid, withMarks } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
@@ -34,6 +35,7 @@ async function firstAccepted(
 export function serviceLoop(tenant: Tenant): Loop {
   const { home, api, caches, hostApi, hostCaches } = tenant;
   const writeStatus = statusWriter(api, caches.services);
+  const pulled = new Map<string, object>();
 
   async function tenantOnly(service: Service): Promise<void> {
     if (isApiService(service.metadata)) return ensureApiService(tenant, service);
@@ -68,6 +70,16 @@ export function serviceLoop(tenant: Tenant): Loop {
     for (const slice of slices) if (originOf(slice).length === 0) await hostApi.delete(ENDPOINT_SLICES, slice);
   }
 
+  /** Only a change on the host replaces an address, or we would fight a load balancer controller in the tenant. */
+  async function pullBalancer(service: Service, host: Service): Promise<void> {
+    const key = keyOf(service.metadata);
+    const loadBalancer = host.status?.loadBalancer ?? {};
+    const hasAddress = !!service.status?.loadBalancer?.ingress?.length;
+    if (!hasAddress || !sameJson(pulled.get(key) ?? {}, loadBalancer))
+      await writeStatus(service, { ...service.status, loadBalancer });
+    pulled.set(key, loadBalancer);
+  }
+
   async function both(service: Service, cachedHost: Service): Promise<Result | void> {
     if (!needsHost(service)) return hostOnly(cachedHost);
     if (isDeleting(cachedHost)) return;
@@ -83,12 +95,15 @@ export function serviceLoop(tenant: Tenant): Loop {
       caches.services.remember(await api.replace(SERVICES, { ...service, spec: withPorts }));
       return;
     }
-    await writeStatus(service, { ...service.status, loadBalancer: host.status?.loadBalancer ?? {} });
+    await pullBalancer(service, host);
     const withheld = withheldFrom(service);
     if (withheld) throw withheld;
   }
 
   async function hostOnly(host: Service): Promise<Result | void> {
+    for (const origin of originOf(host)) pulled.delete(keyOf(origin));
+    // Running pods have its address in their resolv.conf, so its successor must get the same.
+    if (host.metadata.name === hostName(DNS_SERVICE)) return;
     const age = tenant.now().getTime() - Date.parse(host.metadata.creationTimestamp ?? '');
     if (!originUid(host) && age < RESERVATION_MILLISECONDS) return retryAfter(RESERVATION_MILLISECONDS - age);
     if (!isDeleting(host)) await hostApi.delete(SERVICES, host, { ifUnchanged: true });

@@ -4,7 +4,7 @@ import { CLAIMS, type Claim } from '../../kube/resources.js';
 import { namesOf } from '../caches.js';
 import { reconcilerOf } from '../engine.js';
 import { originOf } from '../naming.js';
-import { onHost, Refusal } from '../refusal.js';
+import { onHost, Refusal, unsupported } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { CLAIM_FINALIZER, hostClaimOf, isReleased, isRetained, RELEASED_ANNOTATION } from './host-claim.js';
@@ -58,15 +58,22 @@ export function claimLoop(tenant: Tenant): Loop {
     const volumeName = host.spec?.volumeName;
     if (!volumeName || host.status?.phase === 'Pending') return;
     // It shows as Bound only once its volume can be looked up.
-    if (caches.volumes.get({ name: volumeName })?.spec?.claimRef?.uid !== claim.metadata.uid) return;
+    if (caches.volumes.get({ name: volumeName })?.spec?.claimRef?.uid !== claim.metadata.uid) {
+      throw new Refusal(
+        'Waiting',
+        `The host has bound it. Waiting for PersistentVolume ${volumeName} to be stored here`,
+      );
+    }
     if (!claim.spec?.volumeName || !claim.metadata.annotations?.[BIND_COMPLETED]) {
       const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: { [BIND_COMPLETED]: 'yes' } };
       claim = caches.claims.remember(await api.patch(CLAIMS, claim.metadata, { metadata, spec: { volumeName } }));
     }
     await writeStatus(claim, claimStatusFromHost(host));
-    if (sizeOf(claim) <= sizeOf(host)) return;
-    const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
-    hostCaches.claims.remember(await onHost(hostApi.patch(CLAIMS, host.metadata, growth)));
+    if (sizeOf(claim) > sizeOf(host)) {
+      const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
+      hostCaches.claims.remember(await onHost(hostApi.patch(CLAIMS, host.metadata, growth)));
+    }
+    if (claim.spec?.volumeAttributesClassName) throw unsupported('spec.volumeAttributesClassName');
   }
 
   const unbound = (): Claim[] => caches.claims.list().filter(({ status }) => status?.phase !== 'Bound');

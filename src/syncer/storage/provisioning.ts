@@ -1,7 +1,7 @@
-import { isDeleting } from '../../kube/objects.js';
+import { isDeleting, keyOf } from '../../kube/objects.js';
 import { CLAIMS, type Claim } from '../../kube/resources.js';
 import { counterpart, createOnHost } from '../engine.js';
-import { hostMetadata, hostName } from '../naming.js';
+import { hostMetadata, hostName, isMirrored } from '../naming.js';
 import { Refusal, unsupported } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { hostClaimOf, isReleased, RELEASED_ANNOTATION, tenantClaimOf } from './host-claim.js';
@@ -9,23 +9,23 @@ import { isClassAllowed, isDefaultClass, translateClaimSpec } from './translate.
 
 const OWN_VOLUMES = "a nested cluster's own PersistentVolumes never reach the host. Use a StorageClass";
 
-/** A host claim with no tenant claim that this one should have: the volume that it names, or its own from before. */
+/** A host claim with no tenant claim that this one should have: a volume that it names or that names it, or its own from before. */
 function inheritance(tenant: Tenant, { metadata, spec }: Claim): Claim | undefined {
   const isFree = (host: Claim | undefined): host is Claim =>
     !!host && !isDeleting(host) && !tenantClaimOf(tenant, host);
-  if (!spec?.volumeName) {
-    const namesake = counterpart(tenant, tenant.hostCaches.claims, metadata);
-    return isFree(namesake) && !isReleased(namesake) ? namesake : undefined;
-  }
-  const [host] = tenant.hostCaches.claims.lookUp('volume', spec.volumeName);
+  const { caches, hostCaches } = tenant;
+  const volume = spec?.volumeName ?? caches.volumes.lookUp('reserved', keyOf(metadata)).find(isMirrored)?.metadata.name;
+  if (!volume)
+    return hostCaches.claims.lookUp('origin', keyOf(metadata)).find((host) => !isReleased(host) && isFree(host));
+  const [host] = hostCaches.claims.lookUp('volume', volume);
   if (!isFree(host)) return undefined;
-  const holder = tenant.caches.volumes.get({ name: spec.volumeName })?.spec?.claimRef;
+  const holder = caches.volumes.get({ name: volume })?.spec?.claimRef;
   const isForThis =
     holder?.namespace === metadata.namespace &&
     holder?.name === metadata.name &&
     (holder.uid ?? metadata.uid) === metadata.uid;
   if (holder && !isForThis)
-    throw new Refusal('Waiting', `Volume ${spec.volumeName} is reserved for another claim: clear its spec.claimRef`);
+    throw new Refusal('Waiting', `Volume ${volume} is reserved for another claim: clear its spec.claimRef`);
   return host;
 }
 

@@ -156,15 +156,15 @@ test('a scale-down and a rolling update to another zone keep a budget, and do no
 test("a pod follows a volume that binds outside its Machine's zone after the pod was made", async () => {
   const name = uniqueName('slow');
   const allowedTopologies = [{ matchLabelExpressions: [{ key: ZONE, values: ['lab-a'] }] }];
-  const withProvisioner = (provisioner: string) =>
-    host.create(core.STORAGE_CLASSES, { metadata: { name }, provisioner, allowedTopologies });
+  const withProvisioner = (provisioner: string, more = {}) =>
+    host.create(core.STORAGE_CLASSES, { metadata: { name }, provisioner, ...more });
   await withProvisioner('example.test/nobody');
   const claim = await space.create(core.CLAIMS, 'late', { spec: claimSpec({ storageClassName: name }) });
   await space.createPod('late', keepingData('late'));
   await space.until(core.PODS, 'late', { status: { reason: 'UnschedulableOnHost' } });
 
   await host.delete(core.STORAGE_CLASSES, { metadata: { name } });
-  await withProvisioner('lab.local/volumes');
+  await withProvisioner('lab.local/volumes', { allowedTopologies });
   // The host's provisioner looks again when the claim changes.
   const hostClaim = await untilOnHost(tenant, core.CLAIMS, claim);
   await host.patch(core.CLAIMS, hostClaim.metadata, { metadata: { labels: { look: 'again' } } });

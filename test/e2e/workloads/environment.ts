@@ -1,8 +1,16 @@
 import { expect, test } from '@jest/globals';
-import { CLAIMS, CONFIG_MAPS, PODS, type Pod, SECRETS, SERVICES, type Volume } from '../../../src/kube/resources.js';
+import {
+  SERVICE_ACCOUNTS,
+  CLAIMS,
+  CONFIG_MAPS,
+  PODS,
+  type Pod,
+  SECRETS,
+  SERVICES,
+  type Volume,
+} from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { read, uniqueName } from '../../support/host.js';
-import { SERVICE_ACCOUNTS } from './kinds.js';
 import { claimSpec, container, serve, serviceSpec } from './manifests.js';
 import { environmentOf, fileOf, PATIENCE, untilAnswers } from './network.js';
 import type { Target } from './target.js';

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { Client } from '../../../src/kube/client.js';
-import { CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
+import { SERVICE_ACCOUNTS, CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { eventually } from '../../support/eventually.js';
-import { SELF_REVIEWS, SERVICE_ACCOUNTS, TOKEN_REVIEWS } from './kinds.js';
+import { SELF_REVIEWS, TOKEN_REVIEWS } from './kinds.js';
 import { container, serve } from './manifests.js';
 import { environmentOf, fileOf, PATIENCE } from './network.js';
 import { shared, type Target } from './target.js';

@@ -12,12 +12,9 @@ export const API_SERVICES = kind<k8s.V1APIService>('apiregistration.k8s.io/v1', 
 export const BUDGETS = kind<k8s.V1PodDisruptionBudget>('policy/v1', 'PodDisruptionBudget');
 export const DAEMON_SETS = kind<k8s.V1DaemonSet>('apps/v1', 'DaemonSet');
 export const DEFINITIONS = kind<k8s.V1CustomResourceDefinition>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
-export const ENDPOINTS = kind<k8s.V1Endpoints>('v1', 'Endpoints', 'endpoints');
-export const ENDPOINT_SLICES = kind<k8s.V1EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice');
 export const JOBS = kind<k8s.V1Job>('batch/v1', 'Job');
 export const MUTATING_WEBHOOKS = kind<k8s.V1MutatingWebhookConfiguration>(ADMISSION, 'MutatingWebhookConfiguration');
 export const SELF_REVIEWS = kind<k8s.V1SelfSubjectReview>(AUTHENTICATION, 'SelfSubjectReview');
-export const SERVICE_ACCOUNTS = kind<k8s.V1ServiceAccount>('v1', 'ServiceAccount');
 export const TOKEN_REVIEWS = kind<k8s.V1TokenReview>(AUTHENTICATION, 'TokenReview');
 export const VALIDATING_WEBHOOKS = kind<k8s.V1ValidatingWebhookConfiguration>(
   ADMISSION,

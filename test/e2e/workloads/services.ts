@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { NODES, type Pod, SERVICES, type Service } from '../../../src/kube/resources.js';
+import { ENDPOINT_SLICES, ENDPOINTS, NODES, type Pod, SERVICES, type Service } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { ENDPOINT_SLICES, ENDPOINTS } from './kinds.js';
 import { PORT, serviceSpec } from './manifests.js';
 import { download, PATIENCE, untilAnswers } from './network.js';
 import type { Space } from './space.js';

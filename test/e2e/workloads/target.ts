@@ -1,9 +1,8 @@
 import type { Client } from '../../../src/kube/client.js';
-import { NAMESPACES, STORAGE_CLASSES, type StorageClass } from '../../../src/kube/resources.js';
+import { SERVICE_ACCOUNTS, NAMESPACES, STORAGE_CLASSES, type StorageClass } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read, uniqueName } from '../../support/host.js';
 import { type Command, helm, kubectl } from '../../support/shell.js';
-import { SERVICE_ACCOUNTS } from './kinds.js';
 import { Space } from './space.js';
 
 export interface Cluster {

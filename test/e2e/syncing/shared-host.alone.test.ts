@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { apiServerName, GATEWAY_PORT, gatewayHost, tenantId } from '../../../src/api/names.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import type { Client } from '../../../src/kube/client.js';
 import { sleep } from '../../../src/kube/clock.js';
 import type { KubeObject, Resource } from '../../../src/kube/objects.js';
@@ -20,6 +21,8 @@ import {
   workloadNamespace,
 } from '../../support/syncer.js';
 import {
+  applyCluster,
+  untilCondition,
   asList,
   createTenant,
   deleteCluster,
@@ -246,7 +249,57 @@ describe('the host is safe', () => {
       'get',
       `--raw=/containerLogs/${space.name}/logger/main`,
     ]);
-    await expect(direct).rejects.toThrow(/only a tenant's own API server/);
+    await expect(direct).rejects.toThrow(/You must be logged in/);
+  });
+});
+
+describe("the tenant's own tools cause no fights", () => {
+  test.concurrent('a load balancer controller in the tenant keeps the address that it wrote', async () => {
+    await space.create(core.SERVICES, 'own', { spec: serviceSpec('own', { type: 'LoadBalancer' }) });
+    await space.until(core.SERVICES, 'own', { status: { loadBalancer: { ingress: [{ ip: expect.any(String) }] } } });
+    const status = { loadBalancer: { ingress: [{ hostname: 'own.example.test' }] } };
+    await space.patch(core.SERVICES, 'own', { status }, 'status');
+    const service = await space.patch(core.SERVICES, 'own', { spec: { sessionAffinity: 'ClientIP' } });
+    await eventually(async () =>
+      expect((await untilOnHost(tenant, core.SERVICES, service)).spec?.sessionAffinity).toBe('ClientIP'),
+    );
+    await sleep(1000);
+    expect((await space.read(core.SERVICES, 'own')).status).toEqual(status);
+  });
+
+  test.concurrent('kube-dns comes back with the address that running pods know', async () => {
+    const name = { namespace: 'kube-system', name: 'kube-dns' };
+    const before = await read(core.SERVICES, name, tenant.client);
+    await tenant.client.delete(core.SERVICES, before);
+    await eventually(async () =>
+      expect((await read(core.SERVICES, name, tenant.client)).spec?.clusterIP).toBe(before.spec?.clusterIP),
+    );
+  });
+
+  test.concurrent('a retained volume goes to the claim that it is reserved for, with its data', async () => {
+    const claim = await space.create(core.CLAIMS, 'old', { spec: claimSpec() });
+    const writer = await space.runPod('writer', keepingData('old'));
+    const volume = {
+      name: (await space.until(core.CLAIMS, 'old', { status: { phase: 'Bound' } })).spec?.volumeName ?? '',
+    };
+    await fileOf(writer, '/data/first');
+    await space.remove(core.PODS, writer);
+    await tenant.client.patch(core.PERSISTENT_VOLUMES, volume, { spec: { persistentVolumeReclaimPolicy: 'Retain' } });
+    await space.remove(core.CLAIMS, claim);
+    await tenant.client.patch(core.PERSISTENT_VOLUMES, volume, { spec: { claimRef: { name: 'new', uid: null } } });
+    await eventually(async () =>
+      expect((await read(core.PERSISTENT_VOLUMES, volume, tenant.client)).status?.phase).toBe('Available'),
+    );
+    await space.create(core.CLAIMS, 'new', { spec: claimSpec() });
+    expect(await fileOf(await space.runPod('heir', keepingData('new')), '/data/first')).toBe(writer.metadata.uid);
+  });
+
+  test.concurrent('a Cluster in a workload namespace gets no keys', async () => {
+    const cluster = { namespace: workloads, name: 'inner' };
+    await applyCluster(cluster);
+    await untilCondition(NESTED_CONTROL_PLANES, cluster, 'Available', { reason: 'WorkloadNamespaceRefused' });
+    expect(await host.get(core.SECRETS, { namespace: workloads, name: 'inner-ca' })).toBeUndefined();
+    await deleteCluster(cluster);
   });
 });
 
@@ -496,6 +549,7 @@ test('deleting the Cluster removes its workload namespace, its volumes and its h
       ...(await volumes()),
     ].flatMap((object) => object?.kind ?? []);
   expect(await left()).toEqual(expect.arrayContaining(['Namespace', 'Secret', 'Service', 'PersistentVolume']));
+  await space.runPod('stubborn', { terminationGracePeriodSeconds: 3600, containers: [container('sleep 3600 & wait')] });
   await deleteCluster(tenant);
   await eventually(async () => expect(await left()).toEqual([]));
 });
