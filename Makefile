@@ -38,7 +38,7 @@ test-integration: $(MODULES) ## Tests on a real API server; needs no root
 	$(JEST) --selectProjects=integration --maxWorkers=2
 
 test-e2e: $(MODULES) ## End-to-end tests, in a lab of their own
-	$(call in_own_lab,$(JEST) --selectProjects=e2e --runInBand,--nodes 3)
+	$(call in_own_lab,npm run --silent e2e,--nodes 3)
 
 test-long: $(MODULES) ## Slow tests, in a lab of their own
 	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)

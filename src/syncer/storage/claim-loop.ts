@@ -58,12 +58,7 @@ export function claimLoop(tenant: Tenant): Loop {
     const volumeName = host.spec?.volumeName;
     if (!volumeName || host.status?.phase === 'Pending') return;
     // It shows as Bound only once its volume can be looked up.
-    if (caches.volumes.get({ name: volumeName })?.spec?.claimRef?.uid !== claim.metadata.uid) {
-      throw new Refusal(
-        'Waiting',
-        `The host has bound it. Waiting for PersistentVolume ${volumeName} to be stored here`,
-      );
-    }
+    if (caches.volumes.get({ name: volumeName })?.spec?.claimRef?.uid !== claim.metadata.uid) return;
     if (!claim.spec?.volumeName || !claim.metadata.annotations?.[BIND_COMPLETED]) {
       const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: { [BIND_COMPLETED]: 'yes' } };
       claim = caches.claims.remember(await api.patch(CLAIMS, claim.metadata, { metadata, spec: { volumeName } }));

@@ -1,5 +1,6 @@
 import { DONE, type Result } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
+import { hasCode } from '../../kube/errors.js';
 import { isDeleting, type ObjectName } from '../../kube/objects.js';
 import { CLAIMS, type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { isMirrored } from '../naming.js';
@@ -16,6 +17,17 @@ export function volumeLoop(tenant: Tenant): Loop {
     if (volume.status?.phase !== phase) await writeStatus(volume, { phase });
   };
 
+  /** The claim stays Pending without it, and must say why. */
+  async function create(volume: PersistentVolume, claim: Claim): Promise<PersistentVolume> {
+    try {
+      return await api.create(PERSISTENT_VOLUMES, volume);
+    } catch (error) {
+      if (hasCode(error, 400, 403, 422))
+        await tenant.record(claim, { type: 'Warning', reason: 'Waiting', message: error.message });
+      throw error;
+    }
+  }
+
   async function show(name: string, claim: Claim, live: PersistentVolume | undefined): Promise<void> {
     const host = shared.volumes.get({ name });
     if (!host) return;
@@ -24,7 +36,7 @@ export function volumeLoop(tenant: Tenant): Loop {
     // The rest is the tenant's from then on, the reclaim policy above all.
     const followed = { spec: { capacity: wanted.spec?.capacity, claimRef: wanted.spec?.claimRef } };
     const volume = !live
-      ? caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, wanted))
+      ? caches.volumes.remember(await create(wanted, claim))
       : covers(live, followed)
         ? live
         : caches.volumes.remember(await api.patch(PERSISTENT_VOLUMES, live.metadata, followed));
