@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { Metrics } from '../kube/metrics.js';
 import { managerCommand } from './manager-command.js';
+import { syncerCommand } from './syncer-command.js';
 
 const manual = readFileSync('docs/processes.md', 'utf8');
 const documented = (pattern: RegExp) => [...manual.matchAll(pattern)].map(([, name]) => name);
 
 test('the manual lists every flag, and no other', () => {
-  expect(new Set(documented(/^\| `(--[-a-z]+)/gm))).toEqual(new Set(managerCommand().options.map(({ long }) => long)));
+  const flags = [managerCommand(), syncerCommand()].flatMap(({ options }) => options.map(({ long }) => long));
+  expect(new Set(documented(/^\| `(--[-a-z]+)/gm))).toEqual(new Set(flags));
 });
 
 test('and every metric', () => {
