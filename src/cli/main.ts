@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../kube/errors.js';
-import { managerCommand } from './manager-command.js';
-import { syncerCommand } from './syncer-command.js';
+import { managerCommand } from './processes/manager-command.js';
+import { syncerCommand } from './processes/syncer-command.js';
 
 const program = new Command('capn')
   .description(manifest.description)

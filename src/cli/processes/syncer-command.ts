@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { GATEWAY_PORT, handoverNamespace } from '../api/names.js';
-import { serveGateway } from '../gateway/server.js';
-import { withInformers } from '../kube/informer-group.js';
-import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
-import { runFleet } from '../syncer/fleet.js';
-import { Handovers } from '../syncer/handovers.js';
+import { GATEWAY_PORT, handoverNamespace } from '../../api/names.js';
+import { serveGateway } from '../../gateway/server.js';
+import { withInformers } from '../../kube/informer-group.js';
+import { clientsOf, leadWhenElected, type ProcessOptions } from '../../kube/process.js';
+import { runFleet } from '../../syncer/fleet.js';
+import { Handovers } from '../../syncer/handovers.js';
 import { type Listen, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
 
 const NAME = 'capn-syncer';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { Metrics } from '../kube/metrics.js';
+import { Metrics } from '../../kube/metrics.js';
 import { managerCommand } from './manager-command.js';
 import { syncerCommand } from './syncer-command.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { runManager } from '../controllers/manager.js';
-import { parseSettings } from '../controllers/settings.js';
+import { runManager } from '../../controllers/manager.js';
+import { parseSettings } from '../../controllers/settings.js';
 import { podDnsDomain } from './pod-environment.js';
 import { type ProcessFlags, processCommand, runProcess } from './process-command.js';
 

@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
-import { serveDiagnostics } from '../kube/diagnostics.js';
-import { loadEndpoint } from '../kube/endpoint.js';
-import { messageOf } from '../kube/errors.js';
-import { Metrics } from '../kube/metrics.js';
-import type { ProcessOptions } from '../kube/process.js';
-import { Http2Transport } from '../kube/transport.js';
+import { serveDiagnostics } from '../../kube/diagnostics.js';
+import { loadEndpoint } from '../../kube/endpoint.js';
+import { messageOf } from '../../kube/errors.js';
+import { Metrics } from '../../kube/metrics.js';
+import type { ProcessOptions } from '../../kube/process.js';
+import { Http2Transport } from '../../kube/transport.js';
 import { podNamespace } from './pod-environment.js';
 
 export interface Listen {

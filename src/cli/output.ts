@@ -1,0 +1,50 @@
+import { styleText } from 'node:util';
+import { Option } from 'commander';
+import { stringify } from 'yaml';
+
+export type Format = 'json' | 'yaml';
+
+export const formatOption = (): Option =>
+  new Option('-o, --output <format>', 'print data instead of text').choices(['json', 'yaml']);
+
+/** Quoted by the rules of YAML 1.1, which is how Kubernetes reads it. */
+export const toYaml = (value: unknown): string =>
+  stringify(value, { version: '1.1', directives: false, lineWidth: 0, aliasDuplicateObjects: false });
+
+export function printData(format: Format, value: unknown): void {
+  process.stdout.write(format === 'json' ? `${JSON.stringify(value, undefined, 2)}\n` : toYaml(value));
+}
+
+/** Where text for a person goes. */
+export interface Terminal {
+  readonly write: (text: string) => void;
+  /** Whether a line may be drawn again. */
+  readonly interactive: boolean;
+  readonly columns: number;
+  readonly paint: (colour: 'green' | 'yellow' | 'red' | 'dim', text: string) => string;
+}
+
+export function terminalOf(
+  stream: Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>,
+  environment: NodeJS.ProcessEnv = process.env,
+): Terminal {
+  const interactive = !!stream.isTTY && environment.TERM !== 'dumb';
+  const coloured = interactive && !environment.NO_COLOR;
+  return {
+    write: (text) => void stream.write(text),
+    interactive,
+    columns: stream.columns || 80,
+    paint: (colour, text) => (coloured ? styleText(colour, text, { validateStream: false }) : text),
+  };
+}
+
+/** A tenant writes some of what we quote, and must not be able to steer the terminal of the host's admin. */
+export const printable = (text: string): string => text.replace(/\s*\p{Cc}+\s*/gu, ' ').trim();
+
+/** Columns as kubectl lays them out. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = (rows[0] ?? []).map((_, column) => width(column) + 3);
+  const line = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('');
+  return rows.map((row) => `${line(row).trimEnd()}\n`).join('');
+}
