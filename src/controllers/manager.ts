@@ -11,10 +11,11 @@ import { ensureHandoverNamespace } from './cluster/handover.js';
 import { clusterLifecycle, watchForClusters } from './cluster/reconciler.js';
 import type { Context } from './context.js';
 import { controlPlaneLifecycle, watchForControlPlanes } from './control-plane/reconciler.js';
-import { type Lifecycle, reconcileWith } from './lifecycle.js';
+import { type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
 import { machineLifecycle, watchForMachines } from './machine/reconciler.js';
 import { reconcileTemplate } from './machine/template.js';
 import type { Settings } from './settings.js';
+import { tenantConditions } from './tenant-conditions.js';
 
 const NAME = 'capn-manager';
 
@@ -31,6 +32,8 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
   const lease = settings.leaderElect ? { namespace: settings.providerNamespace, name: leaseName(settings) } : undefined;
   try {
     await withInformers(Object.values(caches), signal, () => {
+      // Not before the caches are filled: a control plane that has yet to be listed would read as unavailable.
+      metrics.reportConditions(() => tenantConditions(caches, (object) => passesFilter(context, object)));
       options.onReady?.();
       return leadWhenElected(options, host, lease, signal, (term) => runControllers(context, metrics, term));
     });

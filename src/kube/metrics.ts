@@ -1,10 +1,18 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Controller, Outcome } from './controller.js';
 
+export interface TenantCondition {
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly condition: string;
+  readonly holds: boolean;
+}
+
 /** One process's Prometheus metrics. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #controllers = new Set<Controller>();
+  #readConditions: () => readonly TenantCondition[] = () => [];
 
   readonly leading = new Gauge({
     name: 'capn_leader',
@@ -39,6 +47,21 @@ export class Metrics {
       for (const { name, queueDepth } of this.#controllers) this.#depths.inc({ controller: name }, queueDepth);
     },
   });
+  readonly #conditions: Gauge = new Gauge({
+    name: 'capn_tenant_condition',
+    help: "1 while a tenant's condition is true, and 0 otherwise.",
+    labelNames: ['namespace', 'cluster', 'condition'],
+    registers: [this.registry],
+    collect: () => {
+      this.#conditions.reset();
+      for (const { holds, ...labels } of this.#readConditions()) this.#conditions.set(labels, Number(holds));
+    },
+  });
+
+  /** `read` is asked at each scrape, so a deleted tenant leaves no series behind. */
+  reportConditions(read: () => readonly TenantCondition[]): void {
+    this.#readConditions = read;
+  }
 
   /** Counts a controller's queue for as long as it runs. */
   async tracking(controller: Controller, running: Promise<void>): Promise<void> {

@@ -129,6 +129,14 @@ test('the manager serves its health and its metrics', async () => {
   expect(metrics).toMatch(/^capn_leader 1$/m);
   expect(metrics).toMatch(/^capn_reconciles_total\{controller="NestedControlPlane".* [1-9]/m);
   expect(metrics).toMatch(/^process_resident_memory_bytes [1-9]/m);
+  const series = (condition: string) =>
+    `capn_tenant_condition{namespace="${namespace}",cluster="demo",condition="${condition}"}`;
+  // The test before last has just stopped an API server.
+  await eventually(async () =>
+    expect((await managerDiagnostics('/metrics')).split('\n')).toEqual(
+      expect.arrayContaining([`${series('Available')} 1`, `${series('Ready')} 1`, `${series('Paused')} 0`]),
+    ),
+  );
 });
 
 test('the manager runs as a user, on a read-only root, with no capabilities', async () => {
