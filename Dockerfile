@@ -1,4 +1,5 @@
-FROM docker.io/library/node:24-slim AS build
+# The bundle is plain JavaScript, so one native build serves every architecture, with no emulation.
+FROM --platform=$BUILDPLATFORM docker.io/library/node:24-slim AS build
 WORKDIR /src
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
