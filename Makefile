@@ -26,8 +26,9 @@ help: ## List the targets
 
 check: $(MODULES) ## Lint, types and unit tests; needs no cluster and no root
 	npm run --silent lint
-	@if [[ $$(uname -s) == Linux ]] && command -v micromamba >/dev/null; then hack/lab shellcheck; \
-	else echo "Skipped ShellCheck: it needs Linux and micromamba."; fi
+	@if [[ $$(uname -s) == Linux ]] && command -v micromamba >/dev/null; then \
+	  hack/lab shellcheck; hack/lab actionlint; hack/lab promtool; \
+	else echo "Skipped ShellCheck, actionlint and promtool: they need Linux and micromamba."; fi
 	npm run --silent types
 	npm test --silent
 

@@ -81,10 +81,3 @@ link_tools() {
     "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml
   ln -sr "$etcd/server" "$dir/etcd"
 }
-
-lint() {
-  local env
-  env=$(conda_env shellcheck=0.11.0)
-  # The parts share variables, so each is checked as a piece of the programs that source it.
-  "$env/bin/shellcheck" --external-sources --check-sourced "$self" "$parts/boot"
-}
