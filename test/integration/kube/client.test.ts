@@ -127,7 +127,10 @@ describe('an error names the cause', () => {
   });
 
   test.each([
-    [{ ca: createAuthority('other', { now: new Date(), lifetimeSeconds: 3600 }).cert }, /unable to verify/],
+    [
+      { ca: createAuthority('other', { now: new Date(), lifetimeSeconds: 3600 }).cert },
+      /unable to get local issuer certificate/,
+    ],
     [{ servername: 'other.example' }, /other\.example.*altnames/],
   ])('of a server that is not trusted %#', async (change, cause) => {
     const { tls } = await given.server.endpoint.credentials();
