@@ -18,6 +18,7 @@ exec_in_lab() {
   CAPN_LAB_OUTSIDE=$(lab_pid keeper || true)
   export CAPN_LAB=$name CAPN_LAB_CACHE=$cache CAPN_LAB_OUTSIDE CAPN_LAB_AUDIT_LOG=$state/logs/audit.log
   export KUBECONFIG=$state/kubeconfig KUBECACHEDIR=$state/kubectl-cache PATH=$state/bin:$PATH
+  export CAPN_CLUSTERCTL_CONFIG=$state/config/cluster-api/clusterctl.yaml
   # No proxy can be reached from in there.
   for direct in {http,https,all}_proxy; do unset "$direct" "${direct^^}"; done
   # shellcheck disable=SC2016 # The inner shell expands these.

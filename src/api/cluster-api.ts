@@ -18,7 +18,7 @@ export interface Cluster extends KubeObject {
     controlPlaneRef?: ContractReference;
     infrastructureRef?: ContractReference;
   };
-  status?: { conditions?: Condition[] };
+  status?: { conditions?: Condition[]; workers?: { desiredReplicas?: number; readyReplicas?: number } };
 }
 
 export interface Machine extends KubeObject {

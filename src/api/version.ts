@@ -1,5 +1,7 @@
 export const OLDEST_MINOR = 31;
 export const NEWEST_MINOR = 36;
+/** What `capn` uses when it is given none. It is the version that the tests run. */
+export const DEFAULT_VERSION = 'v1.34.3';
 
 const MINORS = Array.from({ length: NEWEST_MINOR - OLDEST_MINOR + 1 }, (_, index) => OLDEST_MINOR + index);
 
@@ -23,4 +25,13 @@ export function compareVersions(a: string, b: string): number {
       .replace(/\+.*/, '')
       .replace(/^(v[\d.]+)(?:-(.*))?$/, (_, release: string, pre?: string) => `${release}.${pre ? `0.${pre}` : '1'}`);
   return sortable(a).localeCompare(sortable(b), 'en', { numeric: true });
+}
+
+/** Why the host would refuse this version. */
+export function versionProblem(version: string): string | undefined {
+  if (!new RegExp(VERSION_PATTERN).test(version)) {
+    return `"${version}" is not a whole Kubernetes version with its patch number, such as ${DEFAULT_VERSION}`;
+  }
+  if (new RegExp(SUPPORTED_PATTERN).test(version)) return undefined;
+  return `this provider supports Kubernetes 1.${OLDEST_MINOR} to 1.${NEWEST_MINOR}, not ${version}`;
 }

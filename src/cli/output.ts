@@ -48,3 +48,12 @@ export function table(rows: readonly (readonly string[])[]): string {
   const line = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('');
   return rows.map((row) => `${line(row).trimEnd()}\n`).join('');
 }
+
+/** A remark for a person. It goes to standard error, which keeps standard output fit for a pipe. */
+export function tell(text: string): undefined {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** For a line that the user will paste into a shell. */
+export const shellWord = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

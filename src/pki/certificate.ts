@@ -77,7 +77,7 @@ export function issueCertificate(authority: KeyPair, profile: Profile, validity:
   return { cert: signDraft(draft, privateKey), key };
 }
 
-function generateKey(): { publicKey: Buffer; key: string } {
+export function generateKey(): { publicKey: Buffer; key: string } {
   const { publicKey, privateKey } = generateKeyPairSync('ec', {
     namedCurve: 'P-256',
     publicKeyEncoding: { type: 'spki', format: 'der' },

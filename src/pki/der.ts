@@ -18,8 +18,8 @@ export function setOf(item: Value): Value {
   return asn1.create(Class.UNIVERSAL, Type.SET, true, [item]);
 }
 
-export function explicit(tag: number, item: Value): Value {
-  return asn1.create(Class.CONTEXT_SPECIFIC, tag, true, [item]);
+export function explicit(tag: number, ...items: Value[]): Value {
+  return asn1.create(Class.CONTEXT_SPECIFIC, tag, true, items);
 }
 
 export function implicit(tag: number, bytes: Buffer): Value {

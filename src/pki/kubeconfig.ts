@@ -49,6 +49,21 @@ export function buildKubeconfig(input: {
 
 /** The embedded client pair of the current context's user. Whether the pair is any good is for `reissueReason`. */
 export function readKubeconfigClient(text: string): KeyPair | undefined {
+  const user = currentEntry(text, 'user');
+  const cert = fromBase64(field(user, 'client-certificate-data'));
+  const key = fromBase64(field(user, 'client-key-data'));
+  return cert && key ? { cert, key } : undefined;
+}
+
+/** The current context's server, with its embedded CA. */
+export function readKubeconfigServer(text: string): { server: string; caCert: string } | undefined {
+  const cluster = currentEntry(text, 'cluster');
+  const server = field(cluster, 'server');
+  const caCert = fromBase64(field(cluster, 'certificate-authority-data'));
+  return typeof server === 'string' && URL.canParse(server) && caCert ? { server, caCert } : undefined;
+}
+
+function currentEntry(text: string, kind: 'user' | 'cluster'): unknown {
   let config: unknown;
   try {
     // A warning would print lines of the file, and those hold a private key.
@@ -57,10 +72,7 @@ export function readKubeconfigClient(text: string): KeyPair | undefined {
     return undefined;
   }
   const context = field(named(field(config, 'contexts'), field(config, 'current-context')), 'context');
-  const user = field(named(field(config, 'users'), field(context, 'user')), 'user');
-  const cert = fromBase64(field(user, 'client-certificate-data'));
-  const key = fromBase64(field(user, 'client-key-data'));
-  return cert && key ? { cert, key } : undefined;
+  return field(named(field(config, `${kind}s`), field(context, kind)), kind);
 }
 
 export function serverUrl(host: string, port: number): string {

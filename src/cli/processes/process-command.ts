@@ -7,6 +7,7 @@ import { messageOf } from '../../kube/errors.js';
 import { Metrics } from '../../kube/metrics.js';
 import type { ProcessOptions } from '../../kube/process.js';
 import { Http2Transport } from '../../kube/transport.js';
+import { parseNamespace } from '../arguments.js';
 import { podNamespace } from './pod-environment.js';
 
 export interface Listen {
@@ -26,12 +27,6 @@ function parseListen(text: string): Listen {
   const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(text) ?? [];
   if (!(Number(port) <= 65535)) throw new InvalidArgumentError('It must be [host]:port, such as :8080.');
   return { host: host || undefined, port: Number(port) };
-}
-
-function parseNamespace(text: string): string {
-  if (!/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text))
-    throw new InvalidArgumentError('It must be the name of a namespace.');
-  return text;
 }
 
 export function listenOption(flag: string, description: string, port: number): Option {

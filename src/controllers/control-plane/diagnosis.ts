@@ -73,7 +73,8 @@ async function diagnosePod(pod: Pod, { claim, now, warning }: Evidence): Promise
     : { reason: Progress.Starting, message: `${subject} is starting` };
 }
 
-function containerFailure({ metadata, spec, status }: Pod): Obstacle | undefined {
+/** A container that cannot be pulled, cannot start or has exited badly. */
+export function containerFailure({ metadata, spec, status }: Pod): Obstacle | undefined {
   for (const { name, ready, state, lastState } of [
     ...(status?.initContainerStatuses ?? []),
     ...(status?.containerStatuses ?? []),

@@ -5,13 +5,13 @@ import { findCondition } from '../../kube/conditions.js';
 import { isNotFound } from '../../kube/errors.js';
 import type { Resource } from '../../kube/objects.js';
 import { INGRESSES, resource, type Service } from '../../kube/resources.js';
+import { latestWarning } from '../../kube/warnings.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
 import { ensureOwned, removeOwned, uncached } from '../owned.js';
 import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
 import type { Blueprint } from './blueprint.js';
 import { buildIngress, buildTlsRoute, routeObstacle, type TlsRoute } from './routes.js';
-import { latestWarning } from './warnings.js';
 
 const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
@@ -75,7 +75,7 @@ export async function addressObstacle(
 ): Promise<Obstacle | undefined> {
   const reason = Progress.WaitingForAddress;
   if (spec.exposure?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length) {
-    const cause = (await latestWarning(context, service)) ?? 'check that the host has a load balancer controller';
+    const cause = (await latestWarning(context.host, service)) ?? 'check that the host has a load balancer controller';
     return { reason, message: `Service ${service.metadata.name} has no load balancer address yet: ${cause}` };
   }
   if (spec.exposure?.type === 'NodePort' && !address) {

@@ -3,13 +3,13 @@ import { COMPONENT_LABEL, type Component } from '../../api/labels.js';
 import type { Informer } from '../../kube/informer.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { Claim, Pod } from '../../kube/resources.js';
+import { latestWarning } from '../../kube/warnings.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { applyOver, belongsTo, findOwned } from '../owned.js';
 import type { Blueprint } from './blueprint.js';
 import { diagnose, isPodReady } from './diagnosis.js';
 import { isRolledOut, type PlannedWorkload, planRollout, type Workload } from './rollout.js';
-import { latestWarning } from './warnings.js';
 
 /** One component as it runs now. */
 export interface Observed {
@@ -55,7 +55,7 @@ export async function observe<T extends Workload>(
   const found = informer.get({ namespace: blueprint.namespace, name });
   const workload = found && belongsTo(blueprint, found) ? found : undefined;
   const pods = workload ? podsOf(context, blueprint, component) : [];
-  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(context, about);
+  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(context.host, about);
   return {
     workload,
     pods,

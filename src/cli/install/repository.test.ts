@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse, parseAllDocuments } from 'yaml';
-import { customResourceDefinitions } from '../src/api/crd.js';
+import { customResourceDefinitions } from '../../api/crd.js';
 import { releaseFiles } from './repository.js';
 
 const IMAGE = 'example.com:5000/capn:v0.1.0';

@@ -1,6 +1,17 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseAllDocuments, stringify } from 'yaml';
+import manifest from '../../../package.json' with { type: 'json' };
+
+export const PROVIDER_VERSION = `v${manifest.version}`;
+
+export interface Repository {
+  /** Where this version's files are. */
+  readonly folder: string;
+  /** A configuration file for clusterctl that holds only `provider`. */
+  readonly config: string;
+  readonly provider: { readonly name: string; readonly type: string; readonly url: string };
+}
 
 const IMAGE = /^[A-Za-z0-9][\w.:/-]*(@sha256:[0-9a-f]{64})?$/;
 
@@ -22,4 +33,16 @@ export function releaseFiles(root: string, image: string): Map<string, string> {
     ['metadata.yaml', read('config/metadata.yaml')],
     ...namesIn('templates').map((name): [string, string] => [name, read('templates', name)]),
   ]);
+}
+
+export function writeRepository(out: string, files: ReadonlyMap<string, string>): Repository {
+  const folder = resolve(out, 'infrastructure-nested', PROVIDER_VERSION);
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of files) writeFileSync(join(folder, name), text);
+  // clusterctl has the name `nested` built in, for a retired project. This entry replaces it.
+  const url = join(folder, 'infrastructure-components.yaml');
+  const provider = { name: 'nested', type: 'InfrastructureProvider', url };
+  const config = resolve(out, 'clusterctl.yaml');
+  writeFileSync(config, stringify({ providers: [provider] }, { lineWidth: 0 }));
+  return { folder, config, provider };
 }

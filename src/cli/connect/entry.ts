@@ -1,0 +1,58 @@
+import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
+import { toYaml } from '../output.js';
+import type { Login } from '../tenant/access.js';
+
+/** A cluster, a user and a context of a kubeconfig, all under one name. */
+export interface Entry extends Login {
+  readonly name: string;
+}
+
+function sectionsOf({ name, server, caCert, identity }: Entry): Record<string, object> {
+  const encoded = (text: string): string => Buffer.from(text).toString('base64');
+  const user = { 'client-certificate-data': encoded(identity.cert), 'client-key-data': encoded(identity.key) };
+  return {
+    clusters: { name, cluster: { server, 'certificate-authority-data': encoded(caCert) } },
+    users: { name, user },
+    contexts: { name, context: { cluster: name, user: name } },
+  };
+}
+
+export function kubeconfigOf(entry: Entry): string {
+  const lists = Object.entries(sectionsOf(entry)).map(([section, item]) => [section, [item]]);
+  return toYaml({ apiVersion: 'v1', kind: 'Config', ...Object.fromEntries(lists), 'current-context': entry.name });
+}
+
+/** Changes the parsed text and not its data, so the user's comments and unknown fields stay. */
+function edit(text: string, change: (document: Document) => void): string {
+  const document: Document = parseDocument(text);
+  if (document.errors.length > 0) throw new Error('it is not YAML');
+  change(document);
+  return document.toString({ lineWidth: 0 });
+}
+
+/** The section's list, less the item of that name. */
+function cleared(document: Document, section: string, name: string): YAMLSeq {
+  if (!isSeq(document.get(section))) document.set(section, document.createNode([]));
+  const list = document.get(section) as YAMLSeq;
+  list.items = list.items.filter((item) => !isMap(item) || item.get('name') !== name);
+  return list;
+}
+
+export function withEntry(text: string, entry: Entry): string {
+  return edit(text, (document) => {
+    for (const [section, item] of Object.entries(sectionsOf(entry))) {
+      cleared(document, section, entry.name).add(document.createNode(item));
+    }
+  });
+}
+
+/** @param fallback Becomes the current context, if the user has switched to the one that goes. */
+export function withoutEntry(text: string, entry: Entry, fallback: string): string {
+  return edit(text, (document) => {
+    const { clusters } = (document.toJS() ?? {}) as { clusters?: { name: string; cluster?: { server?: string } }[] };
+    // A later connect has taken the name over.
+    if (clusters?.find(({ name }) => name === entry.name)?.cluster?.server !== entry.server) return;
+    for (const section of Object.keys(sectionsOf(entry))) cleared(document, section, entry.name);
+    if (document.get('current-context') === entry.name) document.set('current-context', fallback);
+  });
+}

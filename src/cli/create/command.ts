@@ -1,0 +1,64 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_VERSION } from '../../api/version.js';
+import { clusterArgument, integerUpTo, timeoutOption } from '../arguments.js';
+import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
+import { type Format, formatOption, printData, toYaml } from '../output.js';
+import type { TemplateFlags } from './manifests.js';
+
+interface Flags extends TemplateFlags {
+  readonly dryRun?: boolean;
+  readonly output?: Format;
+  readonly wait: boolean;
+  readonly timeout: number;
+}
+
+function addVariable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('It must be VARIABLE=value.');
+  return { ...earlier, [name]: value };
+}
+
+export function createCommand(): Command {
+  return withHostFlags(new Command('create'))
+    .summary('make a tenant and wait for it')
+    .description('Creates the objects of the cluster template, and shows each phase until the tenant can run a pod.')
+    .addArgument(clusterArgument('<name>'))
+    .option('--kubernetes-version <version>', `the tenant's version (default: ${DEFAULT_VERSION})`)
+    .option(
+      '--workers <number>',
+      "how many Machines; with none, the host's nodes show (default: 0)",
+      integerUpTo(10_000),
+    )
+    .addOption(
+      new Option('--expose <type>', 'a way in from outside the host').choices([
+        'ClusterIP',
+        'NodePort',
+        'LoadBalancer',
+        'Ingress',
+        'TLSRoute',
+      ]),
+    )
+    .option('--storage-class <name>', "the class of etcd's volume (default: the host's default)")
+    .option('--set <variable=value>', 'any variable of the template; may be repeated', addVariable)
+    .option('--dry-run', 'print the manifests, and do not contact the host')
+    .addOption(formatOption())
+    .option('--no-wait', 'return as soon as the objects exist')
+    .addOption(timeoutOption())
+    .action(async (name: string, flags: Flags, command: Command) => {
+      const hostFlags = hostFlagsOf(command);
+      const { manifestsFor } = await import('./manifests.js');
+      if (flags.dryRun) {
+        const { namespaceFor } = await import('../host/host.js');
+        const items = manifestsFor({ namespace: namespaceFor(hostFlags), name }, flags, process.env);
+        if (flags.output === 'json') printData('json', { apiVersion: 'v1', kind: 'List', items });
+        else process.stdout.write(items.map(toYaml).join('---\n'));
+        return;
+      }
+      if (flags.output) throw new Error('--output needs --dry-run');
+      const { create } = await import('./create.js');
+      await onHost(hostFlags, (host) => {
+        const manifests = manifestsFor({ namespace: host.namespace, name }, flags, process.env);
+        return create(host, name, manifests, flags.wait ? flags.timeout : undefined);
+      });
+    });
+}

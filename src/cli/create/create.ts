@@ -1,0 +1,94 @@
+import { CLUSTERS } from '../../api/cluster-api.js';
+import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
+import type { Client } from '../../kube/client.js';
+import { isConflict } from '../../kube/errors.js';
+import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { attempt } from '../doctor/check.js';
+import { storageCheck } from '../doctor/host.js';
+import { processChecks } from '../doctor/processes.js';
+import { reportOf } from '../doctor/report.js';
+import { examineTenant } from '../doctor/tenant.js';
+import { asFlags } from '../host/flags.js';
+import type { Host } from '../host/host.js';
+import { needProvider } from '../host/installation.js';
+import { terminalOf } from '../output.js';
+import { awaitPhases } from '../waiting/phases.js';
+import { specOf } from './manifests.js';
+import { creationPhases } from './phases.js';
+import type { Manifest } from './template.js';
+
+const resourceOf = ({ apiVersion, kind }: KubeObject): Resource => ({
+  apiVersion: apiVersion ?? '',
+  kind: kind ?? '',
+  plural: `${kind?.toLowerCase()}s`,
+});
+
+/** What is sure to stop the tenant is said before anything is made. */
+async function preflight(
+  { client, context, namespace }: Host,
+  name: string,
+  manifests: readonly Manifest[],
+): Promise<void> {
+  await needProvider(client, context);
+  const existing = await client.get(CLUSTERS, { namespace, name });
+  if (existing) {
+    const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
+    throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}"`);
+  }
+  const { etcd } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
+  const checks = await Promise.all([
+    processChecks(client),
+    attempt('Storage', () => storageCheck(client, etcd?.storage?.className)),
+  ]);
+  const failures = checks.flat().filter(({ status }) => status === 'failed');
+  if (failures.length === 0) return;
+  throw new Error(
+    `the host is not ready for this tenant\n${reportOf(failures, terminalOf(process.stderr))}Nothing was created.`,
+  );
+}
+
+/** All or nothing, and never over an object that exists. */
+async function createAll(client: Client, manifests: readonly Manifest[]): Promise<void> {
+  for (const manifest of manifests) {
+    await client.create(resourceOf(manifest), manifest, { dryRun: true }).catch((error: unknown) => {
+      if (!isConflict(error)) throw error;
+      const { kind, metadata } = manifest;
+      throw new Error(
+        `${kind} "${metadata.name}" already exists without its Cluster: delete it, or choose another name`,
+      );
+    });
+  }
+  const made: KubeObject[] = [];
+  try {
+    for (const manifest of manifests) made.push(await client.create(resourceOf(manifest), manifest));
+  } catch (error) {
+    await Promise.allSettled(made.map((object) => client.delete(resourceOf(object), object)));
+    throw error;
+  }
+}
+
+/** @param timeoutSeconds Undefined for no wait. */
+export async function create(
+  host: Host,
+  name: string,
+  manifests: readonly Manifest[],
+  timeoutSeconds?: number,
+): Promise<void> {
+  await preflight(host, name, manifests);
+  await createAll(host.client, manifests);
+  const terminal = terminalOf(process.stdout);
+  const { version } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
+  terminal.write(`Created Cluster ${name} in namespace ${host.namespace}, with Kubernetes ${version}\n`);
+  if (timeoutSeconds === undefined) return;
+
+  const { replicas } = specOf<{ replicas: number }>(manifests, 'MachineDeployment');
+  const target = `${name}${asFlags(host.flags)}`;
+  await awaitPhases({
+    observe: () => creationPhases(host, name, replicas),
+    diagnose: () => examineTenant(host, name),
+    terminal,
+    timeoutSeconds,
+    afterFailure: `The Cluster stays, and goes on by itself once this is mended. To remove it: capn delete ${target}`,
+  });
+  terminal.write(`${name} is ready. Try: capn connect ${target} -- kubectl get pods -A\n`);
+}

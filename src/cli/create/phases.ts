@@ -1,0 +1,62 @@
+import { ConditionType } from '../../api/conditions.js';
+import type { ProviderObject } from '../../api/kind.js';
+import { TENANT_LABEL } from '../../api/labels.js';
+import { tenantId } from '../../api/names.js';
+import { isPodReady } from '../../controllers/control-plane/diagnosis.js';
+import { conditionHolds, findCondition } from '../../kube/conditions.js';
+import { hasCode } from '../../kube/errors.js';
+import { isDeleting } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
+import { PODS } from '../../kube/resources.js';
+import { hostLabels } from '../../syncer/naming.js';
+import { isRunning, machinesOf } from '../doctor/objects.js';
+import type { Host } from '../host/host.js';
+import { type FoundTenant, findIfThere } from '../tenant/find.js';
+import type { Phase } from '../waiting/display.js';
+import { Hopeless } from '../waiting/phases.js';
+
+async function workerPhases({ client }: Host, tenant: FoundTenant, workers: number): Promise<Phase[]> {
+  if (workers === 0) return [];
+  const running = (await machinesOf(client, tenant)).filter(isRunning).length;
+  return [{ name: 'Workers', done: running >= workers, detail: `${running} of ${workers} are running` }];
+}
+
+/** CoreDNS is the tenant's first workload, so it also shows that the syncer has the tenant in hand. */
+async function dnsPhases({ client }: Host, tenant: FoundTenant): Promise<Phase[]> {
+  const namespace = tenant.infrastructure?.status?.workloadNamespace;
+  const labels = {
+    ...hostLabels('kube-system', { 'k8s-app': 'kube-dns' }),
+    [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name),
+  };
+  try {
+    const pods = namespace ? await client.list(PODS, { namespace, labelSelector: labelSelector(labels) }) : [];
+    return [{ name: 'DNS', done: pods.some(isPodReady), detail: 'CoreDNS is starting' }];
+  } catch (error) {
+    // Someone who may create a Cluster need not see into its workload namespace.
+    if (hasCode(error, 403)) return [];
+    throw error;
+  }
+}
+
+export async function creationPhases(host: Host, name: string, workers: number): Promise<Phase[]> {
+  const tenant = await findIfThere(host, name);
+  if (!tenant || isDeleting(tenant.cluster)) throw new Hopeless(`Cluster "${name}" was deleted`);
+  const { cluster, controlPlane, infrastructure } = tenant;
+  const part = (title: string, object: ProviderObject | undefined, type: string): Phase => ({
+    name: title,
+    done: conditionHolds(object, type),
+    detail: findCondition(object, type)?.message,
+  });
+  const isExposed = (controlPlane?.spec.exposure?.type ?? 'ClusterIP') !== 'ClusterIP';
+  const later = await Promise.all([workerPhases(host, tenant, workers), dnsPhases(host, tenant)]);
+  return [
+    part('Certificates', controlPlane, ConditionType.CertificatesReady),
+    part('etcd', controlPlane, ConditionType.EtcdReady),
+    part('API server', controlPlane, ConditionType.APIServerReady),
+    part('Controller manager', controlPlane, ConditionType.ControllerManagerReady),
+    part('Workload namespace', infrastructure, ConditionType.Ready),
+    ...later.flat(),
+    ...(isExposed ? [part('Outside address', controlPlane, ConditionType.EndpointReady)] : []),
+    part('Available to Cluster API', cluster, ConditionType.Available),
+  ];
+}

@@ -1,0 +1,75 @@
+import { createInterface } from 'node:readline';
+import { CLUSTERS } from '../../api/cluster-api.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
+import { NESTED_MACHINES } from '../../api/nested-machine.js';
+import { isDeleting, type Resource } from '../../kube/objects.js';
+import { forgetKubeconfigs } from '../connect/files.js';
+import { pauseChecks } from '../doctor/objects.js';
+import { processChecks } from '../doctor/processes.js';
+import { deletionCheck } from '../doctor/tenant.js';
+import type { Host } from '../host/host.js';
+import { terminalOf } from '../output.js';
+import { type FoundTenant, findIfThere, findTenant } from '../tenant/find.js';
+import type { Phase } from '../waiting/display.js';
+import { awaitPhases } from '../waiting/phases.js';
+
+export interface DeleteFlags {
+  readonly yes?: boolean;
+  readonly ignoreNotFound?: boolean;
+  readonly wait: boolean;
+  readonly timeout: number;
+}
+
+const TEMPLATES: readonly Resource[] = [NESTED_MACHINES, NESTED_BOOTSTRAP_CONFIGS].map(({ apiVersion, kind }) => ({
+  apiVersion,
+  kind: `${kind}Template`,
+  plural: `${kind.toLowerCase()}templates`,
+}));
+
+function confirm(question: string): Promise<boolean> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    lines.on('close', () => resolve(false));
+    lines.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      lines.close();
+    });
+  });
+}
+
+/** The garbage collector takes the templates after the Cluster, and a new tenant of this name has to wait for that. */
+async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTenant): Promise<Phase[]> {
+  const { uid } = cluster.metadata;
+  const left = await findIfThere(host, name);
+  if (left && left.cluster.metadata.uid === uid)
+    return [{ name: 'Deleted', done: false, detail: deletionCheck(left).detail }];
+  const templates = await Promise.all(TEMPLATES.map((kind) => host.client.list(kind, { namespace })));
+  const isOwned = templates.flat().some(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid));
+  return [{ name: 'Deleted', done: !isOwned, detail: 'the host is collecting its templates' }];
+}
+
+export async function deleteTenant(host: Host, name: string, flags: DeleteFlags): Promise<void> {
+  const tenant = await (flags.ignoreNotFound ? findIfThere : findTenant)(host, name);
+  if (!tenant) return;
+  const [pause] = pauseChecks(tenant);
+  if (pause)
+    throw new Error(`the ${pause.name} is paused, so a deletion would never end. To resume it:\n  ${pause.fix}`);
+  const subject = `Cluster ${name} in namespace ${host.namespace}`;
+  const mustAsk = !flags.yes && process.stdin.isTTY && !isDeleting(tenant.cluster);
+  if (mustAsk && !(await confirm(`Delete ${subject} of context ${host.context}, with its workloads and volumes?`))) {
+    throw new Error('nothing was deleted');
+  }
+  await host.client.delete(CLUSTERS, tenant.cluster);
+  forgetKubeconfigs(host, tenant);
+  const terminal = terminalOf(process.stdout);
+  terminal.write(`Deleting ${subject}\n`);
+  if (!flags.wait) return;
+  await awaitPhases({
+    observe: () => deletionPhases(host, tenant),
+    // A deletion does not need the syncer.
+    diagnose: async () => (await processChecks(host.client)).filter((check) => check.name !== 'Syncer'),
+    terminal,
+    timeoutSeconds: flags.timeout,
+    afterFailure: 'The deletion goes on by itself once this is mended.',
+  });
+}

@@ -1,0 +1,35 @@
+import { Fault } from '../../api/conditions.js';
+import type { Condition } from '../../kube/conditions.js';
+import { type Check, failed, ok, waiting } from './check.js';
+
+const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
+  APIUnreachable: "Check the host's DNS, and that NetworkPolicies let the provider's namespace reach port 6443",
+  CertificateAuthorityInvalid: 'Correct the Secret. The provider never rewrites a CA.',
+  CertificateAuthorityMissing: 'Restore the Secret, or create a CA of your own under its name',
+  ClaimFromEarlierCluster: 'Delete the claim, or set spec.etcd.storage.adoptExistingClaim on the NestedControlPlane',
+  ClaimMissing: 'Restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
+  ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or mend the host's class",
+  ContainerFailing: 'Look at extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
+  ImagePullFailed:
+    "Correct spec.version, imageRegistry, imagePullSecrets or the component's image in the NestedControlPlane",
+  InvalidBootstrapData: 'Give the Machine a NestedBootstrapConfig',
+  InvalidSetting: 'Change the setting that the message names',
+  NameTaken: 'Delete the object that has the name, or give the Cluster another',
+  PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
+  ReconcileFailed:
+    "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
+  RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
+  Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
+  UnsupportedControlPlane: 'Use a NestedControlPlane',
+  WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another',
+};
+
+const isFault = (reason: string): reason is keyof typeof Fault => Object.hasOwn(Fault, reason);
+
+/** One of our own conditions, with the fix for its reason. */
+export function conditionCheck(name: string, condition: Condition | undefined, whenTrue: string): Check {
+  if (!condition) return waiting(name, 'the manager has not reported on it yet');
+  const { status, reason, message } = condition;
+  if (status === 'True') return ok(name, whenTrue);
+  return isFault(reason) ? failed(name, message, ADVICE[reason], reason) : waiting(name, message || reason);
+}

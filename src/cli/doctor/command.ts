@@ -1,0 +1,24 @@
+import { Command } from 'commander';
+import { clusterArgument } from '../arguments.js';
+import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
+import { type Format, formatOption, printData, terminalOf } from '../output.js';
+import { hasFailed } from './check.js';
+import { reportOf } from './report.js';
+
+export function doctorCommand(): Command {
+  return withHostFlags(new Command('doctor'))
+    .summary('check the host or one tenant, and name causes and fixes')
+    .description('Checks the host, or with a name one tenant. It changes nothing, and exits with 1 if a check fails.')
+    .addArgument(clusterArgument('[cluster]'))
+    .addOption(formatOption())
+    .action(async (name: string | undefined, { output }: { output?: Format }, command: Command) => {
+      const checks = await onHost(hostFlagsOf(command), async (host) =>
+        name === undefined
+          ? (await import('./host.js')).examineHost(host)
+          : (await import('./tenant.js')).examineTenant(host, name),
+      );
+      if (output) printData(output, { checks });
+      else process.stdout.write(reportOf(checks, terminalOf(process.stdout)));
+      if (hasFailed(checks)) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,121 @@
+import { X509Certificate } from 'node:crypto';
+import { API_PORT, apiServerName, apiServerUrl, secretName, serviceHost } from '../../api/names.js';
+import { findCondition } from '../../kube/conditions.js';
+import { hasCode, messageOf } from '../../kube/errors.js';
+import { NAMESPACES, type Pod, SERVICES } from '../../kube/resources.js';
+import { expiryOf } from '../../pki/inspect.js';
+import { pemBlocks } from '../../pki/pem.js';
+import type { Host } from '../host/host.js';
+import { findCore } from '../host/installation.js';
+import { type Access, type Login, openForwarded, readLogin, readyApiServers } from '../tenant/access.js';
+import type { FoundTenant, TenantName } from '../tenant/find.js';
+import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
+import { dnsCheck, readyEndpoints } from './host.js';
+import { blockingPolicies, NETWORK_POLICIES } from './network-policies.js';
+
+// Each step that Cluster API core takes to a tenant: its Secret, DNS, the Service, the network, then TLS.
+
+const KUBECONFIG = "Cluster API's kubeconfig";
+const NETWORK = "Cluster API's network path";
+const API = 'API';
+
+function certificateProblem({ identity, caCert }: Login): string | undefined {
+  const certificate = new X509Certificate(identity.cert);
+  const signers = pemBlocks(caCert, ['CERTIFICATE']).map((block) => new X509Certificate(block));
+  if (!signers.some(({ publicKey }) => certificate.verify(publicKey))) return "is not signed by the tenant's CA";
+  return expiryOf(identity.cert) < new Date() ? `expired on ${certificate.validTo}` : undefined;
+}
+
+const rewriteAdvice = ({ namespace, name }: TenantName): string =>
+  `The manager writes it anew once it runs and the Cluster is not paused. If it does not: kubectl -n ${namespace} delete secret ${secretName(name, 'kubeconfig')}`;
+
+export function kubeconfigCheck(tenant: TenantName, login: Login | undefined): Check {
+  const secret = `Secret ${secretName(tenant.name, 'kubeconfig')}`;
+  const fail = (detail: string): Check => failed(KUBECONFIG, detail, rewriteAdvice(tenant));
+  if (!login) return fail(`${secret} does not exist`);
+  const expected = apiServerUrl(tenant.name, tenant.namespace);
+  if (login.server !== expected) {
+    const isBare = new URL(login.server).hostname === apiServerName(tenant.name);
+    const why = isBare ? "a bare Service name, which does not resolve from Cluster API's namespace" : 'not the Service';
+    return fail(`${secret} points at ${login.server}, ${why}. It should be ${expected}`);
+  }
+  const problem = certificateProblem(login);
+  return problem
+    ? fail(`the client certificate in ${secret} ${problem}`)
+    : ok(KUBECONFIG, `${secret} points at ${expected}`);
+}
+
+async function networkCheck({ client }: Host, { namespace, name }: TenantName, pod: Pod): Promise<Check> {
+  const serviceName = apiServerName(name);
+  const service = await client.get(SERVICES, { namespace, name: serviceName });
+  if (!service) {
+    return failed(
+      NETWORK,
+      `Service ${serviceName} does not exist`,
+      'The manager makes it once it runs and the Cluster is not paused',
+    );
+  }
+  const count = await readyEndpoints(client, service);
+  if (count === 0) {
+    const fix = `Compare its selector with the labels of Pod ${pod.metadata.name}`;
+    return failed(NETWORK, `Service ${serviceName} leads to no ready pod`, fix);
+  }
+  const core = await findCore(client);
+  const home = core?.metadata.namespace;
+  const blocking = home
+    ? blockingPolicies(await client.list(NETWORK_POLICIES, { namespace }), {
+        from: {
+          labels: core.spec?.template.metadata?.labels,
+          namespaceLabels: (await client.get(NAMESPACES, { name: home }))?.metadata.labels,
+          sameNamespace: home === namespace,
+        },
+        to: { labels: pod.metadata.labels, port: API_PORT, portName: 'https' },
+      })
+    : [];
+  return blocking.length > 0
+    ? warning(
+        NETWORK,
+        `NetworkPolicy ${blocking.join(', ')} shuts namespace ${home} out, on a host that enforces policies`,
+        `Add a NetworkPolicy in ${namespace} that lets ${home} and the provider's namespaces reach port ${API_PORT}`,
+      )
+    : ok(NETWORK, `${serviceHost(serviceName, namespace)} has ${counted(count, 'ready endpoint')}`);
+}
+
+/** Core's own word on it, which is the only one that comes from where core stands. */
+function probeCheck({ cluster, infrastructure }: FoundTenant): Check {
+  const name = "Cluster API's connection";
+  const probe = findCondition(cluster, 'RemoteConnectionProbe');
+  if (probe?.status === 'True') return ok(name, 'its last probe of the tenant succeeded');
+  if (!probe || probe.status === 'Unknown' || !infrastructure?.status?.initialization?.provisioned) {
+    return waiting(name, 'it has not connected yet');
+  }
+  const fix = 'Mend what has failed above. Otherwise: kubectl -n capi-system logs deployment/capi-controller-manager';
+  return failed(name, probe.message || probe.reason, fix, 'ProbeFailed');
+}
+
+/** The caller closes the access. It is there only if core's own credentials work. */
+export async function followCore(host: Host, tenant: FoundTenant): Promise<{ checks: Check[]; access?: Access }> {
+  let login: Login | undefined;
+  let access: Access | undefined;
+  const checks = await attempt(KUBECONFIG, async () => {
+    login = await readLogin(host, tenant, 'kubeconfig');
+    return kubeconfigCheck(tenant, login);
+  });
+  const dns = await attempt("The host's DNS", () => dnsCheck(host.client));
+  const rest = await attempt(API, async () => {
+    const [pod] = await readyApiServers(host, tenant);
+    if (!pod) return waiting(API, 'no API server pod is ready');
+    const network = await attempt(NETWORK, () => networkCheck(host, tenant, pod));
+    if (!login) return network;
+    try {
+      access = await openForwarded(host, tenant, login);
+      return [...network, ok(API, "it accepts Cluster API's certificate, and its own verifies")];
+    } catch (error) {
+      const detail = messageOf(error);
+      if (detail.includes('pods/portforward')) return [...network, warning(API, `not checked: ${detail}`)];
+      const cause = hasCode(error, 401) ? "it rejects Cluster API's client certificate" : detail;
+      return [...network, failed(API, cause, rewriteAdvice(tenant))];
+    }
+  });
+  return { checks: [...checks, ...dns, ...rest, probeCheck(tenant)], access };
+}

@@ -1,0 +1,36 @@
+import type { V1NetworkPolicy } from '@kubernetes/client-node';
+import type { Stored } from '../../kube/objects.js';
+import { resource } from '../../kube/resources.js';
+import { matches } from '../../kube/selectors.js';
+
+export type NetworkPolicy = Stored<V1NetworkPolicy>;
+export const NETWORK_POLICIES = resource<NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
+
+type Labels = Readonly<Record<string, string>> | undefined;
+type Rule = NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']>[number];
+
+export interface Visit {
+  readonly from: { readonly labels: Labels; readonly namespaceLabels: Labels; readonly sameNamespace: boolean };
+  readonly to: { readonly labels: Labels; readonly port: number; readonly portName: string };
+}
+
+function admits({ from: peers = [], ports = [] }: Rule, { from, to }: Visit): boolean {
+  const isPort = ({ protocol = 'TCP', port = to.port, endPort }: (typeof ports)[number]): boolean =>
+    protocol === 'TCP' &&
+    (typeof port === 'string' ? port === to.portName : port <= to.port && to.port <= (endPort ?? port));
+  // Whether a range of addresses takes in pods is up to the network plugin, so it gets the benefit of the doubt.
+  const isPeer = ({ ipBlock, namespaceSelector, podSelector }: (typeof peers)[number]): boolean =>
+    !!ipBlock ||
+    ((namespaceSelector ? matches(namespaceSelector, from.namespaceLabels) : from.sameNamespace) &&
+      matches(podSelector, from.labels));
+  return (ports.length === 0 || ports.some(isPort)) && (peers.length === 0 || peers.some(isPeer));
+}
+
+/** The policies of the visited pod's namespace that shut it off, if none of them lets the visit in. */
+export function blockingPolicies(policies: readonly NetworkPolicy[], visit: Visit): string[] {
+  const isolating = policies.filter(
+    ({ spec }) => (spec?.policyTypes?.includes('Ingress') ?? true) && matches(spec?.podSelector, visit.to.labels),
+  );
+  const isAdmitted = isolating.some(({ spec }) => spec?.ingress?.some((rule) => admits(rule, visit)));
+  return isAdmitted ? [] : isolating.map(({ metadata }) => metadata.name);
+}

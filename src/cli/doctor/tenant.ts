@@ -1,0 +1,83 @@
+import { ConditionType } from '../../api/conditions.js';
+import type { NestedCluster } from '../../api/nested-cluster.js';
+import type { Client } from '../../kube/client.js';
+import { findCondition } from '../../kube/conditions.js';
+import { isDeleting } from '../../kube/objects.js';
+import { LEASES, NODES, SERVICES } from '../../kube/resources.js';
+import { DNS_SERVICE } from '../../syncer/addons/dns.js';
+import type { Host } from '../host/host.js';
+import { type FoundTenant, findTenant } from '../tenant/find.js';
+import { addOnChecks } from './add-ons.js';
+import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
+import { followCore } from './core-path.js';
+import { exposureChecks } from './exposure.js';
+import { readyEndpoints } from './host.js';
+import { nodeChecks, SYNCER_ADVICE } from './nodes.js';
+import { controlPlaneChecks, infrastructureCheck, machineChecks, pauseChecks } from './objects.js';
+import { pendingChecks } from './pending.js';
+import { processChecks } from './processes.js';
+
+const DNS = "The tenant's DNS";
+
+async function tenantDnsCheck(tenant: Client): Promise<Check> {
+  const service = await tenant.get(SERVICES, DNS_SERVICE);
+  if (!service) return failed(DNS, 'Service kube-system/kube-dns does not exist', SYNCER_ADVICE);
+  const count = await readyEndpoints(tenant, service);
+  return count > 0
+    ? ok(DNS, `CoreDNS has ${counted(count, 'ready pod')}`)
+    : warning(
+        DNS,
+        'CoreDNS has no ready pod',
+        'If it is not Pending below: kubectl -n kube-system logs deployment/coredns, in the tenant',
+      );
+}
+
+async function insideChecks(host: Client, tenant: Client, infrastructure: NestedCluster): Promise<Check[]> {
+  const workloadNamespace = infrastructure.status?.workloadNamespace ?? '';
+  const checks = await Promise.all([
+    attempt('Nodes', async () => {
+      const [hostNodes, tenantNodes, leases] = await Promise.all([
+        host.list(NODES),
+        tenant.list(NODES),
+        tenant.list(LEASES, { namespace: 'kube-node-lease' }),
+      ]);
+      return nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now: new Date() });
+    }),
+    attempt(DNS, () => tenantDnsCheck(tenant)),
+    attempt('Pods and claims', () => pendingChecks({ tenant, host, workloadNamespace })),
+  ]);
+  return checks.flat();
+}
+
+export function deletionCheck({ cluster, controlPlane, infrastructure }: FoundTenant): Check {
+  const [cause = 'it is being deleted'] = [controlPlane, infrastructure, cluster].flatMap(
+    (object) => findCondition(object, ConditionType.Deleting)?.message || [],
+  );
+  return waiting('Deletion', cause);
+}
+
+/** Causes come before their effects, and what depends on a part that has never started is left out. */
+export async function examineTenant(host: Host, name: string): Promise<Check[]> {
+  const { client } = host;
+  const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
+  const basics = [...processes, ...pauseChecks(tenant)];
+  if (isDeleting(tenant.cluster)) return [...basics, deletionCheck(tenant)];
+  basics.push(...controlPlaneChecks(tenant), infrastructureCheck(tenant));
+  if (!tenant.controlPlane?.status?.initialization?.controlPlaneInitialized) return basics;
+
+  const { checks: path, access } = await followCore(host, tenant);
+  try {
+    const { infrastructure } = tenant;
+    const rest = await Promise.all([
+      attempt('Add-ons', () => addOnChecks(client, tenant)),
+      attempt('Exposure', () => exposureChecks(host, tenant)),
+      attempt('Machines', () => machineChecks(client, tenant)),
+      access && infrastructure?.status?.initialization?.provisioned
+        ? insideChecks(client, access.client, infrastructure)
+        : [],
+    ]);
+    return [...basics, ...path, ...rest.flat()];
+  } finally {
+    access?.close();
+  }
+}

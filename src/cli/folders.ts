@@ -1,0 +1,17 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** Where `config` and `templates` are: above the bundle when installed, and above this file in a checkout. */
+export function packageRoot(): string {
+  for (let folder = dirname(fileURLToPath(import.meta.url)); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, 'config/metadata.yaml'))) return folder;
+  }
+  throw new Error('this copy of capn has no config and templates beside it: install it with npm');
+}
+
+/** All that capn keeps on the user's machine is under this folder. */
+export function dataFolder({ XDG_DATA_HOME = '' }: NodeJS.ProcessEnv = process.env): string {
+  return join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), '.local/share'), 'capn');
+}

@@ -1,0 +1,66 @@
+import { CLUSTERS } from '../../api/cluster-api.js';
+import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import type { Client } from '../../kube/client.js';
+import { isNotFound } from '../../kube/errors.js';
+import type { KubeObject, Resource } from '../../kube/objects.js';
+import { DEPLOYMENTS, type Deployment, resource, SERVICE_CIDRS } from '../../kube/resources.js';
+
+export const MANAGER = 'capn-controller-manager';
+export const SYNCER = 'capn-syncer';
+
+/** What clusterctl records of each provider that it installs. */
+export interface ProviderRecord extends KubeObject {
+  version?: string;
+}
+
+const PROVIDERS = resource<ProviderRecord>('clusterctl.cluster.x-k8s.io/v1alpha3', 'Provider', 'providers');
+
+/** Undefined where the host does not serve the path. */
+async function ifServed<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Discovery needs no rights. */
+export async function serves(client: Client, { apiVersion, plural }: Resource): Promise<boolean> {
+  const text = await ifServed(client.text(`/apis/${apiVersion}`));
+  const { resources = [] } = JSON.parse(text ?? '{}') as { resources?: { name: string }[] };
+  return resources.some(({ name }) => name === plural);
+}
+
+export const servesCore = (client: Client): Promise<boolean> => serves(client, CLUSTERS);
+export const servesProvider = (client: Client): Promise<boolean> => serves(client, NESTED_CONTROL_PLANES);
+
+/** The retired project of the same name has kinds of the same names, in an older version. */
+export function servesRetiredProvider(client: Client): Promise<boolean> {
+  return serves(client, { ...NESTED_CONTROL_PLANES, apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha4' });
+}
+
+export async function providerRecord(client: Client, name: string): Promise<ProviderRecord | undefined> {
+  return (await ifServed(client.list(PROVIDERS)))?.find(({ metadata }) => metadata.name === name);
+}
+
+export async function findProcess(client: Client, name: string): Promise<Deployment | undefined> {
+  return (await client.list(DEPLOYMENTS, { labelSelector: `app.kubernetes.io/name=${name}` }))[0];
+}
+
+export async function findCore(client: Client): Promise<Deployment | undefined> {
+  return (await client.list(DEPLOYMENTS, { labelSelector: 'cluster.x-k8s.io/provider=cluster-api' }))[0];
+}
+
+export async function publishedServiceRanges(client: Client): Promise<string[] | undefined> {
+  return (await ifServed(client.get(SERVICE_CIDRS, { name: 'kubernetes' })))?.spec?.cidrs;
+}
+
+export async function hostVersion(client: Client): Promise<string> {
+  return (JSON.parse(await client.text('/version')) as { gitVersion: string }).gitVersion;
+}
+
+export async function needProvider(client: Client, context: string): Promise<void> {
+  if (await servesProvider(client)) return;
+  throw new Error(`the provider is not installed in context "${context}": run capn install, or choose another context`);
+}

@@ -1,0 +1,42 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { DEFAULT_VERSION, versionProblem } from '../../api/version.js';
+import { defaultDnsImage, defaultImage } from '../../controllers/control-plane/images.js';
+import { type Format, formatOption, printData } from '../output.js';
+
+interface Flags {
+  readonly kubernetesVersion: string;
+  readonly registry?: string;
+  readonly output?: Format;
+}
+
+function parseRegistry(text: string): string {
+  if (!/^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(\/[a-z0-9][-a-z0-9._]*)*\/?$/.test(text)) {
+    throw new InvalidArgumentError(
+      'It must be a registry with an optional path and no scheme, such as mirror.example.com/k8s.',
+    );
+  }
+  return text;
+}
+
+function imagesOf(version: string, imageRegistry?: string): string[] {
+  const spec = { version, imageRegistry };
+  const components = ['etcd', 'apiserver', 'controller-manager', 'scheduler'] as const;
+  return [...components.map((component) => defaultImage(component, spec)), defaultDnsImage(spec)];
+}
+
+export function imagesCommand(): Command {
+  return new Command('images')
+    .summary('list the images that a tenant needs')
+    .description("Lists the images that a tenant of one version needs. The provider's own is the one given to install.")
+    .option('--kubernetes-version <version>', "the tenant's version", DEFAULT_VERSION)
+    .option('--registry <name>', 'also give the name that each must have in this mirror', parseRegistry)
+    .addOption(formatOption())
+    .action(({ kubernetesVersion, registry, output }: Flags) => {
+      const problem = versionProblem(kubernetesVersion);
+      if (problem) throw new Error(problem);
+      const mirrored = registry ? imagesOf(kubernetesVersion, registry) : [];
+      const items = imagesOf(kubernetesVersion).map((image, index) => ({ image, mirror: mirrored[index] }));
+      if (output) printData(output, { items });
+      else for (const { image, mirror } of items) process.stdout.write(mirror ? `${image} ${mirror}\n` : `${image}\n`);
+    });
+}

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { parseSettings } from '../../controllers/settings.js';
+import { runChild } from '../child.js';
+import { processChecks } from '../doctor/processes.js';
+import { dataFolder, packageRoot } from '../folders.js';
+import type { Host } from '../host/host.js';
+import {
+  findProcess,
+  MANAGER,
+  providerRecord,
+  publishedServiceRanges,
+  servesCore,
+  servesRetiredProvider,
+} from '../host/installation.js';
+import { shellWord, terminalOf } from '../output.js';
+import { withPrivateFile } from '../private-file.js';
+import type { Phase } from '../waiting/display.js';
+import { awaitPhases } from '../waiting/phases.js';
+import { configWith, usualConfig } from './clusterctl-config.js';
+import { awaitWebhooks } from './core-webhooks.js';
+import { PROVIDER_VERSION, type Repository, releaseFiles, writeRepository } from './repository.js';
+
+export interface InstallFlags {
+  readonly image: string;
+  readonly serviceCidr?: string;
+  readonly clusterctlConfig?: string;
+  readonly timeout: number;
+}
+
+/** Installed only on a host that has none. It is the version that the tests run. */
+export const CORE_VERSION = 'v1.13.6';
+
+/** clusterctl init says nothing when the provider is there already, even with another image. */
+async function isInstalled({ client }: Host, image: string): Promise<boolean> {
+  if (await servesRetiredProvider(client)) {
+    throw new Error(
+      'the host has the retired provider of this name, whose kinds clash with ours: see docs/migrating.md',
+    );
+  }
+  const record = await providerRecord(client, 'infrastructure-nested');
+  const running = (await findProcess(client, MANAGER))?.spec?.template.spec?.containers[0]?.image;
+  if (!record && !running) return false;
+  if (record?.version === PROVIDER_VERSION && running === image) return true;
+  const present = `${record?.version ?? 'without clusterctl'}, with ${running ? `the image ${running}` : 'no manager'}`;
+  throw new Error(
+    `the provider is already installed (${present}).\nTo replace it, run this first. Tenants keep running:\n  clusterctl delete --infrastructure nested`,
+  );
+}
+
+async function serviceRangeOf({ client }: Host, flag: string | undefined): Promise<string> {
+  const given = flag ?? process.env.CAPN_SERVICE_CIDR ?? 'auto';
+  if (given !== 'auto') {
+    // The manager would refuse it only once it runs.
+    const others = { hostDnsDomain: 'cluster.local', concurrency: 1, leaderElect: false, providerNamespace: 'any' };
+    parseSettings({ ...others, serviceCidr: given });
+  } else if (!(await publishedServiceRanges(client))) {
+    throw new Error(
+      "the host does not publish its Service range, as is usual before Kubernetes 1.33.\nGive its API server's --service-cluster-ip-range in --service-cidr; on kind that is 10.96.0.0/16.",
+    );
+  }
+  return given;
+}
+
+async function initialize(host: Host, flags: InstallFlags, { provider }: Repository, range: string): Promise<void> {
+  const { kubeconfig } = host.flags;
+  const args = [
+    'init',
+    ...(kubeconfig ? [`--kubeconfig=${kubeconfig}`] : []),
+    `--kubeconfig-context=${host.context}`,
+    ...((await providerRecord(host.client, 'cluster-api')) ? [] : [`--core=cluster-api:${CORE_VERSION}`]),
+    `--infrastructure=nested:${PROVIDER_VERSION}`,
+    // A tenant does not use the kubeadm providers.
+    '--bootstrap=-',
+    '--control-plane=-',
+  ];
+  const theirs = flags.clusterctlConfig ?? (process.env.CAPN_CLUSTERCTL_CONFIG || usualConfig(process.env));
+  const status = await withPrivateFile(configWith(theirs, provider), (path) =>
+    runChild('clusterctl', [...args, `--config=${path}`], range === 'auto' ? {} : { CAPN_SERVICE_CIDR: range }),
+  );
+  if (status !== 0) throw new Error(`clusterctl init failed with status ${status}`);
+}
+
+export async function install(host: Host, flags: InstallFlags): Promise<void> {
+  const { client } = host;
+  const files = releaseFiles(packageRoot(), flags.image);
+  const installed = await isInstalled(host, flags.image);
+  if (!installed && (await servesCore(client)) && !(await providerRecord(client, 'cluster-api'))) {
+    throw new Error("the host's Cluster API was not installed by clusterctl: add the provider in the way that it was");
+  }
+  const range = installed ? 'auto' : await serviceRangeOf(host, flags.serviceCidr);
+  const repository = writeRepository(join(dataFolder(), 'repository'), files);
+  if (!installed) await initialize(host, flags, repository, range);
+
+  const terminal = terminalOf(process.stdout);
+  const observe = async (): Promise<Phase[]> =>
+    (await processChecks(client)).map((check) => ({
+      name: check.name,
+      done: check.status === 'ok',
+      detail: check.detail,
+    }));
+  await awaitPhases({
+    observe,
+    diagnose: () => processChecks(client),
+    terminal,
+    timeoutSeconds: flags.timeout,
+    afterFailure: 'The provider stays installed. To install another image: clusterctl delete --infrastructure nested',
+  });
+  await awaitWebhooks(host);
+  terminal.write(
+    `\nThe provider ${PROVIDER_VERSION} is ${installed ? 'already ' : ''}installed. Next: capn create demo\n`,
+  );
+  terminal.write(`For clusterctl generate cluster, add: --config ${shellWord(repository.config)}\n`);
+}

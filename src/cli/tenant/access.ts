@@ -1,0 +1,127 @@
+import { componentLabels } from '../../api/labels.js';
+import { API_PORT, secretName } from '../../api/names.js';
+import { isPodReady } from '../../controllers/control-plane/diagnosis.js';
+import { Client } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import { messageOf } from '../../kube/errors.js';
+import { labelSelector } from '../../kube/paths.js';
+import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
+import { secretText } from '../../kube/secret-data.js';
+import type { KeyPair } from '../../pki/certificate.js';
+import { readKubeconfigClient, readKubeconfigServer, serverUrl } from '../../pki/kubeconfig.js';
+import { AgentTransport } from '../host/agent-transport.js';
+import { clientConfig } from '../host/client-config.js';
+import { FIELD_MANAGER, type Host } from '../host/host.js';
+import type { TenantName } from './find.js';
+import { forwardPort } from './port-forward.js';
+
+export interface Login {
+  readonly server: string;
+  readonly caCert: string;
+  readonly identity: KeyPair;
+}
+
+/** A way to a tenant's API from this machine, which has just answered with TLS verified. */
+export interface Access extends Login {
+  readonly forwarded: boolean;
+  readonly client: Client;
+  readonly close: () => void;
+}
+
+export interface AccessOptions {
+  readonly port?: number;
+  /** Told of a forwarded connection that fails later on. */
+  readonly onFailure?: (cause: string) => void;
+}
+
+const EXPOSED_PATIENCE_MILLISECONDS = 4000;
+const POD_PATIENCE_MILLISECONDS = 25_000;
+
+/** What one of the tenant's kubeconfig Secrets says, or undefined if there is no such Secret. */
+export async function readLogin(
+  { client }: Host,
+  { namespace, name }: TenantName,
+  purpose: 'kubeconfig' | 'kubeconfig-external',
+): Promise<Login | undefined> {
+  const secret = await client.get(SECRETS, { namespace, name: secretName(name, purpose) });
+  if (!secret) return undefined;
+  const text = secretText(secret, 'value');
+  const [server, identity] = [readKubeconfigServer(text), readKubeconfigClient(text)];
+  if (!server || !identity) throw new Error(`Secret ${secret.metadata.name} does not hold a usable kubeconfig`);
+  return { ...server, identity };
+}
+
+function clientFor({ server, caCert, identity }: Login, timeoutMilliseconds?: number): Client {
+  const encoded = (text: string): string => Buffer.from(text).toString('base64');
+  const config = clientConfig({
+    cluster: { server, 'certificate-authority-data': encoded(caCert) },
+    user: { 'client-certificate-data': encoded(identity.cert), 'client-key-data': encoded(identity.key) },
+  });
+  return new Client(new AgentTransport(config, timeoutMilliseconds), FIELD_MANAGER);
+}
+
+/** `/api` is not open to anonymous users, so this also tries the client certificate. */
+async function tryLogin(login: Login, timeoutMilliseconds?: number): Promise<void> {
+  const client = clientFor(login, timeoutMilliseconds);
+  await client.text('/api').finally(() => client.close());
+}
+
+export async function openExposed(login: Login): Promise<Access> {
+  await tryLogin(login, EXPOSED_PATIENCE_MILLISECONDS).catch((error: unknown) => {
+    throw new Error(`${login.server} cannot be used from here: ${messageOf(error).replace('cannot get /api: ', '')}`);
+  });
+  const client = clientFor(login);
+  return { ...login, forwarded: false, client, close: () => client.close() };
+}
+
+export async function readyApiServers({ client }: Host, { namespace, name }: TenantName): Promise<Pod[]> {
+  const selector = labelSelector(componentLabels(name, 'apiserver'));
+  return (await client.list(PODS, { namespace, labelSelector: selector })).filter(isPodReady);
+}
+
+/** Waits for one, so that a client sees a restart of the API server as a slow connection. */
+async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSignal): Promise<Pod['metadata']> {
+  const deadline = performance.now() + POD_PATIENCE_MILLISECONDS;
+  while (performance.now() < deadline && !signal.aborted) {
+    const born = (pod: Pod): string => pod.metadata.creationTimestamp ?? '';
+    // In a rollout, the newest is the one that stays.
+    const [newest] = (await readyApiServers(host, tenant)).sort((a, b) => born(b).localeCompare(born(a)));
+    if (newest) return newest.metadata;
+    await sleep(500, signal);
+  }
+  throw new Error('no API server pod is ready');
+}
+
+export async function openForwarded(
+  host: Host,
+  tenant: TenantName,
+  inside: Login,
+  { port, onFailure }: AccessOptions = {},
+): Promise<Access> {
+  let isOpen = false;
+  let firstFailure: string | undefined;
+  const forward = await forwardPort({
+    config: host.config,
+    choosePod: (signal) => awaitApiServer(host, tenant, signal),
+    remotePort: API_PORT,
+    localPort: port,
+    onFailure: (cause) => {
+      firstFailure ??= cause.replace(/.*response: 403/, 'the host does not let you get and create pods/portforward');
+      if (isOpen) onFailure?.(cause);
+    },
+  });
+  const login = { ...inside, server: serverUrl('127.0.0.1', forward.port) };
+  try {
+    await tryLogin(login);
+  } catch (error) {
+    forward.close();
+    throw firstFailure ? new Error(`cannot forward a port to the API server: ${firstFailure}`) : error;
+  }
+  isOpen = true;
+  const client = clientFor(login);
+  const close = (): void => {
+    client.close();
+    forward.close();
+  };
+  return { ...login, forwarded: true, client, close };
+}

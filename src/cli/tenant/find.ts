@@ -1,0 +1,46 @@
+import { CLUSTERS, type Cluster, nameIn } from '../../api/cluster-api.js';
+import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
+import type { KubeObject, Resource } from '../../kube/objects.js';
+import type { Host } from '../host/host.js';
+import { needProvider } from '../host/installation.js';
+
+export interface TenantName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A tenant's objects on the host, as they were when read. */
+export interface FoundTenant extends TenantName {
+  readonly cluster: Cluster;
+  readonly controlPlane: NestedControlPlane | undefined;
+  readonly infrastructure: NestedCluster | undefined;
+}
+
+export const isNested = ({ spec }: Cluster): boolean =>
+  !!(nameIn(spec?.controlPlaneRef, NESTED_CONTROL_PLANES) ?? nameIn(spec?.infrastructureRef, NESTED_CLUSTERS));
+
+export async function findIfThere(
+  { client, context, namespace }: Host,
+  name: string,
+): Promise<FoundTenant | undefined> {
+  const cluster = await client.get(CLUSTERS, { namespace, name }).catch(async (error: unknown) => {
+    await needProvider(client, context);
+    throw error;
+  });
+  if (!cluster) return undefined;
+  if (!isNested(cluster)) throw new Error(`Cluster "${name}" is not a nested cluster`);
+  const part = async <T extends KubeObject>(kind: Resource<T>, named: string | undefined): Promise<T | undefined> =>
+    named ? client.get(kind, { namespace, name: named }) : undefined;
+  const [controlPlane, infrastructure] = await Promise.all([
+    part(NESTED_CONTROL_PLANES, nameIn(cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES)),
+    part(NESTED_CLUSTERS, nameIn(cluster.spec?.infrastructureRef, NESTED_CLUSTERS)),
+  ]);
+  return { namespace, name, cluster, controlPlane, infrastructure };
+}
+
+export async function findTenant(host: Host, name: string): Promise<FoundTenant> {
+  const tenant = await findIfThere(host, name);
+  if (!tenant) throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
+  return tenant;
+}

@@ -1,0 +1,68 @@
+import { sleep } from '../../kube/clock.js';
+import { hasCode, messageOf } from '../../kube/errors.js';
+import { attempt, type Check } from '../doctor/check.js';
+import { reportOf } from '../doctor/report.js';
+import { printable, type Terminal, terminalOf } from '../output.js';
+import { type Phase, PhaseDisplay } from './display.js';
+import { failureWatch } from './patience.js';
+
+export interface Wait {
+  readonly observe: () => Promise<Phase[]>;
+  /** Asked only while no phase ends, because it costs far more than `observe`. */
+  readonly diagnose: () => Promise<Check[]>;
+  readonly terminal: Terminal;
+  readonly timeoutSeconds: number;
+  /** What has been left as it is, and how to go on. */
+  readonly afterFailure: string;
+}
+
+/** Thrown by `observe` when there is nothing left to wait for. */
+export class Hopeless extends Error {}
+
+const POLL_MILLISECONDS = 250;
+const DIAGNOSIS_SECONDS = 5;
+
+function failure(headline: string, checks: readonly Check[], { afterFailure }: Wait): Error {
+  const failed = checks.filter(({ status }) => status === 'failed');
+  const telling =
+    failed.length > 0
+      ? checks.filter((one) => one.status !== 'ok' && one.status !== 'waiting')
+      : checks.filter(({ status }) => status !== 'ok');
+  return new Error(`${headline}\n${reportOf(telling, terminalOf(process.stderr))}${afterFailure}`);
+}
+
+/** Shows the phases until all are done. It gives up on a cause that lasts, and names it, well before the timeout. */
+export async function awaitPhases(wait: Wait): Promise<void> {
+  const display = new PhaseDisplay(wait.terminal);
+  const hasLasted = failureWatch();
+  const start = performance.now();
+  const seconds = (): number => (performance.now() - start) / 1000;
+  let lastProgress = 0;
+  let lastDiagnosis = 0;
+  let mostDone = 0;
+  try {
+    for (;;) {
+      const phases = await wait.observe().catch((error: unknown): Phase[] => {
+        if (error instanceof Hopeless || hasCode(error, 401, 403)) throw error;
+        return [{ name: 'The host', done: false, detail: messageOf(error) }];
+      });
+      display.show(phases, seconds());
+      const current = phases.find(({ done }) => !done);
+      if (!current) return;
+      const done = phases.filter((phase) => phase.done).length;
+      if (done > mostDone) [mostDone, lastProgress] = [done, seconds()];
+
+      const isLate = seconds() >= wait.timeoutSeconds;
+      if (isLate || seconds() - Math.max(lastProgress, lastDiagnosis) >= DIAGNOSIS_SECONDS) {
+        const checks = await attempt('The host', wait.diagnose);
+        lastDiagnosis = seconds();
+        if (hasLasted(checks, lastDiagnosis)) throw failure(`stuck at "${current.name}"`, checks, wait);
+        const detail = current.detail ? `: ${printable(current.detail)}` : '';
+        if (isLate) throw failure(`still at "${current.name}" after ${wait.timeoutSeconds} s${detail}`, checks, wait);
+      }
+      await sleep(seconds() - lastProgress < 30 ? POLL_MILLISECONDS : 4 * POLL_MILLISECONDS);
+    }
+  } finally {
+    display.clear();
+  }
+}
