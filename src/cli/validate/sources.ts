@@ -1,0 +1,43 @@
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Unreadable } from './finding.js';
+import { MAX_BYTES, TOO_LARGE } from './limits.js';
+
+/** The files that one `-f` names. As in kubectl, an extension matters only inside a directory. */
+export async function filesOf(path: string, recursive: boolean): Promise<string[]> {
+  if (path === '-') return [path];
+  if (/^https?:\/\//.test(path)) throw new Error(`validate works offline: download ${path}, or pipe it to -f -`);
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new Error(`the path "${path}" does not exist`) : error;
+  });
+  if (!found.isDirectory()) return [path];
+  const files = await manifestsIn(path, recursive);
+  if (files.length > 0) return files;
+  throw new Error(`"${path}" has no .yaml, .yml or .json file${recursive ? '' : '; -R looks in its subdirectories'}`);
+}
+
+async function manifestsIn(directory: string, recursive: boolean): Promise<string[]> {
+  const files: string[] = [];
+  for (const entry of await readdir(directory, { withFileTypes: true })) {
+    const path = join(directory, entry.name);
+    if (entry.isDirectory()) files.push(...(recursive ? await manifestsIn(path, true) : []));
+    else if (/\.(ya?ml|json)$/.test(entry.name)) files.push(path);
+  }
+  return files.sort();
+}
+
+/** Counts as it reads, since a pipe has no size to ask for and may have no end. */
+export async function readBounded(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw new Unreadable(TOO_LARGE);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export const bytesOf = (file: string): Promise<Uint8Array> =>
+  readBounded(file === '-' ? process.stdin : createReadStream(file));
