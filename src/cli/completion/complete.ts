@@ -1,0 +1,85 @@
+import { homedir } from 'node:os';
+import type { Command, Option } from 'commander';
+import { lineage, optionNamed, type Position, positionAfter } from './position.js';
+
+type Live = 'cluster' | 'namespace' | 'context';
+
+/** Looks up the names that only the host or the kubeconfig knows. */
+export type Values = (
+  what: Live,
+  flags: { kubeconfig?: string; context?: string; namespace?: string },
+) => Promise<string[]>;
+
+export interface Candidate {
+  readonly value: string;
+  readonly description?: string;
+}
+
+/** `files` leaves the word to the shell. */
+export type Completion = readonly Candidate[] | 'files';
+
+/**
+ * A name with nothing that a shell acts on. Our scripts would be safe with any, but kubectl's script also reads these
+ * lines, and expands them.
+ */
+const INERT = /^[\p{L}\p{N}_][\p{L}\p{N}_.:@/+=,-]*$/u;
+
+const bare = (values: readonly string[]): Candidate[] => values.map((value) => ({ value }));
+
+async function live(what: Live, { given }: Position, values: Values): Promise<Candidate[]> {
+  const flags = {
+    // The shell has not expanded the words yet.
+    kubeconfig: given.get('--kubeconfig')?.replace(/^(~|\$HOME)(?=\/)/, () => homedir()),
+    context: given.get('--context'),
+    namespace: given.get('--namespace'),
+  };
+  try {
+    return bare((await values(what, flags)).filter((name) => INERT.test(name)));
+  } catch {
+    // An error would land in the middle of the line that is being typed.
+    return [];
+  }
+}
+
+async function valuesOf(option: Option | undefined, position: Position, values: Values): Promise<Completion> {
+  if (option?.argChoices) return bare(option.argChoices);
+  if (option?.long === '--namespace') return live('namespace', position, values);
+  if (option?.long === '--context') return live('context', position, values);
+  return option && /<file(\.\.\.)?>/.test(option.flags) ? 'files' : [];
+}
+
+function flagsOf(command: Command): Candidate[] {
+  const options = lineage(command).flatMap((one) => one.createHelp().visibleOptions(one));
+  const flags = options.flatMap(({ long, short, description }) =>
+    [long, short].flatMap((value) => (value ? [{ value, description }] : [])),
+  );
+  return flags.filter(({ value }, index) => flags.findIndex((other) => other.value === value) === index);
+}
+
+async function operandsOf(position: Position, values: Values): Promise<Completion> {
+  const { command, operands } = position;
+  const commands = command.createHelp().visibleCommands(command);
+  if (commands.length > 0 && (operands.length === 0 || operands.join(' ') === 'help')) {
+    return commands.map((one) => ({ value: one.name(), description: one.summary() || one.description() }));
+  }
+  const last = command.registeredArguments.at(-1);
+  const argument = command.registeredArguments[operands.length] ?? (last?.variadic ? last : undefined);
+  if (argument?.argChoices) return bare(argument.argChoices);
+  if (argument?.name() !== 'cluster') return [];
+  return (await live('cluster', position, values)).filter(({ value }) => !operands.includes(value));
+}
+
+/** What may stand for the last word, which is the one being typed and may be empty. */
+export async function complete(program: Command, words: readonly string[], values: Values): Promise<Completion> {
+  const word = words.at(-1) ?? '';
+  const position = positionAfter(program, words.slice(0, -1));
+  const starting = (typed: string, all: Completion): Completion =>
+    all === 'files' ? all : all.filter(({ value }) => value.startsWith(typed));
+
+  if (position.passedOn) return 'files';
+  if (position.pending) return starting(word, await valuesOf(position.pending, position, values));
+  const [, flag, typed = ''] = /^(-[^=]+)=(.*)$/s.exec(word) ?? [];
+  // As in cobra, the answer leaves out `--flag=`.
+  if (flag) return starting(typed, await valuesOf(optionNamed(position.command, flag), position, values));
+  return starting(word, word.startsWith('-') ? flagsOf(position.command) : await operandsOf(position, values));
+}
