@@ -1,6 +1,7 @@
 import { build } from 'esbuild';
 
 // One file, because loading the libraries unbundled costs a process about 45 MiB more.
+// The package therefore needs nothing at run time, and lists every library under devDependencies.
 await build({
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/capn.js',

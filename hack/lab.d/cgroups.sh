@@ -36,6 +36,15 @@ join_cgroups() {
   done
 }
 
+# By default a whole group weighs as much as one thread outside it, so the tests' polling would starve what they wait for.
+favour_cgroups() {
+  local dir
+  while read -r dir; do
+    [[ ! -e $dir/cpu.shares ]] || echo 8192 >"$dir/cpu.shares"
+    [[ ! -e $dir/cpu.weight ]] || echo 800 >"$dir/cpu.weight"
+  done
+}
+
 # Empties the scope that systemd made for this process, so that the scope can hand its controllers down.
 vacate_scope() {
   local path

@@ -1,12 +1,16 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
-import { CONFIG_MAPS, NAMESPACES, SECRETS } from '../../src/kube/resources.js';
+import { CONFIG_MAPS, NAMESPACES, PODS, SECRETS } from '../../src/kube/resources.js';
 import { encodeSecretData, secretText } from '../../src/kube/secret-data.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
+import { blocksOf } from '../support/manual.js';
 import { kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import { asList, createTenant, type Manifest, secretOf, specOf, type Tenant } from '../support/tenant.js';
+import { workloadNamespace } from '../support/syncer.js';
+import { untilDnsRuns } from './syncing/tenant-space.js';
+import { container, replicated } from './workloads/manifests.js';
 
 const newNamespace = useLab('add-ons');
 let namespace: string;
@@ -106,4 +110,26 @@ test('an edit of the source arrives over labels put on in the tenant, which core
       expect(metadata.labels).toEqual({ colour: 'blue', 'kubernetes.io/metadata.name': SETTINGS.namespace });
     });
   }
+});
+
+test("the manual's example arrives, and a node agent beside it is refused with its reason and harms nothing", async () => {
+  const [tenant] = tenants as [Tenant];
+  const pod = { hostNetwork: true, containers: [container('true', { securityContext: { privileged: true } })] };
+  const metadata = { namespace: 'kube-system', name: 'kube-proxy' };
+  const agent = { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata, spec: replicated('kube-proxy', pod) };
+  await kubectl(['apply', '-n', namespace, '-f', '-'], { input: blocksOf('docs/add-ons.md', 'yaml').join('---\n') });
+  await host.patch(CONFIG_MAPS, { namespace, name: 'team-defaults' }, { data: { agent: JSON.stringify(agent) } });
+  await host.patch(CLUSTERS, tenant, { metadata: { labels: { defaults: 'team' } } });
+
+  await eventually(async () => {
+    await read(NAMESPACES, { name: 'team' }, tenant.client);
+    const agents = await tenant.client.list(PODS, { ...metadata, labelSelector: 'app=kube-proxy' });
+    expect(agents.map(({ status }) => status?.phase)).toEqual(['Pending']);
+    expect(JSON.stringify(agents[0]?.status)).toMatch(
+      /NotSupported.*hostNetwork is refused|hostNetwork is refused.*NotSupported/,
+    );
+  }, 120);
+  await untilDnsRuns(tenant);
+  const onHost = await host.list(PODS, { namespace: await workloadNamespace(tenant) });
+  expect(onHost.map((one) => one.metadata.name)).toEqual([expect.stringMatching(/^coredns-/)]);
 });

@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { STORAGE_CLASSES } from '../../src/kube/resources.js';
+import { capn, untilDoctorFinds } from '../support/capn.js';
 import { eventually } from '../support/eventually.js';
 import { host } from '../support/host.js';
 import { kubectl } from '../support/shell.js';
@@ -19,9 +20,18 @@ const newNamespace = useLab('diagnosis');
 // These tests run together, and one of them takes the default away.
 const variables = { CAPN_STORAGE_CLASS: 'standard' };
 
-/** The cause must show on the control plane, on the Cluster and in an event. */
-async function expectTold(cluster: ClusterName, reason: string, message: RegExp): Promise<void> {
+const FIXES = {
+  ClaimNotBound: /className/,
+  ImagePullFailed: /spec\.version.*image/,
+  ContainerFailing: /extraArgs/,
+  ReconcileFailed: /quota/,
+  PodNotCreated: /quota/,
+};
+
+/** The cause must show on the control plane, on the Cluster, in an event, and with its fix in `capn doctor`. */
+async function expectTold(cluster: ClusterName, reason: keyof typeof FIXES, message: RegExp): Promise<void> {
   await untilCondition(NESTED_CONTROL_PLANES, cluster, 'Available', { status: 'False', reason, message });
+  await untilDoctorFinds(cluster, 'Control plane', message, FIXES[reason]);
   await untilCondition(CLUSTERS, cluster, 'Available', { status: 'False', message });
   const selector = `--field-selector=type=Warning,involvedObject.kind=NestedControlPlane,reason=${reason}`;
   await eventually(async () =>
@@ -41,6 +51,10 @@ test.concurrent('no default StorageClass', async () => {
   try {
     await applyCluster(cluster);
     await expectTold(cluster, 'ClaimNotBound', /capn-data-demo-etcd-0.*no default StorageClass/);
+    await untilDoctorFinds(undefined, 'Storage', /no default StorageClass/, /--storage-class.*: .*standard/);
+    await expect(capn(['create', 'other', '-n', cluster.namespace])).rejects.toThrow(
+      /no default StorageClass.*Nothing was created/s,
+    );
   } finally {
     await markDefault('true');
   }

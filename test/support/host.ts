@@ -7,8 +7,11 @@ import { Http2Transport } from '../../src/kube/transport.js';
 import { eventually } from './eventually.js';
 import { kubectl } from './shell.js';
 
-// These tests stop the manager and change the default StorageClass, which must never happen to someone's own cluster.
-if (!process.env.CAPN_LAB) throw new Error('this needs the lab: run it under `hack/lab exec --`');
+/** On any other host, neither its Services' names nor its pods' addresses can be reached from this process. */
+export const IN_LAB = !process.env.CAPN_ANY_HOST;
+
+// Some tests stop the manager and change the default StorageClass, which must never happen to someone's own cluster.
+if (IN_LAB && !process.env.CAPN_LAB) throw new Error('this needs the lab: run it under `hack/lab exec --`');
 
 export const connect = (kubeconfig?: string): Client =>
   new Client(new Http2Transport(loadEndpoint(kubeconfig)), 'test');

@@ -1,5 +1,6 @@
 import { afterAll } from '@jest/globals';
 import { createNamespace, deleteNamespace, host } from './host.js';
+import { removeRelay } from './relay.js';
 import { closeTenants } from './tenant.js';
 
 /**
@@ -10,7 +11,7 @@ export function useLab(prefix: string): () => Promise<string> {
   const namespaces: string[] = [];
   afterAll(async () => {
     try {
-      await Promise.all(namespaces.map(deleteNamespace));
+      await Promise.all([...namespaces.map(deleteNamespace), removeRelay()]);
     } finally {
       closeTenants();
       host.close();

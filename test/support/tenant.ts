@@ -12,7 +12,8 @@ import type { KubeObject, ObjectName, Resource } from '../../src/kube/objects.js
 import { PODS, type Pod, SECRETS, type Secret } from '../../src/kube/resources.js';
 import { secretText } from '../../src/kube/secret-data.js';
 import { eventually } from './eventually.js';
-import { connect, host, read, untilGone } from './host.js';
+import { closeForwards, forwardedKubeconfig } from './forwards.js';
+import { connect, host, IN_LAB, read, untilGone } from './host.js';
 import { type Command, clusterctl, kubectl } from './shell.js';
 
 export interface ClusterName {
@@ -61,7 +62,8 @@ export async function generateCluster(options: TenantOptions): Promise<Manifest[
     `--kubernetes-version=${version}`,
     `--worker-machine-count=${workers}`,
   ];
-  const text = await clusterctl(['generate', 'cluster', name, ...flags], { env: options.variables });
+  const source = IN_LAB ? [] : ['--from=templates/cluster-template.yaml'];
+  const text = await clusterctl(['generate', 'cluster', name, ...flags, ...source], { env: options.variables });
   const objects = parseAllDocuments(text).map((document) => document.toJS() as Manifest);
   Object.assign(specOf(objects, 'NestedControlPlane'), options.controlPlane);
   options.edit?.(objects);
@@ -182,9 +184,10 @@ export function saveFile(text: string): string {
   return path;
 }
 
-/** Connects with one of the Cluster's kubeconfig Secrets, unchanged. */
+/** Connects with one of the Cluster's kubeconfig Secrets, which in the lab is used unchanged. */
 export async function connectTenant(cluster: ClusterName, purpose: SecretPurpose = 'kubeconfig'): Promise<Tenant> {
-  const kubeconfig = saveFile(secretText(await secretOf(cluster, purpose), 'value'));
+  const stored = secretText(await secretOf(cluster, purpose), 'value');
+  const kubeconfig = saveFile(IN_LAB ? stored : await forwardedKubeconfig(cluster, stored));
   const client = connect(kubeconfig);
   clients.push(client);
   return {
@@ -199,6 +202,7 @@ export async function connectTenant(cluster: ClusterName, purpose: SecretPurpose
 /** Closes every tenant's client and removes the files. The tenants themselves stay. */
 export function closeTenants(): void {
   for (const client of clients.splice(0)) client.close();
+  closeForwards();
   if (folder) rmSync(folder, { recursive: true, force: true });
   folder = undefined;
 }

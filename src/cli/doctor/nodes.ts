@@ -17,7 +17,8 @@ export interface NodeEvidence {
   readonly now: Date;
 }
 
-// Three heartbeats, and room for a laptop's clock.
+const UNWELL_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
+// A few heartbeats, and room for a laptop's clock.
 const STALE_MILLISECONDS = 120_000;
 
 function difference(node: Node, host: Node | undefined): string | undefined {
@@ -27,7 +28,7 @@ function difference(node: Node, host: Node | undefined): string | undefined {
   if (lacking.length > 0) return `lacks the host's labels ${lacking.map((pair) => pair.join('=')).join(', ')}`;
   if (!findCondition(node, 'Ready') || !node.status?.nodeInfo?.kubeletVersion) return "lacks the host node's status";
   const stray = node.spec?.taints?.find(
-    ({ key }) => key.startsWith('node.kubernetes.io/') && !host.spec?.taints?.some((taint) => taint.key === key),
+    ({ key }) => UNWELL_TAINTS.includes(key) && !host.spec?.taints?.some((taint) => taint.key === key),
   );
   if (stray) return `has the taint ${stray.key}, which the host's node has not`;
   return conditionHolds(node, 'Ready') === conditionHolds(host, 'Ready') ? undefined : 'is not as ready as on the host';

@@ -18,6 +18,7 @@ export function configWith(path: string | undefined, provider: Repository['provi
   const [error] = document.errors;
   // The parser's own message quotes the line, which may hold a token.
   if (error) throw new Error(`cannot read ${path}: line ${error.linePos?.[0].line} is not YAML`);
+  if (document.toJS() === null) document.contents = null;
   if (document.contents && !isMap(document.contents)) throw new Error(`${path} is not a clusterctl configuration`);
   if (!isSeq(document.get('providers'))) document.set('providers', document.createNode([]));
   const providers = document.get('providers') as YAMLSeq;

@@ -5,7 +5,7 @@ import { eventually } from '../../support/eventually.js';
 import { isReady } from '../../support/host.js';
 import { DAEMON_SETS, JOBS } from './kinds.js';
 import { claimSpec, container, DATA_KEEPER, PORT, podSpec, replicated, serve, serviceSpec } from './manifests.js';
-import { environmentOf, fileOf, listenForPods, PATIENCE } from './network.js';
+import { environmentOf, fileOf, labTest, listenForPods, PATIENCE } from './network.js';
 import type { Space } from './space.js';
 import type { Target } from './target.js';
 
@@ -87,7 +87,7 @@ export function controllers(target: () => Target): void {
     await space.untilPods('agent', 0);
   });
 
-  test.concurrent('a Job completes, and its finished pod never runs again', async () => {
+  labTest('a Job completes, and its finished pod never runs again', async () => {
     const space = await target().namespace();
     const runs: unknown[] = [];
     const server = createServer((request, response) => {

@@ -6,9 +6,10 @@ import type { KubeObject, Resource } from '../../../src/kube/objects.js';
 import { CONFIG_MAPS, resource, SERVICES } from '../../../src/kube/resources.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { eventually } from '../../support/eventually.js';
+import { IN_LAB } from '../../support/host.js';
 import { API_SERVICES, DEFINITIONS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from './kinds.js';
 import { container } from './manifests.js';
-import { listenForPods, PATIENCE } from './network.js';
+import { labTest, listenForPods, PATIENCE } from './network.js';
 import { shared, type Target } from './target.js';
 
 interface Review {
@@ -107,19 +108,19 @@ export function extensions(target: () => Target): void {
     };
   }
 
-  test.concurrent('a mutating webhook behind a Service is called', async () => {
+  labTest('a mutating webhook behind a Service is called', async () => {
     const { configuration, submit } = await admission('mutate');
     await registered(MUTATING_WEBHOOKS, configuration, async () => {
       expect((await submit()).data).toEqual({ added: 'by the webhook' });
     });
   });
 
-  test.concurrent('a validating webhook behind a Service is called', async () => {
+  labTest('a validating webhook behind a Service is called', async () => {
     const { configuration, submit } = await admission('validate');
     await registered(VALIDATING_WEBHOOKS, configuration, () => expect(submit()).rejects.toThrow(/not on my watch/));
   });
 
-  test.concurrent('a conversion webhook behind a Service is called', async () => {
+  labTest('a conversion webhook behind a Service is called', async () => {
     const { space, clientConfig } = await extension();
     const group = `${space.name}.test`;
     const schema = { openAPIV3Schema: { type: 'object', properties: { convertedTo: { type: 'string' } } } };
@@ -141,7 +142,7 @@ export function extensions(target: () => Target): void {
   });
 
   // Alone, because discovery fails for everyone until a new APIService is available.
-  test('an APIService behind a Service is reached, and told who asks', async () => {
+  (IN_LAB ? test : test.skip)('an APIService behind a Service is reached, and told who asks', async () => {
     const { group, service, caBundle } = await extension();
     const spec = { group, version: 'v1', service, caBundle, groupPriorityMinimum: 100, versionPriority: 100 };
     const user = await target().kubectl(['auth', 'whoami', '--output=jsonpath={.status.userInfo.username}']);

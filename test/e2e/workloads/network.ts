@@ -2,20 +2,27 @@ import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
 import type { Pod } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
+import { IN_LAB } from '../../support/host.js';
+import { dialThroughRelay } from '../../support/relay.js';
 import { PORT } from './manifests.js';
 
 /** Long enough for a kubelet's periodic sync, or a back-off, on a busy machine. */
 export const PATIENCE = 180;
 
+/** For a test that needs the lab's provisioner, or pods that call back into this process. */
+export const labTest = IN_LAB ? test.concurrent : test.concurrent.skip;
+
 /** The trimmed body, or undefined for a 404. Each call is a new connection, so that it is routed anew. */
 export async function download(host: string | undefined, port: number | undefined, path = '/') {
   if (!host || !port) throw new Error(`there is no address yet: ${host}:${port}`);
+  const relayed = IN_LAB || host === '127.0.0.1' ? undefined : await dialThroughRelay(host, port);
+  const route = relayed ? { createConnection: () => relayed } : { agent: false };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = get({ host, port, path, agent: false, timeout: 3000 }, resolve).on('error', reject);
+    const request = get({ host, port, path, timeout: 3000, ...route }, resolve).on('error', reject);
     request.on('timeout', () => request.destroy(new Error(`${host}:${port} does not answer`)));
   });
   const body = await text(response);

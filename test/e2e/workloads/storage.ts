@@ -4,7 +4,7 @@ import { CLAIMS, type Claim, PERSISTENT_VOLUMES, PODS, STORAGE_CLASSES } from '.
 import { eventually } from '../../support/eventually.js';
 import { read } from '../../support/host.js';
 import { claimSpec, DATA_KEEPER, keepingData } from './manifests.js';
-import { fileOf, PATIENCE } from './network.js';
+import { fileOf, PATIENCE, labTest } from './network.js';
 import type { Space } from './space.js';
 import type { Target } from './target.js';
 
@@ -57,7 +57,7 @@ export function storage(target: () => Target): void {
     await space.untilGone(PERSISTENT_VOLUMES, volume);
   });
 
-  test.concurrent('an Immediate class binds with no pod, and a retained volume can be claimed again', async () => {
+  labTest('an Immediate class binds with no pod, and a retained volume can be claimed again', async () => {
     const [space, storageClassName] = await Promise.all([target().namespace(), target().immediateClass()]);
     const claim = await space.create(CLAIMS, 'old', { spec: claimSpec({ storageClassName }) });
     const volume = await untilBound(space, claim);

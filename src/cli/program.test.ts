@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { createProgram } from './program.js';
+
+const manual = readFileSync('docs/cli.md', 'utf8');
+const program = createProgram();
+const common = program.options.map(({ long }) => long);
+// The two processes have a page of their own.
+const commands = program
+  .createHelp()
+  .visibleCommands(program)
+  .filter((one) => !['manager', 'syncer', 'help'].includes(one.name()));
+
+test.each(commands.map((command) => [command.name(), command] as const))(
+  'the manual has capn %s with its flags, and no others',
+  (name, command) => {
+    const section = manual.split(/^## /m).find((text) => text.startsWith(`${name}\n`));
+    expect(section).toBeDefined();
+    const documented = [...(section ?? '').matchAll(/^\| `(?:-\w, )?(--[-a-z]+)/gm)].map(([, flag]) => flag);
+    const flags = command.options.map(({ long }) => long).filter((flag) => !common.includes(flag));
+    expect(new Set(documented)).toEqual(new Set(flags));
+  },
+);

@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { PODS } from '../../src/kube/resources.js';
+import { eventually } from './eventually.js';
+import { forwardTo } from './forwards.js';
+import { createNamespace, deleteNamespace, host, isReady, read } from './host.js';
+
+// A pod on the host that dials what the first line of a connection names, for a test that is outside the host's network.
+
+const PORT = 8080;
+const SCRIPT = `trap 'exit 0' TERM; nc -ll -p ${PORT} -e sh -c 'read -r host port; exec nc -w 3 "$host" "$port"' & wait`;
+
+let relay: Promise<{ namespace: string; port: number }> | undefined;
+
+async function startRelay() {
+  const namespace = await createNamespace('relay');
+  const metadata = { namespace, name: 'relay' };
+  const securityContext = {
+    runAsNonRoot: true,
+    runAsUser: 65532,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    seccompProfile: { type: 'RuntimeDefault' },
+  };
+  const containers = [{ name: 'relay', image: 'busybox:1', command: ['sh', '-c', SCRIPT], securityContext }];
+  await eventually(() => host.create(PODS, { metadata, spec: { containers } }));
+  await eventually(async () => {
+    if (!isReady(await read(PODS, metadata))) throw new Error('the relay is not ready');
+  }, 180);
+  return { namespace, port: await forwardTo(PORT, async () => metadata) };
+}
+
+export async function dialThroughRelay(address: string, port: number): Promise<Socket> {
+  relay ??= startRelay();
+  const socket = connect((await relay).port, '127.0.0.1');
+  await once(socket, 'connect');
+  socket.write(`${address} ${port}\n`);
+  return socket;
+}
+
+export async function removeRelay(): Promise<void> {
+  if (relay) await deleteNamespace((await relay).namespace);
+}
