@@ -14,5 +14,7 @@ if (cloneOf && existsSync(installed) && lstatSync(installed).isSymbolicLink() &&
 }
 
 const env = { ...process.env, npm_config_global: 'false', npm_config_location: 'project', npm_config_dry_run: 'false' };
-if (!existsSync('node_modules/esbuild')) execSync('npm ci --ignore-scripts --include=dev', { env, stdio: 'inherit' });
-execSync('npm run --silent build', { env, stdio: 'inherit' });
+// Standard output is npm's: `npm pack` prints the tarball's name there.
+const options = { env, stdio: ['ignore', 2, 2] };
+if (!existsSync('node_modules/esbuild')) execSync('npm ci --ignore-scripts --include=dev', options);
+execSync('npm run --silent build', options);

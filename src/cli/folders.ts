@@ -15,3 +15,6 @@ export function packageRoot(): string {
 export function dataFolder({ XDG_DATA_HOME = '' }: NodeJS.ProcessEnv = process.env): string {
   return join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), '.local/share'), 'capn');
 }
+
+/** The manual is in the package, so a message can point at a file that the user has. */
+export const manualPage = (name: string): string => join(packageRoot(), 'docs', `${name}.md`);

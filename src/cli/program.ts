@@ -29,6 +29,10 @@ export function createProgram(name = 'capn'): Command {
     imagesCommand,
   ];
   for (const command of commands) program.addCommand(command());
+  program
+    .command('version')
+    .description("print capn's version")
+    .action(() => void process.stdout.write(`${manifest.version}\n`));
   addCompletion(program, async (what, flags) =>
     (await import('./host/completion-values.js')).completionValues(what, flags),
   );

@@ -72,6 +72,12 @@ test('installing again changes nothing, and another image is refused with the wa
   );
 });
 
+test('so is another Service range', async () => {
+  await expect(shell('tarball', 'capn install --image "$IMAGE" --service-cidr 192.0.2.0/24')).rejects.toThrow(
+    /--service-cidr auto/,
+  );
+});
+
 test('with the provider removed, a tenant keeps running', async () => {
   await shell('tarball', commandsOf('docs/uninstall.md', 'The provider alone'));
   await eventually(async () => expect(await host.list(PODS, { namespace: MANAGER.namespace })).toEqual([]), 120);
@@ -122,7 +128,12 @@ test('from a git URL, capn installs the provider, which takes the tenant back wi
   expect(await shell('git', `capn create second -n ${tenant.namespace}`)).toContain('second is ready');
 });
 
-test('the steps that remove everything leave nothing of ours', async () => {
+test('the steps that remove everything stop at a paused tenant, and otherwise leave nothing of ours', async () => {
+  await host.patch(CLUSTERS, tenant, { spec: { paused: true } });
+  // A user's shell goes on after an error.
+  await expect(shell('git', `set +e\n${commandsOf('docs/uninstall.md', 'Everything')}`)).rejects.toThrow('is paused');
+  expect(await managerPods()).toHaveLength(1);
+  await host.patch(CLUSTERS, tenant, { spec: { paused: false } });
   await shell('git', commandsOf('docs/uninstall.md', 'Everything'));
   await eventually(async () => {
     const ours = (await kubectl(['get', 'namespaces,crds,clusterroles,clusterrolebindings', '-o=name'])).split('\n');

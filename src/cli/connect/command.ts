@@ -24,6 +24,7 @@ export function connectCommand(): Command {
     .summary('get a kubeconfig for a tenant, or run a command with one')
     .description('Gives a kubeconfig that works from here, through the exposed address or a port-forward.')
     .usage('[options] <cluster> [-- command...]')
+    .showHelpAfterError('(the flags of a command to run go after --)')
     .addArgument(clusterArgument())
     .argument('[command...]', 'run this with KUBECONFIG set, and exit with its status')
     .addOption(
@@ -38,6 +39,11 @@ export function connectCommand(): Command {
     .option('--role <name>', "the user's ClusterRole in the tenant (default: view)")
     .option('--ttl <duration>', "how long the user's certificate lasts (default: 1h)", parseTtl)
     .action(async (name: string, program: string[], flags: ConnectFlags, command: Command) => {
+      // Without it, a flag such as -n that was meant for the command would choose another tenant.
+      if (program.length > 0 && process.argv.at(-program.length - 1) !== '--') {
+        throw new Error(`put -- before the command, as in: capn connect ${name} -- ${program[0]}`);
+      }
+      if (flags.via === 'exposed' && flags.port !== undefined) throw new Error('--port is for a port-forward');
       if (flags.user === undefined && (flags.role !== undefined || flags.ttl !== undefined)) {
         throw new Error('--role and --ttl need --user');
       }

@@ -4,13 +4,14 @@ import { findCondition } from '../../kube/conditions.js';
 import { messageOf } from '../../kube/errors.js';
 import { expiryOf } from '../../pki/inspect.js';
 import { catchingSignals, runChild } from '../child.js';
+import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import { kubeconfigPaths } from '../host/kubeconfig-files.js';
 import { printable, shellWord, tell } from '../output.js';
 import { withPrivateFile } from '../private-file.js';
 import { type Access, openExposed, openForwarded, readLogin, readyApiServers } from '../tenant/access.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
-import { type Entry, kubeconfigOf, withEntry, withoutEntry } from './entry.js';
+import { type Entry, entryName, kubeconfigOf, withEntry, withoutEntry } from './entry.js';
 import { editFile, saveKubeconfig } from './files.js';
 import { issueForUser } from './user.js';
 
@@ -25,7 +26,8 @@ export interface ConnectFlags {
 }
 
 async function openAccess(host: Host, tenant: FoundTenant, { via, port }: ConnectFlags): Promise<Access> {
-  const outside = via === 'port-forward' ? undefined : await readLogin(host, tenant, 'kubeconfig-external');
+  const outside =
+    via === 'port-forward' || port !== undefined ? undefined : await readLogin(host, tenant, 'kubeconfig-external');
   if (via === 'exposed') {
     if (outside) return openExposed(outside);
     const cause = findCondition(tenant.controlPlane, 'EndpointReady')?.message || 'set spec.exposure';
@@ -38,7 +40,9 @@ async function openAccess(host: Host, tenant: FoundTenant, { via, port }: Connec
   const inside = await readLogin(host, tenant, 'kubeconfig');
   if (!inside || (await readyApiServers(host, tenant)).length === 0) {
     const cause = findCondition(tenant.controlPlane, 'Available')?.message || 'it has no ready API server';
-    throw new Error(`${tenant.name} is not available: ${printable(cause)}\nSee: capn doctor ${tenant.name}`);
+    throw new Error(
+      `${tenant.name} is not available: ${printable(cause)}\nSee: capn doctor ${tenant.name}${asFlags(host.flags)}`,
+    );
   }
   const onFailure = (cause: string): void => tell(`A forwarded connection failed: ${cause}`);
   return openForwarded(host, tenant, inside, { port, onFailure });
@@ -67,7 +71,8 @@ async function merge(host: Host, access: Access, entry: Entry): Promise<void> {
   };
   if (!access.forwarded) return add();
   await forwardUntilStopped(access, add);
-  editFile(path, (text) => withoutEntry(text, entry, host.context));
+  editFile(path, (text) => withoutEntry(text, entry));
+  tell(`Removed the context. If you had switched to it: kubectl config use-context ${shellWord(host.context)}`);
 }
 
 /** Returns the exit status. */
@@ -78,8 +83,7 @@ export async function connect(host: Host, name: string, command: string[], flags
     const { user, role = 'view', ttl = 3600 } = flags;
     const identity = user === undefined ? access.identity : await issueForUser(access.client, user, role, ttl);
     if (user !== undefined) tell(`${user} has the role ${role} until ${expiryOf(identity.cert).toISOString()}.`);
-    const entryName = ['capn', tenant.namespace, name, ...(user === undefined ? [] : [user])].join('/');
-    const entry = { name: entryName, server: access.server, caCert: access.caCert, identity };
+    const entry = { name: entryName(tenant, user), server: access.server, caCert: access.caCert, identity };
     const text = kubeconfigOf(entry);
     const announce = (path: string): void => void process.stdout.write(`export KUBECONFIG=${shellWord(path)}\n`);
 

@@ -43,10 +43,11 @@ test.each(['', 'clusters: null\n', '{"clusters": []}'])('an entry goes into %j',
 
 test('removal leaves the rest, and no current context that is gone', () => {
   const switched = withEntry(OWN, entry).replace('current-context: host', `current-context: ${entry.name}`);
-  expect(parse(withoutEntry(switched, entry, 'host'))).toEqual(parse(OWN));
+  expect(parse(withoutEntry(switched, entry))).toEqual({ ...parse(OWN), 'current-context': '' });
+  expect(parse(withoutEntry(withEntry(OWN, entry), entry))).toEqual(parse(OWN));
 });
 
 test("removal leaves a later connect's entry", () => {
   const later = withEntry(OWN, { ...entry, server: 'https://127.0.0.1:2' });
-  expect(withoutEntry(later, entry, 'host')).toBe(later);
+  expect(withoutEntry(later, entry)).toBe(later);
 });

@@ -1,10 +1,16 @@
 import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
+import { TENANT_CONTEXT_PREFIX } from '../host/installation.js';
 import { toYaml } from '../output.js';
 import type { Login } from '../tenant/access.js';
+import type { TenantName } from '../tenant/find.js';
 
 /** A cluster, a user and a context of a kubeconfig, all under one name. */
 export interface Entry extends Login {
   readonly name: string;
+}
+
+export function entryName({ namespace, name }: TenantName, user?: string): string {
+  return `${TENANT_CONTEXT_PREFIX}${namespace}/${name}${user === undefined ? '' : `/${user}`}`;
 }
 
 function sectionsOf({ name, server, caCert, identity }: Entry): Record<string, object> {
@@ -46,13 +52,13 @@ export function withEntry(text: string, entry: Entry): string {
   });
 }
 
-/** @param fallback Becomes the current context, if the user has switched to the one that goes. */
-export function withoutEntry(text: string, entry: Entry, fallback: string): string {
+/** If it was current, none is afterwards: a command that was meant for the tenant must not reach the host. */
+export function withoutEntry(text: string, entry: Entry): string {
   return edit(text, (document) => {
     const { clusters } = (document.toJS() ?? {}) as { clusters?: { name: string; cluster?: { server?: string } }[] };
     // A later connect has taken the name over.
     if (clusters?.find(({ name }) => name === entry.name)?.cluster?.server !== entry.server) return;
     for (const section of Object.keys(sectionsOf(entry))) cleared(document, section, entry.name);
-    if (document.get('current-context') === entry.name) document.set('current-context', fallback);
+    if (document.get('current-context') === entry.name) document.set('current-context', '');
   });
 }

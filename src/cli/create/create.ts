@@ -3,6 +3,7 @@ import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { catchingSignals } from '../child.js';
 import { attempt } from '../doctor/check.js';
 import { storageCheck } from '../doctor/host.js';
 import { processChecks } from '../doctor/processes.js';
@@ -49,18 +50,27 @@ async function preflight(
 
 /** All or nothing, and never over an object that exists. */
 async function createAll(client: Client, manifests: readonly Manifest[]): Promise<void> {
+  const taken: string[] = [];
   for (const manifest of manifests) {
     await client.create(resourceOf(manifest), manifest, { dryRun: true }).catch((error: unknown) => {
       if (!isConflict(error)) throw error;
-      const { kind, metadata } = manifest;
-      throw new Error(
-        `${kind} "${metadata.name}" already exists without its Cluster: delete it, or choose another name`,
-      );
+      taken.push(`${manifest.kind.toLowerCase()}/${manifest.metadata.name}`);
     });
+  }
+  if (taken.length > 0) {
+    const command = `kubectl delete -n ${manifests[0]?.metadata.namespace} ${taken.join(' ')}`;
+    throw new Error(`objects of this name exist without their Cluster. Choose another name, or run:\n  ${command}`);
   }
   const made: KubeObject[] = [];
   try {
-    for (const manifest of manifests) made.push(await client.create(resourceOf(manifest), manifest));
+    let isInterrupted = false;
+    const interrupt = (): void => {
+      isInterrupted = true;
+    };
+    await catchingSignals(interrupt, async () => {
+      for (const manifest of manifests) made.push(await client.create(resourceOf(manifest), manifest));
+    });
+    if (isInterrupted) throw new Error('interrupted, so nothing was created');
   } catch (error) {
     await Promise.allSettled(made.map((object) => client.delete(resourceOf(object), object)));
     throw error;

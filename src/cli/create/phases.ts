@@ -9,7 +9,7 @@ import { isDeleting } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { PODS } from '../../kube/resources.js';
 import { hostLabels } from '../../syncer/naming.js';
-import { isRunning, machinesOf } from '../doctor/objects.js';
+import { isRunning, machinesOf } from '../doctor/machines.js';
 import type { Host } from '../host/host.js';
 import { type FoundTenant, findIfThere } from '../tenant/find.js';
 import type { Phase } from '../waiting/display.js';

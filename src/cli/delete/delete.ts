@@ -3,13 +3,15 @@ import { CLUSTERS } from '../../api/cluster-api.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import { NESTED_MACHINES } from '../../api/nested-machine.js';
 import { isDeleting, type Resource } from '../../kube/objects.js';
+import { entryName } from '../connect/entry.js';
 import { forgetKubeconfigs } from '../connect/files.js';
 import { pauseChecks } from '../doctor/objects.js';
 import { processChecks } from '../doctor/processes.js';
 import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
-import { terminalOf } from '../output.js';
-import { type FoundTenant, findIfThere, findTenant } from '../tenant/find.js';
+import { kubeconfigPaths, mergeKubeconfigs } from '../host/kubeconfig-files.js';
+import { shellWord, tell, terminalOf } from '../output.js';
+import { type FoundTenant, findIfThere, findTenant, type TenantName } from '../tenant/find.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
 
@@ -48,9 +50,19 @@ async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTen
   return [{ name: 'Deleted', done: !isOwned, detail: 'the host is collecting its templates' }];
 }
 
+/** Our own files go. The user's kubeconfig is changed only when they ask, so they are told what it still holds. */
+function forget(host: Host, tenant: TenantName): void {
+  forgetKubeconfigs(host, tenant);
+  const merged = [...mergeKubeconfigs(kubeconfigPaths(host.flags.kubeconfig, process.env)).user.keys()];
+  for (const name of merged.filter((one) => `${one}/`.startsWith(`${entryName(tenant)}/`))) {
+    const commands = ['context', 'cluster', 'user'].map((kind) => `kubectl config delete-${kind} ${shellWord(name)}`);
+    tell(`Your kubeconfig still has a key for it. To remove that: ${commands.join('; ')}`);
+  }
+}
+
 export async function deleteTenant(host: Host, name: string, flags: DeleteFlags): Promise<void> {
   const tenant = await (flags.ignoreNotFound ? findIfThere : findTenant)(host, name);
-  if (!tenant) return;
+  if (!tenant) return forget(host, { namespace: host.namespace, name });
   const [pause] = pauseChecks(tenant);
   if (pause)
     throw new Error(`the ${pause.name} is paused, so a deletion would never end. To resume it:\n  ${pause.fix}`);
@@ -60,7 +72,7 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
     throw new Error('nothing was deleted');
   }
   await host.client.delete(CLUSTERS, tenant.cluster);
-  forgetKubeconfigs(host, tenant);
+  forget(host, tenant);
   const terminal = terminalOf(process.stdout);
   terminal.write(`Deleting ${subject}\n`);
   if (!flags.wait) return;

@@ -89,7 +89,8 @@ function probeCheck({ cluster, infrastructure }: FoundTenant): Check {
   if (!probe || probe.status === 'Unknown' || !infrastructure?.status?.initialization?.provisioned) {
     return waiting(name, 'it has not connected yet');
   }
-  const fix = 'Mend what has failed above. Otherwise: kubectl -n capi-system logs deployment/capi-controller-manager';
+  const fix =
+    "Mend what has failed above. Otherwise check that capi-system may reach the host's DNS and this Service, and read: kubectl -n capi-system logs deployment/capi-controller-manager";
   return failed(name, probe.message || probe.reason, fix, 'ProbeFailed');
 }
 

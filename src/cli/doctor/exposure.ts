@@ -8,12 +8,15 @@ import { conditionCheck } from './advice.js';
 import { type Check, failed, ok, warning } from './check.js';
 
 const NAME = 'Exposure';
+// A cloud takes a minute or two for a load balancer.
+const ADDRESS_PATIENCE_MILLISECONDS = 180_000;
 
 export async function exposureChecks(host: Host, tenant: FoundTenant): Promise<Check[]> {
   const endpoint = findCondition(tenant.controlPlane, ConditionType.EndpointReady);
   if (endpoint?.reason === Progress.WaitingForAddress) {
     const fix = 'If this lasts, check that the host has a controller for this spec.exposure.type, or choose NodePort';
-    return [warning(NAME, endpoint.message, fix)];
+    const isLate = Date.now() - Date.parse(endpoint.lastTransitionTime) > ADDRESS_PATIENCE_MILLISECONDS;
+    return [isLate ? failed(NAME, endpoint.message, fix, endpoint.reason) : warning(NAME, endpoint.message, fix)];
   }
   if (endpoint?.status !== 'True') return [conditionCheck(NAME, endpoint, '')];
   const login = await readLogin(host, tenant, 'kubeconfig-external');

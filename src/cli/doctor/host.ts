@@ -4,14 +4,17 @@ import { hasCode, messageOf } from '../../kube/errors.js';
 import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, SERVICES, type Service, STORAGE_CLASSES } from '../../kube/resources.js';
 import { isDefaultClass } from '../../syncer/storage/translate.js';
+import { manualPage } from '../folders.js';
 import type { Host } from '../host/host.js';
 import {
   findCore,
   findProcess,
+  givenServiceRanges,
   hostVersion,
   MANAGER,
   providerRecord,
   publishedServiceRanges,
+  refuseTenantContext,
   servesCore,
   servesRetiredProvider,
 } from '../host/installation.js';
@@ -43,7 +46,7 @@ async function kubernetesCheck({ client, context, server }: Host): Promise<Check
 async function versionChecks(client: Client): Promise<Check[]> {
   const name = 'Versions';
   if (await servesRetiredProvider(client)) {
-    return [failed(name, 'the host has the retired provider of this name', 'Follow docs/migrating.md')];
+    return [failed(name, 'the host has the retired provider of this name', `Follow ${manualPage('migrating')}`)];
   }
   if (!(await servesCore(client)) && (await findCore(client))) {
     return [failed(name, "the host's Cluster API does not serve v1beta2", 'Upgrade it: clusterctl upgrade plan')];
@@ -100,10 +103,10 @@ export async function dnsCheck(client: Client): Promise<Check> {
 
 async function serviceRangeCheck(client: Client): Promise<Check> {
   const name = 'Service range';
-  const args = (await findProcess(client, MANAGER))?.spec?.template.spec?.containers[0]?.args ?? [];
-  const given = /--service-cidr[= ](?!auto)(\S+)/.exec(args.join(' '))?.[1];
+  const given = givenServiceRanges(await findProcess(client, MANAGER));
   const published = (await publishedServiceRanges(client))?.join(',');
-  const fix = "Give the --service-cluster-ip-range of the host's API server to capn install --service-cidr";
+  const fix =
+    "clusterctl delete --infrastructure nested, then capn install with --service-cidr set to the host's --service-cluster-ip-range";
   if (given && published && given !== published) {
     return warning(name, `the manager was given ${given}, but the host publishes ${published}`, fix);
   }
@@ -113,6 +116,7 @@ async function serviceRangeCheck(client: Client): Promise<Check> {
 
 export async function examineHost(host: Host): Promise<Check[]> {
   const { client } = host;
+  refuseTenantContext(host.context);
   const kubernetes = await kubernetesCheck(host);
   if (kubernetes.reason === 'Unreachable') return [kubernetes];
   const checks = await Promise.all([

@@ -1,15 +1,10 @@
-import { CLUSTER_NAME_LABEL, MACHINES, type Machine, nameIn, PAUSED_ANNOTATION } from '../../api/cluster-api.js';
+import { PAUSED_ANNOTATION } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
 import type { ProviderObject } from '../../api/kind.js';
-import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
-import { NESTED_MACHINES } from '../../api/nested-machine.js';
-import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
-import { isDeleting } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
-import type { FoundTenant, TenantName } from '../tenant/find.js';
+import type { FoundTenant } from '../tenant/find.js';
 import { conditionCheck } from './advice.js';
-import { type Check, counted, failed, ok, waiting, warning } from './check.js';
+import { type Check, failed, warning } from './check.js';
 
 const { Available, CertificatesReady, EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady } =
   ConditionType;
@@ -69,39 +64,4 @@ export function infrastructureCheck({ infrastructure }: FoundTenant): Check {
   const detail = `workloads run in namespace ${workloadNamespace}, with node mode ${nodeMode}`;
   const ready = conditionCheck(name, findCondition(infrastructure, ConditionType.Ready), detail);
   return partCheck(name, 'infrastructureRef', infrastructure, ready);
-}
-
-export async function machinesOf(client: Client, { namespace, name }: TenantName): Promise<Machine[]> {
-  const selector = labelSelector({ [CLUSTER_NAME_LABEL]: name });
-  return (await client.list(MACHINES, { namespace, labelSelector: selector })).filter((one) => !isDeleting(one));
-}
-
-export const isRunning = ({ status }: Machine): boolean => status?.phase === 'Running';
-
-async function machineCheck(client: Client, machine: Machine): Promise<Check> {
-  const { metadata, spec, status } = machine;
-  const name = `Machine ${metadata.name}`;
-  const parts = [
-    [NESTED_BOOTSTRAP_CONFIGS, spec.bootstrap.configRef],
-    [NESTED_MACHINES, spec.infrastructureRef],
-  ] as const;
-  for (const [kind, reference] of parts) {
-    const part = nameIn(reference, kind);
-    if (!part) continue;
-    const object = await client.get<ProviderObject>(kind, { namespace: metadata.namespace, name: part });
-    if (!object) return failed(name, `its ${kind.kind} ${part} does not exist`, 'Delete the Machine');
-    const check = conditionCheck(name, findCondition(object, ConditionType.Ready), '');
-    if (check.status !== 'ok') return check;
-  }
-  const node = findCondition(machine, 'NodeReady');
-  return node?.reason === 'NodeDeleted'
-    ? failed(name, 'its Node was deleted in the tenant', 'Delete the Machine, so that a new one takes its place')
-    : waiting(name, node?.message || `it is ${status?.phase}`);
-}
-
-export async function machineChecks(client: Client, tenant: TenantName): Promise<Check[]> {
-  const machines = await machinesOf(client, tenant);
-  const unwell = machines.filter((one) => !isRunning(one) || findCondition(one, 'NodeReady')?.reason === 'NodeDeleted');
-  if (unwell.length > 0) return Promise.all(unwell.map((machine) => machineCheck(client, machine)));
-  return machines.length > 0 ? [ok('Machines', `${counted(machines.length, 'Machine')} running`)] : [];
 }

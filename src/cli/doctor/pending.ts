@@ -5,6 +5,7 @@ import { isDeleting, type KubeObject, keyOf } from '../../kube/objects.js';
 import { CLAIMS, type Claim, PODS, type Pod, STORAGE_CLASSES } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
 import { hostName, originUid } from '../../syncer/naming.js';
+import { manualPage } from '../folders.js';
 import { type Check, failed, ok, waiting } from './check.js';
 import { SYNCER_ADVICE } from './nodes.js';
 
@@ -29,7 +30,7 @@ function refusalAdvice(cause: string): string {
   if (/exceeded quota|failed quota/.test(cause))
     return "Raise the quota in the host's workload namespace, or ask for less";
   if (/StorageClass/.test(cause)) return "Use the name of one of the host's classes, or add that class to the host";
-  return 'Change what the message names. docs/workloads.md lists what a tenant may ask for.';
+  return `Change what the message names. What a tenant may ask for is in ${manualPage('workloads')}`;
 }
 
 async function notOnHost({ tenant }: Sides, object: KubeObject, stated: string | undefined): Promise<Check> {

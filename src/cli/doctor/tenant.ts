@@ -1,9 +1,10 @@
 import { ConditionType } from '../../api/conditions.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
+import { containerFailure } from '../../controllers/control-plane/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting } from '../../kube/objects.js';
-import { LEASES, NODES, SERVICES } from '../../kube/resources.js';
+import { LEASES, NODES, PODS, SERVICES } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../../syncer/addons/dns.js';
 import type { Host } from '../host/host.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
@@ -12,8 +13,9 @@ import { attempt, type Check, counted, failed, ok, waiting, warning } from './ch
 import { followCore } from './core-path.js';
 import { exposureChecks } from './exposure.js';
 import { readyEndpoints } from './host.js';
+import { machineChecks } from './machines.js';
 import { nodeChecks, SYNCER_ADVICE } from './nodes.js';
-import { controlPlaneChecks, infrastructureCheck, machineChecks, pauseChecks } from './objects.js';
+import { controlPlaneChecks, infrastructureCheck, pauseChecks } from './objects.js';
 import { pendingChecks } from './pending.js';
 import { processChecks } from './processes.js';
 
@@ -23,12 +25,19 @@ async function tenantDnsCheck(tenant: Client): Promise<Check> {
   const service = await tenant.get(SERVICES, DNS_SERVICE);
   if (!service) return failed(DNS, 'Service kube-system/kube-dns does not exist', SYNCER_ADVICE);
   const count = await readyEndpoints(tenant, service);
-  return count > 0
-    ? ok(DNS, `CoreDNS has ${counted(count, 'ready pod')}`)
+  if (count > 0) return ok(DNS, `CoreDNS has ${counted(count, 'ready pod')}`);
+  const pods = await tenant.list(PODS, { namespace: DNS_SERVICE.namespace, labelSelector: 'k8s-app=kube-dns' });
+  const [failure] = pods.flatMap((pod) => (pod.status?.phase === 'Pending' ? [] : (containerFailure(pod) ?? [])));
+  return failure
+    ? failed(
+        DNS,
+        failure.message,
+        "Look at the tenant's ConfigMap kube-system/coredns, and at the NestedCluster's spec.dns.image",
+      )
     : warning(
         DNS,
         'CoreDNS has no ready pod',
-        'If it is not Pending below: kubectl -n kube-system logs deployment/coredns, in the tenant',
+        'If it is not Pending below, look at Deployment kube-system/coredns in the tenant',
       );
 }
 

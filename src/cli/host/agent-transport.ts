@@ -1,18 +1,18 @@
 import { type Agent, request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
-import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { digest } from '../../kube/digest.js';
 import type { Request, Response, Transport } from '../../kube/transport.js';
+import type { ClientConfig } from './client-config.js';
 
 /** HTTP/1.1 through client-node's agents. A laptop may reach its host through a proxy that has no HTTP/2. */
 export class AgentTransport implements Transport {
-  readonly #config: KubeConfig;
+  readonly #config: ClientConfig;
   readonly #timeoutMilliseconds: number;
   /** By client certificate, which a credential plugin may renew. */
   readonly #agents = new Map<string, Agent>();
   readonly #closing = new AbortController();
 
-  constructor(config: KubeConfig, timeoutMilliseconds = 30_000) {
+  constructor(config: ClientConfig, timeoutMilliseconds = 30_000) {
     this.#config = config;
     this.#timeoutMilliseconds = timeoutMilliseconds;
   }
@@ -46,6 +46,7 @@ export class AgentTransport implements Transport {
         request.destroy(error);
       }, limit);
       request.on('error', reject).on('close', () => clearTimeout(timer));
+      request.on('response', ({ statusCode }) => statusCode === 401 && this.#config.forgetCredentials());
       request.end(body);
     });
   }

@@ -1,39 +1,67 @@
+import type { OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { type Plugin, pluginCache } from './credential-plugin.js';
 import type { Selection } from './kubeconfig-files.js';
 import { proxyFor } from './proxy.js';
 
-class KubectlLikeConfig extends KubeConfig {
-  /** As in Go, a CA that is given is trusted even if it is an intermediate. */
-  override async applyToHTTPSOptions(options: RequestOptions): Promise<void> {
-    await super.applyToHTTPSOptions(options);
-    options.allowPartialTrustChain = true;
-  }
+interface User {
+  readonly exec?: Plugin;
+  readonly tokenFile?: string;
+  readonly 'as-uid'?: string;
+  readonly 'as-groups'?: string[];
+  readonly 'as-user-extra'?: Record<string, string[]>;
 }
 
-/** One cluster and one user, for client-node to authenticate with. */
-export function clientConfig(
-  { cluster, user }: Pick<Selection, 'cluster' | 'user'>,
-  environment: NodeJS.ProcessEnv = process.env,
-): KubeConfig {
-  const name = 'selected';
-  const { tokenFile, ...credentials } = user;
-  const settings = {
-    ...cluster,
-    'proxy-url': cluster['proxy-url'] || proxyFor(cluster.server, environment),
-    // client-node refuses plain HTTP, as from `kubectl proxy`, without this.
-    ...(cluster.server.startsWith('http:') && { 'insecure-skip-tls-verify': true }),
+/** client-node sends only the user's name. */
+function impersonation(user: User): OutgoingHttpHeaders {
+  const extras = Object.entries(user['as-user-extra'] ?? {});
+  return {
+    ...(user['as-uid'] && { 'Impersonate-Uid': user['as-uid'] }),
+    ...(user['as-groups'] && { 'Impersonate-Group': user['as-groups'] }),
+    ...Object.fromEntries(extras.map(([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, values])),
   };
-  const config = new KubectlLikeConfig();
-  config.loadFromString(
-    JSON.stringify({
-      clusters: [{ name, cluster: settings }],
-      users: [{ name, user: { ...credentials, 'token-file': tokenFile } }],
-      contexts: [{ name, context: { cluster: name, user: name } }],
-      'current-context': name,
-    }),
-  );
-  const loaded = config.getCurrentUser();
-  if (loaded?.token) Object.assign(loaded, { token: loaded.token.trim() });
-  return config;
+}
+
+/** One cluster and one user for client-node, made to authenticate as kubectl does. */
+export class ClientConfig extends KubeConfig {
+  readonly #headers: OutgoingHttpHeaders;
+  readonly #plugin: ReturnType<typeof pluginCache> | undefined;
+
+  constructor({ cluster, user }: Pick<Selection, 'cluster' | 'user'>, environment: NodeJS.ProcessEnv = process.env) {
+    super();
+    const name = 'selected';
+    const { exec, tokenFile, ...credentials } = user as User;
+    const settings = {
+      ...cluster,
+      'proxy-url': cluster['proxy-url'] || proxyFor(cluster.server, environment),
+      // client-node refuses plain HTTP, as from `kubectl proxy`, without this.
+      ...(cluster.server.startsWith('http:') && { 'insecure-skip-tls-verify': true }),
+    };
+    this.loadFromString(
+      JSON.stringify({
+        clusters: [{ name, cluster: settings }],
+        users: [{ name, user: { ...credentials, 'token-file': tokenFile } }],
+        contexts: [{ name, context: { cluster: name, user: name } }],
+        'current-context': name,
+      }),
+    );
+    const loaded = this.getCurrentUser();
+    if (loaded?.token) Object.assign(loaded, { token: loaded.token.trim() });
+    this.#headers = impersonation(credentials);
+    this.#plugin = exec ? pluginCache(exec, cluster) : undefined;
+  }
+
+  override async applyToHTTPSOptions(options: RequestOptions): Promise<void> {
+    const { token, clientCertificateData: cert, clientKeyData: key } = this.#plugin?.get() ?? {};
+    const headers = { ...this.#headers, ...(token && { Authorization: `Bearer ${token}` }) };
+    // As in Go, a CA that is given is trusted even if it is an intermediate.
+    Object.assign(options, { cert, key, headers, allowPartialTrustChain: true });
+    await super.applyToHTTPSOptions(options);
+  }
+
+  /** For when the server has refused them. */
+  forgetCredentials(): void {
+    this.#plugin?.forget();
+  }
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { messageOf } from '../../kube/errors.js';
 import { parseNamespace } from '../arguments.js';
 import { shellWord } from '../output.js';
 import type { Host } from './host.js';
@@ -38,6 +39,11 @@ export async function onHost<Value>(flags: HostFlags, work: (host: Host) => Prom
   const host = openHost(flags);
   try {
     return await work(host);
+  } catch (error) {
+    const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+    if (!/^E(CONNREFUSED|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|TIMEDOUT)$/.test(code)) throw error;
+    const advice = `The host is ${host.server}, in context ${host.context}. Check --context, --kubeconfig and your network.`;
+    throw new Error(`${messageOf(error)}\n${advice}`);
   } finally {
     host.client.close();
   }

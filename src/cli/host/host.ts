@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { Client } from '../../kube/client.js';
 import { AgentTransport } from './agent-transport.js';
-import { clientConfig } from './client-config.js';
+import { ClientConfig } from './client-config.js';
 import type { HostFlags } from './flags.js';
 import { kubeconfigPaths, mergeKubeconfigs, selectContext } from './kubeconfig-files.js';
 
@@ -20,7 +20,7 @@ export const FIELD_MANAGER = 'capn-cli';
 
 export function openHost(flags: HostFlags, timeoutMilliseconds?: number): Host {
   const selection = selectContext(mergeKubeconfigs(kubeconfigPaths(flags.kubeconfig, process.env)), flags.context);
-  const config = clientConfig(selection);
+  const config = new ClientConfig(selection);
   return {
     client: new Client(new AgentTransport(config, timeoutMilliseconds), FIELD_MANAGER),
     config,

@@ -60,7 +60,24 @@ export async function hostVersion(client: Client): Promise<string> {
   return (JSON.parse(await client.text('/version')) as { gitVersion: string }).gitVersion;
 }
 
+/** `capn connect` names its contexts so. */
+export const TENANT_CONTEXT_PREFIX = 'capn/';
+
+export function refuseTenantContext(context: string): void {
+  if (!context.startsWith(TENANT_CONTEXT_PREFIX)) return;
+  throw new Error(
+    `context "${context}" is a tenant, not its host: leave that shell, unset KUBECONFIG, or pass --context`,
+  );
+}
+
 export async function needProvider(client: Client, context: string): Promise<void> {
   if (await servesProvider(client)) return;
+  refuseTenantContext(context);
   throw new Error(`the provider is not installed in context "${context}": run capn install, or choose another context`);
+}
+
+/** The Service ranges that the manager was given, if it does not read the host's. */
+export function givenServiceRanges(manager: Deployment | undefined): string | undefined {
+  const args = manager?.spec?.template.spec?.containers[0]?.args ?? [];
+  return /--service-cidr[= ](?!auto)(\S+)/.exec(args.join(' '))?.[1];
 }

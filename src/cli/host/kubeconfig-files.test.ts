@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
-import { clientConfig } from './client-config.js';
+import { ClientConfig } from './client-config.js';
 import { kubeconfigPaths, mergeKubeconfigs, selectContext } from './kubeconfig-files.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'kubeconfigs-'));
@@ -51,7 +51,7 @@ test("a token file is read from beside the kubeconfig, without its line's end", 
   const selection = selectContext(
     mergeKubeconfigs([file('with-token', config('https://a.test', { tokenFile: 'token' }))]),
   );
-  expect(clientConfig(selection, {}).getCurrentUser()?.token).toBe('secret');
+  expect(new ClientConfig(selection, {}).getCurrentUser()?.token).toBe('secret');
 });
 
 test('each fault has its own message, which never quotes the file', () => {

@@ -2,13 +2,16 @@ import { join } from 'node:path';
 import { parseSettings } from '../../controllers/settings.js';
 import { runChild } from '../child.js';
 import { processChecks } from '../doctor/processes.js';
-import { dataFolder, packageRoot } from '../folders.js';
+import { dataFolder, manualPage, packageRoot } from '../folders.js';
+import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import {
   findProcess,
+  givenServiceRanges,
   MANAGER,
   providerRecord,
   publishedServiceRanges,
+  refuseTenantContext,
   servesCore,
   servesRetiredProvider,
 } from '../host/installation.js';
@@ -31,17 +34,19 @@ export interface InstallFlags {
 export const CORE_VERSION = 'v1.13.6';
 
 /** clusterctl init says nothing when the provider is there already, even with another image. */
-async function isInstalled({ client }: Host, image: string): Promise<boolean> {
+async function isInstalled({ client }: Host, { image, serviceCidr }: InstallFlags): Promise<boolean> {
   if (await servesRetiredProvider(client)) {
     throw new Error(
-      'the host has the retired provider of this name, whose kinds clash with ours: see docs/migrating.md',
+      `the host has the retired provider of this name, whose kinds clash with ours: see ${manualPage('migrating')}`,
     );
   }
   const record = await providerRecord(client, 'infrastructure-nested');
-  const running = (await findProcess(client, MANAGER))?.spec?.template.spec?.containers[0]?.image;
+  const manager = await findProcess(client, MANAGER);
+  const range = givenServiceRanges(manager) ?? 'auto';
+  const running = manager?.spec?.template.spec?.containers[0]?.image;
   if (!record && !running) return false;
-  if (record?.version === PROVIDER_VERSION && running === image) return true;
-  const present = `${record?.version ?? 'without clusterctl'}, with ${running ? `the image ${running}` : 'no manager'}`;
+  if (record?.version === PROVIDER_VERSION && running === image && (serviceCidr ?? range) === range) return true;
+  const present = `${record?.version ?? 'without clusterctl'}, with ${running ? `the image ${running} and --service-cidr ${range}` : 'no manager'}`;
   throw new Error(
     `the provider is already installed (${present}).\nTo replace it, run this first. Tenants keep running:\n  clusterctl delete --infrastructure nested`,
   );
@@ -83,15 +88,17 @@ async function initialize(host: Host, flags: InstallFlags, { provider }: Reposit
 export async function install(host: Host, flags: InstallFlags): Promise<void> {
   const { client } = host;
   const files = releaseFiles(packageRoot(), flags.image);
-  const installed = await isInstalled(host, flags.image);
+  refuseTenantContext(host.context);
+  const installed = await isInstalled(host, flags);
   if (!installed && (await servesCore(client)) && !(await providerRecord(client, 'cluster-api'))) {
     throw new Error("the host's Cluster API was not installed by clusterctl: add the provider in the way that it was");
   }
   const range = installed ? 'auto' : await serviceRangeOf(host, flags.serviceCidr);
   const repository = writeRepository(join(dataFolder(), 'repository'), files);
+  const terminal = terminalOf(process.stdout);
+  terminal.write(`The host is ${host.server}, in context ${host.context}\n`);
   if (!installed) await initialize(host, flags, repository, range);
 
-  const terminal = terminalOf(process.stdout);
   const observe = async (): Promise<Phase[]> =>
     (await processChecks(client)).map((check) => ({
       name: check.name,
@@ -107,7 +114,7 @@ export async function install(host: Host, flags: InstallFlags): Promise<void> {
   });
   await awaitWebhooks(host);
   terminal.write(
-    `\nThe provider ${PROVIDER_VERSION} is ${installed ? 'already ' : ''}installed. Next: capn create demo\n`,
+    `\nThe provider ${PROVIDER_VERSION} is ${installed ? 'already ' : ''}installed. Next: capn create demo${asFlags(host.flags)}\n`,
   );
   terminal.write(`For clusterctl generate cluster, add: --config ${shellWord(repository.config)}\n`);
 }

@@ -10,7 +10,7 @@ import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import { readKubeconfigClient, readKubeconfigServer, serverUrl } from '../../pki/kubeconfig.js';
 import { AgentTransport } from '../host/agent-transport.js';
-import { clientConfig } from '../host/client-config.js';
+import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';
 import type { TenantName } from './find.js';
 import { forwardPort } from './port-forward.js';
@@ -53,7 +53,7 @@ export async function readLogin(
 
 function clientFor({ server, caCert, identity }: Login, timeoutMilliseconds?: number): Client {
   const encoded = (text: string): string => Buffer.from(text).toString('base64');
-  const config = clientConfig({
+  const config = new ClientConfig({
     cluster: { server, 'certificate-authority-data': encoded(caCert) },
     user: { 'client-certificate-data': encoded(identity.cert), 'client-key-data': encoded(identity.key) },
   });

@@ -1,15 +1,15 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { CLUSTERS } from '../../../src/api/cluster-api.js';
+import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NETWORK_POLICIES } from '../../../src/cli/doctor/network-policies.js';
-import { CLAIMS, PODS, SECRETS, SERVICES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
+import { CLAIMS, CONFIG_MAPS, PODS, SECRETS, SERVICES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
 import { encodeSecretData, secretText } from '../../../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { readKubeconfigClient } from '../../../src/pki/kubeconfig.js';
 import { hostName } from '../../../src/syncer/naming.js';
 import { capn, doctor, finding, untilDoctorFinds, untilDoctorPasses } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
-import { host, uniqueName } from '../../support/host.js';
+import { host, read, uniqueName } from '../../support/host.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import { patchCluster, workloadNamespace } from '../../support/syncer.js';
@@ -204,7 +204,11 @@ test("Pending pods and claims show the host's object and reason", async () => {
             /Mend the provisioner/,
             'waiting',
           ),
-          finding(`${pod}/claiming`, /unbound immediate PersistentVolumeClaims|unserved/, /./),
+          finding(
+            `${pod}/claiming`,
+            onHost('Pod', 'claiming', 'cannot be scheduled: .*unbound immediate PersistentVolumeClaims'),
+            /mend its claims/,
+          ),
           finding(`${pod}/huge`, onHost('Pod', 'huge', 'cannot be scheduled: .*Insufficient cpu'), /Add room/),
           finding(`${pod}/imageless`, onHost('Pod', 'imageless', 'does not start: .*busybox:absent'), /image's name/),
           finding(`${pod}/refused`, /not on the host: .*setHostnameAsFQDN is refused/, /Change what/),
@@ -215,6 +219,30 @@ test("Pending pods and claims show the host's object and reason", async () => {
     await host.delete(STORAGE_CLASSES, unserved);
   }
   await space.kubectl(['delete', 'pods,pvc', '--all', '--wait=false']);
+});
+
+test('a Corefile that CoreDNS refuses', async () => {
+  const name = { namespace: 'kube-system', name: 'coredns' };
+  const { data } = await read(CONFIG_MAPS, name, tenant.client);
+  await tenant.client.patch(CONFIG_MAPS, name, { data: { Corefile: '. {\n nonsense\n}\n' } });
+  await tenant.kubectl(['delete', 'pods', '-n', name.namespace, '--all', '--wait=false']);
+  await untilDoctorFinds(
+    tenant,
+    "The tenant's DNS",
+    /coredns in Pod \S+ exited with code 1/,
+    /ConfigMap kube-system\/coredns/,
+  );
+  await tenant.client.patch(CONFIG_MAPS, name, { data });
+});
+
+test('workers that a quota refuses', async () => {
+  await kubectl(['create', 'quota', 'tight', '-n', namespace, '--hard=count/machines.cluster.x-k8s.io=0']);
+  await host.patch(MACHINE_DEPLOYMENTS, tenant, { spec: { replicas: 1 } });
+  await eventually(async () => {
+    const checks = (await doctor(tenant)).map((check) => ({ ...check, name: check.name.split(' ')[0] }));
+    expect(checks).toContainEqual(finding('MachineSet', /it has 0 of 1 Machines/, /quotas/));
+  }, 120);
+  await host.patch(MACHINE_DEPLOYMENTS, tenant, { spec: { replicas: 0 } });
 });
 
 test('no Nodes, and CoreDNS Pending', async () => {

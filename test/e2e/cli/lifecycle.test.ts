@@ -8,7 +8,7 @@ import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { PODS } from '../../../src/kube/resources.js';
 import { BUNDLE, capn, untilDoctorFinds, untilDoctorPasses, whileRunning } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
-import { host } from '../../support/host.js';
+import { host, IN_LAB } from '../../support/host.js';
 import { CommandError, kubectl, run } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import { generateCluster, patchControlPlane, podsOf, saveFile, untilSettled } from '../../support/tenant.js';
@@ -46,7 +46,9 @@ test('--dry-run prints what clusterctl generates, and needs no host', async () =
 
 test('what the host refuses leaves nothing behind', async () => {
   await expect(here('create', 'demo', '--expose=Ingress')).rejects.toThrow(/set host to a DNS name/);
-  await expect(here('create', 'demo', '--storage-class=absent')).rejects.toThrow(/no StorageClass "absent".*standard/s);
+  await expect(here('create', 'demo', '--storage-class=absent')).rejects.toThrow(
+    /no StorageClass "absent".*one of these/s,
+  );
   await expect(capn(['create', 'demo', '-n', 'absent'])).rejects.toThrow(/namespaces "absent" not found/);
   expect(await host.list(NESTED_CLUSTERS, { namespace })).toEqual([]);
   expect(await here('list')).toBe('');
@@ -114,6 +116,7 @@ test("a command gets a verified kubeconfig, its input and its exit status, and t
   });
   expect([exitCode, echoed, existsSync(path)]).toEqual([7, 'in', false]);
   expect(readFileSync(process.env.KUBECONFIG ?? '', 'utf8')).toBe(own);
+  await expect(here('connect', 'demo', 'kubectl', 'get', '-n', 'other')).rejects.toThrow('put -- before the command');
   await expect(here('connect', 'demo', '--', 'no-such-program')).rejects.toThrow('no-such-program is not on the PATH');
 });
 
@@ -144,6 +147,8 @@ test('--merge adds a context for as long as it works, and does not switch to it'
     await kubectl([`--kubeconfig=${own}`, 'config', 'use-context', `capn/${namespace}/demo`]);
     expect(await kubectl([`--kubeconfig=${own}`, 'get', 'pods', '-o=name'])).toBe('pod/first\n');
   });
+  expect(parse(readFileSync(own, 'utf8'))['current-context']).toBe('');
+  await kubectl([`--kubeconfig=${own}`, 'config', 'use-context', parse(before)['current-context']]);
   const view = (path: string) => kubectl([`--kubeconfig=${path}`, 'config', 'view', '--raw']);
   expect(await view(own)).toBe(await view(saveFile(before)));
 });
@@ -163,7 +168,8 @@ test("a user's kubeconfig has that name, only that role, and a short life", asyn
   await expect(as('--role=viewer')).rejects.toThrow('no ClusterRole "viewer"');
 });
 
-test('an exposed address is used if it answers, and a forward if it does not', async () => {
+// Another host's load balancers need not be within reach.
+(IN_LAB ? test : test.skip)('an exposed address is used if it answers, and a forward if it does not', async () => {
   await expect(here('connect', 'demo', '--via=exposed')).rejects.toThrow('demo has no exposed address');
   await patchControlPlane(demo, { exposure: { type: 'LoadBalancer', port: 1 } });
   await untilSettled(demo);
@@ -175,10 +181,10 @@ test('an exposed address is used if it answers, and a forward if it does not', a
   expect(serverIn(await here('connect', 'demo', '--print'))).toMatch(/^https:\/\/10\.98\..*:6443$/);
   const path = pathIn(await here('connect', 'demo'));
   expect(await kubectl([`--kubeconfig=${path}`, 'get', 'pods', '-o=name'])).toBe('pod/first\n');
+  await expect(capn(['list'], { env: { KUBECONFIG: path } })).rejects.toThrow('is a tenant, not its host');
 });
 
 test('delete asks on a terminal, refuses a paused Cluster, and leaves no kubeconfig', async () => {
-  const saved = pathIn(await here('connect', 'demo'));
   const command = `${process.execPath} ${BUNDLE} delete demo -n ${namespace}`;
   const refused = await failureOf(
     run('script', ['--return', '--quiet', '--command', command, '/dev/null'], { input: 'n\n' }),
@@ -190,7 +196,8 @@ test('delete asks on a terminal, refuses a paused Cluster, and leaves no kubecon
   await host.patch(CLUSTERS, demo, { spec: { paused: false } });
 
   await here('delete', 'demo');
-  expect([await kubectl(['get', 'cluster-api', '-n', namespace, '-o=name']), existsSync(saved)]).toEqual(['', false]);
+  expect(await kubectl(['get', 'cluster-api', '-n', namespace, '-o=name'])).toBe('');
+  expect(await run('find', [data, '-type', 'f'])).toBe('');
   await expect(here('delete', 'demo')).rejects.toThrow('there is no Cluster "demo"');
   expect(await here('delete', 'demo', '--ignore-not-found')).toBe('');
 });
