@@ -3677,6 +3677,12 @@ spec:
           required:
             - spec
           x-kubernetes-validations:
+            - rule: "!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || int(self.spec.version.split('.')[1]) - int(oldSelf.status.version.split('.')[1]) >= 0"
+              message: cannot go back to an older minor version than status.version, which may have changed the stored data
+              fieldPath: .spec.version
+            - rule: "!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || int(self.spec.version.split('.')[1]) - int(oldSelf.status.version.split('.')[1]) <= 1"
+              message: "cannot skip a minor version: go to the one after status.version first"
+              fieldPath: .spec.version
             - rule: "!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false) || (has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.type) ? self.spec.etcd.storage.type : 'Persistent') == (has(oldSelf.spec.etcd) && has(oldSelf.spec.etcd.storage) && has(oldSelf.spec.etcd.storage.type) ? oldSelf.spec.etcd.storage.type : 'Persistent')"
               message: "cannot change once etcd holds data: make a new Cluster"
               fieldPath: .spec.etcd.storage.type

@@ -196,6 +196,11 @@ const size = (self: string): string => `quantity(string(${storage(self, 'size', 
 // The claim's own size, not the old spec's, so that a growth which the host refused can be taken back.
 const VOLUME_SIZE = `quantity(${valueOr('oldSelf', 'status.etcdVolumeSize', '0')})`;
 
+const minorOf = (version: string): string => `int(${version}.split('.')[1])`;
+// From the version that runs, not the old spec's, so that one which never started can be taken back.
+const MINOR_STEP = `${minorOf('self.spec.version')} - ${minorOf('oldSelf.status.version')}`;
+const NO_STEP = `!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('${VERSION_PATTERN}')`;
+
 export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   apiVersion: `controlplane.cluster.x-k8s.io/${API_VERSION}`,
   kind: 'NestedControlPlane',
@@ -208,6 +213,16 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   status: Status,
   scalable: true,
   rules: [
+    {
+      rule: `${NO_STEP} || ${MINOR_STEP} >= 0`,
+      message: 'cannot go back to an older minor version than status.version, which may have changed the stored data',
+      fieldPath: '.spec.version',
+    },
+    {
+      rule: `${NO_STEP} || ${MINOR_STEP} <= 1`,
+      message: 'cannot skip a minor version: go to the one after status.version first',
+      fieldPath: '.spec.version',
+    },
     {
       rule: `${HOLDS_NO_DATA} || ${storage('self', 'type', 'Persistent')} == ${storage('oldSelf', 'type', 'Persistent')}`,
       message: 'cannot change once etcd holds data: make a new Cluster',

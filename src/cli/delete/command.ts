@@ -7,8 +7,8 @@ export function deleteCommand(): Command {
   return withHostFlags(new Command('delete'))
     .summary('delete a tenant and its data')
     .description('Deletes the Cluster, with its objects, workloads and volumes, and waits until all of it is gone.')
-    .argument('<cluster...>', "the Clusters' names", (name, earlier: string[] = []) => [
-      ...earlier,
+    .argument('<cluster...>', "the Clusters' names", (name, earlier?: string[]) => [
+      ...(earlier ?? []),
       parseClusterName(name),
     ])
     .option('-y, --yes', 'do not ask, as it does on a terminal')

@@ -102,6 +102,29 @@ export const REFUSALS: readonly Refusal[] = [
     bad: ['1.34', 'v1.34', 'latest'],
     good: ['1.34.0'],
   },
+  {
+    field: 'spec.version',
+    fix: 'cannot skip a minor version',
+    before: { spec: { version: 'v1.33.4' }, status: { version: 'v1.33.4' } },
+    bad: ['v1.35.0', '1.36.1'],
+    good: ['v1.33.5', '1.34.3'],
+  },
+  {
+    field: 'spec.version',
+    fix: 'cannot go back to an older minor version',
+    // An upgrade to a version that does not exist.
+    before: { spec: { version: 'v1.34.99' }, status: { version: 'v1.33.4' } },
+    bad: ['v1.32.3'],
+    good: ['v1.33.4', 'v1.33.1', 'v1.34.3'],
+  },
+  {
+    field: 'spec.version',
+    fix: 'supports Kubernetes',
+    // It has never run.
+    before: { spec: { version: 'v1.36.99' } },
+    bad: [],
+    good: ['v1.31.4'],
+  },
   { field: 'spec.version', fix: 'must be of type string', bad: [1.34], good: [] },
   { field: 'spec.version', fix: 'Required value', bad: [undefined], good: [] },
   { field: 'spec.replicas', fix: 'greater than or equal to 1', bad: [0], good: [1, 2] },
