@@ -57,8 +57,8 @@ export function apiReference(): string {
     '',
     '<!-- Written by `make generate` from src/api. -->',
     '',
-    'Each kind has a `...Template` kind whose `spec.template.spec` holds the same fields, less those that Cluster API or',
-    'the provider fills in (`version`, `replicas`, `rollout`, `providerID`).',
+    'Each of the first four kinds has a `...Template` kind whose `spec.template.spec` holds the same fields, less those that',
+    'are about one object (`version`, `replicas`, `rollout`, `restoreFrom`, `prepareMove`, `providerID`).',
     '',
     ...sections,
   ].join('\n');

@@ -40,6 +40,10 @@ spec:
             # The warning is about a module that client-node loads, and would be the only log line that is not JSON.
             - name: NODE_OPTIONS
               value: --max-semi-space-size=2 --disable-warning=DEP0040
+            # Backup and restore Jobs run this pod's image.
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
           ports:
             - name: diagnostics
               containerPort: 8080

@@ -2,10 +2,12 @@ import * as Type from 'typebox/type';
 import { groupOf } from '../kube/objects.js';
 import { CLUSTER_NAME_LABEL, CONTRACT_LABEL } from './cluster-api.js';
 import { API_VERSION, type Column, conditionColumn, type Kind } from './kind.js';
+import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from './nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from './nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from './nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from './nested-control-plane.js';
 import { NESTED_MACHINES } from './nested-machine.js';
+import { NESTED_RESTORES } from './nested-restore.js';
 import { fields, rules, textMap } from './schema.js';
 
 export const KINDS: readonly Kind[] = [
@@ -13,6 +15,9 @@ export const KINDS: readonly Kind[] = [
   NESTED_CONTROL_PLANES,
   NESTED_MACHINES,
   NESTED_BOOTSTRAP_CONFIGS,
+  NESTED_BACKUPS,
+  NESTED_BACKUP_SCHEDULES,
+  NESTED_RESTORES,
 ];
 
 export interface Definition {
@@ -63,7 +68,12 @@ function objectDefinition(kind: Kind): Definition {
     labelSelectorPath: '.status.selector',
   };
   return definition(groupOf(kind.apiVersion), kind, {
-    additionalPrinterColumns: [CLUSTER, ...kind.columns, conditionColumn('Paused', 'Paused', 'status', 1), AGE],
+    additionalPrinterColumns: [
+      kind.templateSpec ? CLUSTER : { ...CLUSTER, jsonPath: '.spec.clusterName' },
+      ...kind.columns,
+      conditionColumn('Paused', 'Paused', 'status', 1),
+      AGE,
+    ],
     subresources: { status: {}, ...(kind.scalable && { scale }) },
     schema: {
       openAPIV3Schema: {
@@ -86,13 +96,13 @@ function withoutTransitionRules(schema: Type.TSchema): unknown {
   );
 }
 
-function templateDefinition(kind: Kind): Definition {
+function templateDefinition(kind: Kind, spec: Type.TSchema): Definition {
   const metadata = fields({ labels: textMap('Put on each object.'), annotations: textMap('Put on each object.') });
   const template = {
     type: 'object',
     // Cluster API cannot clone a template that lacks this field.
     default: {},
-    properties: { metadata, spec: { ...(withoutTransitionRules(kind.templateSpec) as object), default: {} } },
+    properties: { metadata, spec: { ...(withoutTransitionRules(spec) as object), default: {} } },
   };
   const names = {
     kind: `${kind.kind}Template`,
@@ -117,5 +127,8 @@ function templateDefinition(kind: Kind): Definition {
 }
 
 export function customResourceDefinitions(): Definition[] {
-  return KINDS.flatMap((kind) => [objectDefinition(kind), templateDefinition(kind)]);
+  return KINDS.flatMap((kind) => [
+    objectDefinition(kind),
+    ...(kind.templateSpec ? [templateDefinition(kind, kind.templateSpec)] : []),
+  ]);
 }

@@ -23,8 +23,8 @@ export interface Kind<T extends ProviderObject = ProviderObject> extends Resourc
   readonly description: string;
   readonly shortName: string;
   readonly spec: Type.TSchema;
-  /** The body of the template kind. */
-  readonly templateSpec: Type.TSchema;
+  /** The body of the template kind. Only the kinds that Cluster API clones have one. */
+  readonly templateSpec?: Type.TSchema;
   readonly status: Type.TSchema;
   readonly templateStatus?: Type.TSchema;
   /** Rules that need more of the object than one field. */

@@ -22,8 +22,21 @@ export const READ_AT_START_ANNOTATION = `${DOMAIN}/read-at-start`;
 export const VERSION_ANNOTATION = `${DOMAIN}/version`;
 /** On a pod: a digest of the certificates that it should have mounted. */
 export const CERTIFICATES_ANNOTATION = `${DOMAIN}/certificates`;
-/** On an etcd claim: the UID of the NestedControlPlane whose data it holds. */
+/** On an API server pod: the file of the encryption keys that it has loaded. */
+export const KEYRING_ANNOTATION = `${DOMAIN}/keyring`;
+/** On a pod, followed by a file's name: the text of that file. */
+export const FILE_ANNOTATION_PREFIX = `${DOMAIN}/file-`;
+/** On an etcd claim, and on the Secret with its encryption keys: the UID of the NestedControlPlane whose data it is. */
 export const DATA_OF_ANNOTATION = `${DOMAIN}/data-of`;
+/** On an etcd claim that came with data. */
+export const ADOPTED_ANNOTATION = `${DOMAIN}/adopted`;
+/** On the cluster CA's Secret: when its last rotation began and, until that has ended, when it took its last step. */
+export const ROTATION_STARTED_ANNOTATION = `${DOMAIN}/rotation-started`;
+export const ROTATION_STEP_ANNOTATION = `${DOMAIN}/rotation-step`;
+/** On a NestedBackup: the schedule that made it, and may delete it. */
+export const SCHEDULE_LABEL = `${DOMAIN}/schedule`;
+/** On the NestedBackup that was taken for a move. */
+export const MOVE_LABEL = `${DOMAIN}/for-move`;
 
 /** On a workload namespace and on all that is in it for a tenant: the tenant's ID. */
 export const TENANT_LABEL = `${DOMAIN}/tenant`;

@@ -4,6 +4,7 @@ import { digest } from '../kube/digest.js';
 // or two Clusters could share a name: `a` + `-b-ca` is `a-b` + `-ca`.
 
 export const API_PORT = 6443;
+export const ETCD_PORT = 2379;
 
 const DNS_LABEL = /^[a-z]([-a-z0-9]*[a-z0-9])?$/;
 const LONGEST_LABEL = 63;
@@ -27,7 +28,9 @@ export const etcdName = (cluster: string): string => fit(cluster, '-etcd', LONGE
 export const etcdClientName = (cluster: string): string => fit(cluster, '-etcd-client', LONGEST_LABEL);
 
 export const ETCD_VOLUME = 'capn-data';
-export const etcdClaimName = (cluster: string, member = 0): string => `${ETCD_VOLUME}-${etcdName(cluster)}-${member}`;
+export const etcdMemberName = (cluster: string, ordinal: number): string => `${etcdName(cluster)}-${ordinal}`;
+export const etcdClaimName = (cluster: string, ordinal = 0): string =>
+  `${ETCD_VOLUME}-${etcdMemberName(cluster, ordinal)}`;
 
 export const SECRET_PURPOSES = [
   // Cluster API fixes these five.
@@ -40,12 +43,17 @@ export const SECRET_PURPOSES = [
   'apiserver-certs',
   'controller-manager-certs',
   'etcd-certs',
+  'etcd-members',
   'scheduler-certs',
   'gateway',
+  'encryption',
+  'move',
 ] as const;
 export type SecretPurpose = (typeof SECRET_PURPOSES)[number];
 
 export const secretName = (cluster: string, purpose: SecretPurpose): string => `${cluster}-${purpose}`;
+/** In the `encryption` Secret. */
+export const KEYRING_KEY = 'keys.json';
 export const bootstrapSecretName = (config: string): string => fit(config, '-bootstrap', LONGEST_NAME, true);
 
 /** The Machine's own name, unless that is too long for the Node's hostname label. */
@@ -83,6 +91,32 @@ export function hashedName(readable: string, tuple: readonly string[]): string {
 /** A tenant's name across the host: its default workload namespace, its hand-over Secret and its gateway name. */
 export const tenantId = (namespace: string, cluster: string): string =>
   hashedName(`capn-${cluster}`, [namespace, cluster]);
+
+const stamp = (time: Date): string =>
+  time
+    .toISOString()
+    .replace(/[-:]|\..*/g, '')
+    .replace('T', '-');
+
+export const jobName = (owner: string, task: 'take' | 'remove' | 'verify' | 'stage' | 'swap'): string =>
+  fit(owner, `-${task}`, LONGEST_LABEL);
+export const moveBackupName = (cluster: string): string => `${cluster}-move`;
+export const timedName = (base: string, time: Date): string => fit(base, `-${stamp(time)}`, LONGEST_NAME, true);
+export const scheduleLabel = (schedule: string): string => fit(schedule, '', LONGEST_LABEL, true);
+/** It differs for each control plane, so that a record which a move has brought along is not taken for this one's. */
+export const initialRestoreName = (cluster: string, uid: string, source: object): string =>
+  `${cluster}-initial-${digest([uid, source], 6)}`;
+
+export function backupFile(
+  prefix: string | undefined,
+  namespace: string,
+  cluster: string,
+  backup: string,
+  time: Date,
+): string {
+  // A file name ends at 255 bytes, and the writer adds a suffix of its own.
+  return [prefix ?? [], namespace, cluster, `${stamp(time)}-${fit(backup, '', 200, true)}.age`].flat().join('/');
+}
 
 export const GATEWAY_PORT = 10250;
 export const GATEWAY_SERVICE = 'capn-gateway';

@@ -91,6 +91,7 @@ const Spec = fields({
 
 const Status = fields({
   ...commonStatus,
+  lastRestore: text('The last restore that the Node list has been set right after, by UID.'),
   initialization: fields({
     provisioned: Type.Boolean({ description: 'Cluster API may connect to the tenant.' }),
   }),

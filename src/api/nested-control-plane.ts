@@ -1,5 +1,7 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
+import { apiServerSettings } from './api-server-settings.js';
+import { BackupSource, BackupStorage } from './backup-storage.js';
 import { componentFields } from './component.js';
 import { Exposure } from './exposure.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
@@ -16,6 +18,7 @@ import {
   rules,
   text,
   textMap,
+  time,
   valueOr,
 } from './schema.js';
 import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
@@ -23,6 +26,10 @@ import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from '
 // Defaults live in code, not in the schema: a new schema default would change stored specs and restart tenants.
 
 export const DEFAULT_ETCD_SIZE = '4Gi';
+export const DEFAULT_ETCD_QUOTA = '2Gi';
+export const DEFAULT_OVERLAP_SECONDS = 3600;
+export const STOPPED_FOR_MOVE = 'move';
+export const MOST_ETCD_MEMBERS = 5;
 
 const Version = text('The Kubernetes version, such as v1.34.3. The v may be left out.', {
   maxLength: 64,
@@ -111,8 +118,17 @@ const settings = {
         description: 'Further names for the serving certificate. A change needs no restart.',
         maxItems: 100,
       }),
+      ...apiServerSettings,
     },
-    { description: 'The API server.' },
+    {
+      description: 'The API server.',
+      ...rules({
+        rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)",
+        message:
+          'to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled',
+        fieldPath: '.extraArgs',
+      }),
+    },
   ),
   controllerManager: fields(componentFields(['bind-address', 'kubeconfig', 'secure-port']), {
     description: 'The controller manager.',
@@ -137,14 +153,42 @@ const settings = {
         'listen-metrics-urls',
         'listen-peer-urls',
         'name',
+        'quota-backend-bytes',
         'trusted-ca-file',
         'wal-dir',
       ]),
+      members: count('How many members: 1, 3 or 5. Default: 1.', { enum: [1, 3, MOST_ETCD_MEMBERS] }),
+      quota: quantity(
+        `The size at which etcd refuses writes. Defragmenting needs a volume of twice that. Default: ${DEFAULT_ETCD_QUOTA}.`,
+        rules({ rule: "!quantity(string(self)).isLessThan(quantity('16Mi'))", message: 'must be at least 16Mi' }),
+      ),
       storage: EtcdStorage,
     },
-    { description: 'The datastore.' },
+    {
+      description: 'The datastore.',
+      ...rules({
+        rule: `!has(self.members) || self.members == 1 || ${valueOr('self', 'storage.type', 'Persistent')} == 'Persistent'`,
+        message: 'more than one member needs Persistent storage',
+        fieldPath: '.members',
+      }),
+    },
   ),
   exposure: Exposure,
+  certificates: fields(
+    {
+      lifetimeSeconds: count('How long each certificate but a CA lasts. Default: a year.', { minimum: 600 }),
+      rotation: fields(
+        {
+          after: time('Replace a cluster CA that was made before this time, once it has come.'),
+          overlapSeconds: count(
+            `How long the old CA stays trusted once the new one signs. Default: ${DEFAULT_OVERLAP_SECONDS}.`,
+          ),
+        },
+        { description: 'Replaces the cluster CA on request.' },
+      ),
+    },
+    { description: 'The certificates that the provider issues.' },
+  ),
 };
 
 const Spec = Type.Object({
@@ -152,8 +196,31 @@ const Spec = Type.Object({
   replicas: Type.Optional(count('The number of API servers.', { minimum: 1, default: 1 })),
   rollout: Type.Optional(
     fields(
-      { after: text('Restart the pods that were made before this time, once it has come.', { format: 'date-time' }) },
+      { after: time('Restart the pods that were made before this time, once it has come.') },
       { description: 'Restarts on request.' },
+    ),
+  ),
+  restoreFrom: Type.Optional({
+    ...BackupSource,
+    description: 'Start from this backup, never empty. It has no effect once the API has answered.',
+  } as typeof BackupSource),
+  prepareMove: Type.Optional(
+    Type.Object(
+      {
+        controlPlaneUID: text("This object's UID. The copy on the target has another, and so starts."),
+        storage: { ...BackupStorage, description: 'S3 storage that both hosts can reach.' } as typeof BackupStorage,
+        leaveVolumes: Type.Optional(
+          Type.Boolean({ description: "Go ahead though the workloads' volumes stay here. Default: false." }),
+        ),
+      },
+      {
+        description: 'Stop the API, take a backup and allow `clusterctl move`. Removing it starts the API again.',
+        ...rules({
+          rule: 'has(self.storage.s3)',
+          message: 'must be s3, because a claim stays on this host',
+          fieldPath: '.storage',
+        }),
+      },
     ),
   ),
   ...Type.Partial(Type.Object(settings)).properties,
@@ -174,6 +241,11 @@ const Status = fields({
   readyReplicas: count('Those that are ready.'),
   availableReplicas: count('Those that are available.'),
   upToDateReplicas: count('Those made from the current spec.'),
+  certificatesExpireAt: time("When the first of the control plane's certificates and kubeconfigs ends."),
+  authoritiesExpireAt: time('When the first of its CAs ends.'),
+  stoppedFor: text('While its pods are stopped: the UID of a NestedRestore, or `move`.'),
+  lastRestore: text('The UID of the NestedRestore that the data last came from.'),
+  etcdMembers: count('The members that vote, when etcd was last reached.'),
   etcdVolumeSize: text("The size that etcd's bound claim asks for.", { maxLength: 32 }),
   externalEndpoint: Type.Object(
     { host: Type.String(), port: count('The port.') },

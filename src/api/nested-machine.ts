@@ -31,6 +31,7 @@ const Spec = fields({
 
 const Status = fields({
   ...commonStatus,
+  lastRestore: text('The last restore that the Node has been set right after, by UID.'),
   initialization: fields({ provisioned: Type.Boolean({ description: 'The Node has been registered.' }) }),
   failureDomain: text('The zone that its pods run in, if it has one.'),
   addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {

@@ -32,6 +32,20 @@ export function text(description: string, options: Type.TStringOptions = {}): Ty
   return Type.String({ description, minLength: 1, maxLength: 253, ...options });
 }
 
+export function time(description: string): Type.TString {
+  return text(description, { format: 'date-time' });
+}
+
+/** For an object that records one act. */
+export function fixed<Schema extends Type.TSchema>(schema: Schema): Schema {
+  const earlier = (schema as Partial<ReturnType<typeof rules>>)['x-kubernetes-validations'] ?? [];
+  return { ...schema, ...rules(...earlier, { rule: 'self == oldSelf', message: 'cannot change: make a new object' }) };
+}
+
+export function clusterName(): Type.TString {
+  return fixed(text('The Cluster, in this namespace.', { maxLength: 63, pattern: DNS_NAME_PATTERN }));
+}
+
 export function choice<const Value extends string>(values: readonly Value[], description: string): Type.TUnsafe<Value> {
   return Type.Unsafe({ type: 'string', enum: values, description });
 }

@@ -5,11 +5,11 @@ import { createProgram } from './program.js';
 const manual = readFileSync('docs/cli.md', 'utf8');
 const program = createProgram();
 const common = program.options.map(({ long }) => long);
-// The two processes have a page of their own.
+// What runs in the provider's pods has a page of their own.
 const commands = program
   .createHelp()
   .visibleCommands(program)
-  .filter((one) => !['manager', 'syncer', 'help'].includes(one.name()));
+  .filter((one) => !['manager', 'syncer', 'backup-task', 'help'].includes(one.name()));
 
 test.each(commands.map((command) => [command.name(), command] as const))(
   'the manual has capn %s with its flags, and no others',

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { backupCommand, prepareMoveCommand, restoreCommand } from './backup/commands.js';
 import { addCompletion } from './completion/command.js';
 import { connectCommand } from './connect/command.js';
 import { createCommand } from './create/command.js';
@@ -11,6 +12,8 @@ import { installCommand } from './install/command.js';
 import { listCommand } from './list/command.js';
 import { managerCommand } from './processes/manager-command.js';
 import { syncerCommand } from './processes/syncer-command.js';
+import { taskCommand } from './processes/task-command.js';
+import { rotateCommand } from './rotate/command.js';
 import { validateCommand } from './validate/command.js';
 
 export function createProgram(name = 'capn'): Command {
@@ -24,6 +27,10 @@ export function createProgram(name = 'capn'): Command {
     connectCommand,
     listCommand,
     deleteCommand,
+    backupCommand,
+    restoreCommand,
+    rotateCommand,
+    prepareMoveCommand,
     doctorCommand,
     validateCommand,
     imagesCommand,
@@ -39,5 +46,6 @@ export function createProgram(name = 'capn'): Command {
   return program
     .commandsGroup('Run by the provider in its pods:')
     .addCommand(managerCommand())
-    .addCommand(syncerCommand());
+    .addCommand(syncerCommand())
+    .addCommand(taskCommand());
 }

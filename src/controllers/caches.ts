@@ -12,6 +12,12 @@ import {
 } from '../api/cluster-api.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../api/labels.js';
 import { handoverNamespace } from '../api/names.js';
+import {
+  NESTED_BACKUP_SCHEDULES,
+  NESTED_BACKUPS,
+  type NestedBackup,
+  type NestedBackupSchedule,
+} from '../api/nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../api/nested-control-plane.js';
@@ -21,6 +27,7 @@ import {
   type NestedMachine,
   type NestedMachineTemplate,
 } from '../api/nested-machine.js';
+import { NESTED_RESTORES, type NestedRestore } from '../api/nested-restore.js';
 import type { Client } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from '../kube/objects.js';
@@ -39,6 +46,9 @@ export type Caches = Readonly<{
   controlPlanes: Informer<NestedControlPlane>;
   nestedMachines: Informer<NestedMachine>;
   bootstrapConfigs: Informer<NestedBootstrapConfig>;
+  backups: Informer<NestedBackup>;
+  schedules: Informer<NestedBackupSchedule>;
+  restores: Informer<NestedRestore>;
   // These hold only what the manager made, so its memory does not grow with the host.
   handovers: Informer<core.Secret>;
   secrets: Informer<core.Secret>;
@@ -47,6 +57,8 @@ export type Caches = Readonly<{
   claims: Informer<core.Claim>;
   statefulSets: Informer<core.StatefulSet>;
   deployments: Informer<core.Deployment>;
+  budgets: Informer<core.DisruptionBudget>;
+  jobs: Informer<core.Job>;
   pods: Informer<core.Pod>;
 }>;
 
@@ -58,6 +70,12 @@ const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyO
 /** The Cluster that an object's label names. */
 export function labelledCluster({ metadata }: KubeObject): ObjectName | undefined {
   const name = metadata.labels?.[CLUSTER_NAME_LABEL];
+  return name ? { namespace: metadata.namespace, name } : undefined;
+}
+
+/** The Cluster that an object's spec names, in the kinds that have such a field. */
+export function namedCluster({ metadata, spec }: KubeObject & { spec?: object }): ObjectName | undefined {
+  const { clusterName: name } = (spec ?? {}) as { clusterName?: string };
   return name ? { namespace: metadata.namespace, name } : undefined;
 }
 
@@ -105,12 +123,17 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
     controlPlanes: all(NESTED_CONTROL_PLANES),
     nestedMachines: all(NESTED_MACHINES),
     bootstrapConfigs: all(NESTED_BOOTSTRAP_CONFIGS),
+    backups: all(NESTED_BACKUPS),
+    schedules: all(NESTED_BACKUP_SCHEDULES),
+    restores: all(NESTED_RESTORES),
     secrets: ours(core.SECRETS),
     services: ours(core.SERVICES),
     ingresses: ours(core.INGRESSES),
     claims: ours(core.CLAIMS),
     statefulSets: ours(core.STATEFUL_SETS),
     deployments: ours(core.DEPLOYMENTS),
+    budgets: ours(core.DISRUPTION_BUDGETS),
+    jobs: ours(core.JOBS),
     pods: ours(core.PODS),
   };
 }
@@ -140,7 +163,7 @@ export function controlPlaneOf(caches: Caches, cluster: Cluster): NestedControlP
 
 /** The Cluster of one of our objects. Once labelled, an object stays with that Cluster even if another refers to it. */
 export function clusterOf(caches: Caches, object: KubeObject): Cluster | undefined {
-  const labelled = labelledCluster(object);
+  const labelled = namedCluster(object) ?? labelledCluster(object);
   if (labelled) return caches.clusters.get(labelled);
   const [machine] = referrers(caches.machines, object);
   if (machine) return caches.clusters.get({ namespace: object.metadata.namespace, name: machine.spec.clusterName });

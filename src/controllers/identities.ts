@@ -21,5 +21,6 @@ export const SYNCER_PROFILE = client(SYNCER_USER, 'system:masters');
 export const GATEWAY_CLIENT_PROFILE = client('kube-apiserver-kubelet-client');
 export const FRONT_PROXY_PROFILE = client('front-proxy-client');
 export const ETCD_CLIENT_PROFILE = client('kube-apiserver-etcd-client');
+export const ETCD_MANAGER_PROFILE = client('capn:manager');
 
 export const nodeProfile = (node: string): Profile => client(`system:node:${node}`, 'system:nodes');

@@ -7,7 +7,7 @@ import { DONE, type Result, retryAfter } from '../kube/controller.js';
 import { isConflict, isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js';
-import { clusterOf, labelledCluster } from './caches.js';
+import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import type { Context } from './context.js';
 import { Blocked, finding, isFailure, isFault, obstacleOf } from './obstacle.js';
 import { writeStatus } from './status-writer.js';
@@ -29,6 +29,8 @@ export interface Lifecycle<T extends ProviderObject> {
   /** The condition that Cluster API mirrors. */
   readonly summary: string;
   readonly ignores?: (object: T) => boolean;
+  /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
+  readonly ended?: { readonly holds: (object: T) => boolean; readonly tidy: (object: T) => Promise<unknown> };
   readonly reconcile: (object: T, cluster: Cluster) => Promise<Report<T>>;
   /** If given, the object gets our finalizer. Returns what is still in the way. The Cluster may be gone. */
   readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<Obstacle | undefined>;
@@ -52,6 +54,7 @@ export async function reconcileWith<T extends ProviderObject>(
   const object = lifecycle.informer.get(name);
   if (!object || lifecycle.ignores?.(object) || !passesFilter(context, object)) return DONE;
   if (isDeleting(object) && !hasFinalizer(object)) return DONE;
+  if (!isDeleting(object) && lifecycle.ended?.holds(object)) return lifecycle.ended.tidy(object).then(() => DONE);
 
   const cluster = clusterOf(context.caches, object);
   const paused = pauseOf(object, cluster);
@@ -79,12 +82,15 @@ async function act<T extends ProviderObject>(
   }
   if (!cluster) {
     const labelled = labelledCluster(object);
+    const named = namedCluster(object);
+    if (named) throw new Blocked(Progress.WaitingForCluster, `Cluster ${named.name} does not exist in this namespace`);
     const message = labelled
       ? `Cluster ${labelled.name}, named by the label ${CLUSTER_NAME_LABEL}, does not exist`
       : `No Cluster or Machine in this namespace refers to this ${object.kind} yet`;
     throw new Blocked(Progress.WaitingForCluster, message);
   }
-  const needsHold = lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object));
+  const needsHold =
+    lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name);
   return lifecycle.reconcile(needsHold ? await hold(context, lifecycle, object, cluster) : object, cluster);
 }
 

@@ -5,6 +5,9 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
+import { backupLifecycle, watchForBackups } from './backup/backup-reconciler.js';
+import { restoreLifecycle, watchForRestores } from './backup/restore-reconciler.js';
+import { scheduleLifecycle, watchForSchedules } from './backup/schedule-reconciler.js';
 import { bootstrapLifecycle, watchForBootstrapConfigs } from './bootstrap/reconciler.js';
 import { createCaches } from './caches.js';
 import { ensureHandoverNamespace } from './cluster/handover.js';
@@ -16,6 +19,7 @@ import { machineLifecycle, watchForMachines } from './machine/reconciler.js';
 import { reconcileTemplate } from './machine/template.js';
 import type { Settings } from './settings.js';
 import { tenantConditions } from './tenant-conditions.js';
+import { tenantTimes } from './tenant-times.js';
 
 const NAME = 'capn-manager';
 
@@ -34,6 +38,7 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
     await withInformers(Object.values(caches), signal, () => {
       // Not before the caches are filled: a control plane that has yet to be listed would read as unavailable.
       metrics.reportConditions(() => tenantConditions(caches, (object) => passesFilter(context, object)));
+      metrics.reportTimes(() => tenantTimes(caches, (object) => passesFilter(context, object)));
       options.onReady?.();
       return leadWhenElected(options, host, lease, signal, (term) => runControllers(context, metrics, term));
     });
@@ -78,6 +83,9 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     runKind(clusterLifecycle(context), watchForClusters),
     runKind(bootstrapLifecycle(context), watchForBootstrapConfigs),
     runKind(machineLifecycle(context), watchForMachines),
+    runKind(backupLifecycle(context), watchForBackups),
+    runKind(scheduleLifecycle(context), watchForSchedules),
+    runKind(restoreLifecycle(context), watchForRestores),
     run(
       'NestedMachineTemplate',
       (name) => reconcileTemplate(context, name),

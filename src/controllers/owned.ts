@@ -124,3 +124,14 @@ export async function removeIfPresent({ host }: Context, resource: Resource, nam
   const object = await host.get(resource, name);
   if (object) await host.delete(resource, object);
 }
+
+/** Records a Normal event on the owner. */
+export function tell(
+  context: Context,
+  { namespace, reference }: Owner,
+  reason: string,
+  message: string,
+): Promise<void> {
+  const about = { ...reference, metadata: { namespace, name: reference.name, uid: reference.uid } };
+  return context.record(about, { type: 'Normal', reason, message });
+}

@@ -13,6 +13,8 @@ const Settings = Type.Object({
   serviceCidr: Type.Optional(
     Type.String({ description: 'auto, one CIDR, or one of each IP family with a comma between', format: 'cidrs' }),
   ),
+  image: Type.Optional(Type.String({ description: 'the name of an image', pattern: '^\\S+$' })),
+  podName: Type.Optional(Type.String()),
   concurrency: Type.Integer({ description: 'a whole number from 1 to 1000', minimum: 1, maximum: 1000 }),
   leaderElect: Type.Boolean({ description: 'true or false' }),
   providerNamespace: Type.String({ description: 'the name of a namespace', pattern: DNS_NAME_PATTERN }),

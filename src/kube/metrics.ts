@@ -8,11 +8,20 @@ export interface TenantCondition {
   readonly holds: boolean;
 }
 
+/** In seconds since 1970. */
+export interface TenantTimes {
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly expiry: Readonly<Record<string, number | undefined>>;
+  readonly backup: number | undefined;
+}
+
 /** One process's Prometheus metrics. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #controllers = new Set<Controller>();
   #readConditions: () => readonly TenantCondition[] = () => [];
+  #readTimes: () => readonly TenantTimes[] = () => [];
 
   readonly leading = new Gauge({
     name: 'capn_leader',
@@ -57,6 +66,34 @@ export class Metrics {
       for (const { holds, ...labels } of this.#readConditions()) this.#conditions.set(labels, Number(holds));
     },
   });
+  readonly #expiries: Gauge = new Gauge({
+    name: 'capn_tenant_certificate_expiry_timestamp_seconds',
+    help: "When the first of a tenant's certificates of a kind ends.",
+    labelNames: ['namespace', 'cluster', 'kind'],
+    registers: [this.registry],
+    collect: () => {
+      this.#expiries.reset();
+      for (const { namespace, cluster, expiry } of this.#readTimes()) {
+        for (const [kind, time] of Object.entries(expiry))
+          if (time) this.#expiries.set({ namespace, cluster, kind }, time);
+      }
+    },
+  });
+  readonly #backups: Gauge = new Gauge({
+    name: 'capn_tenant_backup_timestamp_seconds',
+    help: "When a tenant's newest completed backup was taken.",
+    labelNames: ['namespace', 'cluster'],
+    registers: [this.registry],
+    collect: () => {
+      this.#backups.reset();
+      for (const { namespace, cluster, backup } of this.#readTimes())
+        if (backup) this.#backups.set({ namespace, cluster }, backup);
+    },
+  });
+
+  reportTimes(read: () => readonly TenantTimes[]): void {
+    this.#readTimes = read;
+  }
 
   /** `read` is asked at each scrape, so a deleted tenant leaves no series behind. */
   reportConditions(read: () => readonly TenantCondition[]): void {

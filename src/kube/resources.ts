@@ -4,10 +4,12 @@ import type { Resource, Stored, Wire } from './objects.js';
 export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
 export type ConfigMap = Stored<k8s.V1ConfigMap>;
 export type Deployment = Stored<k8s.V1Deployment>;
+export type DisruptionBudget = Stored<k8s.V1PodDisruptionBudget>;
 export type Endpoints = Stored<k8s.V1Endpoints>;
 export type EndpointSlice = Stored<k8s.V1EndpointSlice>;
 export type Event = Stored<k8s.CoreV1Event>;
 export type Ingress = Stored<k8s.V1Ingress>;
+export type Job = Stored<k8s.V1Job>;
 export type Lease = Stored<k8s.V1Lease>;
 export type Namespace = Stored<k8s.V1Namespace>;
 export type Node = Stored<k8s.V1Node>;
@@ -36,10 +38,16 @@ export function resource<T extends Stored<object>>(apiVersion: string, kind: str
 export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
 export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap', 'configmaps');
 export const DEPLOYMENTS = resource<Deployment>('apps/v1', 'Deployment', 'deployments');
+export const DISRUPTION_BUDGETS = resource<DisruptionBudget>(
+  'policy/v1',
+  'PodDisruptionBudget',
+  'poddisruptionbudgets',
+);
 export const ENDPOINTS = resource<Endpoints>('v1', 'Endpoints', 'endpoints');
 export const ENDPOINT_SLICES = resource<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
 export const EVENTS = resource<Event>('v1', 'Event', 'events');
 export const INGRESSES = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
+export const JOBS = resource<Job>('batch/v1', 'Job', 'jobs');
 export const LEASES = resource<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
 export const NAMESPACES = resource<Namespace>('v1', 'Namespace', 'namespaces');
 export const NODES = resource<Node>('v1', 'Node', 'nodes');

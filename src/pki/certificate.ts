@@ -4,6 +4,7 @@ import { normalizeAltNames } from './alt-names.js';
 import { CredentialError } from './credential-error.js';
 import * as der from './der.js';
 import { ipToBytes } from './ip-address.js';
+import { parseCertificates } from './parsed-certificate.js';
 import { type PrivateKey, readPrivateKey } from './private-key.js';
 import { readSigner } from './signer.js';
 import { encodeSubject } from './subject.js';
@@ -46,11 +47,7 @@ interface Draft {
 export function createAuthority(commonName: string, validity: Validity): KeyPair {
   const { publicKey, key } = generateKey();
   const subject = encodeSubject(commonName);
-  const extensions = [
-    keyUsage(KEY_USAGE.digitalSignature | KEY_USAGE.certSign),
-    critical(OID.basicConstraints, der.sequence(der.boolean(true))),
-    subjectKeyId(publicKey),
-  ];
+  const extensions = authorityExtensions(publicKey);
   const draft = { issuer: subject, subject, period: period(validity, LAST_X509_TIME), publicKey, extensions };
   return { cert: signDraft(draft, readPrivateKey(key)), key };
 }
@@ -75,6 +72,30 @@ export function issueCertificate(authority: KeyPair, profile: Profile, validity:
     ],
   };
   return { cert: signDraft(draft, privateKey), key };
+}
+
+/** The successor's name and key, vouched for by the CA before it. */
+export function crossSign(authority: KeyPair, successor: string, validity: Validity): string {
+  const { certificate: ca, privateKey } = readSigner(authority.cert, authority.key);
+  const [next] = parseCertificates(successor);
+  const publicKey = next.publicKey.export({ type: 'spki', format: 'der' });
+  const extensions = [...authorityExtensions(publicKey), ...authorityKeyId(ca.subjectKeyId)];
+  const draft = {
+    issuer: ca.subject,
+    subject: next.subject,
+    period: period(validity, ca.notAfter.getTime()),
+    publicKey,
+    extensions,
+  };
+  return signDraft(draft, privateKey);
+}
+
+function authorityExtensions(publicKey: Buffer): der.Value[] {
+  return [
+    keyUsage(KEY_USAGE.digitalSignature | KEY_USAGE.certSign),
+    critical(OID.basicConstraints, der.sequence(der.boolean(true))),
+    subjectKeyId(publicKey),
+  ];
 }
 
 export function generateKey(): { publicKey: Buffer; key: string } {

@@ -3,6 +3,7 @@ import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { needBackup } from '../backup/backup.js';
 import { catchingSignals } from '../child.js';
 import { attempt } from '../doctor/check.js';
 import { storageCheck } from '../doctor/host.js';
@@ -36,7 +37,8 @@ async function preflight(
     const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
     throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}"`);
   }
-  const { etcd } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
+  const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
+  if (restoreFrom?.backupName) await needBackup(client, namespace, restoreFrom.backupName);
   const checks = await Promise.all([
     processChecks(client),
     attempt('Storage', () => storageCheck(client, etcd?.storage?.className)),

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { DEFAULT_VERSION, normalizeVersion, versionProblem } from '../../api/version.js';
 import { packageRoot } from '../folders.js';
 import type { TenantName } from '../tenant/find.js';
@@ -10,6 +11,7 @@ export interface TemplateFlags {
   readonly workers?: number;
   readonly expose?: string;
   readonly storageClass?: string;
+  readonly fromBackup?: string;
   readonly set?: Readonly<Record<string, string>>;
 }
 
@@ -32,7 +34,10 @@ export function manifestsFor(tenant: TenantName, flags: TemplateFlags, environme
     CAPN_EXPOSURE: flags.expose ?? given.CAPN_EXPOSURE,
     CAPN_STORAGE_CLASS: flags.storageClass ?? given.CAPN_STORAGE_CLASS,
   };
-  return renderTemplate(template, variables, tenant.namespace);
+  const manifests = renderTemplate(template, variables, tenant.namespace);
+  if (flags.fromBackup)
+    specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane').restoreFrom = { backupName: flags.fromBackup };
+  return manifests;
 }
 
 export const specOf = <Spec>(manifests: readonly Manifest[], kind: string): Spec =>

@@ -1,8 +1,8 @@
-import { createInterface } from 'node:readline';
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import { NESTED_MACHINES } from '../../api/nested-machine.js';
 import { isDeleting, type Resource } from '../../kube/objects.js';
+import { confirm } from '../confirm.js';
 import { entryName } from '../connect/entry.js';
 import { forgetKubeconfigs } from '../connect/files.js';
 import { pauseChecks } from '../doctor/objects.js';
@@ -27,17 +27,6 @@ const TEMPLATES: readonly Resource[] = [NESTED_MACHINES, NESTED_BOOTSTRAP_CONFIG
   kind: `${kind}Template`,
   plural: `${kind.toLowerCase()}templates`,
 }));
-
-function confirm(question: string): Promise<boolean> {
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    lines.on('close', () => resolve(false));
-    lines.question(`${question} [y/N] `, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
-      lines.close();
-    });
-  });
-}
 
 /** The garbage collector takes the templates after the Cluster, and a new tenant of this name has to wait for that. */
 async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTenant): Promise<Phase[]> {

@@ -4,12 +4,19 @@ import { type Check, failed, ok, waiting } from './check.js';
 
 const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   APIUnreachable: "Check the host's DNS, and that NetworkPolicies let the provider's namespace reach port 6443",
+  BackupFailed: 'Check the storage and its Secrets, then take a new backup',
   CertificateAuthorityInvalid: 'Correct the Secret. The provider never rewrites a CA.',
   CertificateAuthorityMissing: 'Restore the Secret, or create a CA of your own under its name',
   ClaimFromEarlierCluster: 'Delete the claim, or set spec.etcd.storage.adoptExistingClaim on the NestedControlPlane',
-  ClaimMissing: 'Restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
+  ClaimMissing:
+    'Run capn restore, or restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
   ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or mend the host's class",
   ContainerFailing: 'Look at extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
+  EncryptionKeyMissing: 'Put the Secret back, or run capn restore',
+  EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",
+  EtcdDataLost: 'Run capn restore, or delete the Cluster',
+  EtcdFull: 'Delete objects in the tenant, or raise spec.etcd.quota in the NestedControlPlane',
+  EtcdNearQuota: 'Delete objects in the tenant, or raise spec.etcd.quota in the NestedControlPlane',
   ImagePullFailed:
     "Correct spec.version, imageRegistry, imagePullSecrets or the component's image in the NestedControlPlane",
   InvalidBootstrapData: 'Give the Machine a NestedBootstrapConfig',
@@ -18,9 +25,11 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
   ReconcileFailed:
     "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
+  RestoreFailed: 'Mend what the message names, then delete the NestedRestore',
   RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
   Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
   UnsupportedControlPlane: 'Use a NestedControlPlane',
+  VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
   WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another',
 };
 

@@ -6,8 +6,7 @@ import type { FoundTenant } from '../tenant/find.js';
 import { conditionCheck } from './advice.js';
 import { type Check, failed, warning } from './check.js';
 
-const { Available, CertificatesReady, EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady } =
-  ConditionType;
+const { Available } = ConditionType;
 
 /** A pause stops every repair, and a deletion too. */
 export function pauseChecks({ namespace, name, cluster, controlPlane, infrastructure }: FoundTenant): Check[] {
@@ -50,8 +49,10 @@ export function controlPlaneChecks({ controlPlane }: FoundTenant): Check[] {
     `runs ${controlPlane?.status?.version}`,
   );
   // An upgrade can be stuck while the old pods serve.
-  const stuck = [CertificatesReady, EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady]
-    .map((type) => conditionCheck(name, findCondition(controlPlane, type), ''))
+  const stuck = (controlPlane?.status?.conditions ?? [])
+    // Exposure has a check of its own.
+    .filter(({ type }) => type !== ConditionType.EndpointReady)
+    .map((condition) => conditionCheck(name, condition, ''))
     .filter(({ status }) => status === 'failed');
   const distinct = new Map(stuck.map((check) => [check.detail, check]));
   if (available.status === 'failed') distinct.set(available.detail, available);

@@ -10,10 +10,12 @@ export function managerCommand(): Command {
     .option('--watch-filter <value>', 'look after objects with this cluster.x-k8s.io/watch-filter label only')
     .option('--host-dns-domain <domain>', "the host's cluster domain (default: the pod's, or cluster.local)")
     .option('--service-cidr <ranges>', "the host's Service ranges, or auto for those that it publishes", 'auto')
+    .option('--image <name>', "the image of backup and restore Jobs (default: this pod's)")
     .option('--concurrency <number>', 'how many objects of a kind are reconciled at once', '10')
     .action(async (flags: ProcessFlags & Record<string, unknown>) => {
       const settings = parseSettings({
         ...flags,
+        podName: process.env.POD_NAME,
         serviceCidr: flags.serviceCidr === 'auto' ? undefined : flags.serviceCidr,
         hostDnsDomain: flags.hostDnsDomain || (podDnsDomain() ?? 'cluster.local'),
       });

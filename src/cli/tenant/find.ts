@@ -44,3 +44,14 @@ export async function findTenant(host: Host, name: string): Promise<FoundTenant>
   if (!tenant) throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
   return tenant;
 }
+
+/** The control plane of a tenant that the provider is acting on. */
+export async function findActive(host: Host, name: string): Promise<NestedControlPlane> {
+  const { cluster, controlPlane } = await findTenant(host, name);
+  if (!controlPlane) throw new Error(`Cluster "${name}" has no NestedControlPlane`);
+  if (cluster.spec?.paused) {
+    const command = `kubectl -n ${host.namespace} patch cluster ${name} --type=merge -p '{"spec":{"paused":false}}'`;
+    throw new Error(`the Cluster is paused, so nothing would happen. To resume it:\n  ${command}`);
+  }
+  return controlPlane;
+}

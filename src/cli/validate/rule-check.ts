@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { Environment } from '@marcbachmann/cel-js';
+import { parseQuantity } from '../../kube/quantity.js';
 import type { Problem } from './finding.js';
 import type { Place } from './structure.js';
 import { isRecord } from './tree.js';
@@ -31,7 +32,9 @@ export function ruleCheck(): RuleCheck {
   const environment = new Environment({ enableOptionalTypes: true })
     .registerVariable('self', 'dyn')
     .registerFunction('isIP(string): bool', (text: string) => familyOf(text) !== 0)
-    .registerFunction('isCIDR(string): bool', isCidr);
+    .registerFunction('isCIDR(string): bool', isCidr)
+    .registerFunction('quantity(string): double', parseQuantity)
+    .registerFunction('double.isLessThan(double): bool', (amount: number, other: number) => amount < other);
   return ({ schema, value, path }) =>
     (schema['x-kubernetes-validations'] ?? [])
       .filter(({ rule }) => !rule.includes('oldSelf') && environment.evaluate(rule, { self: toCel(value) }) !== true)

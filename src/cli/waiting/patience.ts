@@ -5,6 +5,8 @@ const PATIENCE: Readonly<Record<string, number>> = {
   CertificateAuthorityInvalid: 0,
   ClaimFromEarlierCluster: 0,
   InvalidSetting: 0,
+  RestoreFailed: 0,
+  VolumesWouldStay: 0,
   WaitingForAddress: 0,
   WorkloadNamespaceRefused: 0,
   ImagePullFailed: 15,

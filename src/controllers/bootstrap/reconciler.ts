@@ -46,7 +46,7 @@ async function reconcile(
 ): Promise<Report<NestedBootstrapConfig>> {
   const [machine] = referrers(context.caches.machines, config);
   if (!machine) throw new Blocked(Progress.WaitingForMachine, 'No Machine refers to this NestedBootstrapConfig');
-  initializedControlPlane(context, cluster);
+  const { certificates } = initializedControlPlane(context, cluster).spec;
   const { server, authority } = await findTenant(context, cluster);
 
   const { secrets } = context.caches;
@@ -58,7 +58,13 @@ async function reconcile(
   const name = bootstrapSecretName(config.metadata.name);
   const live = await findOwned(context, owner, secrets, name);
   const profile = nodeProfile(nodeName(machine.metadata.name));
-  const client = keepOrIssue(readKubeconfigClient(secretText(live, 'value')), authority, profile, context.now());
+  const client = keepOrIssue(
+    readKubeconfigClient(secretText(live, 'value')),
+    authority,
+    profile,
+    context.now(),
+    certificates?.lifetimeSeconds,
+  );
   const value = buildKubeconfig({
     userName: profile.commonName,
     caCert: authority.cert,

@@ -6,7 +6,7 @@ import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { findTenant, withTenant } from '../tenant.js';
 
-/** Adopted data holds the Nodes of an earlier Cluster's Machines. They would stay Ready, and be given pods. */
+/** Adopted or restored data holds the Nodes of Machines that are gone. They would stay Ready, and be given pods. */
 export async function removeEarlierNodes(context: Context, cluster: Cluster): Promise<void> {
   await withTenant(context, await findTenant(context, cluster), async (tenant) => {
     const nodes = await tenant.list(NODES, { labelSelector: MACHINE_LABEL });

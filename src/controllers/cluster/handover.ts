@@ -3,6 +3,7 @@ import { handoverTexts, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { GATEWAY_SERVICE, handoverNamespace, serviceHost } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
+import type { ObjectName } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
 import { encodeSecretData } from '../../kube/secret-data.js';
 import type { Profile } from '../../pki/certificate.js';
@@ -46,6 +47,7 @@ export async function handOver(
   cluster: Cluster,
   id: string,
   settings: TenantSettings,
+  lifetimeSeconds: number | undefined,
 ): Promise<void> {
   const { handovers } = context.caches;
   const namespace = handoverNamespace(context.settings.providerNamespace);
@@ -56,7 +58,7 @@ export async function handOver(
     profile: Profile,
   ): Promise<{ ca: string; cert: string; key: string }> => {
     const authority = await findAuthority(context, cluster, purpose);
-    const { cert, key } = keepOrIssue(live && pairIn(live, stem), authority, profile, context.now());
+    const { cert, key } = keepOrIssue(live && pairIn(live, stem), authority, profile, context.now(), lifetimeSeconds);
     return { ca: authority.cert, cert, key };
   };
   const texts = handoverTexts({
@@ -72,8 +74,17 @@ export async function handOver(
   await applyChanged(context, handovers, live, secret);
 }
 
+const handoverName = ({ settings }: Context, name: string): ObjectName => ({
+  namespace: handoverNamespace(settings.providerNamespace),
+  name,
+});
+
+/** The syncer lets go of the tenant and forgets what it had read. What runs on the host carries on. */
+export function suspend(context: Context, id: string): Promise<void> {
+  return removeIfPresent(context, SECRETS, handoverName(context, id));
+}
+
 export async function takeBack(context: Context, id: string): Promise<void> {
-  const name = { namespace: handoverNamespace(context.settings.providerNamespace), name: id };
-  await removeIfPresent(context, SECRETS, name);
-  await removeIfPresent(context, SERVICES, name);
+  await suspend(context, id);
+  await removeIfPresent(context, SERVICES, handoverName(context, id));
 }

@@ -2,7 +2,9 @@ import { type Cluster, MANAGED_BY_ANNOTATION, type Machine } from '../../api/clu
 import { ConditionType, type Obstacle, Progress } from '../../api/conditions.js';
 import { apiServerName, tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/nested-cluster.js';
+import { STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
+import { conditionHolds } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
@@ -13,12 +15,12 @@ import { Blocked, finding } from '../obstacle.js';
 import { initializedControlPlane } from '../tenant.js';
 import { removeEarlierNodes } from './earlier-nodes.js';
 import { completeEndpoint } from './endpoint.js';
-import { ensureGatewayName, handOver, takeBack } from './handover.js';
+import { ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
 import { tenantSettings } from './tenant-settings.js';
 import { clearWorkloads, ensureWorkloadNamespace } from './workload-namespace.js';
 
-const { Ready } = ConditionType;
+const { Ready, APIServerReady } = ConditionType;
 // For what we do not watch: the workload namespace, the host's zones, and certificates that come due.
 const RESYNC_MILLISECONDS = 60_000;
 
@@ -69,6 +71,11 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
     await takeBack(context, id);
     throw new Blocked(Progress.WaitingForControlPlane, 'The control plane has been deleted');
   }
+  const { stoppedFor, lastRestore } = controlPlane?.status ?? {};
+  if (stoppedFor) {
+    await (stoppedFor === STOPPED_FOR_MOVE ? takeBack : suspend)(context, id);
+    throw new Blocked(Progress.WaitingForControlPlane, 'The control plane is stopped for a restore or a move');
+  }
   const status: NonNullable<NestedCluster['status']> = {
     nodeMode: nodeModeOf(
       object,
@@ -83,9 +90,14 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
     await ensureWorkloadNamespace(context, workloadNamespace, id, namespace);
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
+    const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
+    if (adopts || lastRestore !== object.status?.lastRestore) {
+      if (!conditionHolds(controlPlane, APIServerReady))
+        throw new Blocked(Progress.WaitingForControlPlane, 'The API server is starting');
+      await removeEarlierNodes(context, cluster);
+      status.lastRestore = lastRestore;
+    }
     await handOverTenant(context, object, cluster, id, workloadNamespace, status.nodeMode ?? 'Used');
-    const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim;
-    if (adopts && !object.status?.initialization?.provisioned) await removeEarlierNodes(context, cluster);
     await completeEndpoint(context, object, cluster);
     // Last, since core dials the tenant as soon as we say this, and waits 30 s after a dial that fails.
     status.initialization = { provisioned: true };
@@ -125,7 +137,7 @@ async function handOverTenant(
     apiAddress,
     providerNamespace,
   };
-  await handOver(context, cluster, id, tenantSettings(facts));
+  await handOver(context, cluster, id, tenantSettings(facts), controlPlane.spec.certificates?.lifetimeSeconds);
 }
 
 async function finalize(

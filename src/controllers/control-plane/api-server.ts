@@ -1,24 +1,33 @@
-import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
+import { OWN_VOLUME_PREFIX } from '../../api/component.js';
+import { componentLabels, KEYRING_ANNOTATION, VERSION_ANNOTATION } from '../../api/labels.js';
 import { API_PORT, apiServerName, secretName } from '../../api/names.js';
 import type { Deployment } from '../../kube/resources.js';
 import { FRONT_PROXY_PROFILE } from '../identities.js';
+import { apiServerOptions } from './api-server-options.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
-import { etcdClientUrl } from './etcd.js';
+import { etcdClientUrl } from './etcd/workload.js';
 import { deploymentOf } from './deployment.js';
 import { buildPod, credentialFile } from './pod.js';
 import type { PlannedWorkload } from './rollout.js';
+
+const KEYS_VOLUME = `${OWN_VOLUME_PREFIX}encryption`;
+const KEYS_FOLDER = '/etc/capn-encryption';
 
 export interface Surroundings {
   readonly authorities: Authorities;
   readonly serviceRanges: readonly string[];
   /** Changes when etcd starts again with no data. Caches of the old data must then go. */
   readonly dataGeneration: string;
+  /** The key in the encryption Secret that holds the present configuration. */
+  readonly keyringFile: string;
 }
 
 export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundings): PlannedWorkload<Deployment> {
   const { cluster, spec, tenantDomain } = blueprint;
-  const { authorities, serviceRanges, dataGeneration } = surroundings;
+  const { authorities, serviceRanges, dataGeneration, keyringFile } = surroundings;
+  const { oidc, audit, tokenIssuer } = spec.apiServer ?? {};
+  const options = apiServerOptions(blueprint);
   const labels = componentLabels(cluster, 'apiserver');
   const pod = buildPod(blueprint, {
     component: 'apiserver',
@@ -34,7 +43,8 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       'etcd-cafile': credentialFile('etcd-ca.crt'),
       'etcd-certfile': credentialFile('etcd-client.crt'),
       'etcd-keyfile': credentialFile('etcd-client.key'),
-      'service-account-issuer': `https://kubernetes.default.svc.${tenantDomain}`,
+      'encryption-provider-config': `${KEYS_FOLDER}/config.yaml`,
+      ...options.flags,
       'service-account-key-file': credentialFile('sa.pub'),
       'service-account-signing-key-file': credentialFile('sa.key'),
       'requestheader-client-ca-file': credentialFile('front-proxy-ca.crt'),
@@ -74,6 +84,15 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       { name: secretName(cluster, 'apiserver-certs') },
       { name: secretName(cluster, 'sa'), files: { 'tls.crt': 'sa.pub', 'tls.key': 'sa.key' } },
     ],
+    files: options.files,
+    // A volume of its own: a pod whose file has left the Secret must still get new certificates.
+    volumes: [
+      {
+        name: KEYS_VOLUME,
+        secret: { secretName: secretName(cluster, 'encryption'), items: [{ key: keyringFile, path: 'config.yaml' }] },
+      },
+    ],
+    mounts: [{ name: KEYS_VOLUME, mountPath: KEYS_FOLDER, readOnly: true }],
     readAtStart: [
       authorities.ca.cert,
       authorities.etcd.cert,
@@ -81,8 +100,8 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       authorities.gateway.cert,
       dataGeneration,
     ],
-    annotations: { [VERSION_ANNOTATION]: spec.version },
-    inputs: { version: spec.version, tenantDomain },
+    annotations: { [VERSION_ANNOTATION]: spec.version, [KEYRING_ANNOTATION]: keyringFile },
+    inputs: { version: spec.version, tenantDomain, oidc, audit, tokenIssuer, keyringFile },
   });
   return deploymentOf(apiServerName(cluster), labels, spec.replicas ?? 1, pod);
 }

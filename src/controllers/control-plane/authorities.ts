@@ -4,10 +4,11 @@ import { secretName } from '../../api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import { ownerOfKind } from '../../kube/objects.js';
 import { SECRETS, type Secret } from '../../kube/resources.js';
-import { encodeSecretData } from '../../kube/secret-data.js';
+import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { createAuthority, type KeyPair } from '../../pki/certificate.js';
-import { authorityProblem } from '../../pki/inspect.js';
+import { authorityProblem, expiryOf, signerCertificate } from '../../pki/inspect.js';
 import { generateServiceAccountKey, serviceAccountKeyProblem } from '../../pki/keys.js';
+import type { Lineage } from '../../pki/succession.js';
 import type { Context } from '../context.js';
 import { AUTHORITY_SECONDS } from '../identities.js';
 import { Blocked } from '../obstacle.js';
@@ -18,7 +19,18 @@ import type { Blueprint } from './blueprint.js';
 type Purpose = 'ca' | 'etcd' | 'proxy' | 'sa' | 'gateway';
 
 /** The roots of a tenant's trust. In `sa`, `cert` is a public key. */
-export type Authorities = Readonly<Record<Purpose, KeyPair>>;
+export type Authorities = Readonly<Record<Purpose, KeyPair>> & { readonly ca: Lineage };
+
+/** What a rotation adds to the cluster CA's Secret. */
+export const LINEAGE_KEYS = { nextKey: 'next.key', chain: 'cross-signed.crt' } as const;
+
+export function lineageIn(secret: Secret): Lineage {
+  return {
+    ...pairIn(secret),
+    nextKey: secretText(secret, LINEAGE_KEYS.nextKey),
+    chain: secretText(secret, LINEAGE_KEYS.chain),
+  };
+}
 
 const COMMON_NAMES = { ca: 'kubernetes', etcd: 'etcd-ca', proxy: 'front-proxy-ca', gateway: 'gateway-ca' } as const;
 
@@ -33,8 +45,13 @@ export async function ensureAuthorities(context: Context, blueprint: Blueprint):
   };
 }
 
-/** These Secrets are created and never written again, whether they are ours or the user's. */
-async function ensureAuthority(context: Context, blueprint: Blueprint, purpose: Purpose): Promise<KeyPair> {
+/** When the first CA ends. */
+export function authoritiesEnd({ ca, etcd, proxy, gateway }: Authorities): Date {
+  return new Date(Math.min(...[ca, etcd, proxy, gateway].map((one) => expiryOf(signerCertificate(one)).getTime())));
+}
+
+/** These Secrets are created once. Only a rotation that the user asks for writes to one again. */
+async function ensureAuthority(context: Context, blueprint: Blueprint, purpose: Purpose): Promise<Lineage> {
   const name = secretName(blueprint.cluster, purpose);
   const secret =
     (await lookUp(context, context.caches.secrets, blueprint.namespace, name)) ??
@@ -42,7 +59,7 @@ async function ensureAuthority(context: Context, blueprint: Blueprint, purpose: 
   // One from an earlier Cluster of this name is about to be collected, and is no part of this one.
   const owner = ownerOfKind(secret, NESTED_CONTROL_PLANES);
   if (owner && owner.uid !== blueprint.reference.uid) throw nameTaken(secret);
-  const pair = pairIn(secret);
+  const pair = lineageIn(secret);
   const problem =
     !pair.cert || !pair.key
       ? 'it needs both tls.crt and tls.key'

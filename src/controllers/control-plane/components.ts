@@ -1,26 +1,32 @@
-import { ConditionType, Progress } from '../../api/conditions.js';
+import { ConditionType } from '../../api/conditions.js';
 import type { Component } from '../../api/labels.js';
-import { apiServerName, controllerManagerName, etcdClaimName, etcdName, schedulerName } from '../../api/names.js';
-import { DEPLOYMENTS, STATEFUL_SETS } from '../../kube/resources.js';
+import { apiServerName, controllerManagerName, etcdName, schedulerName } from '../../api/names.js';
+import { DEPLOYMENTS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
-import { Blocked } from '../obstacle.js';
-import { ensureOwned, findOwned, removeOwned } from '../owned.js';
+import { removeOwned } from '../owned.js';
 import { apiServerWorkload } from './api-server.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { controllerManagerWorkload } from './controller-manager.js';
-import { etcdServices, etcdWorkload, isEphemeral } from './etcd.js';
-import { ensureClaim, growClaim } from './etcd-claim.js';
+import { ensureBudget } from './budget.js';
+import { ensureKeyring, ringFile } from './encryption.js';
+import { ensureEtcd } from './etcd/ensure.js';
+import { isEphemeral } from './etcd/workload.js';
+import { cachedClaims } from './etcd/claim.js';
 import type { Phases } from '../phases.js';
 import { schedulerWorkload } from './scheduler.js';
 import { ensureWorkload, type Observed, observe } from './workloads.js';
 
 export interface Components {
   readonly etcd: Observed;
+  /** How many vote. Undefined when etcd could not be asked. */
+  readonly etcdMembers?: number;
   readonly apiServer: Observed;
   readonly controllerManager: Observed;
   /** Undefined for a tenant that needs none. */
   readonly scheduler?: Observed;
+  /** Every Deployment has been given its template for the present authorities. */
+  readonly isApplied: boolean;
   /** The workloads whose newer template is held back. */
   readonly held: readonly string[];
 }
@@ -39,28 +45,41 @@ export async function ensureComponents(
   serviceRanges: readonly string[] | undefined,
 ): Promise<Components> {
   const { cluster, namespace } = blueprint;
-  const { statefulSets, deployments, claims } = context.caches;
+  const { statefulSets, deployments } = context.caches;
   const held: string[] = [];
   const roll = async (condition: string, name: string, ensure: () => Promise<boolean>): Promise<void> => {
     if (await phases.run(condition, ensure)) held.push(name);
   };
 
   const etcdTarget = { informer: statefulSets, name: etcdName(cluster), component: 'etcd' } as const;
-  if (authorities) await roll(EtcdReady, etcdTarget.name, () => ensureEtcd(context, blueprint, authorities));
-  const claim = isEphemeral(blueprint) ? undefined : claims.get({ namespace, name: etcdClaimName(cluster) });
+  const report =
+    authorities && (await phases.run(EtcdReady, () => ensureEtcd(context, blueprint, phases, authorities)));
+  if (report?.held) held.push(etcdTarget.name);
+  const etcdMembers = report?.voters;
+  const claims = isEphemeral(blueprint) ? [] : cachedClaims(context, blueprint);
+  const claim = claims.find((one) => one && one.status?.phase !== 'Bound');
   const etcd = await observe(context, blueprint, etcdTarget, claim);
 
   const dataGeneration = isEphemeral(blueprint) ? (etcd.pods[0]?.metadata.uid ?? '') : '';
-  const surroundings = authorities && serviceRanges && etcd.serving && { authorities, serviceRanges, dataGeneration };
+  // Not before etcd serves: until then the data, and so the keys, may be an earlier Cluster's.
+  const keyring = report && etcd.serving && (await phases.run(APIServerReady, () => ensureKeyring(context, blueprint)));
+  const surroundings = authorities &&
+    serviceRanges &&
+    keyring && { authorities, serviceRanges, dataGeneration, keyringFile: ringFile(keyring) };
+  // One member of several may be away for long, and the API servers must not wait for it.
+  const isEtcdSteady = etcd.rolledOut || (etcdMembers ?? 1) > 1;
   const apiTarget = { informer: deployments, name: apiServerName(cluster), component: 'apiserver' } as const;
-  if (surroundings && etcd.rolledOut) {
+  if (surroundings && isEtcdSteady) {
     const planned = apiServerWorkload(blueprint, surroundings);
     await roll(APIServerReady, apiTarget.name, () => ensureWorkload(context, blueprint, deployments, planned));
   }
+  await phases.run(APIServerReady, () =>
+    ensureBudget(context, blueprint, 'apiserver', apiTarget.name, blueprint.spec.replicas ?? 1),
+  );
   const apiServer = await observe(context, blueprint, apiTarget);
 
   // These may never be newer than an API server, so they also wait for its rollout.
-  const mayFollow = surroundings && etcd.rolledOut && apiServer.rolledOut && !phases.obstacle(APIServerReady);
+  const mayFollow = surroundings && isEtcdSteady && apiServer.rolledOut && !phases.obstacle(APIServerReady);
   const follow = async (
     condition: string,
     component: Component,
@@ -77,27 +96,13 @@ export async function ensureComponents(
     controllerManagerName(cluster),
     controllerManagerWorkload,
   );
+  const isApplied = (): boolean =>
+    !!mayFollow && !phases.obstacle(ControllerManagerReady) && !phases.obstacle(SchedulerReady);
   if (!blueprint.hasScheduler) {
     const unused = deployments.get({ namespace, name: schedulerName(cluster) });
     await phases.run(SchedulerReady, () => removeOwned(context, blueprint, DEPLOYMENTS, unused));
-    return { etcd, apiServer, controllerManager, held };
+    return { etcd, etcdMembers, apiServer, controllerManager, held, isApplied: isApplied() };
   }
   const scheduler = await follow(SchedulerReady, 'scheduler', schedulerName(cluster), schedulerWorkload);
-  return { etcd, apiServer, controllerManager, scheduler, held };
-}
-
-async function ensureEtcd(context: Context, blueprint: Blueprint, authorities: Authorities): Promise<boolean> {
-  const { services, statefulSets } = context.caches;
-  for (const service of etcdServices(blueprint)) await ensureOwned(context, blueprint, services, service);
-
-  // Its claim templates cannot be edited. The schema allows this change only before there is any data.
-  const live = await findOwned(context, blueprint, statefulSets, etcdName(blueprint.cluster));
-  if (live && !blueprint.initialized && isEphemeral(blueprint) !== !live.spec?.volumeClaimTemplates?.length) {
-    await context.host.delete(STATEFUL_SETS, live, { propagationPolicy: 'Foreground' });
-    throw new Blocked(Progress.WaitingForDeletion, `StatefulSet ${live.metadata.name} is being replaced`);
-  }
-  const claim = isEphemeral(blueprint) ? undefined : await ensureClaim(context, blueprint);
-  const held = await ensureWorkload(context, blueprint, statefulSets, etcdWorkload(blueprint, authorities));
-  if (claim) await growClaim(context, blueprint, claim);
-  return held;
+  return { etcd, etcdMembers, apiServer, controllerManager, scheduler, held, isApplied: isApplied() };
 }

@@ -13,6 +13,7 @@ import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair, Profile } from '../../pki/certificate.js';
 import { signerCertificate } from '../../pki/inspect.js';
 import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient, serverUrl } from '../../pki/kubeconfig.js';
+import { withChain } from '../../pki/succession.js';
 import * as identities from '../identities.js';
 import { pairIn } from '../tenant.js';
 import type { Address } from './address.js';
@@ -88,6 +89,10 @@ export function credentialPlans(
       return { value: buildKubeconfig({ userName: `${cluster}-admin`, caCert: ca.cert, client, contexts }) };
     },
   });
+  const chained = (files: Record<string, string>): Record<string, string> => ({
+    ...files,
+    'tls.crt': withChain(files['tls.crt'] ?? '', ca.chain),
+  });
   const outside = reach.external && serverUrl(reach.external.host, reach.external.port);
   return [
     {
@@ -102,7 +107,7 @@ export function credentialPlans(
         'ca.crt': ca.cert,
         'etcd-ca.crt': etcd.cert,
         'front-proxy-ca.crt': proxy.cert,
-        ...leaf(live, issue, 'tls', ca, serving),
+        ...chained(leaf(live, issue, 'tls', ca, serving)),
         ...leaf(live, issue, 'etcd-client', etcd, identities.ETCD_CLIENT_PROFILE),
         ...leaf(live, issue, 'front-proxy-client', proxy, identities.FRONT_PROXY_PROFILE),
         'gateway-ca.crt': gateway.cert,

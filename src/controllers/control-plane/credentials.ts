@@ -8,32 +8,34 @@ import { isDeleting } from '../../kube/objects.js';
 import { PODS, SECRETS, type Secret } from '../../kube/resources.js';
 import { encodeSecretData } from '../../kube/secret-data.js';
 import { normalizeAltNames } from '../../pki/alt-names.js';
+import { expiryOf } from '../../pki/inspect.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
-import { applyOver, findOwned, removeOwned } from '../owned.js';
+import { applyOver, findOwned, removeOwned, tell } from '../owned.js';
 import { keepOrIssue, type Leaf } from '../renewal.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { credentialPlans, type Reach, servingNames } from './credential-plans.js';
 import { podsOf } from './workloads.js';
 
-/** Brings every certificate and kubeconfig up to date. Returns when the first will be due for renewal. */
+/** Brings every certificate and kubeconfig up to date. Returns when the first will be due for renewal, and when it ends. */
 export async function ensureCredentials(
   context: Context,
   blueprint: Blueprint,
   authorities: Authorities,
   reach: Reach,
-): Promise<Date> {
+): Promise<{ renewAt: number; expireAt: number }> {
   const { secrets } = context.caches;
-  const { cluster, namespace, reference } = blueprint;
+  const { cluster, namespace } = blueprint;
   checkNames(servingNames(blueprint, reach));
   let renewAt = Number.POSITIVE_INFINITY;
+  let expireAt = Number.POSITIVE_INFINITY;
   for (const { purpose, mountedBy, contents } of credentialPlans(blueprint, authorities, reach)) {
     const name = secretName(cluster, purpose);
     const live = await findOwned(context, blueprint, secrets, name);
     const leaves: Leaf[] = [];
     const texts = contents(live, (held, authority, profile) => {
-      const leaf = keepOrIssue(held, authority, profile, context.now());
+      const leaf = keepOrIssue(held, authority, profile, context.now(), blueprint.spec.certificates?.lifetimeSeconds);
       leaves.push(leaf);
       return leaf;
     });
@@ -42,17 +44,17 @@ export async function ensureCredentials(
     if (mountedBy) await remount(context, blueprint, mountedBy, secret);
     for (const leaf of leaves) {
       renewAt = Math.min(renewAt, leaf.renewAt.getTime());
+      expireAt = Math.min(expireAt, expiryOf(leaf.cert).getTime());
       if (!leaf.replacedBecause) continue;
       const message = `Reissued a certificate in Secret ${name}: ${leaf.replacedBecause}`;
-      const about = { ...reference, metadata: { namespace, name: reference.name, uid: reference.uid } };
-      await context.record(about, { type: 'Normal', reason: 'CertificateReissued', message });
+      await tell(context, blueprint, 'CertificateReissued', message);
     }
   }
   if (!reach.external) {
     const unused = secrets.get({ namespace, name: secretName(cluster, 'kubeconfig-external') });
     await removeOwned(context, blueprint, SECRETS, unused);
   }
-  return new Date(renewAt);
+  return { renewAt, expireAt };
 }
 
 /** Some of the names come from the Cluster, whose schema is not ours. */

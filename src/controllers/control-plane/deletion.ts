@@ -3,11 +3,20 @@ import { COMPONENT_LABEL, clusterLabels, DATA_OF_ANNOTATION } from '../../api/la
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
 import { controllerOf, controllerReference, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { CLAIMS, DEPLOYMENTS, INGRESSES, PODS, SECRETS, SERVICES, STATEFUL_SETS } from '../../kube/resources.js';
+import {
+  CLAIMS,
+  DEPLOYMENTS,
+  DISRUPTION_BUDGETS,
+  INGRESSES,
+  PODS,
+  SECRETS,
+  SERVICES,
+  STATEFUL_SETS,
+} from '../../kube/resources.js';
 import { labelledCluster, ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { belongsTo } from '../owned.js';
-import { isStandIn } from './etcd-claim.js';
+import { isStandIn } from './etcd/claim.js';
 import { findTlsRoutes } from './exposure.js';
 
 /**
@@ -30,16 +39,25 @@ export async function dismantle(context: Context, object: NestedControlPlane): P
     }
   };
 
+  const dataOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[DATA_OF_ANNOTATION];
   // With a second control plane under the same label, only an owner reference tells whose an object is.
   const isAlone = ofCluster(caches.controlPlanes, cluster).every((other) => other.metadata.uid === uid);
   const routes = await findTlsRoutes(context);
-  const kinds: Resource[] = [DEPLOYMENTS, STATEFUL_SETS, INGRESSES, ...(routes ? [routes] : []), SERVICES, SECRETS];
-  for (const kind of kinds) await remove(kind, (item) => belongsTo(owner, item) && (isAlone || !!controllerOf(item)));
+  const kinds: Resource[] = [
+    DEPLOYMENTS,
+    STATEFUL_SETS,
+    DISRUPTION_BUDGETS,
+    INGRESSES,
+    ...(routes ? [routes] : []),
+    SERVICES,
+    SECRETS,
+  ];
+  for (const kind of kinds)
+    await remove(kind, (item) => belongsTo(owner, item) && !dataOf(item) && (isAlone || !!controllerOf(item)));
 
   const retains = object.spec.etcd?.storage?.deletionPolicy === 'Retain';
-  await remove(CLAIMS, (claim) =>
-    isStandIn(claim) ? isAlone : !retains && claim.metadata.annotations?.[DATA_OF_ANNOTATION] === uid,
-  );
+  await remove(CLAIMS, (claim) => (isStandIn(claim) ? isAlone : !retains && dataOf(claim) === uid));
+  await remove(SECRETS, (secret) => !retains && dataOf(secret) === uid);
 
   for (const pod of isAlone ? await list(PODS) : []) {
     // An API server whose etcd has gone would use up its whole grace period.

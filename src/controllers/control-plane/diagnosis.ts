@@ -46,7 +46,10 @@ export async function diagnose(evidence: Evidence): Promise<Obstacle | undefined
     : { reason: Progress.Starting, message: `${subject} is rolling out` };
 }
 
-async function diagnosePod(pod: Pod, { claim, now, warning }: Evidence): Promise<Obstacle> {
+export async function diagnosePod(
+  pod: Pod,
+  { claim, now, warning }: Omit<Evidence, 'workload' | 'pods'>,
+): Promise<Obstacle> {
   const subject = `Pod ${pod.metadata.name}`;
   const failure = containerFailure(pod);
   if (failure) return failure;

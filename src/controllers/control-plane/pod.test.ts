@@ -3,25 +3,30 @@ import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { apiServerWorkload, type Surroundings } from './api-server.js';
 import { blueprint } from './blueprint.fixture.js';
 import { controllerManagerWorkload } from './controller-manager.js';
-import { etcdWorkload, NEVER_BOUND_CLASS } from './etcd.js';
+import { etcdWorkload, NEVER_BOUND_CLASS } from './etcd/workload.js';
 import { schedulerWorkload } from './scheduler.js';
 
 type Spec = Partial<NestedControlPlaneSpec>;
 
 const pair = (name: string) => ({ cert: `${name} certificate`, key: `${name} key` });
 const authorities = {
-  ca: pair('ca'),
+  ca: { ...pair('ca'), nextKey: '', chain: '' },
   etcd: pair('etcd'),
   proxy: pair('proxy'),
   sa: pair('sa'),
   gateway: pair('gateway'),
 };
-const usual: Surroundings = { authorities, serviceRanges: ['10.96.0.0/16'], dataGeneration: '' };
+const usual: Surroundings = {
+  authorities,
+  serviceRanges: ['10.96.0.0/16'],
+  dataGeneration: '',
+  keyringFile: 'config-1.yaml',
+};
 const COMPONENTS = ['etcd', 'apiServer', 'controllerManager', 'scheduler'] as const;
 
 function plan(spec: Spec = {}, surroundings = usual, from = blueprint(spec)) {
   return {
-    etcd: etcdWorkload(from, surroundings.authorities),
+    etcd: etcdWorkload(from, surroundings.authorities, 1),
     apiServer: apiServerWorkload(from, surroundings),
     controllerManager: controllerManagerWorkload(from, surroundings),
     scheduler: schedulerWorkload(from, surroundings),

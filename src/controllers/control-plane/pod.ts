@@ -1,5 +1,5 @@
 import { type ComponentSpec, OWN_MOUNT_ROOT, OWN_VOLUME_PREFIX } from '../../api/component.js';
-import { type Component, componentLabels, READ_AT_START_ANNOTATION } from '../../api/labels.js';
+import { type Component, componentLabels, FILE_ANNOTATION_PREFIX, READ_AT_START_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { digest } from '../../kube/digest.js';
 import { parseQuantity } from '../../kube/quantity.js';
@@ -24,6 +24,8 @@ export interface PodPlan {
   readonly probes: { readonly port: string; readonly https: boolean; readonly live: string; readonly ready: string };
   /** Secrets to mount together, each whole or as a map from key to file name. */
   readonly secrets: readonly { readonly name: string; readonly files?: Readonly<Record<string, string>> }[];
+  /** Files beside them, by name. They are part of the pod, so a bad one cannot reach a pod that works. */
+  readonly files?: Readonly<Record<string, string>>;
   /** What the process reads only once. A change restarts it. */
   readonly readAtStart: readonly string[];
   readonly env?: Container['env'];
@@ -45,6 +47,7 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
   const { imageRegistry, imagePullSecrets, runAs, podMetadata } = spec;
   const labels = componentLabels(cluster, plan.component);
   const readAtStart = digest(plan.readAtStart);
+  const files = Object.entries(plan.files ?? {}).map(([name, text]) => [FILE_ANNOTATION_PREFIX + name, text] as const);
   const spread = {
     weight: 100,
     podAffinityTerm: { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: labels } },
@@ -67,7 +70,12 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
     template: {
       metadata: {
         labels: { ...podMetadata?.labels, ...labels },
-        annotations: { ...podMetadata?.annotations, ...plan.annotations, [READ_AT_START_ANNOTATION]: readAtStart },
+        annotations: {
+          ...podMetadata?.annotations,
+          ...plan.annotations,
+          ...Object.fromEntries(files),
+          [READ_AT_START_ANNOTATION]: readAtStart,
+        },
       },
       spec: {
         affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [spread] } },
@@ -140,7 +148,7 @@ function resourcesOf({ requests: defaults, settings }: PodPlan): Container['reso
   return { limits, requests: asText({ ...Object.fromEntries(fitting), ...settings?.resources?.requests }) };
 }
 
-function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec['securityContext'] {
+export function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec['securityContext'] {
   const fallback = runAs?.hostAssigned ? undefined : NON_ROOT;
   return {
     runAsNonRoot: true,
@@ -152,9 +160,16 @@ function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec['secur
 }
 
 /** One volume and no `subPath`, so that the kubelet swaps renewed files in together. */
-function credentialsVolume({ secrets }: PodPlan): Volume {
+function credentialsVolume({ secrets, files: own = {} }: PodPlan): Volume {
   const sources = secrets.map(({ name, files }) => ({
     secret: { name, items: files && Object.entries(files).map(([key, path]) => ({ key, path })) },
   }));
-  return { name: CREDENTIALS_VOLUME, projected: { sources } };
+  const items = Object.keys(own).map((path) => ({
+    path,
+    fieldRef: { fieldPath: `metadata.annotations['${FILE_ANNOTATION_PREFIX}${path}']` },
+  }));
+  return {
+    name: CREDENTIALS_VOLUME,
+    projected: { sources: [...sources, ...(items.length > 0 ? [{ downwardAPI: { items } }] : [])] },
+  };
 }

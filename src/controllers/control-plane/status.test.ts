@@ -21,6 +21,8 @@ const survey = (changes: Partial<Survey>): Survey => ({
   apiServer: up,
   controllerManager: up,
   held: [],
+  isApplied: true,
+  etcdMembers: 1,
   unreachable: undefined,
   blocked: () => undefined,
   ...changes,

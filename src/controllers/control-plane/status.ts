@@ -1,4 +1,4 @@
-import { ConditionType, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
 import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneStatus } from '../../api/nested-control-plane.js';
 import { compareVersions } from '../../api/version.js';
@@ -21,10 +21,15 @@ const {
   Available,
   CertificatesReady,
   EtcdReady,
+  EtcdMembersReady,
+  EtcdSpaceAvailable,
   APIServerReady,
   ControllerManagerReady,
   SchedulerReady,
   EndpointReady,
+  AuthoritySettled,
+  EncryptionSettled,
+  Movable,
 } = ConditionType;
 
 export const answers = (survey: Survey): boolean => survey.apiServer.serving && !survey.unreachable;
@@ -54,17 +59,28 @@ export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[
     ),
     [SchedulerReady]: scheduler && state(SchedulerReady, scheduler, Progress.WaitingForAPIServer, 'the API server'),
   };
-  const cause = mostTelling([blocked(CertificatesReady), ...Object.values(parts)]);
+  const alarm = [blocked(EtcdReady), blocked(EtcdSpaceAvailable)].find(
+    (one) => one?.reason === Fault.EtcdFull || one?.reason === Fault.EtcdCorrupt,
+  );
+  // Without a survey of etcd, whatever stopped it is also why these two are not known to hold.
+  const ofEtcd = (type: string): Finding =>
+    finding(type, blocked(type) ?? (survey.etcdMembers ? undefined : (blocked(CertificatesReady) ?? parts[EtcdReady])));
+  const cause = mostTelling([alarm, blocked(CertificatesReady), ...Object.values(parts)]);
   // A scheduler that is only starting, for a tenant's first Machine, is no outage.
   const schedulerIsStuck = scheduler && !scheduler.serving && isFault(parts[SchedulerReady]?.reason ?? '');
-  const available = etcd.serving && answers(survey) && controllerManager.serving && !schedulerIsStuck;
+  const available = etcd.serving && !alarm && answers(survey) && controllerManager.serving && !schedulerIsStuck;
   const rollingOut =
     initialized &&
     [etcd, apiServer, controllerManager, scheduler].some((part) => part?.workload && isChanging(part.workload));
   return [
     finding(Available, available ? undefined : (cause ?? { reason: Progress.Starting, message: 'Pods are starting' })),
     ...Object.entries(parts).map(([type, obstacle]) => finding(type, obstacle)),
+    ofEtcd(EtcdMembersReady),
+    ofEtcd(EtcdSpaceAvailable),
     finding(CertificatesReady, blocked(CertificatesReady)),
+    finding(AuthoritySettled, blocked(AuthoritySettled)),
+    finding(EncryptionSettled, blocked(EncryptionSettled)),
+    finding(Movable, blocked(Movable)),
     finding(EndpointReady, blocked(EndpointReady)),
     rollingOut
       ? { type: ConditionType.RollingOut, holds: true, reason: 'RollingOut', message: cause?.message }
@@ -105,6 +121,7 @@ export function statusOf({ cluster, initialized }: Blueprint, survey: Survey): N
     upToDateReplicas: workload?.status?.updatedReplicas ?? 0,
     readyReplicas: ready.length,
     availableReplicas: answers(survey) ? ready.length : 0,
+    ...(survey.etcdMembers && { etcdMembers: survey.etcdMembers }),
     // With none running the last known version stays, or core would take the control plane for a new one.
     ...(isUp && versions[0] && { version: versions[0].version, versions }),
   };

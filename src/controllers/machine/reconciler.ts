@@ -3,7 +3,7 @@ import { ConditionType, Progress } from '../../api/conditions.js';
 import { nodeName, providerId } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { findCondition } from '../../kube/conditions.js';
+import { conditionHolds, findCondition } from '../../kube/conditions.js';
 import type { Controller } from '../../kube/controller.js';
 import { isDeleting, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
@@ -35,7 +35,12 @@ export function watchForMachines({ caches }: Context, controller: Controller): v
 
 async function reconcile(context: Context, object: NestedMachine, cluster: Cluster): Promise<Report<NestedMachine>> {
   const ready = findCondition(object, ConditionType.Ready);
-  if (ready?.status === 'True' && ready.observedGeneration === object.metadata.generation) return { findings: [] };
+  const owner = controlPlaneOf(context.caches, cluster);
+  const lastRestore = owner?.status?.lastRestore;
+  // A backup may be from before this Node.
+  const isRestored = lastRestore !== object.status?.lastRestore && conditionHolds(owner, ConditionType.Available);
+  if (!isRestored && ready?.status === 'True' && ready.observedGeneration === object.metadata.generation)
+    return { findings: [] };
 
   const [machine] = referrers(context.caches.machines, object);
   if (!machine) throw new Blocked(Progress.WaitingForMachine, 'No Machine refers to this NestedMachine');
@@ -56,12 +61,13 @@ async function reconcile(context: Context, object: NestedMachine, cluster: Clust
     now: context.now(),
   });
 
-  if (object.status?.initialization?.provisioned) await resizeNode(context, tenant, node);
+  if (object.status?.initialization?.provisioned && !isRestored) await resizeNode(context, tenant, node);
   else await registerNode(context, tenant, await bootstrapIdentity(context, machine), node, config?.spec?.nodeLabels);
   return {
     findings: [finding(ConditionType.Ready, undefined)],
     status: {
       initialization: { provisioned: true },
+      ...(isRestored && { lastRestore }),
       addresses: node.status?.addresses,
       failureDomain: machine.spec.failureDomain,
     },

@@ -1,0 +1,53 @@
+import * as Type from 'typebox/type';
+import { BackupStorage } from '../api/backup-storage.js';
+
+// What the manager asks of a Job, and what the Job answers in its termination message.
+
+/** Where a Job's volumes are mounted. */
+export const FOLDERS = {
+  passphrase: '/etc/capn/passphrase',
+  s3: '/etc/capn/s3',
+  etcd: '/etc/capn/etcd',
+  keys: '/etc/capn/keys',
+  seal: '/etc/capn/seal',
+  claim: '/var/lib/backups',
+  scratch: '/var/lib/scratch',
+  data: '/var/lib/etcd',
+} as const;
+
+export type Folders = Readonly<Record<keyof typeof FOLDERS, string>>;
+
+export const SNAPSHOT_FILE = 'snapshot.db';
+/** On etcd's volume: the data in use, the restored data before the swap, and the data that it replaced. */
+export const DATA = { live: 'data', staged: 'restored', replaced: 'before-restore' } as const;
+
+const place = { storage: BackupStorage, file: Type.String() };
+
+export const Task = Type.Union([
+  Type.Object({
+    action: Type.Literal('take'),
+    ...place,
+    etcdHost: Type.String(),
+    about: Type.Object({ namespace: Type.String(), cluster: Type.String(), kubernetesVersion: Type.String() }),
+  }),
+  Type.Object({
+    action: Type.Union([Type.Literal('verify'), Type.Literal('fetch')]),
+    ...place,
+    sha256: Type.Optional(Type.String()),
+  }),
+  Type.Object({ action: Type.Literal('remove'), ...place }),
+  Type.Object({ action: Type.Literal('swap') }),
+]);
+
+export type Task = Type.Static<typeof Task>;
+
+export interface TaskResult {
+  readonly sha256?: string;
+  readonly bytes?: number;
+  readonly formatVersion?: number;
+  readonly kubernetesVersion?: string;
+  readonly takenAt?: string;
+  readonly revision?: number;
+  /** The backup's keyring, for the manager's eyes only. */
+  readonly sealedKeys?: string;
+}

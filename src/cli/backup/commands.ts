@@ -1,0 +1,55 @@
+import { Command } from 'commander';
+import { clusterArgument, integerUpTo, timeoutOption } from '../arguments.js';
+import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
+import type { BackupFlags } from './backup.js';
+import type { MoveFlags } from './prepare-move.js';
+import type { RestoreFlags } from './restore.js';
+import { withS3Flags, withStorageFlags } from './storage-flags.js';
+
+const waiting = (command: Command): Command =>
+  command.option('--no-wait', 'return as soon as it has been asked for').addOption(timeoutOption());
+
+export function backupCommand(): Command {
+  return waiting(withStorageFlags(withHostFlags(new Command('backup'))))
+    .summary("back a tenant's objects up, now or on a schedule")
+    .description(
+      "Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. Workloads' volumes are not in a backup.",
+    )
+    .addArgument(clusterArgument())
+    .option('--name <name>', "the object's name (default: the Cluster's, with the time for a single backup)")
+    .option('--schedule <cron>', 'take one at these times, in UTC, instead of now')
+    .option('--keep <number>', 'how many backups the schedule keeps (default: 7)', integerUpTo(100_000))
+    .action(async (name: string, flags: BackupFlags, command: Command) => {
+      const { backUp } = await import('./backup.js');
+      await onHost(hostFlagsOf(command), (host) => backUp(host, name, flags));
+    });
+}
+
+export function restoreCommand(): Command {
+  return waiting(withStorageFlags(withHostFlags(new Command('restore'))))
+    .summary("replace a tenant's objects with a backup's")
+    .description('Checks the backup, stops the control plane and starts it on the restored data. No volume is deleted.')
+    .addArgument(clusterArgument())
+    .option('--backup <name>', 'a NestedBackup')
+    .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
+    .option('-y, --yes', 'do not ask, as it does on a terminal')
+    .action(async (name: string, flags: RestoreFlags, command: Command) => {
+      const { restore } = await import('./restore.js');
+      await onHost(hostFlagsOf(command), (host) => restore(host, name, flags));
+    });
+}
+
+export function prepareMoveCommand(): Command {
+  return waiting(withS3Flags(withHostFlags(new Command('prepare-move'))))
+    .summary('stop a tenant and let clusterctl move it')
+    .description(
+      'Stops the API, takes a backup that the target will start from, and lifts the block on clusterctl move.',
+    )
+    .addArgument(clusterArgument())
+    .option('--leave-volumes', "go ahead though the workloads' volumes stay on this host")
+    .option('--cancel', 'block the move again, and start the API')
+    .action(async (name: string, flags: MoveFlags, command: Command) => {
+      const { prepareMove } = await import('./prepare-move.js');
+      await onHost(hostFlagsOf(command), (host) => prepareMove(host, name, flags));
+    });
+}

@@ -1,0 +1,53 @@
+import type { BackupSource } from '../../api/backup-storage.js';
+import { timedName } from '../../api/names.js';
+import { NESTED_RESTORES } from '../../api/nested-restore.js';
+import { confirm } from '../confirm.js';
+import type { Host } from '../host/host.js';
+import { printable } from '../output.js';
+import { findActive } from '../tenant/find.js';
+import { awaitCondition } from '../waiting/condition.js';
+import { needBackup, type WaitFlags } from './backup.js';
+import { type StorageFlags, storageOf } from './storage-flags.js';
+
+export interface RestoreFlags extends StorageFlags, WaitFlags {
+  readonly backup?: string;
+  readonly file?: string;
+  readonly yes?: boolean;
+}
+
+function sourceOf(flags: RestoreFlags): BackupSource {
+  const { backup, file, claim, s3 } = flags;
+  if (!backup === !file) throw new Error('give either --backup or --file');
+  if (backup && (claim || s3)) throw new Error('--backup says where its file is: leave out --claim and --s3');
+  return backup ? { backupName: backup } : { storage: storageOf(flags), file };
+}
+
+export async function restore(host: Host, clusterName: string, flags: RestoreFlags): Promise<void> {
+  const { client, namespace, context } = host;
+  const source = sourceOf(flags);
+  const controlPlane = await findActive(host, clusterName);
+  if (flags.backup) await needBackup(client, namespace, flags.backup);
+  const question = `Replace every object of Cluster ${clusterName} in namespace ${namespace} of context ${context}?`;
+  if (!flags.yes && process.stdin.isTTY && !(await confirm(question))) throw new Error('nothing was restored');
+
+  const metadata = { namespace, name: timedName(clusterName, new Date()) };
+  const object = await client.create(NESTED_RESTORES, {
+    metadata,
+    spec: { clusterName, source, controlPlaneUID: controlPlane.metadata.uid },
+  });
+  process.stdout.write(`Created NestedRestore ${metadata.name}\n`);
+  if (!flags.wait) return;
+  const { status } = await awaitCondition(host, {
+    kind: NESTED_RESTORES,
+    object,
+    condition: 'Ready',
+    title: 'Restore',
+    timeoutSeconds: flags.timeout,
+    afterFailure: `It goes on by itself once this is mended. To cancel: kubectl -n ${namespace} delete nestedrestore ${metadata.name}`,
+  });
+  const list = (title: string, names: readonly string[] = []): void => {
+    if (names.length > 0) process.stdout.write(`${title}: ${printable(names.join(', '))}\n`);
+  };
+  list('Claims whose volumes are gone', status?.missingVolumes);
+  list('Host claims that the backup does not know, and that were kept', status?.keptVolumes);
+}

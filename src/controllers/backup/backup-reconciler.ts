@@ -1,0 +1,124 @@
+import type { Cluster } from '../../api/cluster-api.js';
+import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { backupFile, etcdClientName, jobName, serviceHost } from '../../api/names.js';
+import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
+import { needsStop } from '../../api/nested-restore.js';
+import { normalizeVersion } from '../../api/version.js';
+import { type Controller, retryAfter } from '../../kube/controller.js';
+import { controllerReference, isDeleting } from '../../kube/objects.js';
+import { NAMESPACES } from '../../kube/resources.js';
+import { controlPlaneOf, ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import type { Lifecycle, Report } from '../lifecycle.js';
+import { finding } from '../obstacle.js';
+import type { Owner } from '../owned.js';
+import { initializedControlPlane } from '../tenant.js';
+import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
+import { ownerOfJob, ownImage, removeJobs, runJob } from './job-runner.js';
+import { readStorageSecrets } from './storage-secrets.js';
+
+const { Ready } = ConditionType;
+// A Job's pods are not watched.
+export const POLL_MILLISECONDS = 2000;
+
+export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
+  status?.phase === 'Completed' || status?.phase === 'Failed';
+
+export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
+  return {
+    informer: context.caches.backups,
+    summary: Ready,
+    ended: { holds: isFinal, tidy: (backup) => removeJobs(context, backup) },
+    reconcile: (backup, cluster) => reconcile(context, backup, cluster),
+    finalize: (backup, cluster) => finalize(context, backup, cluster),
+  };
+}
+
+export function watchForBackups({ caches }: Context, controller: Controller): void {
+  const waiting = (namespace: string | undefined): NestedBackup['metadata'][] =>
+    caches.backups.list().flatMap((one) => (one.metadata.namespace === namespace && !isFinal(one) ? one.metadata : []));
+  controller
+    .watch(caches.jobs, ownerOfJob(NESTED_BACKUPS.kind))
+    .watch(caches.clusters, ({ metadata }) => waiting(metadata.namespace))
+    .watch(caches.controlPlanes, ({ metadata }) => waiting(metadata.namespace));
+}
+
+const ownerOf = (backup: NestedBackup): Owner => ({
+  namespace: backup.metadata.namespace ?? '',
+  cluster: backup.spec.clusterName,
+  reference: controllerReference(NESTED_BACKUPS, backup),
+});
+
+async function reconcile(context: Context, backup: NestedBackup, cluster: Cluster): Promise<Report<NestedBackup>> {
+  const owner = ownerOf(backup);
+  const { namespace } = owner;
+  const { storage } = backup.spec;
+  const controlPlane = initializedControlPlane(context, cluster);
+  const waiting = (obstacle: Obstacle, status?: NestedBackup['status']): Report<NestedBackup> => ({
+    findings: [finding(Ready, obstacle)],
+    status,
+    result: retryAfter(POLL_MILLISECONDS),
+  });
+  const file = backup.status?.file;
+  if (!file) {
+    const restore = ofCluster(context.caches.restores, cluster.metadata).find(
+      (one) => needsStop(one) || one.status?.phase === 'Starting',
+    );
+    if (restore)
+      return waiting({ reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` });
+    await readStorageSecrets(context, namespace, storage);
+    // Stored before the Job exists, so that no file can outlive its object unnoticed.
+    const chosen = backupFile(storage.prefix, namespace, owner.cluster, backup.metadata.name, context.now());
+    return waiting({ reason: Progress.Starting, message: 'Its Job is being made' }, { phase: 'Running', file: chosen });
+  }
+
+  const name = jobName(backup.metadata.name, 'take');
+  const state = await runJob(context, owner, name, async () => {
+    // The newest that has run, since that one may have written to etcd.
+    const kubernetesVersion =
+      controlPlane.status?.versions?.at(-1)?.version ?? normalizeVersion(controlPlane.spec.version);
+    const about = { namespace, cluster: owner.cluster, kubernetesVersion };
+    const etcdHost = serviceHost(etcdClientName(owner.cluster), namespace);
+    const steps = [taskStep(await ownImage(context), { action: 'take', storage, file, etcdHost, about })];
+    return buildJob(controlPlane.spec, {
+      name,
+      steps,
+      mounts: { ...storageMounts(storage), ...snapshotMounts(owner.cluster) },
+    });
+  });
+  if ('waiting' in state) return waiting(state.waiting);
+  if ('failure' in state) {
+    return {
+      findings: [finding(Ready, { reason: Fault.BackupFailed, message: state.failure })],
+      status: { phase: 'Failed' },
+    };
+  }
+  return { findings: [finding(Ready, undefined)], status: { ...state.result, phase: 'Completed' } };
+}
+
+async function finalize(
+  context: Context,
+  backup: NestedBackup,
+  cluster: Cluster | undefined,
+): Promise<Obstacle | undefined> {
+  const owner = ownerOf(backup);
+  const { storage, deletionPolicy } = backup.spec;
+  const name = jobName(backup.metadata.name, 'remove');
+  if (await removeJobs(context, backup, name))
+    return { reason: Progress.WaitingForDeletion, message: 'Its Job is being stopped' };
+  const file = backup.status?.file;
+  if (!file || deletionPolicy !== 'Delete') return undefined;
+  // No Job can start in a namespace that is ending. The file then stays.
+  const namespace = await context.host.get(NAMESPACES, { name: owner.namespace });
+  if (!namespace || isDeleting(namespace)) return undefined;
+
+  const state = await runJob(context, owner, name, async () => {
+    await readStorageSecrets(context, owner.namespace, storage);
+    const steps = [taskStep(await ownImage(context), { action: 'remove', storage, file })];
+    const settings = (cluster && controlPlaneOf(context.caches, cluster)?.spec) ?? {};
+    return buildJob(settings, { name, steps, mounts: storageMounts(storage), mustFinish: true });
+  });
+  if ('result' in state) return undefined;
+  const cause = 'waiting' in state ? state.waiting : { reason: Fault.BackupFailed, message: state.failure };
+  return { ...cause, message: `${cause.message}. To leave the file, set spec.deletionPolicy to Retain` };
+}

@@ -1,0 +1,84 @@
+import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import type { TaskResult } from '../../backup/task.js';
+import { controllerOf, isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
+import { JOBS, type Job, PODS, type Pod } from '../../kube/resources.js';
+import { latestWarning } from '../../kube/warnings.js';
+import { labelledCluster, ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import { containerFailure, diagnosePod } from '../control-plane/diagnosis.js';
+import { Blocked } from '../obstacle.js';
+import { findOwned, type Owner, ownedBy } from '../owned.js';
+
+export type JobState = { readonly result: TaskResult } | { readonly failure: string } | { readonly waiting: Obstacle };
+
+/** Jobs run the image of the manager that makes them, so the two always agree on what a task is. */
+export async function ownImage({ host, settings: { providerNamespace, podName, image } }: Context): Promise<string> {
+  const pod = podName && !image ? await host.get(PODS, { namespace: providerNamespace, name: podName }) : undefined;
+  const found = image ?? pod?.spec?.containers.find(({ name }) => name === 'manager')?.image;
+  if (!found) throw new Blocked(Fault.InvalidSetting, 'The manager cannot tell its own image: start it with --image');
+  return found;
+}
+
+function firstMessage({ status }: Pod): string | undefined {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])][0]?.state?.terminated
+    ?.message;
+}
+
+/** Starts the Job unless it exists, and tells how it stands. */
+export async function runJob(
+  context: Context,
+  owner: Owner,
+  name: string,
+  build: () => Promise<Job>,
+): Promise<JobState> {
+  const { host, caches } = context;
+  const job =
+    (await findOwned(context, owner, caches.jobs, name)) ??
+    caches.jobs.remember(await host.create(JOBS, ownedBy(owner, await build())));
+  const selector = labelSelector({ 'batch.kubernetes.io/controller-uid': job.metadata.uid ?? '' });
+  const made = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';
+  const pods = (await host.list(PODS, { namespace: owner.namespace, labelSelector: selector })).sort((a, b) =>
+    made(b).localeCompare(made(a)),
+  );
+  const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
+  if (succeeded) return { result: JSON.parse(firstMessage(succeeded) ?? '{}') as TaskResult };
+
+  const ended = job.status?.conditions?.find(
+    ({ type, status }) => (type === 'Failed' || type === 'Complete') && status === 'True',
+  );
+  const [newest] = pods;
+  if (ended?.type === 'Failed')
+    return { failure: (newest && containerFailure(newest)?.message) ?? `Job ${name}: ${ended.message}` };
+  // Its pod was collected before we read the result. Every task can be run again.
+  if (ended && !isDeleting(job)) await host.delete(JOBS, job, { propagationPolicy: 'Background' });
+
+  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(host, about);
+  const refusal = !newest && (await warning(job));
+  if (refusal)
+    return { waiting: { reason: Fault.PodNotCreated, message: `Job ${name} cannot create its pod: ${refusal}` } };
+  const trouble =
+    newest && newest.status?.phase !== 'Running' && (await diagnosePod(newest, { now: context.now(), warning }));
+  return {
+    waiting:
+      trouble && trouble.reason !== Progress.Starting
+        ? trouble
+        : { reason: Progress.Starting, message: `Job ${name} is running` },
+  };
+}
+
+/** A finished pod still keeps a claim from being deleted. Returns whether any Job is left. */
+export async function removeJobs({ host, caches }: Context, owner: KubeObject, spared?: string): Promise<boolean> {
+  const jobs = ofCluster(caches.jobs, labelledCluster(owner)).filter(
+    (job) => controllerOf(job)?.uid === owner.metadata.uid && job.metadata.name !== spared,
+  );
+  for (const job of jobs) if (!isDeleting(job)) await host.delete(JOBS, job, { propagationPolicy: 'Foreground' });
+  return jobs.length > 0;
+}
+
+export function ownerOfJob(kind: string): (job: Job) => ObjectName[] {
+  return (job) => {
+    const owner = controllerOf(job);
+    return owner?.kind === kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
+  };
+}

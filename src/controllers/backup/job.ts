@@ -1,0 +1,87 @@
+import { type BackupStorage, PASSPHRASE_KEY } from '../../api/backup-storage.js';
+import { COMPONENT_LABEL } from '../../api/labels.js';
+import { etcdClaimName, KEYRING_KEY, secretName } from '../../api/names.js';
+import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
+import { FOLDERS, type Task } from '../../backup/task.js';
+import type { Container, Job, Volume } from '../../kube/resources.js';
+import { literal } from '../control-plane/flags.js';
+import { securityContext } from '../control-plane/pod.js';
+
+/** Volumes, by the folder that each is mounted at. */
+export type Mounts = Partial<Record<keyof typeof FOLDERS, Omit<Volume, 'name'>>>;
+
+export interface JobPlan {
+  readonly name: string;
+  /** Run one after another. The first one's termination message is the result. */
+  readonly steps: readonly Pick<Container, 'name' | 'image' | 'command' | 'args'>[];
+  readonly mounts: Mounts;
+  /** It is never given up. */
+  readonly mustFinish?: boolean;
+}
+
+type PodSettings = Pick<NestedControlPlaneSpec, 'imagePullSecrets' | 'placement' | 'runAs' | 'podMetadata' | 'etcd'>;
+
+const DEADLINE_SECONDS = 3600;
+
+const secret = (name: string, ...keys: string[]): Mounts['keys'] => ({
+  secret: { secretName: name, items: keys.length > 0 ? keys.map((key) => ({ key, path: key })) : undefined },
+});
+const claim = (claimName: string): Mounts['claim'] => ({ persistentVolumeClaim: { claimName } });
+
+export const storageMounts = ({ s3, claimName = '', passphraseSecretName }: BackupStorage): Mounts => ({
+  scratch: { emptyDir: {} },
+  passphrase: secret(passphraseSecretName, PASSPHRASE_KEY),
+  ...(s3 ? { s3: secret(s3.secretName) } : { claim: claim(claimName) }),
+});
+
+export const snapshotMounts = (cluster: string): Mounts => ({
+  etcd: secret(secretName(cluster, 'apiserver-certs'), 'etcd-ca.crt', 'etcd-client.crt', 'etcd-client.key'),
+  keys: secret(secretName(cluster, 'encryption'), KEYRING_KEY),
+});
+
+export const dataMounts = (cluster: string): Mounts => ({ data: claim(etcdClaimName(cluster)) });
+
+export function taskStep(image: string, task: Task): JobPlan['steps'][number] {
+  return { name: task.action, image, args: ['backup-task', literal(JSON.stringify(task))] };
+}
+
+/** Its pod runs where and as etcd does, since it may need etcd's volume. */
+export function buildJob(settings: PodSettings, { name, steps, mounts, mustFinish }: JobPlan): Job {
+  const volumes = Object.entries(mounts).map(([folder, source]) => ({ name: folder, ...source }));
+  const containers = steps.map((step) => ({
+    ...step,
+    env: [{ name: 'NODE_OPTIONS', value: '--no-deprecation' }],
+    resources: {
+      requests: { cpu: '25m', memory: '192Mi' },
+      limits: settings.etcd?.resources?.limits && { cpu: '1', memory: '512Mi' },
+    },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    volumeMounts: volumes.map((volume) => ({ name: volume.name, mountPath: FOLDERS[volume.name as keyof Mounts] })),
+  }));
+  return {
+    metadata: { name },
+    spec: {
+      backoffLimit: mustFinish ? 2 ** 31 - 1 : 1,
+      activeDeadlineSeconds: mustFinish ? undefined : DEADLINE_SECONDS,
+      // Two pods must never work on one file or volume.
+      podReplacementPolicy: 'Failed',
+      template: {
+        // Without the Cluster's label, or the Cluster's deletion would wait for a backup.
+        metadata: { ...settings.podMetadata, labels: { ...settings.podMetadata?.labels, [COMPONENT_LABEL]: 'backup' } },
+        spec: {
+          ...settings.placement,
+          ...settings.etcd?.placement,
+          restartPolicy: 'Never',
+          automountServiceAccountToken: false,
+          enableServiceLinks: false,
+          imagePullSecrets: settings.imagePullSecrets,
+          securityContext: securityContext(settings.runAs),
+          initContainers: containers.slice(0, -1),
+          containers: containers.slice(-1),
+          volumes,
+        },
+      },
+    },
+  };
+}

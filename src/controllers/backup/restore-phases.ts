@@ -1,0 +1,166 @@
+import type { Cluster } from '../../api/cluster-api.js';
+import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { jobName } from '../../api/names.js';
+import type { NestedControlPlane } from '../../api/nested-control-plane.js';
+import type { NestedRestore } from '../../api/nested-restore.js';
+import { newSealKey, SEAL_KEY, unseal } from '../../backup/seal.js';
+import { findCondition } from '../../kube/conditions.js';
+import { isDeleting } from '../../kube/objects.js';
+import { CLAIMS, SECRETS } from '../../kube/resources.js';
+import { encodeSecretData, secretText } from '../../kube/secret-data.js';
+import { parseKeyring } from '../../pki/keyring.js';
+import { ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import type { Blueprint } from '../control-plane/blueprint.js';
+import { admitKeys } from '../control-plane/encryption.js';
+import { claimOrdinals, createClaim, findClaim, holdsData, refuseForeign } from '../control-plane/etcd/claim.js';
+import { isEphemeral } from '../control-plane/etcd/workload.js';
+import { isLeaving } from '../control-plane/move.js';
+import { Blocked } from '../obstacle.js';
+import { findOwned, type Owner, ownedBy } from '../owned.js';
+import { isFinal } from './backup-reconciler.js';
+import { buildJob, dataMounts, storageMounts, taskStep } from './job.js';
+import { type JobState, ownImage, removeJobs, runJob } from './job-runner.js';
+import { revisionBump, unpackStep, versionMismatch } from './restore-plan.js';
+import { readStorageSecrets } from './storage-secrets.js';
+import { compareVolumes } from './volumes.js';
+
+// Each phase returns the status that ends it, or throws: `Blocked` to wait, `Refused` to give up.
+
+export class Refused extends Error {}
+
+export interface Restoring {
+  readonly context: Context;
+  readonly restore: NestedRestore;
+  readonly owner: Owner;
+  readonly cluster: Cluster;
+  readonly controlPlane: NestedControlPlane;
+  readonly blueprint: Blueprint;
+}
+
+type Status = NonNullable<NestedRestore['status']>;
+type Source = Required<Pick<NonNullable<Status['source']>, 'storage' | 'file'>> & { sha256?: string };
+
+const waitFor = (what: string): Blocked => new Blocked(Progress.Restoring, `Waiting for ${what}`);
+const blockedBy = ({ reason, message }: Obstacle): Blocked => new Blocked(reason, message);
+
+function resultOf(state: JobState): Extract<JobState, { result: unknown }>['result'] {
+  if ('waiting' in state) throw blockedBy(state.waiting);
+  if ('failure' in state) throw new Refused(state.failure);
+  return state.result;
+}
+
+function sourceOf({ context, restore, owner }: Restoring): Source {
+  const { backupName = '', storage, file, sha256 } = restore.status?.source ?? restore.spec.source;
+  if (storage && file) return { storage, file, sha256 };
+  const backup = context.caches.backups.get({ namespace: owner.namespace, name: backupName });
+  if (!backup) throw new Blocked(Fault.InvalidSetting, `NestedBackup ${backupName} does not exist in this namespace`);
+  if (backup.status?.phase === 'Failed') throw new Refused(`NestedBackup ${backupName} has failed`);
+  if (backup.status?.phase !== 'Completed' || !backup.status.file)
+    throw waitFor(`NestedBackup ${backupName} to complete`);
+  return { storage: backup.spec.storage, file: backup.status.file, sha256: sha256 ?? backup.status.sha256 };
+}
+
+export async function verify(restoring: Restoring): Promise<Status> {
+  const { context, restore, owner, cluster, blueprint } = restoring;
+  if (isEphemeral(blueprint)) throw new Refused('A restore needs Persistent etcd storage');
+  if (isLeaving(blueprint)) throw new Refused('The Cluster is prepared for a move: remove spec.prepareMove first');
+  const source = sourceOf(restoring);
+  const name = jobName(restore.metadata.name, 'verify');
+  const {
+    sha256,
+    kubernetesVersion = '',
+    revision,
+  } = resultOf(
+    await runJob(context, owner, name, async () => {
+      await readStorageSecrets(context, owner.namespace, source.storage);
+      const steps = [taskStep(await ownImage(context), { action: 'verify', ...source })];
+      return buildJob(blueprint.spec, { name, steps, mounts: storageMounts(source.storage) });
+    }),
+  );
+  const mismatch = versionMismatch(kubernetesVersion, blueprint.spec.version);
+  if (mismatch) throw new Refused(mismatch);
+
+  // One at a time, by an order that does not depend on which is looked at first.
+  const rank = ({ metadata, status }: NestedRestore): string =>
+    `${status?.source ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
+  const earlier = ofCluster(context.caches.restores, cluster.metadata).find(
+    (one) => !isFinal(one) && one.status?.phase !== 'Starting' && rank(one) < rank(restore),
+  );
+  if (earlier) throw waitFor(`NestedRestore ${earlier.metadata.name}`);
+  return { phase: 'Stopping', source: { ...source, sha256 }, snapshotRevision: revision };
+}
+
+export async function stop({ context, restore, controlPlane, blueprint }: Restoring): Promise<Status> {
+  if (controlPlane.status?.stoppedFor !== restore.metadata.uid) throw waitFor('the control plane to stop');
+  const claim = await findClaim(context, blueprint, 0);
+  if (claim) refuseForeign(blueprint, claim);
+  if (claim && !holdsData(claim)) {
+    if (!isDeleting(claim)) await context.host.delete(CLAIMS, claim);
+    throw waitFor(`PersistentVolumeClaim ${claim.metadata.name} to be replaced`);
+  }
+  if (!claim) await createClaim(context, blueprint, 0);
+  return { phase: 'Staging' };
+}
+
+/** Puts the restored data beside the present data. A failure leaves the tenant as it was. */
+export async function stage(restoring: Restoring): Promise<Status> {
+  const { context, restore, owner, blueprint } = restoring;
+  const { secrets } = context.caches;
+  const source = sourceOf(restoring);
+  const name = jobName(restore.metadata.name, 'stage');
+  const wanted = ownedBy(owner, { metadata: { name }, data: encodeSecretData({ [SEAL_KEY]: newSealKey() }) });
+  const sealSecret =
+    (await findOwned(context, owner, secrets, name)) ?? secrets.remember(await context.host.create(SECRETS, wanted));
+  const { sealedKeys = '' } = resultOf(
+    await runJob(context, owner, name, async () => {
+      const bump = revisionBump(restore.status?.snapshotRevision ?? 0, context.now());
+      const steps = [
+        taskStep(await ownImage(context), { action: 'fetch', ...source }),
+        unpackStep(blueprint, bump, owner.reference.uid),
+      ];
+      const mounts = {
+        ...storageMounts(source.storage),
+        ...dataMounts(owner.cluster),
+        seal: { secret: { secretName: name } },
+      };
+      return buildJob(blueprint.spec, { name, steps, mounts });
+    }),
+  );
+  const keys = parseKeyring(unseal(secretText(sealSecret, SEAL_KEY), sealedKeys));
+  if (!keys) throw new Refused("The backup's encryption keys are unreadable");
+  await admitKeys(context, blueprint, keys);
+  return { phase: 'Swapping' };
+}
+
+export async function swap({ context, restore, owner, blueprint }: Restoring): Promise<Status> {
+  const name = jobName(restore.metadata.name, 'swap');
+  await removeJobs(context, restore, name);
+  const state = await runJob(context, owner, name, async () => {
+    const steps = [taskStep(await ownImage(context), { action: 'swap' })];
+    return buildJob(blueprint.spec, { name, steps, mounts: dataMounts(owner.cluster), mustFinish: true });
+  });
+  if ('failure' in state) throw new Blocked(Fault.RestoreFailed, state.failure);
+  resultOf(state);
+  // The other members would make a quorum on the old data. They join again, empty.
+  const others = claimOrdinals(context, blueprint).filter((ordinal) => ordinal > 0);
+  for (const ordinal of others) {
+    const claim = await findClaim(context, blueprint, ordinal);
+    if (claim) refuseForeign(blueprint, claim);
+    if (claim && !isDeleting(claim)) await context.host.delete(CLAIMS, claim);
+  }
+  if (others.length > 0) throw waitFor("the other members' claims to go");
+  return { phase: 'Starting' };
+}
+
+export async function start({ context, restore, cluster, controlPlane }: Restoring): Promise<Status> {
+  await removeJobs(context, restore);
+  const available = findCondition(controlPlane, ConditionType.Available);
+  if (controlPlane.status?.stoppedFor && controlPlane.status.stoppedFor !== restore.metadata.uid) {
+    throw new Refused('The control plane was stopped again before it had started on this data');
+  }
+  if (controlPlane.status?.lastRestore !== restore.metadata.uid || available?.status !== 'True') {
+    throw waitFor(`the control plane to start${controlPlane.status?.stoppedFor ? '' : `: ${available?.message}`}`);
+  }
+  return { phase: 'Completed', ...(await compareVolumes(context, cluster)) };
+}

@@ -1,0 +1,120 @@
+import { Fault, Progress } from '../../../api/conditions.js';
+import { ADOPTED_ANNOTATION, componentLabels, DATA_OF_ANNOTATION } from '../../../api/labels.js';
+import { etcdClaimName } from '../../../api/names.js';
+import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
+import { isDeleting } from '../../../kube/objects.js';
+import { parseQuantity } from '../../../kube/quantity.js';
+import { CLAIMS, type Claim } from '../../../kube/resources.js';
+import type { Context } from '../../context.js';
+import { Blocked } from '../../obstacle.js';
+import { lookUp, nameTaken } from '../../owned.js';
+import type { Blueprint } from '../blueprint.js';
+import { NEVER_BOUND_CLASS } from './workload.js';
+
+export const RECOVERY_ADVICE =
+  'Restore a backup, or put a restored claim of that name in its place and set spec.etcd.storage.adoptExistingClaim';
+
+const sizeOf = (claim: Claim): number => parseQuantity(claim.spec?.resources?.requests?.storage ?? 0);
+
+export const isStandIn = (claim: Claim): boolean => claim.spec?.storageClassName === NEVER_BOUND_CLASS;
+
+export const holdsData = (claim: Claim | undefined): boolean =>
+  !!claim && !isDeleting(claim) && !isStandIn(claim) && claim.status?.phase !== 'Lost';
+
+export const isOurs = ({ reference }: Blueprint, claim: Claim): boolean =>
+  claim.metadata.annotations?.[DATA_OF_ANNOTATION] === reference.uid;
+
+export function refuseForeign(blueprint: Blueprint, claim: Claim): void {
+  if (!isOurs(blueprint, claim) && !isStandIn(claim)) throw nameTaken(claim);
+}
+
+/** The members' claims, by ordinal. */
+export function cachedClaims({ caches }: Context, { namespace, cluster }: Blueprint): (Claim | undefined)[] {
+  return Array.from({ length: MOST_ETCD_MEMBERS }, (_, ordinal) =>
+    caches.claims.get({ namespace, name: etcdClaimName(cluster, ordinal) }),
+  );
+}
+
+export const claimOrdinals = (context: Context, blueprint: Blueprint): number[] =>
+  cachedClaims(context, blueprint).flatMap((claim, ordinal) => (claim ? ordinal : []));
+
+export function findClaim(
+  context: Context,
+  { namespace, cluster }: Blueprint,
+  ordinal: number,
+): Promise<Claim | undefined> {
+  return lookUp(context, context.caches.claims, namespace, etcdClaimName(cluster, ordinal));
+}
+
+export async function createClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
+  return context.caches.claims.remember(await context.host.create(CLAIMS, buildClaim(blueprint, ordinal)));
+}
+
+/** It has no owner reference: only our finalizer may delete a tenant's data, never the garbage collector. */
+function buildClaim({ cluster, namespace, reference, spec }: Blueprint, ordinal: number): Claim {
+  const { className, size = DEFAULT_ETCD_SIZE } = spec.etcd?.storage ?? {};
+  return {
+    metadata: {
+      namespace,
+      name: etcdClaimName(cluster, ordinal),
+      labels: componentLabels(cluster, 'etcd'),
+      annotations: { [DATA_OF_ANNOTATION]: reference.uid },
+    },
+    spec: {
+      accessModes: ['ReadWriteOnce'],
+      storageClassName: className,
+      resources: { requests: { storage: String(size) } },
+    },
+  };
+}
+
+/** For a member that no other can bring up to date: the first, or one of a cluster without a quorum. */
+export async function ensureClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
+  const { claims } = context.caches;
+  const wanted = buildClaim(blueprint, ordinal);
+  const { name, labels, annotations } = wanted.metadata;
+  const live = await findClaim(context, blueprint, ordinal);
+
+  if (blueprint.initialized && !holdsData(live)) {
+    const state =
+      live && isDeleting(live) && !isStandIn(live) ? 'is being deleted, and goes when the etcd pod stops' : 'is gone';
+    throw new Blocked(
+      Fault.ClaimMissing,
+      `PersistentVolumeClaim ${name} ${state}. etcd will not start empty. ${RECOVERY_ADVICE}`,
+    );
+  }
+  if (!live) return createClaim(context, blueprint, ordinal);
+  if (isDeleting(live))
+    throw new Blocked(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
+
+  const ours = isOurs(blueprint, live);
+  const adopts = blueprint.spec.etcd?.storage?.adoptExistingClaim;
+  const wantedClass = wanted.spec?.storageClassName ?? live.spec?.storageClassName;
+  const otherClass = wantedClass !== live.spec?.storageClassName;
+  const isOutdated = ours && !adopts && !live.spec?.volumeName && (otherClass || sizeOf(wanted) !== sizeOf(live));
+  if (isStandIn(live) || isOutdated) {
+    // It has never had a volume, so nothing is lost.
+    await context.host.delete(CLAIMS, live, { ifUnchanged: true });
+    throw new Blocked(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
+  }
+  if (ours && otherClass && !adopts && !blueprint.initialized) {
+    const message = `PersistentVolumeClaim ${name} already has a volume of class ${live.spec?.storageClassName}: set spec.etcd.storage.className back, or delete the claim and the etcd pod`;
+    throw new Blocked(Fault.InvalidSetting, message);
+  }
+  if (ours) return live;
+  if (!adopts) {
+    const message = `PersistentVolumeClaim ${name} was not made for this Cluster: delete it for a new tenant, or set spec.etcd.storage.adoptExistingClaim to start from its data`;
+    throw new Blocked(Fault.ClaimFromEarlierCluster, message);
+  }
+  const metadata = { labels, annotations: { ...annotations, [ADOPTED_ANNOTATION]: 'true' } };
+  return claims.remember(await context.host.patch(CLAIMS, live.metadata, { metadata }));
+}
+
+export async function growClaims(context: Context, blueprint: Blueprint): Promise<void> {
+  const wanted = buildClaim(blueprint, 0);
+  for (const live of cachedClaims(context, blueprint)) {
+    if (live?.status?.phase !== 'Bound' || !isOurs(blueprint, live) || sizeOf(wanted) <= sizeOf(live)) continue;
+    const patch = { spec: { resources: wanted.spec?.resources } };
+    context.caches.claims.remember(await context.host.patch(CLAIMS, live.metadata, patch));
+  }
+}

@@ -1,0 +1,78 @@
+import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import type { Component } from '../../api/labels.js';
+import { apiServerName, controllerManagerName, etcdName, initialRestoreName, schedulerName } from '../../api/names.js';
+import { NESTED_RESTORES, type NestedRestore, needsStop } from '../../api/nested-restore.js';
+import { findCondition } from '../../kube/conditions.js';
+import type { Informer } from '../../kube/informer.js';
+import { ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import { findOwned, lookUp, ownedBy } from '../owned.js';
+import type { Blueprint } from './blueprint.js';
+import { findClaim, isOurs, isStandIn } from './etcd/claim.js';
+import type { Workload } from './rollout.js';
+import { podsOf } from './workloads.js';
+
+/** Why a control plane must not run. */
+export interface Halt {
+  /** Shown in `status.stoppedFor` once the pods are gone. */
+  readonly id: string;
+  readonly keepsEtcd: boolean;
+  readonly obstacle: Obstacle;
+}
+
+function haltFor(restore: NestedRestore): Halt {
+  const { name, uid = '' } = restore.metadata;
+  const detail = findCondition(restore, 'Ready')?.message;
+  const obstacle =
+    restore.status?.phase === 'Failed'
+      ? { reason: Fault.RestoreFailed, message: `NestedRestore ${name} failed: ${detail}. Delete it to try again` }
+      : { reason: Progress.Restoring, message: `Stopped for NestedRestore ${name}${detail ? `: ${detail}` : ''}` };
+  return { id: uid, keepsEtcd: false, obstacle };
+}
+
+/** A restore that is under way, or the one that a new control plane has to start from. */
+export async function restoreHalt(context: Context, blueprint: Blueprint): Promise<Halt | undefined> {
+  const { namespace, cluster, initialized, spec, reference } = blueprint;
+  const { restores } = context.caches;
+  const active = ofCluster(restores, { namespace, name: cluster }).find(needsStop);
+  if (active) return haltFor(active);
+  if (initialized || !spec.restoreFrom) return undefined;
+  // An earlier Cluster's data may be newer than the backup, so its claim goes the usual way.
+  const claim = await findClaim(context, blueprint, 0);
+  if (claim && !isOurs(blueprint, claim) && !isStandIn(claim)) return undefined;
+
+  const name = initialRestoreName(cluster, reference.uid, spec.restoreFrom);
+  const wanted = {
+    metadata: { name },
+    spec: { clusterName: cluster, source: spec.restoreFrom, controlPlaneUID: reference.uid },
+  };
+  const restore =
+    (await lookUp(context, restores, namespace, name)) ??
+    restores.remember(await context.host.create(NESTED_RESTORES, ownedBy<NestedRestore>(blueprint, wanted)));
+  return restore.status?.phase === 'Starting' || restore.status?.phase === 'Completed' ? undefined : haltFor(restore);
+}
+
+/** Returns whether the pods are gone. etcd goes last, or the API servers would use up their grace period. */
+export async function stopComponents(context: Context, blueprint: Blueprint, { keepsEtcd }: Halt): Promise<boolean> {
+  const { cluster } = blueprint;
+  const { deployments, statefulSets } = context.caches;
+  const stop = async <T extends Workload>(
+    informer: Informer<T>,
+    name: string,
+    component: Component,
+  ): Promise<boolean> => {
+    const live = await findOwned(context, blueprint, informer, name);
+    if (live && live.spec?.replicas !== 0) {
+      informer.remember(await context.host.patch(informer.resource, live.metadata, { spec: { replicas: 0 } }));
+      return false;
+    }
+    const isSeen = !live || (live.status?.observedGeneration === live.metadata.generation && !live.status?.replicas);
+    return isSeen && podsOf(context, blueprint, component).length === 0;
+  };
+  const stopped = await Promise.all([
+    stop(deployments, apiServerName(cluster), 'apiserver'),
+    stop(deployments, controllerManagerName(cluster), 'controller-manager'),
+    stop(deployments, schedulerName(cluster), 'scheduler'),
+  ]);
+  return stopped.every(Boolean) && (keepsEtcd || (await stop(statefulSets, etcdName(cluster), 'etcd')));
+}

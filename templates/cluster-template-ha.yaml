@@ -1,0 +1,24 @@
+# A tenant that outlives the loss of any one host node.
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata:
+  name: "${CLUSTER_NAME}"
+spec:
+  clusterNetwork:
+    serviceDomain: "${SERVICE_DOMAIN:=cluster.local}"
+  topology:
+    classRef:
+      name: nested
+    version: "${KUBERNETES_VERSION}"
+    controlPlane:
+      replicas: ${CAPN_API_SERVERS:=2}
+    workers:
+      machineDeployments:
+        - class: worker
+          name: workers
+          replicas: ${WORKER_MACHINE_COUNT}
+    variables:
+      - name: storageSize
+        value: "${CAPN_STORAGE_SIZE:=4Gi}"
+      - name: etcdMembers
+        value: ${CAPN_ETCD_MEMBERS:=3}
