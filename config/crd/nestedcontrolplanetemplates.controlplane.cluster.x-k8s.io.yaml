@@ -1349,7 +1349,158 @@ spec:
                                     message: must be a DNS name or an IP address, with no scheme, port or brackets
                               description: Further names for the serving certificate. A change needs no restart.
                               maxItems: 100
+                            oidc:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - issuerURL
+                                  - clientIDs
+                                properties:
+                                  issuerURL:
+                                    type: string
+                                    description: The issuer, as its tokens name it.
+                                    minLength: 1
+                                    maxLength: 1024
+                                    x-kubernetes-validations:
+                                      - rule: self.matches('^https://[^\\s?#@]+$')
+                                        message: must be an https URL with no query, fragment or user
+                                  clientIDs:
+                                    type: array
+                                    items:
+                                      type: string
+                                      description: A client ID.
+                                      minLength: 1
+                                      maxLength: 253
+                                    description: A token's audience must be one of these.
+                                    minItems: 1
+                                    maxItems: 16
+                                  certificateAuthority:
+                                    type: string
+                                    description: "The issuer's CA, as PEM. Default: the image's trusted CAs."
+                                    minLength: 1
+                                    maxLength: 16384
+                                  usernameClaim:
+                                    type: string
+                                    description: "Default: sub."
+                                    minLength: 1
+                                    maxLength: 253
+                                  usernamePrefix:
+                                    type: string
+                                    description: "Put before each user name, so that none can pose as one of the cluster's. Default: oidc:"
+                                    minLength: 0
+                                    maxLength: 253
+                                  groupsClaim:
+                                    type: string
+                                    description: "Default: none, so no groups."
+                                    minLength: 1
+                                    maxLength: 253
+                                  groupsPrefix:
+                                    type: string
+                                    description: "Put before each group, so that none can pose as one of the cluster's. Default: oidc:"
+                                    minLength: 0
+                                    maxLength: 253
+                                  requiredClaims:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - claim
+                                        - value
+                                      properties:
+                                        claim:
+                                          type: string
+                                          description: Its name.
+                                          minLength: 1
+                                          maxLength: 253
+                                        value:
+                                          type: string
+                                          description: Its value.
+                                          minLength: 1
+                                          maxLength: 253
+                                    description: Claims that every token must have.
+                                    maxItems: 16
+                              description: OpenID Connect providers whose tokens sign users in.
+                              maxItems: 8
+                              x-kubernetes-list-type: map
+                              x-kubernetes-list-map-keys:
+                                - issuerURL
+                            audit:
+                              type: object
+                              required:
+                                - rules
+                              properties:
+                                rules:
+                                  type: array
+                                  items:
+                                    type: object
+                                    description: A rule.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: As in an audit Policy.
+                                  minItems: 1
+                                  maxItems: 200
+                                omitStages:
+                                  type: array
+                                  items:
+                                    type: string
+                                    description: A stage.
+                                    minLength: 1
+                                    maxLength: 253
+                                  description: As in an audit Policy.
+                                  maxItems: 4
+                              description: The audit policy. Events go to the pod's standard output, as JSON lines.
+                            tokenIssuer:
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  type: string
+                                  description: The issuer that new tokens name.
+                                  minLength: 1
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^https://[^\\s?#@]+$')
+                                      message: must be an https URL with no query, fragment or user
+                                jwksURI:
+                                  type: string
+                                  description: Where outside verifiers find the public keys.
+                                  minLength: 1
+                                  maxLength: 1024
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^https://[^\\s?#@]+$')
+                                      message: must be an https URL with no query, fragment or user
+                                earlierURLs:
+                                  type: array
+                                  items:
+                                    type: string
+                                    description: An issuer.
+                                    minLength: 1
+                                    maxLength: 1024
+                                    x-kubernetes-validations:
+                                      - rule: self.matches('^https://[^\\s?#@]+$')
+                                        message: must be an https URL with no query, fragment or user
+                                  description: Issuers whose tokens are still accepted. The default issuer's always are.
+                                  maxItems: 8
+                              description: "The issuer of service account tokens. Default: the API at `kubernetes.default.svc`."
+                            encryption:
+                              type: object
+                              properties:
+                                enabled:
+                                  type: boolean
+                                  description: "Default: true. Turning it off decrypts the Secrets that are stored."
+                                rotateAfter:
+                                  type: string
+                                  description: Replace a key that was made before this time, once it has come.
+                                  minLength: 1
+                                  maxLength: 253
+                                  format: date-time
+                              description: The encryption of the tenant's Secrets in etcd.
                           description: The API server.
+                          x-kubernetes-validations:
+                            - rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)"
+                              message: to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled
+                              fieldPath: .extraArgs
                         controllerManager:
                           type: object
                           properties:
@@ -3345,7 +3496,7 @@ spec:
                                     x-kubernetes-validations:
                                       - rule: self.matches('^[a-z0-9][-a-z0-9]*$')
                                         message: write the name alone, such as audit-log-path, with no leading dashes and no value
-                                      - rule: "!(self in ['advertise-client-urls', 'cert-file', 'client-cert-auth', 'config-file', 'data-dir', 'force-new-cluster', 'initial-advertise-peer-urls', 'initial-cluster', 'initial-cluster-state', 'key-file', 'listen-client-urls', 'listen-metrics-urls', 'listen-peer-urls', 'name', 'trusted-ca-file', 'wal-dir'])"
+                                      - rule: "!(self in ['advertise-client-urls', 'cert-file', 'client-cert-auth', 'config-file', 'data-dir', 'force-new-cluster', 'initial-advertise-peer-urls', 'initial-cluster', 'initial-cluster-state', 'key-file', 'listen-client-urls', 'listen-metrics-urls', 'listen-peer-urls', 'name', 'quota-backend-bytes', 'trusted-ca-file', 'wal-dir'])"
                                         message: "the provider sets this flag and depends on its value: remove it"
                                   value:
                                     type: string
@@ -3353,6 +3504,27 @@ spec:
                                     maxLength: 8192
                               description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                               maxItems: 100
+                            members:
+                              type: integer
+                              description: "How many members: 1, 3 or 5. Default: 1."
+                              format: int32
+                              minimum: 0
+                              enum:
+                                - 1
+                                - 3
+                                - 5
+                            quota:
+                              description: "The size at which etcd refuses writes. Defragmenting needs a volume of twice that. Default: 2Gi."
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                              minimum: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                              x-kubernetes-validations:
+                                - rule: "!quantity(string(self)).isLessThan(quantity('16Mi'))"
+                                  message: must be at least 16Mi
                             storage:
                               type: object
                               properties:
@@ -3391,6 +3563,10 @@ spec:
                                   description: "Start from the claim that an earlier Cluster of this name left. Default: false."
                               description: Where etcd keeps the tenant's objects.
                           description: The datastore.
+                          x-kubernetes-validations:
+                            - rule: "!has(self.members) || self.members == 1 || (has(self.storage) && has(self.storage.type) ? self.storage.type : 'Persistent') == 'Persistent'"
+                              message: more than one member needs Persistent storage
+                              fieldPath: .members
                         exposure:
                           type: object
                           properties:
@@ -3512,4 +3688,28 @@ spec:
                             - rule: "!(has(self.type) && self.type in ['TLSRoute']) || self.?tlsRoute.?parentRefs.hasValue()"
                               message: name the Gateway in tlsRoute.parentRefs
                               fieldPath: .tlsRoute
+                        certificates:
+                          type: object
+                          properties:
+                            lifetimeSeconds:
+                              type: integer
+                              description: "How long each certificate but a CA lasts. Default: a year."
+                              format: int32
+                              minimum: 600
+                            rotation:
+                              type: object
+                              properties:
+                                after:
+                                  type: string
+                                  description: Replace a cluster CA that was made before this time, once it has come.
+                                  minLength: 1
+                                  maxLength: 253
+                                  format: date-time
+                                overlapSeconds:
+                                  type: integer
+                                  description: "How long the old CA stays trusted once the new one signs. Default: 3600."
+                                  format: int32
+                                  minimum: 0
+                              description: Replaces the cluster CA on request.
+                          description: The certificates that the provider issues.
                       default: {}

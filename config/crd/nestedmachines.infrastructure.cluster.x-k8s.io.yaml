@@ -162,6 +162,11 @@ spec:
                   type: integer
                   format: int64
                   description: The generation that this status describes.
+                lastRestore:
+                  type: string
+                  description: The last restore that the Node has been set right after, by UID.
+                  minLength: 1
+                  maxLength: 253
                 initialization:
                   type: object
                   properties:

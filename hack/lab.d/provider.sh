@@ -77,8 +77,9 @@ provide_image() {
   on_nodes import_builds
 }
 
-install_provider() {
-  local image version installed releasing
+# Puts the working tree's version into clusterctl's repository, and its image on the nodes. Prints the version.
+publish_provider() {
+  local image version releasing
   image=localhost/cluster-api-provider-nested:$(provider_inputs)
   version=v$(jq -r .version "$repo/package.json")
 
@@ -88,8 +89,17 @@ install_provider() {
   releasing=$!
   provide_image "$image"
   wait "$releasing"
-  rm -rf "$state/repository/infrastructure-nested"
-  mv "$state/release/infrastructure-nested" "$state/repository"
+  mkdir -p "$state/repository/infrastructure-nested"
+  rm -rf "$state/repository/infrastructure-nested/$version"
+  mv "$state/release/infrastructure-nested/$version" "$state/repository/infrastructure-nested"
+  echo "$version"
+}
+
+install_provider() {
+  local version installed other
+  version=$(publish_provider)
+  # clusterctl would take the newest.
+  for other in "$state"/repository/infrastructure-nested/*; do [[ ${other##*/} == "$version" ]] || rm -rf "$other"; done
 
   installed=$(kube -n capn-system get providers.clusterctl.cluster.x-k8s.io infrastructure-nested \
     --ignore-not-found -o 'jsonpath={.version}')

@@ -22,6 +22,7 @@ create_conda_env() {
 }
 
 kubernetes_server() { conda_env "kubernetes-server=$1"; }
+seaweedfs() { conda_env seaweedfs=4.18; }
 nodejs() { conda_env nodejs=24.16.0; }
 
 # go_tools NAME MODULE_DIRECTORY [LDFLAGS]

@@ -111,3 +111,10 @@ load() {
   import_images "$images"
   say "The lab '$name' has the control-plane images of v${1#v}."
 }
+
+publish() {
+  lock_lab
+  need_lab
+  install_programs
+  publish_provider
+}

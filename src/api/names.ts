@@ -103,9 +103,8 @@ export const jobName = (owner: string, task: 'take' | 'remove' | 'verify' | 'sta
 export const moveBackupName = (cluster: string): string => `${cluster}-move`;
 export const timedName = (base: string, time: Date): string => fit(base, `-${stamp(time)}`, LONGEST_NAME, true);
 export const scheduleLabel = (schedule: string): string => fit(schedule, '', LONGEST_LABEL, true);
-/** It differs for each control plane, so that a record which a move has brought along is not taken for this one's. */
-export const initialRestoreName = (cluster: string, uid: string, source: object): string =>
-  `${cluster}-initial-${digest([uid, source], 6)}`;
+export const initialRestoreName = (cluster: string, source: object): string =>
+  `${cluster}-initial-${digest(source, 6)}`;
 
 export function backupFile(
   prefix: string | undefined,

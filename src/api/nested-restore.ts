@@ -2,7 +2,7 @@ import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { BackupSource } from './backup-storage.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
-import { choice, clusterName, commonStatus, fields, fixed, text } from './schema.js';
+import { choice, clusterName, commonStatus, fields, fixed, passedOn, text } from './schema.js';
 
 const Spec = Type.Object({
   clusterName: clusterName(),
@@ -20,7 +20,7 @@ const Status = fields({
     ['Verifying', 'Stopping', 'Staging', 'Swapping', 'Starting', 'Completed', 'Failed'],
     'In this order. The data changes only in Swapping, which cannot fail or be cancelled.',
   ),
-  source: { ...BackupSource, description: 'The file that was verified.' } as typeof BackupSource,
+  source: passedOn<BackupSource>('The file that was verified, as in `spec.source`.'),
   controlPlaneUID: text('The NestedControlPlane that it is restoring.'),
   snapshotRevision: Type.Integer({ format: 'int64', description: "etcd's revision when the backup was taken." }),
   missingVolumes: names(

@@ -16,7 +16,8 @@ test.each(commands.map((command) => [command.name(), command] as const))(
   (name, command) => {
     const section = manual.split(/^## /m).find((text) => text.startsWith(`${name}\n`));
     expect(section).toBeDefined();
-    const documented = [...(section ?? '').matchAll(/^\| `(?:-\w, )?(--[-a-z]+)/gm)].map(([, flag]) => flag);
+    const cells = [...(section ?? '').matchAll(/^\| (`-.*?) \| /gm)].map(([, cell = '']) => cell);
+    const documented = cells.flatMap((cell) => cell.match(/--[-a-z0-9]+/g) ?? []);
     const flags = command.options.map(({ long }) => long).filter((flag) => !common.includes(flag));
     expect(new Set(documented)).toEqual(new Set(flags));
   },

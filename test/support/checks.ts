@@ -50,6 +50,7 @@ const KINDS: readonly Resource[] = [
   core.CLAIMS,
   core.STATEFUL_SETS,
   core.DEPLOYMENTS,
+  core.DISRUPTION_BUDGETS,
   core.PODS,
 ];
 

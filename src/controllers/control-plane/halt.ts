@@ -41,7 +41,7 @@ export async function restoreHalt(context: Context, blueprint: Blueprint): Promi
   const claim = await findClaim(context, blueprint, 0);
   if (claim && !isOurs(blueprint, claim) && !isStandIn(claim)) return undefined;
 
-  const name = initialRestoreName(cluster, reference.uid, spec.restoreFrom);
+  const name = initialRestoreName(cluster, spec.restoreFrom);
   const wanted = {
     metadata: { name },
     spec: { clusterName: cluster, source: spec.restoreFrom, controlPlaneUID: reference.uid },

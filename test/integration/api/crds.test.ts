@@ -11,7 +11,7 @@ import { messageOf } from '../../../src/kube/errors.js';
 import type { KubeObject, Resource } from '../../../src/kube/objects.js';
 import { resource } from '../../../src/kube/resources.js';
 import { type ApiServer, startApiServer } from '../../support/api-server.js';
-import { kindOf, REFUSALS, type Refusal, specWith } from './refusals.js';
+import { kindOf, leastSpec, REFUSALS, type Refusal, specWith } from './refusals.js';
 
 type Written = KubeObject & { spec?: object; status?: object };
 
@@ -34,7 +34,6 @@ afterAll(() => server?.stop());
 const untyped = ({ apiVersion, kind, plural }: Resource) => resource<Written>(apiVersion, kind, plural);
 const templateOf = ({ apiVersion, kind }: Kind) =>
   resource<Written>(apiVersion, `${kind}Template`, `${kind.toLowerCase()}templates`);
-const leastSpec = (kind: Kind) => (kind === NESTED_CONTROL_PLANES ? { version: 'v1.34.3' } : {});
 const create = (kind: Resource, spec?: object) =>
   server.client.create(untyped(kind), { metadata: { namespace: 'default', name: `object-${++objects}` }, spec });
 const setStatus = (kind: Kind, { metadata }: Written, value: object) =>
@@ -46,11 +45,13 @@ test('every CRD carries the label by which Cluster API finds its version', async
 });
 
 describe.each(KINDS)('$kind', (kind) => {
-  test('takes an empty spec, and gains no default but replicas', async () => {
+  test('takes its least spec, and gains no default but replicas', async () => {
     const { spec } = await create(kind, leastSpec(kind));
     expect(spec).toEqual({ ...leastSpec(kind), ...(kind.scalable && { replicas: 1 }) });
   });
+});
 
+describe.each(KINDS.filter((kind) => kind.templateSpec))('$kind', (kind) => {
   test('has a template that can be cloned even when empty', async () => {
     expect((await create(templateOf(kind))).spec).toEqual({ template: { spec: {} } });
   });

@@ -1,8 +1,10 @@
 import type { Kind } from '../../../src/api/kind.js';
+import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../../src/api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../../src/api/nested-machine.js';
+import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
 
 /** Bad specs, and their nearest good ones. Every CEL rule needs a row. */
 export interface Refusal {
@@ -26,6 +28,119 @@ export function specWith(field: string, value: unknown): object {
   const steps = field.split(/\.|(?=\[)/).slice(1);
   return steps.reduceRight((inner, step) => (step === '[0]' ? [inner] : { [step]: inner }), value) as object;
 }
+
+const S3 = { endpoint: 'https://s3.example.com', bucket: 'backups', secretName: 'keys' };
+const IN_S3 = { s3: S3, passphraseSecretName: 'words' };
+const ON_CLAIM = { claimName: 'backups', passphraseSecretName: 'words' };
+
+const LEAST = new Map<Kind, object>([
+  [NESTED_CONTROL_PLANES, { version: 'v1.34.3' }],
+  [NESTED_BACKUPS, { clusterName: 'demo', storage: IN_S3 }],
+  [NESTED_BACKUP_SCHEDULES, { clusterName: 'demo', storage: IN_S3, schedule: '@daily' }],
+  [NESTED_RESTORES, { clusterName: 'demo', source: { backupName: 'first' } }],
+]);
+
+export const leastSpec = (kind: Kind): object => LEAST.get(kind) ?? {};
+
+const PATH = { fix: 'must be a relative path', bad: ['/a', '../a', 'a/../b', 'a//b', 'a b'], good: ['a/b.age'] };
+
+/** @param around Makes the spec from a storage. */
+function storageRefusals(kind: Kind, field: string, around: (storage: unknown) => object): Refusal[] {
+  return [
+    {
+      kind,
+      field,
+      fix: 'give exactly one of s3 and claimName',
+      spec: around,
+      bad: [{ ...IN_S3, ...ON_CLAIM }, { passphraseSecretName: 'a' }],
+      good: [IN_S3],
+    },
+    { kind, field: `${field}.prefix`, ...PATH, spec: (prefix) => around({ ...IN_S3, prefix }) },
+    {
+      kind,
+      field: `${field}.s3.endpoint`,
+      fix: 'must be an http or https URL with no path',
+      spec: (endpoint) => around({ ...IN_S3, s3: { ...S3, endpoint } }),
+      bad: ['s3.example.com', 'https://s3.example.com/bucket', 'https://me:secret@s3.example.com'],
+      good: ['http://[2001:db8::1]:8333', 'https://s3.example.com/'],
+    },
+  ];
+}
+
+function sourceRefusals(kind: Kind, name: string): Refusal[] {
+  const field = `spec.${name}`;
+  return [
+    ...storageRefusals(kind, `${field}.storage`, (storage) => ({ [name]: { storage, file: 'a' } })),
+    { kind, field: `${field}.file`, ...PATH, spec: (file) => ({ [name]: { storage: IN_S3, file } }) },
+    {
+      kind,
+      field,
+      fix: 'give either backupName, or storage and file',
+      bad: [{}, { storage: IN_S3 }, { backupName: 'a', file: 'a' }],
+      good: [{ backupName: 'a' }],
+    },
+  ];
+}
+
+function fixedRefusal(kind: Kind, name: string, value: unknown, other: unknown): Refusal {
+  return {
+    kind,
+    field: `spec.${name}`,
+    fix: 'cannot change: make a new object',
+    before: { spec: { [name]: value } },
+    bad: [other],
+    good: [value],
+  };
+}
+
+function urlRefusal(path: string, apiServer: (url: unknown) => object): Refusal {
+  return {
+    field: `spec.apiServer.${path}`,
+    fix: 'must be an https URL',
+    spec: (url) => ({ apiServer: apiServer(url) }),
+    bad: ['http://example.com', 'example.com', 'https://example.com?a', 'https://a b'],
+    good: ['https://example.com:8443/realms/a'],
+  };
+}
+
+const prepareMove = (storage: unknown) => ({ prepareMove: { controlPlaneUID: 'a', storage } });
+const url = 'https://example.com';
+
+const DAY_TWO: readonly Refusal[] = [
+  ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES].flatMap((kind) =>
+    storageRefusals(kind, 'spec.storage', (storage) => ({ storage })),
+  ),
+  ...storageRefusals(NESTED_CONTROL_PLANES, 'spec.prepareMove.storage', prepareMove),
+  ...sourceRefusals(NESTED_RESTORES, 'source'),
+  ...sourceRefusals(NESTED_CONTROL_PLANES, 'restoreFrom'),
+  ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES, NESTED_RESTORES].map((kind) =>
+    fixedRefusal(kind, 'clusterName', 'demo', 'other'),
+  ),
+  fixedRefusal(NESTED_BACKUPS, 'storage', IN_S3, ON_CLAIM),
+  fixedRefusal(NESTED_RESTORES, 'source', { backupName: 'a' }, { backupName: 'b' }),
+  { field: 'spec.prepareMove.storage', fix: 'must be s3', spec: prepareMove, bad: [ON_CLAIM], good: [IN_S3] },
+  urlRefusal('oidc[0].issuerURL', (issuerURL) => ({ oidc: [{ issuerURL, clientIDs: ['a'] }] })),
+  urlRefusal('tokenIssuer.url', (value) => ({ tokenIssuer: { url: value } })),
+  urlRefusal('tokenIssuer.jwksURI', (jwksURI) => ({ tokenIssuer: { url, jwksURI } })),
+  urlRefusal('tokenIssuer.earlierURLs[0]', (value) => ({ tokenIssuer: { url, earlierURLs: [value] } })),
+  {
+    field: 'spec.apiServer.extraArgs',
+    fix: 'first set encryption.enabled to false',
+    spec: (encryption) => ({
+      apiServer: { encryption, extraArgs: [{ name: 'encryption-provider-config', value: '/a' }] },
+    }),
+    bad: [{}, { enabled: true }],
+    good: [{ enabled: false }],
+  },
+  { field: 'spec.etcd.quota', fix: 'must be at least 16Mi', bad: [0, '2M', '15Mi'], good: ['16Mi', 2 ** 30] },
+  {
+    field: 'spec.etcd.members',
+    fix: 'more than one member needs Persistent storage',
+    spec: (members) => ({ etcd: { members, storage: { type: 'Ephemeral' } } }),
+    bad: [3, 5],
+    good: [1],
+  },
+];
 
 const HOST = { fix: 'must be a DNS name or an IP address, with no scheme, port or brackets' };
 const BAD_HOSTS = ['https://api.example.com', 'api.example.com:6443', '[2001:db8::1]', 'a b'];
@@ -90,6 +205,7 @@ const WORKLOADS = {
 const IN_EFFECT = { workloadNamespace: 'first' };
 
 export const REFUSALS: readonly Refusal[] = [
+  ...DAY_TWO,
   {
     field: 'spec.version',
     fix: 'supports Kubernetes 1.31 to 1.36',

@@ -1,0 +1,125 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { CLUSTERS } from '../../src/api/cluster-api.js';
+import { tenantId } from '../../src/api/names.js';
+import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
+import { CLAIMS, NAMESPACES, PODS } from '../../src/kube/resources.js';
+import { claimSpec, keepingData, podSpec } from '../e2e/workloads/manifests.js';
+import { capn } from '../support/capn.js';
+import { expectWorking } from '../support/checks.js';
+import { claimOf } from '../support/etcd.js';
+import { eventually } from '../support/eventually.js';
+import { deleteNamespace, host, isReady, read } from '../support/host.js';
+import { kubeconfigFor, runbook } from '../support/runbook.js';
+import { LAB_ADDRESS, type S3, startS3 } from '../support/s3.js';
+import { clusterctl, kubectl, lab } from '../support/shell.js';
+import { useLab } from '../support/suite.js';
+import { createTenant, saveFile, type Tenant, untilCondition } from '../support/tenant.js';
+import { underWrites, writeDuring } from '../support/writer.js';
+
+const TARGET = `--name=${process.env.CAPN_LAB}-target`;
+const TARGET_API = '127.0.0.1:16443';
+const pipes: ChildProcess[] = [];
+let s3: S3;
+let tenant: Tenant;
+let target: string;
+
+afterAll(async () => {
+  for (const pipe of pipes) pipe.stdin?.end();
+  await Promise.all([s3?.stop(), lab(['down', TARGET]), tenant && deleteNamespace(tenantId(tenant.namespace, 'demo'))]);
+});
+const newNamespace = useLab('move');
+
+/** The labs have no route to each other, but they share a file system, and so its sockets. */
+async function pipe(inTarget: boolean, from: string, to: string): Promise<void> {
+  const args = ['exec', ...(inTarget ? [TARGET] : []), '--', process.execPath, 'test/support/pipe.mjs', from, to];
+  const child = spawn('hack/lab', args, { stdio: ['pipe', 'pipe', 'inherit'] });
+  pipes.push(child);
+  await once(child.stdout, 'data');
+}
+
+const flags = () => [
+  '-n',
+  tenant.namespace,
+  `--s3=${s3.env.BUCKET_URL}`,
+  '--s3-secret=backup-s3',
+  '--passphrase-secret=backup-passphrase',
+];
+/** With the kubeconfig from before the move. */
+const moved = (...args: string[]) =>
+  lab(['exec', TARGET, '--', 'kubectl', `--kubeconfig=${tenant.kubeconfig}`, ...args]);
+
+beforeAll(async () => {
+  await lab(['up', TARGET]);
+  [s3, tenant] = await Promise.all([
+    startS3(),
+    createTenant({ namespace: await newNamespace(), name: 'demo', workers: 1 }),
+  ]);
+  const [api, bucket] = [`${saveFile('')}.socket`, `${saveFile('')}.socket`];
+  await pipe(true, api, `${LAB_ADDRESS}:6443`);
+  await pipe(false, TARGET_API, api);
+  await pipe(false, bucket, `${LAB_ADDRESS}:${s3.port}`);
+  await pipe(true, `${LAB_ADDRESS}:${s3.port}`, bucket);
+  const config = await lab(['exec', TARGET, '--', 'kubectl', 'config', 'view', '--raw', '--flatten']);
+  target = kubeconfigFor(
+    tenant.namespace,
+    config.replace(/( +)server: .*/, `$1server: https://${TARGET_API}\n$1tls-server-name: kubernetes`),
+  );
+  await runbook('backups', 'Back up', tenant.namespace, s3.env);
+
+  const metadata = { namespace: 'default', name: 'keeper' };
+  await tenant.client.create(CLAIMS, { metadata, spec: claimSpec() });
+  await tenant.client.create(PODS, { metadata, spec: podSpec(keepingData('keeper')) });
+  await eventually(async () => expect(isReady(await read(PODS, metadata, tenant.client))).toBe(true), 120);
+});
+
+// Each test goes on from the one before.
+test('a move that is not prepared copies and deletes nothing', async () => {
+  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'Movable', { status: 'False', message: /prepare-move/ });
+  await underWrites(tenant, () =>
+    expect(clusterctl(['move', '-n', tenant.namespace, `--to-kubeconfig=${target}`])).rejects.toThrow(/block/i),
+  );
+  expect(await kubectl([`--kubeconfig=${target}`, 'get', 'cluster-api', '-A', '-o=name'])).not.toContain('demo');
+  await expect(capn(['prepare-move', 'demo', ...flags()])).rejects.toThrow(/paused/);
+  await host.patch(CLUSTERS, tenant, { spec: { paused: false } });
+});
+
+test('bound claims refuse a move, and a prepared one can be called off', async () => {
+  await expect(capn(['prepare-move', 'demo', ...flags()])).rejects.toThrow(/1 bound claim.*--leave-volumes/s);
+  await expectWorking(tenant);
+  await capn(['prepare-move', 'demo', ...flags(), '--leave-volumes']);
+  await expect(tenant.client.list(NAMESPACES)).rejects.toThrow(/cannot list/);
+  await capn(['prepare-move', 'demo', '-n', tenant.namespace, '--cancel']);
+  expect((await read(NESTED_CONTROL_PLANES, tenant)).metadata.annotations).toHaveProperty([
+    'clusterctl.cluster.x-k8s.io/block-move',
+  ]);
+  await expectWorking(tenant);
+});
+
+test('every write up to the stop arrives, under the same credentials, and the volumes stay', async () => {
+  const { acknowledged } = await writeDuring(
+    () => tenant,
+    () => runbook('moving', 'Move', tenant.namespace, { ...s3.env, TARGET: target }),
+  );
+  const stored = (await moved('get', 'secrets', '-o=jsonpath={.items[*].data.name}')).split(' ').map(atob);
+  expect(acknowledged.length).toBeGreaterThan(0);
+  expect(acknowledged.filter((name) => !stored.includes(name))).toEqual([]);
+
+  await moved('run', 'after', '--image=busybox:1', '--', 'sleep', '3600');
+  expect(
+    await eventually(() => moved('exec', 'after', '--', 'nslookup', 'kubernetes.default.svc.cluster.local'), 240),
+  ).toContain('Name:');
+  await eventually(
+    async () => expect(await kubectl([`--kubeconfig=${target}`, 'get', 'machines'])).toContain('Running'),
+    120,
+  );
+  expect(await moved('get', 'pvc', 'keeper')).toContain('Lost');
+
+  expect(await host.get(CLUSTERS, tenant)).toBeUndefined();
+  const left = [
+    await read(CLAIMS, claimOf(tenant)),
+    ...(await host.list(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo') })),
+  ];
+  expect(left.map(({ metadata, status }) => metadata.deletionTimestamp ?? status?.phase)).toEqual(['Bound', 'Bound']);
+});
