@@ -48,11 +48,15 @@ export async function creationPhases(host: Host, name: string, workers: number):
     detail: findCondition(object, type)?.message,
   });
   const isExposed = (controlPlane?.spec.exposure?.type ?? 'ClusterIP') !== 'ClusterIP';
+  // APIServerReady also waits for the host to count the pod, which can come after the phases that need the API.
+  const hasAnswered =
+    !!controlPlane?.status?.initialization?.controlPlaneInitialized ||
+    conditionHolds(infrastructure, ConditionType.Ready);
   const later = await Promise.all([workerPhases(host, tenant, workers), dnsPhases(host, tenant)]);
   return [
     part('Certificates', controlPlane, ConditionType.CertificatesReady),
     part('etcd', controlPlane, ConditionType.EtcdReady),
-    part('API server', controlPlane, ConditionType.APIServerReady),
+    { ...part('API server', controlPlane, ConditionType.APIServerReady), done: hasAnswered },
     part('Controller manager', controlPlane, ConditionType.ControllerManagerReady),
     part('Workload namespace', infrastructure, ConditionType.Ready),
     ...later.flat(),
