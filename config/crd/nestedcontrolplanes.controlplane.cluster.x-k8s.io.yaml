@@ -271,7 +271,7 @@ spec:
                       description: "Go ahead though the workloads' volumes stay here. Default: false."
                   description: Stop the API, take a backup and allow `clusterctl move`. Removing it starts the API again.
                   x-kubernetes-validations:
-                    - rule: has(self.storage.s3)
+                    - rule: has(self.storage.s3) || !has(self.storage.claimName)
                       message: must be s3, because a claim stays on this host
                       fieldPath: .storage
                 imageRegistry:

@@ -32,7 +32,8 @@ test('the names of an ordinary Cluster never change', () => {
   expect(partsOf('demo')).toEqual(['demo-apiserver', 'demo-controller-manager', 'demo-etcd', 'demo-etcd-client']);
   expect(secretsOf('demo').join(' ')).toBe(
     'demo-ca demo-etcd demo-proxy demo-sa demo-kubeconfig demo-kubeconfig-external demo-apiserver-certs ' +
-      'demo-controller-manager-certs demo-etcd-certs demo-scheduler-certs demo-gateway demo-bootstrap',
+      'demo-controller-manager-certs demo-etcd-certs demo-etcd-members demo-scheduler-certs demo-gateway ' +
+      'demo-encryption demo-move demo-bootstrap',
   );
   expect(names.etcdClaimName('demo')).toBe('capn-data-demo-etcd-0');
   expect(names.apiServerUrl('demo', 'team')).toBe('https://demo-apiserver.team.svc:6443');

@@ -216,7 +216,7 @@ const Spec = Type.Object({
       {
         description: 'Stop the API, take a backup and allow `clusterctl move`. Removing it starts the API again.',
         ...rules({
-          rule: 'has(self.storage.s3)',
+          rule: 'has(self.storage.s3) || !has(self.storage.claimName)',
           message: 'must be s3, because a claim stays on this host',
           fieldPath: '.storage',
         }),

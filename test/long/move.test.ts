@@ -52,10 +52,8 @@ const moved = (...args: string[]) =>
 
 beforeAll(async () => {
   await lab(['up', TARGET]);
-  [s3, tenant] = await Promise.all([
-    startS3(),
-    createTenant({ namespace: await newNamespace(), name: 'demo', workers: 1 }),
-  ]);
+  s3 = await startS3();
+  tenant = await createTenant({ namespace: await newNamespace(), name: 'demo', workers: 1 });
   const [api, bucket] = [`${saveFile('')}.socket`, `${saveFile('')}.socket`];
   await pipe(true, api, `${LAB_ADDRESS}:6443`);
   await pipe(false, TARGET_API, api);

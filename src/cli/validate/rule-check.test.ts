@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { kindOf, REFUSALS, specWith } from '../../../test/integration/api/refusals.js';
-import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import { kindOf, leastSpec, REFUSALS, specWith } from '../../../test/integration/api/refusals.js';
 import { servedKinds } from './catalogue.js';
 import { ruleCheck } from './rule-check.js';
 import { validator } from './validate.js';
@@ -15,7 +14,7 @@ const isRuleAdvice = (fix: string) => RULE_MESSAGES.some((message) => message.in
 describe.each(REFUSALS)('$field: $fix', (refusal) => {
   const { field, fix, before, bad, good, spec = (value) => specWith(field, value) } = refusal;
   const { apiVersion, kind } = kindOf(refusal);
-  const least = kind === NESTED_CONTROL_PLANES.kind ? { version: 'v1.34.3' } : {};
+  const least = leastSpec(kindOf(refusal));
   const findingsFor = (value: unknown) =>
     validate(JSON.stringify({ apiVersion, kind, metadata: { name: 'a' }, spec: { ...least, ...spec(value) } }))
       .findings;

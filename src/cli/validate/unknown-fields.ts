@@ -8,19 +8,21 @@ export interface UnknownField extends Problem {
   readonly meant?: Path;
 }
 
-function pathsTo(name: string, schema: Schema, path: Path = []): Path[] {
+/** The fields of that name where the value would lack nothing. */
+function pathsTo(name: string, value: unknown, schema: Schema, path: Path = []): Path[] {
+  const fits = ({ required = [] }: Schema): boolean => !isRecord(value) || required.every((key) => key in value);
   return Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
-    key === name ? [[...path, key]] : pathsTo(name, field, [...path, key]),
+    key === name && fits(field) ? [[...path, key]] : pathsTo(name, value, field, [...path, key]),
   );
 }
 
 /** A field that is indented wrongly is spelled right, and has one home that is closer than any other. */
-function homeOf(name: string, from: Path, root: Schema): Path | undefined {
+function homeOf(name: string, value: unknown, from: Path, root: Schema): Path | undefined {
   const stepsTo = (home: Path): number => {
     const parting = home.findIndex((step, index) => step !== from[index]);
     return from.length + home.length - 2 * (parting < 0 ? home.length : parting);
   };
-  const [first, second] = pathsTo(name, root).sort((a, b) => stepsTo(a) - stepsTo(b));
+  const [first, second] = pathsTo(name, value, root).sort((a, b) => stepsTo(a) - stepsTo(b));
   return first && (!second || stepsTo(first) < stepsTo(second)) ? first : undefined;
 }
 
@@ -30,7 +32,7 @@ export function unknownFields({ schema, value, path }: Place, root: Schema): Unk
   return Object.keys(value)
     .filter((name) => !fieldSchema(schema, name))
     .map((name) => {
-      const [alike, home] = [nearest(name, known), homeOf(name, path, root)];
+      const [alike, home] = [nearest(name, known), homeOf(name, value[name], path, root)];
       // A stray `version` is not the `apiVersion` that stands beside it.
       const near = alike && !(home && Object.hasOwn(value, alike)) ? alike : undefined;
       const meant = near ? [...path, near] : home;

@@ -8,7 +8,7 @@ export function timesOf(schedule: string, since: Date, now: Date): { due?: Date;
   if (!/^(@[a-z]+|(\S+\s+){4}\S+)$/.test(schedule.trim())) throw new Error('it needs five fields');
   const cron = new Cron(schedule.trim(), { utcOffset: 0 });
   // A time that is exactly now has come.
-  const [last] = cron.previousRuns(1, new Date(now.getTime() + 1000));
+  const [last] = cron.previousRuns(1, new Date(now.getTime() - now.getMilliseconds() + 1000));
   return { due: last && last > since ? last : undefined, next: cron.nextRun(now) ?? undefined };
 }
 

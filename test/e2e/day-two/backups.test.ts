@@ -53,7 +53,8 @@ async function addApp(name: string): Promise<void> {
 }
 
 beforeAll(async () => {
-  [s3, tenant] = await Promise.all([startS3(), createTenant({ namespace: await newNamespace(), name: 'demo' })]);
+  s3 = await startS3();
+  tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
   written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp('stays'), addApp('deleted')]));
 });
 
