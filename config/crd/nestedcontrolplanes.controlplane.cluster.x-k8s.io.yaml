@@ -3998,12 +3998,14 @@ spec:
                     properties:
                       version:
                         type: string
+                        maxLength: 64
                       replicas:
                         type: integer
                         description: How many run it.
                         format: int32
                         minimum: 0
                   description: The versions that API servers run, oldest first.
+                  maxItems: 32
                 selector:
                   type: string
                   description: The label selector of the API server pods.
@@ -4076,8 +4078,8 @@ spec:
           required:
             - spec
           x-kubernetes-validations:
-            - rule: "!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || int(self.spec.version.split('.')[1]) - int(oldSelf.status.version.split('.')[1]) >= 0"
-              message: cannot go back to an older minor version than status.version, which may have changed the stored data
+            - rule: "!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || (int(self.spec.version.split('.')[1]) - int(oldSelf.status.version.split('.')[1]) >= 0 && (!has(oldSelf.status.versions) || oldSelf.status.versions.all(one, int(self.spec.version.split('.')[1]) >= int(one.version.split('.')[1]))))"
+              message: cannot go back to an older minor version than one in status.versions, which may have changed the stored data
               fieldPath: .spec.version
             - rule: "!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || int(self.spec.version.split('.')[1]) - int(oldSelf.status.version.split('.')[1]) <= 1"
               message: "cannot skip a minor version: go to the one after status.version first"

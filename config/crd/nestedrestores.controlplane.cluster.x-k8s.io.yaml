@@ -218,7 +218,7 @@ spec:
                     - Starting
                     - Completed
                     - Failed
-                  description: In this order. The data changes only in Swapping, which cannot fail or be cancelled.
+                  description: In this order. The data changes only in Swapping, which cannot be cancelled.
                 source:
                   type: object
                   description: The file that was verified, as in `spec.source`.

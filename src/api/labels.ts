@@ -26,7 +26,7 @@ export const CERTIFICATES_ANNOTATION = `${DOMAIN}/certificates`;
 export const KEYRING_ANNOTATION = `${DOMAIN}/keyring`;
 /** On a pod, followed by a file's name: the text of that file. */
 export const FILE_ANNOTATION_PREFIX = `${DOMAIN}/file-`;
-/** On an etcd claim, and on the Secret with its encryption keys: the UID of the NestedControlPlane whose data it is. */
+/** On an etcd claim, its encryption keys and a scheduled backup: the UID of the NestedControlPlane whose data it is. */
 export const DATA_OF_ANNOTATION = `${DOMAIN}/data-of`;
 /** On an etcd claim that came with data. */
 export const ADOPTED_ANNOTATION = `${DOMAIN}/adopted`;

@@ -233,8 +233,9 @@ const Status = fields({
   }),
   externalManagedControlPlane: Type.Boolean({ description: 'Always true: the control plane has no Machines.' }),
   version: text('The lowest version that an API server runs.'),
-  versions: Type.Array(Type.Object({ version: Type.String(), replicas: count('How many run it.') }), {
+  versions: Type.Array(Type.Object({ version: Type.String({ maxLength: 64 }), replicas: count('How many run it.') }), {
     description: 'The versions that API servers run, oldest first.',
+    maxItems: 32,
   }),
   selector: Type.String({ description: 'The label selector of the API server pods.' }),
   replicas: count('API server pods.'),
@@ -271,6 +272,7 @@ const VOLUME_SIZE = `quantity(${valueOr('oldSelf', 'status.etcdVolumeSize', '0')
 const minorOf = (version: string): string => `int(${version}.split('.')[1])`;
 // From the version that runs, not the old spec's, so that one which never started can be taken back.
 const MINOR_STEP = `${minorOf('self.spec.version')} - ${minorOf('oldSelf.status.version')}`;
+const NO_NEWER_RUNS = `!has(oldSelf.status.versions) || oldSelf.status.versions.all(one, ${minorOf('self.spec.version')} >= ${minorOf('one.version')})`;
 const NO_STEP = `!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('${VERSION_PATTERN}')`;
 
 export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
@@ -286,8 +288,9 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   scalable: true,
   rules: [
     {
-      rule: `${NO_STEP} || ${MINOR_STEP} >= 0`,
-      message: 'cannot go back to an older minor version than status.version, which may have changed the stored data',
+      rule: `${NO_STEP} || (${MINOR_STEP} >= 0 && (${NO_NEWER_RUNS}))`,
+      message:
+        'cannot go back to an older minor version than one in status.versions, which may have changed the stored data',
       fieldPath: '.spec.version',
     },
     {

@@ -18,7 +18,7 @@ const Status = fields({
   ...commonStatus,
   phase: choice(
     ['Verifying', 'Stopping', 'Staging', 'Swapping', 'Starting', 'Completed', 'Failed'],
-    'In this order. The data changes only in Swapping, which cannot fail or be cancelled.',
+    'In this order. The data changes only in Swapping, which cannot be cancelled.',
   ),
   source: passedOn<BackupSource>('The file that was verified, as in `spec.source`.'),
   controlPlaneUID: text('The NestedControlPlane that it is restoring.'),

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { rename, rm, statfs } from 'node:fs/promises';
 import { Agent } from 'node:https';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
@@ -16,6 +16,9 @@ import { flush, readSecretFile, storeFor } from './store.js';
 import { DATA, type Folders, SNAPSHOT_FILE, Task, type TaskResult } from './task.js';
 
 type TaskOf<Action> = Task & { action: Action };
+
+// etcd sets aside two log files of 64 MB, and needs some room to write.
+const LOG_BYTES = 192 * 2 ** 20;
 
 async function checksum(path: string): Promise<string> {
   const hash = createHash('sha256');
@@ -70,6 +73,11 @@ async function read(task: TaskOf<'verify' | 'fetch'>, folders: Folders): Promise
   if (task.action === 'verify') return { sha256, kubernetesVersion, revision };
   for (const folder of [DATA.staged, DATA.replaced])
     await rm(join(folders.data, folder), { recursive: true, force: true });
+  const { bavail, bsize } = await statfs(folders.data);
+  const needed = statSync(join(folders.scratch, SNAPSHOT_FILE)).size + LOG_BYTES;
+  if (bavail * bsize < needed) {
+    throw new Error(`etcd's volume needs ${Math.ceil(needed / 2 ** 20)}Mi free: raise spec.etcd.storage.size`);
+  }
   return { sealedKeys: seal(readSecretFile(folders.seal, SEAL_KEY), JSON.stringify(keys)) };
 }
 

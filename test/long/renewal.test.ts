@@ -85,12 +85,20 @@ test("after they have lapsed with the manager down, the tenant recovers unaided,
 test('a rotation of the CA goes on through a restart of the manager in each stage', async () => {
   const { namespace } = (tenant = await createTenant({ namespace: await newNamespace(), name: 'demo', workers: 1 }));
   const before = (await secretOf(tenant, 'ca')).data;
-  await capn(['rotate', 'demo', 'ca', '-n', namespace, '--overlap=30s', '--no-wait']);
-  for (const message of [/trusted beside/, /new CA signs/, /no longer trusted/]) {
-    await untilCondition(NESTED_CONTROL_PLANES, tenant, 'AuthoritySettled', { message }, 300);
-    await restartManager();
-  }
-  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'AuthoritySettled');
+  writes = await writeDuring(
+    () => tenant,
+    async () => {
+      await capn(['rotate', 'demo', 'ca', '-n', namespace, '--overlap=120s', '--no-wait']);
+      for (const message of [/trusted beside/, /new CA signs/, /overlap to end/, /no longer trusted/]) {
+        await untilCondition(NESTED_CONTROL_PLANES, tenant, 'AuthoritySettled', { message }, 300);
+        await restartManager();
+        tenant = await connectTenant(tenant);
+      }
+      await untilCondition(NESTED_CONTROL_PLANES, tenant, 'AuthoritySettled');
+    },
+  );
+  expect(writes.failures).toEqual([]);
+  await expectKept(tenant, writes);
   expect((await secretOf(tenant, 'ca')).data?.['tls.key']).not.toBe(before?.['tls.key']);
   await untilAvailable(tenant);
   tenant = await connectTenant(tenant);

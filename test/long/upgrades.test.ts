@@ -6,12 +6,13 @@ import { podLives } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { runbook } from '../support/runbook.js';
-import { clusterctl, kubectl, lab } from '../support/shell.js';
+import { kubectl, lab } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import {
   connectTenant,
   createTenant,
   deleteCluster,
+  generateFlavor,
   patchControlPlane,
   podsOf,
   type Tenant,
@@ -64,14 +65,8 @@ test('one replica upgrades with no failed request, after a mistyped version, and
 test('a Cluster of the class upgrades by its topology, and shows the lowest version while a replica is held back', async () => {
   const cluster = { namespace: await newNamespace(), name: 'demo' };
   const inNamespace = (...args: string[]) => kubectl(['-n', cluster.namespace, ...args]);
-  const flags = [
-    '--flavor=topology',
-    `--kubernetes-version=${OLD}`,
-    '--worker-machine-count=1',
-    '--control-plane-machine-count=2',
-  ];
   await kubectl(['apply', '-f', '-'], {
-    input: await clusterctl(['generate', 'cluster', 'demo', '-n', cluster.namespace, ...flags]),
+    input: await generateFlavor(cluster, 'topology', OLD, '--control-plane-machine-count=2'),
   });
   await untilAvailable(cluster);
   await untilMachines(cluster, 1);

@@ -9,7 +9,7 @@ import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../src/ap
 import type { Client } from '../../src/kube/client.js';
 import type { Condition } from '../../src/kube/conditions.js';
 import type { KubeObject, ObjectName, Resource } from '../../src/kube/objects.js';
-import { PODS, type Pod, SECRETS, type Secret } from '../../src/kube/resources.js';
+import { PODS, type Pod, SECRETS, SERVICE_ACCOUNTS, type Secret } from '../../src/kube/resources.js';
 import { secretText } from '../../src/kube/secret-data.js';
 import { eventually } from './eventually.js';
 import { closeForwards, forwardedKubeconfig } from './forwards.js';
@@ -70,6 +70,26 @@ export async function generateCluster(options: TenantOptions): Promise<Manifest[
   return objects;
 }
 
+/** A Cluster of the ClusterClass, with one worker. The class comes with it if the namespace lacks that. */
+export function generateFlavor(
+  { namespace, name }: ClusterName,
+  flavor: string,
+  version = 'v1.34.3',
+  ...flags: string[]
+): Promise<string> {
+  return clusterctl([
+    'generate',
+    'cluster',
+    name,
+    '-n',
+    namespace,
+    `--flavor=${flavor}`,
+    `--kubernetes-version=${version}`,
+    '--worker-machine-count=1',
+    ...flags,
+  ]);
+}
+
 /** Applies the template and does not wait. */
 export async function applyCluster(options: TenantOptions): Promise<Manifest[]> {
   const objects = await generateCluster(options);
@@ -82,7 +102,10 @@ export async function createTenant(options: TenantOptions): Promise<Tenant> {
   await applyCluster(options);
   await untilAvailable(options);
   await untilMachines(options, options.workers ?? 0);
-  return connectTenant(options);
+  const tenant = await connectTenant(options);
+  // As on any new cluster, no pod can be made before this.
+  await eventually(() => read(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' }, tenant.client), 120);
+  return tenant;
 }
 
 export async function deleteCluster({ namespace, name }: ClusterName): Promise<void> {

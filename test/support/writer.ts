@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { sleep } from '../../src/kube/clock.js';
-import { isConflict, messageOf } from '../../src/kube/errors.js';
+import { ApiError, isConflict, messageOf } from '../../src/kube/errors.js';
 import { SECRETS } from '../../src/kube/resources.js';
 import { eventually } from './eventually.js';
 import { uniqueName } from './host.js';
@@ -8,7 +8,7 @@ import type { Tenant } from './tenant.js';
 
 export interface Writes {
   readonly acknowledged: string[];
-  /** Of the writes that failed even when sent a second time. */
+  /** Of the writes that an ordinary client would have seen fail. */
   readonly failures: string[];
 }
 
@@ -25,8 +25,10 @@ export async function writeDuring(current: () => Tenant, work: () => Promise<unk
     for (let count = 0; state.isWorking; count++) {
       const name = `${prefix}-${count}`;
       try {
-        // As client-go does after a closed connection or a Retry-After.
-        await write(name).catch(() => sleep(1000).then(() => write(name)));
+        // A lost connection gets one more try. The client itself honours a 429, and any other answer is final.
+        await write(name).catch((error: unknown) =>
+          error instanceof ApiError ? Promise.reject(error) : sleep(1000).then(() => write(name)),
+        );
         writes.acknowledged.push(name);
       } catch (error) {
         // The first try went through, though its answer was lost.

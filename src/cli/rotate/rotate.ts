@@ -33,9 +33,9 @@ export async function rotate(host: Host, name: string, what: Rotated, flags: Rot
     throw new Error(`${name} has no key to replace: spec.apiServer.encryption.enabled is false`);
   }
   const after = await hostTime(host, metadata);
-  const overlapSeconds = flags.overlap ?? spec.certificates?.rotation?.overlapSeconds ?? DEFAULT_OVERLAP_SECONDS;
+  const overlapSeconds = flags.overlap ?? DEFAULT_OVERLAP_SECONDS;
   const request = isAuthority
-    ? { certificates: { rotation: { after, overlapSeconds: flags.overlap } } }
+    ? { certificates: { rotation: { after, overlapSeconds: flags.overlap ?? null } } }
     : { apiServer: { encryption: { rotateAfter: after } } };
   const object = await host.client.patch(NESTED_CONTROL_PLANES, metadata, { spec: request });
   process.stdout.write(`Asked for a new ${isAuthority ? 'CA' : 'encryption key'} for ${name}\n`);

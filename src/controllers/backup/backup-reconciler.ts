@@ -1,6 +1,6 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
-import { backupFile, etcdClientName, jobName, serviceHost } from '../../api/names.js';
+import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost } from '../../api/names.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
 import { needsStop } from '../../api/nested-restore.js';
 import { normalizeVersion } from '../../api/version.js';
@@ -80,7 +80,12 @@ async function reconcile(context: Context, backup: NestedBackup, cluster: Cluste
     const about = { namespace, cluster: owner.cluster, kubernetesVersion };
     const etcdHost = serviceHost(etcdClientName(owner.cluster), namespace);
     const steps = [taskStep(await ownImage(context), { action: 'take', storage, file, etcdHost, about })];
+    // A claim that binds to its first node should end up where a restore can use it.
+    const node =
+      storage.claimName &&
+      context.caches.pods.get({ namespace, name: etcdMemberName(owner.cluster, 0) })?.spec?.nodeName;
     return buildJob(controlPlane.spec, {
+      near: node ? { node, isRequired: false } : undefined,
       name,
       steps,
       mounts: { ...storageMounts(storage), ...snapshotMounts(owner.cluster) },

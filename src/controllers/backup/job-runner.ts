@@ -20,9 +20,14 @@ export async function ownImage({ host, settings: { providerNamespace, podName, i
   return found;
 }
 
-function firstMessage({ status }: Pod): string | undefined {
-  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])][0]?.state?.terminated
-    ?.message;
+/** By the Job's own first container, since the host may add others to the pod. */
+function resultOf({ spec }: Job, { metadata, status }: Pod): JobState {
+  const [first] = [...(spec?.template.spec?.initContainers ?? []), ...(spec?.template.spec?.containers ?? [])];
+  const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  const message = statuses.find(({ name }) => name === first?.name)?.state?.terminated?.message;
+  return message
+    ? { result: JSON.parse(message) as TaskResult }
+    : { failure: `Pod ${metadata.name} ended with no result` };
 }
 
 /** Starts the Job unless it exists, and tells how it stands. */
@@ -42,7 +47,7 @@ export async function runJob(
     made(b).localeCompare(made(a)),
   );
   const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
-  if (succeeded) return { result: JSON.parse(firstMessage(succeeded) ?? '{}') as TaskResult };
+  if (succeeded) return resultOf(job, succeeded);
 
   const ended = job.status?.conditions?.find(
     ({ type, status }) => (type === 'Failed' || type === 'Complete') && status === 'True',
@@ -58,7 +63,10 @@ export async function runJob(
   if (refusal)
     return { waiting: { reason: Fault.PodNotCreated, message: `Job ${name} cannot create its pod: ${refusal}` } };
   const trouble =
-    newest && newest.status?.phase !== 'Running' && (await diagnosePod(newest, { now: context.now(), warning }));
+    newest &&
+    (newest.status?.phase === 'Running'
+      ? containerFailure(newest)
+      : await diagnosePod(newest, { now: context.now(), warning }));
   return {
     waiting:
       trouble && trouble.reason !== Progress.Starting

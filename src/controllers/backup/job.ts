@@ -3,7 +3,7 @@ import { COMPONENT_LABEL } from '../../api/labels.js';
 import { etcdClaimName, KEYRING_KEY, secretName } from '../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { FOLDERS, type Task } from '../../backup/task.js';
-import type { Container, Job, Volume } from '../../kube/resources.js';
+import type { Container, Job, PodSpec, Volume } from '../../kube/resources.js';
 import { literal } from '../control-plane/flags.js';
 import { securityContext } from '../control-plane/pod.js';
 
@@ -15,6 +15,7 @@ export interface JobPlan {
   /** Run one after another. The first one's termination message is the result. */
   readonly steps: readonly Pick<Container, 'name' | 'image' | 'command' | 'args'>[];
   readonly mounts: Mounts;
+  readonly near?: { readonly node: string; readonly isRequired: boolean };
   /** It is never given up. */
   readonly mustFinish?: boolean;
 }
@@ -45,8 +46,18 @@ export function taskStep(image: string, task: Task): JobPlan['steps'][number] {
   return { name: task.action, image, args: ['backup-task', literal(JSON.stringify(task))] };
 }
 
+/** etcd's placement, less the rules that keep its members apart: those would keep a Job from every member's node. */
+function placementOf({ placement, etcd }: PodSettings, near: JobPlan['near']): Partial<PodSpec> {
+  const { affinity, topologySpreadConstraints: _spread, ...rest } = { ...placement, ...etcd?.placement };
+  const term = { matchFields: [{ key: 'metadata.name', operator: 'In', values: [near?.node ?? ''] }] };
+  const toNode = near?.isRequired
+    ? { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [term] } }
+    : { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: term }] };
+  return { ...rest, affinity: { nodeAffinity: { ...affinity?.nodeAffinity, ...(near && toNode) } } };
+}
+
 /** Its pod runs where and as etcd does, since it may need etcd's volume. */
-export function buildJob(settings: PodSettings, { name, steps, mounts, mustFinish }: JobPlan): Job {
+export function buildJob(settings: PodSettings, { name, steps, mounts, near, mustFinish }: JobPlan): Job {
   const volumes = Object.entries(mounts).map(([folder, source]) => ({ name: folder, ...source }));
   const containers = steps.map((step) => ({
     ...step,
@@ -70,9 +81,8 @@ export function buildJob(settings: PodSettings, { name, steps, mounts, mustFinis
         // Without the Cluster's label, or the Cluster's deletion would wait for a backup.
         metadata: { ...settings.podMetadata, labels: { ...settings.podMetadata?.labels, [COMPONENT_LABEL]: 'backup' } },
         spec: {
-          ...settings.placement,
-          ...settings.etcd?.placement,
-          restartPolicy: 'Never',
+          ...placementOf(settings, near),
+          restartPolicy: mustFinish ? 'OnFailure' : 'Never',
           automountServiceAccountToken: false,
           enableServiceLinks: false,
           imagePullSecrets: settings.imagePullSecrets,

@@ -9,16 +9,15 @@ import { isDeleting } from '../../kube/objects.js';
 import { CLAIMS, SECRETS } from '../../kube/resources.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { parseKeyring } from '../../pki/keyring.js';
-import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import type { Blueprint } from '../control-plane/blueprint.js';
 import { admitKeys } from '../control-plane/encryption.js';
 import { claimOrdinals, createClaim, findClaim, holdsData, refuseForeign } from '../control-plane/etcd/claim.js';
+import { memberPod } from '../control-plane/etcd/membership.js';
 import { isEphemeral } from '../control-plane/etcd/workload.js';
 import { isLeaving } from '../control-plane/move.js';
 import { Blocked } from '../obstacle.js';
 import { findOwned, type Owner, ownedBy } from '../owned.js';
-import { isFinal } from './backup-reconciler.js';
 import { buildJob, dataMounts, storageMounts, taskStep } from './job.js';
 import { type JobState, ownImage, removeJobs, runJob } from './job-runner.js';
 import { revisionBump, unpackStep, versionMismatch } from './restore-plan.js';
@@ -62,7 +61,7 @@ function sourceOf({ context, restore, owner }: Restoring): Source {
 }
 
 export async function verify(restoring: Restoring): Promise<Status> {
-  const { context, restore, owner, cluster, blueprint } = restoring;
+  const { context, restore, owner, blueprint } = restoring;
   if (isEphemeral(blueprint)) throw new Refused('A restore needs Persistent etcd storage');
   if (isLeaving(blueprint)) throw new Refused('The Cluster is prepared for a move: remove spec.prepareMove first');
   const source = sourceOf(restoring);
@@ -75,19 +74,14 @@ export async function verify(restoring: Restoring): Promise<Status> {
     await runJob(context, owner, name, async () => {
       await readStorageSecrets(context, owner.namespace, source.storage);
       const steps = [taskStep(await ownImage(context), { action: 'verify', ...source })];
-      return buildJob(blueprint.spec, { name, steps, mounts: storageMounts(source.storage) });
+      // Staging mounts the backup's claim beside etcd's. If no node has both, that must show while the tenant runs.
+      const node = source.storage.claimName && memberPod(context, blueprint, 0)?.spec?.nodeName;
+      const near = node ? { node, isRequired: true } : undefined;
+      return buildJob(blueprint.spec, { name, steps, mounts: storageMounts(source.storage), near });
     }),
   );
   const mismatch = versionMismatch(kubernetesVersion, blueprint.spec.version);
   if (mismatch) throw new Refused(mismatch);
-
-  // One at a time, by an order that does not depend on which is looked at first.
-  const rank = ({ metadata, status }: NestedRestore): string =>
-    `${status?.source ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
-  const earlier = ofCluster(context.caches.restores, cluster.metadata).find(
-    (one) => !isFinal(one) && one.status?.phase !== 'Starting' && rank(one) < rank(restore),
-  );
-  if (earlier) throw waitFor(`NestedRestore ${earlier.metadata.name}`);
   return { phase: 'Stopping', source: { ...source, sha256 }, snapshotRevision: revision };
 }
 
@@ -135,6 +129,7 @@ export async function stage(restoring: Restoring): Promise<Status> {
 
 export async function swap({ context, restore, owner, blueprint }: Restoring): Promise<Status> {
   const name = jobName(restore.metadata.name, 'swap');
+  if (!holdsData(await findClaim(context, blueprint, 0))) throw new Refused("etcd's claim was lost during the restore");
   await removeJobs(context, restore, name);
   const state = await runJob(context, owner, name, async () => {
     const steps = [taskStep(await ownImage(context), { action: 'swap' })];

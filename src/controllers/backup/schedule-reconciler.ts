@@ -1,6 +1,6 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type Obstacle } from '../../api/conditions.js';
-import { clusterLabels, SCHEDULE_LABEL } from '../../api/labels.js';
+import { clusterLabels, DATA_OF_ANNOTATION, SCHEDULE_LABEL } from '../../api/labels.js';
 import { timedName, scheduleLabel } from '../../api/names.js';
 import {
   DEFAULT_KEPT_BACKUPS,
@@ -16,6 +16,7 @@ import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, Report } from '../lifecycle.js';
 import { Blocked, finding, isFault } from '../obstacle.js';
+import { initializedControlPlane } from '../tenant.js';
 import { isFinal } from './backup-reconciler.js';
 import { newestFirst, surplus, timesOf } from './schedule-plan.js';
 import { readStorageSecrets } from './storage-secrets.js';
@@ -33,7 +34,7 @@ export function scheduleLifecycle(context: Context): Lifecycle<NestedBackupSched
 export function watchForSchedules({ caches }: Context, controller: Controller): void {
   const beside = ({ metadata: { namespace } }: KubeObject): ObjectName[] =>
     caches.schedules.list().flatMap(({ metadata }) => (metadata.namespace === namespace ? metadata : []));
-  controller.watch(caches.backups, beside).watch(caches.clusters, beside);
+  controller.watch(caches.backups, beside).watch(caches.clusters, beside).watch(caches.controlPlanes, beside);
 }
 
 function timesFor({ metadata, spec, status }: NestedBackupSchedule, now: Date): ReturnType<typeof timesOf> {
@@ -67,8 +68,13 @@ async function reconcile(
   await readStorageSecrets(context, namespace, storage);
   // By label and not by owner: deleting a schedule must not delete its backups.
   const label = scheduleLabel(name);
+  // A new Cluster of the name may be empty by accident, and its backups must not push out the earlier one's.
+  const { uid = '' } = initializedControlPlane(context, cluster).metadata;
   const backups = newestFirst(ofCluster(caches.backups, cluster.metadata)).filter(
-    (one) => one.metadata.labels?.[SCHEDULE_LABEL] === label && !isDeleting(one),
+    (one) =>
+      one.metadata.labels?.[SCHEDULE_LABEL] === label &&
+      one.metadata.annotations?.[DATA_OF_ANNOTATION] === uid &&
+      !isDeleting(one),
   );
 
   const starts = due && !suspend && backups.every(isFinal);
@@ -76,14 +82,15 @@ async function reconcile(
     const metadata = {
       namespace,
       name: timedName(name, due),
+      annotations: { [DATA_OF_ANNOTATION]: uid },
       labels: { ...clusterLabels(clusterName), [SCHEDULE_LABEL]: label },
     };
     if (!caches.backups.get(metadata))
       caches.backups.remember(await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage } }));
   }
-  const inUse = ofCluster(caches.restores, cluster.metadata).flatMap((one) =>
-    isFinal(one) ? [] : one.spec.source.backupName,
-  );
+  const inUse = caches.restores
+    .list()
+    .flatMap((one) => (isFinal(one) || one.metadata.namespace !== namespace ? [] : one.spec.source.backupName));
   for (const old of surplus(backups, keep).filter(({ metadata }) => !inUse.includes(metadata.name))) {
     await host.patch(NESTED_BACKUPS, old.metadata, { spec: { deletionPolicy: 'Delete' } });
     await host.delete(NESTED_BACKUPS, old);

@@ -6,6 +6,7 @@ import { findCondition } from '../../kube/conditions.js';
 import type { Informer } from '../../kube/informer.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
+import { Blocked } from '../obstacle.js';
 import { findOwned, lookUp, ownedBy } from '../owned.js';
 import type { Blueprint } from './blueprint.js';
 import { findClaim, isOurs, isStandIn } from './etcd/claim.js';
@@ -31,15 +32,27 @@ function haltFor(restore: NestedRestore): Halt {
 }
 
 /** A restore that is under way, or the one that a new control plane has to start from. */
-export async function restoreHalt(context: Context, blueprint: Blueprint): Promise<Halt | undefined> {
+export async function restoreHalt(
+  context: Context,
+  blueprint: Blueprint,
+  stoppedFor: string | undefined,
+): Promise<Halt | undefined> {
   const { namespace, cluster, initialized, spec, reference } = blueprint;
   const { restores } = context.caches;
-  const active = ofCluster(restores, { namespace, name: cluster }).find(needsStop);
+  // One at a time: the one that the pods were stopped for goes on, and the rest wait in their order.
+  const waiting = ofCluster(restores, { namespace, name: cluster }).filter(needsStop);
+  const rank = ({ metadata, status }: NestedRestore): string =>
+    `${status?.phase === 'Stopping' ? 1 : 0} ${metadata.uid === stoppedFor ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
+  const [active] = waiting.sort((a, b) => rank(a).localeCompare(rank(b)));
   if (active) return haltFor(active);
   if (initialized || !spec.restoreFrom) return undefined;
   // An earlier Cluster's data may be newer than the backup, so its claim goes the usual way.
   const claim = await findClaim(context, blueprint, 0);
-  if (claim && !isOurs(blueprint, claim) && !isStandIn(claim)) return undefined;
+  if (claim && !isOurs(blueprint, claim) && !isStandIn(claim)) {
+    if (!spec.prepareMove) return undefined;
+    const message = `PersistentVolumeClaim ${claim.metadata.name} is from before a move, and lacks what was written since: delete the claims of this etcd. If they are the newer data, remove spec.prepareMove`;
+    throw new Blocked(Fault.ClaimFromEarlierCluster, message);
+  }
 
   const name = initialRestoreName(cluster, spec.restoreFrom);
   const wanted = {

@@ -10,10 +10,12 @@ import { sameJson } from '../../kube/digest.js';
 import { isDeleting } from '../../kube/objects.js';
 import { readStorageSecrets } from '../backup/storage-secrets.js';
 import { workloadClaims } from '../backup/volumes.js';
+import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
 import { ensureOwned, lookUp, nameTaken } from '../owned.js';
 import type { Blueprint } from './blueprint.js';
+import { isEphemeral } from './etcd/workload.js';
 import type { Halt } from './halt.js';
 
 export const MOVE_BLOCK = "clusterctl move would leave etcd's data behind: run capn prepare-move first";
@@ -24,7 +26,19 @@ export const NOT_PREPARED: Obstacle = { reason: Progress.NotPrepared, message: M
 export const isLeaving = ({ spec, reference }: Blueprint): boolean =>
   spec.prepareMove?.controlPlaneUID === reference.uid;
 
-export async function moveHalt(context: Context, blueprint: Blueprint): Promise<Halt> {
+export async function moveHalt(context: Context, blueprint: Blueprint, { status }: NestedControlPlane): Promise<Halt> {
+  if (isEphemeral(blueprint))
+    throw new Blocked(
+      Fault.InvalidSetting,
+      'A tenant with Ephemeral etcd storage cannot be restored, and so cannot move',
+    );
+  const restores = ofCluster(context.caches.restores, { namespace: blueprint.namespace, name: blueprint.cluster });
+  if (
+    (status?.stoppedFor ?? STOPPED_FOR_MOVE) !== STOPPED_FOR_MOVE ||
+    restores.some((one) => one.status?.phase === 'Starting')
+  ) {
+    throw new Blocked(Progress.Restoring, 'Waiting for a restore to end');
+  }
   if (!blueprint.initialized)
     throw new Blocked(Progress.WaitingForControlPlane, 'The control plane has no data to move yet');
   const { storage, leaveVolumes } = blueprint.spec.prepareMove ?? {};

@@ -130,9 +130,11 @@ async function reconcile(
   );
   const known = { ...expiries, ...(restored && { lastRestore: restored.metadata.uid }) };
 
-  const restoring = await restoreHalt(context, blueprint);
+  const restoring = await restoreHalt(context, blueprint, object.status?.stoppedFor);
   const leaving =
-    !restoring && isLeaving(blueprint) ? await phases.run(Movable, () => moveHalt(context, blueprint)) : undefined;
+    !restoring && isLeaving(blueprint)
+      ? await phases.run(Movable, () => moveHalt(context, blueprint, object))
+      : undefined;
   // A request that only failed to be read must not start an API server under a move.
   if (!leaving && phases.failure && object.status?.stoppedFor) throw phases.failure;
   if (!leaving) await blockMove(context, blueprint, object);

@@ -124,10 +124,14 @@ test('a clone has the objects, and none of the keys', async () => {
   for (const [purpose, key] of [
     ['ca', 'tls.key'],
     ['sa', 'tls.key'],
-    ['encryption', 'keys.json'],
   ] as const) {
     expect(secretText(await secretOf(copy, purpose), key)).not.toBe(secretText(await secretOf(tenant, purpose), key));
   }
+  const [own, original] = await Promise.all(
+    [copy, tenant].map(async (one) => JSON.parse(secretText(await secretOf(one, 'encryption'), 'keys.json'))),
+  );
+  expect(own).toHaveLength(1);
+  expect(original).not.toContainEqual(own[0]);
   await deleteCluster(copy);
   expect(await hostClaims()).toHaveLength(2);
 });
@@ -136,6 +140,8 @@ test('a backup on a claim mends a tenant that has lost its volume and its key', 
   await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
   const writes = await underWrites(tenant, () => expectWorking(tenant));
   await here('backup', 'demo', '--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase');
+  await here('restore', 'demo', '--backup=local');
+  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
   await host.delete(SECRETS, await secretOf(tenant, 'encryption'));
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'APIServerReady', { reason: 'EncryptionKeyMissing' });
   await loseClaim(tenant);

@@ -132,6 +132,17 @@ const DAY_TWO: readonly Refusal[] = [
     bad: [{}, { enabled: true }],
     good: [{ enabled: false }],
   },
+  {
+    field: 'spec.version',
+    fix: 'cannot go back to an older minor version',
+    // An upgrade that is half done.
+    before: {
+      spec: { version: 'v1.34.3' },
+      status: { version: 'v1.33.4', versions: ['v1.33.4', 'v1.34.3'].map((version) => ({ version, replicas: 1 })) },
+    },
+    bad: ['v1.33.4'],
+    good: ['v1.34.4'],
+  },
   { field: 'spec.etcd.quota', fix: 'must be at least 16Mi', bad: [0, '2M', '15Mi'], good: ['16Mi', 2 ** 30] },
   {
     field: 'spec.etcd.members',

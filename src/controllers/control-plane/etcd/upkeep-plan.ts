@@ -12,8 +12,7 @@ type Sized = Pick<Member, 'isLeader'> & { readonly contact?: Sizes };
 export const isNearQuota = ({ contact }: Sized, quota: number): boolean =>
   (contact?.fileBytes ?? 0) > quota * WARNING_SHARE;
 
-export const hasRoom = ({ contact }: Sized, quota: number): boolean =>
-  !!contact && contact.fileBytes < quota * DISARM_SHARE;
+export const hasRoom = ({ contact }: Sized, quota: number): boolean => (contact?.fileBytes ?? 0) < quota * DISARM_SHARE;
 
 /** A member serves nothing meanwhile, so there is none while another is away, and the leader comes last. */
 export function nextToDefragment<T extends Sized>(members: readonly T[], quota: number): T | undefined {
