@@ -19,7 +19,7 @@ spec:
             summary: Tenant {{ $labels.namespace }}/{{ $labels.cluster }} is unavailable.
         - alert: CapnTenantDegraded
           expr: |
-            max by (namespace, cluster, condition) (capn_tenant_condition{condition=~".*Ready"}) == 0
+            max by (namespace, cluster, condition) (capn_tenant_condition{condition=~".*Ready|EtcdSpaceAvailable"}) == 0
             and on (namespace, cluster) capn_tenant_condition{condition="Available"} == 1
             unless on (namespace, cluster) capn_tenant_condition{condition="Deleting"} == 1
           for: 15m
@@ -34,6 +34,13 @@ spec:
             severity: warning
           annotations:
             summary: The deletion of tenant {{ $labels.namespace }}/{{ $labels.cluster }} does not end.
+        - alert: CapnTenantAuthorityExpiring
+          expr: min by (namespace, cluster) (capn_tenant_certificate_expiry_timestamp_seconds{kind="authority"}) - time() < 30 * 86400
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A CA of tenant {{ $labels.namespace }}/{{ $labels.cluster }} ends within 30 days.
     - name: capn-processes
       rules:
         - alert: CapnManagerDown

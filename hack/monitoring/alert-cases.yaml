@@ -42,6 +42,20 @@ tests:
             exp_annotations:
               summary: Tenant team/stuck serves, but APIServerReady is false.
 
+  - name: a CA that ends in a day, and one that ends in a year beside a short-lived leaf
+    interval: 1m
+    input_series:
+      - {series: 'capn_tenant_certificate_expiry_timestamp_seconds{namespace="team", cluster="old", kind="authority"}', values: 86400x20}
+      - {series: 'capn_tenant_certificate_expiry_timestamp_seconds{namespace="team", cluster="new", kind="authority"}', values: 31536000x20}
+      - {series: 'capn_tenant_certificate_expiry_timestamp_seconds{namespace="team", cluster="new", kind="leaf"}', values: 3600x20}
+    alert_rule_test:
+      - alertname: CapnTenantAuthorityExpiring
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: team, cluster: old}
+            exp_annotations:
+              summary: A CA of tenant team/old ends within 30 days.
+
   - name: a deletion that lasts, one that ends, and a tenant that stays
     interval: 1m
     input_series:

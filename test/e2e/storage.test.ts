@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { etcdClaimName } from '../../src/api/names.js';
 import { MACHINE_LABEL } from '../../src/api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, NODES, PODS } from '../../src/kube/resources.js';
 import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
+import { claimOf } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { useLab } from '../support/suite.js';
@@ -20,9 +20,9 @@ import {
   untilCondition,
   untilSettled,
 } from '../support/tenant.js';
+import { expectKept, underWrites } from '../support/writer.js';
 
 const newNamespace = useLab('storage');
-const claimOf = ({ namespace, name }: Tenant) => ({ namespace, name: etcdClaimName(name) });
 
 /** Resolves when the next pod exists, ready or not. */
 async function replaceEtcdPod({ namespace, name }: Tenant): Promise<void> {
@@ -67,7 +67,7 @@ test.concurrent('a retained claim stays, and a new Cluster of the name starts fr
     workers: 1,
     controlPlane: { etcd: { storage: { deletionPolicy: 'Retain' } } },
   });
-  await leaveMark(first);
+  const writes = await underWrites(first, () => leaveMark(first));
   await deleteCluster(cluster);
   expect((await read(CLAIMS, claimOf(first))).metadata.deletionTimestamp).toBeUndefined();
 
@@ -80,6 +80,7 @@ test.concurrent('a retained claim stays, and a new Cluster of the name starts fr
   await untilAvailable(cluster);
   const second = await connectTenant(cluster);
   expect(await hasMark(second)).toBe(true);
+  await expectKept(second, writes);
   expect(await second.client.list(NODES, { labelSelector: MACHINE_LABEL })).toEqual([]);
   await expectWorking(second);
   await deleteCluster(cluster);

@@ -20,7 +20,13 @@ beforeAll(async () => {
   await onHost('create', 'namespace', 'team');
   await onHost('label', 'namespace', 'team', 'pod-security.kubernetes.io/enforce=restricted');
   const variables = { SERVICE_DOMAIN: 'tenant.test' };
-  const objects = await generateCluster({ namespace: 'team', name: 'demo', workers: 1, variables });
+  const objects = await generateCluster({
+    namespace: 'team',
+    name: 'demo',
+    workers: 1,
+    variables,
+    controlPlane: { etcd: { members: 3 } },
+  });
   await inLab(['kubectl', 'apply', '-f', '-'], asList(objects));
   await onHost('wait', 'cluster/demo', '--for=condition=Available', '--timeout=240s').catch(async (cause: unknown) => {
     throw new Error(await inLab(['clusterctl', 'describe', 'cluster', 'demo', '-n', 'team']), { cause });
@@ -32,6 +38,12 @@ test("the API server answers to its name in the host's domain, and to its name i
   const server = '--server=https://demo-apiserver.team.svc.host.test:6443';
   expect(await onTenant(server, 'get', '--raw=/readyz')).toBe('ok');
   expect(await onTenant('--tls-server-name=kubernetes.default.svc.tenant.test', 'get', '--raw=/readyz')).toBe('ok');
+});
+
+test('three etcd members find each other', async () => {
+  expect(await onHost('wait', 'ncp/demo', '--for=jsonpath={.status.etcdMembers}=3', '--timeout=240s')).toContain(
+    'condition met',
+  );
 });
 
 test('no certificate names the default domain', async () => {

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, CONFIG_MAPS, EVENTS } from '../../src/kube/resources.js';
+import { claimSpec } from '../e2e/workloads/manifests.js';
+import { capn } from '../support/capn.js';
 import { expectWorking } from '../support/checks.js';
 import { etcdctl, membersOf, untilMembers } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
@@ -105,5 +107,21 @@ test('three retained claims are adopted together', async () => {
   await untilAvailable(tenant);
   await untilMembers(tenant, 3);
   await expectKept(await connectTenant(tenant), written);
+  await deleteCluster(tenant);
+});
+
+test('a name of 63 characters, with a dot and a leading digit, gets members, a backup and a restore', async () => {
+  const [namespace, name] = [await newNamespace(), '1.'.padEnd(63, 'long')];
+  tenant = await createTenant({ namespace, name, controlPlane: { etcd: { members: 3 } } });
+  written = await underWrites(tenant, () => untilMembers(tenant, 3));
+  await host.create(CLAIMS, { metadata: { namespace, name: 'backups' }, spec: claimSpec() });
+  await kubectl(['-n', namespace, 'create', 'secret', 'generic', 'words', '--from-literal=passphrase=words']);
+  const [, backup] =
+    /NestedBackup (\S+)/.exec(
+      await capn(['-n', namespace, 'backup', name, '--claim=backups', '--passphrase-secret=words']),
+    ) ?? [];
+  await capn(['-n', namespace, 'restore', name, `--backup=${backup}`]);
+  await untilMembers(tenant, 3);
+  await expectKept(tenant, written);
   await deleteCluster(tenant);
 });

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
-import { etcdClaimName, etcdMemberName } from '../../src/api/names.js';
+import { etcdClaimName, etcdClientName, etcdMemberName } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, PODS } from '../../src/kube/resources.js';
 import { secretText } from '../../src/kube/secret-data.js';
@@ -24,7 +24,7 @@ export async function etcdctl(cluster: ClusterName, ...args: string[]): Promise<
   const secret = await secretOf(cluster, 'apiserver-certs');
   const files = { cacert: 'etcd-ca.crt', cert: 'etcd-client.crt', key: 'etcd-client.key' };
   const flags = Object.entries(files).map(([flag, key]) => `--${flag}=${saveFile(secretText(secret, key))}`);
-  const endpoint = `--endpoints=https://${cluster.name}-etcd-client.${cluster.namespace}.svc:2379`;
+  const endpoint = `--endpoints=https://${etcdClientName(cluster.name)}.${cluster.namespace}.svc:2379`;
   return run(join((await lab(['tools'])).trim(), 'etcdctl'), [endpoint, ...flags, ...args]);
 }
 
