@@ -49,6 +49,7 @@ tests:
       - {series: 'capn_tenant_certificate_expiry_timestamp_seconds{namespace="team", cluster="new", kind="authority"}', values: 31536000x20}
       - {series: 'capn_tenant_certificate_expiry_timestamp_seconds{namespace="team", cluster="new", kind="leaf"}', values: 3600x20}
     alert_rule_test:
+      - {alertname: CapnTenantAuthorityExpiring, eval_time: 14m, exp_alerts: []}
       - alertname: CapnTenantAuthorityExpiring
         eval_time: 16m
         exp_alerts:
