@@ -49,7 +49,7 @@ export function apiReference(): string {
     '| Field | Type | Meaning |',
     '|---|---|---|',
     ...rows(kind.spec as Schema, 'spec', new Map()),
-    ...rows(kind.status as Schema, 'status', new Map()),
+    ...rows((kind.status ?? {}) as Schema, 'status', new Map()),
     '',
   ]);
   return [

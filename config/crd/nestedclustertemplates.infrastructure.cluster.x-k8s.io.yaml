@@ -174,6 +174,18 @@ spec:
                                     message: must be a CIDR, such as 192.0.2.0/24
                               description: "Where a Service with no selector may lead, besides the tenant's own pods. Default: nowhere."
                               maxItems: 256
+                            allowedExternalRanges:
+                              type: array
+                              items:
+                                type: string
+                                description: A range of addresses.
+                                minLength: 1
+                                maxLength: 64
+                                x-kubernetes-validations:
+                                  - rule: isCIDR(self)
+                                    message: must be a CIDR, such as 192.0.2.0/24
+                              description: "The addresses that a Service may claim as externalIPs or loadBalancerIP. Default: none."
+                              maxItems: 256
                           description: The tenant's Services.
                         dns:
                           type: object
@@ -185,4 +197,296 @@ spec:
                               maxLength: 512
                               pattern: ^[^\s]+$
                           description: The tenant's DNS server.
+                        pods:
+                          type: object
+                          properties:
+                            allowPrivileged:
+                              type: boolean
+                              description: Allow privileged containers, host paths, host ports and host namespaces. This gives the tenant the host.
+                            allowedRuntimeClasses:
+                              type: array
+                              items:
+                                type: string
+                                description: A name, or its start followed by *.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^[-A-Za-z0-9_./]*[*]?$
+                              description: "The RuntimeClasses of the host that pods may name. Default: none."
+                              maxItems: 256
+                            allowedTaints:
+                              type: array
+                              items:
+                                type: string
+                                description: A name, or its start followed by *.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^[-A-Za-z0-9_./]*[*]?$
+                              description: "The keys of the host's taints that pods may tolerate, besides node.kubernetes.io/*. Default: none."
+                              maxItems: 256
+                            priorityClasses:
+                              type: object
+                              additionalProperties:
+                                type: string
+                                description: A PriorityClass of the host.
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              description: The host's PriorityClass for each of the tenant's. Other pods get the host's default priority.
+                              maxProperties: 256
+                            serviceAccounts:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - namespace
+                                  - name
+                                  - hostName
+                                properties:
+                                  namespace:
+                                    type: string
+                                    description: The namespace of the tenant's ServiceAccount.
+                                    minLength: 1
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  name:
+                                    type: string
+                                    description: Its name.
+                                    minLength: 1
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  hostName:
+                                    type: string
+                                    description: A ServiceAccount in the workload namespace.
+                                    minLength: 1
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              description: Pods of these ServiceAccounts run as the host's, for the cloud identity that it has.
+                              maxItems: 256
+                              x-kubernetes-list-type: map
+                              x-kubernetes-list-map-keys:
+                                - namespace
+                                - name
+                          description: What the tenant's pods may do on the host.
+                        network:
+                          type: object
+                          properties:
+                            isolated:
+                              type: boolean
+                              description: "Fence the tenant in with NetworkPolicies. Default: true."
+                            allowedEgressRanges:
+                              type: array
+                              items:
+                                type: string
+                                description: A range of addresses.
+                                minLength: 1
+                                maxLength: 64
+                                x-kubernetes-validations:
+                                  - rule: isCIDR(self)
+                                    message: must be a CIDR, such as 192.0.2.0/24
+                              description: Private addresses that its pods and its API server may dial. A link-local address must be named by a link-local range.
+                              maxItems: 256
+                            allowedEgressNamespaces:
+                              type: array
+                              items:
+                                type: string
+                                description: A namespace of the host.
+                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              description: Host namespaces whose pods they may dial.
+                              maxItems: 256
+                            allowedIngressRanges:
+                              type: array
+                              items:
+                                type: string
+                                description: A range of addresses.
+                                minLength: 1
+                                maxLength: 64
+                                x-kubernetes-validations:
+                                  - rule: isCIDR(self)
+                                    message: must be a CIDR, such as 192.0.2.0/24
+                              description: Addresses that may dial its pods, such as those of an ingress controller on the nodes' own network.
+                              maxItems: 256
+                          description: Who the tenant's pods may talk to.
+                        ingress:
+                          type: object
+                          properties:
+                            allowedHostnames:
+                              type: array
+                              items:
+                                type: string
+                                description: A DNS name, or *. and a domain.
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              description: "The names that Ingresses and HTTPRoutes may serve. Default: none."
+                              maxItems: 256
+                            allowedClasses:
+                              type: array
+                              items:
+                                type: string
+                                description: A name, or its start followed by *.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^[-A-Za-z0-9_./]*[*]?$
+                              description: "The IngressClasses of the host that Ingresses may use. Default: all."
+                              maxItems: 256
+                            allowedGateways:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - namespace
+                                  - name
+                                properties:
+                                  namespace:
+                                    type: string
+                                    description: The Gateway's namespace on the host.
+                                    minLength: 1
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                  name:
+                                    type: string
+                                    description: Its name.
+                                    minLength: 1
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              description: "The Gateways of the host that HTTPRoutes may attach to. Default: none."
+                              maxItems: 256
+                          description: The tenant's use of the host's ingress controllers.
+                        allowedAnnotations:
+                          type: array
+                          items:
+                            type: string
+                            description: A name, or its start followed by *.
+                            minLength: 1
+                            maxLength: 317
+                            pattern: ^[-A-Za-z0-9_./]*[*]?$
+                          description: "The annotations of pods, Services, Ingresses, routes and custom resources that go to the host. Default: none."
+                          maxItems: 256
+                        imports:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - kind
+                              - namespace
+                              - name
+                            properties:
+                              kind:
+                                type: string
+                                enum:
+                                  - Secret
+                                  - ConfigMap
+                                  - Service
+                                description: The kind of object.
+                              namespace:
+                                type: string
+                                description: Its namespace on the host.
+                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              name:
+                                type: string
+                                description: Its name on the host.
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              toNamespace:
+                                type: string
+                                description: "Its namespace in the tenant, which is made if it is missing. Default: the same."
+                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              toName:
+                                type: string
+                                description: "Its name in the tenant. Default: the same."
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Objects of the host that the tenant gets a copy of.
+                          maxItems: 256
+                        customResources:
+                          type: array
+                          items:
+                            type: string
+                            description: The name of a CustomResourceDefinition of the host, such as certificates.cert-manager.io.
+                            minLength: 1
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: The kinds whose objects go to the host's operators.
+                          maxItems: 256
+                        metrics:
+                          type: object
+                          properties:
+                            enabled:
+                              type: boolean
+                              description: "Serve the metrics API from the host's, if it has one. Default: true."
+                          description: For kubectl top and autoscaling.
+                        quota:
+                          type: object
+                          properties:
+                            hard:
+                              type: object
+                              additionalProperties:
+                                description: An amount.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                minimum: 0
+                                maxLength: 32
+                                pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                              description: "As in a ResourceQuota. Default: 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds."
+                              maxProperties: 128
+                            defaultRequests:
+                              type: object
+                              additionalProperties:
+                                description: An amount.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                minimum: 0
+                                maxLength: 32
+                                pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                              description: For a container that states none.
+                              maxProperties: 128
+                            defaultLimits:
+                              type: object
+                              additionalProperties:
+                                description: An amount.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                minimum: 0
+                                maxLength: 32
+                                pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                              description: For a container that states none.
+                              maxProperties: 128
+                          description: The quota and the default resources of the workload namespace.
+                        syncLimits:
+                          type: object
+                          properties:
+                            objects:
+                              type: integer
+                              description: "How many of the tenant's objects the syncer may hold. Default: 50000."
+                              format: int32
+                              minimum: 100
+                            bytes:
+                              description: "Their size as JSON. Default: 128Mi."
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              x-kubernetes-int-or-string: true
+                              minimum: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                            requestsPerSecond:
+                              type: integer
+                              description: "Requests to the host on its behalf. Ten seconds of them may come at once. Default: 500."
+                              format: int32
+                              minimum: 1
+                          description: The tenant's share of the syncer.
                       default: {}

@@ -19,7 +19,7 @@ spec:
             summary: Tenant {{ $labels.namespace }}/{{ $labels.cluster }} is unavailable.
         - alert: CapnTenantDegraded
           expr: |
-            max by (namespace, cluster, condition) (capn_tenant_condition{condition=~".*Ready|EtcdSpaceAvailable"}) == 0
+            max by (namespace, cluster, condition) (capn_tenant_condition{condition=~".*Ready|EtcdSpaceAvailable|WithinLimits"}) == 0
             and on (namespace, cluster) capn_tenant_condition{condition="Available"} == 1
             unless on (namespace, cluster) capn_tenant_condition{condition="Deleting"} == 1
           for: 15m

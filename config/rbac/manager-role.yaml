@@ -8,7 +8,7 @@ rules:
     resources: [clusters, machines, machinedeployments]
     verbs: [list, watch]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [nestedmachinetemplates]
+    resources: [nestedmachinetemplates, nestedallowances]
     verbs: [list, watch]
   # Finalizers, the endpoint and the provider ID.
   - apiGroups: [infrastructure.cluster.x-k8s.io]
@@ -56,7 +56,7 @@ rules:
     resources: [poddisruptionbudgets]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
+    resources: [ingresses, networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [tlsroutes]
@@ -85,11 +85,22 @@ rules:
     verbs: [get, create, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [capn-system-syncer-workloads, capn-system-syncer-handovers]
+    resourceNames: [capn-system-syncer-workloads, capn-system-syncer-handovers, capn-system-syncer-custom]
     verbs: [bind]
-  # What a deleted tenant leaves in a workload namespace that is the user's.
+  - apiGroups: [""]
+    resources: [resourcequotas, limitranges]
+    verbs: [get, create, patch, delete]
+  # Imports, and the syncer's reports.
   - apiGroups: [""]
     resources: [configmaps]
+    verbs: [get, list, watch, create, patch, delete]
+  # The kinds that tenants ask to use.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
+  # What a deleted tenant leaves in a workload namespace that is the user's.
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
     verbs: [list, delete]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]

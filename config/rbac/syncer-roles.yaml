@@ -10,6 +10,16 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingressclasses]
+    verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [list, watch]
+  # A tenant gets the definitions of the kinds that it may use.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -33,6 +43,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [list, watch]
+  # It reports a tenant that is past its limits.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, create, patch, delete]
 ---
 # The manager binds this in each workload namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -69,3 +83,25 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses, networkpolicies]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
+    verbs: [get, list]
+---
+# The manager binds this in each workload namespace too. It is empty until the host's administrator adds to it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capn-system-syncer-custom
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        nested.cluster.x-k8s.io/aggregate-to-workloads: "true"

@@ -93,6 +93,10 @@ base_images() {
   image registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint": ["/coredns"], "User": "65532:65532"}' \
     programs "$tools/coredns" /coredns
   image "$capi_image" '{"Entrypoint": ["/manager"], "User": "65532"}' programs "$tools/cluster-api" /manager
+  image "$metrics_image" '{"Entrypoint": ["/metrics-server"], "User": "65534"}' \
+    programs "$add_ons/metrics-server" /metrics-server
+  image "registry.k8s.io/kubectl:v$kubernetes_version" '{"Entrypoint": ["kubectl"]}' \
+    programs "$tools/kubectl" /usr/local/bin/kubectl
   image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
   image registry.k8s.io/etcd:3.6.5-0 '{"Cmd": ["/usr/local/bin/etcd"]}' programs "$tools/etcd" /usr/local/bin/etcd \
     "$tools/etcdctl" /usr/local/bin/etcdctl "$tools/etcdutl" /usr/local/bin/etcdutl

@@ -59,6 +59,8 @@ start_lab() {
   create_pki
   create_exec_environment
   ln -s "$nodejs/bin/node" "$state/node"
+  # Relative, because a node sees the cache at another path.
+  ln -sr "$add_ons/kube-router" "$state/kube-router"
   # A copy, so that the checkout may change or go while the lab runs.
   cp -r "$parts" "$state/boot"
 

@@ -42,6 +42,14 @@ register_node() {
 
 cni_range() { printf '[{ "subnet": "%s" }]' "$(node_pod_cidr "$@")"; }
 
+# kube-router, for its NetworkPolicy engine alone.
+enforce_policies() {
+  local family flags=(--enable-ipv4=false)
+  for family in "${families[@]}"; do flags+=("--enable-ipv$family=true" "--service-cluster-ip-range=$(service_cidr "$family")"); done
+  "$state/kube-router" --run-firewall --run-router=false --run-service-proxy=false --enable-cni=false --health-port 0 \
+    --kubeconfig "$state/kubeconfig" --hostname-override "$1" "${flags[@]}"
+}
+
 run_node() {
   local node dir values file
   node=$(node_name "$1")
@@ -65,4 +73,5 @@ run_node() {
   await 120 "the kubelet" kubectl --kubeconfig "$state/kubeconfig" wait "node/$node" \
     --for 'jsonpath={.status.addresses[0].address}'
   supervise "$node-kube-proxy" kube-proxy --config "$dir/kube-proxy.yaml"
+  supervise "$node-kube-router" enforce_policies "$node"
 }

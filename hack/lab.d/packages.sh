@@ -4,7 +4,7 @@
 install_system_packages() {
   local pair missing=()
   for pair in containerd:containerd containerd:ctr containernetworking-plugins:/usr/lib/cni/bridge iptables:iptables \
-    conntrack:conntrack iproute2:ip procps:sysctl buildah:buildah openssl:openssl jq:jq; do
+    conntrack:conntrack ipset:ipset iproute2:ip procps:sysctl buildah:buildah openssl:openssl jq:jq; do
     command -v "${pair#*:}" >/dev/null || missing+=("${pair%:*}")
   done
   # It goes into images alone, so the dynamically linked one will not do.

@@ -4,6 +4,7 @@
 kubernetes_version=1.34.3
 capi_version=$(awk '$1 == "sigs.k8s.io/cluster-api" && $2 ~ /^v/ { print $2 }' "$repo/hack/tools/go.mod")
 capi_image=registry.k8s.io/cluster-api/cluster-api-controller:$capi_version
+metrics_image=registry.k8s.io/metrics-server/metrics-server:v0.8.1
 
 need_micromamba() { need micromamba "see https://mamba.readthedocs.io"; }
 need_go() { need go "see https://go.dev/doc/install"; }
@@ -44,6 +45,8 @@ go_module() {
   GOWORK=off quietly go mod download "$1"
   GOWORK=off go list -m -f '{{.Dir}}' "$1"
 }
+
+add_ons() { go_tools add-ons "$parts/add-ons"; }
 
 # The version that a release stamps into its programs.
 capi_ldflags() {

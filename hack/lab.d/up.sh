@@ -53,6 +53,7 @@ install_programs() {
   install_system_packages
   load_kernel_modules
   tools=$(tools)
+  add_ons=$(add_ons)
   nodejs=$(nodejs)
   # Last on PATH, so it is used only where the caller has no Node.
   PATH=$PATH:$nodejs/bin
@@ -64,6 +65,7 @@ install_add_ons() {
   render "$parts/manifests/coredns.yaml" "DNS_IP=$(primary dns_ip)" "DNS_DOMAIN=${options[dns-domain]}" | apply
   apply <"$parts/manifests/kubelet-access.yaml"
   apply <"$parts/manifests/storage-class.yaml"
+  render "$parts/manifests/metrics-server.yaml" "IMAGE=$metrics_image" | apply
   install_ingress
   install_core
   touch "$state/installed"
@@ -72,6 +74,7 @@ install_add_ons() {
 await_add_ons() {
   await_deployments kube-system capi-system traefik
   await 60 "Cluster API's webhooks" core_webhooks_answer
+  await 60 "the metrics API" kube wait --for condition=Available apiservice/v1beta1.metrics.k8s.io
   await 30 "a load balancer address; see $state/logs/cloud.log" ingress_has_address
 }
 

@@ -2,6 +2,7 @@ import * as Type from 'typebox/type';
 import { groupOf } from '../kube/objects.js';
 import { CLUSTER_NAME_LABEL, CONTRACT_LABEL } from './cluster-api.js';
 import { API_VERSION, type Column, conditionColumn, type Kind } from './kind.js';
+import { NESTED_ALLOWANCES } from './nested-allowance.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from './nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from './nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from './nested-cluster.js';
@@ -18,6 +19,7 @@ export const KINDS: readonly Kind[] = [
   NESTED_BACKUPS,
   NESTED_BACKUP_SCHEDULES,
   NESTED_RESTORES,
+  NESTED_ALLOWANCES,
 ];
 
 export interface Definition {
@@ -37,7 +39,7 @@ const HEADER = { apiVersion: Type.String(), kind: Type.String(), metadata: { typ
 
 function definition(
   group: string,
-  names: { kind: string; plural: string; shortName: string },
+  names: { kind: string; plural: string; shortName: string; clusterWide?: boolean },
   version: object,
 ): Definition {
   const { kind, plural, shortName } = names;
@@ -47,7 +49,7 @@ function definition(
     metadata: { name: `${plural}.${group}`, labels: { [CONTRACT_LABEL]: API_VERSION } },
     spec: {
       group,
-      scope: 'Namespaced',
+      scope: names.clusterWide ? 'Cluster' : 'Namespaced',
       names: {
         kind,
         listKind: `${kind}List`,
@@ -67,14 +69,13 @@ function objectDefinition(kind: Kind): Definition {
     statusReplicasPath: '.status.replicas',
     labelSelectorPath: '.status.selector',
   };
+  const cluster = kind.templateSpec ? CLUSTER : { ...CLUSTER, jsonPath: '.spec.clusterName' };
+  const columns = kind.clusterWide
+    ? kind.columns
+    : [cluster, ...kind.columns, conditionColumn('Paused', 'Paused', 'status', 1)];
   return definition(groupOf(kind.apiVersion), kind, {
-    additionalPrinterColumns: [
-      kind.templateSpec ? CLUSTER : { ...CLUSTER, jsonPath: '.spec.clusterName' },
-      ...kind.columns,
-      conditionColumn('Paused', 'Paused', 'status', 1),
-      AGE,
-    ],
-    subresources: { status: {}, ...(kind.scalable && { scale }) },
+    additionalPrinterColumns: [...columns, AGE],
+    ...(kind.status && { subresources: { status: {}, ...(kind.scalable && { scale }) } }),
     schema: {
       openAPIV3Schema: {
         type: 'object',

@@ -16,9 +16,49 @@ const settings: TenantSettings = {
   machines: { worker: { nodeSelector: { zone: 'a' }, tolerations: [{ key: 'a', tolerationSeconds: 5 }] } },
   mirrorClasses: true,
   allowedEndpointRanges: [],
+  allowedExternalRanges: [],
+  allowedAnnotations: ['example.test/*'],
+  workloadNamespaceUid: 'uid',
+  pods: {
+    allowPrivileged: false,
+    allowedRuntimeClasses: [],
+    allowedTaints: [],
+    priorityClasses: { high: 'tenant-high' },
+    serviceAccounts: [{ namespace: 'a', name: 'b', hostName: 'c', podLabels: { d: 'e' } }],
+  },
+  network: { isolated: true, allowedEgressRanges: [], allowedEgressNamespaces: [], allowedIngressRanges: [] },
+  policiesIgnored: false,
+  ingress: { allowedHostnames: [], allowedGateways: [{ namespace: 'a', name: 'b' }] },
+  customKinds: [
+    {
+      definition: 'as.b.test',
+      apiVersion: 'b.test/v1',
+      kind: 'A',
+      plural: 'as',
+      hasStatusPath: true,
+      references: [{ path: 'spec.a[].b', kind: 'Secret' }],
+    },
+  ],
+  importedServices: [
+    {
+      target: { namespace: 'a', name: 'b' },
+      hostNamespace: 'c',
+      addresses: ['10.96.0.1'],
+      ports: [{ port: 80, targetPort: 'web' }],
+    },
+  ],
+  importedCopies: [],
+  metrics: true,
+  limits: { objects: 100, bytes: 1000, requestsPerSecond: 1 },
 };
 const credential = (name: string) => ({ ca: `${name} ca`, cert: `${name} cert`, key: `${name} key` });
-const handover = { id: 'demo', settings, client: credential('client'), gateway: credential('gateway') };
+const handover = {
+  id: 'demo',
+  settings,
+  client: credential('client'),
+  gateway: credential('gateway'),
+  proxyCa: 'proxy ca',
+};
 const reader = handoverReader();
 const read = (texts: Record<string, string> = {}) =>
   reader({ metadata: { name: 'demo' }, data: encodeSecretData({ ...handoverTexts(handover), ...texts }) });

@@ -2,6 +2,7 @@ import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
 import type { Secret } from '../kube/resources.js';
 import { secretText } from '../kube/secret-data.js';
+import { AccountMapping, GatewayName, Reference } from './isolation.js';
 import { NODE_MODES, NodeSelector } from './nested-cluster.js';
 import { MachinePlacement } from './nested-machine.js';
 import { choice, DNS_NAME_PATTERN, mapOf } from './schema.js';
@@ -10,6 +11,36 @@ import { choice, DNS_NAME_PATTERN, mapOf } from './schema.js';
 // During an upgrade either may be the newer one, so fields are only ever added, and unknown ones are ignored.
 
 const name = Type.String({ pattern: DNS_NAME_PATTERN });
+
+const texts = Type.Array(Type.String());
+
+/** A kind that is served on the host, and whose objects go there. */
+const CustomKind = Type.Object({
+  definition: name,
+  apiVersion: Type.String({ pattern: '^[-a-z0-9.]+/[-a-z0-9]+$' }),
+  kind: Type.String(),
+  plural: name,
+  hasStatusPath: Type.Boolean(),
+  references: Type.Array(Reference),
+});
+export type CustomKind = Type.Static<typeof CustomKind>;
+
+const ImportedService = Type.Object({
+  target: Type.Object({ namespace: name, name }),
+  hostNamespace: name,
+  addresses: texts,
+  selector: Type.Optional(mapOf(Type.String(), {})),
+  ports: Type.Array(
+    Type.Object({
+      name: Type.Optional(Type.String()),
+      protocol: Type.Optional(Type.String()),
+      appProtocol: Type.Optional(Type.String()),
+      port: Type.Integer(),
+      targetPort: Type.Optional(Type.Union([Type.Integer(), Type.String()])),
+    }),
+  ),
+});
+export type ImportedService = Type.Static<typeof ImportedService>;
 
 const TenantSettings = Type.Object({
   format: Type.Integer({ minimum: 1, maximum: 1 }),
@@ -28,7 +59,40 @@ const TenantSettings = Type.Object({
   machines: mapOf(MachinePlacement, {}),
   mirrorClasses: Type.Boolean(),
   allowedClasses: Type.Optional(Type.Array(Type.String())),
-  allowedEndpointRanges: Type.Array(Type.String()),
+  allowedEndpointRanges: texts,
+  allowedExternalRanges: texts,
+  allowedAnnotations: texts,
+  workloadNamespaceUid: Type.String(),
+  pods: Type.Object({
+    allowPrivileged: Type.Boolean(),
+    allowedRuntimeClasses: texts,
+    allowedTaints: texts,
+    priorityClasses: mapOf(Type.String(), {}),
+    serviceAccounts: Type.Array(
+      Type.Object({ ...AccountMapping.properties, podLabels: Type.Optional(mapOf(Type.String(), {})) }),
+    ),
+  }),
+  network: Type.Object({
+    isolated: Type.Boolean(),
+    allowedEgressRanges: texts,
+    allowedEgressNamespaces: texts,
+    allowedIngressRanges: texts,
+  }),
+  /** The host has been seen to ignore a NetworkPolicy. */
+  policiesIgnored: Type.Boolean(),
+  ingress: Type.Object({
+    allowedHostnames: texts,
+    allowedClasses: Type.Optional(texts),
+    allowedGateways: Type.Array(GatewayName),
+  }),
+  /** Only while there are Gateways to attach to. */
+  routeKind: Type.Optional(CustomKind),
+  customKinds: Type.Array(CustomKind),
+  importedServices: Type.Array(ImportedService),
+  /** The Secrets and ConfigMaps that wait in the workload namespace, as `Kind/namespace/name` in the tenant. */
+  importedCopies: texts,
+  metrics: Type.Boolean(),
+  limits: Type.Object({ objects: Type.Number(), bytes: Type.Number(), requestsPerSecond: Type.Number({ minimum: 1 }) }),
 });
 export type TenantSettings = Type.Static<typeof TenantSettings>;
 
@@ -46,15 +110,22 @@ export interface Handover {
   readonly client: Credential;
   /** What the gateway serves to this tenant's API server. */
   readonly gateway: Credential;
+  /** What verifies the API server when it calls the metrics API. */
+  readonly proxyCa: string;
 }
 
-export function handoverTexts({ settings, client, gateway }: Omit<Handover, 'id'>): Record<string, string> {
+export function handoverTexts({ settings, client, gateway, proxyCa }: Omit<Handover, 'id'>): Record<string, string> {
   const files = (stem: string, { ca, cert, key }: Credential): Record<string, string> => ({
     [`${stem}-ca.crt`]: ca,
     [`${stem}.crt`]: cert,
     [`${stem}.key`]: key,
   });
-  return { 'settings.json': JSON.stringify(settings), ...files('client', client), ...files('gateway', gateway) };
+  return {
+    'settings.json': JSON.stringify(settings),
+    ...files('client', client),
+    ...files('gateway', gateway),
+    'proxy-ca.crt': proxyCa,
+  };
 }
 
 /** Returns a function that reads a hand-over Secret, and throws with the cause if it is not one. */
@@ -74,6 +145,12 @@ export function handoverReader(): (secret: Secret) => Handover {
     });
     const settings: unknown = JSON.parse(text('settings.json'));
     if (!validate(settings)) throw new Error(ajv.errorsText(validate.errors, { dataVar: 'settings.json' }));
-    return { id: secret.metadata.name, settings, client: credential('client'), gateway: credential('gateway') };
+    return {
+      id: secret.metadata.name,
+      settings,
+      client: credential('client'),
+      gateway: credential('gateway'),
+      proxyCa: text('proxy-ca.crt'),
+    };
   };
 }

@@ -25,12 +25,15 @@ export interface Kind<T extends ProviderObject = ProviderObject> extends Resourc
   readonly spec: Type.TSchema;
   /** The body of the template kind. Only the kinds that Cluster API clones have one. */
   readonly templateSpec?: Type.TSchema;
-  readonly status: Type.TSchema;
+  /** Left out for a kind that is only read. */
+  readonly status?: Type.TSchema;
   readonly templateStatus?: Type.TSchema;
   /** Rules that need more of the object than one field. */
   readonly rules?: readonly Rule[];
   readonly columns: readonly Column[];
   readonly scalable?: boolean;
+  /** It belongs to no namespace and no Cluster. */
+  readonly clusterWide?: boolean;
 }
 
 export function conditionColumn(name: string, type: string, field = 'status', priority?: 1): Column {

@@ -40,6 +40,15 @@ export const MOVE_LABEL = `${DOMAIN}/for-move`;
 
 /** On a workload namespace and on all that is in it for a tenant: the tenant's ID. */
 export const TENANT_LABEL = `${DOMAIN}/tenant`;
+/** On a workload namespace: the Pod Security level that we set. Any other is its administrator's, and stays. */
+export const POD_SECURITY_ANNOTATION = `${DOMAIN}/pod-security`;
+/** On the copy of an imported object, in the workload namespace and in the tenant. */
+export const IMPORTED_LABEL = `${DOMAIN}/imported`;
+/** On that copy in the workload namespace: its name in the tenant as `namespace/name`, and a Secret's type. */
+export const IMPORT_TARGET_ANNOTATION = `${DOMAIN}/import-as`;
+export const IMPORT_TYPE_ANNOTATION = `${DOMAIN}/import-type`;
+/** On a ClusterRole of the host's administrator, whose rights the provider then has in workload namespaces. */
+export const CUSTOM_RIGHTS_LABEL = `${DOMAIN}/aggregate-to-workloads`;
 /** A host admin's consent, on an existing namespace, to run workloads of Clusters in the namespace that it names. */
 export const WORKLOADS_FOR_LABEL = `${DOMAIN}/workloads-for`;
 /** On a tenant Node that is a NestedMachine. The tenant's scheduler uses no others. */

@@ -5,6 +5,7 @@ import { digest } from '../kube/digest.js';
 
 export const API_PORT = 6443;
 export const ETCD_PORT = 2379;
+export const CONTROLLER_MANAGER_PORT = 10257;
 
 const DNS_LABEL = /^[a-z]([-a-z0-9]*[a-z0-9])?$/;
 const LONGEST_LABEL = 63;
@@ -123,6 +124,9 @@ export const SERVICE_ADMISSION_PATH = '/admit/services';
 /** The host ServiceAccount of every tenant pod. It has no rights and its token is never mounted. */
 export const WORKLOAD_ACCOUNT = 'capn-workload';
 export const SYNCER_USER = 'capn:syncer';
+export const FRONT_PROXY_USER = 'front-proxy-client';
+export const METRICS_GROUP = 'metrics.k8s.io';
+export const HTTP_ROUTES_DEFINITION = 'httproutes.gateway.networking.k8s.io';
 
 /** Holds a Secret and a gateway name for each tenant, and nothing else. */
 export const handoverNamespace = (providerNamespace: string): string =>
@@ -131,3 +135,10 @@ export const handoverNamespace = (providerNamespace: string): string =>
 /** The gateway tells tenants apart by the name that they dial. */
 export const gatewayHost = (id: string, providerNamespace: string): string =>
   serviceHost(id, handoverNamespace(providerNamespace));
+
+/** The Service in a tenant behind its metrics API. Its API server gives the gateway this name, and expects it back. */
+export const metricsService = (id: string): { namespace: string; name: string } => ({
+  namespace: 'kube-system',
+  name: id,
+});
+export const metricsHost = (id: string): string => serviceHost(id, metricsService(id).namespace);

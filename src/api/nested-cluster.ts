@@ -1,5 +1,6 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
+import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './isolation.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
 import {
   choice,
@@ -10,6 +11,9 @@ import {
   imageName,
   LABEL_KEY_PATTERN,
   labelMap,
+  listOf,
+  namePattern,
+  namespaceName,
   objectName,
   port,
   rules,
@@ -47,10 +51,9 @@ const Spec = fields({
     { host: hostOrAddress('The address.'), port: port('The port.') },
     { description: "The API server's address, which Cluster API copies once. Default: its Service's name." },
   ),
-  workloadNamespace: text("The host namespace of the tenant's pods, Services and claims. Default: one made for it.", {
-    maxLength: 63,
-    pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$',
-  }),
+  workloadNamespace: namespaceName(
+    "The host namespace of the tenant's pods, Services and claims. Default: one made for it.",
+  ),
   nodes: fields(
     {
       mode: choice(
@@ -80,6 +83,10 @@ const Spec = fields({
         description: "Where a Service with no selector may lead, besides the tenant's own pods. Default: nowhere.",
         maxItems: 256,
       }),
+      allowedExternalRanges: listOf(
+        cidr(),
+        'The addresses that a Service may claim as externalIPs or loadBalancerIP. Default: none.',
+      ),
     },
     { description: "The tenant's Services." },
   ),
@@ -87,7 +94,23 @@ const Spec = fields({
     { image: imageName("CoreDNS. Default: the upstream image, from the control plane's imageRegistry.") },
     { description: "The tenant's DNS server." },
   ),
+  pods: Pods,
+  network: Network,
+  ingress: Ingress,
+  allowedAnnotations: listOf(
+    namePattern(),
+    'The annotations of pods, Services, Ingresses, routes and custom resources that go to the host. Default: none.',
+  ),
+  imports: listOf(Import, 'Objects of the host that the tenant gets a copy of.'),
+  customResources: listOf(definitionName(), "The kinds whose objects go to the host's operators."),
+  metrics: fields(
+    { enabled: Type.Boolean({ description: "Serve the metrics API from the host's, if it has one. Default: true." }) },
+    { description: 'For kubectl top and autoscaling.' },
+  ),
+  quota: Quota,
+  syncLimits: SyncLimits,
 });
+export type NestedClusterSpec = Type.Static<typeof Spec>;
 
 const Status = fields({
   ...commonStatus,
@@ -105,7 +128,7 @@ const Status = fields({
 });
 
 export interface NestedCluster extends KubeObject {
-  spec?: Type.Static<typeof Spec>;
+  spec?: NestedClusterSpec;
   status?: Type.Static<typeof Status>;
 }
 

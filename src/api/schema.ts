@@ -75,6 +75,23 @@ export function objectName(description: string): Type.TString {
   return text(description, { pattern: DNS_NAME_PATTERN });
 }
 
+export function namespaceName(description: string): Type.TString {
+  return text(description, { maxLength: 63, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' });
+}
+
+export function listOf<Item extends Type.TSchema>(item: Item, description: string): Type.TArray<Item> {
+  return Type.Array(item, { description, maxItems: 256 });
+}
+
+/** A name or a key, or the start of some followed by `*`. */
+export function namePattern(): Type.TString {
+  return text('A name, or its start followed by *.', { maxLength: 317, pattern: '^[-A-Za-z0-9_./]*[*]?$' });
+}
+
+export function hostnamePattern(): Type.TString {
+  return text('A DNS name, or *. and a domain.', { pattern: `^([*][.])?${DNS_NAME}$` });
+}
+
 export function cidr(): Type.TString {
   return text('A range of addresses.', {
     maxLength: 64,

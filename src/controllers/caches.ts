@@ -12,6 +12,7 @@ import {
 } from '../api/cluster-api.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../api/labels.js';
 import { handoverNamespace } from '../api/names.js';
+import { NESTED_ALLOWANCES, type NestedAllowance } from '../api/nested-allowance.js';
 import {
   NESTED_BACKUP_SCHEDULES,
   NESTED_BACKUPS,
@@ -49,6 +50,9 @@ export type Caches = Readonly<{
   backups: Informer<NestedBackup>;
   schedules: Informer<NestedBackupSchedule>;
   restores: Informer<NestedRestore>;
+  allowances: Informer<NestedAllowance>;
+  /** What the syncer has to say of a tenant. */
+  reports: Informer<core.ConfigMap>;
   // These hold only what the manager made, so its memory does not grow with the host.
   handovers: Informer<core.Secret>;
   secrets: Informer<core.Secret>;
@@ -58,6 +62,7 @@ export type Caches = Readonly<{
   statefulSets: Informer<core.StatefulSet>;
   deployments: Informer<core.Deployment>;
   budgets: Informer<core.DisruptionBudget>;
+  policies: Informer<core.NetworkPolicy>;
   jobs: Informer<core.Job>;
   pods: Informer<core.Pod>;
 }>;
@@ -108,17 +113,16 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
       indexes: { [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster },
     });
   };
+  const handedOver = { log, namespace: handoverNamespace(providerNamespace), labelSelector: TENANT_LABEL };
   return {
     clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef]),
     machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
     machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
     machineTemplates: all(NESTED_MACHINE_TEMPLATES),
     nodes: new Informer(client, core.NODES, { log, trim: leanNode }),
-    handovers: new Informer(client, core.SECRETS, {
-      log,
-      namespace: handoverNamespace(providerNamespace),
-      labelSelector: TENANT_LABEL,
-    }),
+    handovers: new Informer(client, core.SECRETS, handedOver),
+    reports: new Informer(client, core.CONFIG_MAPS, handedOver),
+    allowances: new Informer(client, NESTED_ALLOWANCES, { log }),
     nestedClusters: all(NESTED_CLUSTERS),
     controlPlanes: all(NESTED_CONTROL_PLANES),
     nestedMachines: all(NESTED_MACHINES),
@@ -133,6 +137,7 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
     statefulSets: ours(core.STATEFUL_SETS),
     deployments: ours(core.DEPLOYMENTS),
     budgets: ours(core.DISRUPTION_BUDGETS),
+    policies: ours(core.NETWORK_POLICIES),
     jobs: ours(core.JOBS),
     pods: ours(core.PODS),
   };

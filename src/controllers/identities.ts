@@ -1,4 +1,4 @@
-import { SYNCER_USER } from '../api/names.js';
+import { FRONT_PROXY_USER, SYNCER_USER } from '../api/names.js';
 import type { Profile } from '../pki/certificate.js';
 
 // Who each client is to the tenant. They are distinct so that its audit log can tell them apart.
@@ -19,7 +19,7 @@ export const CONTROLLER_MANAGER_PROFILE = client('system:kube-controller-manager
 export const SCHEDULER_PROFILE = client('system:kube-scheduler');
 export const SYNCER_PROFILE = client(SYNCER_USER, 'system:masters');
 export const GATEWAY_CLIENT_PROFILE = client('kube-apiserver-kubelet-client');
-export const FRONT_PROXY_PROFILE = client('front-proxy-client');
+export const FRONT_PROXY_PROFILE = client(FRONT_PROXY_USER);
 export const ETCD_CLIENT_PROFILE = client('kube-apiserver-etcd-client');
 export const ETCD_MANAGER_PROFILE = client('capn:manager');
 

@@ -1,4 +1,3 @@
-import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { createServer } from 'node:https';
@@ -8,17 +7,27 @@ import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tl
 import type { Logger } from 'pino';
 import type { Handover } from '../api/handover.js';
 import { SERVICE_ADMISSION_PATH } from '../api/names.js';
+import type { Client } from '../kube/client.js';
+import type { Clock } from '../kube/clock.js';
+import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
 import type { Home } from '../syncer/naming.js';
 import { readBody } from './body.js';
+import { authorityOf, callerOf, type Door, doorNamed } from './callers.js';
+import { answerMetrics } from './metrics-api.js';
+import { parseMetricsRequest } from './metrics-routes.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { Rejection } from './rejection.js';
 import { serviceAdmission } from './service-admission.js';
+import { Turnstile } from './turnstile.js';
 
 export interface GatewayOptions {
   readonly listen: { readonly host?: string; readonly port: number };
   readonly host: Host;
   readonly tenant: (id: string) => Handover | undefined;
+  /** Opens a client to a tenant. */
+  readonly connect: (endpoint: Endpoint) => Client;
+  readonly now: Clock;
   readonly log: Logger;
 }
 
@@ -28,26 +37,14 @@ export interface Gateway {
   readonly close: () => void;
 }
 
-/** The HTTPS side that tenant API servers call. It keeps no state, so any replica can answer. */
-export async function serveGateway({ listen, host, tenant, log }: GatewayOptions): Promise<Gateway> {
+const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
+
+/** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
+export async function serveGateway({ listen, host, tenant, connect, now, log }: GatewayOptions): Promise<Gateway> {
   const admit = serviceAdmission(host.api);
-  const contexts = new WeakMap<Handover, SecureContext>();
-
-  function named(serverName: unknown): Handover | undefined {
-    const handover = typeof serverName === 'string' ? tenant(serverName.split('.')[0] ?? '') : undefined;
-    return handover?.settings.gatewayHost === serverName ? handover : undefined;
-  }
-
-  /** Checked at each request and not only in the handshake: a TLS session can be resumed under another name. */
-  function caller(incoming: IncomingMessage): Home {
-    const socket = incoming.socket as TLSSocket;
-    const handover = named(socket.servername);
-    const peer = socket.getPeerX509Certificate();
-    if (!handover || !socket.authorized || !peer?.verify(new X509Certificate(handover.gateway.ca).publicKey)) {
-      throw new Rejection(401, "only a tenant's own API server may call its gateway");
-    }
-    return { id: handover.id, namespace: handover.settings.workloadNamespace };
-  }
+  const turnstile = new Turnstile();
+  const contexts = { kubelet: new WeakMap<Handover, SecureContext>(), metrics: new WeakMap<Handover, SecureContext>() };
+  const caller = (incoming: IncomingMessage): Door => callerOf(incoming.socket as TLSSocket, tenant);
 
   function rejectionOf(error: unknown): Rejection {
     if (error instanceof Rejection) return error;
@@ -55,25 +52,56 @@ export async function serveGateway({ listen, host, tenant, log }: GatewayOptions
     return new Rejection(502, 'the gateway cannot reach the host');
   }
 
+  async function metrics(handover: Handover, { method, url = '' }: IncomingMessage): Promise<object> {
+    const request = method === 'GET' && handover.settings.metrics && parseMetricsRequest(url);
+    if (!request) throw new Rejection(404, 'the metrics API has no such path');
+    const { settings, client } = handover;
+    const api = connect(certificateEndpoint(settings.server, client.ca, client));
+    return answerMetrics({ home: homeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
+      api.close(),
+    );
+  }
+
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const home = caller(incoming);
-    if (incoming.url?.split('?')[0] !== SERVICE_ADMISSION_PATH) return streamLogs(host, home, incoming, response);
-    const review = await admit(home, await readBody(incoming));
-    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(review));
+    const { handover, kind } = caller(incoming);
+    const isCall = kind === 'metrics' || incoming.url?.split('?')[0] === SERVICE_ADMISSION_PATH;
+    const leave = await turnstile.enter(handover, isCall ? 'call' : 'stream');
+    try {
+      if (!isCall) return await streamLogs(host, homeOf(handover), incoming, response);
+      const body =
+        kind === 'metrics'
+          ? await metrics(handover, incoming)
+          : await admit(homeOf(handover), handover.settings, await readBody(incoming));
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    } finally {
+      leave();
+    }
+  }
+
+  async function upgrade(incoming: IncomingMessage, socket: Duplex): Promise<void> {
+    const { handover, kind } = caller(incoming);
+    if (kind !== 'kubelet') throw new Rejection(404, 'the metrics API has no such path');
+    const closed = new Promise((resolve) => socket.once('close', resolve));
+    void closed.then(await turnstile.enter(handover, 'stream'));
+    await splice(host, homeOf(handover), incoming, socket);
   }
 
   const server = createServer({
     requestCert: true,
-    // A stranger is told why, by `caller`.
+    // A stranger is told why, by `callerOf`.
     rejectUnauthorized: false,
     keepAlive: true,
     keepAliveInitialDelay: 30_000,
     SNICallback: (serverName, done) => {
       try {
-        const handover = named(serverName);
-        if (!handover) throw new Error('no such tenant');
-        if (!contexts.has(handover)) contexts.set(handover, createSecureContext(handover.gateway));
-        done(null, contexts.get(handover));
+        const door = doorNamed(serverName, tenant);
+        if (!door) throw new Error('no such tenant');
+        const { handover, kind } = door;
+        if (!contexts[kind].has(handover)) {
+          contexts[kind].set(handover, createSecureContext({ ...handover.gateway, ca: authorityOf(door) }));
+          turnstile.keepOnly((id) => tenant(id) !== undefined);
+        }
+        done(null, contexts[kind].get(handover));
       } catch (error) {
         done(error as Error);
       }
@@ -90,7 +118,7 @@ export async function serveGateway({ listen, host, tenant, log }: GatewayOptions
   });
   server.on('upgrade', (incoming, socket, head) => {
     socket.on('error', () => socket.destroy()).unshift(head);
-    (async () => splice(host, caller(incoming), incoming, socket))().catch((error: unknown) => {
+    upgrade(incoming, socket).catch((error: unknown) => {
       if (socket.destroyed) return;
       const { status, message } = rejectionOf(error);
       const headers = `content-type: text/plain\r\ncontent-length: ${Buffer.byteLength(message)}\r\nconnection: close`;

@@ -1,14 +1,15 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
 import { TENANT_LABEL } from '../api/labels.js';
+import { mapOf } from '../api/schema.js';
 import type { Client } from '../kube/client.js';
 import { hasCode, isConflict, messageOf } from '../kube/errors.js';
 import { isDeleting } from '../kube/objects.js';
 import { SERVICES, type Service, type ServiceSpec } from '../kube/resources.js';
 import type { Home } from '../syncer/naming.js';
-import { Refusal } from '../syncer/refusal.js';
+import { Refusal, withSetting } from '../syncer/refusal.js';
 import { withAddresses, withNodePorts } from '../syncer/services/allocation.js';
-import { needsHost, translateService } from '../syncer/services/translate.js';
+import { needsHost, type ServiceRights, translateService } from '../syncer/services/translate.js';
 import { Rejection } from './rejection.js';
 
 const Review = Type.Object({
@@ -17,10 +18,16 @@ const Review = Type.Object({
     namespace: Type.String({ maxLength: 63 }),
     dryRun: Type.Optional(Type.Boolean()),
     object: Type.Object({
-      metadata: Type.Object({ name: Type.Optional(Type.String({ maxLength: 253 })) }),
+      metadata: Type.Object({
+        name: Type.Optional(Type.String({ maxLength: 253 })),
+        annotations: Type.Optional(mapOf(Type.String(), {})),
+      }),
       spec: Type.Object({
         ports: Type.Optional(Type.Array(Type.Object({}))),
         clusterIPs: Type.Optional(Type.Array(Type.String())),
+        externalIPs: Type.Optional(Type.Array(Type.String())),
+        loadBalancerIP: Type.Optional(Type.String()),
+        ipFamilies: Type.Optional(Type.Array(Type.String())),
         selector: Type.Optional(Type.Object({}, { additionalProperties: Type.String() })),
       }),
     }),
@@ -44,10 +51,10 @@ function completed(asked: ServiceSpec, allocated: ServiceSpec): ServiceSpec {
  * Gets the host Service, or creates it. One that exists is never changed, since this request may yet fail.
  * The syncer claims a new one once the tenant has stored its Service, and otherwise removes it.
  */
-async function reserve(host: Client, home: Home, service: Service): Promise<Verdict> {
+async function reserve(host: Client, home: Home, rights: ServiceRights, service: Service): Promise<Verdict> {
   const asked = service.spec ?? {};
   try {
-    const wanted = translateService(home, service);
+    const wanted = translateService(home, service, rights);
     const existing = await host.get(SERVICES, wanted.metadata);
     if (!existing) return { spec: completed(asked, (await host.create(SERVICES, wanted)).spec ?? {}) };
     const fits =
@@ -63,14 +70,14 @@ async function reserve(host: Client, home: Home, service: Service): Promise<Verd
       /is invalid: (.*spec\.(clusterIP|ports\[\d+\]\.nodePort|healthCheckNodePort).*)/.exec(messageOf(error));
     if (taken) return { denial: `the host, which allocates Service addresses and node ports, says: ${taken[1]}` };
     const full = hasCode(error, 403) && /exceeded quota.*/.exec(messageOf(error));
-    if (full) return { denial: `the host has no room for it: ${full[0]}` };
+    if (full) return { denial: `the host has no room for it: ${withSetting(full[0])}` };
     if (error instanceof Refusal || isConflict(error) || hasCode(error, 400, 403, 422)) return {};
     throw error;
   }
 }
 
 /** Returns the function that answers one AdmissionReview of a Service. */
-export function serviceAdmission(host: Client): (home: Home, body: string) => Promise<object> {
+export function serviceAdmission(host: Client): (home: Home, rights: ServiceRights, body: string) => Promise<object> {
   const ajv = new Ajv();
   const validate = ajv.compile<Type.Static<typeof Review>>(Review);
   const parse = (body: string): unknown => {
@@ -80,14 +87,16 @@ export function serviceAdmission(host: Client): (home: Home, body: string) => Pr
       throw new Rejection(400, 'the body is not JSON');
     }
   };
-  return async (home, body) => {
+  return async (home, rights, body) => {
     const review = parse(body);
     if (!validate(review))
       throw new Rejection(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
     const { uid, namespace, dryRun, object } = review.request;
     // A name that is still to be generated cannot be reserved. The syncer gives that Service its address.
-    const service = { metadata: { namespace, name: object.metadata.name ?? '' }, spec: object.spec as ServiceSpec };
-    const verdict = !dryRun && service.metadata.name && needsHost(service) ? await reserve(host, home, service) : {};
+    const { name = '', annotations } = object.metadata;
+    const service = { metadata: { namespace, name, annotations }, spec: object.spec as ServiceSpec };
+    const verdict =
+      !dryRun && service.metadata.name && needsHost(service) ? await reserve(host, home, rights, service) : {};
     const patch =
       'spec' in verdict &&
       Buffer.from(JSON.stringify([{ op: 'replace', path: '/spec', value: verdict.spec }])).toString('base64');

@@ -9,7 +9,7 @@ export interface ListOptions {
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
-  /** Objects a request. Default: 500. */
+  /** Objects a request, or fewer if they are large. Default: 500. */
   readonly pageSize?: number;
   readonly signal?: AbortSignal;
 }
@@ -40,9 +40,21 @@ export type JsonPatch = readonly { op: 'add' | 'remove' | 'replace' | 'test'; pa
 
 const THROTTLED_TRIES = 5;
 
+// Room for the largest object that an API server stores, with every character escaped.
+const LONGEST_ANSWER = 16 << 20;
+
+class TooLong extends Error {
+  constructor() {
+    super(`the answer is longer than ${LONGEST_ANSWER >> 20} MiB`);
+  }
+}
+
 async function readAll(response: Response): Promise<string> {
   let text = '';
-  for await (const chunk of response.body) text += chunk;
+  for await (const chunk of response.body) {
+    text += chunk;
+    if (text.length > LONGEST_ANSWER) throw new TooLong();
+  }
   return text;
 }
 
@@ -94,6 +106,12 @@ export class Client {
     this.#transport.close();
   }
 
+  /** A client on the same connections, whose every request first waits for `admit`. Closing it does nothing. */
+  behind(admit: () => Promise<void>): Client {
+    const send: Transport['send'] = (request) => admit().then(() => this.#transport.send(request));
+    return new Client({ send, close: () => undefined }, this.#fieldManager);
+  }
+
   /** Any path, such as `/readyz`. */
   text(path: string): Promise<string> {
     return this.#read(`get ${path}`, { method: 'GET', path }, (text) => text);
@@ -112,9 +130,21 @@ export class Client {
 
   async *pages<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): AsyncGenerator<Page<T>> {
     let token: string | undefined;
+    let limit = options.pageSize ?? 500;
+    const next = async (): Promise<Page<T>> => {
+      try {
+        return await this.#json(
+          `list ${resource.plural}`,
+          this.#collection(resource, options, { limit, continue: token }),
+        );
+      } catch (error) {
+        if (limit === 1 || !((error as Error).cause instanceof TooLong)) throw error;
+        limit = Math.ceil(limit / 8);
+        return next();
+      }
+    };
     do {
-      const request = this.#collection(resource, options, { limit: options.pageSize ?? 500, continue: token });
-      const page = await this.#json<Page<T>>(`list ${resource.plural}`, request);
+      const page = await next();
       // Items of built-in lists come without these, while watched objects have them.
       for (const item of page.items) Object.assign(item, { apiVersion: resource.apiVersion, kind: resource.kind });
       yield page;
@@ -143,6 +173,7 @@ export class Client {
         const lines = chunk.split('\n');
         lines[0] = partial + lines[0];
         partial = lines.pop() ?? '';
+        if (partial.length > LONGEST_ANSWER) throw new TooLong();
         for (const line of lines) {
           const event = parseJson<WatchEvent<T> | { type: 'ERROR'; object: Status }>(line);
           if (event.type === 'ERROR') throw new ApiError(action, event.object);

@@ -1,6 +1,15 @@
 import { parseQuantity } from './quantity.js';
 
-const QUANTITY_FIELDS = new Set(['requests', 'limits', 'sizeLimit', 'capacity', 'allocatable']);
+const QUANTITY_FIELDS = new Set([
+  'requests',
+  'limits',
+  'sizeLimit',
+  'capacity',
+  'allocatable',
+  'hard',
+  'default',
+  'defaultRequest',
+]);
 
 function isEmpty(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).every(isEmpty) : !value;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
+import { type CacheBudget, NO_USAGE, plus, type Usage } from './cache-budget.js';
 import type { Client, ListOptions } from './client.js';
 import { backoff, sleep } from './clock.js';
 import { ApiError, hasCode, messageOf } from './errors.js';
@@ -11,6 +12,7 @@ export interface InformerOptions<T> extends Omit<ListOptions, 'signal'> {
   readonly indexes?: Readonly<Record<string, Indexer<T>>>;
   /** Cuts an object down to what is needed, before it is cached. */
   readonly trim?: (object: T) => T;
+  readonly budget?: CacheBudget;
 }
 
 /** Called with the object's last known state, deletions included, and the state before if there was one. */
@@ -31,6 +33,8 @@ export class Informer<T extends KubeObject> {
   /** How far the watch has come; undefined before the first list. */
   #position: bigint | undefined;
   #listDue = true;
+  #usage = NO_USAGE;
+  readonly #sizes = new WeakMap<T, number>();
   #writtenWhileListing: T[] | undefined;
 
   constructor(client: Client, resource: Resource<T>, options: InformerOptions<T>) {
@@ -85,7 +89,7 @@ export class Informer<T extends KubeObject> {
         if (this.#listDue) await this.#relist(signal);
         await this.#watch(signal);
       } catch (error) {
-        if (signal.aborted) return;
+        if (signal.aborted || this.#options.budget?.exceeded.aborted) return;
         // 410: our position has been compacted away. 504: it is ahead of the server's, as after a restore.
         // No answer: the server may return with restored data, and a watch from its future just stays silent.
         if (hasCode(error, 410, 504) || !(error instanceof ApiError)) this.#listDue = true;
@@ -102,10 +106,16 @@ export class Informer<T extends KubeObject> {
     const listed = new Map<string, T>();
     const written: T[] = [];
     let position = '0';
+    let usage = NO_USAGE;
     this.#writtenWhileListing = written;
     try {
       for await (const page of this.#client.pages(this.resource, { ...this.#options, signal })) {
-        for (const item of page.items) listed.set(keyOf(item.metadata), this.#trim(item));
+        for (const item of page.items.map((whole) => this.#trim(whole))) {
+          usage = plus(usage, this.#usageOf(item));
+          listed.set(keyOf(item.metadata), item);
+        }
+        // The list is about to replace what is cached, so the two are not added up.
+        this.#options.budget?.claim(this, usage);
         position = page.metadata.resourceVersion;
       }
     } finally {
@@ -149,14 +159,29 @@ export class Informer<T extends KubeObject> {
   }
 
   #put(object: T, previous: T | undefined): void {
+    this.#account(previous, object);
     this.#store.set(object);
     this.#notify(object, previous);
   }
 
   #remove(object: T): void {
     const previous = this.get(object.metadata);
+    this.#account(previous, undefined);
     this.#store.delete(keyOf(object.metadata));
     this.#notify(object, previous);
+  }
+
+  #usageOf(object: T | undefined): Usage {
+    if (!object || !this.#options.budget) return NO_USAGE;
+    const bytes = this.#sizes.get(object) ?? JSON.stringify(object).length;
+    this.#sizes.set(object, bytes);
+    return { objects: 1, bytes };
+  }
+
+  #account(gone: T | undefined, come: T | undefined): void {
+    const usage = plus(plus(this.#usage, this.#usageOf(gone), -1), this.#usageOf(come));
+    this.#options.budget?.claim(this, usage);
+    this.#usage = usage;
   }
 
   #notify(object: T, previous: T | undefined): void {

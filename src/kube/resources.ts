@@ -3,19 +3,25 @@ import type { Resource, Stored, Wire } from './objects.js';
 
 export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
 export type ConfigMap = Stored<k8s.V1ConfigMap>;
+export type CustomDefinition = Stored<k8s.V1CustomResourceDefinition>;
 export type Deployment = Stored<k8s.V1Deployment>;
 export type DisruptionBudget = Stored<k8s.V1PodDisruptionBudget>;
 export type Endpoints = Stored<k8s.V1Endpoints>;
 export type EndpointSlice = Stored<k8s.V1EndpointSlice>;
 export type Event = Stored<k8s.CoreV1Event>;
 export type Ingress = Stored<k8s.V1Ingress>;
+export type IngressClass = Stored<k8s.V1IngressClass>;
 export type Job = Stored<k8s.V1Job>;
 export type Lease = Stored<k8s.V1Lease>;
+export type LimitRange = Stored<k8s.V1LimitRange>;
 export type Namespace = Stored<k8s.V1Namespace>;
+export type NetworkPolicy = Stored<k8s.V1NetworkPolicy>;
 export type Node = Stored<k8s.V1Node>;
 export type PersistentVolume = Stored<k8s.V1PersistentVolume>;
 export type Pod = Stored<k8s.V1Pod>;
+export type Quota = Stored<k8s.V1ResourceQuota>;
 export type RoleBinding = Stored<k8s.V1RoleBinding>;
+export type RuntimeClass = Stored<k8s.V1RuntimeClass>;
 export type Secret = Stored<k8s.V1Secret>;
 export type Service = Stored<k8s.V1Service>;
 export type ServiceCidr = Stored<k8s.V1ServiceCIDR>;
@@ -25,6 +31,9 @@ export type StorageClass = Stored<k8s.V1StorageClass>;
 export type Container = Wire<k8s.V1Container>;
 export type Affinity = Wire<k8s.V1Affinity>;
 export type LabelSelector = Wire<k8s.V1LabelSelector>;
+export type PolicyPeer = Wire<k8s.V1NetworkPolicyPeer>;
+export type PolicyPort = Wire<k8s.V1NetworkPolicyPort>;
+export type Toleration = Wire<k8s.V1Toleration>;
 export type PodStatus = Wire<k8s.V1PodStatus>;
 export type ServiceSpec = Wire<k8s.V1ServiceSpec>;
 export type PodSpec = Wire<k8s.V1PodSpec>;
@@ -37,6 +46,11 @@ export function resource<T extends Stored<object>>(apiVersion: string, kind: str
 
 export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
 export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap', 'configmaps');
+export const CUSTOM_DEFINITIONS = resource<CustomDefinition>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'customresourcedefinitions',
+);
 export const DEPLOYMENTS = resource<Deployment>('apps/v1', 'Deployment', 'deployments');
 export const DISRUPTION_BUDGETS = resource<DisruptionBudget>(
   'policy/v1',
@@ -47,13 +61,18 @@ export const ENDPOINTS = resource<Endpoints>('v1', 'Endpoints', 'endpoints');
 export const ENDPOINT_SLICES = resource<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
 export const EVENTS = resource<Event>('v1', 'Event', 'events');
 export const INGRESSES = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
+export const INGRESS_CLASSES = resource<IngressClass>('networking.k8s.io/v1', 'IngressClass', 'ingressclasses');
 export const JOBS = resource<Job>('batch/v1', 'Job', 'jobs');
 export const LEASES = resource<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
+export const LIMIT_RANGES = resource<LimitRange>('v1', 'LimitRange', 'limitranges');
 export const NAMESPACES = resource<Namespace>('v1', 'Namespace', 'namespaces');
+export const NETWORK_POLICIES = resource<NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
 export const NODES = resource<Node>('v1', 'Node', 'nodes');
 export const PERSISTENT_VOLUMES = resource<PersistentVolume>('v1', 'PersistentVolume', 'persistentvolumes');
 export const PODS = resource<Pod>('v1', 'Pod', 'pods');
+export const QUOTAS = resource<Quota>('v1', 'ResourceQuota', 'resourcequotas');
 export const ROLE_BINDINGS = resource<RoleBinding>('rbac.authorization.k8s.io/v1', 'RoleBinding', 'rolebindings');
+export const RUNTIME_CLASSES = resource<RuntimeClass>('node.k8s.io/v1', 'RuntimeClass', 'runtimeclasses');
 export const SERVICE_ACCOUNTS = resource<Stored<k8s.V1ServiceAccount>>('v1', 'ServiceAccount', 'serviceaccounts');
 export const SECRETS = resource<Secret>('v1', 'Secret', 'secrets');
 export const SERVICES = resource<Service>('v1', 'Service', 'services');

@@ -11,6 +11,11 @@ export function requirementsOf(selector: LabelSelector | undefined): Requirement
   ];
 }
 
+/** What all of them select. */
+export const allOf = (...selectors: readonly (LabelSelector | undefined)[]): LabelSelector => ({
+  matchExpressions: selectors.flatMap(requirementsOf),
+});
+
 /** No selector matches everything. */
 export function matches(selector: LabelSelector | undefined, labels: Readonly<Record<string, string>> = {}): boolean {
   return requirementsOf(selector).every(({ key, operator, values = [] }) => {

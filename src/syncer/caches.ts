@@ -1,11 +1,14 @@
 import type { Logger } from 'pino';
-import { TENANT_LABEL } from '../api/labels.js';
+import type { CustomKind } from '../api/handover.js';
+import { IMPORT_TARGET_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
+import type { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
-import { Informer } from '../kube/informer.js';
+import { Informer, type InformerOptions } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
 import { fieldSelector, labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from './addons/webhook.js';
+import { USE_INDEXES } from './copies/uses.js';
 import { type Home, originOf, originUid } from './naming.js';
 import { hasStarted, isFinished } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
@@ -16,6 +19,8 @@ export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 export type SharedCaches = Readonly<{
   nodes: Informer<core.Node>;
   classes: Informer<core.StorageClass>;
+  ingressClasses: Informer<core.IngressClass>;
+  runtimeClasses: Informer<core.RuntimeClass>;
   volumes: Informer<core.PersistentVolume>;
 }>;
 
@@ -26,12 +31,22 @@ export type HostCaches = Readonly<{
   configMaps: Informer<core.ConfigMap>;
   secrets: Informer<core.Secret>;
   claims: Informer<core.Claim>;
+  ingresses: Informer<core.Ingress>;
+  policies: Informer<core.NetworkPolicy>;
+  budgets: Informer<core.DisruptionBudget>;
   events: Informer<core.Event>;
 }>;
 
 export type TenantCaches = Omit<HostCaches, 'events'> &
   SharedCaches &
   Readonly<{ namespaces: Informer<core.Namespace>; webhooks: Informer<KubeObject> }>;
+
+/** Both sides of a kind that a definition adds. */
+export type CustomCaches = Readonly<{
+  kind: CustomKind;
+  inTenant: Informer<KubeObject & { status?: unknown }>;
+  onHost: Informer<KubeObject & { status?: unknown }>;
+}>;
 
 export const namesOf = (objects: readonly KubeObject[]): ObjectName[] => objects.map(({ metadata }) => metadata);
 
@@ -48,29 +63,39 @@ export function createSharedCaches(host: Client, log: Logger): SharedCaches {
   return {
     nodes: new Informer(host, core.NODES, { log, trim }),
     classes: new Informer(host, core.STORAGE_CLASSES, { log }),
+    ingressClasses: new Informer(host, core.INGRESS_CLASSES, { log }),
+    runtimeClasses: new Informer(host, core.RUNTIME_CLASSES, { log }),
     volumes: new Informer(host, core.PERSISTENT_VOLUMES, { log }),
   };
 }
 
+function oursIn(home: Home, log: Logger): Pick<InformerOptions<KubeObject>, 'log' | 'namespace' | 'labelSelector'> {
+  return { log, namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
+}
+
 export function createHostCaches(host: Client, home: Home, log: Logger): HostCaches {
-  const ours = { log, namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
+  const ours = oursIn(home, log);
+  const imported = ({ metadata }: KubeObject): string[] => some(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);
   const origin = (object: KubeObject): string[] => originOf(object).map(keyOf);
   const address = (pod: core.Pod): string[] => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip));
   return {
     pods: new Informer(host, core.PODS, { ...ours, indexes: { node, address } }),
     services: new Informer(host, core.SERVICES, ours),
     slices: new Informer(host, core.ENDPOINT_SLICES, ours),
-    configMaps: new Informer(host, core.CONFIG_MAPS, ours),
-    secrets: new Informer(host, core.SECRETS, { ...ours, indexes: { origin } }),
+    configMaps: new Informer(host, core.CONFIG_MAPS, { ...ours, indexes: { import: imported } }),
+    secrets: new Informer(host, core.SECRETS, { ...ours, indexes: { origin, import: imported } }),
     claims: new Informer(host, core.CLAIMS, {
       ...ours,
       indexes: { origin, uid: (claim) => some(originUid(claim)), volume: (claim) => some(claim.spec?.volumeName) },
     }),
+    ingresses: new Informer(host, core.INGRESSES, { ...ours, indexes: USE_INDEXES }),
+    policies: new Informer(host, core.NETWORK_POLICIES, { ...ours, indexes: { origin } }),
+    budgets: new Informer(host, core.DISRUPTION_BUDGETS, ours),
     events: new Informer(host, core.EVENTS, { log, namespace: home.namespace }),
   };
 }
 
-export function createTenantCaches(api: Client, log: Logger): TenantCaches {
+export function createTenantCaches(api: Client, log: Logger, budget: CacheBudget): TenantCaches {
   const uses =
     (kind: 'configMaps' | 'secrets' | 'claims') =>
     (pod: core.Pod): string[] =>
@@ -84,35 +109,63 @@ export function createTenantCaches(api: Client, log: Logger): TenantCaches {
   return {
     pods: new Informer(api, core.PODS, {
       log,
+      budget,
       indexes: {
         node,
+        namespace,
         state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']),
         configMaps: uses('configMaps'),
         secrets: uses('secrets'),
         claims: uses('claims'),
       },
     }),
-    services: new Informer(api, core.SERVICES, { log, indexes: { namespace } }),
+    services: new Informer(api, core.SERVICES, { log, budget, indexes: { namespace } }),
     // Those of a Service with a selector are not needed: the host makes its own, from the same pods.
     slices: new Informer(api, core.ENDPOINT_SLICES, {
       log,
+      budget,
       labelSelector: 'endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io',
       indexes: { service, address },
     }),
-    configMaps: new Informer(api, core.CONFIG_MAPS, { log }),
+    configMaps: new Informer(api, core.CONFIG_MAPS, { log, budget }),
     // Helm's records are large, and no pod mounts one.
-    secrets: new Informer(api, core.SECRETS, { log, fieldSelector: 'type!=helm.sh/release.v1' }),
-    claims: new Informer(api, core.CLAIMS, { log, indexes: { volume: (claim) => some(claim.spec?.volumeName) } }),
+    secrets: new Informer(api, core.SECRETS, { log, budget, fieldSelector: 'type!=helm.sh/release.v1' }),
+    claims: new Informer(api, core.CLAIMS, {
+      log,
+      budget,
+      indexes: { volume: (claim) => some(claim.spec?.volumeName) },
+    }),
     nodes: new Informer(api, core.NODES, {
       log,
+      budget,
       indexes: { state: ({ spec }) => (spec?.unschedulable ? ['cordoned'] : []) },
     }),
-    classes: new Informer(api, core.STORAGE_CLASSES, { log }),
-    volumes: new Informer(api, core.PERSISTENT_VOLUMES, { log, indexes: { reserved } }),
-    namespaces: new Informer(api, core.NAMESPACES, { log }),
+    classes: new Informer(api, core.STORAGE_CLASSES, { log, budget }),
+    volumes: new Informer(api, core.PERSISTENT_VOLUMES, { log, budget, indexes: { reserved } }),
+    ingresses: new Informer(api, core.INGRESSES, { log, budget }),
+    ingressClasses: new Informer(api, core.INGRESS_CLASSES, { log, budget }),
+    runtimeClasses: new Informer(api, core.RUNTIME_CLASSES, { log, budget }),
+    policies: new Informer(api, core.NETWORK_POLICIES, { log, budget, indexes: { namespace } }),
+    budgets: new Informer(api, core.DISRUPTION_BUDGETS, { log, budget }),
+    namespaces: new Informer(api, core.NAMESPACES, { log, budget }),
     webhooks: new Informer(api, WEBHOOK_CONFIGURATIONS, {
       log,
+      budget,
       fieldSelector: fieldSelector({ 'metadata.name': WEBHOOK_NAME }),
     }),
+  };
+}
+
+export function createCustomCaches(
+  kind: CustomKind,
+  { api, hostApi }: { api: Client; hostApi: Client },
+  home: Home,
+  log: Logger,
+  budget: CacheBudget,
+): CustomCaches {
+  return {
+    kind,
+    inTenant: new Informer(api, kind, { log, budget }),
+    onHost: new Informer(hostApi, kind, { ...oursIn(home, log), indexes: USE_INDEXES }),
   };
 }

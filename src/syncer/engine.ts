@@ -1,9 +1,11 @@
-import { TENANT_LABEL } from '../api/labels.js';
+import { APPLIED_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
+import { covers } from '../kube/covers.js';
+import { digest } from '../kube/digest.js';
 import { hasCode, isConflict } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
-import { hostName, inTenantWords } from './naming.js';
+import { hostName, inTenantWords, withMarks } from './naming.js';
 import { onHost, Refusal } from './refusal.js';
 import type { Tenant } from './tenant.js';
 
@@ -57,7 +59,8 @@ export function reconcilerOf<T extends KubeObject>(
       const error = hasCode(cause, 400, 403) ? new Refusal('Waiting', cause.message) : cause;
       if (!(error instanceof Refusal) || !object) throw cause;
       await tell(object, error);
-      return retryAfter(error.reason === 'NotSupported' ? 12 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
+      const isOurs = error.reason === 'NotSupported' || error.reason === 'NotAllowed';
+      return retryAfter(isOurs ? 12 * RETRY_MILLISECONDS : RETRY_MILLISECONDS);
     }
   };
 }
@@ -69,6 +72,9 @@ export function counterpart<T extends KubeObject>(
 ): T | undefined {
   return informer.get({ namespace: home.namespace, name: hostName(name) });
 }
+
+const nameTaken = ({ kind }: KubeObject): Refusal =>
+  new Refusal('RefusedByHost', `The host has a ${kind} of the same name that is not this tenant's`);
 
 /** A host object is ours only if its label says so. One of the same name without it is never taken over. */
 export async function createOnHost<T extends KubeObject>(
@@ -82,6 +88,22 @@ export async function createOnHost<T extends KubeObject>(
   } catch (error) {
     const holder = isConflict(error) && (await hostApi.get(informer.resource, object.metadata));
     if (!holder || holder.metadata.labels?.[TENANT_LABEL] === home.id) throw error;
-    throw new Refusal('RefusedByHost', `The host has a ${holder.kind} of the same name that is not this tenant's`);
+    throw nameTaken(holder);
   }
+}
+
+/** Creates or updates a host object by server-side apply, so that what the host adds to it survives. */
+export async function applyOnHost<T extends KubeObject>(
+  { hostApi, home }: Tenant,
+  informer: Informer<T>,
+  object: NoInfer<T>,
+): Promise<T> {
+  const wanted = {
+    ...object,
+    metadata: withMarks(object.metadata, { annotations: { [APPLIED_ANNOTATION]: digest(object) } }),
+  };
+  const live = informer.get(object.metadata) ?? (await hostApi.get(informer.resource, object.metadata));
+  if (live && live.metadata.labels?.[TENANT_LABEL] !== home.id) throw nameTaken(live);
+  if (live && covers(live, wanted)) return live;
+  return informer.remember(await onHost(hostApi.apply(informer.resource, wanted)));
 }

@@ -32,7 +32,7 @@ export async function runFleet(
       if (!handover) return DONE;
       const sync = new TenantSync(handover, { ...options, shared });
       const stopping = new AbortController();
-      const done = sync.run(stopping.signal).catch((error: unknown) => {
+      const done = sync.run(stopping.signal, handovers.reporter(name.name)).catch((error: unknown) => {
         log.error({ cluster: handover.settings.cluster, cause: messageOf(error) }, 'the sync failed, and starts again');
         stopping.abort();
         running.delete(name.name);

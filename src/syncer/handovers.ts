@@ -2,13 +2,17 @@ import type { Logger } from 'pino';
 import { type Handover, handoverReader } from '../api/handover.js';
 import { TENANT_LABEL } from '../api/labels.js';
 import type { Client } from '../kube/client.js';
+import { sameJson } from '../kube/digest.js';
 import { messageOf } from '../kube/errors.js';
 import { Informer } from '../kube/informer.js';
-import { SECRETS, type Secret } from '../kube/resources.js';
+import { controllerReference } from '../kube/objects.js';
+import { CONFIG_MAPS, type Secret, SECRETS } from '../kube/resources.js';
+import type { Report } from './limits.js';
 
 /** The tenants that the manager has handed over, by ID. */
 export class Handovers {
   readonly informer: Informer<Secret>;
+  readonly #host: Client;
   readonly #namespace: string;
   readonly #log: Logger;
   readonly #read = handoverReader();
@@ -16,6 +20,7 @@ export class Handovers {
 
   constructor(host: Client, namespace: string, log: Logger) {
     this.informer = new Informer(host, SECRETS, { namespace, labelSelector: TENANT_LABEL, log });
+    this.#host = host;
     this.#namespace = namespace;
     this.#log = log;
   }
@@ -31,5 +36,30 @@ export class Handovers {
       this.#log.error({ secret: id, cause: messageOf(error) }, 'cannot read a hand-over Secret');
     }
     return this.#parsed.get(secret);
+  }
+
+  /** A report is a ConfigMap beside the tenant's Secret, and goes with it. The manager makes a condition of it. */
+  reporter(id: string): Report {
+    const name = { namespace: this.#namespace, name: id };
+    let isClear = false;
+    return async (obstacle) => {
+      const secret = this.informer.get(name);
+      if (!secret || (isClear && !obstacle)) return;
+      isClear = false;
+      try {
+        const live = await this.#host.get(CONFIG_MAPS, name);
+        const metadata = {
+          ...name,
+          labels: { [TENANT_LABEL]: id },
+          ownerReferences: [controllerReference(SECRETS, secret)],
+        };
+        if (obstacle && !sameJson(live?.data, obstacle))
+          await this.#host.apply(CONFIG_MAPS, { metadata, data: { ...obstacle } });
+        if (live && !obstacle) await this.#host.delete(CONFIG_MAPS, live);
+        isClear = !obstacle;
+      } catch (error) {
+        this.#log.warn({ secret: id, cause: messageOf(error) }, 'cannot report on a tenant');
+      }
+    };
   }
 }

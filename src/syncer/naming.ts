@@ -1,6 +1,8 @@
-import { DOMAIN, TENANT_LABEL } from '../api/labels.js';
+import { DOMAIN, IMPORT_TARGET_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
 import { hashedName } from '../api/names.js';
 import { type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
+import type { LabelSelector } from '../kube/resources.js';
+import { requirementsOf } from '../kube/selectors.js';
 
 // Host objects keep these names and marks for life, so none of this may change.
 
@@ -37,6 +39,16 @@ export function hostLabels(namespace: string, labels: Readonly<Record<string, st
   return { ...Object.fromEntries(renamed), [NAMESPACE_LABEL]: namespace };
 }
 
+/** What selects the host's pods for those that a selector picks in the given namespaces. */
+export function hostSelector(
+  selector: LabelSelector | undefined,
+  namespaces: readonly string[] | 'all',
+): LabelSelector {
+  const scope = namespaces === 'all' ? { operator: 'Exists' } : { operator: 'In', values: [...namespaces] };
+  const tests = requirementsOf(selector).map((test) => ({ ...test, key: hostKey(test.key) }));
+  return { matchExpressions: [...tests, { key: NAMESPACE_LABEL, ...scope }] };
+}
+
 /** It takes no label, annotation, owner or finalizer from the tenant's object. */
 export function hostMetadata(home: Home, origin: Metadata, name = hostName(origin)): Metadata {
   return {
@@ -65,6 +77,10 @@ export const originUid = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[ORIGIN_UID_ANNOTATION];
 
 export const isMirrored = ({ metadata }: KubeObject): boolean => metadata.labels?.[MIRRORED_LABEL] === 'true';
+
+/** A copy that the tenant has made of an imported object, under another name, is its own. */
+export const isImported = ({ metadata }: KubeObject): boolean =>
+  metadata.annotations?.[IMPORT_TARGET_ANNOTATION] === keyOf(metadata);
 
 /** The host's words about some objects, with the names that the tenant knows them by. */
 export function inTenantWords(text: string, home: Home, namespace: string, names: readonly string[]): string {

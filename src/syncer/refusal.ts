@@ -2,7 +2,7 @@ import { hasCode } from '../kube/errors.js';
 
 /** Why a tenant's object is not on the host as written. It becomes an event on that object, and holds up no other. */
 export class Refusal extends Error {
-  readonly reason: 'NotSupported' | 'RefusedByHost' | 'Waiting';
+  readonly reason: 'NotSupported' | 'NotAllowed' | 'RefusedByHost' | 'Waiting';
 
   constructor(reason: Refusal['reason'], message: string) {
     super(message);
@@ -13,6 +13,27 @@ export class Refusal extends Error {
 export const unsupported = (path: string, why = 'it is not supported in a nested cluster'): Refusal =>
   new Refusal('NotSupported', `${path} is refused: ${why}`);
 
+/** @param setting The field of the NestedCluster's spec that would allow it. */
+export const notAllowed = (what: string, setting: string, outcome = 'is refused'): Refusal =>
+  new Refusal('NotAllowed', `${what} ${outcome}: the NestedCluster's spec.${setting} does not allow it`);
+
+/** Several as one, under the first one's reason. */
+export function together(refusals: readonly (Refusal | undefined)[]): Refusal | undefined {
+  const all = refusals.filter((one) => one !== undefined);
+  return all[0] && new Refusal(all[0].reason, [...new Set(all.map(({ message }) => message))].join('. '));
+}
+
+// The host's words for a limit that a NestedCluster has set.
+const SETTINGS = [
+  [/violates PodSecurity "baseline/, 'pods.allowPrivileged'],
+  [/quota: capn-quota\b/, 'quota'],
+] as const;
+
+export function withSetting(hostWords: string): string {
+  const [, setting] = SETTINGS.find(([words]) => words.test(hostWords)) ?? [];
+  return setting ? `${hostWords}. See the NestedCluster's spec.${setting}` : hostWords;
+}
+
 /** Runs a write to the host, and turns its no into a refusal. */
 export async function onHost<Value>(write: Promise<Value>): Promise<Value> {
   try {
@@ -20,7 +41,8 @@ export async function onHost<Value>(write: Promise<Value>): Promise<Value> {
   } catch (error) {
     // 500 is what a webhook that cannot be reached gives.
     if (!hasCode(error, 400, 403, 413, 422, 500)) throw error;
-    throw new Refusal('RefusedByHost', `The host refused it: ${error.message.replace(/^cannot \S+ \S+ \S+: /, '')}`);
+    const words = error.message.replace(/^cannot \S+ \S+ \S+: /, '');
+    throw new Refusal('RefusedByHost', `The host refused it: ${withSetting(words)}`);
   }
 }
 
@@ -45,4 +67,16 @@ export function allowOnly<T extends object, Key extends keyof T & string>(
     else if (!handled.includes(key) && isSet(value)) throw unsupported(`${path}.${key}`);
   }
   return Object.fromEntries(kept) as Pick<T, Key>;
+}
+
+/** The given fields, which reach into the host's node. One that is set is refused unless the tenant may do that. */
+export function ifPrivileged<T extends object, Key extends keyof T & string>(
+  path: string,
+  object: T,
+  fields: readonly Key[],
+  privileged: boolean,
+): Partial<Pick<T, Key>> {
+  const set = fields.filter((field) => isSet(object[field]));
+  if (set.length > 0 && !privileged) throw notAllowed(`${path}.${set[0]}`, 'pods.allowPrivileged');
+  return Object.fromEntries(set.map((field) => [field, object[field]])) as Partial<Pick<T, Key>>;
 }

@@ -1,4 +1,5 @@
 import type { TenantSettings } from '../api/handover.js';
+import { DEFAULT_LIMITS } from '../api/isolation.js';
 import type { Pod, PodSpec } from '../kube/resources.js';
 import { type Home, hostName } from './naming.js';
 import { type PodInputs, translatePod } from './pods/translate.js';
@@ -33,6 +34,24 @@ export function settings(given: Partial<TenantSettings> = {}): TenantSettings {
     machines: {},
     mirrorClasses: true,
     allowedEndpointRanges: [],
+    allowedExternalRanges: [],
+    allowedAnnotations: [],
+    workloadNamespaceUid: 'uid-workloads',
+    pods: {
+      allowPrivileged: false,
+      allowedRuntimeClasses: [],
+      allowedTaints: [],
+      priorityClasses: {},
+      serviceAccounts: [],
+    },
+    network: { isolated: true, allowedEgressRanges: [], allowedEgressNamespaces: [], allowedIngressRanges: [] },
+    policiesIgnored: false,
+    ingress: { allowedHostnames: [], allowedGateways: [] },
+    customKinds: [],
+    importedServices: [],
+    importedCopies: [],
+    metrics: true,
+    limits: DEFAULT_LIMITS,
     ...given,
   };
 }
@@ -49,6 +68,9 @@ export function pod(spec: Partial<PodSpec> = {}, metadata: Partial<Pod['metadata
 export function podInputs(given: Partial<PodInputs> = {}): PodInputs {
   return frozen({
     home: HOME,
+    namespaceUid: 'uid-workloads',
+    rights: settings(),
+    policyLabels: {},
     dnsDomain: 'tenant.test',
     dnsServer: '10.96.0.53',
     hostClaim: there,

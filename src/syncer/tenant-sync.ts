@@ -1,23 +1,40 @@
 import type { Logger } from 'pino';
-import type { Handover } from '../api/handover.js';
+import type { CustomKind, Handover } from '../api/handover.js';
+import { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
-import type { Clock } from '../kube/clock.js';
+import { type Clock, onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
 import { sameJson } from '../kube/digest.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
+import { NAMESPACES } from '../kube/resources.js';
 import { addonLoop } from './addons/loop.js';
-import { createHostCaches, createTenantCaches, type SharedCaches } from './caches.js';
+import { budgetLoop } from './budgets/loop.js';
+import {
+  createCustomCaches,
+  createHostCaches,
+  createTenantCaches,
+  type CustomCaches,
+  type SharedCaches,
+} from './caches.js';
+import { classLoops } from './classes/loop.js';
 import { createCopies } from './copies/loop.js';
+import { definitionLoop } from './custom/definitions.js';
+import { customLoop } from './custom/loop.js';
 import { endpointLoop } from './endpoints/loop.js';
 import { eventLoop } from './events/loop.js';
+import { importLoops } from './imports/loop.js';
+import { ingressLoop } from './ingress/loop.js';
+import { routeLoop, routeSweep } from './ingress/route-loop.js';
+import { type Report, reportThrottling, stoppedBy } from './limits.js';
+import { fenceLoop, policyLoop } from './network/loop.js';
 import { nodeLoop } from './nodes/loop.js';
 import { podLoop } from './pods/loop.js';
+import { RequestBudget } from './request-budget.js';
 import { serviceLoop } from './services/loop.js';
 import { claimLoop } from './storage/claim-loop.js';
-import { classLoop } from './storage/class-loop.js';
 import { volumeLoop } from './storage/volume-loop.js';
 import type { Loop, Tenant } from './tenant.js';
 
@@ -30,17 +47,41 @@ export interface SyncOptions {
   readonly log: Logger;
 }
 
+const COMPONENT = 'capn-syncer';
+// Each try lists all that the tenant has, up to its limit.
+const OVER_LIMIT_MILLISECONDS = 30_000;
+
 function loopsOf(tenant: Tenant): Loop[] {
   const copies = createCopies(tenant);
-  const others = [addonLoop, serviceLoop, endpointLoop, nodeLoop, classLoop, claimLoop, volumeLoop, eventLoop];
-  return [podLoop(tenant, copies), ...copies.loops, ...others.map((loop) => loop(tenant))];
+  const single = [
+    fenceLoop,
+    policyLoop,
+    addonLoop,
+    serviceLoop,
+    endpointLoop,
+    ingressLoop,
+    nodeLoop,
+    claimLoop,
+    volumeLoop,
+    budgetLoop,
+    eventLoop,
+    definitionLoop,
+  ];
+  return [
+    podLoop(tenant, copies),
+    ...copies.loops,
+    ...classLoops(tenant),
+    ...importLoops(tenant),
+    ...single.map((loop) => loop(tenant)),
+    ...(tenant.routes ? [] : [routeSweep(tenant)]),
+  ];
 }
 
 /** The sync of one tenant, with its own connections, caches and queues. */
 export class TenantSync {
   readonly #options: SyncOptions;
   #handover: Handover;
-  #running: { loop: Loop; controller: Controller }[] = [];
+  readonly #onSettings = new Set<() => void>();
 
   constructor(handover: Handover, options: SyncOptions) {
     this.#handover = handover;
@@ -54,54 +95,103 @@ export class TenantSync {
       gateway.ca,
       settings.server,
       settings.workloadNamespace,
+      settings.limits,
+      settings.customKinds,
+      settings.routeKind,
     ];
     if (!sameJson(fixed(handover), fixed(this.#handover))) return false;
     const changed = !sameJson(handover.settings, this.#handover.settings);
     this.#handover = handover;
-    if (changed) this.#lookAgain();
+    if (changed) for (const lookAgain of this.#onSettings) lookAgain();
     return true;
   }
 
-  async run(signal: AbortSignal): Promise<void> {
-    const { hostApi, shared, connect, metrics, now } = this.#options;
-    const { id, settings, client, gateway } = this.#handover;
+  async run(signal: AbortSignal, report: Report): Promise<void> {
+    const { settings, client } = this.#handover;
+    const { limits } = settings;
+    const api = this.#options.connect(certificateEndpoint(settings.server, client.ca, client));
+    const requests = new RequestBudget(limits.requestsPerSecond);
+    const record = eventRecorder(api, COMPONENT, this.#options.now, this.#options.log);
+    // A tenant that has stopped answering must not hold up our stop.
+    onAbort(signal, () => api.close());
+    while (!signal.aborted) {
+      const budget = new CacheBudget(limits);
+      const attempt = new AbortController();
+      const unlink = [signal, budget.exceeded].map((cause) => onAbort(cause, () => attempt.abort()));
+      await this.#sync(this.#tenant(api, requests, budget), attempt.signal, () =>
+        reportThrottling(requests, limits, report, attempt.signal),
+      );
+      for (const end of unlink) end();
+      if (signal.aborted) return;
+      const obstacle = stoppedBy(budget.exceeded.reason as 'objects' | 'bytes', limits);
+      await report(obstacle);
+      // The tenant's users cannot see the NestedCluster.
+      await record({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
+      await sleep(OVER_LIMIT_MILLISECONDS, signal);
+    }
+  }
+
+  #tenant(api: Client, requests: RequestBudget, budget: CacheBudget): Tenant {
+    const { shared, now } = this.#options;
+    const { id, settings, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
     const home = { id, namespace: settings.workloadNamespace };
-    const api = connect(certificateEndpoint(settings.server, client.ca, client));
+    const hostApi = this.#options.hostApi.behind(() => requests.admit());
+    const custom = (kind: CustomKind): CustomCaches => createCustomCaches(kind, { api, hostApi }, home, log, budget);
     const latest = (): Handover => this.#handover;
-    const tenant: Tenant = {
+    return {
       home,
       get settings() {
         return latest().settings;
       },
       gatewayCa: gateway.ca,
       api,
-      caches: createTenantCaches(api, log),
+      caches: createTenantCaches(api, log, budget),
       hostApi,
       hostCaches: createHostCaches(hostApi, home, log),
       shared,
-      record: eventRecorder(api, 'capn-syncer', now, log),
+      customs: settings.customKinds.map(custom),
+      routes: settings.routeKind && custom(settings.routeKind),
+      record: eventRecorder(api, COMPONENT, now, log),
       now,
       log,
     };
-    // A tenant that has stopped answering must not hold up our stop.
-    signal.addEventListener('abort', () => api.close(), { once: true });
-    // Nothing runs before every cache is filled: a missing object would read as a deleted one.
-    await withInformers([...Object.values(tenant.caches), ...Object.values(tenant.hostCaches)], signal, async () => {
-      log.info('syncing');
-      this.#running = loopsOf(tenant).map((loop) => {
-        const { name, reconcile, workers = 4 } = loop;
-        const controller = new Controller({ name, reconcile, workers, log, observe: metrics.reconciles(name) });
-        loop.watch(controller);
-        return { loop, controller };
-      });
-      this.#lookAgain();
-      await Promise.all(this.#running.map(({ controller }) => metrics.tracking(controller, controller.run(signal))));
-    });
   }
 
-  #lookAgain(): void {
-    for (const { loop, controller } of this.#running)
-      for (const name of loop.onSettings?.() ?? []) controller.enqueue(name);
+  async #sync(tenant: Tenant, signal: AbortSignal, beside: () => Promise<void>): Promise<void> {
+    const { caches, hostCaches, customs, routes } = tenant;
+    const added = [
+      ...customs.map((custom) => ({ custom, loop: customLoop })),
+      ...(routes ? [{ custom: routes, loop: routeLoop }] : []),
+    ];
+    // Nothing runs before every cache is filled: a missing object would read as a deleted one.
+    await withInformers(
+      [...Object.values(caches), ...Object.values(hostCaches), ...added.map(({ custom }) => custom.onHost)],
+      signal,
+      async () => {
+        tenant.log.info('syncing');
+        await Promise.all([
+          beside(),
+          ...loopsOf(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
+          // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
+          ...added.map(({ custom, loop }) =>
+            withInformers([custom.inTenant], signal, () => this.#runLoop(tenant, loop(tenant, custom), signal)),
+          ),
+        ]);
+      },
+    );
+  }
+
+  async #runLoop({ log }: Tenant, loop: Loop, signal: AbortSignal): Promise<void> {
+    const { metrics } = this.#options;
+    const { name, reconcile, workers = 4 } = loop;
+    const controller = new Controller({ name, reconcile, workers, log, observe: metrics.reconciles(name) });
+    const lookAgain = (): void => {
+      for (const key of loop.onSettings?.() ?? []) controller.enqueue(key);
+    };
+    loop.watch(controller);
+    lookAgain();
+    this.#onSettings.add(lookAgain);
+    await metrics.tracking(controller, controller.run(signal)).finally(() => this.#onSettings.delete(lookAgain));
   }
 }

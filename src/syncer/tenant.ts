@@ -5,7 +5,7 @@ import type { Clock } from '../kube/clock.js';
 import type { Controller, Result } from '../kube/controller.js';
 import type { RecordEvent } from '../kube/events.js';
 import type { ObjectName } from '../kube/objects.js';
-import type { HostCaches, SharedCaches, TenantCaches } from './caches.js';
+import type { CustomCaches, HostCaches, SharedCaches, TenantCaches } from './caches.js';
 import type { Home } from './naming.js';
 
 /** All that the sync of one tenant may use. */
@@ -20,6 +20,9 @@ export interface Tenant {
   /** The tenant's own objects on the host. */
   readonly hostCaches: HostCaches;
   readonly shared: SharedCaches;
+  readonly customs: readonly CustomCaches[];
+  /** Only while it has a Gateway to attach them to. */
+  readonly routes: CustomCaches | undefined;
   /** Writes an event in the tenant. */
   readonly record: RecordEvent;
   readonly now: Clock;

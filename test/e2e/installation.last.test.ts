@@ -12,7 +12,7 @@ import { blocksOf } from '../support/manual.js';
 import { kubectl, run } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import { workloadNamespace } from '../support/syncer.js';
-import { createTenant, type Tenant } from '../support/tenant.js';
+import { createReachableTenant, type Tenant } from '../support/tenant.js';
 import { spaceIn } from './syncing/tenant-space.js';
 import { claimSpec, keepingData } from './workloads/manifests.js';
 import { fileOf } from './workloads/network.js';
@@ -50,7 +50,7 @@ async function allLives(): Promise<string[]> {
 beforeAll(async () => {
   if (!existsSync(join(PACKAGES, 'git/bin/capn'))) throw new Error('install capn first: hack/lab packages');
   image = (await read(DEPLOYMENTS, MANAGER)).spec?.template.spec?.containers[0]?.image ?? '';
-  tenant = await createTenant({ namespace: await newNamespace(), name: 'kept' });
+  tenant = await createReachableTenant({ namespace: await newNamespace(), name: 'kept' });
   space = await spaceIn(tenant);
   await space.create(CLAIMS, 'data', { spec: claimSpec() });
   await space.runPod('keeper', keepingData('data'));

@@ -4,10 +4,11 @@ import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { type ConnectionOptions, connect } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { pino } from 'pino';
 import type { Handover } from '../../src/api/handover.js';
 import { TENANT_LABEL } from '../../src/api/labels.js';
-import { SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
+import { metricsHost, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
 import { type Gateway, serveGateway } from '../../src/gateway/server.js';
 import { NAMESPACES, PODS, SERVICES, type ServiceSpec } from '../../src/kube/resources.js';
 import { createAuthority, issueCertificate, type KeyPair } from '../../src/pki/certificate.js';
@@ -16,15 +17,16 @@ import { hostPod, pod, settings, there } from '../../src/syncer/syncer.fixture.j
 import { type ApiServer, startApiServer } from '../support/api-server.js';
 
 const validity = { now: new Date(), lifetimeSeconds: 86_400 };
-const clientOf = (authority: KeyPair) =>
-  issueCertificate(authority, { commonName: 'kube-apiserver', usages: ['client'] }, validity);
+const clientOf = (authority: KeyPair, commonName = 'kube-apiserver') =>
+  issueCertificate(authority, { commonName, usages: ['client'] }, validity);
 
 function makeTenant(id: string) {
   const gatewayHost = `${id}.tenants.svc`;
   const [gatewayCa, clusterCa] = [createAuthority('gateway', validity), createAuthority('kubernetes', validity)];
+  const proxyCa = createAuthority('front-proxy', validity);
   const serving = issueCertificate(
     gatewayCa,
-    { commonName: id, usages: ['server'], altNames: [gatewayHost] },
+    { commonName: id, usages: ['server'], altNames: [gatewayHost, metricsHost(id)] },
     validity,
   );
   const handover: Handover = {
@@ -32,14 +34,25 @@ function makeTenant(id: string) {
     settings: settings({ gatewayHost, workloadNamespace: `${id}-workloads` }),
     client: { ca: clusterCa.cert, ...clientOf(clusterCa) },
     gateway: { ca: gatewayCa.cert, ...serving },
+    proxyCa: proxyCa.cert,
   };
   const dial = { servername: gatewayHost, ca: gatewayCa.cert };
   const identity = clientOf(gatewayCa);
-  return { handover, home: { id, namespace: `${id}-workloads` }, dial, identity, tls: { ...dial, ...identity } };
+  return {
+    handover,
+    home: { id, namespace: `${id}-workloads` },
+    dial,
+    identity,
+    proxy: clientOf(proxyCa, 'front-proxy-client'),
+    proxyCa,
+    metricsDial: { ...dial, servername: metricsHost(id) },
+    tls: { ...dial, ...identity },
+  };
 }
 
 const [ours, theirs] = [makeTenant('ours'), makeTenant('theirs')];
 const LOGS = '/containerLogs/shop/web/app';
+const METRICS = '/apis/metrics.k8s.io/v1beta1';
 const UPGRADE = { connection: 'Upgrade', upgrade: 'SPDY/3.1' };
 
 let server: ApiServer;
@@ -61,6 +74,8 @@ beforeAll(async () => {
     listen: { host: '127.0.0.1', port: 0 },
     host: { api: server.client, endpoint: server.endpoint },
     tenant: (id) => [ours, theirs].find(({ home }) => home.id === id)?.handover,
+    connect: () => server.client.behind(() => Promise.resolve()),
+    now: () => new Date(),
     log: pino({ level: 'silent' }),
   });
 });
@@ -88,19 +103,40 @@ async function call(tls: ConnectionOptions, path: string, { body, headers }: { b
 }
 
 describe('callers', () => {
+  const everyPath = async (tls: ConnectionOptions) => {
+    const answers = [
+      await call(tls, LOGS),
+      ...(await Promise.all(
+        ['/exec/shop/web/app?command=ls', '/attach/shop/web/app', '/portForward/shop/web'].map((path) =>
+          call(tls, path, { headers: UPGRADE }),
+        ),
+      )),
+      await call(tls, SERVICE_ADMISSION_PATH, { body: '{}' }),
+      ...(await Promise.all(
+        ['', '/pods', '/nodes'].map((path) => call(tls, METRICS + path, { headers: { 'x-remote-user': 'admin' } })),
+      )),
+    ];
+    return answers.map(({ status }) => status);
+  };
+
   test.each([
     ['no certificate', {}],
     ["the other tenant's gateway certificate", theirs.identity],
+    ["the other tenant's proxy certificate", theirs.proxy],
     ["a certificate from the tenant's cluster CA", ours.handover.client],
+    ["another name from the tenant's proxy CA", clientOf(ours.proxyCa)],
     ["the gateway's own serving certificate", ours.handover.gateway],
-  ])('%s gets nothing', async (_who, identity) => {
-    const tls = { ...identity, ...ours.dial };
-    const answers = [
-      await call(tls, LOGS),
-      await call(tls, '/exec/shop/web/app?command=ls', { headers: UPGRADE }),
-      await call(tls, SERVICE_ADMISSION_PATH, { body: '{}' }),
-    ];
-    expect(answers.map(({ status }) => status)).toEqual([401, 401, 401]);
+  ])('%s gets nothing, under either name', async (_who, identity) => {
+    for (const dial of [ours.dial, ours.metricsDial])
+      expect(new Set(await everyPath({ ...identity, ...dial }))).toEqual(new Set([401]));
+  });
+
+  test("each of the API server's two certificates opens only its own name and paths", async () => {
+    expect(new Set(await everyPath({ ...ours.proxy, ...ours.dial }))).toEqual(new Set([401]));
+    expect(new Set(await everyPath({ ...ours.identity, ...ours.metricsDial }))).toEqual(new Set([401]));
+    // This host has no metrics server.
+    expect(await everyPath({ ...ours.proxy, ...ours.metricsDial })).toEqual([404, 404, 404, 404, 404, 200, 503, 503]);
+    expect((await everyPath(ours.tls)).slice(-3)).toEqual([404, 404, 404]);
   });
 
   test.each(['nobody.tenants.svc', 'ours.elsewhere.svc', ''])('the name %j gets no handshake', async (servername) => {
@@ -209,5 +245,50 @@ describe('Service admission', () => {
     '{"request":{"uid":"u","namespace":"shop","object":{"metadata":{},"spec":{"selector":{"a":1}}}}}',
   ])('answers %j with 400', async (body) => {
     expect((await call(ours.tls, SERVICE_ADMISSION_PATH, { body })).status).toBe(400);
+  });
+
+  test('answers any body with a verdict or a 400, and reserves nothing that a tenant may not have', async () => {
+    const junk = fc.jsonValue({ maxDepth: 2 });
+    const either = (...good: unknown[]) => fc.oneof({ arbitrary: fc.constantFrom(...good), weight: 6 }, junk);
+    const spec = fc.record(
+      {
+        ports: either(ports, [{ port: 80, nodePort: 1 }], []),
+        type: either('ClusterIP', 'NodePort', 'LoadBalancer'),
+        selector: either({ app: 'web' }, { [TENANT_LABEL]: 'theirs' }, { __proto__: 'a', '/': '' }),
+        clusterIP: either('', '10.96.0.1', 'None'),
+        externalIPs: either(['192.0.2.1'], ['']),
+        loadBalancerIP: either('192.0.2.1', '0.0.0.0/0'),
+        ipFamilies: either(['IPv4'], ['IPv6']),
+        healthCheckNodePort: either(0, 30_000),
+      },
+      { requiredKeys: ['ports'] },
+    );
+    const metadata = fc.record({
+      name: either('a', 'b', '../c', 'd?e=f'),
+      annotations: either({ [ORIGIN_ANNOTATION]: 'shop/other' }),
+    });
+    const request = fc.record({
+      uid: either('u'),
+      namespace: either('fuzz', '../theirs-workloads', ''),
+      object: fc.record({ metadata, spec }),
+    });
+    const before = await server.client.list(SERVICES, { namespace: theirs.home.namespace });
+    const statuses = new Set<number | undefined>();
+    for (const one of fc.sample(request, { seed: 1, numRuns: 300 })) {
+      statuses.add((await call(ours.tls, SERVICE_ADMISSION_PATH, { body: JSON.stringify({ request: one }) })).status);
+    }
+    expect(statuses).toEqual(new Set([200, 400]));
+    expect(await server.client.list(SERVICES, { namespace: theirs.home.namespace })).toEqual(before);
+    for (const { metadata: marks, spec: made } of await server.client.list(SERVICES, {
+      namespace: ours.home.namespace,
+    })) {
+      expect([
+        marks.labels?.[TENANT_LABEL],
+        made?.externalIPs,
+        made?.loadBalancerIP,
+        made?.selector?.[TENANT_LABEL],
+      ]).toEqual(['ours', undefined, undefined, undefined]);
+      expect(marks.annotations?.[ORIGIN_ANNOTATION]).not.toBe('shop/other');
+    }
   });
 });

@@ -8,7 +8,7 @@ import { fileOf } from '../e2e/workloads/network.js';
 import { eventually } from '../support/eventually.js';
 import { useLab } from '../support/suite.js';
 import { withoutSyncer } from '../support/syncer.js';
-import { createTenant } from '../support/tenant.js';
+import { createReachableTenant } from '../support/tenant.js';
 
 const newNamespace = useLab('tokens');
 const MINUTES = 25;
@@ -16,7 +16,7 @@ const MINUTES = 25;
 test(
   'a ten-minute token is refreshed in time, in real time and across a restart of the syncer',
   async () => {
-    const tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
+    const tenant = await createReachableTenant({ namespace: await newNamespace(), name: 'demo' });
     const space = await spaceIn(tenant);
     const sources = [{ serviceAccountToken: { audience: 'vault', expirationSeconds: 600, path: 'token' } }];
     const pod = await space.runPod('holder', {

@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { connect } from 'node:tls';
 import { expect } from '@jest/globals';
-import { CLUSTERS, MACHINES } from '../../src/api/cluster-api.js';
+import { CLUSTER_NAME_LABEL, CLUSTERS, MACHINES } from '../../src/api/cluster-api.js';
 import { tenantId } from '../../src/api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../src/api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
@@ -71,6 +71,7 @@ export function expectNothingLeft(namespace: string, cluster = 'demo'): Promise<
       host.get(core.SERVICES, handover),
     ];
     expect((await Promise.all(elsewhere)).flatMap((object) => object?.kind ?? [])).toEqual([]);
+    expect(await host.list(core.NETWORK_POLICIES, { namespace, labelSelector: CLUSTER_NAME_LABEL })).toEqual([]);
     expect((await objectsIn(namespace)).map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([]);
   }, 120);
 }

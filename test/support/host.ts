@@ -1,8 +1,17 @@
 import { randomBytes } from 'node:crypto';
+import { COMPONENT_LABEL } from '../../src/api/labels.js';
+import { type AllowanceSpec, NESTED_ALLOWANCES } from '../../src/api/nested-allowance.js';
 import { Client } from '../../src/kube/client.js';
 import { loadEndpoint } from '../../src/kube/endpoint.js';
-import { isDeleting, type KubeObject, keyOf, type ObjectName, type Resource } from '../../src/kube/objects.js';
-import { DEPLOYMENTS, NAMESPACES, PODS, type Pod } from '../../src/kube/resources.js';
+import {
+  controllerReference,
+  isDeleting,
+  keyOf,
+  type KubeObject,
+  type ObjectName,
+  type Resource,
+} from '../../src/kube/objects.js';
+import { DEPLOYMENTS, NAMESPACES, NETWORK_POLICIES, type Pod, PODS } from '../../src/kube/resources.js';
 import { Http2Transport } from '../../src/kube/transport.js';
 import { eventually } from './eventually.js';
 import { kubectl } from './shell.js';
@@ -35,10 +44,27 @@ export function untilGone(resource: Resource, name: ObjectName, seconds = 120): 
   }, seconds);
 }
 
-/** A fresh namespace that enforces Pod Security `restricted`. */
+/** The lab's router, where this process is, and its nodes, which forward for it. */
+export const LAB_RANGES = ['10.99.0.0/24', 'fd00:99::/64'];
+
+/** Gives the Clusters of a namespace a further NestedAllowance, which goes when the namespace does. */
+export async function allow(namespace: string, spec: AllowanceSpec) {
+  const ownerReferences = [controllerReference(NAMESPACES, await read(NAMESPACES, { name: namespace }))];
+  return host.create(NESTED_ALLOWANCES, {
+    metadata: { name: uniqueName(namespace), ownerReferences },
+    spec: { namespaces: [namespace], ...spec },
+  });
+}
+
+/** A fresh namespace that enforces Pod Security `restricted`. In the lab, this process may dial etcd there. */
 export async function createNamespace(prefix: string): Promise<string> {
   const name = uniqueName(prefix);
   await host.create(NAMESPACES, { metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } });
+  if (IN_LAB) {
+    const ingress = [{ from: LAB_RANGES.map((cidr) => ({ ipBlock: { cidr } })) }];
+    const spec = { podSelector: { matchLabels: { [COMPONENT_LABEL]: 'etcd' } }, ingress };
+    await host.create(NETWORK_POLICIES, { metadata: { namespace: name, name: 'tests' }, spec });
+  }
   return name;
 }
 

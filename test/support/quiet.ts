@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { expect } from '@jest/globals';
 import { tenantId } from '../../src/api/names.js';
+import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { sleep } from '../../src/kube/clock.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
 import { MANAGER, managerDiagnostics, restartManager } from './host.js';
 import { kubectl } from './shell.js';
-import { type ClusterName, createTenant, type Tenant, untilSettled } from './tenant.js';
+import { type ClusterName, createTenant, type Tenant, untilCondition, untilSettled } from './tenant.js';
 
 /** The kubelet would expand the one and halve the other. The API server publishes it, so a test can read it back. */
 export const ODD_URL = 'https://keys.example.test/$(POD_IP)/$$';
@@ -42,6 +43,7 @@ export async function createOddTenant(namespace: string): Promise<Tenant> {
     },
   });
   await untilSettled(tenant);
+  await untilCondition(NESTED_CLUSTERS, tenant, 'NetworkIsolated');
   return tenant;
 }
 

@@ -3,6 +3,7 @@ import { connect, type Socket } from 'node:net';
 import { PODS } from '../../src/kube/resources.js';
 import { eventually } from './eventually.js';
 import { forwardTo } from './forwards.js';
+import { RESTRICTED } from './from-a-pod.js';
 import { createNamespace, deleteNamespace, host, isReady, read } from './host.js';
 
 // A pod on the host that dials what the first line of a connection names, for a test that is outside the host's network.
@@ -15,14 +16,9 @@ let relay: Promise<{ namespace: string; port: number }> | undefined;
 async function startRelay() {
   const namespace = await createNamespace('relay');
   const metadata = { namespace, name: 'relay' };
-  const securityContext = {
-    runAsNonRoot: true,
-    runAsUser: 65532,
-    allowPrivilegeEscalation: false,
-    capabilities: { drop: ['ALL'] },
-    seccompProfile: { type: 'RuntimeDefault' },
-  };
-  const containers = [{ name: 'relay', image: 'busybox:1', command: ['sh', '-c', SCRIPT], securityContext }];
+  const containers = [
+    { name: 'relay', image: 'busybox:1', command: ['sh', '-c', SCRIPT], securityContext: RESTRICTED },
+  ];
   await eventually(() => host.create(PODS, { metadata, spec: { containers } }));
   await eventually(async () => {
     if (!isReady(await read(PODS, metadata))) throw new Error('the relay is not ready');

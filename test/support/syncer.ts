@@ -38,7 +38,7 @@ export async function patchCluster(cluster: ClusterName, spec: object): Promise<
   await host.patch(NESTED_CLUSTERS, cluster, { spec });
 }
 
-const syncerPods = () => host.list(PODS, { ...SYNCER, labelSelector: `app.kubernetes.io/name=${SYNCER.name}` });
+export const syncerPods = () => host.list(PODS, { ...SYNCER, labelSelector: `app.kubernetes.io/name=${SYNCER.name}` });
 
 async function scaleSyncer(replicas: number): Promise<void> {
   await host.patch(DEPLOYMENTS, SYNCER, { spec: { replicas } });

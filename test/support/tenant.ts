@@ -5,6 +5,7 @@ import { parseAllDocuments } from 'yaml';
 import { CLUSTER_NAME_LABEL, CLUSTERS, MACHINES, type Machine } from '../../src/api/cluster-api.js';
 import { COMPONENT_LABEL, type Component } from '../../src/api/labels.js';
 import { type SecretPurpose, secretName } from '../../src/api/names.js';
+import type { NestedClusterSpec } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../src/api/nested-control-plane.js';
 import type { Client } from '../../src/kube/client.js';
 import type { Condition } from '../../src/kube/conditions.js';
@@ -13,7 +14,7 @@ import { PODS, type Pod, SECRETS, SERVICE_ACCOUNTS, type Secret } from '../../sr
 import { secretText } from '../../src/kube/secret-data.js';
 import { eventually } from './eventually.js';
 import { closeForwards, forwardedKubeconfig } from './forwards.js';
-import { connect, host, IN_LAB, read, untilGone } from './host.js';
+import { allow, connect, host, IN_LAB, LAB_RANGES, read, untilGone } from './host.js';
 import { type Command, clusterctl, kubectl } from './shell.js';
 
 export interface ClusterName {
@@ -34,6 +35,8 @@ export interface TenantOptions extends ClusterName {
   readonly variables?: Readonly<Record<string, string>>;
   /** Each field replaces that of the template's NestedControlPlane. */
   readonly controlPlane?: Partial<NestedControlPlaneSpec>;
+  /** Each field replaces that of the template's NestedCluster. */
+  readonly infrastructure?: NestedClusterSpec;
   /** May change, add or remove objects before they are applied. */
   readonly edit?: (objects: Manifest[]) => void;
 }
@@ -66,6 +69,7 @@ export async function generateCluster(options: TenantOptions): Promise<Manifest[
   const text = await clusterctl(['generate', 'cluster', name, ...flags, ...source], { env: options.variables });
   const objects = parseAllDocuments(text).map((document) => document.toJS() as Manifest);
   Object.assign(specOf(objects, 'NestedControlPlane'), options.controlPlane);
+  Object.assign(specOf(objects, 'NestedCluster'), options.infrastructure);
   options.edit?.(objects);
   return objects;
 }
@@ -106,6 +110,15 @@ export async function createTenant(options: TenantOptions): Promise<Tenant> {
   // As on any new cluster, no pod can be made before this.
   await eventually(() => read(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' }, tenant.client), 120);
   return tenant;
+}
+
+/** A tenant whose pods and API server can talk to this process, and that has room for many load balancers. */
+export async function createReachableTenant(options: TenantOptions): Promise<Tenant> {
+  const ranges = IN_LAB ? LAB_RANGES : [];
+  const hard = { 'services.loadbalancers': 20, 'services.nodeports': 50 };
+  await allow(options.namespace, { egressRanges: ranges, quota: hard });
+  const network = { allowedEgressRanges: ranges, allowedIngressRanges: ranges };
+  return createTenant({ ...options, infrastructure: { network, quota: { hard }, ...options.infrastructure } });
 }
 
 export async function deleteCluster({ namespace, name }: ClusterName): Promise<void> {

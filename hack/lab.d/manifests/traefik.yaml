@@ -42,11 +42,13 @@ spec:
             - --global.checkNewVersion=false
             - --log.level=INFO
             - --ping
+            - --entryPoints.web.address=:80
             - --entryPoints.websecure.address=:443
             # The default would cut a watch after a minute.
             - --entryPoints.websecure.transport.respondingTimeouts.readTimeout=0
             - --providers.providersThrottleDuration=100ms
             - --providers.kubernetesIngressNGINX.publishService=traefik/traefik
+            - --providers.kubernetesIngress.ingressEndpoint.publishedService=traefik/traefik
             - --providers.kubernetesGateway.statusAddress.service.namespace=traefik
             - --providers.kubernetesGateway.statusAddress.service.name=traefik
           resources:
@@ -63,7 +65,7 @@ spec:
   type: LoadBalancer
   ipFamilyPolicy: PreferDualStack
   selector: { app: traefik }
-  ports: [{ name: websecure, port: 443 }]
+  ports: [{ name: websecure, port: 443 }, { name: web, port: 80 }]
 ---
 apiVersion: networking.k8s.io/v1
 kind: IngressClass
@@ -88,3 +90,20 @@ spec:
       allowedRoutes:
         namespaces: { from: All }
         kinds: [{ kind: TLSRoute }]
+---
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: { name: traefik }
+spec: { controller: traefik.io/ingress-controller }
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: { name: web, namespace: traefik }
+spec:
+  gatewayClassName: traefik
+  listeners:
+    - name: http
+      port: 80
+      protocol: HTTP
+      allowedRoutes:
+        namespaces: { from: All }

@@ -1,10 +1,11 @@
 import { Fault } from '../../api/conditions.js';
 import type { Condition } from '../../kube/conditions.js';
-import { type Check, failed, ok, waiting } from './check.js';
+import { type Check, failed, ok, waiting, warning } from './check.js';
 
 const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   APIUnreachable: "Check the host's DNS, and that NetworkPolicies let the provider's namespace reach port 6443",
   BackupFailed: 'Check the storage and its Secrets, then take a new backup',
+  BeyondAllowance: "Ask the host's administrator for a NestedAllowance, or take the setting out",
   CertificateAuthorityInvalid: 'Correct the Secret. The provider never rewrites a CA.',
   CertificateAuthorityMissing: 'Restore the Secret, or create a CA of your own under its name',
   ClaimFromEarlierCluster: 'Delete the claim, or set spec.etcd.storage.adoptExistingClaim on the NestedControlPlane',
@@ -19,14 +20,20 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   EtcdNearQuota: 'Delete objects in the tenant, or raise spec.etcd.quota in the NestedControlPlane',
   ImagePullFailed:
     "Correct spec.version, imageRegistry, imagePullSecrets or the component's image in the NestedControlPlane",
+  ImportUnavailable: 'Create the object on the host, or take it out of spec.imports in the NestedCluster',
   InvalidBootstrapData: 'Give the Machine a NestedBootstrapConfig',
   InvalidSetting: 'Change the setting that the message names',
+  KindUnavailable: "Ask the host's administrator to install the kind and give the provider rights to it",
   NameTaken: 'Delete the object that has the name, or give the Cluster another',
+  NotEnforced:
+    'Give the host a network plugin that enforces NetworkPolicies, or keep it to tenants that trust each other',
   PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
   ReconcileFailed:
     "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
   RestoreFailed: 'Mend what the message names, then delete the NestedRestore',
   RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
+  SyncStopped: 'Delete objects in the tenant, or raise spec.syncLimits in the NestedCluster',
+  SyncThrottled: 'Look for a controller in the tenant that loops, or raise spec.syncLimits in the NestedCluster',
   Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
   UnsupportedControlPlane: 'Use a NestedControlPlane',
   VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
@@ -41,4 +48,23 @@ export function conditionCheck(name: string, condition: Condition | undefined, w
   const { status, reason, message } = condition;
   if (status === 'True') return ok(name, whenTrue);
   return isFault(reason) ? failed(name, message, ADVICE[reason], reason) : waiting(name, message || reason);
+}
+
+const SHARING = {
+  SettingsAllowed: 'Allowance',
+  NetworkIsolated: 'Network isolation',
+  ImportsReady: 'Imports',
+  CustomResourcesReady: 'Custom resources',
+  WithinLimits: 'Sync limits',
+} as const;
+
+/** A NestedCluster's faults that leave the tenant running. Only a sync that has stopped is a failure. */
+export function sharingChecks(conditions: readonly Condition[] = []): Check[] {
+  return Object.entries(SHARING).flatMap(([type, name]) => {
+    const { reason = '', message = '' } = conditions.find((condition) => condition.type === type) ?? {};
+    if (!isFault(reason)) return [];
+    return reason === Fault.SyncStopped
+      ? failed(name, message, ADVICE[reason], reason)
+      : warning(name, message, ADVICE[reason]);
+  });
 }

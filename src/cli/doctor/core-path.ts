@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { API_PORT, apiServerName, apiServerUrl, secretName, serviceHost } from '../../api/names.js';
 import { findCondition } from '../../kube/conditions.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
-import { NAMESPACES, type Pod, SERVICES } from '../../kube/resources.js';
+import { NAMESPACES, NETWORK_POLICIES, type Pod, SERVICES } from '../../kube/resources.js';
 import { expiryOf } from '../../pki/inspect.js';
 import { pemBlocks } from '../../pki/pem.js';
 import type { Host } from '../host/host.js';
@@ -11,7 +11,7 @@ import { type Access, type Login, openForwarded, readLogin, readyApiServers } fr
 import type { FoundTenant, TenantName } from '../tenant/find.js';
 import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
 import { dnsCheck, readyEndpoints } from './host.js';
-import { blockingPolicies, NETWORK_POLICIES } from './network-policies.js';
+import { blockingPolicies } from './network-policies.js';
 
 // Each step that Cluster API core takes to a tenant: its Secret, DNS, the Service, the network, then TLS.
 

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { blockingPolicies, type NetworkPolicy } from './network-policies.js';
+import type { NetworkPolicy } from '../../kube/resources.js';
+import { blockingPolicies } from './network-policies.js';
 
 const visit = {
   from: { labels: { app: 'core' }, namespaceLabels: { team: 'capi' }, sameNamespace: false },

@@ -1,10 +1,5 @@
-import type { V1NetworkPolicy } from '@kubernetes/client-node';
-import type { Stored } from '../../kube/objects.js';
-import { resource } from '../../kube/resources.js';
+import type { NetworkPolicy } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
-
-export type NetworkPolicy = Stored<V1NetworkPolicy>;
-export const NETWORK_POLICIES = resource<NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
 
 type Labels = Readonly<Record<string, string>> | undefined;
 type Rule = NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']>[number];

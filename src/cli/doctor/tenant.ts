@@ -9,6 +9,7 @@ import { DNS_SERVICE } from '../../syncer/addons/dns.js';
 import type { Host } from '../host/host.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
 import { addOnChecks } from './add-ons.js';
+import { sharingChecks } from './advice.js';
 import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
 import { followCore } from './core-path.js';
 import { exposureChecks } from './exposure.js';
@@ -71,7 +72,11 @@ export async function examineTenant(host: Host, name: string): Promise<Check[]> 
   const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
   const basics = [...processes, ...pauseChecks(tenant)];
   if (isDeleting(tenant.cluster)) return [...basics, deletionCheck(tenant)];
-  basics.push(...controlPlaneChecks(tenant), infrastructureCheck(tenant));
+  basics.push(
+    ...controlPlaneChecks(tenant),
+    infrastructureCheck(tenant),
+    ...sharingChecks(tenant.infrastructure?.status?.conditions),
+  );
   if (!tenant.controlPlane?.status?.initialization?.controlPlaneInitialized) return basics;
 
   const { checks: path, access } = await followCore(host, tenant);

@@ -34,6 +34,8 @@ async function runSyncer(flags: Flags, options: ProcessOptions, signal: AbortSig
       listen: flags.gatewayAddress,
       host: { api: host, endpoint: options.host },
       tenant,
+      connect,
+      now,
       log,
     });
     options.onReady?.();

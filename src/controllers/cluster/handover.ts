@@ -1,7 +1,8 @@
 import type { Cluster } from '../../api/cluster-api.js';
+import { Fault, type Obstacle } from '../../api/conditions.js';
 import { handoverTexts, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { GATEWAY_SERVICE, handoverNamespace, serviceHost } from '../../api/names.js';
+import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
@@ -16,12 +17,23 @@ import { findAuthority, pairIn } from '../tenant.js';
 const SYNCER = 'capn-syncer';
 const RECHECK_MILLISECONDS = 120_000;
 
-export function syncerBinding({ settings }: Context, namespace: string, role: 'workloads' | 'handovers'): RoleBinding {
+export function syncerBinding(
+  { settings }: Context,
+  namespace: string,
+  role: 'workloads' | 'handovers' | 'custom',
+): RoleBinding {
   return {
     metadata: { namespace, name: SYNCER },
     roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
     subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER }],
   };
+}
+
+/** For custom resources. The manager has the same rights, to check them and to clear up. */
+export function customBinding(context: Context, namespace: string): RoleBinding {
+  const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
+  const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: 'capn-manager' };
+  return { metadata: { namespace, name: `${SYNCER}-custom` }, roleRef, subjects: [...subjects, manager] };
 }
 
 /** Made here, because clusterctl allows a provider's components only one namespace. */
@@ -67,8 +79,9 @@ export async function handOver(
     gateway: await credential('gateway', 'gateway', {
       commonName: GATEWAY_SERVICE,
       usages: ['server'],
-      altNames: [settings.gatewayHost],
+      altNames: [settings.gatewayHost, metricsHost(id)],
     }),
+    proxyCa: (await findAuthority(context, cluster, 'proxy')).cert,
   });
   const secret = { metadata: { namespace, name: id, labels: { [TENANT_LABEL]: id } }, data: encodeSecretData(texts) };
   await applyChanged(context, handovers, live, secret);
@@ -78,6 +91,12 @@ const handoverName = ({ settings }: Context, name: string): ObjectName => ({
   namespace: handoverNamespace(settings.providerNamespace),
   name,
 });
+
+/** The limit that the syncer says the tenant is past, if any. */
+export function limitReport(context: Context, id: string): Obstacle | undefined {
+  const { reason, message = '' } = context.caches.reports.get(handoverName(context, id))?.data ?? {};
+  return reason === Fault.SyncStopped || reason === Fault.SyncThrottled ? { reason, message } : undefined;
+}
 
 /** The syncer lets go of the tenant and forgets what it had read. What runs on the host carries on. */
 export function suspend(context: Context, id: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { type Cluster, MANAGED_BY_ANNOTATION, type Machine } from '../../api/cluster-api.js';
 import { ConditionType, type Obstacle, Progress } from '../../api/conditions.js';
 import { apiServerName, tenantId } from '../../api/names.js';
-import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/nested-cluster.js';
+import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { conditionHolds } from '../../kube/conditions.js';
+import { conditionHolds, type Finding } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
@@ -13,23 +13,30 @@ import { Phases } from '../phases.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
 import { initializedControlPlane } from '../tenant.js';
+import { clearWorkloads } from './clearing.js';
 import { removeEarlierNodes } from './earlier-nodes.js';
 import { completeEndpoint } from './endpoint.js';
+import { enforcementCheck } from './enforcement.js';
+import { grantFor } from './grant.js';
 import { ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
+import { ensureHostShare, type ShareInputs } from './host-share.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
-import { tenantSettings } from './tenant-settings.js';
-import { clearWorkloads, ensureWorkloadNamespace } from './workload-namespace.js';
+import { type TenantFacts, tenantSettings } from './tenant-settings.js';
+import { ensureWorkloadNamespace } from './workload-namespace.js';
 
-const { Ready, APIServerReady } = ConditionType;
+const { Ready, APIServerReady, NetworkIsolated, CustomResourcesReady } = ConditionType;
 // For what we do not watch: the workload namespace, the host's zones, and certificates that come due.
 const RESYNC_MILLISECONDS = 60_000;
+// For what a user is waiting on: a change to an imported object, a missing kind, or a first word on the network.
+const EAGER_MILLISECONDS = 10_000;
 
 export function clusterLifecycle(context: Context): Lifecycle<NestedCluster> {
+  const isEnforced = enforcementCheck(context);
   return {
     informer: context.caches.nestedClusters,
     summary: Ready,
     ignores: (object) => object.metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined && !isDeleting(object),
-    reconcile: (object, cluster) => reconcile(context, object, cluster),
+    reconcile: (object, cluster) => reconcile(context, object, cluster, isEnforced),
     finalize: (object, cluster) => finalize(context, object, cluster),
   };
 }
@@ -38,7 +45,17 @@ export function watchForClusters({ caches }: Context, controller: Controller): v
   const affected = (cluster: ObjectName | undefined): ObjectName[] =>
     ofCluster(caches.nestedClusters, cluster).map(({ metadata }) => metadata);
   const byLabel = (object: KubeObject): ObjectName[] => affected(labelledCluster(object));
+  const all = (): ObjectName[] => caches.nestedClusters.list().map(({ metadata }) => metadata);
+  const reportedOn = ({ metadata }: KubeObject): ObjectName[] =>
+    caches.clusters
+      .list()
+      .flatMap(({ metadata: { namespace = '', name } }) =>
+        tenantId(namespace, name) === metadata.name ? affected({ namespace, name }) : [],
+      );
   controller
+    .watch(caches.allowances, all)
+    .watch(caches.reports, reportedOn)
+    .watch(caches.policies, byLabel)
     .watch(caches.clusters, (cluster) => [
       ...referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS),
       ...affected(cluster.metadata),
@@ -55,7 +72,12 @@ function isInfrastructureOf(cluster: Cluster, object: NestedCluster): boolean {
   return referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS)[0]?.name === object.metadata.name;
 }
 
-async function reconcile(context: Context, object: NestedCluster, cluster: Cluster): Promise<Report<NestedCluster>> {
+async function reconcile(
+  context: Context,
+  object: NestedCluster,
+  cluster: Cluster,
+  isEnforced: ShareInputs['isEnforced'],
+): Promise<Report<NestedCluster>> {
   const { caches } = context;
   const { namespace = '', name } = cluster.metadata;
   if (!isInfrastructureOf(cluster, object)) {
@@ -84,12 +106,23 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
     ),
     failureDomains: failureDomainsOf(object, caches.nodes.list()),
   };
+  const grant = grantFor(namespace, object.spec, caches.allowances.list());
+  const findings: Finding[] = [];
   const phases = new Phases();
   await phases.run(Ready, async () => {
     const workloadNamespace = object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id;
-    await ensureWorkloadNamespace(context, workloadNamespace, id, namespace);
+    const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
+    const workloadNamespaceUid = await ensureWorkloadNamespace(context, workloadNamespace, id, namespace, level);
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
+    const share = await ensureHostShare(context, {
+      object,
+      cluster: { namespace, name },
+      workloadNamespace,
+      grant,
+      isEnforced,
+    });
+    findings.push(...share.findings);
     const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
     if (adopts || lastRestore !== object.status?.lastRestore) {
       if (!conditionHolds(controlPlane, APIServerReady))
@@ -97,25 +130,34 @@ async function reconcile(context: Context, object: NestedCluster, cluster: Clust
       await removeEarlierNodes(context, cluster);
       status.lastRestore = lastRestore;
     }
-    await handOverTenant(context, object, cluster, id, workloadNamespace, status.nodeMode ?? 'Used');
+    const nodeMode = status.nodeMode ?? 'Used';
+    await handOverTenant(context, id, {
+      cluster,
+      infrastructure: object,
+      nodeMode,
+      workloadNamespace,
+      workloadNamespaceUid,
+      share: share.settings,
+    });
     await completeEndpoint(context, object, cluster);
     // Last, since core dials the tenant as soon as we say this, and waits 30 s after a dial that fails.
     status.initialization = { provisioned: true };
   });
   const obstacle = phases.obstacle(Ready);
-  const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : RESYNC_MILLISECONDS);
-  return { findings: [finding(Ready, obstacle)], status, result, failure: phases.failure };
+  const knowsNetwork = [...findings, ...(object.status?.conditions ?? [])].some(({ type }) => type === NetworkIsolated);
+  const lacksKind = findings.some(({ type, holds }) => type === CustomResourcesReady && !holds);
+  const pause = grant.imports.length > 0 || lacksKind || !knowsNetwork ? EAGER_MILLISECONDS : RESYNC_MILLISECONDS;
+  const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : pause);
+  return { findings: [finding(Ready, obstacle), ...findings], status, result, failure: phases.failure };
 }
 
 async function handOverTenant(
   context: Context,
-  infrastructure: NestedCluster,
-  cluster: Cluster,
   id: string,
-  workloadNamespace: string,
-  nodeMode: NodeMode,
+  known: Omit<TenantFacts, 'controlPlane' | 'machines' | 'apiAddress' | 'providerNamespace'>,
 ): Promise<void> {
   const { caches, settings } = context;
+  const { cluster } = known;
   const controlPlane = initializedControlPlane(context, cluster);
   const service = { namespace: cluster.metadata.namespace, name: apiServerName(cluster.metadata.name) };
   const apiAddress = caches.services.get(service)?.spec?.clusterIP;
@@ -126,17 +168,7 @@ async function handOverTenant(
     );
     return nested ? [[machine, nested]] : [];
   });
-  const { providerNamespace } = settings;
-  const facts = {
-    cluster,
-    infrastructure,
-    controlPlane,
-    machines,
-    nodeMode,
-    workloadNamespace,
-    apiAddress,
-    providerNamespace,
-  };
+  const facts = { ...known, controlPlane, machines, apiAddress, providerNamespace: settings.providerNamespace };
   await handOver(context, cluster, id, tenantSettings(facts), controlPlane.spec.certificates?.lifetimeSeconds);
 }
 
@@ -150,5 +182,5 @@ async function finalize(
   if (!labelled || (cluster && !isInfrastructureOf(cluster, object))) return undefined;
   const id = tenantId(labelled.namespace ?? '', labelled.name);
   await takeBack(context, id);
-  return clearWorkloads(context, id);
+  return clearWorkloads(context, id, object.spec?.customResources ?? []);
 }

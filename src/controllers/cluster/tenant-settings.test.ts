@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import type { Machine } from '../../api/cluster-api.js';
 import { ZONE_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
+import { grantFor } from './grant.js';
 import { type TenantFacts, tenantSettings } from './tenant-settings.js';
 
 const metadata = { namespace: 'team', name: 'demo' };
@@ -15,6 +16,17 @@ const settingsWith = (facts: Partial<TenantFacts>) =>
     workloadNamespace: 'workloads',
     apiAddress: '10.96.0.9',
     providerNamespace: 'capn-system',
+    workloadNamespaceUid: 'uid',
+    share: {
+      ...grantFor('team', facts.infrastructure?.spec, [
+        { metadata, spec: { namespaces: ['*'], endpointRanges: ['0.0.0.0/0'] } },
+      ]).settings,
+      policiesIgnored: false,
+      customKinds: [],
+      importedServices: [],
+      importedCopies: [],
+      metrics: false,
+    },
     ...facts,
   });
 

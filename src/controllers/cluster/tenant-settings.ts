@@ -6,6 +6,7 @@ import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
 import { defaultDnsImage } from '../control-plane/images.js';
+import type { HostShare } from './host-share.js';
 
 export interface TenantFacts {
   readonly cluster: Cluster;
@@ -14,6 +15,8 @@ export interface TenantFacts {
   readonly machines: readonly (readonly [Machine, NestedMachine])[];
   readonly nodeMode: NodeMode;
   readonly workloadNamespace: string;
+  readonly workloadNamespaceUid: string;
+  readonly share: HostShare['settings'];
   readonly apiAddress: string;
   readonly providerNamespace: string;
 }
@@ -45,7 +48,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     nodeSelector: spec?.nodes?.selector,
     machines: Object.fromEntries(machines.sort(([a], [b]) => (a < b ? -1 : 1))),
     mirrorClasses: spec?.storage?.mirrorClasses ?? true,
-    allowedClasses: spec?.storage?.allowedClasses,
-    allowedEndpointRanges: spec?.services?.allowedEndpointRanges ?? [],
+    workloadNamespaceUid: facts.workloadNamespaceUid,
+    ...facts.share,
   };
 }

@@ -1,13 +1,11 @@
 import { componentLabels } from '../../api/labels.js';
-import { controllerManagerName, secretName } from '../../api/names.js';
+import { CONTROLLER_MANAGER_PORT, controllerManagerName, secretName } from '../../api/names.js';
 import type { Deployment } from '../../kube/resources.js';
 import type { Surroundings } from './api-server.js';
 import type { Blueprint } from './blueprint.js';
 import { deploymentOf, withStandby } from './deployment.js';
 import { buildPod, credentialFile } from './pod.js';
 import type { PlannedWorkload } from './rollout.js';
-
-const PORT = 10257;
 
 // The host looks after real nodes and volumes. A second actor would fight it.
 const LEFT_TO_THE_HOST = [
@@ -35,7 +33,7 @@ export function controllerManagerWorkload(
       kubeconfig,
       'authentication-kubeconfig': kubeconfig,
       'authorization-kubeconfig': kubeconfig,
-      'secure-port': String(PORT),
+      'secure-port': String(CONTROLLER_MANAGER_PORT),
       'cluster-name': cluster,
       controllers: [
         '*',
@@ -54,7 +52,7 @@ export function controllerManagerWorkload(
       profiling: 'false',
     },
     requests: { cpu: '25m', memory: '64Mi' },
-    ports: { https: PORT },
+    ports: { https: CONTROLLER_MANAGER_PORT },
     probes: { port: 'https', https: true, live: '/healthz', ready: '/healthz' },
     secrets: [
       { name: secretName(cluster, 'controller-manager-certs') },

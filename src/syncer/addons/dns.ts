@@ -13,8 +13,8 @@ export interface Addon {
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
-// Above 1023, so that it needs no privilege.
-const DNS_PORT = 1053;
+// A NetworkPolicy names the pod's port, and everyone's allows this one.
+const DNS_PORT = 53;
 
 function corefile(domain: string): string {
   return `${domain}:${DNS_PORT} in-addr.arpa:${DNS_PORT} ip6.arpa:${DNS_PORT} {
@@ -81,6 +81,7 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
         runAsUser: 65532,
         runAsGroup: 65532,
         seccompProfile: { type: 'RuntimeDefault' },
+        sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: String(DNS_PORT) }],
       },
       containers: [container],
       volumes: [{ name: 'config', configMap: { name: 'coredns' } }],

@@ -5,13 +5,14 @@ import { digest } from '../../kube/digest.js';
 import { keyOf } from '../../kube/objects.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { DNS_SERVICE, dnsAddons } from './dns.js';
+import { metricsAddons } from './metrics.js';
 import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from './webhook.js';
 
 const ADDONS = { name: 'addons' };
 // Most of these kinds are not worth a watch in every tenant.
 const RECHECK_MILLISECONDS = 60_000;
 
-/** Keeps what a tenant needs from us in place: the Service webhook and CoreDNS. */
+/** Keeps what a tenant needs from us in place: the Service webhook, CoreDNS and the metrics API. */
 export function addonLoop(tenant: Tenant): Loop {
   const { api, caches } = tenant;
 
@@ -20,7 +21,9 @@ export function addonLoop(tenant: Tenant): Loop {
     if (!covers(caches.webhooks.get({ name: WEBHOOK_NAME }), webhook)) {
       caches.webhooks.remember(await api.apply(WEBHOOK_CONFIGURATIONS, webhook));
     }
-    for (const { resource, object, inputs } of dnsAddons(tenant.settings)) {
+    const { settings } = tenant;
+    const metrics = metricsAddons(tenant.home.id, settings.gatewayHost, tenant.gatewayCa);
+    for (const { resource, object, inputs } of [...dnsAddons(settings), ...(settings.metrics ? metrics : [])]) {
       const live = await api.get(resource, object.metadata);
       const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
       // One without the annotation is the tenant's own.
@@ -29,6 +32,10 @@ export function addonLoop(tenant: Tenant): Loop {
         ...object,
         metadata: { ...object.metadata, annotations: { [INPUTS_ANNOTATION]: digest(inputs) } },
       });
+    }
+    for (const { resource, object } of settings.metrics ? [] : metrics.reverse()) {
+      const live = await api.get(resource, object.metadata);
+      if (live?.metadata.annotations?.[INPUTS_ANNOTATION] !== undefined) await api.delete(resource, live);
     }
     return retryAfter(RECHECK_MILLISECONDS);
   }

@@ -1,4 +1,4 @@
-import type { Result } from '../../kube/controller.js';
+import type { Controller, Result } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import type { Informer } from '../../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName } from '../../kube/objects.js';
@@ -10,15 +10,20 @@ import { onHost } from '../refusal.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { serviceVariables } from './service-links.js';
 import { configMapContents, secretContents } from './translate.js';
+import { type CopiedKind, usedByHostObject } from './uses.js';
 
-/** The host's copies of the ConfigMaps and Secrets that pods use. Those that no pod uses never leave the tenant. */
+/** The host's copies of the ConfigMaps and Secrets that are in use there. The others never leave the tenant. */
 export interface Copies {
   readonly loops: readonly Loop[];
   /** Brings a pod's copies up to date now. A container reads its environment once, and misses what comes later. */
   readonly ensureFor: (pod: Pod) => Promise<void>;
 }
 
-type Kind = 'configMaps' | 'secrets';
+/** The host objects other than pods that can need a copy. */
+const otherUsers = ({ hostCaches, customs }: Tenant): Informer<KubeObject>[] => [
+  hostCaches.ingresses,
+  ...customs.map(({ onHost: cache }) => cache),
+];
 
 interface Copier {
   readonly reconcile: (name: ObjectName) => Promise<Result>;
@@ -27,7 +32,7 @@ interface Copier {
 
 function copier<T extends KubeObject & { type?: string }>(
   tenant: Tenant,
-  kind: Kind,
+  kind: CopiedKind,
   informer: Informer<T>,
   source: (name: ObjectName) => T | undefined,
   contents: (object: T) => Omit<T, 'metadata'>,
@@ -58,7 +63,8 @@ function copier<T extends KubeObject & { type?: string }>(
     return turn;
   }
   const reconcile = reconcilerOf<T>(tenant, {
-    inTenant: (name) => (caches.pods.has(kind, keyOf(name)) ? source(name) : undefined),
+    inTenant: (name) =>
+      [caches.pods, ...otherUsers(tenant)].some((users) => users.has(kind, keyOf(name))) ? source(name) : undefined,
     onHost: (name) => counterpart(tenant, informer, name),
     tenantOnly: ({ metadata }) => ensure(metadata),
     both: ({ metadata }) => ensure(metadata),
@@ -76,8 +82,12 @@ export function createCopies(tenant: Tenant): Copies {
   };
   const configMaps = copier(tenant, 'configMaps', hostCaches.configMaps, configMap, configMapContents);
   const secrets = copier(tenant, 'secrets', hostCaches.secrets, (name) => caches.secrets.get(name), secretContents);
-  const usedBy = (pod: Pod, kind: Kind): ObjectName[] =>
+  const usedBy = (pod: Pod, kind: CopiedKind): ObjectName[] =>
     referencesOf(pod)[kind].map((name) => ({ namespace: pod.metadata.namespace, name }));
+  const watchUsers = (controller: Controller, kind: CopiedKind): Controller => {
+    for (const users of otherUsers(tenant)) controller.watch(users, (host) => usedByHostObject(host, kind));
+    return controller.watch(caches.pods, (pod) => usedBy(pod, kind));
+  };
   return {
     ensureFor: async (pod) => {
       await Promise.all([
@@ -91,20 +101,16 @@ export function createCopies(tenant: Tenant): Copies {
         reconcile: configMaps.reconcile,
         onSettings: () => hostCaches.configMaps.list().flatMap(originOf),
         watch: (controller) =>
-          controller
+          watchUsers(controller, 'configMaps')
             .watch(caches.configMaps)
             .watch(hostCaches.configMaps, originOf)
-            .watch(caches.pods, (pod) => usedBy(pod, 'configMaps'))
             .watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]),
       },
       {
         name: 'secrets',
         reconcile: secrets.reconcile,
         watch: (controller) =>
-          controller
-            .watch(caches.secrets)
-            .watch(hostCaches.secrets, originOf)
-            .watch(caches.pods, (pod) => usedBy(pod, 'secrets')),
+          watchUsers(controller, 'secrets').watch(caches.secrets).watch(hostCaches.secrets, originOf),
       },
     ],
   };

@@ -1,7 +1,9 @@
 import type { ConfigMap, Secret } from '../../kube/resources.js';
 
-// The kubelet needs these two types to pull images. Others mean something to the host's controllers.
-const PULL_TYPES = new Set(['kubernetes.io/dockerconfigjson', 'kubernetes.io/dockercfg']);
+// Kubelets, ingress controllers and operators look for these. Others make the host's controllers act.
+const KEPT_TYPES = new Set(
+  ['dockerconfigjson', 'dockercfg', 'tls', 'basic-auth'].map((name) => `kubernetes.io/${name}`),
+);
 
 const nonEmpty = <T extends object>(map: T | undefined): T | undefined =>
   map && Object.keys(map).length > 0 ? map : undefined;
@@ -11,5 +13,5 @@ export function configMapContents({ data, binaryData }: ConfigMap): Omit<ConfigM
 }
 
 export function secretContents({ data, type = '' }: Secret): Omit<Secret, 'metadata'> {
-  return { data: nonEmpty(data), type: PULL_TYPES.has(type) ? type : 'Opaque' };
+  return { data: nonEmpty(data), type: KEPT_TYPES.has(type) ? type : 'Opaque' };
 }

@@ -5,7 +5,7 @@ import { ENDPOINT_SLICES, type EndpointSlice } from '../../kube/resources.js';
 import { namesOf, SERVICE_NAME_LABEL } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { originOf, withMarks } from '../naming.js';
-import { onHost, unsupported } from '../refusal.js';
+import { notAllowed, onHost } from '../refusal.js';
 import { asWritten } from '../services/readdress.js';
 import { needsHost } from '../services/translate.js';
 import type { Loop, Tenant } from '../tenant.js';
@@ -38,9 +38,10 @@ export function endpointLoop(tenant: Tenant): Loop {
       hostCaches.slices.remember(await onHost(hostApi.replace(ENDPOINT_SLICES, { ...host, metadata: marked })));
     }
     if (refused.length === 0) return;
-    const why =
-      "no pod of this cluster has it, and it is not in the NestedCluster's spec.services.allowedEndpointRanges";
-    throw unsupported(`The address ${refused.join(', ')}`, why);
+    throw notAllowed(
+      `The address ${refused.join(', ')}, which no pod of this cluster has,`,
+      'services.allowedEndpointRanges',
+    );
   }
 
   return {

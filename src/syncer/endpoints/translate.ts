@@ -1,5 +1,6 @@
-import { BlockList, isIP } from 'node:net';
+import { isIP } from 'node:net';
 import { DOMAIN } from '../../api/labels.js';
+import { isInAny } from '../../kube/ranges.js';
 import type { EndpointSlice, Pod } from '../../kube/resources.js';
 import { SERVICE_NAME_LABEL } from '../caches.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
@@ -11,22 +12,16 @@ export interface SliceInputs {
   readonly allowedRanges: readonly string[];
 }
 
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
-
 /** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
 export function translateSlice(
   slice: EndpointSlice,
   { home, podAt, allowedRanges }: SliceInputs,
 ): { host: EndpointSlice; refused: string[] } {
-  const allowed = new BlockList();
-  for (const [network = '', bits] of allowedRanges.map((range) => range.split('/'))) {
-    allowed.addSubnet(network, Number(bits), familyOf(network));
-  }
   const refused: string[] = [];
   // Only an endpoint's first address has a meaning.
   const endpoints = (slice.endpoints ?? []).flatMap(({ addresses: [address = ''], conditions }) => {
     const pod = podAt(address);
-    if (pod || (isIP(address) && allowed.check(address, familyOf(address)))) {
+    if (pod || (isIP(address) && isInAny(address, allowedRanges))) {
       return { addresses: [address], conditions, nodeName: pod?.spec?.nodeName };
     }
     refused.push(address);

@@ -1,6 +1,6 @@
 import type { Container, Pod } from '../../kube/resources.js';
 import { hostName } from '../naming.js';
-import { allowOnly, unsupported } from '../refusal.js';
+import { allowOnly, ifPrivileged, notAllowed } from '../refusal.js';
 import { redirect } from './downward.js';
 import { linksOf, renamed } from './references.js';
 
@@ -39,6 +39,14 @@ export const SECURITY_FIELDS = [
   'appArmorProfile',
 ] as const;
 
+const CONTAINER_SECURITY_FIELDS = [
+  ...SECURITY_FIELDS,
+  'allowPrivilegeEscalation',
+  'capabilities',
+  'procMount',
+  'readOnlyRootFilesystem',
+] as const;
+
 type AnyContainer = Container & { targetContainerName?: string; restartPolicyRules?: unknown };
 
 export function translateContainer(
@@ -46,23 +54,22 @@ export function translateContainer(
   list: string,
   container: AnyContainer,
   machine: string | undefined,
+  privileged = false,
 ): Container {
   const path = `spec.${list}[${container.name}]`;
   const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
-  refuseOtherHosts(path, container);
+  if (!privileged) refuseOtherHosts(path, container);
   allowOnly(`${path}.resources`, container.resources ?? {}, ['requests', 'limits']);
   return {
     ...allowOnly(path, container, PASSED, ['env', 'envFrom', 'ports', 'securityContext']),
-    ports: container.ports?.map((port) => allowOnly(`${path}.ports`, port, ['name', 'containerPort', 'protocol'])),
-    securityContext:
-      container.securityContext &&
-      allowOnly(`${path}.securityContext`, container.securityContext, [
-        ...SECURITY_FIELDS,
-        'allowPrivilegeEscalation',
-        'capabilities',
-        'procMount',
-        'readOnlyRootFilesystem',
-      ]),
+    ports: container.ports?.map((port) => ({
+      ...ifPrivileged(`${path}.ports`, port, ['hostPort', 'hostIP'], privileged),
+      ...allowOnly(`${path}.ports`, port, ['name', 'containerPort', 'protocol'], ['hostPort', 'hostIP']),
+    })),
+    securityContext: container.securityContext && {
+      ...ifPrivileged(`${path}.securityContext`, container.securityContext, ['privileged'], privileged),
+      ...allowOnly(`${path}.securityContext`, container.securityContext, CONTAINER_SECURITY_FIELDS, ['privileged']),
+    },
     // As the first import, the Service variables rank below all of the user's, as they do on any cluster.
     envFrom: [
       { configMapRef: { name: rename(linksOf(pod)) } },
@@ -101,7 +108,7 @@ function refuseOtherHosts(path: string, { livenessProbe, readinessProbe, startup
   };
   for (const [name, handler] of Object.entries(handlers)) {
     if (handler?.httpGet?.host || handler?.tcpSocket?.host) {
-      throw unsupported(`The host of ${path}.${name}`, "it would be dialled from the host node's network");
+      throw notAllowed(`The host of ${path}.${name}`, 'pods.allowPrivileged');
     }
   }
 }

@@ -1,6 +1,9 @@
 import type { Pod, PodSpec } from '../../kube/resources.js';
 
-export const usesClusterDns = ({ spec }: Pod): boolean => spec?.dnsPolicy !== 'None' && spec?.dnsPolicy !== 'Default';
+export function usesClusterDns({ spec }: Pod): boolean {
+  if (spec?.hostNetwork) return spec.dnsPolicy === 'ClusterFirstWithHostNet';
+  return spec?.dnsPolicy !== 'None' && spec?.dnsPolicy !== 'Default';
+}
 
 /** What a kubelet would write into the pod's resolv.conf, spelled out so that the host's DNS is left out. */
 export function translateDns(

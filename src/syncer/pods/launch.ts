@@ -5,15 +5,17 @@ import { DNS_SERVICE } from '../addons/dns.js';
 import type { Copies } from '../copies/loop.js';
 import { counterpart, createOnHost } from '../engine.js';
 import { isMirrored } from '../naming.js';
+import { FENCE_POLICY } from '../network/fence.js';
+import { policyLabels } from '../network/labels.js';
 import { Refusal } from '../refusal.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import type { Tenant } from '../tenant.js';
 import { usesClusterDns } from './dns.js';
-import type { PlacementInputs } from './placement.js';
 import { claimOf } from './references.js';
+import { withheldFrom } from './rights.js';
 import { type Decision, decide, type Target } from './target.js';
 import { ensureTokens } from './tokens.js';
-import { translatePod } from './translate.js';
+import { type PodInputs, type PodSurroundings, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
 const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
@@ -28,13 +30,19 @@ export function decisionFor({ settings, caches }: Tenant, pod: Pod): Decision {
 export function placementFor(
   { settings, caches }: Tenant,
   target: Target,
-): Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'> {
+): Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'> {
   const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
   return {
     target,
+    rights: settings,
     allowedNodes: settings.nodeSelector,
     cordoned: cordoned.map(({ metadata }) => metadata.name).sort(),
   };
+}
+
+export function surroundingsOf({ settings, caches }: Tenant, pod: Pod): PodSurroundings {
+  const policies = caches.policies.lookUp('namespace', pod.metadata.namespace ?? '');
+  return { rights: settings, policyLabels: policyLabels(pod, policies) };
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {
@@ -86,7 +94,9 @@ export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: T
   // Translated before any wait, so that a pod which can never run says so at once.
   const hostPod = translatePod(pod, {
     ...placementFor(tenant, target),
+    ...surroundingsOf(tenant, pod),
     home,
+    namespaceUid: settings.workloadNamespaceUid,
     dnsDomain: settings.dnsDomain,
     dnsServer,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
@@ -96,7 +106,14 @@ export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: T
   if (missing) throw new Refusal('Waiting', missing);
   if (usesClusterDns(pod) && !dnsServer)
     throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
+  if (settings.network.isolated && !hostCaches.policies.get({ namespace: home.namespace, name: FENCE_POLICY })) {
+    throw new Refusal('Waiting', `The host does not have the NetworkPolicy ${FENCE_POLICY} yet`);
+  }
   const [due] = await Promise.all([ensureTokens(tenant, pod), copies.ensureFor(pod)]);
   await createOnHost(tenant, hostCaches.pods, hostPod);
+  const tolerations = (target.on === 'machine' ? target.placement : pod.spec)?.tolerations ?? [];
+  for (const { reason, message } of withheldFrom(pod, settings, tolerations, () => tenant.shared.nodes.list())) {
+    await tenant.record(pod, { type: 'Normal', reason, message });
+  }
   return due;
 }

@@ -6,6 +6,7 @@ import { namesOf } from '../caches.js';
 import type { Copies } from '../copies/loop.js';
 import { counterpart, reconcilerOf } from '../engine.js';
 import { hostName, inTenantWords, originOf, originUid } from '../naming.js';
+import { FENCE_POLICY } from '../network/fence.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { bind, decisionFor, isStranded, launch, placementFor } from './launch.js';
@@ -130,7 +131,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   return {
     name: 'pods',
     workers: 16,
-    onSettings: pending,
+    onSettings: () => namesOf(caches.pods.list()),
     reconcile: async (name) => {
       const last = departed.get(keyOf(name));
       const result = await reconcile(name);
@@ -154,6 +155,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         .watch(caches.pods)
         .watch(hostCaches.pods, originOf)
         .watch(hostCaches.secrets, (secret) => (holdsTokens(secret) ? originOf(secret) : []))
+        .watch(caches.policies, ({ metadata }) => namesOf(caches.pods.lookUp('namespace', metadata.namespace ?? '')))
+        .watch(hostCaches.policies, ({ metadata }) => (metadata.name === FENCE_POLICY ? pending() : []))
         .watch(hostCaches.claims, (claim) => users(originOf(claim)))
         .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
     },

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../kube/resources.js';
 import { matches, type Requirement, requirementsOf } from '../../kube/selectors.js';
-import { hostKey, NAMESPACE_LABEL } from '../naming.js';
+import { hostSelector } from '../naming.js';
 import { allowOnly } from '../refusal.js';
 
 // Rules about other pods. All of a tenant's pods share one host namespace, which keeps other tenants out of
@@ -14,7 +14,7 @@ type Selecting = Pick<Term, 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelK
 const SELECTING = ['labelSelector', 'matchLabelKeys', 'mismatchLabelKeys'];
 
 /** No selector matches no pod, and stays none. */
-function hostSelector(pod: Pod, rule: Selecting, namespaces: readonly string[] | 'all'): LabelSelector | undefined {
+function ruleSelector(pod: Pod, rule: Selecting, namespaces: readonly string[] | 'all'): LabelSelector | undefined {
   if (!rule.labelSelector || namespaces.length === 0) return undefined;
   const own = (keys: readonly string[] | undefined, operator: string): Requirement[] =>
     Object.entries(pod.metadata.labels ?? {}).flatMap(([key, value]) =>
@@ -25,13 +25,7 @@ function hostSelector(pod: Pod, rule: Selecting, namespaces: readonly string[] |
     ...own(rule.matchLabelKeys, 'In'),
     ...own(rule.mismatchLabelKeys, 'NotIn'),
   ];
-  const scope = namespaces === 'all' ? { operator: 'Exists' } : { operator: 'In', values: [...namespaces] };
-  return {
-    matchExpressions: [
-      ...tests.map((test) => ({ ...test, key: hostKey(test.key) })),
-      { key: NAMESPACE_LABEL, ...scope },
-    ],
-  };
+  return hostSelector({ matchExpressions: tests }, namespaces);
 }
 
 function namespacesOf(
@@ -55,7 +49,7 @@ export function translatePodRules(
   if (!rules) return undefined;
   const translate = (term: Term): Term => ({
     ...allowOnly('spec.affinity', term, ['topologyKey'], [...SELECTING, 'namespaces', 'namespaceSelector']),
-    labelSelector: hostSelector(pod, term, namespacesOf(pod, term, namespaces)),
+    labelSelector: ruleSelector(pod, term, namespacesOf(pod, term, namespaces)),
   });
   const required = (rules.requiredDuringSchedulingIgnoredDuringExecution ?? []).map(translate);
   const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(
@@ -79,7 +73,7 @@ export function translateSpread(pod: Pod, asPreferences: boolean): PodSpec['topo
       ['maxSkew', 'topologyKey', 'whenUnsatisfiable', 'minDomains', 'nodeAffinityPolicy', 'nodeTaintsPolicy'],
       SELECTING,
     ),
-    labelSelector: hostSelector(pod, constraint, [pod.metadata.namespace ?? '']),
+    labelSelector: ruleSelector(pod, constraint, [pod.metadata.namespace ?? '']),
     ...(asPreferences && { whenUnsatisfiable: 'ScheduleAnyway', minDomains: undefined }),
   }));
   // Softening can make two alike, which the host refuses.

@@ -1,17 +1,27 @@
-import { WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { digest } from '../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../kube/resources.js';
+import { passedAnnotations } from '../annotations.js';
 import { type Home, hostLabels, hostMetadata, hostName, withMarks } from '../naming.js';
 import { allowOnly } from '../refusal.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
+import { accountOf, grantedFields, HOST_NAMESPACES, type PodRights } from './rights.js';
 import { GATE, SYNCED_ANNOTATION, syncedNow } from './synced.js';
+import { allowedTolerations } from './tolerations.js';
 import { translateVolume } from './volumes.js';
 
-export interface PodInputs extends PlacementInputs {
+/** What can change the host's pod while it runs, besides the tenant's pod itself. */
+export interface PodSurroundings {
+  readonly rights: PodRights;
+  /** Whether the tenant's own NetworkPolicies decide its traffic. */
+  readonly policyLabels: Readonly<Record<string, string>>;
+}
+
+export interface PodInputs extends PlacementInputs, PodSurroundings {
   readonly home: Home;
+  readonly namespaceUid: string;
   readonly dnsDomain: string;
   readonly dnsServer: string | undefined;
   readonly hostClaim: (name: string) => string;
@@ -46,6 +56,8 @@ const TRANSLATED = [
   'affinity',
   'tolerations',
   'topologySpreadConstraints',
+  'runtimeClassName',
+  ...HOST_NAMESPACES,
 ];
 
 // These have their effect inside the tenant.
@@ -58,14 +70,17 @@ const TENANT_ONLY = [
   'priority',
   'priorityClassName',
   'preemptionPolicy',
+  'overhead',
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
 export function placementDigest(
   { spec }: Pod,
-  { target, allowedNodes, cordoned }: Pick<PlacementInputs, 'target' | 'allowedNodes' | 'cordoned'>,
+  { target, allowedNodes, cordoned, rights }: Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'>,
 ): string {
-  return digest([target, allowedNodes, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
+  const { allowedTaints, priorityClasses } = rights.pods;
+  const allowed = [allowedNodes, allowedTaints, priorityClasses];
+  return digest([target, allowed, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
 }
 
 /** The host's pod for a tenant's. Throws a refusal for any field that may not go there. */
@@ -73,23 +88,46 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const { metadata } = pod;
   const spec: PodSpec = pod.spec ?? { containers: [] };
   const machine = inputs.target.on === 'machine' ? inputs.target.node : undefined;
+  const { rights } = inputs;
+  const { allowPrivileged, allowedTaints } = rights.pods;
   const containers = (list: 'containers' | 'initContainers'): Container[] =>
-    (spec[list] ?? []).map((container) => translateContainer(pod, list, container, machine));
+    (spec[list] ?? []).map((container) => translateContainer(pod, list, container, machine, allowPrivileged));
   // Ephemeral containers go on record later, once it is known that the host has none of the same name.
   const atStart = { ...pod, spec: { ...spec, ephemeralContainers: undefined } };
   const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs) });
+  const marked = withMarks(hostMetadata(inputs.home, metadata), {
+    labels: {
+      ...accountOf(pod, rights)?.podLabels,
+      ...hostLabels(metadata.namespace ?? '', metadata.labels),
+      ...inputs.policyLabels,
+    },
+    annotations: {
+      ...passedAnnotations(pod, rights.allowedAnnotations),
+      ...downwardAnnotations(pod, machine),
+      [SYNCED_ANNOTATION]: JSON.stringify(synced),
+    },
+  });
+  // A drain refuses a pod that has no controller. Any other owner would take the pod with it if it were deleted.
+  const owner = {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    name: inputs.home.namespace,
+    uid: inputs.namespaceUid,
+    controller: true,
+  };
+  const granted = grantedFields(pod, rights);
+  const placement = translatePlacement(pod, inputs);
   return {
-    metadata: withMarks(hostMetadata(inputs.home, metadata), {
-      labels: hostLabels(metadata.namespace ?? '', metadata.labels),
-      annotations: { ...downwardAnnotations(pod, machine), [SYNCED_ANNOTATION]: JSON.stringify(synced) },
-    }),
+    metadata: { ...marked, ownerReferences: [owner] },
     spec: {
       ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
       ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),
-      ...translatePlacement(pod, inputs),
+      ...granted,
+      ...placement,
+      tolerations: allowedTolerations(placement.tolerations, allowedTaints),
       containers: containers('containers'),
       initContainers: containers('initContainers'),
-      volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim)),
+      volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim, allowPrivileged)),
       imagePullSecrets: spec.imagePullSecrets?.flatMap(({ name }) =>
         name ? { name: hostName({ ...metadata, name }) } : [],
       ),
@@ -104,7 +142,6 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
       ]),
       schedulingGates: spec.schedulingGates?.length ? [{ name: GATE }] : undefined,
       hostname: hostnameOf(pod),
-      serviceAccountName: WORKLOAD_ACCOUNT,
       automountServiceAccountToken: false,
       enableServiceLinks: false,
     },

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { JsonPatch } from '../../kube/client.js';
 import type { Pod } from '../../kube/resources.js';
 import { hostKey } from '../naming.js';
-import { frozen, hostPod, pod, SEEDED, wire } from '../syncer.fixture.js';
+import { frozen, hostPod, pod, podInputs, SEEDED, wire } from '../syncer.fixture.js';
 import { GATE, syncedOn } from './synced.js';
 import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
 
@@ -22,7 +22,12 @@ function applied(host: Pod, patch: JsonPatch): Pod {
   return frozen(result);
 }
 
-const PLANS = [resizePatch, (from: Pod, host: Pod) => podPatch(from, host, true), ephemeralPatch, readinessPatch];
+const PLANS = [
+  resizePatch,
+  (from: Pod, host: Pod) => podPatch(from, host, true, podInputs()),
+  (from: Pod, host: Pod) => ephemeralPatch(from, host),
+  readinessPatch,
+];
 const pushed = (from: Pod, host: Pod) => PLANS.reduce((now, plan) => applied(now, plan(from, now)), host);
 const pending = (from: Pod, host: Pod) => PLANS.flatMap((plan) => plan(from, host));
 
@@ -88,7 +93,7 @@ test('what the host rewrote is not written back, but a new image goes down', () 
 
 test('a resize that the host refused stays to do', () => {
   const [host, grown] = [admitted(pod(app('app:1'))), pod(app('app:1', '2'))];
-  expect(resizePatch(grown, applied(host, podPatch(grown, host, false)))).toHaveLength(1);
+  expect(resizePatch(grown, applied(host, podPatch(grown, host, false, podInputs())))).toHaveLength(1);
 });
 
 test("our gate goes with the tenant's last", () => {
@@ -124,4 +129,22 @@ describe.each(['before', 'after'])('an ephemeral container that is added %s the 
   test("is not, if it has the name of one of the host's", () => {
     expect(recorded('sidecar')).toEqual(['app']);
   });
+});
+
+test("an allowed annotation follows the tenant's pod, and the host's own under the same prefix stays", () => {
+  const inputs = podInputs({ rights: { ...podInputs().rights, allowedAnnotations: ['example.test/*'] } });
+  const first = hostPod(pod({}, { annotations: { 'example.test/a': '1', 'example.test/b': '1' } }), inputs);
+  const host = applied(first, [{ op: 'add', path: '/metadata/annotations/example.test~1host', value: 'own' }]);
+  const { annotations = {} } = applied(
+    host,
+    podPatch(pod({}, { annotations: { 'example.test/a': '2' } }), host, true, inputs),
+  ).metadata;
+  expect(['a', 'b', 'host'].map((key) => annotations[`example.test/${key}`])).toEqual(['2', undefined, 'own']);
+});
+
+test('a toleration or a privileged debugger cannot be added to a running pod either', () => {
+  const host = hostPod(pod());
+  expect(pushed(pod({ tolerations: [{ key: 'control-plane' }] }), host).spec?.tolerations).toEqual([]);
+  const ephemeralContainers = [{ name: 'debug', securityContext: { privileged: true } }];
+  expect(() => ephemeralPatch(pod({ ephemeralContainers }), host)).toThrow('spec.pods.allowPrivileged');
 });

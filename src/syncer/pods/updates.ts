@@ -2,12 +2,15 @@ import type { JsonPatch } from '../../kube/client.js';
 import { covers } from '../../kube/covers.js';
 import { sameJson } from '../../kube/digest.js';
 import type { Container, Pod } from '../../kube/resources.js';
+import { passedAnnotations, passedKeys } from '../annotations.js';
 import { hostLabels, isTenantKey } from '../naming.js';
 import { translateContainer } from './containers.js';
 import { downwardAnnotations } from './downward.js';
 import { containersOf } from './references.js';
 import { isBuiltInCondition } from './status.js';
 import { GATE, SYNCED_ANNOTATION, type Synced, syncedNow, syncedOn } from './synced.js';
+import { allowedTolerations } from './tolerations.js';
+import type { PodSurroundings } from './translate.js';
 
 // Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
 
@@ -18,7 +21,10 @@ const pointer = (key: string): string => key.replaceAll('~', '~0').replaceAll('/
 function markChanges(field: 'labels' | 'annotations', host: Pod, wanted: Marks): JsonPatch {
   const held = host.metadata[field] ?? {};
   const path = (key: string): string => `/metadata/${field}/${pointer(key)}`;
-  const dropped = Object.keys(held).filter((key) => isTenantKey(key) && !(key in wanted));
+  const passed = field === 'annotations' ? passedKeys(host) : [];
+  const dropped = Object.keys(held).filter(
+    (key) => (isTenantKey(key) || passed.includes(key)) && !Object.hasOwn(wanted, key),
+  );
   const changed = Object.entries(wanted).filter(([key, value]) => held[key] !== value);
   return [
     ...dropped.map((key) => ({ op: 'remove' as const, path: path(key) })),
@@ -53,7 +59,7 @@ export function resizePatch(pod: Pod, host: Pod): JsonPatch {
 }
 
 /** @param resized False if the host refused a resize, which is then left on record as still to do. */
-export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
+export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policyLabels }: PodSurroundings): JsonPatch {
   const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });
   const now = syncedNow(pod, before);
   const containers = now.containers.flatMap(([name, image, resources]) => {
@@ -63,11 +69,15 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
     return [[name, image, earlier && !resized ? earlier[2] : resources]];
   });
   const annotations = {
+    ...passedAnnotations(pod, rights.allowedAnnotations),
     ...downwardAnnotations(pod, before.machine),
     [SYNCED_ANNOTATION]: JSON.stringify({ ...now, containers }),
   };
   const patch = [
-    ...markChanges('labels', host, hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels)),
+    ...markChanges('labels', host, {
+      ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels),
+      ...policyLabels,
+    }),
     ...markChanges('annotations', host, annotations),
     ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({
       op: 'add' as const,
@@ -82,7 +92,8 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
   }
   if (before.tolerations !== now.tolerations && !before.machine) {
     const held = host.spec?.tolerations ?? [];
-    const added = (pod.spec?.tolerations ?? []).filter((wanted) => !held.some((one) => sameJson(one, wanted)));
+    const allowed = allowedTolerations(pod.spec?.tolerations, rights.pods.allowedTaints) ?? [];
+    const added = allowed.filter((wanted) => !held.some((one) => sameJson(one, wanted)));
     patch.push({ op: 'add', path: '/spec/tolerations', value: [...held, ...added] });
   }
   const gate = host.spec?.schedulingGates?.findIndex(({ name }) => name === GATE) ?? -1;
@@ -93,11 +104,11 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean): JsonPatch {
   return patch;
 }
 
-export function ephemeralPatch(pod: Pod, host: Pod): JsonPatch {
+export function ephemeralPatch(pod: Pod, host: Pod, privileged = false): JsonPatch {
   const held = host.spec?.ephemeralContainers ?? [];
   const added = (pod.spec?.ephemeralContainers ?? [])
     .filter(({ name }) => !held.some((one) => one.name === name))
-    .map((container) => translateContainer(pod, 'ephemeralContainers', container, syncedOn(host)?.machine));
+    .map((container) => translateContainer(pod, 'ephemeralContainers', container, syncedOn(host)?.machine, privileged));
   return added.length === 0 ? [] : [{ op: 'add', path: '/spec/ephemeralContainers', value: [...held, ...added] }];
 }
 

@@ -1,6 +1,6 @@
 import type { Pod, Volume } from '../../kube/resources.js';
 import { hostName } from '../naming.js';
-import { allowOnly } from '../refusal.js';
+import { allowOnly, ifPrivileged } from '../refusal.js';
 import { redirect } from './downward.js';
 import { claimOf, renamed } from './references.js';
 
@@ -10,7 +10,12 @@ export const tokenSecretName = ({ metadata }: Pod): string => hostName(metadata,
 export const tokenKey = (volume: string, source: number): string => `${volume}.${source}`;
 
 /** @param hostClaim The host's name for one of the pod's claims. */
-export function translateVolume(pod: Pod, volume: Volume, hostClaim: (name: string) => string): Volume {
+export function translateVolume(
+  pod: Pod,
+  volume: Volume,
+  hostClaim: (name: string) => string,
+  privileged = false,
+): Volume {
   const path = `spec.volumes[${volume.name}]`;
   const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
   const downward = <T extends Volume['downwardAPI']>(source: T): T =>
@@ -21,11 +26,12 @@ export function translateVolume(pod: Pod, volume: Volume, hostClaim: (name: stri
   const { secret, projected } = volume;
   const claim = claimOf(pod, volume);
   return {
+    ...ifPrivileged(path, volume, ['hostPath'], privileged),
     ...allowOnly(
       path,
       volume,
       ['name', 'emptyDir', 'image'],
-      ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral'],
+      ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral', 'hostPath'],
     ),
     configMap: renamed(volume.configMap, rename),
     secret: secret && { ...secret, secretName: rename(secret.secretName ?? '') },

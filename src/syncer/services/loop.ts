@@ -5,7 +5,8 @@ import { isDeleting, keyOf } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
-import { SERVICE_NAME_LABEL } from '../caches.js';
+import { passedKeys } from '../annotations.js';
+import { namesOf, SERVICE_NAME_LABEL } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { hostName, originOf, originUid, withMarks } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';
@@ -14,7 +15,7 @@ import type { Loop, Tenant } from '../tenant.js';
 import { candidates, withNodePorts } from './allocation.js';
 import { ensureApiService } from './api-service.js';
 import { asWritten, isHalfWay, readdress } from './readdress.js';
-import { hasSelector, isApiService, needsHost, PASSED, translateService, withheldFrom } from './translate.js';
+import { CLAIMED, hasSelector, isApiService, needsHost, PASSED, translateService, withheldFrom } from './translate.js';
 
 // The gateway reserves an address for a request that may yet fail.
 const RESERVATION_MILLISECONDS = 30_000;
@@ -40,19 +41,23 @@ export function serviceLoop(tenant: Tenant): Loop {
   async function tenantOnly(service: Service): Promise<void> {
     if (isApiService(service.metadata)) return ensureApiService(tenant, service);
     if (!needsHost(service) || isDeleting(service)) return;
-    const { metadata, spec = {} } = translateService(home, service);
+    const { metadata, spec = {} } = translateService(home, service, tenant.settings);
     await firstAccepted(candidates(spec), (one) => createOnHost(tenant, hostCaches.services, { metadata, spec: one }));
   }
 
   async function push(service: Service, host: Service): Promise<Service> {
-    const { metadata, spec = {} } = translateService(home, service);
+    const { metadata, spec = {} } = translateService(home, service, tenant.settings);
     if (host.metadata.annotations?.[APPLIED_ANNOTATION] === metadata.annotations?.[APPLIED_ANNOTATION]) return host;
-    const ours: readonly string[] = [...PASSED, 'selector'];
+    const ours: readonly string[] = [...PASSED, ...CLAIMED, 'selector'];
     const added = Object.fromEntries(Object.entries(host.spec ?? {}).filter(([field]) => !ours.includes(field)));
     // A host webhook may have chosen it, and it cannot change.
     const loadBalancerClass =
       spec.loadBalancerClass ?? (spec.type === 'LoadBalancer' ? host.spec?.loadBalancerClass : undefined);
-    const marked = { ...host.metadata, ...withMarks(metadata, host.metadata) };
+    const earlier = passedKeys(host);
+    const annotations = Object.fromEntries(
+      Object.entries(host.metadata.annotations ?? {}).filter(([key]) => !earlier.includes(key)),
+    );
+    const marked = { ...host.metadata, ...withMarks(metadata, { labels: host.metadata.labels, annotations }) };
     const updated = await firstAccepted(candidates(spec, host.spec), (one) =>
       onHost(hostApi.replace(SERVICES, { metadata: marked, spec: { ...added, ...one, loadBalancerClass } })),
     );
@@ -96,7 +101,7 @@ export function serviceLoop(tenant: Tenant): Loop {
       return;
     }
     await pullBalancer(service, host);
-    const withheld = withheldFrom(service);
+    const withheld = withheldFrom(service, tenant.settings);
     if (withheld) throw withheld;
   }
 
@@ -121,7 +126,7 @@ export function serviceLoop(tenant: Tenant): Loop {
       both,
       hostOnly,
     }),
-    onSettings: () => [{ namespace: 'default', name: 'kubernetes' }],
+    onSettings: () => namesOf(caches.services.list()),
     watch: (controller) => controller.watch(caches.services).watch(hostCaches.services, originOf),
   };
 }

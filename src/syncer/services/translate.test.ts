@@ -1,33 +1,39 @@
 import { expect, test } from '@jest/globals';
-import type { ServiceSpec } from '../../kube/resources.js';
+import type { Service, ServiceSpec } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
-import { frozen, HOME, hostPod, pod } from '../syncer.fixture.js';
+import { frozen, HOME, hostPod, pod, settings } from '../syncer.fixture.js';
 import { needsHost, translateService, withheldFrom } from './translate.js';
 
 const service = (spec: ServiceSpec, metadata = {}) =>
   frozen({ metadata: { namespace: 'shop', name: 'web', ...metadata }, spec });
+const translate = (given: Service, rights = settings()) => translateService(HOME, given, rights);
 
 test("a selector finds pods of its own namespace, and no other's", () => {
   const labels = { app: 'web' };
-  const matchLabels = translateService(HOME, service({ selector: labels })).spec?.selector;
+  const matchLabels = translate(service({ selector: labels })).spec?.selector;
   const finds = (namespace: string) =>
     matches({ matchLabels }, hostPod(pod({}, { namespace, labels })).metadata.labels);
   expect([finds('shop'), finds('blog')]).toEqual([true, false]);
 });
 
 test.each([undefined, {}])('the selector %j stays none', (selector) => {
-  expect(translateService(HOME, service({ selector })).spec).toEqual({});
+  expect(translate(service({ selector })).spec).toEqual({});
 });
 
-test.each([{ externalIPs: ['192.0.2.1'] }, { loadBalancerIP: '192.0.2.1' }])('%j is withheld, aloud', (spec) => {
-  expect(translateService(HOME, service(spec)).spec).toEqual({});
-  expect(withheldFrom(service(spec))?.message).toContain(`spec.${Object.keys(spec).join()} is refused`);
-});
+test.each([{ externalIPs: ['192.0.2.1'] }, { loadBalancerIP: '192.0.2.1' }])(
+  '%j is withheld, aloud, unless it is allowed',
+  (spec) => {
+    expect(translate(service(spec)).spec).toEqual({});
+    expect(withheldFrom(service(spec), settings())?.message).toMatch(`spec.${Object.keys(spec).join()} is left out`);
+    const rights = settings({ allowedExternalRanges: ['192.0.2.0/24'] });
+    expect([translate(service(spec), rights).spec, withheldFrom(service(spec), rights)]).toEqual([spec, undefined]);
+  },
+);
 
 test('labels and annotations stay in the tenant, and an unknown field is refused', () => {
   const marks = { labels: { a: 'b' }, annotations: { 'metallb.io/loadBalancerIPs': '192.0.2.1' } };
-  expect(translateService(HOME, service({}, marks))).toEqual(translateService(HOME, service({})));
-  expect(() => translateService(HOME, service({ novel: 1 } as ServiceSpec))).toThrow('spec.novel is refused');
+  expect(translate(service({}, marks))).toEqual(translate(service({})));
+  expect(() => translate(service({ novel: 1 } as ServiceSpec))).toThrow('spec.novel is refused');
 });
 
 test.each([
@@ -38,4 +44,16 @@ test.each([
   [service({}, { name: 'kubernetes' }), true],
 ])('%j needs the host: %s', (given, expected) => {
   expect(needsHost(given)).toBe(expected);
+});
+
+test('a load balancer that was meant to be private admits nobody until its annotation is allowed', () => {
+  const annotations = { 'service.beta.kubernetes.io/aws-load-balancer-internal': 'true' };
+  const given = service({ type: 'LoadBalancer' }, { annotations });
+  expect(translate(given).spec?.loadBalancerSourceRanges).toEqual(['192.0.2.0/32']);
+  expect(withheldFrom(given, settings())?.message).toMatch(/admits nobody.*spec\.allowedAnnotations/);
+  const allowed = translate(given, settings({ allowedAnnotations: ['service.beta.kubernetes.io/*'] }));
+  expect([allowed.spec, allowed.metadata.annotations]).toEqual([
+    { type: 'LoadBalancer' },
+    expect.objectContaining(annotations),
+  ]);
 });

@@ -3,6 +3,7 @@ import { parseQuantity } from '../../kube/quantity.js';
 import { CLAIMS, type Claim } from '../../kube/resources.js';
 import { namesOf } from '../caches.js';
 import { reconcilerOf } from '../engine.js';
+import { finalizerSetter } from '../finalizer.js';
 import { originOf } from '../naming.js';
 import { onHost, Refusal, unsupported } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
@@ -18,14 +19,7 @@ const sizeOf = ({ spec }: Claim): number => parseQuantity(spec?.resources?.reque
 export function claimLoop(tenant: Tenant): Loop {
   const { api, caches, hostApi, hostCaches } = tenant;
   const writeStatus = statusWriter(api, caches.claims);
-
-  async function setHeld(claim: Claim, held: boolean): Promise<Claim> {
-    const { resourceVersion, finalizers = [] } = claim.metadata;
-    if (finalizers.includes(CLAIM_FINALIZER) === held) return claim;
-    const wanted = held ? [...finalizers, CLAIM_FINALIZER] : finalizers.filter((one) => one !== CLAIM_FINALIZER);
-    const patched = await api.patch(CLAIMS, claim.metadata, { metadata: { resourceVersion, finalizers: wanted } });
-    return held ? caches.claims.remember(patched) : patched;
-  }
+  const setHeld = finalizerSetter(api, caches.claims, CLAIM_FINALIZER);
 
   async function tenantOnly(claim: Claim): Promise<void> {
     if (isDeleting(claim)) {

@@ -2,7 +2,7 @@ import { isDeleting, keyOf } from '../../kube/objects.js';
 import { CLAIMS, type Claim } from '../../kube/resources.js';
 import { counterpart, createOnHost } from '../engine.js';
 import { hostMetadata, hostName, isMirrored } from '../naming.js';
-import { Refusal, unsupported } from '../refusal.js';
+import { notAllowed, Refusal, unsupported } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { hostClaimOf, isReleased, RELEASED_ANNOTATION, tenantClaimOf } from './host-claim.js';
 import { isClassAllowed, isDefaultClass, translateClaimSpec } from './translate.js';
@@ -70,7 +70,7 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
 
 function checkClass({ settings, shared }: Tenant, name: string): void {
   if (!isClassAllowed(settings, name)) {
-    throw unsupported(`StorageClass ${name}`, "it is not in the NestedCluster's spec.storage.allowedClasses");
+    throw notAllowed(`StorageClass ${name}`, 'storage.allowedClasses');
   }
   if (!shared.classes.get({ name })) {
     throw new Refusal(

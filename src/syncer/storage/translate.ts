@@ -1,7 +1,8 @@
 import type { TenantSettings } from '../../api/handover.js';
-import { APPLIED_ANNOTATION, DOMAIN } from '../../api/labels.js';
-import { digest } from '../../kube/digest.js';
+import { DOMAIN } from '../../api/labels.js';
+import { isListed } from '../../api/patterns.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../kube/resources.js';
+import { mirrored } from '../classes/translate.js';
 import { MIRRORED_LABEL } from '../naming.js';
 import { allowOnly, unsupported } from '../refusal.js';
 
@@ -10,7 +11,7 @@ const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 export const isDefaultClass = ({ metadata }: StorageClass): boolean => metadata.annotations?.[DEFAULT_CLASS] === 'true';
 
 export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean =>
-  allowedClasses?.includes(name) ?? true;
+  isListed(name, allowedClasses ?? ['*']);
 
 /** @param hostClaim The host's name for another claim of the same namespace. */
 export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
@@ -61,7 +62,5 @@ export function mirrorVolume(
 export function mirrorClass(host: StorageClass, mayBeDefault: boolean): StorageClass {
   const { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies } = host;
   const settings = { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies };
-  const marks = isDefaultClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : {};
-  const annotations = { ...marks, [APPLIED_ANNOTATION]: digest([settings, marks]) } as Record<string, string>;
-  return { metadata: { name: host.metadata.name, labels: { [MIRRORED_LABEL]: 'true' }, annotations }, ...settings };
+  return mirrored(host, settings, isDefaultClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : {});
 }

@@ -1,8 +1,15 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
-import { NETWORK_POLICIES } from '../../../src/cli/doctor/network-policies.js';
-import { CLAIMS, CONFIG_MAPS, PODS, SECRETS, SERVICES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
+import {
+  CLAIMS,
+  CONFIG_MAPS,
+  NETWORK_POLICIES,
+  PODS,
+  SECRETS,
+  SERVICES,
+  STORAGE_CLASSES,
+} from '../../../src/kube/resources.js';
 import { encodeSecretData, secretText } from '../../../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { readKubeconfigClient } from '../../../src/pki/kubeconfig.js';

@@ -12,7 +12,7 @@ import { LAB_ADDRESS } from '../../support/s3.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import {
-  createTenant,
+  createReachableTenant,
   patchControlPlane,
   podsOf,
   saveFile,
@@ -65,7 +65,7 @@ async function whoIs(token: string): Promise<object> {
 
 beforeAll(async () => {
   await once(login.listen(0, LAB_ADDRESS), 'listening');
-  tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
+  tenant = await createReachableTenant({ namespace: await newNamespace(), name: 'demo' });
   earlierToken = await tenant.kubectl(['create', 'token', 'default']);
 });
 

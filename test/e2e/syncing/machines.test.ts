@@ -9,7 +9,15 @@ import { host, isReady, read, uniqueName } from '../../support/host.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import { untilOnHost } from '../../support/syncer.js';
-import { asList, createTenant, listOf, podsOf, specOf, type Tenant, untilMachines } from '../../support/tenant.js';
+import {
+  asList,
+  createReachableTenant,
+  listOf,
+  podsOf,
+  specOf,
+  type Tenant,
+  untilMachines,
+} from '../../support/tenant.js';
 import { BUDGETS, DAEMON_SETS, JOBS } from '../workloads/kinds.js';
 import { claimSpec, container, IDLE, keepingData, podSpec, replicated } from '../workloads/manifests.js';
 import { fileOf, PATIENCE } from '../workloads/network.js';
@@ -24,7 +32,7 @@ let tenant: Tenant;
 let space: Space;
 
 beforeAll(async () => {
-  tenant = await createTenant({
+  tenant = await createReachableTenant({
     namespace: await newNamespace(),
     name: 'demo',
     edit: (objects) => {

@@ -8,7 +8,7 @@ import type { KubeObject, Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { secretText } from '../../../src/kube/secret-data.js';
 import { eventually } from '../../support/eventually.js';
-import { host, read, untilGone } from '../../support/host.js';
+import { allow, host, read, untilGone } from '../../support/host.js';
 import { withPodWebhook } from '../../support/pod-webhook.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
@@ -24,7 +24,7 @@ import {
   applyCluster,
   untilCondition,
   asList,
-  createTenant,
+  createReachableTenant,
   deleteCluster,
   listOf,
   type Manifest,
@@ -77,7 +77,7 @@ function addOns(namespace: string): Manifest[] {
 
 beforeAll(async () => {
   const namespace = await newNamespace();
-  tenant = await createTenant({
+  tenant = await createReachableTenant({
     namespace,
     name: 'demo',
     edit: (objects) => {
@@ -126,44 +126,6 @@ describe('the host is safe', () => {
     }
   });
 
-  test.concurrent.each<[string, Partial<core.PodSpec>, string, RegExp]>([
-    [
-      'host-path',
-      { volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] },
-      'NotSupported',
-      /spec\.volumes\[logs\]\.hostPath/,
-    ],
-    ['host-network', { hostNetwork: true }, 'NotSupported', /spec\.hostNetwork/],
-    [
-      'privileged',
-      { containers: [container(IDLE, { securityContext: { privileged: true } })] },
-      'NotSupported',
-      /privileged/,
-    ],
-    [
-      'capability',
-      { containers: [container(IDLE, { securityContext: { capabilities: { add: ['SYS_ADMIN'] } } })] },
-      'RefusedByHost',
-      /PodSecurity "baseline/,
-    ],
-  ])('a %s pod is refused with the reason, and holds up no other', async (name, spec, reason, message) => {
-    // A tenant's own Pod Security is the tenant's to turn off.
-    const open = await spaceIn(tenant);
-    await tenant.client.patch(
-      core.NAMESPACES,
-      { name: open.name },
-      { metadata: { labels: { 'pod-security.kubernetes.io/enforce': null } } },
-    );
-    const pod = await eventually(() => open.createPod(name, spec));
-    await open.untilEvent(pod, reason, message);
-    await open.until(core.PODS, name, {
-      status: { phase: 'Pending', reason, message: expect.stringMatching(message) },
-    });
-    await open.runPod('next');
-    expect(await onHost(tenant, core.PODS, pod)).toBeUndefined();
-    await tenant.client.delete(core.NAMESPACES, { metadata: { name: open.name } });
-  });
-
   test.concurrent('the host holds only the Secrets in use, and no token outside them', async () => {
     await Promise.all(
       ['used', 'unused'].map((name) => space.create(core.SECRETS, name, { data: { key: btoa(name) } })),
@@ -190,7 +152,7 @@ describe('the host is safe', () => {
     const service = await space.create(core.SERVICES, 'outside', {
       spec: serviceSpec(undefined, { externalIPs: ['192.0.2.1'] }),
     });
-    await space.untilEvent(service, 'NotSupported', /spec\.externalIPs/);
+    await space.untilEvent(service, 'NotAllowed', /spec\.externalIPs.*allowedExternalRanges/);
     expect((await untilOnHost(tenant, core.SERVICES, service)).spec?.externalIPs).toBeUndefined();
     const slice = await space.create(core.ENDPOINT_SLICES, 'outside', {
       metadata: { labels: { 'kubernetes.io/service-name': 'outside' } },
@@ -198,9 +160,14 @@ describe('the host is safe', () => {
       ports: [{ name: 'http', port: PORT }],
       endpoints: [{ addresses: ['192.0.2.2'] }],
     });
-    await space.untilEvent(slice, 'NotSupported', /192\.0\.2\.2.*allowedEndpointRanges/);
+    await space.untilEvent(slice, 'NotAllowed', /192\.0\.2\.2.*allowedEndpointRanges/);
     expect((await untilOnHost(tenant, core.ENDPOINT_SLICES, slice)).endpoints ?? []).toEqual([]);
-    await patchCluster(tenant, { services: { allowedEndpointRanges: ['192.0.2.0/24'] } });
+    const ranges = ['192.0.2.0/24'];
+    await allow(tenant.namespace, { endpointRanges: ranges, externalRanges: ranges });
+    await patchCluster(tenant, { services: { allowedEndpointRanges: ranges, allowedExternalRanges: ranges } });
+    await eventually(async () =>
+      expect((await untilOnHost(tenant, core.SERVICES, service)).spec?.externalIPs).toEqual(['192.0.2.1']),
+    );
     await eventually(async () =>
       expect((await untilOnHost(tenant, core.ENDPOINT_SLICES, slice)).endpoints).toMatchObject([
         { addresses: ['192.0.2.2'] },

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import { useLab } from '../../support/suite.js';
-import { createTenant } from '../../support/tenant.js';
+import { createReachableTenant } from '../../support/tenant.js';
 import { createTarget, type Target } from './target.js';
 
 /** One tenant for all the tests of a file. */
@@ -10,7 +10,7 @@ export function useTenant(name: string, { workers, domain }: { workers: number; 
   const namespace = useLab('workloads');
   beforeAll(async () => {
     const options = { namespace: await namespace(), name, workers, variables: { SERVICE_DOMAIN: domain } };
-    const { client, kubeconfig } = await createTenant(options);
+    const { client, kubeconfig } = await createReachableTenant(options);
     target = createTarget({ name, client, kubeconfig, domain });
   });
   return () => {

@@ -1,4 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
+import { CacheBudget } from '../../../src/kube/cache-budget.js';
+import { aborted } from '../../../src/kube/clock.js';
 import { Controller, DONE } from '../../../src/kube/controller.js';
 import { CONFIG_MAPS, SECRETS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
@@ -219,4 +221,38 @@ describe('an informer converges', () => {
     await eventually(() => expect(namesOf(informer.list())).toEqual(['new']));
     expect(given.causes).toMatch(/too old/);
   });
+});
+
+describe('a budget', () => {
+  test('counts what is held now, and stops the cache before it takes in too much', async () => {
+    const budget = new CacheBudget({ objects: 100, bytes: 25_000 });
+    const informer = given.inform(given.connect(), CONFIG_MAPS, { budget });
+    await given.configMap('a');
+    for (const letter of 'abcde') await setValue('a', letter.repeat(10_000));
+    const b = await given.configMap('b', { value: 'b'.repeat(10_000) });
+    await given.server.client.delete(CONFIG_MAPS, b);
+    await given.configMap('c', { value: 'c'.repeat(10_000) });
+    await eventually(() => expect(namesOf(informer.list())).toEqual(['a', 'c']));
+    expect(budget.exceeded.aborted).toBe(false);
+    await given.configMap('d', { value: 'd'.repeat(10_000) });
+    await aborted(budget.exceeded);
+    expect([budget.exceeded.reason, namesOf(informer.list())]).toEqual(['bytes', ['a', 'c']]);
+  });
+
+  test('is shared by its caches, and a list that passes it fills nothing', async () => {
+    for (const name of 'abc') await given.configMap(name);
+    const budget = new CacheBudget({ objects: 5, bytes: 1e6 });
+    await given.inform(given.connect(), CONFIG_MAPS, { budget }).synced;
+    const second = given.inform(given.connect(), CONFIG_MAPS, { budget, pageSize: 1 });
+    await aborted(budget.exceeded);
+    expect([budget.exceeded.reason, second.list()]).toEqual(['objects', []]);
+  });
+});
+
+test('a list of large objects comes in smaller pages, and whole', async () => {
+  for (let index = 0; index < 20; index++) await given.configMap(`large-${index}`, { value: 'x'.repeat(1_000_000) });
+  const sizes = [];
+  for await (const { items } of given.connect().pages(CONFIG_MAPS, { namespace: given.namespace }))
+    sizes.push(items.length);
+  expect(sizes).toEqual([8, 8, 4]);
 });

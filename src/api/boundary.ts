@@ -1,0 +1,109 @@
+import { parseKey } from '../kube/objects.js';
+import { type Block, commonBlock, isInAny } from '../kube/ranges.js';
+import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
+import type { ImportedService, TenantSettings } from './handover.js';
+import { COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from './labels.js';
+import { API_PORT } from './names.js';
+
+// Who is on the other side of a tenant's fence. The manager fences its control plane, and the syncer its workloads.
+
+/** Traffic with one peer that the host allows. */
+export interface Opening {
+  readonly peer: PolicyPeer;
+  /** Default: all. */
+  readonly ports?: PolicyPort[];
+  /** The Service addresses by which the tenant knows this peer. */
+  readonly addresses?: readonly string[];
+}
+
+export type BoundarySettings = Pick<TenantSettings, 'cluster' | 'workloadNamespace' | 'network'>;
+
+/** Link-local addresses, and the others at which clouds hand out a node's credentials. */
+export const NODE_SERVICES = [
+  '169.254.0.0/16',
+  'fe80::/10',
+  'fd00:ec2::/32',
+  'fd20:ce::/32',
+  '168.63.129.16/32',
+  '100.100.100.200/32',
+  '192.0.0.0/24',
+];
+const PRIVATE = [
+  '0.0.0.0/8',
+  '10.0.0.0/8',
+  '100.64.0.0/10',
+  '127.0.0.0/8',
+  '172.16.0.0/12',
+  '192.168.0.0/16',
+  '198.18.0.0/15',
+  '224.0.0.0/3',
+];
+const PUBLIC = ['0.0.0.0/0', '2000::/3', '64:ff9b::/96'];
+export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
+
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+const named = (namespace: string): LabelSelector => ({ matchLabels: { [NAMESPACE_NAME_LABEL]: namespace } });
+const without = (key: string): LabelSelector => ({ matchExpressions: [{ key, operator: 'DoesNotExist' }] });
+
+export const tcp = (port: number): PolicyPort[] => [{ protocol: 'TCP', port }];
+export const dnsPorts = (port: number): PolicyPort[] => [{ protocol: 'UDP', port }, ...tcp(port)];
+
+/** Pods that no tenant controls. A tenant steers its API server too, by its webhooks. */
+export const HOST_PODS: PolicyPeer = {
+  namespaceSelector: without(TENANT_LABEL),
+  podSelector: without(COMPONENT_LABEL),
+};
+export const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
+
+export function podsIn(namespace: string, matchLabels?: Record<string, string>): PolicyPeer {
+  return { namespaceSelector: named(namespace), podSelector: { matchLabels } };
+}
+
+export function componentPeer({ cluster }: BoundarySettings, component: Component): PolicyPeer {
+  const { namespace = '', name } = parseKey(cluster);
+  return podsIn(namespace, componentLabels(name, component));
+}
+
+function toRanges(ranges: readonly string[], except: (cidr: string) => string[] = () => []): Opening[] {
+  const blocks = ranges.flatMap((cidr): Block | [] => commonBlock({ cidr }, { cidr, except: except(cidr) }) ?? []);
+  return blocks.map((ipBlock) => ({ peer: { ipBlock } }));
+}
+
+const anyone = (): Opening[] => [{ peer: ALL_PODS }, ...toRanges(EVERY_ADDRESS)];
+
+/** What both a tenant's pods and its API server may dial. */
+export function sharedEgress({ workloadNamespace, network }: BoundarySettings): Opening[] {
+  if (!network.isolated) return anyone();
+  const hostNamespace = (name: string): Opening => ({
+    peer: { ...HOST_PODS, namespaceSelector: { ...HOST_PODS.namespaceSelector, ...named(name) } },
+  });
+  return [
+    { peer: podsIn(workloadNamespace) },
+    // A node's resolver can be anywhere: in a pod, on a private address or on a link-local one.
+    ...[{ peer: HOST_PODS }, ...toRanges(EVERY_ADDRESS)].map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
+    ...toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES]),
+    ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
+    ...network.allowedEgressNamespaces.map(hostNamespace),
+  ];
+}
+
+function toImport({ hostNamespace, selector, ports, addresses }: ImportedService): Opening[] {
+  const targets = ports.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+  return selector ? [{ peer: podsIn(hostNamespace, selector), ports: targets, addresses }] : [];
+}
+
+export function workloadEgress(settings: TenantSettings): Opening[] {
+  const api = { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [settings.apiAddress] };
+  return [...sharedEgress(settings), api, ...settings.importedServices.flatMap(toImport)];
+}
+
+export function workloadIngress({ workloadNamespace, network }: BoundarySettings): Opening[] {
+  if (!network.isolated) return anyone();
+  return [{ peer: podsIn(workloadNamespace) }, { peer: HOST_PODS }, ...toRanges(network.allowedIngressRanges)];
+}
+
+export const egressRules = (openings: readonly Opening[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  openings.map(({ peer, ports }) => ({ to: [peer], ports }));
+
+export const ingressRules = (openings: readonly Opening[]): { from: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  openings.map(({ peer, ports }) => ({ from: [peer], ports }));

@@ -1,0 +1,99 @@
+import { type Obstacle, Progress } from '../../api/conditions.js';
+import { MANAGED_LABELS, POD_SECURITY_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
+import { HTTP_ROUTES_DEFINITION, WORKLOAD_ACCOUNT } from '../../api/names.js';
+import { covers } from '../../kube/covers.js';
+import { hasCode } from '../../kube/errors.js';
+import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
+import * as core from '../../kube/resources.js';
+import type { Context } from '../context.js';
+import { removeIfPresent } from '../owned.js';
+import { customBinding, syncerBinding } from './handover.js';
+import { findKind } from './host-kinds.js';
+import { QUOTA_NAME } from './quota.js';
+import { holdsCluster, securityMarks } from './workload-namespace.js';
+
+// A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
+const GRACE_SECONDS = 5;
+const SYNCED: readonly Resource[] = [
+  core.INGRESSES,
+  core.SERVICES,
+  core.ENDPOINT_SLICES,
+  core.CLAIMS,
+  core.CONFIG_MAPS,
+  core.SECRETS,
+  core.DISRUPTION_BUDGETS,
+  core.NETWORK_POLICIES,
+];
+
+/** Deletes the tenant's objects from a namespace that stays. Returns what is left. */
+async function clearSynced(
+  context: Context,
+  namespace: string,
+  ours: string,
+  definitions: readonly string[],
+): Promise<string[]> {
+  const { host } = context;
+  const custom = await Promise.all([HTTP_ROUTES_DEFINITION, ...definitions].map((name) => findKind(context, name)));
+  const left: string[] = [];
+  for (const kind of [...custom.filter((one) => typeof one !== 'string'), ...SYNCED]) {
+    const objects = await host.list(kind, { namespace, labelSelector: ours }).catch((error: unknown): KubeObject[] => {
+      // With no rights to a custom kind, nothing of it was synced.
+      if (SYNCED.includes(kind) || !hasCode(error, 403)) throw error;
+      return [];
+    });
+    for (const object of objects) if (!isDeleting(object)) await host.delete(kind, object);
+    if (objects.length > 0) left.push(`${objects.length} ${kind.plural} in Namespace ${namespace}`);
+  }
+  return left;
+}
+
+async function giveBack(context: Context, namespace: core.Namespace): Promise<void> {
+  const { name } = namespace.metadata;
+  await removeIfPresent(context, core.ROLE_BINDINGS, customBinding(context, name).metadata);
+  await removeIfPresent(context, core.SERVICE_ACCOUNTS, { namespace: name, name: WORKLOAD_ACCOUNT });
+  for (const kind of [core.QUOTAS, core.LIMIT_RANGES])
+    await removeIfPresent(context, kind, { namespace: name, name: QUOTA_NAME });
+  // A level that we loosened for this tenant must not outlast it.
+  const labels = { ...securityMarks(namespace, 'baseline').labels, [TENANT_LABEL]: null };
+  await context.host.patch(
+    core.NAMESPACES,
+    { name },
+    { metadata: { labels, annotations: { [POD_SECURITY_ANNOTATION]: null } } },
+  );
+}
+
+/** Removes a tenant's objects from the host, by label and without its API. Returns what is left. */
+export async function clearWorkloads(
+  context: Context,
+  id: string,
+  definitions: readonly string[],
+): Promise<Obstacle | undefined> {
+  const { host } = context;
+  const ours = labelSelector({ [TENANT_LABEL]: id });
+  const left: string[] = [];
+  for (const namespace of await host.list(core.NAMESPACES, { labelSelector: ours })) {
+    const { name, labels } = namespace.metadata;
+    // First, so that nothing is made again behind us.
+    await removeIfPresent(context, core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads').metadata);
+    const pods = await host.list(core.PODS, { namespace: name, labelSelector: ours });
+    for (const pod of pods) {
+      const grace = pod.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY;
+      if (grace > GRACE_SECONDS) await host.delete(core.PODS, pod, { gracePeriodSeconds: GRACE_SECONDS });
+    }
+    if (pods.length > 0) {
+      left.push(`${pods.length} pods in Namespace ${name}`);
+      continue;
+    }
+    if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await holdsCluster(context, name)))) {
+      if (!isDeleting(namespace)) await host.delete(core.NAMESPACES, namespace);
+      left.push(`Namespace ${name}`);
+      continue;
+    }
+    const synced = await clearSynced(context, name, ours, definitions);
+    left.push(...synced);
+    if (synced.length === 0) await giveBack(context, namespace);
+  }
+  if (left.length === 0) return undefined;
+  return { reason: Progress.WaitingForDeletion, message: `Waiting for the host to remove ${left.join(', ')}` };
+}

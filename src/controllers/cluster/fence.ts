@@ -1,0 +1,77 @@
+import {
+  type BoundarySettings,
+  componentPeer,
+  dnsPorts,
+  egressRules,
+  HOST_PODS,
+  podsIn,
+  sharedEgress,
+  tcp,
+} from '../../api/boundary.js';
+import { COMPONENT_LABEL, type Component, clusterLabels } from '../../api/labels.js';
+import { GATEWAY_PORT } from '../../api/names.js';
+import { parseKey } from '../../kube/objects.js';
+import { type LabelSelector, NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
+import type { Context } from '../context.js';
+import { ensureOwned, type Owner, removeOwned } from '../owned.js';
+
+const APP_LABEL = 'app.kubernetes.io/name';
+// OpenShift's DNS pods listen here.
+const OTHER_DNS_PORT = 5353;
+
+export const fenceName = (cluster: string, component: Component): string => `capn-${cluster}-${component}`;
+
+/** The NetworkPolicies around a tenant's control plane. Anyone may dial the API server, which asks who they are. */
+export function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
+  const { namespace = '', name: cluster } = parseKey(settings.cluster);
+  const selecting = (...values: Component[]): LabelSelector => ({
+    matchLabels: clusterLabels(cluster),
+    matchExpressions: [{ key: COMPONENT_LABEL, operator: 'In', values }],
+  });
+  const etcdClients = [
+    componentPeer(settings, 'apiserver'),
+    componentPeer(settings, 'etcd'),
+    podsIn(namespace, { [COMPONENT_LABEL]: 'backup' }),
+    HOST_PODS,
+  ];
+  // The manager is shut out so that it can tell whether the host enforces any of this.
+  const notTheManager = { key: APP_LABEL, operator: 'NotIn', values: ['capn-controller-manager'] };
+  const monitors = {
+    ...HOST_PODS,
+    podSelector: { matchExpressions: [...(HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },
+  };
+  const dialled = [
+    { peer: componentPeer(settings, 'etcd') },
+    { peer: podsIn(providerNamespace, { [APP_LABEL]: 'capn-syncer' }), ports: tcp(GATEWAY_PORT) },
+    { peer: HOST_PODS, ports: dnsPorts(OTHER_DNS_PORT) },
+    ...sharedEgress(settings),
+  ];
+  return [
+    {
+      metadata: { name: fenceName(cluster, 'etcd') },
+      spec: { podSelector: selecting('etcd'), policyTypes: ['Ingress'], ingress: [{ from: etcdClients }] },
+    },
+    {
+      metadata: { name: fenceName(cluster, 'controller-manager') },
+      spec: {
+        podSelector: selecting('controller-manager', 'scheduler'),
+        policyTypes: ['Ingress'],
+        ingress: [{ from: [monitors] }],
+      },
+    },
+    {
+      metadata: { name: fenceName(cluster, 'apiserver') },
+      spec: { podSelector: selecting('apiserver'), policyTypes: ['Egress'], egress: egressRules(dialled) },
+    },
+  ];
+}
+
+export async function ensureFence(context: Context, owner: Owner, settings: BoundarySettings): Promise<void> {
+  const { policies } = context.caches;
+  for (const policy of controlPlanePolicies(settings, context.settings.providerNamespace)) {
+    const name = { namespace: owner.namespace, name: policy.metadata.name };
+    await (settings.network.isolated
+      ? ensureOwned(context, owner, policies, policy)
+      : removeOwned(context, owner, NETWORK_POLICIES, policies.get(name)));
+  }
+}

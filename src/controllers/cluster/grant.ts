@@ -1,0 +1,222 @@
+import { NODE_SERVICES } from '../../api/boundary.js';
+import type { TenantSettings } from '../../api/handover.js';
+import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/isolation.js';
+import type { AllowanceSpec, NestedAllowance } from '../../api/nested-allowance.js';
+import type { NestedClusterSpec } from '../../api/nested-cluster.js';
+import { isHostnameListed, isListed } from '../../api/patterns.js';
+import { keyOf } from '../../kube/objects.js';
+import { parseQuantity } from '../../kube/quantity.js';
+import { isInAny } from '../../kube/ranges.js';
+
+type Amounts = Record<string, string | number>;
+type ListField = {
+  [Field in keyof AllowanceSpec]-?: AllowanceSpec[Field] extends unknown[] | undefined ? Field : never;
+}[keyof AllowanceSpec];
+
+/** What a NestedCluster asks of the host, less what its administrator has not allowed. */
+export interface Grant {
+  readonly settings: Pick<
+    TenantSettings,
+    | 'pods'
+    | 'network'
+    | 'ingress'
+    | 'limits'
+    | 'allowedAnnotations'
+    | 'allowedClasses'
+    | 'allowedEndpointRanges'
+    | 'allowedExternalRanges'
+  >;
+  readonly imports: readonly Import[];
+  readonly customResources: readonly { readonly name: string; readonly references: Reference[] }[];
+  readonly quota: Amounts;
+  /** A sentence for each thing that was left out. */
+  readonly refused: readonly string[];
+}
+
+/** The allowances of one namespace, which note each thing that they refuse. */
+class Bounds {
+  readonly refused: string[] = [];
+  readonly #specs: readonly AllowanceSpec[];
+
+  constructor(specs: readonly AllowanceSpec[]) {
+    this.#specs = specs;
+  }
+
+  all<Field extends ListField>(field: Field): NonNullable<AllowanceSpec[Field]> {
+    return this.#specs.flatMap((spec): unknown[] => spec[field] ?? []) as NonNullable<AllowanceSpec[Field]>;
+  }
+
+  flag(path: string, asked: boolean | undefined, field: 'privileged' | 'openNetwork'): boolean {
+    const allowed = this.#specs.some((spec) => spec[field]);
+    if (asked && !allowed) this.refused.push(`${path} needs ${field}: true`);
+    return !!asked && allowed;
+  }
+
+  list<Item, Field extends ListField>(
+    path: string,
+    asked: readonly Item[] | undefined,
+    field: Field,
+    fits: (item: Item, allowed: NonNullable<AllowanceSpec[Field]>) => boolean,
+    show: (item: Item) => string = String,
+  ): Item[] {
+    const allowed = this.all(field);
+    const left = (asked ?? []).filter((item) => !fits(item, allowed));
+    if (left.length > 0) this.refused.push(`${path} needs ${left.map(show).join(', ')} in ${field}`);
+    return (asked ?? []).filter((item) => !left.includes(item));
+  }
+
+  /** For classes that are all open until an allowance lists some. */
+  classes(path: string, asked: string[] | undefined, field: 'storageClasses' | 'ingressClasses'): string[] | undefined {
+    if (!this.#specs.some((spec) => spec[field])) return asked;
+    return asked ? this.list(path, asked, field, isListed) : this.all(field);
+  }
+
+  amounts(path: string, asked: Amounts | undefined, field: 'quota' | 'syncLimits', defaults: Amounts): Amounts {
+    const stated = this.#specs.flatMap((spec) => Object.entries(spec[field] ?? {}));
+    const ascending = stated.sort(([, a], [, b]) => parseQuantity(a) - parseQuantity(b));
+    const ceilings: Amounts = { ...defaults, ...Object.fromEntries(ascending) };
+    const bounded = Object.entries(ceilings).map(([name, most]) => {
+      const wish = asked?.[name] ?? defaults[name] ?? most;
+      if (parseQuantity(wish) <= parseQuantity(most)) return [name, wish];
+      if (asked?.[name] !== undefined) this.refused.push(`${path} needs ${name}: ${wish} in ${field}, and has ${most}`);
+      return [name, most];
+    });
+    return { ...asked, ...Object.fromEntries(bounded) };
+  }
+}
+
+/** A wide range does not take in the addresses that hand out a node's credentials. */
+function isEgressAllowed(range: string, allowed: readonly string[]): boolean {
+  const isNodeService = (one: string): boolean => isInAny(one, NODE_SERVICES);
+  return isInAny(range, isNodeService(range) ? allowed.filter(isNodeService) : allowed);
+}
+
+function grantPods(bounds: Bounds, pods: NestedClusterSpec['pods'] = {}): TenantSettings['pods'] {
+  const entryFor = (hostName: string): NonNullable<AllowanceSpec['serviceAccounts']>[number] | undefined =>
+    bounds.all('serviceAccounts').find(({ name }) => isListed(hostName, [name]));
+  const priorities = bounds.list(
+    'spec.pods.priorityClasses',
+    Object.entries(pods.priorityClasses ?? {}),
+    'priorityClasses',
+    ([, host], allowed) => isListed(host, allowed),
+    ([, host]) => host,
+  );
+  const accounts = bounds.list(
+    'spec.pods.serviceAccounts',
+    pods.serviceAccounts,
+    'serviceAccounts',
+    ({ hostName }) => !!entryFor(hostName),
+    ({ hostName }) => hostName,
+  );
+  return {
+    allowPrivileged: bounds.flag('spec.pods.allowPrivileged', pods.allowPrivileged, 'privileged'),
+    allowedRuntimeClasses: bounds.list(
+      'spec.pods.allowedRuntimeClasses',
+      pods.allowedRuntimeClasses,
+      'runtimeClasses',
+      isListed,
+    ),
+    allowedTaints: bounds.list('spec.pods.allowedTaints', pods.allowedTaints, 'taints', isListed),
+    priorityClasses: Object.fromEntries(priorities),
+    serviceAccounts: accounts.map((account) => ({ ...account, podLabels: entryFor(account.hostName)?.podLabels })),
+  };
+}
+
+function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}): TenantSettings['network'] {
+  return {
+    isolated: !bounds.flag('spec.network.isolated', network.isolated === false, 'openNetwork'),
+    allowedEgressRanges: bounds.list(
+      'spec.network.allowedEgressRanges',
+      network.allowedEgressRanges,
+      'egressRanges',
+      isEgressAllowed,
+    ),
+    allowedEgressNamespaces: bounds.list(
+      'spec.network.allowedEgressNamespaces',
+      network.allowedEgressNamespaces,
+      'egressNamespaces',
+      isListed,
+    ),
+    // It takes nothing from anyone but the tenant itself.
+    allowedIngressRanges: network.allowedIngressRanges ?? [],
+  };
+}
+
+function grantIngress(bounds: Bounds, ingress: NestedClusterSpec['ingress'] = {}): TenantSettings['ingress'] {
+  return {
+    allowedHostnames: bounds.list(
+      'spec.ingress.allowedHostnames',
+      ingress.allowedHostnames,
+      'hostnames',
+      isHostnameListed,
+    ),
+    allowedClasses: bounds.classes('spec.ingress.allowedClasses', ingress.allowedClasses, 'ingressClasses'),
+    allowedGateways: bounds.list(
+      'spec.ingress.allowedGateways',
+      ingress.allowedGateways,
+      'gateways',
+      (gateway, allowed) => allowed.map(keyOf).includes(keyOf(gateway)),
+      keyOf,
+    ),
+  };
+}
+
+function grantImports(bounds: Bounds, asked: readonly Import[] | undefined): Import[] {
+  const fits = ({ kind, namespace, name }: Import, allowed: NonNullable<AllowanceSpec['imports']>): boolean =>
+    allowed.some((one) => one.kind === kind && isListed(namespace, [one.namespace]) && isListed(name, [one.name]));
+  return bounds.list('spec.imports', asked, 'imports', fits, (one) => `${one.kind} ${keyOf(one)}`);
+}
+
+function grantCustomResources(bounds: Bounds, asked: readonly string[] | undefined): Grant['customResources'] {
+  const entries = (name: string): NonNullable<AllowanceSpec['customResources']> =>
+    bounds.all('customResources').filter((one) => one.name === name);
+  return bounds
+    .list('spec.customResources', [...new Set(asked)], 'customResources', (name) => entries(name).length > 0)
+    .map((name) => {
+      // A path that two allowances list would be renamed twice.
+      const byPath = new Map(
+        entries(name).flatMap(({ references = [] }) => references.map((one) => [one.path, one] as const)),
+      );
+      return { name, references: [...byPath.values()] };
+    });
+}
+
+export function grantFor(
+  namespace: string,
+  spec: NestedClusterSpec | undefined,
+  allowances: readonly NestedAllowance[],
+): Grant {
+  const applying = allowances.filter((one) => isListed(namespace, one.spec.namespaces));
+  const bounds = new Bounds(
+    applying.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)).map((one) => one.spec),
+  );
+  const { services, storage } = spec ?? {};
+  const limits = bounds.amounts('spec.syncLimits', spec?.syncLimits, 'syncLimits', DEFAULT_LIMITS);
+  const limit = (name: keyof typeof DEFAULT_LIMITS): number => parseQuantity(limits[name] ?? DEFAULT_LIMITS[name]);
+  return {
+    settings: {
+      pods: grantPods(bounds, spec?.pods),
+      network: grantNetwork(bounds, spec?.network),
+      ingress: grantIngress(bounds, spec?.ingress),
+      limits: { objects: limit('objects'), bytes: limit('bytes'), requestsPerSecond: limit('requestsPerSecond') },
+      allowedAnnotations: bounds.list('spec.allowedAnnotations', spec?.allowedAnnotations, 'annotations', isListed),
+      allowedClasses: bounds.classes('spec.storage.allowedClasses', storage?.allowedClasses, 'storageClasses'),
+      allowedEndpointRanges: bounds.list(
+        'spec.services.allowedEndpointRanges',
+        services?.allowedEndpointRanges,
+        'endpointRanges',
+        isEgressAllowed,
+      ),
+      allowedExternalRanges: bounds.list(
+        'spec.services.allowedExternalRanges',
+        services?.allowedExternalRanges,
+        'externalRanges',
+        isInAny,
+      ),
+    },
+    imports: grantImports(bounds, spec?.imports),
+    customResources: grantCustomResources(bounds, spec?.customResources),
+    quota: bounds.amounts('spec.quota.hard', spec?.quota?.hard, 'quota', DEFAULT_QUOTA),
+    refused: bounds.refused,
+  };
+}

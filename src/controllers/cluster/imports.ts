@@ -1,0 +1,107 @@
+import type { ImportedService } from '../../api/handover.js';
+import type { Import } from '../../api/isolation.js';
+import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL, TENANT_LABEL } from '../../api/labels.js';
+import { hashedName } from '../../api/names.js';
+import { keyOf, type Resource } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
+import { CONFIG_MAPS, type ConfigMap, SECRETS, SERVICES, type Secret } from '../../kube/resources.js';
+import type { Context } from '../context.js';
+import { applyChanged, uncached } from '../owned.js';
+
+// The syncer may not read outside a workload namespace, so the manager brings it what is imported.
+
+export interface Imported {
+  readonly services: ImportedService[];
+  readonly copies: string[];
+  readonly problems: readonly string[];
+}
+
+const targetOf = ({ namespace, name, toNamespace, toName }: Import): ImportedService['target'] => ({
+  namespace: toNamespace ?? namespace,
+  name: toName ?? name,
+});
+const describe = (wanted: Import): string => `${wanted.kind} ${keyOf(wanted)}`;
+const absent = (wanted: Import): string => `${describe(wanted)} does not exist on the host`;
+
+/** Keeps a copy of each in the workload namespace, and no others. Returns those that the host lacks. */
+async function stage(
+  context: Context,
+  resource: Resource<Secret & ConfigMap>,
+  imports: readonly Import[],
+  namespace: string,
+  id: string,
+): Promise<Import[]> {
+  const { host } = context;
+  const labels = { [TENANT_LABEL]: id, [IMPORTED_LABEL]: 'true' };
+  const staged = await host.list(resource, { namespace, labelSelector: labelSelector(labels) });
+  const unwanted = new Map(staged.map((copy) => [copy.metadata.name, copy]));
+  const missing: Import[] = [];
+  for (const wanted of imports.filter(({ kind }) => kind === resource.kind)) {
+    const source = await host.get(resource, wanted);
+    if (!source) {
+      missing.push(wanted);
+      continue;
+    }
+    const target = keyOf(targetOf(wanted));
+    const name = hashedName(`import-${target}`, [':import', target]);
+    const annotations = {
+      [IMPORT_TARGET_ANNOTATION]: target,
+      ...(source.type && { [IMPORT_TYPE_ANNOTATION]: source.type }),
+    };
+    const copy = {
+      metadata: { namespace, name, labels, annotations },
+      data: source.data,
+      binaryData: source.binaryData,
+    };
+    await applyChanged(context, uncached(resource), unwanted.get(name), copy);
+    unwanted.delete(name);
+  }
+  for (const copy of unwanted.values()) await host.delete(resource, copy);
+  return missing;
+}
+
+async function findService({ host }: Context, wanted: Import): Promise<ImportedService | string> {
+  const { spec } = (await host.get(SERVICES, wanted)) ?? {};
+  if (!spec) return absent(wanted);
+  if (!spec.clusterIPs?.length || spec.clusterIP === 'None') return `${describe(wanted)} has no cluster IP`;
+  return {
+    target: targetOf(wanted),
+    hostNamespace: wanted.namespace,
+    addresses: spec.clusterIPs,
+    selector: Object.keys(spec.selector ?? {}).length > 0 ? spec.selector : undefined,
+    ports: (spec.ports ?? []).map(({ nodePort: _nodePort, ...port }) => port),
+  };
+}
+
+/** The first of two imports that would be the same object in the tenant. Two Services cannot share an address either. */
+function clashing(imports: readonly Import[], one: Import): Import | undefined {
+  const isSame = (other: Import): boolean =>
+    other.kind === one.kind &&
+    (keyOf(targetOf(other)) === keyOf(targetOf(one)) || (one.kind === 'Service' && keyOf(other) === keyOf(one)));
+  const first = imports.find(isSame);
+  return first === one ? undefined : first;
+}
+
+export async function ensureImports(
+  context: Context,
+  asked: readonly Import[],
+  namespace: string,
+  id: string,
+): Promise<Imported> {
+  const imports = asked.filter((one) => !clashing(asked, one));
+  const repeats = asked
+    .filter((one) => clashing(asked, one))
+    .map((one) => `${describe(one)} clashes with an earlier import`);
+  const [secrets, configMaps, services] = await Promise.all([
+    stage(context, SECRETS, imports, namespace, id),
+    stage(context, CONFIG_MAPS, imports, namespace, id),
+    Promise.all(imports.filter(({ kind }) => kind === 'Service').map((one) => findService(context, one))),
+  ]);
+  const missing = [...secrets, ...configMaps];
+  const copied = imports.filter((one) => one.kind !== 'Service' && !missing.includes(one));
+  return {
+    copies: copied.map((one) => `${one.kind}/${keyOf(targetOf(one))}`),
+    services: services.filter((one) => typeof one !== 'string'),
+    problems: [...repeats, ...missing.map(absent), ...services.filter((one) => typeof one === 'string')],
+  };
+}

@@ -1,0 +1,45 @@
+import type { NestedClusterSpec } from '../../api/nested-cluster.js';
+import { parseQuantity } from '../../kube/quantity.js';
+import { LIMIT_RANGES, type LimitRange, QUOTAS } from '../../kube/resources.js';
+import type { Context } from '../context.js';
+import { ensureApplied, removeIfPresent } from '../owned.js';
+import type { Grant } from './grant.js';
+
+export const QUOTA_NAME = 'capn-quota';
+
+type Amounts = Grant['quota'];
+
+// The host refuses a container that is silent about something under quota, and most manifests are.
+const FALLBACKS = { cpu: { request: '10m', limit: '1' }, memory: { request: '32Mi', limit: '512Mi' } } as const;
+
+const asText = (amounts: Amounts): Record<string, string> =>
+  Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
+
+export function containerDefaults(hard: Amounts, asked: NestedClusterSpec['quota']): LimitRange['spec'] {
+  const requests = { ...asked?.defaultRequests };
+  const limits = { ...asked?.defaultLimits };
+  for (const [name, { request, limit }] of Object.entries(FALLBACKS)) {
+    if (`limits.${name}` in hard)
+      limits[name] ??= parseQuantity(requests[name] ?? 0) > parseQuantity(limit) ? (requests[name] ?? limit) : limit;
+    const isCounted = [name, `requests.${name}`, `limits.${name}`].some((key) => key in hard);
+    if (isCounted)
+      requests[name] ??=
+        parseQuantity(limits[name] ?? request) < parseQuantity(request) ? (limits[name] ?? request) : request;
+  }
+  if (Object.keys({ ...requests, ...limits }).length === 0) return undefined;
+  return { limits: [{ type: 'Container', defaultRequest: asText(requests), default: asText(limits) }] };
+}
+
+export async function ensureQuota(
+  context: Context,
+  namespace: string,
+  hard: Amounts,
+  asked: NestedClusterSpec['quota'],
+): Promise<void> {
+  const metadata = { namespace, name: QUOTA_NAME };
+  const spec = containerDefaults(hard, asked);
+  await (spec
+    ? ensureApplied(context, LIMIT_RANGES, { metadata, spec })
+    : removeIfPresent(context, LIMIT_RANGES, metadata));
+  await ensureApplied(context, QUOTAS, { metadata, spec: { hard: asText(hard) } });
+}

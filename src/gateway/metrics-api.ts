@@ -1,0 +1,80 @@
+import { TENANT_LABEL } from '../api/labels.js';
+import type { Client } from '../kube/client.js';
+import { type Clock, timestamp } from '../kube/clock.js';
+import { hasCode, messageOf } from '../kube/errors.js';
+import { fieldSelector, labelSelector } from '../kube/paths.js';
+import { NODES, PODS, resource } from '../kube/resources.js';
+import { type Home, hostName, NAMESPACE_LABEL } from '../syncer/naming.js';
+import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
+import { Rejection } from './rejection.js';
+import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
+
+// The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
+
+const POD_METRICS = resource<PodMetrics>(METRICS_VERSION, 'PodMetrics', 'pods');
+const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
+
+export interface MetricsSides {
+  readonly home: Home;
+  readonly host: Client;
+  readonly tenant: Client;
+  readonly now: Clock;
+}
+
+const DISCOVERY = {
+  apiVersion: 'v1',
+  kind: 'APIResourceList',
+  groupVersion: METRICS_VERSION,
+  resources: Object.entries(KINDS).map(([name, kind]) => ({
+    name,
+    singularName: '',
+    kind,
+    namespaced: name === 'pods',
+    verbs: ['get', 'list'],
+  })),
+};
+
+async function measuredPods(
+  { home, host, tenant }: MetricsSides,
+  request: MetricsRequest,
+): Promise<{ node?: string; metrics: PodMetrics }[]> {
+  const labels = { [TENANT_LABEL]: home.id, ...(request.namespace && { [NAMESPACE_LABEL]: request.namespace }) };
+  const samples = await host
+    .list(POD_METRICS, { namespace: home.namespace, labelSelector: labelSelector(labels) })
+    .catch((error: unknown) => {
+      throw new Rejection(
+        503,
+        `the host's metrics API does not answer${hasCode(error, 503) ? '' : `: ${messageOf(error)}`}`,
+      );
+    });
+  const byName = new Map(samples.map((sample) => [sample.metadata.name, sample]));
+  const measured = [];
+  for await (const { items } of tenant.pages(PODS, request)) {
+    for (const pod of items) {
+      const sample = byName.get(hostName(pod.metadata));
+      if (sample) measured.push({ node: pod.spec?.nodeName, metrics: podMetrics(pod, sample) });
+    }
+  }
+  return measured;
+}
+
+async function itemsFor(sides: MetricsSides, asked: MetricsRequest): Promise<object[]> {
+  const request = asked.name
+    ? { namespace: asked.namespace, fieldSelector: fieldSelector({ 'metadata.name': asked.name }) }
+    : asked;
+  if (asked.resource === 'pods') return (await measuredPods(sides, request)).map(({ metrics }) => metrics);
+  const [nodes, pods] = await Promise.all([sides.tenant.list(NODES, request), measuredPods(sides, {})]);
+  const on = (name: string): PodMetrics[] => pods.filter(({ node }) => node === name).map(({ metrics }) => metrics);
+  return nodes.map((node) => nodeMetrics(node, on(node.metadata.name), timestamp(sides.now())));
+}
+
+export async function answerMetrics(sides: MetricsSides, request: MetricsRequest): Promise<object> {
+  if (!request.resource) return DISCOVERY;
+  const header = { apiVersion: METRICS_VERSION, kind: KINDS[request.resource] };
+  const items = await itemsFor(sides, request).catch((error: unknown) => {
+    throw hasCode(error, 400) ? new Rejection(400, error.message) : error;
+  });
+  if (!request.name) return { ...header, kind: `${header.kind}List`, metadata: {}, items };
+  if (!items[0]) throw new Rejection(404, `there are no metrics for ${request.name}`);
+  return { ...header, ...items[0] };
+}

@@ -1,0 +1,49 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { TENANT_LABEL } from '../api/labels.js';
+import { passedAnnotations, withheldKeys } from './annotations.js';
+import { ORIGIN_ANNOTATION } from './naming.js';
+import { hostPod, pod, SEEDED, settings } from './syncer.fixture.js';
+
+const TRACKING = [
+  'argocd.argoproj.io/tracking-id',
+  'argocd.argoproj.io/instance',
+  'kustomize.toolkit.fluxcd.io/name',
+  'helm.toolkit.fluxcd.io/namespace',
+  'meta.helm.sh/release-name',
+  'kubectl.kubernetes.io/last-applied-configuration',
+];
+const marked = (keys: string[]) => pod({}, { annotations: Object.fromEntries(keys.map((key) => [key, 'x'])) });
+
+test('not even * passes a tracking mark or one of ours', () => {
+  expect(
+    passedAnnotations(marked([...TRACKING, ORIGIN_ANNOTATION, 'tenant.nested.cluster.x-k8s.io/a']), ['*']),
+  ).toEqual({});
+});
+
+test('only what is meant for the host is told of', () => {
+  const object = marked(['checksum/config', 'k8s.v1.cni.cncf.io/networks', 'nginx.ingress.kubernetes.io/auth-url']);
+  expect(withheldKeys(object, ['nginx.*'])).toEqual(['k8s.v1.cni.cncf.io/networks']);
+});
+
+test("whatever marks a tenant's pod has, ours on the host's stay as they are", () => {
+  const rights = settings({ allowedAnnotations: ['*'] });
+  const plain = hostPod(pod(), { rights, policyLabels: { 'nested.cluster.x-k8s.io/egress': 'default' } }).metadata;
+  const keys = fc.constantFrom(
+    ...Object.keys({ ...plain.labels, ...plain.annotations }),
+    TENANT_LABEL,
+    'app.kubernetes.io/instance',
+    ...TRACKING,
+  );
+  fc.assert(
+    fc.property(fc.dictionary(keys, fc.stringMatching(/^[a-z]{1,8}$/)), (marks) => {
+      const { metadata } = hostPod(pod({}, { labels: marks, annotations: marks }), {
+        rights,
+        policyLabels: { 'nested.cluster.x-k8s.io/egress': 'default' },
+      });
+      expect(metadata).toMatchObject({ labels: plain.labels, annotations: { [ORIGIN_ANNOTATION]: 'shop/web' } });
+      expect(Object.keys(metadata.labels ?? {}).filter((key) => !key.includes('nested.cluster.x-k8s.io/'))).toEqual([]);
+    }),
+    SEEDED,
+  );
+});

@@ -1,0 +1,44 @@
+import { DOMAIN } from '../api/labels.js';
+import { isListed } from '../api/patterns.js';
+import type { KubeObject } from '../kube/objects.js';
+import { notAllowed, type Refusal } from './refusal.js';
+
+/** On a host object: the keys of the annotations that are the tenant's, so that one it drops can be told from the host's. */
+const PASSED_ANNOTATION = `${DOMAIN}/passed-annotations`;
+
+// Ours, and the marks by which a deployment tool on the host would claim an object and then prune it.
+const NEVER =
+  /(^|\.)(nested\.cluster\.x-k8s\.io|argocd\.argoproj\.io|fluxcd\.io|helm\.sh|k14s\.io)\/|^kubectl\.kubernetes\.io\/last-applied|^config\.k8s\.io\/owning-inventory$|^kubernetes\.io\/ingress\.class$/;
+
+// Most annotations are for the tenant's own eyes. These are known to be meant for the host, so their absence is told.
+const HOST_BOUND = [
+  /(^|\.)ingress\.kubernetes\.io\/|^(nginx\.(org|com)|haproxy\.org|konghq\.com|projectcontour\.io|ingress\.cilium\.io)\//,
+  /^(service\.(beta\.)?kubernetes\.io|cloud\.google\.com|networking\.gke\.io|metallb\.(io|universe\.tf)|lbipam\.cilium\.io)\//,
+  /^(k8s\.v1\.cni\.cncf\.io|cni\.projectcalico\.org|iam\.amazonaws\.com|eks\.amazonaws\.com|azure\.workload\.identity)\//,
+  /^(karpenter\.sh|cluster-autoscaler\.kubernetes\.io)\/|^kubernetes\.io\/(in|e)gress-bandwidth$|^io\.k(ubernetes\.cri|atacontainers)/,
+];
+
+const passes = (key: string, allowed: readonly string[]): boolean => isListed(key, allowed) && !NEVER.test(key);
+
+export function passedAnnotations({ metadata }: KubeObject, allowed: readonly string[]): Record<string, string> {
+  const entries = Object.entries(metadata.annotations ?? {}).filter(([key]) => passes(key, allowed));
+  if (entries.length === 0) return {};
+  const keys = entries.map(([key]) => key).sort();
+  return { ...Object.fromEntries(entries), [PASSED_ANNOTATION]: keys.join(' ') };
+}
+
+/** The keys that `passedAnnotations` has put on a host object. */
+export function passedKeys({ metadata }: KubeObject): string[] {
+  const listed = metadata.annotations?.[PASSED_ANNOTATION];
+  return listed ? [...listed.split(' '), PASSED_ANNOTATION] : [];
+}
+
+export function withheldKeys({ metadata }: KubeObject, allowed: readonly string[]): string[] {
+  return Object.keys(metadata.annotations ?? {}).filter(
+    (key) => !passes(key, allowed) && HOST_BOUND.some((known) => known.test(key)),
+  );
+}
+
+export function annotationRefusal(keys: readonly string[], outcome?: string): Refusal | undefined {
+  return keys.length > 0 ? notAllowed(`The annotation ${keys.join(', ')}`, 'allowedAnnotations', outcome) : undefined;
+}

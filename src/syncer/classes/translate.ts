@@ -1,0 +1,38 @@
+import type { TenantSettings } from '../../api/handover.js';
+import { APPLIED_ANNOTATION, DOMAIN } from '../../api/labels.js';
+import { isListed } from '../../api/patterns.js';
+import { digest } from '../../kube/digest.js';
+import type { KubeObject } from '../../kube/objects.js';
+import type { IngressClass, RuntimeClass } from '../../kube/resources.js';
+import { MIRRORED_LABEL } from '../naming.js';
+
+const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
+
+/** A class of the host's name, with only the given fields and annotations. */
+export function mirrored<Fields extends object>(
+  { metadata }: KubeObject,
+  fields: Fields,
+  marks: Record<string, string> = {},
+): KubeObject & Fields {
+  const annotations = { ...marks, [APPLIED_ANNOTATION]: digest([fields, marks]) };
+  return { metadata: { name: metadata.name, labels: { [MIRRORED_LABEL]: 'true' }, annotations }, ...fields };
+}
+
+export const isDefaultIngressClass = ({ metadata }: IngressClass): boolean =>
+  metadata.annotations?.[DEFAULT_INGRESS_CLASS] === 'true';
+
+export const isIngressClassOffered = ({ ingress }: TenantSettings, name: string): boolean =>
+  ingress.allowedHostnames.length > 0 && isListed(name, ingress.allowedClasses ?? ['*']);
+
+/** It names a controller of ours, or the tenant's own copy of the host's controller would serve it too. */
+export function mirrorIngressClass(host: IngressClass, mayBeDefault: boolean): IngressClass {
+  const isDefault = isDefaultIngressClass(host) && mayBeDefault;
+  return mirrored(
+    host,
+    { spec: { controller: `${DOMAIN}/host` } },
+    isDefault ? { [DEFAULT_INGRESS_CLASS]: 'true' } : {},
+  );
+}
+
+/** The host adds the class's overhead and placement to its own pod. */
+export const mirrorRuntimeClass = (host: RuntimeClass): RuntimeClass => mirrored(host, { handler: host.handler });

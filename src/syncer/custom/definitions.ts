@@ -1,0 +1,61 @@
+import type { CustomKind } from '../../api/handover.js';
+import { APPLIED_ANNOTATION } from '../../api/labels.js';
+import { DONE, type Result, retryAfter } from '../../kube/controller.js';
+import { isDeleting, type ObjectName } from '../../kube/objects.js';
+import { CUSTOM_DEFINITIONS, type CustomDefinition } from '../../kube/resources.js';
+import { mirrored } from '../classes/translate.js';
+import { isMirrored } from '../naming.js';
+import type { Loop, Tenant } from '../tenant.js';
+
+const RECHECK_MILLISECONDS = 60_000;
+// Without it, an API server takes no definition in Kubernetes' own groups.
+const APPROVAL = 'api-approved.kubernetes.io';
+
+/**
+ * The host's definition, serving only the version that is synced: the tenant cannot call the host's conversion webhook.
+ * @param live Its earlier versions stay, since objects may be stored in them.
+ */
+export function mirrorDefinition(
+  host: CustomDefinition,
+  { apiVersion }: CustomKind,
+  live?: CustomDefinition,
+): CustomDefinition {
+  const isSynced = ({ name }: { name: string }): boolean => apiVersion.endsWith(`/${name}`);
+  const earlier = (live?.spec.versions ?? [])
+    .filter((version) => !isSynced(version))
+    .map((version) => ({ ...version, served: false, storage: false }));
+  const synced = host.spec.versions.filter(isSynced).map((version) => ({ ...version, storage: true }));
+  const { group, names, scope } = host.spec;
+  const approval = host.metadata.annotations?.[APPROVAL];
+  return mirrored(
+    host,
+    { spec: { group, names, scope, versions: [...synced, ...earlier] } },
+    approval ? { [APPROVAL]: approval } : {},
+  );
+}
+
+/** Gives the tenant the definitions of the kinds that it may use. One that it has made itself stands. */
+export function definitionLoop({ api, hostApi, customs, routes }: Tenant): Loop {
+  const kinds = [...customs, ...(routes ? [routes] : [])].map(({ kind }) => kind);
+
+  async function reconcile(name: ObjectName): Promise<Result> {
+    const kind = kinds.find(({ definition }) => definition === name.name);
+    if (!kind) return DONE;
+    const [host, live] = await Promise.all([hostApi.get(CUSTOM_DEFINITIONS, name), api.get(CUSTOM_DEFINITIONS, name)]);
+    if (host && (!live || (isMirrored(live) && !isDeleting(live)))) {
+      const wanted = mirrorDefinition(host, kind, live);
+      const versionOf = (one?: CustomDefinition): string | undefined => one?.metadata.annotations?.[APPLIED_ANNOTATION];
+      if (versionOf(live) !== versionOf(wanted)) await api.apply(CUSTOM_DEFINITIONS, wanted);
+    }
+    return retryAfter(RECHECK_MILLISECONDS);
+  }
+
+  return {
+    name: 'definitions',
+    workers: 1,
+    reconcile,
+    watch: (controller) => {
+      for (const { definition } of kinds) controller.enqueue({ name: definition });
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { DOMAIN } from '../../api/labels.js';
+import { type Result, retryAfter } from '../../kube/controller.js';
+import { sameJson } from '../../kube/digest.js';
+import { controllerOf, controllerReference, isDeleting } from '../../kube/objects.js';
+import { SECRETS } from '../../kube/resources.js';
+import { type CustomCaches, namesOf } from '../caches.js';
+import { applyOnHost, counterpart, reconcilerOf } from '../engine.js';
+import { finalizerSetter } from '../finalizer.js';
+import { hostName, inTenantWords, originOf } from '../naming.js';
+import { Refusal } from '../refusal.js';
+import { statusWriter } from '../status-writer.js';
+import { writeTenantCopy } from '../tenant-copy.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { statusInTenant } from './status.js';
+import { type CustomObject, type Named, referredName, translateCustom } from './translate.js';
+
+/** As with a claim, only a deletion that we see deletes the host's object. It may stand for a database. */
+const FINALIZER = `${DOMAIN}/host-object`;
+// An operator's Secret has none of our labels, so it is in no cache.
+const SECRET_POLL_MILLISECONDS = 10_000;
+
+export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCaches): Loop {
+  const { home, api, caches, hostApi } = tenant;
+  const writeStatus = statusWriter(api, inTenant);
+  const setHeld = finalizerSetter(api, inTenant, FINALIZER);
+
+  async function pullStatus(object: CustomObject, host: CustomObject, named: readonly Named[]): Promise<void> {
+    const { namespace = '', name } = object.metadata;
+    const reword = (text: string): string => {
+      const renamed = named.reduce(
+        (words, one) => words.replaceAll(referredName({ namespace, name: one.name }, one), () => one.name),
+        text,
+      );
+      return inTenantWords(renamed, home, namespace, [name]);
+    };
+    if (kind.hasStatusPath) {
+      await writeStatus(object, statusInTenant(object, host, reword));
+    } else if (!sameJson(object.status, host.status)) {
+      // This write raises the generation itself, so a translated one would never settle.
+      inTenant.remember(await api.replace(kind, { ...object, status: host.status }));
+    }
+  }
+
+  async function pullSecret(object: CustomObject, named: Named): Promise<void> {
+    const name = { namespace: object.metadata.namespace, name: named.name };
+    const made = await hostApi.get(SECRETS, { namespace: home.namespace, name: referredName(name, named) });
+    if (!made) return;
+    const live = caches.secrets.get(name);
+    if (live && controllerOf(live)?.uid !== object.metadata.uid)
+      throw new Refusal('Waiting', `The host has made Secret ${named.name}, but another has that name here`);
+    const metadata = { ...name, ownerReferences: [controllerReference(kind, object)] };
+    await writeTenantCopy(tenant, caches.secrets, live, { metadata, type: made.type, data: made.data });
+  }
+
+  async function write(cached: CustomObject, live?: CustomObject): Promise<Result | void> {
+    if (isDeleting(cached)) {
+      const host = live ?? (await hostApi.get(kind, { namespace: home.namespace, name: hostName(cached.metadata) }));
+      if (!host || originOf(host).length === 0) await setHeld(cached, false);
+      else if (!isDeleting(host)) await hostApi.delete(kind, host);
+      return;
+    }
+    if (live && isDeleting(live)) return;
+    const { host: wanted, named } = translateCustom(home, cached, kind.references, tenant.settings.allowedAnnotations);
+    const object = await setHeld(cached, true);
+    const host = await applyOnHost(tenant, onHost, wanted);
+    if (host.status !== undefined) await pullStatus(object, host, named);
+    const awaited = named.filter(({ madeByHost }) => madeByHost);
+    for (const one of awaited) await pullSecret(object, one);
+    if (awaited.length > 0) return retryAfter(SECRET_POLL_MILLISECONDS);
+  }
+
+  return {
+    name: 'customresources',
+    reconcile: reconcilerOf<CustomObject>(tenant, {
+      inTenant: (name) => inTenant.get(name),
+      onHost: (name) => counterpart(tenant, onHost, name),
+      tenantOnly: write,
+      both: write,
+      hostOnly: () => Promise.resolve(),
+    }),
+    onSettings: () => namesOf(inTenant.list()),
+    watch: (controller) => controller.watch(inTenant).watch(onHost, originOf),
+  };
+}

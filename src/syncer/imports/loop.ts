@@ -1,0 +1,121 @@
+import { isIPv6 } from 'node:net';
+import type { ImportedService } from '../../api/handover.js';
+import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL } from '../../api/labels.js';
+import { DONE, type Result } from '../../kube/controller.js';
+import { covers } from '../../kube/covers.js';
+import type { Informer } from '../../kube/informer.js';
+import { isDeleting, type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../../kube/objects.js';
+import { NAMESPACES, SERVICES, type Service } from '../../kube/resources.js';
+import { namesOf } from '../caches.js';
+import { isImported } from '../naming.js';
+import { hasSelector } from '../services/translate.js';
+import { type Copyable, writeTenantCopy } from '../tenant-copy.js';
+import type { Loop, Tenant } from '../tenant.js';
+
+function importedAs({ namespace, name }: ObjectName): Metadata {
+  return {
+    namespace,
+    name,
+    labels: { [IMPORTED_LABEL]: 'true' },
+    annotations: { [IMPORT_TARGET_ANNOTATION]: keyOf({ namespace, name }) },
+  };
+}
+
+/** It has the host Service's own address, which the host's nodes already route. */
+function importedService({ target, addresses, ports }: ImportedService): Service {
+  const ipFamilies = addresses.map((address) => (isIPv6(address) ? 'IPv6' : 'IPv4'));
+  const ipFamilyPolicy = addresses.length > 1 ? 'RequireDualStack' : 'SingleStack';
+  return {
+    metadata: importedAs(target),
+    spec: { type: 'ClusterIP', clusterIP: addresses[0], clusterIPs: addresses, ipFamilies, ipFamilyPolicy, ports },
+  };
+}
+
+interface ImportKind<T extends KubeObject> {
+  readonly cache: Informer<T>;
+  readonly targets: () => readonly ObjectName[];
+  readonly write: (name: ObjectName, live: T | undefined) => Promise<void>;
+  readonly staged?: Informer<T>;
+}
+
+/** Keeps the tenant's copies as the host has them. An object that the tenant has under the same name stands. */
+function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, write, staged }: ImportKind<T>): Loop {
+  const { api, caches } = tenant;
+  const isTarget = (name: ObjectName): boolean => targets().some((target) => keyOf(target) === keyOf(name));
+
+  async function reconcile(name: ObjectName): Promise<Result> {
+    const live = cache.get(name);
+    if (!isTarget(name)) {
+      if (live && isImported(live)) await api.delete(cache.resource, live);
+    } else if (live && !isImported(live)) {
+      const message = "The NestedCluster's spec.imports has an object for this name. Delete this one to get it";
+      await tenant.record(live, { type: 'Warning', reason: 'ImportBlocked', message });
+    } else {
+      const home = { name: name.namespace ?? '' };
+      const namespace =
+        caches.namespaces.get(home) ?? caches.namespaces.remember(await api.create(NAMESPACES, { metadata: home }));
+      if (!isDeleting(namespace)) await write(name, live);
+    }
+    return DONE;
+  }
+
+  return {
+    name: 'imports',
+    workers: 1,
+    reconcile,
+    onSettings: () => [...targets(), ...namesOf(cache.list().filter(isImported))],
+    watch: (controller) => {
+      controller
+        .watch(cache, (object) => (isImported(object) || isTarget(object.metadata) ? [object.metadata] : []))
+        .watch(caches.namespaces, ({ metadata }) => targets().filter(({ namespace }) => namespace === metadata.name));
+      if (staged)
+        controller.watch(staged, ({ metadata }) =>
+          [metadata.annotations?.[IMPORT_TARGET_ANNOTATION] ?? []].flat().map(parseKey),
+        );
+    },
+  };
+}
+
+export function importLoops(tenant: Tenant): Loop[] {
+  const { api, caches, hostCaches } = tenant;
+  const copies = (cache: Informer<Copyable>, staged: Informer<Copyable>): Loop => {
+    const prefix = `${cache.resource.kind}/`;
+    return importLoop(tenant, {
+      cache,
+      staged,
+      targets: () =>
+        tenant.settings.importedCopies.flatMap((key) =>
+          key.startsWith(prefix) ? parseKey(key.slice(prefix.length)) : [],
+        ),
+      write: async (name, live) => {
+        const [source] = staged.lookUp('import', keyOf(name));
+        if (!source) return;
+        const type = source.metadata.annotations?.[IMPORT_TYPE_ANNOTATION];
+        await writeTenantCopy(tenant, cache, live, {
+          metadata: importedAs(name),
+          type,
+          data: source.data,
+          binaryData: source.binaryData,
+        });
+      },
+    });
+  };
+  const services = importLoop(tenant, {
+    cache: caches.services,
+    targets: () => tenant.settings.importedServices.map(({ target }) => target),
+    write: async (name, live) => {
+      const [wanted] = tenant.settings.importedServices
+        .filter(({ target }) => keyOf(target) === keyOf(name))
+        .map(importedService);
+      if (
+        !wanted ||
+        (live && covers(live, wanted) && !hasSelector(live) && live.spec?.ports?.length === wanted.spec?.ports?.length)
+      )
+        return;
+      // Its address cannot be edited, and no traffic depends on the object.
+      if (live) await api.delete(SERVICES, live);
+      else caches.services.remember(await api.create(SERVICES, wanted));
+    },
+  });
+  return [copies(caches.secrets, hostCaches.secrets), copies(caches.configMaps, hostCaches.configMaps), services];
+}

@@ -1,0 +1,46 @@
+import type { ObjectName } from '../../kube/objects.js';
+import { INGRESSES, type Ingress } from '../../kube/resources.js';
+import { namesOf } from '../caches.js';
+import { counterpart, reconcilerOf } from '../engine.js';
+import { isMirrored, originOf } from '../naming.js';
+import { Refusal } from '../refusal.js';
+import { statusWriter } from '../status-writer.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { publish } from './publish.js';
+import { classOf, translateIngress } from './translate.js';
+
+export function ingressLoop(tenant: Tenant): Loop {
+  const { home, api, caches, hostApi, hostCaches, shared } = tenant;
+  const writeStatus = statusWriter(api, caches.ingresses);
+
+  /** One of a class that the tenant made is for the tenant's own controller. */
+  function inTenant(name: ObjectName): Ingress | undefined {
+    const ingress = caches.ingresses.get(name);
+    const ingressClass = ingress && caches.ingressClasses.get({ name: classOf(ingress) ?? '' });
+    return ingressClass && !isMirrored(ingressClass) ? undefined : ingress;
+  }
+
+  async function write(ingress: Ingress): Promise<void> {
+    const pull = (host: Ingress): Promise<unknown> =>
+      writeStatus(ingress, { loadBalancer: host.status?.loadBalancer ?? {} });
+    await publish(tenant, hostCaches.ingresses, ingress, () => translateIngress(home, ingress, tenant.settings), pull);
+    const name = classOf(ingress);
+    if (name && !shared.ingressClasses.get({ name }))
+      throw new Refusal('Waiting', `Neither this cluster nor its host has the IngressClass ${name}`);
+  }
+
+  const all = (): ObjectName[] => namesOf(caches.ingresses.list());
+  return {
+    name: 'ingresses',
+    reconcile: reconcilerOf<Ingress>(tenant, {
+      inTenant,
+      onHost: (name) => counterpart(tenant, hostCaches.ingresses, name),
+      tenantOnly: write,
+      both: write,
+      hostOnly: (host) => hostApi.delete(INGRESSES, host),
+    }),
+    onSettings: all,
+    watch: (controller) =>
+      controller.watch(caches.ingresses).watch(hostCaches.ingresses, originOf).watch(caches.ingressClasses, all),
+  };
+}

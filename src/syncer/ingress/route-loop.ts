@@ -1,0 +1,74 @@
+import { TENANT_LABEL } from '../../api/labels.js';
+import { DONE } from '../../kube/controller.js';
+import { isNotFound } from '../../kube/errors.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
+import { resource } from '../../kube/resources.js';
+import { type CustomCaches, namesOf } from '../caches.js';
+import { statusInTenant } from '../custom/status.js';
+import { counterpart, reconcilerOf } from '../engine.js';
+import { inTenantWords, originOf } from '../naming.js';
+import { statusWriter } from '../status-writer.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { publish } from './publish.js';
+import { isGateway, type Parent, type Route, translateRoute } from './route.js';
+
+const GATEWAYS = resource<KubeObject>('gateway.networking.k8s.io/v1', 'Gateway', 'gateways');
+const HTTP_ROUTES = resource<KubeObject>('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');
+
+/** For a kind that may not be served at all. */
+function orNone(error: unknown): undefined {
+  if (!isNotFound(error)) throw error;
+  return undefined;
+}
+
+export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): Loop {
+  const { home, api, hostApi } = tenant;
+  const writeStatus = statusWriter(api, inTenant);
+
+  async function write(route: Route): Promise<void> {
+    const { namespace = '', name } = route.metadata;
+    const parents: Parent[] = [];
+    for (const parent of route.spec?.parentRefs?.filter(isGateway) ?? []) {
+      const own = await api
+        .get(GATEWAYS, { namespace: parent.namespace ?? namespace, name: parent.name })
+        .catch(orNone);
+      if (!own) parents.push(parent);
+    }
+    const backends = (route.spec?.rules ?? []).flatMap(({ backendRefs = [] }) =>
+      backendRefs.map((backend) => backend.name),
+    );
+    const reword = (text: string): string => inTenantWords(text, home, namespace, [name, ...backends]);
+    const pull = async (host: Route): Promise<unknown> =>
+      host.status && writeStatus(route, statusInTenant(route, host, reword));
+    await publish<Route>(tenant, onHost, route, () => translateRoute(home, route, parents, tenant.settings), pull);
+  }
+
+  return {
+    name: 'httproutes',
+    reconcile: reconcilerOf<Route>(tenant, {
+      inTenant: (name) => inTenant.get(name),
+      onHost: (name) => counterpart(tenant, onHost, name),
+      tenantOnly: write,
+      both: write,
+      hostOnly: (host) => hostApi.delete(onHost.resource, host),
+    }),
+    onSettings: () => namesOf(inTenant.list()),
+    watch: (controller) => controller.watch(inTenant).watch(onHost, originOf),
+  };
+}
+
+/** Takes a tenant's routes off the host once it has no Gateway left to attach to. */
+export function routeSweep({ home, hostApi }: Tenant): Loop {
+  return {
+    name: 'httproutes',
+    workers: 1,
+    reconcile: async () => {
+      const ours = { namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
+      for (const route of (await hostApi.list(HTTP_ROUTES, ours).catch(orNone)) ?? [])
+        await hostApi.delete(HTTP_ROUTES, route);
+      return DONE;
+    },
+    watch: (controller) => controller.enqueue({ name: 'all' }),
+  };
+}

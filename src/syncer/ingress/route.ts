@@ -1,0 +1,109 @@
+import { type KubeObject, keyOf } from '../../kube/objects.js';
+import { passedAnnotations } from '../annotations.js';
+import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
+import { allowOnly, notAllowed, together, unsupported } from '../refusal.js';
+import { hostnameRefusal, type IngressRights, mayServe, type Narrowed } from './translate.js';
+
+interface ObjectReference {
+  group?: string;
+  kind?: string;
+  namespace?: string;
+  name: string;
+  port?: number;
+}
+
+export type Parent = ObjectReference & { sectionName?: string };
+type Backend = ObjectReference & { weight?: number; filters?: Filter[] };
+type Filter = Record<string, unknown> & { requestMirror?: { backendRef: ObjectReference } };
+type Rule = Record<string, unknown> & { filters?: Filter[]; backendRefs?: Backend[] };
+
+export interface Route extends KubeObject {
+  spec?: { parentRefs?: Parent[]; hostnames?: string[]; rules?: Rule[] };
+  status?: unknown;
+}
+
+const GATEWAY_GROUP = 'gateway.networking.k8s.io';
+const PLAIN_FILTERS = [
+  'type',
+  'requestHeaderModifier',
+  'responseHeaderModifier',
+  'requestRedirect',
+  'urlRewrite',
+  'cors',
+];
+
+export const isGateway = ({ group = GATEWAY_GROUP, kind = 'Gateway' }: Parent): boolean =>
+  group === GATEWAY_GROUP && kind === 'Gateway';
+
+/** @param parents The route's parents, less those that are the tenant's own. */
+export function translateRoute(
+  home: Home,
+  route: Route,
+  parents: readonly Parent[],
+  rights: IngressRights,
+): Narrowed<Route> {
+  const { metadata, spec = {} } = route;
+  const nameOf = ({ namespace = metadata.namespace, name }: ObjectReference): string => keyOf({ namespace, name });
+  const isOffered = (parent: Parent): boolean =>
+    isGateway(parent) && rights.ingress.allowedGateways.map(keyOf).includes(nameOf(parent));
+  const closed = parents.filter((parent) => !isOffered(parent));
+  const hostnames = spec.hostnames?.filter((hostname) => mayServe(hostname, rights)) ?? [];
+  const refusal = together([
+    closed.length > 0
+      ? notAllowed(`The Gateway ${closed.map(nameOf).join(', ')}`, 'ingress.allowedGateways')
+      : undefined,
+    parents.length > 0 ? hostnameRefusal(spec.hostnames?.length ? spec.hostnames : [undefined], rights) : undefined,
+  ]);
+  if (closed.length === parents.length || hostnames.length === 0) return { host: undefined, refusal, backends: [] };
+
+  const backends: string[] = [];
+  const service = (
+    path: string,
+    { group, kind = 'Service', namespace = metadata.namespace, name, port }: ObjectReference,
+  ): ObjectReference => {
+    if (group || kind !== 'Service' || namespace !== metadata.namespace)
+      throw unsupported(`${path} ${name}`, "a backend must be a Service of the route's own namespace");
+    backends.push(name);
+    return { name: hostName({ namespace, name }), port };
+  };
+  const filters = (path: string, list: Filter[] | undefined): Filter[] | undefined =>
+    list?.map((filter) => ({
+      ...allowOnly(path, filter, PLAIN_FILTERS, ['requestMirror']),
+      requestMirror: filter.requestMirror && {
+        ...filter.requestMirror,
+        backendRef: service(`${path}.requestMirror.backendRef`, filter.requestMirror.backendRef),
+      },
+    }));
+  const rules = spec.rules?.map((rule) => ({
+    ...allowOnly(
+      'spec.rules',
+      rule,
+      ['name', 'matches', 'timeouts', 'retry', 'sessionPersistence'],
+      ['filters', 'backendRefs'],
+    ),
+    filters: filters('spec.rules.filters', rule.filters),
+    backendRefs: rule.backendRefs?.map((backend) => ({
+      ...allowOnly(
+        'spec.rules.backendRefs',
+        backend,
+        ['weight'],
+        ['group', 'kind', 'namespace', 'name', 'port', 'filters'],
+      ),
+      ...service('spec.rules.backendRefs', backend),
+      filters: filters('spec.rules.backendRefs.filters', backend.filters),
+    })),
+  }));
+  allowOnly('spec', spec, [], ['parentRefs', 'hostnames', 'rules']);
+  const parentRefs = parents
+    .filter(isOffered)
+    .map(({ namespace = metadata.namespace, name, sectionName, port }) => ({ namespace, name, sectionName, port }));
+  const annotations = passedAnnotations(route, rights.allowedAnnotations);
+  return {
+    host: {
+      metadata: withMarks(hostMetadata(home, metadata), { annotations }),
+      spec: { parentRefs, hostnames, rules },
+    },
+    refusal,
+    backends,
+  };
+}

@@ -1,0 +1,89 @@
+import { DONE, type Result } from '../../kube/controller.js';
+import { keyOf, type ObjectName } from '../../kube/objects.js';
+import { NETWORK_POLICIES, type NetworkPolicy, type Service } from '../../kube/resources.js';
+import { namesOf } from '../caches.js';
+import { applyOnHost, reconcilerOf } from '../engine.js';
+import { NAMESPACE_LABEL, originOf } from '../naming.js';
+import { Refusal } from '../refusal.js';
+import type { Loop, Tenant } from '../tenant.js';
+import { fencePolicies, publishedBy } from './fence.js';
+import { translatePolicy } from './translate.js';
+
+const FENCE = { name: 'fence' };
+
+/** Makes a set of the host's policies be these and no others. */
+async function replaceAll(
+  tenant: Tenant,
+  live: readonly NetworkPolicy[],
+  wanted: readonly NetworkPolicy[],
+): Promise<void> {
+  const names = wanted.map(({ metadata }) => metadata.name);
+  for (const policy of wanted) await applyOnHost(tenant, tenant.hostCaches.policies, policy);
+  for (const policy of live)
+    if (!names.includes(policy.metadata.name)) await tenant.hostApi.delete(NETWORK_POLICIES, policy);
+}
+
+const isPublished = (service: Service): boolean => publishedBy([service]).length > 0;
+
+export function fenceLoop(tenant: Tenant): Loop {
+  const { home, hostCaches } = tenant;
+  async function reconcile(): Promise<Result> {
+    const live = hostCaches.policies.list().filter((policy) => originOf(policy).length === 0);
+    await replaceAll(tenant, live, fencePolicies(home, tenant.settings, publishedBy(hostCaches.services.list())));
+    return DONE;
+  }
+  return {
+    name: 'fence',
+    workers: 1,
+    reconcile,
+    onSettings: () => [FENCE],
+    watch: (controller) =>
+      controller
+        .watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [FENCE] : []))
+        .watch(hostCaches.services, (service) => (isPublished(service) ? [FENCE] : [])),
+  };
+}
+
+export function policyLoop(tenant: Tenant): Loop {
+  const { home, caches, hostCaches } = tenant;
+  const copiesOf = (name: ObjectName): NetworkPolicy[] => hostCaches.policies.lookUp('origin', keyOf(name));
+  const namespaceOf = ({ metadata }: Service): string => metadata.labels?.[NAMESPACE_LABEL] ?? '';
+
+  async function write(policy: NetworkPolicy): Promise<void> {
+    const { settings } = tenant;
+    const published = publishedBy(
+      hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
+    );
+    try {
+      const wanted = translatePolicy(policy, { home, settings, namespaces: caches.namespaces.list(), published });
+      await replaceAll(tenant, copiesOf(policy.metadata), wanted);
+    } catch (error) {
+      // What it allowed before may be more than the tenant, or the fence, allows now.
+      if (error instanceof Refusal) await replaceAll(tenant, copiesOf(policy.metadata), []);
+      throw error;
+    }
+    if (settings.policiesIgnored)
+      throw new Refusal('NotSupported', 'It has no effect: the host does not enforce NetworkPolicies');
+  }
+
+  const all = (): ObjectName[] => namesOf(caches.policies.list());
+  return {
+    name: 'networkpolicies',
+    reconcile: reconcilerOf<NetworkPolicy>(tenant, {
+      inTenant: (name) => caches.policies.get(name),
+      onHost: (name) => copiesOf(name)[0],
+      tenantOnly: write,
+      both: write,
+      hostOnly: (host) => replaceAll(tenant, originOf(host).flatMap(copiesOf), []),
+    }),
+    onSettings: all,
+    watch: (controller) =>
+      controller
+        .watch(caches.policies)
+        .watch(hostCaches.policies, originOf)
+        .watch(caches.namespaces, all)
+        .watch(hostCaches.services, (service) =>
+          isPublished(service) ? namesOf(caches.policies.lookUp('namespace', namespaceOf(service))) : [],
+        ),
+  };
+}

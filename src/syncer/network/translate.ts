@@ -1,0 +1,169 @@
+import {
+  componentPeer,
+  egressRules,
+  EVERY_ADDRESS,
+  ingressRules,
+  NAMESPACE_NAME_LABEL,
+  type Opening,
+  workloadEgress,
+  workloadIngress,
+} from '../../api/boundary.js';
+import type { TenantSettings } from '../../api/handover.js';
+import { TENANT_LABEL } from '../../api/labels.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { type Block, commonBlock, isInBlock } from '../../kube/ranges.js';
+import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../kube/resources.js';
+import { allOf, matches, requirementsOf } from '../../kube/selectors.js';
+import { type Home, hostMetadata, hostName, hostSelector } from '../naming.js';
+import { allowOnly } from '../refusal.js';
+import type { Published } from './fence.js';
+import { governs } from './labels.js';
+import { commonPorts } from './ports.js';
+
+// A tenant's rule reaches the host only as its overlap with what the fence allows, so it can never open more.
+
+export interface PolicyInputs {
+  readonly home: Home;
+  readonly settings: TenantSettings;
+  readonly namespaces: readonly KubeObject[];
+  readonly published: readonly Published[];
+}
+
+interface Rule {
+  /** None is anyone. */
+  readonly peers: readonly PolicyPeer[];
+  readonly ports?: PolicyPort[];
+}
+
+const isEverywhere = ({ ipBlock }: PolicyPeer): boolean =>
+  !!ipBlock && !ipBlock.except?.length && EVERY_ADDRESS.includes(ipBlock.cidr);
+
+function withPorts(openings: readonly Opening[], asked: PolicyPort[] | undefined, byName: 'keep' | 'drop'): Opening[] {
+  return openings.flatMap(({ peer, ports: allowed }) => {
+    const ports = commonPorts(allowed, asked, byName);
+    // An empty list would mean every port.
+    return ports?.length === 0 ? [] : { peer, ports };
+  });
+}
+
+function inBlock(block: Block, fence: readonly Opening[]): Opening[] {
+  return fence.flatMap((opening) => {
+    if (opening.addresses?.some((address) => isInBlock(address, block))) return opening;
+    const ipBlock = opening.peer.ipBlock && commonBlock(opening.peer.ipBlock, block);
+    return ipBlock ? { ...opening, peer: { ipBlock } } : [];
+  });
+}
+
+/** A namespace that is named, and that the tenant lacks, is taken to be the host's: an ingress controller's, say. */
+function inHostNamespaces(
+  { namespaceSelector, podSelector }: PolicyPeer,
+  fence: readonly Opening[],
+  { namespaces, home }: PolicyInputs,
+): Opening[] {
+  const values = requirementsOf(namespaceSelector)
+    .flatMap(({ key, operator, values: names = [] }) =>
+      key === NAMESPACE_NAME_LABEL && operator === 'In' ? names : [],
+    )
+    .filter((name) => name !== home.namespace && !namespaces.some(({ metadata }) => metadata.name === name));
+  if (values.length === 0) return [];
+  const named = { matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'In', values }] };
+  return fence.flatMap(({ peer, ports }) =>
+    peer.ipBlock
+      ? []
+      : {
+          ports,
+          peer: {
+            namespaceSelector: allOf(peer.namespaceSelector, named),
+            podSelector: allOf(peer.podSelector, podSelector),
+          },
+        },
+  );
+}
+
+function ownPods({ namespaceSelector, podSelector }: PolicyPeer, own: string, { namespaces }: PolicyInputs): Opening[] {
+  const selected = namespaceSelector
+    ? namespaces
+        .filter(({ metadata }) => matches(namespaceSelector, metadata.labels))
+        .map(({ metadata }) => metadata.name)
+        .sort()
+    : [own];
+  const isAll = !!namespaceSelector && requirementsOf(namespaceSelector).length === 0;
+  // With no namespace selector, the host looks in the workload namespace alone.
+  return isAll || selected.length > 0
+    ? [{ peer: { podSelector: hostSelector(podSelector, isAll ? 'all' : selected) } }]
+    : [];
+}
+
+function narrowed({ peers, ports }: Rule, fence: readonly Opening[], own: string, inputs: PolicyInputs): Opening[] {
+  const forPeer = (peer: PolicyPeer): Opening[] =>
+    peer.ipBlock
+      ? inBlock(peer.ipBlock, fence)
+      : [...ownPods(peer, own, inputs), ...inHostNamespaces(peer, fence, inputs)];
+  return withPorts(peers.length === 0 || peers.some(isEverywhere) ? fence : peers.flatMap(forPeer), ports, 'drop');
+}
+
+/** What the rules admit from outside the host, on the ports of one published Service. */
+function admitted(
+  rules: readonly Rule[],
+  { ports: open }: Published,
+): NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']> {
+  return rules.flatMap(({ peers, ports: asked }) => {
+    const ports = commonPorts(open, asked, 'keep');
+    if (ports?.length === 0) return [];
+    if (peers.length === 0 || peers.some(isEverywhere)) return { ports };
+    const from = peers.flatMap(({ ipBlock: block }) => {
+      const ipBlock = block && commonBlock(block, block);
+      return ipBlock ? { ipBlock } : [];
+    });
+    return from.length > 0 ? { from, ports } : [];
+  });
+}
+
+function rulesOf<Side extends 'from' | 'to'>(
+  path: string,
+  side: Side,
+  rules: readonly ({ ports?: PolicyPort[] } & { [Key in Side]?: PolicyPeer[] })[] = [],
+): Rule[] {
+  return rules.map((rule) => {
+    allowOnly(path, rule, [], [side, 'ports']);
+    const peers: PolicyPeer[] = rule[side] ?? [];
+    return {
+      peers: peers.map((peer) => allowOnly(`${path}.${side}`, peer, ['ipBlock', 'namespaceSelector', 'podSelector'])),
+      ports: rule.ports?.map((port) => allowOnly(`${path}.ports`, port, ['protocol', 'port', 'endPort'])),
+    };
+  });
+}
+
+/** The host's policy for a tenant's, and one more for each published Service that it lets outsiders reach. */
+export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): NetworkPolicy[] {
+  const { home, settings } = inputs;
+  const { metadata, spec } = policy;
+  const own = metadata.namespace ?? '';
+  allowOnly('spec', spec ?? {}, [], ['podSelector', 'policyTypes', 'ingress', 'egress']);
+  const ingress = governs(policy, 'Ingress') ? rulesOf('spec.ingress', 'from', spec?.ingress) : [];
+  const egress = governs(policy, 'Egress') ? rulesOf('spec.egress', 'to', spec?.egress) : [];
+  const pods: LabelSelector = allOf(
+    { matchLabels: { [TENANT_LABEL]: home.id } },
+    hostSelector(spec?.podSelector, [own]),
+  );
+  // With no fence, nothing else would let the API server in.
+  const apiServer =
+    settings.network.isolated || !governs(policy, 'Ingress') ? [] : [{ peer: componentPeer(settings, 'apiserver') }];
+  const main = {
+    podSelector: pods,
+    policyTypes: spec?.policyTypes,
+    ingress: ingressRules([
+      ...apiServer,
+      ...ingress.flatMap((rule) => narrowed(rule, workloadIngress(settings), own, inputs)),
+    ]),
+    egress: egressRules(egress.flatMap((rule) => narrowed(rule, workloadEgress(settings), own, inputs))),
+  };
+  const forServices = inputs.published.flatMap((service): NetworkPolicy[] => {
+    const rules = admitted(ingress, service);
+    const more = { podSelector: allOf(pods, service.pods), policyTypes: ['Ingress'], ingress: rules };
+    return rules.length > 0
+      ? [{ metadata: hostMetadata(home, metadata, hostName(metadata, service.name)), spec: more }]
+      : [];
+  });
+  return [{ metadata: hostMetadata(home, metadata), spec: main }, ...forServices];
+}

@@ -1,0 +1,61 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import * as core from '../../../src/kube/resources.js';
+import { spaceIn } from '../../e2e/syncing/tenant-space.js';
+import type { Space } from '../../e2e/workloads/space.js';
+import { eventually } from '../../support/eventually.js';
+import { kubectl } from '../../support/shell.js';
+import { useLab } from '../../support/suite.js';
+import { onHost, patchCluster, syncerPods } from '../../support/syncer.js';
+import { createTenant, type Tenant, untilCondition } from '../../support/tenant.js';
+
+async function capMemory(amount: string): Promise<void> {
+  const target = ['--namespace=capn-system', 'deployment/capn-syncer'];
+  await kubectl(['set', 'resources', ...target, `--limits=memory=${amount}`]);
+  await kubectl(['rollout', 'status', ...target, '--timeout=180s']);
+  await eventually(async () => expect(await syncerPods()).toHaveLength(1));
+}
+
+afterAll(() => capMemory('0'));
+const newNamespace = useLab('limits');
+let noisy: Tenant;
+let loud: Space;
+let quiet: Space;
+
+const syncerLife = async () =>
+  (await syncerPods()).map(({ metadata, status }) => [metadata.uid, status?.containerStatuses?.[0]?.restartCount]);
+
+beforeAll(async () => {
+  await capMemory('512Mi');
+  const create = async () => createTenant({ namespace: await newNamespace(), name: 'demo' });
+  const tenants = await Promise.all([create(), create()]);
+  [noisy] = tenants;
+  [loud, quiet] = await Promise.all([spaceIn(tenants[0]), spaceIn(tenants[1])]);
+});
+
+test("a tenant that stores more than the syncer's whole memory stops alone", async () => {
+  const before = await syncerLife();
+  const data = { value: 'x'.repeat(1_000_000) };
+  for (let index = 0; index < 550; index++)
+    await loud.create(core.CONFIG_MAPS, `large-${index}`, { metadata: { labels: { large: 'yes' } }, data });
+  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncStopped', message: /128 MiB/ });
+  // Long enough for the noisy one to be tried again, more than once.
+  for (const end = Date.now() + 90_000; Date.now() < end; ) await quiet.remove(core.PODS, await quiet.runPod('steady'));
+  for (let index = 0; index < 550; index++)
+    await noisy.client.delete(core.CONFIG_MAPS, { metadata: loud.at(`large-${index}`) });
+  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
+  await loud.runPod('again');
+  expect(await syncerLife()).toEqual(before);
+});
+
+test('a tenant past its rate of requests is slowed, told so, and loses nothing', async () => {
+  await patchCluster(noisy, { syncLimits: { requestsPerSecond: 3 } });
+  await untilCondition(NESTED_CLUSTERS, noisy, 'SettingsAllowed');
+  const pods = [];
+  for (let index = 0; index < 80; index++)
+    pods.push(await loud.createPod(`gated-${index}`, { schedulingGates: [{ name: 'example.test/never' }] }));
+  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncThrottled' });
+  await quiet.runPod('unaffected');
+  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
+  for (const pod of pods) expect(await onHost(noisy, core.PODS, pod)).toBeDefined();
+});
