@@ -6,7 +6,8 @@ const metadata = { name: 'a' };
 test.each([
   ['kubernetes.io/service-account-token', 'Opaque'],
   ['bootstrap.kubernetes.io/token', 'Opaque'],
-  ['kubernetes.io/tls', 'Opaque'],
+  ['kubernetes.io/tls', 'kubernetes.io/tls'],
+  ['bootstrap.kubernetes.io/token', 'Opaque'],
   ['kubernetes.io/dockerconfigjson', 'kubernetes.io/dockerconfigjson'],
 ])('a Secret of type %s is %s on the host', (type, expected) => {
   const data = { a: 'YQ==' };

@@ -10,6 +10,7 @@ import { capn } from '../../support/capn.js';
 import { expectWorking } from '../../support/checks.js';
 import { etcdctl } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
+import { expectUsableFromPod } from '../../support/from-a-pod.js';
 import { isReady, managerDiagnostics, read } from '../../support/host.js';
 import { runbook } from '../../support/runbook.js';
 import { useLab } from '../../support/suite.js';
@@ -87,6 +88,7 @@ test('a new CA voids old client certificates, and what read the old CA once stil
   tenant = await connectTenant(tenant);
   await untilAvailable(tenant);
   await expectWorking(tenant);
+  await expectUsableFromPod(tenant, await newNamespace());
   await eventually(async () => expect(await mounted('ca.crt')).toBe(after), 120);
   expect((await read(CONFIG_MAPS, { namespace: 'default', name: 'kube-root-ca.crt' }, tenant.client)).data).toEqual({
     'ca.crt': after,
