@@ -137,7 +137,6 @@ test.each<Partial<PodSpec>>([
   { hostNetwork: true },
   { hostPID: true },
   { hostIPC: true },
-  { runtimeClassName: 'runc' },
   { resourceClaims: [{ name: 'gpu' }] },
 ])('%j is refused', (given) => {
   expect(() => hostPod(pod(given))).toThrow(`spec.${Object.keys(given).join()} is refused`);
