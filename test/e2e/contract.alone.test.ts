@@ -62,8 +62,8 @@ test('each object belongs to the one that it was made for', async () => {
   for (const part of parts) {
     const { name } = part.metadata;
     const usual = name.endsWith('-bootstrap') ? 'NestedBootstrapConfig' : 'NestedControlPlane';
-    // The garbage collector must never be the one to delete a tenant's data.
-    const expected = part.kind === 'PersistentVolumeClaim' ? undefined : usual;
+    // The garbage collector must never be the one to delete a tenant's data, or the keys to it.
+    const expected = part.kind === 'PersistentVolumeClaim' || name === 'demo-encryption' ? undefined : usual;
     expect({ name, owner: controllerOf(part)?.kind }).toEqual({ name, owner: expected });
   }
 });

@@ -1,5 +1,5 @@
 import { Fault, Progress } from '../../../api/conditions.js';
-import { ADOPTED_ANNOTATION, componentLabels, DATA_OF_ANNOTATION } from '../../../api/labels.js';
+import { ADOPTED_ANNOTATION, componentLabels, DATA_OF_ANNOTATION, DOMAIN } from '../../../api/labels.js';
 import { etcdClaimName } from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
 import { isDeleting } from '../../../kube/objects.js';
@@ -13,6 +13,9 @@ import { NEVER_BOUND_CLASS } from './workload.js';
 
 export const RECOVERY_ADVICE =
   'Restore a backup, or put a restored claim of that name in its place and set spec.etcd.storage.adoptExistingClaim';
+
+const CLASS_SEEN_ANNOTATION = `${DOMAIN}/class-seen`;
+const LATE_MILLISECONDS = 5000;
 
 const sizeOf = (claim: Claim): number => parseQuantity(claim.spec?.resources?.requests?.storage ?? 0);
 
@@ -68,6 +71,21 @@ function buildClaim({ cluster, namespace, reference, spec }: Blueprint, ordinal:
   };
 }
 
+function awaitedDefault({ now }: Context, wanted: Claim, { metadata, spec }: Claim): boolean {
+  const isLate = now().getTime() - Date.parse(metadata.creationTimestamp ?? '') > LATE_MILLISECONDS;
+  const hasDefault = !wanted.spec?.storageClassName && !!spec?.storageClassName;
+  return isLate && hasDefault && !spec?.volumeName && !metadata.annotations?.[CLASS_SEEN_ANNOTATION];
+}
+
+/**
+ * When the host gives a waiting claim its new default class, its scheduler may look again too soon to see that, and
+ * then leaves the pod for five minutes. Any change to the claim makes it look once more.
+ */
+async function wakeScheduler({ caches, host }: Context, { metadata, spec }: Claim): Promise<Claim> {
+  const annotations = { [CLASS_SEEN_ANNOTATION]: spec?.storageClassName };
+  return caches.claims.remember(await host.patch(CLAIMS, metadata, { metadata: { annotations } }));
+}
+
 /** For a member that no other can bring up to date: the first, or one of a cluster without a quorum. */
 export async function ensureClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
   const { claims } = context.caches;
@@ -101,7 +119,7 @@ export async function ensureClaim(context: Context, blueprint: Blueprint, ordina
     const message = `PersistentVolumeClaim ${name} already has a volume of class ${live.spec?.storageClassName}: set spec.etcd.storage.className back, or delete the claim and the etcd pod`;
     throw new Blocked(Fault.InvalidSetting, message);
   }
-  if (ours) return live;
+  if (ours) return awaitedDefault(context, wanted, live) ? wakeScheduler(context, live) : live;
   if (!adopts) {
     const message = `PersistentVolumeClaim ${name} was not made for this Cluster: delete it for a new tenant, or set spec.etcd.storage.adoptExistingClaim to start from its data`;
     throw new Blocked(Fault.ClaimFromEarlierCluster, message);
