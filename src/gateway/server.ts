@@ -13,7 +13,7 @@ import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
 import type { Home } from '../syncer/naming.js';
 import { readBody } from './body.js';
-import { authorityOf, callerOf, type Door, doorNamed } from './callers.js';
+import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { answerMetrics } from './metrics-api.js';
 import { parseMetricsRequest } from './metrics-routes.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
@@ -43,8 +43,8 @@ const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.
 export async function serveGateway({ listen, host, tenant, connect, now, log }: GatewayOptions): Promise<Gateway> {
   const admit = serviceAdmission(host.api);
   const turnstile = new Turnstile();
-  const contexts = { kubelet: new WeakMap<Handover, SecureContext>(), metrics: new WeakMap<Handover, SecureContext>() };
-  const caller = (incoming: IncomingMessage): Door => callerOf(incoming.socket as TLSSocket, tenant);
+  const contexts = new WeakMap<Handover, SecureContext>();
+  const caller = (incoming: IncomingMessage): Caller => callerOf(incoming.socket as TLSSocket, tenant);
 
   function rejectionOf(error: unknown): Rejection {
     if (error instanceof Rejection) return error;
@@ -94,14 +94,16 @@ export async function serveGateway({ listen, host, tenant, connect, now, log }: 
     keepAliveInitialDelay: 30_000,
     SNICallback: (serverName, done) => {
       try {
-        const door = doorNamed(serverName, tenant);
-        if (!door) throw new Error('no such tenant');
-        const { handover, kind } = door;
-        if (!contexts[kind].has(handover)) {
-          contexts[kind].set(handover, createSecureContext({ ...handover.gateway, ca: authorityOf(door) }));
+        const handover = tenantNamed(serverName, tenant);
+        if (!handover) throw new Error('no such tenant');
+        if (!contexts.has(handover)) {
+          contexts.set(
+            handover,
+            createSecureContext({ ...handover.gateway, ca: [handover.gateway.ca, handover.proxyCa] }),
+          );
           turnstile.keepOnly((id) => tenant(id) !== undefined);
         }
-        done(null, contexts[kind].get(handover));
+        done(null, contexts.get(handover));
       } catch (error) {
         done(error as Error);
       }

@@ -131,9 +131,7 @@ describe('callers', () => {
       expect(new Set(await everyPath({ ...identity, ...dial }))).toEqual(new Set([401]));
   });
 
-  test("each of the API server's two certificates opens only its own name and paths", async () => {
-    expect(new Set(await everyPath({ ...ours.proxy, ...ours.dial }))).toEqual(new Set([401]));
-    expect(new Set(await everyPath({ ...ours.identity, ...ours.metricsDial }))).toEqual(new Set([401]));
+  test("each of the API server's two certificates opens only its own paths", async () => {
     // This host has no metrics server.
     expect(await everyPath({ ...ours.proxy, ...ours.metricsDial })).toEqual([404, 404, 404, 404, 404, 200, 503, 503]);
     expect((await everyPath(ours.tls)).slice(-3)).toEqual([404, 404, 404]);

@@ -44,6 +44,7 @@ spec:
             - --ping
             - --entryPoints.web.address=:80
             - --entryPoints.websecure.address=:443
+            - --entryPoints.websecure.http.tls=true
             # The default would cut a watch after a minute.
             - --entryPoints.websecure.transport.respondingTimeouts.readTimeout=0
             - --providers.providersThrottleDuration=100ms

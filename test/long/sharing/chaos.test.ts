@@ -116,7 +116,9 @@ async function expectAgreement(tenant: Tenant): Promise<void> {
     new Set(services.own.filter(needsHost).map((one) => `${one.metadata.uid} ${address(one)}`)),
   );
   const claims = await sides(core.CLAIMS);
-  expect(claims.hosted.map((one) => `${originUid(one)}`).sort()).toEqual(claims.own.map(({ metadata }) => `${metadata.uid}`).sort());
+  expect(claims.hosted.map((one) => `${originUid(one)}`).sort()).toEqual(
+    claims.own.map(({ metadata }) => `${metadata.uid}`).sort(),
+  );
   const needed = pods.own
     .filter((pod) => !isFinished(pod))
     .flatMap((pod) =>
