@@ -315,7 +315,7 @@ spec:
                       format: int32
                       minimum: 100
                     bytes:
-                      description: "Their size as JSON. Default: 128Mi."
+                      description: "The memory that they take. Default: 256Mi."
                       anyOf:
                         - type: integer
                         - type: string

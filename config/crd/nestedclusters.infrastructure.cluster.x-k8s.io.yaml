@@ -221,7 +221,7 @@ spec:
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: "The keys of the host's taints that pods may tolerate, besides node.kubernetes.io/*. Default: none."
+                      description: "The keys of the host's taints that pods may tolerate, besides those for a node's health. Default: none."
                       maxItems: 256
                     priorityClasses:
                       type: object
@@ -437,7 +437,7 @@ spec:
                         minimum: 0
                         maxLength: 32
                         pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                      description: "As in a ResourceQuota. Default: 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds."
+                      description: "As in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds."
                       maxProperties: 128
                     defaultRequests:
                       type: object
@@ -475,7 +475,7 @@ spec:
                       format: int32
                       minimum: 100
                     bytes:
-                      description: "Their size as JSON. Default: 128Mi."
+                      description: "The memory that they take. Default: 256Mi."
                       anyOf:
                         - type: integer
                         - type: string

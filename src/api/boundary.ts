@@ -19,7 +19,7 @@ export interface Opening {
 export type BoundarySettings = Pick<TenantSettings, 'cluster' | 'workloadNamespace' | 'network'>;
 
 /** Link-local addresses, and the others at which clouds hand out a node's credentials. */
-export const NODE_SERVICES = [
+const NODE_SERVICES = [
   '169.254.0.0/16',
   'fe80::/10',
   'fd00:ec2::/32',
@@ -40,6 +40,12 @@ const PRIVATE = [
 ];
 const PUBLIC = ['0.0.0.0/0', '2000::/3', '64:ff9b::/96'];
 export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
+
+/** A wide range does not take in the addresses that hand out a node's credentials. */
+export function isOpenedBy(range: string, allowed: readonly string[]): boolean {
+  const isNodeService = (one: string): boolean => isInAny(one, NODE_SERVICES);
+  return isInAny(range, isNodeService(range) ? allowed.filter(isNodeService) : allowed);
+}
 
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
 const named = (namespace: string): LabelSelector => ({ matchLabels: { [NAMESPACE_NAME_LABEL]: namespace } });
@@ -69,6 +75,12 @@ function toRanges(ranges: readonly string[], except: (cidr: string) => string[] 
   return blocks.map((ipBlock) => ({ peer: { ipBlock } }));
 }
 
+/** Behind NAT64, an IPv4 address can also be dialled as an IPv6 one. */
+function withNat64(range: string): string[] {
+  const [address, bits] = range.split('/');
+  return range.includes(':') ? [range] : [range, `64:ff9b::${address}/${96 + Number(bits)}`];
+}
+
 const anyone = (): Opening[] => [{ peer: ALL_PODS }, ...toRanges(EVERY_ADDRESS)];
 
 /** What both a tenant's pods and its API server may dial. */
@@ -81,7 +93,7 @@ export function sharedEgress({ workloadNamespace, network }: BoundarySettings): 
     { peer: podsIn(workloadNamespace) },
     // A node's resolver can be anywhere: in a pod, on a private address or on a link-local one.
     ...[{ peer: HOST_PODS }, ...toRanges(EVERY_ADDRESS)].map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
-    ...toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES]),
+    ...toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64)),
     ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
     ...network.allowedEgressNamespaces.map(hostNamespace),
   ];

@@ -18,10 +18,11 @@ import {
 // The parts of a NestedCluster that give its tenant more of the host. A NestedAllowance bounds each.
 
 export const DEFAULT_QUOTA: Readonly<Record<string, number>> = {
+  services: 500,
   'services.loadbalancers': 2,
   'services.nodeports': 10,
 };
-export const DEFAULT_LIMITS = { objects: 50_000, bytes: 128 << 20, requestsPerSecond: 500 } as const;
+export const DEFAULT_LIMITS = { objects: 50_000, bytes: 256 << 20, requestsPerSecond: 500 } as const;
 
 export const amounts = (description: string): Type.TUnsafe<Record<string, string | number>> =>
   mapOf(quantity('An amount.'), { description, maxProperties: 128 });
@@ -41,7 +42,7 @@ export const Pods = fields(
     allowedRuntimeClasses: listOf(namePattern(), 'The RuntimeClasses of the host that pods may name. Default: none.'),
     allowedTaints: listOf(
       namePattern(),
-      "The keys of the host's taints that pods may tolerate, besides node.kubernetes.io/*. Default: none.",
+      "The keys of the host's taints that pods may tolerate, besides those for a node's health. Default: none.",
     ),
     priorityClasses: mapOf(objectName('A PriorityClass of the host.'), {
       description: "The host's PriorityClass for each of the tenant's. Other pods get the host's default priority.",
@@ -78,7 +79,7 @@ export const Network = fields(
 export const Quota = fields(
   {
     hard: amounts(
-      'As in a ResourceQuota. Default: 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds.',
+      'As in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds.',
     ),
     defaultRequests: amounts('For a container that states none.'),
     defaultLimits: amounts('For a container that states none.'),
@@ -89,7 +90,7 @@ export const Quota = fields(
 export const SyncLimits = fields(
   {
     objects: count("How many of the tenant's objects the syncer may hold. Default: 50000.", { minimum: 100 }),
-    bytes: quantity('Their size as JSON. Default: 128Mi.'),
+    bytes: quantity('The memory that they take. Default: 256Mi.'),
     requestsPerSecond: count(
       'Requests to the host on its behalf. Ten seconds of them may come at once. Default: 500.',
       { minimum: 1 },

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { parseKubeletRequest } from './kubelet-routes.js';
 
 test.each([
@@ -40,4 +41,30 @@ test.each([
   '/portForward/shop/web/app',
 ])('%j is not served', (target) => {
   expect(parseKubeletRequest(target)).toBeUndefined();
+});
+
+test('no target yields a name that could address something else, or a parameter that is not listed', () => {
+  const odd = ['..', '.', '', '%2f', '%2e%2e', 'a/b', 'A', 'a\n', 'a#b', 'a\\b', 'a?container=b', '__proto__'];
+  const segment = fc.oneof(
+    { arbitrary: fc.constantFrom('shop', 'web.1'), weight: 4 },
+    fc.constantFrom(...odd),
+    fc.string(),
+  );
+  const verb = fc.constantFrom('containerLogs', 'exec', 'attach', 'portForward', 'run', 'constructor');
+  const key = fc.constantFrom('container', 'command', 'port', 'follow', 'insecureSkipTLSVerifyBackend', 'toString');
+  const query = fc.array(fc.tuple(key, fc.oneof(fc.string(), fc.constant('a%26container=b'))), { maxLength: 3 });
+  const targets = fc.sample(fc.tuple(verb, fc.array(segment, { minLength: 2, maxLength: 4 }), query), {
+    seed: 1,
+    numRuns: 3000,
+  });
+  const requests = targets.flatMap(
+    ([first, names, pairs]) =>
+      parseKubeletRequest(`/${first}/${names.join('/')}?${pairs.map((pair) => pair.join('=')).join('&')}`) ?? [],
+  );
+  expect(requests.length).toBeGreaterThan(100);
+  for (const { pod, container, query: passed } of requests) {
+    for (const name of [pod.namespace, pod.name, container ?? 'a']) expect(name).toMatch(/^[a-z0-9][-a-z0-9.]*$/);
+    expect(passed.getAll('container')).toEqual(container ? [container] : []);
+    expect(['container', 'command', 'ports', 'follow']).toEqual(expect.arrayContaining([...passed.keys()]));
+  }
 });

@@ -14,6 +14,8 @@ import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
 const POD_METRICS = resource<PodMetrics>(METRICS_VERSION, 'PodMetrics', 'pods');
 const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
 
+const MOST_NODES = 10_000;
+
 export interface MetricsSides {
   readonly home: Home;
   readonly host: Client;
@@ -63,9 +65,16 @@ async function itemsFor(sides: MetricsSides, asked: MetricsRequest): Promise<obj
     ? { namespace: asked.namespace, fieldSelector: fieldSelector({ 'metadata.name': asked.name }) }
     : asked;
   if (asked.resource === 'pods') return (await measuredPods(sides, request)).map(({ metrics }) => metrics);
-  const [nodes, pods] = await Promise.all([sides.tenant.list(NODES, request), measuredPods(sides, {})]);
-  const on = (name: string): PodMetrics[] => pods.filter(({ node }) => node === name).map(({ metrics }) => metrics);
-  return nodes.map((node) => nodeMetrics(node, on(node.metadata.name), timestamp(sides.now())));
+  const byNode = new Map<string | undefined, PodMetrics[]>();
+  for (const { node, metrics } of await measuredPods(sides, {}))
+    byNode.set(node, [...(byNode.get(node) ?? []), metrics]);
+  const nodes = [];
+  for await (const { items } of sides.tenant.pages(NODES, request)) {
+    for (const { metadata } of items)
+      nodes.push(nodeMetrics(metadata.name, byNode.get(metadata.name) ?? [], timestamp(sides.now())));
+    if (nodes.length > MOST_NODES) throw new Rejection(413, `there are over ${MOST_NODES} Nodes: use a selector`);
+  }
+  return nodes;
 }
 
 export async function answerMetrics(sides: MetricsSides, request: MetricsRequest): Promise<object> {

@@ -19,7 +19,7 @@ import { parseMetricsRequest } from './metrics-routes.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { Rejection } from './rejection.js';
 import { serviceAdmission } from './service-admission.js';
-import { Turnstile } from './turnstile.js';
+import { Turnstile, type Visit } from './turnstile.js';
 
 export interface GatewayOptions {
   readonly listen: { readonly host?: string; readonly port: number };
@@ -38,6 +38,12 @@ export interface Gateway {
 }
 
 const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
+
+function visitOf(kind: Caller['kind'], url: string): Visit {
+  // The API server's check that the metrics API is up must not wait behind a list.
+  if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'survey' : 'review';
+  return url.split('?')[0] === SERVICE_ADMISSION_PATH ? 'review' : 'stream';
+}
 
 /** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
 export async function serveGateway({ listen, host, tenant, connect, now, log }: GatewayOptions): Promise<Gateway> {
@@ -64,10 +70,10 @@ export async function serveGateway({ listen, host, tenant, connect, now, log }: 
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { handover, kind } = caller(incoming);
-    const isCall = kind === 'metrics' || incoming.url?.split('?')[0] === SERVICE_ADMISSION_PATH;
-    const leave = await turnstile.enter(handover, isCall ? 'call' : 'stream');
+    const visit = visitOf(kind, incoming.url ?? '');
+    const leave = await turnstile.enter(handover, visit);
     try {
-      if (!isCall) return await streamLogs(host, homeOf(handover), incoming, response);
+      if (visit === 'stream') return await streamLogs(host, homeOf(handover), incoming, response);
       const body =
         kind === 'metrics'
           ? await metrics(handover, incoming)

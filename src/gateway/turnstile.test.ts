@@ -22,10 +22,10 @@ test('streams are counted until they end', async () => {
   await expect(turnstile.enter(tenant('a'), 'stream')).resolves.toBeDefined();
 });
 
-test('calls past the most wait their turn', async () => {
+test('reviews past the most wait their turn', async () => {
   const turnstile = new Turnstile();
-  const [leave] = await times(16, () => turnstile.enter(tenant('a'), 'call'));
-  const next = turnstile.enter(tenant('a'), 'call').then(() => 'in');
+  const [leave] = await times(8, () => turnstile.enter(tenant('a'), 'review'));
+  const next = turnstile.enter(tenant('a'), 'review').then(() => 'in');
   expect(await Promise.race([next, setImmediate('waiting')])).toBe('waiting');
   leave?.();
   expect(await next).toBe('in');

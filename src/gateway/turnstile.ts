@@ -2,8 +2,8 @@ import type { Handover } from '../api/handover.js';
 import { RequestBudget } from '../syncer/request-budget.js';
 import { Rejection } from './rejection.js';
 
-// A stream costs two sockets. A call holds a whole body, or a list of pods, in memory.
-const MOST_OPEN = { stream: 1000, call: 16 } as const;
+// A stream costs two sockets. A review holds a whole body in memory, and a survey a page of the tenant's objects.
+const MOST_OPEN = { stream: 1000, review: 8, survey: 1 } as const;
 const MOST_QUEUED = 256;
 
 export type Visit = keyof typeof MOST_OPEN;
@@ -12,7 +12,7 @@ interface Share {
   perSecond: number;
   requests: RequestBudget;
   readonly open: Record<Visit, number>;
-  readonly queue: (() => void)[];
+  readonly queues: Record<Visit, (() => void)[]>;
 }
 
 /** Keeps one tenant's calls from using up the gateway. */
@@ -25,8 +25,8 @@ export class Turnstile {
     const share = this.#shares.get(id) ?? {
       perSecond,
       requests: new RequestBudget(perSecond),
-      open: { stream: 0, call: 0 },
-      queue: [],
+      open: { stream: 0, review: 0, survey: 0 },
+      queues: { stream: [], review: [], survey: [] },
     };
     this.#shares.set(id, share);
     if (share.perSecond !== perSecond) Object.assign(share, { perSecond, requests: new RequestBudget(perSecond) });
@@ -36,12 +36,13 @@ export class Turnstile {
         `this cluster is past ${perSecond} requests a second: see the NestedCluster's spec.syncLimits`,
       );
     }
+    const queue = share.queues[visit];
     if (share.open[visit] < MOST_OPEN[visit]) share.open[visit]++;
-    else if (visit === 'call' && share.queue.length < MOST_QUEUED)
-      await new Promise<void>((resolve) => share.queue.push(resolve));
+    else if (visit !== 'stream' && queue.length < MOST_QUEUED)
+      await new Promise<void>((resolve) => queue.push(resolve));
     else throw new Rejection(429, `this cluster has ${MOST_OPEN[visit]} ${visit}s open, which is the most`);
     return () => {
-      const next = visit === 'call' && share.queue.shift();
+      const next = queue.shift();
       if (next) next();
       else share.open[visit]--;
     };

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../kube/objects.js';
 import { parseQuantity } from '../kube/quantity.js';
-import type { Node, Pod } from '../kube/resources.js';
+import type { Pod } from '../kube/resources.js';
 import { containersOf } from '../syncer/pods/references.js';
 
 interface Usage {
@@ -23,10 +23,10 @@ export interface NodeMetrics extends Sample {
 
 /** A host pod's metrics as the tenant's pod's, without what the host has put in it. */
 export function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetrics): PodMetrics {
-  const { namespace, name, labels } = pod.metadata;
+  const { namespace, name } = pod.metadata;
   const own = containersOf(pod).map((container) => container.name);
   return {
-    metadata: { namespace, name, labels, creationTimestamp: timestamp },
+    metadata: { namespace, name, creationTimestamp: timestamp },
     timestamp,
     window,
     containers: containers.filter((container) => own.includes(container.name)),
@@ -34,17 +34,13 @@ export function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetri
 }
 
 /** What the tenant's own pods use of a Node. The host node's total would tell of other tenants. */
-export function nodeMetrics(
-  { metadata: { name, labels } }: Node,
-  pods: readonly PodMetrics[],
-  now: string,
-): NodeMetrics {
+export function nodeMetrics(name: string, pods: readonly PodMetrics[], now: string): NodeMetrics {
   const usages = pods.flatMap(({ containers }) => containers.map(({ usage }) => usage));
   const total = (resource: keyof Usage): number =>
     usages.reduce((sum, usage) => sum + parseQuantity(usage[resource] ?? 0), 0);
   const usage = { cpu: `${Math.round(total('cpu') * 1e9)}n`, memory: `${Math.round(total('memory') / 1024)}Ki` };
   return {
-    metadata: { name, labels, creationTimestamp: now },
+    metadata: { name, creationTimestamp: now },
     timestamp: pods[0]?.timestamp ?? now,
     window: pods[0]?.window ?? '0s',
     usage,

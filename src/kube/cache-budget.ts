@@ -1,6 +1,6 @@
 export interface Usage {
   readonly objects: number;
-  /** As JSON. */
+  /** As `sizeOf` counts them. */
   readonly bytes: number;
 }
 
@@ -10,6 +10,18 @@ export const plus = (a: Usage, b: Usage, sign: 1 | -1 = 1): Usage => ({
   objects: a.objects + sign * b.objects,
   bytes: a.bytes + sign * b.bytes,
 });
+
+// What a field or an item costs in memory beyond its text.
+const ENTRY_BYTES = 64;
+
+/** Roughly the memory that a parsed object takes. Its length alone would be a tenth of that for many small fields. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value !== 'object' || value === null) return 0;
+  let size = 0;
+  for (const [key, inner] of Object.entries(value)) size += ENTRY_BYTES + key.length + sizeOf(inner);
+  return size;
+}
 
 /** What several caches may hold together. Once it has been exceeded it takes nothing more, and they must stop. */
 export class CacheBudget {

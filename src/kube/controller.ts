@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { aborted, backoff } from './clock.js';
 import { isAbsent, isConflict, messageOf } from './errors.js';
@@ -25,6 +26,10 @@ export interface ControllerOptions {
   readonly workers?: number;
   readonly observe?: (outcome: Outcome, seconds: number) => void;
 }
+
+const GROUP_MILLISECONDS = 50;
+// Reconciles that find nothing to do never wait for anything, and would keep all other work out.
+const TURN_MILLISECONDS = 10;
 
 /** Runs a reconciler for each key that its informers report, until stopped. */
 export class Controller {
@@ -61,6 +66,30 @@ export class Controller {
     return this;
   }
 
+  /**
+   * For a change that affects many objects, which are being watched themselves. The changes of a moment are taken
+   * together, by group, and what is cached at the start counts as no change.
+   */
+  watchGroups<T extends KubeObject>(
+    informer: Informer<T>,
+    affected: (group: string) => readonly ObjectName[],
+    groupOf: (object: T) => string = () => '',
+  ): this {
+    const groups = new Set<string>();
+    let timer: NodeJS.Timeout | undefined;
+    const flush = (): void => {
+      timer = undefined;
+      for (const group of groups) for (const name of affected(group)) this.enqueue(name);
+      groups.clear();
+    };
+    const unsubscribe = informer.onChange((object) => {
+      groups.add(groupOf(object));
+      timer ??= setTimeout(flush, GROUP_MILLISECONDS);
+    });
+    this.#subscriptions.push(unsubscribe, () => clearTimeout(timer));
+    return this;
+  }
+
   /** Start it once the informers have synced. It resolves after the signal, when running reconciles have ended. */
   async run(signal: AbortSignal): Promise<void> {
     const workers = Array.from({ length: this.#options.workers ?? 10 }, () => this.#work(signal));
@@ -71,11 +100,16 @@ export class Controller {
   }
 
   async #work(signal: AbortSignal): Promise<void> {
+    let yielded = performance.now();
     for (let key = await this.#queue.take(); key !== undefined && !signal.aborted; key = await this.#queue.take()) {
       const started = performance.now();
       const outcome = await this.#reconcile(key, signal);
       this.#options.observe?.(outcome, (performance.now() - started) / 1000);
       this.#queue.finish(key);
+      if (performance.now() - yielded > TURN_MILLISECONDS) {
+        await setImmediate();
+        yielded = performance.now();
+      }
     }
   }
 

@@ -23,7 +23,13 @@ export function covers(live: unknown, desired: unknown, inQuantity = false): boo
   if (desired === undefined) return true;
   if (live === undefined || live === null) return isEmpty(desired);
   if (Array.isArray(desired)) {
-    return Array.isArray(live) && desired.every((wanted) => live.some((item) => covers(item, wanted, inQuantity)));
+    if (!Array.isArray(live)) return false;
+    // In its own place first, which keeps a long list that has not changed from taking quadratic time.
+    return desired.every(
+      (wanted, index) =>
+        (index < live.length && covers(live[index], wanted, inQuantity)) ||
+        live.some((item) => covers(item, wanted, inQuantity)),
+    );
   }
   if (typeof desired === 'object' && desired !== null) {
     return Object.entries(desired).every(([key, wanted]) =>

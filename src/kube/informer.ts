@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { type CacheBudget, NO_USAGE, plus, type Usage } from './cache-budget.js';
+import { type CacheBudget, NO_USAGE, plus, sizeOf, type Usage } from './cache-budget.js';
 import type { Client, ListOptions } from './client.js';
 import { backoff, sleep } from './clock.js';
 import { ApiError, hasCode, messageOf } from './errors.js';
@@ -173,7 +173,7 @@ export class Informer<T extends KubeObject> {
 
   #usageOf(object: T | undefined): Usage {
     if (!object || !this.#options.budget) return NO_USAGE;
-    const bytes = this.#sizes.get(object) ?? JSON.stringify(object).length;
+    const bytes = this.#sizes.get(object) ?? sizeOf(object);
     this.#sizes.set(object, bytes);
     return { objects: 1, bytes };
   }

@@ -12,8 +12,8 @@ const NEVER =
 
 // Most annotations are for the tenant's own eyes. These are known to be meant for the host, so their absence is told.
 const HOST_BOUND = [
-  /(^|\.)ingress\.kubernetes\.io\/|^(nginx\.(org|com)|haproxy\.org|konghq\.com|projectcontour\.io|ingress\.cilium\.io)\//,
-  /^(service\.(beta\.)?kubernetes\.io|cloud\.google\.com|networking\.gke\.io|metallb\.(io|universe\.tf)|lbipam\.cilium\.io)\//,
+  /(^|\.)ingress\.kubernetes\.io\/|^(nginx\.(org|com)|haproxy\.org|konghq\.com|projectcontour\.io|ingress\.cilium\.io|k8s\.apisix\.apache\.org)\//,
+  /^(service\.(beta\.)?kubernetes\.io|cloud\.google\.com|networking\.gke\.io|metallb\.(io|universe\.tf)|lbipam\.cilium\.io|load-balancer\.hetzner\.cloud|oci\.oraclecloud\.com)\//,
   /^(k8s\.v1\.cni\.cncf\.io|cni\.projectcalico\.org|iam\.amazonaws\.com|eks\.amazonaws\.com|azure\.workload\.identity)\//,
   /^(karpenter\.sh|cluster-autoscaler\.kubernetes\.io)\/|^kubernetes\.io\/(in|e)gress-bandwidth$|^io\.k(ubernetes\.cri|atacontainers)/,
 ];
@@ -32,6 +32,9 @@ export function passedKeys({ metadata }: KubeObject): string[] {
   const listed = metadata.annotations?.[PASSED_ANNOTATION];
   return listed ? [...listed.split(' '), PASSED_ANNOTATION] : [];
 }
+
+export const revokedKeys = (host: KubeObject, allowed: readonly string[]): string[] =>
+  passedKeys(host).filter((key) => key !== PASSED_ANNOTATION && !passes(key, allowed));
 
 export function withheldKeys({ metadata }: KubeObject, allowed: readonly string[]): string[] {
   return Object.keys(metadata.annotations ?? {}).filter(

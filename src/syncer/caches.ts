@@ -9,6 +9,7 @@ import { fieldSelector, labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from './addons/webhook.js';
 import { USE_INDEXES } from './copies/uses.js';
+import type { Budgets } from './limits.js';
 import { type Home, originOf, originUid } from './naming.js';
 import { hasStarted, isFinished } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
@@ -69,12 +70,12 @@ export function createSharedCaches(host: Client, log: Logger): SharedCaches {
   };
 }
 
-function oursIn(home: Home, log: Logger): Pick<InformerOptions<KubeObject>, 'log' | 'namespace' | 'labelSelector'> {
-  return { log, namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
+function oursIn(home: Home, log: Logger, budget: CacheBudget): Omit<InformerOptions<KubeObject>, 'indexes' | 'trim'> {
+  return { log, budget, namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
 }
 
-export function createHostCaches(host: Client, home: Home, log: Logger): HostCaches {
-  const ours = oursIn(home, log);
+export function createHostCaches(host: Client, home: Home, log: Logger, budget: CacheBudget): HostCaches {
+  const ours = oursIn(home, log, budget);
   const imported = ({ metadata }: KubeObject): string[] => some(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);
   const origin = (object: KubeObject): string[] => originOf(object).map(keyOf);
   const address = (pod: core.Pod): string[] => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip));
@@ -161,11 +162,11 @@ export function createCustomCaches(
   { api, hostApi }: { api: Client; hostApi: Client },
   home: Home,
   log: Logger,
-  budget: CacheBudget,
+  budgets: Budgets,
 ): CustomCaches {
   return {
     kind,
-    inTenant: new Informer(api, kind, { log, budget }),
-    onHost: new Informer(hostApi, kind, { ...oursIn(home, log), indexes: USE_INDEXES }),
+    inTenant: new Informer(api, kind, { log, budget: budgets.tenant }),
+    onHost: new Informer(hostApi, kind, { ...oursIn(home, log, budgets.host), indexes: USE_INDEXES }),
   };
 }

@@ -1,5 +1,6 @@
 import { Fault, type Obstacle } from '../api/conditions.js';
 import type { TenantSettings } from '../api/handover.js';
+import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
 import type { RequestBudget } from './request-budget.js';
 
@@ -8,11 +9,25 @@ export type Report = (obstacle: Obstacle | undefined) => Promise<void>;
 
 const LOOK_MILLISECONDS = 5000;
 
-export function stoppedBy(limit: 'objects' | 'bytes', limits: TenantSettings['limits']): Obstacle {
+export type Budgets = Readonly<Record<'tenant' | 'host', CacheBudget>>;
+
+/** The host's side is larger: a pod has a Secret there too, and a claim can outlast the tenant's. */
+export function budgetsFor({ objects, bytes }: TenantSettings['limits']): Budgets {
+  return {
+    tenant: new CacheBudget({ objects, bytes }),
+    host: new CacheBudget({ objects: 3 * objects, bytes: 2 * bytes }),
+  };
+}
+
+export function stoppedBy({ tenant, host }: Budgets, limits: TenantSettings['limits']): Obstacle {
+  const limit = (tenant.exceeded.reason ?? host.exceeded.reason) as 'objects' | 'bytes';
   const amount = limit === 'objects' ? `${limits.objects} objects` : `${Math.round(limits.bytes / 2 ** 20)} MiB`;
+  const cause = tenant.exceeded.aborted
+    ? `the tenant's pods, Secrets, ConfigMaps and other synced kinds come to more than ${amount}`
+    : `the tenant's objects in its workload namespace on the host come to far more than ${amount}`;
   return {
     reason: Fault.SyncStopped,
-    message: `Syncing has stopped: the tenant's pods, Secrets, ConfigMaps and other synced kinds come to more than ${amount}. Running pods carry on. Delete some, or raise the NestedCluster's spec.syncLimits.${limit}`,
+    message: `Syncing has stopped: ${cause}. Running pods carry on. Delete some, or raise the NestedCluster's spec.syncLimits.${limit}`,
   };
 }
 

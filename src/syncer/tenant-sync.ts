@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
 import type { CustomKind, Handover } from '../api/handover.js';
-import { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
 import { type Clock, onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
-import { sameJson } from '../kube/digest.js';
+import { digest, sameJson } from '../kube/digest.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
+import { messageOf } from '../kube/errors.js';
 import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
@@ -27,12 +27,13 @@ import { endpointLoop } from './endpoints/loop.js';
 import { eventLoop } from './events/loop.js';
 import { importLoops } from './imports/loop.js';
 import { ingressLoop } from './ingress/loop.js';
-import { routeLoop, routeSweep } from './ingress/route-loop.js';
-import { type Report, reportThrottling, stoppedBy } from './limits.js';
+import { routeLoop } from './ingress/route-loop.js';
+import { type Budgets, budgetsFor, type Report, reportThrottling, stoppedBy } from './limits.js';
 import { fenceLoop, policyLoop } from './network/loop.js';
 import { nodeLoop } from './nodes/loop.js';
 import { podLoop } from './pods/loop.js';
 import { RequestBudget } from './request-budget.js';
+import { withdrawRevoked } from './revocation.js';
 import { serviceLoop } from './services/loop.js';
 import { claimLoop } from './storage/claim-loop.js';
 import { volumeLoop } from './storage/volume-loop.js';
@@ -50,6 +51,7 @@ export interface SyncOptions {
 const COMPONENT = 'capn-syncer';
 // Each try lists all that the tenant has, up to its limit.
 const OVER_LIMIT_MILLISECONDS = 30_000;
+const WITHDRAW_MILLISECONDS = 10_000;
 
 function loopsOf(tenant: Tenant): Loop[] {
   const copies = createCopies(tenant);
@@ -73,7 +75,6 @@ function loopsOf(tenant: Tenant): Loop[] {
     ...classLoops(tenant),
     ...importLoops(tenant),
     ...single.map((loop) => loop(tenant)),
-    ...(tenant.routes ? [] : [routeSweep(tenant)]),
   ];
 }
 
@@ -107,37 +108,74 @@ export class TenantSync {
   }
 
   async run(signal: AbortSignal, report: Report): Promise<void> {
+    const stop = new AbortController();
+    const unlink = onAbort(signal, () => stop.abort());
+    const withdrawing = this.#keepWithdrawing(stop.signal);
+    await this.#keepSyncing(stop.signal, report).finally(() => {
+      unlink();
+      stop.abort();
+      return withdrawing;
+    });
+  }
+
+  async #keepSyncing(signal: AbortSignal, report: Report): Promise<void> {
+    const { connect, now, log } = this.#options;
     const { settings, client } = this.#handover;
     const { limits } = settings;
-    const api = this.#options.connect(certificateEndpoint(settings.server, client.ca, client));
+    const api = connect(certificateEndpoint(settings.server, client.ca, client));
     const requests = new RequestBudget(limits.requestsPerSecond);
-    const record = eventRecorder(api, COMPONENT, this.#options.now, this.#options.log);
     // A tenant that has stopped answering must not hold up our stop.
     onAbort(signal, () => api.close());
     while (!signal.aborted) {
-      const budget = new CacheBudget(limits);
+      const budgets = budgetsFor(limits);
       const attempt = new AbortController();
-      const unlink = [signal, budget.exceeded].map((cause) => onAbort(cause, () => attempt.abort()));
-      await this.#sync(this.#tenant(api, requests, budget), attempt.signal, () =>
+      const causes = [budgets.tenant.exceeded, budgets.host.exceeded];
+      const unlink = [signal, ...causes].map((cause) => onAbort(cause, () => attempt.abort()));
+      await this.#sync(this.#tenant(api, requests, budgets), attempt.signal, () =>
         reportThrottling(requests, limits, report, attempt.signal),
       );
       for (const end of unlink) end();
       if (signal.aborted) return;
-      const obstacle = stoppedBy(budget.exceeded.reason as 'objects' | 'bytes', limits);
+      const obstacle = stoppedBy(budgets, limits);
       await report(obstacle);
       // The tenant's users cannot see the NestedCluster.
-      await record({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
+      await eventRecorder(
+        api,
+        COMPONENT,
+        now,
+        log,
+      )({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
       await sleep(OVER_LIMIT_MILLISECONDS, signal);
     }
   }
 
-  #tenant(api: Client, requests: RequestBudget, budget: CacheBudget): Tenant {
+  /** Once for each change of rights, when the loops have had their chance, and again and again while they do not run. */
+  async #keepWithdrawing(signal: AbortSignal): Promise<void> {
+    const { hostApi, log } = this.#options;
+    const rightsNow = (): string => digest({ ...this.#handover.settings, machines: undefined });
+    let done: string | undefined;
+    while (!signal.aborted) {
+      const rights = rightsNow();
+      await sleep(WITHDRAW_MILLISECONDS, signal);
+      const isSyncing = this.#onSettings.size > 0;
+      if (signal.aborted || (rights === done && isSyncing)) continue;
+      const { id, settings } = this.#handover;
+      try {
+        await withdrawRevoked(hostApi, { id, namespace: settings.workloadNamespace }, settings);
+        done = rights;
+      } catch (error) {
+        log.warn({ cluster: settings.cluster, cause: messageOf(error) }, 'cannot withdraw what is no longer allowed');
+      }
+    }
+  }
+
+  #tenant(api: Client, requests: RequestBudget, budgets: Budgets): Tenant {
     const { shared, now } = this.#options;
     const { id, settings, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
     const home = { id, namespace: settings.workloadNamespace };
     const hostApi = this.#options.hostApi.behind(() => requests.admit());
-    const custom = (kind: CustomKind): CustomCaches => createCustomCaches(kind, { api, hostApi }, home, log, budget);
+    const custom = (kind: CustomKind): CustomCaches => createCustomCaches(kind, { api, hostApi }, home, log, budgets);
     const latest = (): Handover => this.#handover;
     return {
       home,
@@ -146,9 +184,9 @@ export class TenantSync {
       },
       gatewayCa: gateway.ca,
       api,
-      caches: createTenantCaches(api, log, budget),
+      caches: createTenantCaches(api, log, budgets.tenant),
       hostApi,
-      hostCaches: createHostCaches(hostApi, home, log),
+      hostCaches: createHostCaches(hostApi, home, log, budgets.host),
       shared,
       customs: settings.customKinds.map(custom),
       routes: settings.routeKind && custom(settings.routeKind),

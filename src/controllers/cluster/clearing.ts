@@ -1,5 +1,5 @@
 import { type Obstacle, Progress } from '../../api/conditions.js';
-import { MANAGED_LABELS, POD_SECURITY_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
+import { MANAGED_LABELS, TENANT_LABEL } from '../../api/labels.js';
 import { HTTP_ROUTES_DEFINITION, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
 import { hasCode } from '../../kube/errors.js';
@@ -55,11 +55,11 @@ async function giveBack(context: Context, namespace: core.Namespace): Promise<vo
   for (const kind of [core.QUOTAS, core.LIMIT_RANGES])
     await removeIfPresent(context, kind, { namespace: name, name: QUOTA_NAME });
   // A level that we loosened for this tenant must not outlast it.
-  const labels = { ...securityMarks(namespace, 'baseline').labels, [TENANT_LABEL]: null };
+  const { labels, annotations } = securityMarks(namespace, 'baseline');
   await context.host.patch(
     core.NAMESPACES,
     { name },
-    { metadata: { labels, annotations: { [POD_SECURITY_ANNOTATION]: null } } },
+    { metadata: { labels: { ...labels, [TENANT_LABEL]: null }, annotations } },
   );
 }
 

@@ -1,20 +1,33 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { COMPONENT_LABEL } from '../../api/labels.js';
-import { CONTROLLER_MANAGER_PORT } from '../../api/names.js';
-import { findCondition } from '../../kube/conditions.js';
-import { isDeleting, type ObjectName } from '../../kube/objects.js';
+import { ConditionType, Fault, Progress } from '../../api/conditions.js';
+import { COMPONENT_LABEL, type Component } from '../../api/labels.js';
+import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
+import { type Finding, findCondition } from '../../kube/conditions.js';
+import { isDeleting, type KubeObject } from '../../kube/objects.js';
+import type { Pod } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
+import { finding } from '../obstacle.js';
 import { fenceName } from './fence.js';
 
+const { NetworkIsolated } = ConditionType;
 // Time for the host's network to learn of a new pod or policy.
 const SETTLE_MILLISECONDS = 15_000;
 const TRUST_MILLISECONDS = 600_000;
 const DIAL_MILLISECONDS = 1000;
 
-async function answers(host: string, port: number): Promise<boolean> {
-  const socket = connect({ host, port }).on('error', () => undefined);
+const NOT_ENFORCED = {
+  reason: Fault.NotEnforced,
+  message:
+    "A connection that a NetworkPolicy forbids went through. The host's network plugin does not enforce them, or another policy in this namespace allows all",
+};
+
+/** Undefined while it cannot be told, so that the last answer stands. */
+export type EnforcementCheck = (cluster: KubeObject, isolated: boolean) => Promise<Finding | undefined>;
+
+async function answers({ status }: Pod, port: number): Promise<boolean> {
+  const socket = connect({ host: status?.podIP, port }).on('error', () => undefined);
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(DIAL_MILLISECONDS) });
     return true;
@@ -26,26 +39,35 @@ async function answers(host: string, port: number): Promise<boolean> {
 }
 
 /**
- * Any host stores a NetworkPolicy, and only some enforce it. This dials a port of a tenant's own control plane that
- * its policy shuts us out of. The answer is undefined while there is nothing to dial.
+ * Any host stores a NetworkPolicy, and only some enforce it. This dials a port of the tenant's own control plane that
+ * its policy shuts us out of, and one that it does not.
  */
-export function enforcementCheck({ caches, now }: Context): (cluster: ObjectName) => Promise<boolean | undefined> {
-  let trustedUntil = 0;
+export function enforcementCheck({ caches, now }: Context): EnforcementCheck {
+  // By the cached policy, so that a change to it or its removal ends the trust.
+  const trustedUntil = new WeakMap<KubeObject, number>();
   const isSettled = (time = ''): boolean => now().getTime() - Date.parse(time) > SETTLE_MILLISECONDS;
-  return async (cluster) => {
-    if (now().getTime() < trustedUntil) return true;
+  return async ({ metadata }, isolated) => {
+    if (!isolated)
+      return finding(NetworkIsolated, { reason: Progress.NotRequested, message: 'spec.network.isolated is false' });
     const policy = caches.policies.get({
-      namespace: cluster.namespace,
-      name: fenceName(cluster.name, 'controller-manager'),
+      namespace: metadata.namespace,
+      name: fenceName(metadata.name, 'controller-manager'),
     });
-    const address = ofCluster(caches.pods, cluster).find((pod) => {
-      const ready = findCondition(pod, 'Ready');
-      const isTarget = pod.metadata.labels?.[COMPONENT_LABEL] === 'controller-manager' && !isDeleting(pod);
-      return isTarget && ready?.status === 'True' && isSettled(ready.lastTransitionTime);
-    })?.status?.podIP;
-    if (!address || !isSettled(policy?.metadata.creationTimestamp)) return undefined;
-    if (await answers(address, CONTROLLER_MANAGER_PORT)) return false;
-    trustedUntil = now().getTime() + TRUST_MILLISECONDS;
-    return true;
+    if (!policy || !isSettled(policy.metadata.creationTimestamp)) return undefined;
+    if (now().getTime() < (trustedUntil.get(policy) ?? 0)) return finding(NetworkIsolated, undefined);
+    const settled = (component: Component): Pod | undefined =>
+      ofCluster(caches.pods, metadata).find((pod) => {
+        const ready = findCondition(pod, 'Ready');
+        const isTarget =
+          pod.metadata.labels?.[COMPONENT_LABEL] === component && !isDeleting(pod) && !!pod.status?.podIP;
+        return isTarget && ready?.status === 'True' && isSettled(ready.lastTransitionTime);
+      });
+    const [shut, open] = [settled('controller-manager'), settled('apiserver')];
+    if (!shut || !open) return undefined;
+    const [leaks, isReachable] = await Promise.all([answers(shut, CONTROLLER_MANAGER_PORT), answers(open, API_PORT)]);
+    if (leaks) return finding(NetworkIsolated, NOT_ENFORCED);
+    if (!isReachable) return undefined;
+    trustedUntil.set(policy, now().getTime() + TRUST_MILLISECONDS);
+    return finding(NetworkIsolated, undefined);
   };
 }

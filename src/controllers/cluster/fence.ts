@@ -19,7 +19,7 @@ const APP_LABEL = 'app.kubernetes.io/name';
 // OpenShift's DNS pods listen here.
 const OTHER_DNS_PORT = 5353;
 
-export const fenceName = (cluster: string, component: Component): string => `capn-${cluster}-${component}`;
+export const fenceName = (cluster: string, part: Component | 'egress'): string => `capn-${cluster}-${part}`;
 
 /** The NetworkPolicies around a tenant's control plane. Anyone may dial the API server, which asks who they are. */
 export function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
@@ -42,6 +42,7 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
   };
   const dialled = [
     { peer: componentPeer(settings, 'etcd') },
+    { peer: componentPeer(settings, 'apiserver') },
     { peer: podsIn(providerNamespace, { [APP_LABEL]: 'capn-syncer' }), ports: tcp(GATEWAY_PORT) },
     { peer: HOST_PODS, ports: dnsPorts(OTHER_DNS_PORT) },
     ...sharedEgress(settings),
@@ -60,8 +61,12 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
       },
     },
     {
-      metadata: { name: fenceName(cluster, 'apiserver') },
-      spec: { podSelector: selecting('apiserver'), policyTypes: ['Egress'], egress: egressRules(dialled) },
+      metadata: { name: fenceName(cluster, 'egress') },
+      spec: {
+        podSelector: selecting('apiserver', 'etcd', 'controller-manager', 'scheduler'),
+        policyTypes: ['Egress'],
+        egress: egressRules(dialled),
+      },
     },
   ];
 }

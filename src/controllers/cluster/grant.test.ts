@@ -84,6 +84,7 @@ test("an allowance's quota holds where the NestedCluster is silent, and the high
   );
   expect(quota).toEqual({
     pods: 5,
+    services: 500,
     'requests.cpu': '2',
     'requests.memory': '1Gi',
     'services.loadbalancers': 0,

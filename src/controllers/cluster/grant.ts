@@ -1,4 +1,4 @@
-import { NODE_SERVICES } from '../../api/boundary.js';
+import { isOpenedBy } from '../../api/boundary.js';
 import type { TenantSettings } from '../../api/handover.js';
 import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/isolation.js';
 import type { AllowanceSpec, NestedAllowance } from '../../api/nested-allowance.js';
@@ -29,6 +29,8 @@ export interface Grant {
   readonly imports: readonly Import[];
   readonly customResources: readonly { readonly name: string; readonly references: Reference[] }[];
   readonly quota: Amounts;
+  /** What it would be if the NestedCluster said nothing. */
+  readonly plainQuota: Amounts;
   /** A sentence for each thing that was left out. */
   readonly refused: readonly string[];
 }
@@ -85,12 +87,6 @@ class Bounds {
   }
 }
 
-/** A wide range does not take in the addresses that hand out a node's credentials. */
-function isEgressAllowed(range: string, allowed: readonly string[]): boolean {
-  const isNodeService = (one: string): boolean => isInAny(one, NODE_SERVICES);
-  return isInAny(range, isNodeService(range) ? allowed.filter(isNodeService) : allowed);
-}
-
 function grantPods(bounds: Bounds, pods: NestedClusterSpec['pods'] = {}): TenantSettings['pods'] {
   const entryFor = (hostName: string): NonNullable<AllowanceSpec['serviceAccounts']>[number] | undefined =>
     bounds.all('serviceAccounts').find(({ name }) => isListed(hostName, [name]));
@@ -129,7 +125,7 @@ function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}
       'spec.network.allowedEgressRanges',
       network.allowedEgressRanges,
       'egressRanges',
-      isEgressAllowed,
+      isOpenedBy,
     ),
     allowedEgressNamespaces: bounds.list(
       'spec.network.allowedEgressNamespaces',
@@ -205,7 +201,7 @@ export function grantFor(
         'spec.services.allowedEndpointRanges',
         services?.allowedEndpointRanges,
         'endpointRanges',
-        isEgressAllowed,
+        isOpenedBy,
       ),
       allowedExternalRanges: bounds.list(
         'spec.services.allowedExternalRanges',
@@ -217,6 +213,7 @@ export function grantFor(
     imports: grantImports(bounds, spec?.imports),
     customResources: grantCustomResources(bounds, spec?.customResources),
     quota: bounds.amounts('spec.quota.hard', spec?.quota?.hard, 'quota', DEFAULT_QUOTA),
+    plainQuota: bounds.amounts('', undefined, 'quota', DEFAULT_QUOTA),
     refused: bounds.refused,
   };
 }

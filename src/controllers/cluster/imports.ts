@@ -2,6 +2,7 @@ import type { ImportedService } from '../../api/handover.js';
 import type { Import } from '../../api/isolation.js';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName } from '../../api/names.js';
+import { hasCode } from '../../kube/errors.js';
 import { keyOf, type Resource } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { CONFIG_MAPS, type ConfigMap, SECRETS, SERVICES, type Secret } from '../../kube/resources.js';
@@ -23,23 +24,23 @@ const targetOf = ({ namespace, name, toNamespace, toName }: Import): ImportedSer
 const describe = (wanted: Import): string => `${wanted.kind} ${keyOf(wanted)}`;
 const absent = (wanted: Import): string => `${describe(wanted)} does not exist on the host`;
 
-/** Keeps a copy of each in the workload namespace, and no others. Returns those that the host lacks. */
+/** Keeps a copy of each in the workload namespace, and no others. Returns why some have none. */
 async function stage(
   context: Context,
   resource: Resource<Secret & ConfigMap>,
   imports: readonly Import[],
   namespace: string,
   id: string,
-): Promise<Import[]> {
+): Promise<Map<Import, string>> {
   const { host } = context;
   const labels = { [TENANT_LABEL]: id, [IMPORTED_LABEL]: 'true' };
   const staged = await host.list(resource, { namespace, labelSelector: labelSelector(labels) });
   const unwanted = new Map(staged.map((copy) => [copy.metadata.name, copy]));
-  const missing: Import[] = [];
+  const missing = new Map<Import, string>();
   for (const wanted of imports.filter(({ kind }) => kind === resource.kind)) {
     const source = await host.get(resource, wanted);
     if (!source) {
-      missing.push(wanted);
+      missing.set(wanted, absent(wanted));
       continue;
     }
     const target = keyOf(targetOf(wanted));
@@ -53,7 +54,10 @@ async function stage(
       data: source.data,
       binaryData: source.binaryData,
     };
-    await applyChanged(context, uncached(resource), unwanted.get(name), copy);
+    await applyChanged(context, uncached(resource), unwanted.get(name), copy).catch((error: unknown) => {
+      if (!hasCode(error, 403, 413, 422)) throw error;
+      missing.set(wanted, `${describe(wanted)}: ${error.message}`);
+    });
     unwanted.delete(name);
   }
   for (const copy of unwanted.values()) await host.delete(resource, copy);
@@ -97,11 +101,11 @@ export async function ensureImports(
     stage(context, CONFIG_MAPS, imports, namespace, id),
     Promise.all(imports.filter(({ kind }) => kind === 'Service').map((one) => findService(context, one))),
   ]);
-  const missing = [...secrets, ...configMaps];
-  const copied = imports.filter((one) => one.kind !== 'Service' && !missing.includes(one));
+  const missing = new Map([...secrets, ...configMaps]);
+  const copied = imports.filter((one) => one.kind !== 'Service' && !missing.has(one));
   return {
     copies: copied.map((one) => `${one.kind}/${keyOf(targetOf(one))}`),
     services: services.filter((one) => typeof one !== 'string'),
-    problems: [...repeats, ...missing.map(absent), ...services.filter((one) => typeof one === 'string')],
+    problems: [...repeats, ...missing.values(), ...services.filter((one) => typeof one === 'string')],
   };
 }

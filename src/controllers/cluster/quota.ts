@@ -1,4 +1,5 @@
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
+import { hasCode } from '../../kube/errors.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { LIMIT_RANGES, type LimitRange, QUOTAS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
@@ -30,7 +31,7 @@ export function containerDefaults(hard: Amounts, asked: NestedClusterSpec['quota
   return { limits: [{ type: 'Container', defaultRequest: asText(requests), default: asText(limits) }] };
 }
 
-export async function ensureQuota(
+async function applyQuota(
   context: Context,
   namespace: string,
   hard: Amounts,
@@ -42,4 +43,21 @@ export async function ensureQuota(
     ? ensureApplied(context, LIMIT_RANGES, { metadata, spec })
     : removeIfPresent(context, LIMIT_RANGES, metadata));
   await ensureApplied(context, QUOTAS, { metadata, spec: { hard: asText(hard) } });
+}
+
+/** If the host refuses what the NestedCluster says, the bounds alone are applied, and the host's words returned. */
+export async function ensureQuota(
+  context: Context,
+  namespace: string,
+  grant: Grant,
+  asked: NestedClusterSpec['quota'],
+): Promise<string | undefined> {
+  try {
+    await applyQuota(context, namespace, grant.quota, asked);
+    return undefined;
+  } catch (error) {
+    if (!hasCode(error, 400, 422)) throw error;
+    await applyQuota(context, namespace, grant.plainQuota, undefined);
+    return `spec.quota is left out: ${error.message}`;
+  }
 }

@@ -1,12 +1,12 @@
 import { type Cluster, MANAGED_BY_ANNOTATION, type Machine } from '../../api/cluster-api.js';
-import { ConditionType, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
 import { apiServerName, tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { conditionHolds, type Finding } from '../../kube/conditions.js';
+import { conditionHolds, findCondition, type Finding } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
-import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { controllerReference, isDeleting, keyOf, type KubeObject, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
 import { Phases } from '../phases.js';
@@ -16,10 +16,11 @@ import { initializedControlPlane } from '../tenant.js';
 import { clearWorkloads } from './clearing.js';
 import { removeEarlierNodes } from './earlier-nodes.js';
 import { completeEndpoint } from './endpoint.js';
-import { enforcementCheck } from './enforcement.js';
+import { enforcementCheck, type EnforcementCheck } from './enforcement.js';
+import { ensureFence } from './fence.js';
 import { grantFor } from './grant.js';
 import { ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
-import { ensureHostShare, type ShareInputs } from './host-share.js';
+import { ensureHostShare } from './host-share.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
 import { type TenantFacts, tenantSettings } from './tenant-settings.js';
 import { ensureWorkloadNamespace } from './workload-namespace.js';
@@ -31,12 +32,12 @@ const RESYNC_MILLISECONDS = 60_000;
 const EAGER_MILLISECONDS = 10_000;
 
 export function clusterLifecycle(context: Context): Lifecycle<NestedCluster> {
-  const isEnforced = enforcementCheck(context);
+  const checkNetwork = enforcementCheck(context);
   return {
     informer: context.caches.nestedClusters,
     summary: Ready,
     ignores: (object) => object.metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined && !isDeleting(object),
-    reconcile: (object, cluster) => reconcile(context, object, cluster, isEnforced),
+    reconcile: (object, cluster) => reconcile(context, object, cluster, checkNetwork),
     finalize: (object, cluster) => finalize(context, object, cluster),
   };
 }
@@ -76,7 +77,7 @@ async function reconcile(
   context: Context,
   object: NestedCluster,
   cluster: Cluster,
-  isEnforced: ShareInputs['isEnforced'],
+  checkNetwork: EnforcementCheck,
 ): Promise<Report<NestedCluster>> {
   const { caches } = context;
   const { namespace = '', name } = cluster.metadata;
@@ -109,18 +110,32 @@ async function reconcile(
   const grant = grantFor(namespace, object.spec, caches.allowances.list());
   const findings: Finding[] = [];
   const phases = new Phases();
+  const workloadNamespace = object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id;
+  const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
+  const workloadNamespaceUid = await phases.run(Ready, () =>
+    ensureWorkloadNamespace(context, workloadNamespace, id, namespace, level),
+  );
+  // The control plane runs whatever else is wrong, so it is fenced whatever else is wrong.
+  const isolation = await phases.run(NetworkIsolated, async () => {
+    const { network } = grant.settings;
+    const owner = { namespace, cluster: name, reference: controllerReference(NESTED_CLUSTERS, object) };
+    const accepted = workloadNamespaceUid ? workloadNamespace : (object.status?.workloadNamespace ?? id);
+    await ensureFence(context, owner, { cluster: keyOf(cluster.metadata), workloadNamespace: accepted, network });
+    return checkNetwork(cluster, network.isolated);
+  });
+  const unfenced = phases.obstacle(NetworkIsolated);
+  findings.push(...(unfenced ? [finding(NetworkIsolated, unfenced)] : isolation ? [isolation] : []));
   await phases.run(Ready, async () => {
-    const workloadNamespace = object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id;
-    const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
-    const workloadNamespaceUid = await ensureWorkloadNamespace(context, workloadNamespace, id, namespace, level);
+    if (!workloadNamespaceUid) return;
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
+    const policiesIgnored = (isolation ?? findCondition(object, NetworkIsolated))?.reason === Fault.NotEnforced;
     const share = await ensureHostShare(context, {
       object,
       cluster: { namespace, name },
       workloadNamespace,
       grant,
-      isEnforced,
+      policiesIgnored,
     });
     findings.push(...share.findings);
     const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
@@ -144,7 +159,7 @@ async function reconcile(
     status.initialization = { provisioned: true };
   });
   const obstacle = phases.obstacle(Ready);
-  const knowsNetwork = [...findings, ...(object.status?.conditions ?? [])].some(({ type }) => type === NetworkIsolated);
+  const knowsNetwork = !!isolation || conditionHolds(object, NetworkIsolated);
   const lacksKind = findings.some(({ type, holds }) => type === CustomResourcesReady && !holds);
   const pause = grant.imports.length > 0 || lacksKind || !knowsNetwork ? EAGER_MILLISECONDS : RESYNC_MILLISECONDS;
   const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : pause);

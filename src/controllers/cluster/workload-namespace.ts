@@ -65,10 +65,11 @@ export async function ensureWorkloadNamespace(
   if (live && isDeleting(live)) throw new Blocked(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
   if (live) {
     await claim(context, live, id, clusterNamespace, level);
-  } else if (name !== id && /^(capn|kube)-/.test(name)) {
+  } else if (name !== id) {
+    // A name can be trusted before it exists, or be about to be used, and we delete what we make.
     throw new Blocked(
       Fault.WorkloadNamespaceRefused,
-      `Namespace ${name} has a reserved prefix: name another in spec.workloadNamespace`,
+      `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${clusterNamespace}, or leave spec.workloadNamespace out`,
     );
   } else {
     const marks = securityMarks(undefined, level);

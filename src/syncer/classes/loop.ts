@@ -36,8 +36,7 @@ function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Lo
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
     if (live && !isMirrored(live)) return DONE;
 
-    const hasOwnDefault = inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one));
-    const wanted = host && kind.mirror(host, !hasOwnDefault);
+    const wanted = host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
     if (live) {
       // Against what we last wrote, so that the tenant's own edits stand until the host's class changes.
       if (live.metadata.annotations?.[APPLIED_ANNOTATION] === wanted?.metadata.annotations?.[APPLIED_ANNOTATION]) {
@@ -59,7 +58,11 @@ function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Lo
     name: kind.name,
     reconcile,
     onSettings: all,
-    watch: (controller) => controller.watch(onHost).watch(inTenant, ({ metadata }) => [metadata, ...all()]),
+    watch: (controller) =>
+      controller
+        .watch(onHost)
+        .watch(inTenant)
+        .watchGroups(inTenant, () => namesOf(onHost.list())),
   };
 }
 

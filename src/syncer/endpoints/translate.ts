@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
+import { isOpenedBy } from '../../api/boundary.js';
 import { DOMAIN } from '../../api/labels.js';
-import { isInAny } from '../../kube/ranges.js';
 import type { EndpointSlice, Pod } from '../../kube/resources.js';
 import { SERVICE_NAME_LABEL } from '../caches.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
@@ -12,6 +12,9 @@ export interface SliceInputs {
   readonly allowedRanges: readonly string[];
 }
 
+export const mayLeadTo = (address: string, allowedRanges: readonly string[]): boolean =>
+  isIP(address) !== 0 && isOpenedBy(address, allowedRanges);
+
 /** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
 export function translateSlice(
   slice: EndpointSlice,
@@ -21,7 +24,7 @@ export function translateSlice(
   // Only an endpoint's first address has a meaning.
   const endpoints = (slice.endpoints ?? []).flatMap(({ addresses: [address = ''], conditions }) => {
     const pod = podAt(address);
-    if (pod || (isIP(address) && isInAny(address, allowedRanges))) {
+    if (pod || mayLeadTo(address, allowedRanges)) {
       return { addresses: [address], conditions, nodeName: pod?.spec?.nodeName };
     }
     refused.push(address);

@@ -41,6 +41,6 @@ export function ingressLoop(tenant: Tenant): Loop {
     }),
     onSettings: all,
     watch: (controller) =>
-      controller.watch(caches.ingresses).watch(hostCaches.ingresses, originOf).watch(caches.ingressClasses, all),
+      controller.watch(caches.ingresses).watch(hostCaches.ingresses, originOf).watchGroups(caches.ingressClasses, all),
   };
 }

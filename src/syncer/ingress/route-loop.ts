@@ -1,8 +1,5 @@
-import { TENANT_LABEL } from '../../api/labels.js';
-import { DONE } from '../../kube/controller.js';
 import { isNotFound } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { resource } from '../../kube/resources.js';
 import { type CustomCaches, namesOf } from '../caches.js';
 import { statusInTenant } from '../custom/status.js';
@@ -14,9 +11,8 @@ import { publish } from './publish.js';
 import { isGateway, type Parent, type Route, translateRoute } from './route.js';
 
 const GATEWAYS = resource<KubeObject>('gateway.networking.k8s.io/v1', 'Gateway', 'gateways');
-const HTTP_ROUTES = resource<KubeObject>('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');
 
-/** For a kind that may not be served at all. */
+/** The tenant may not have the kind at all. */
 function orNone(error: unknown): undefined {
   if (!isNotFound(error)) throw error;
   return undefined;
@@ -55,20 +51,5 @@ export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): L
     }),
     onSettings: () => namesOf(inTenant.list()),
     watch: (controller) => controller.watch(inTenant).watch(onHost, originOf),
-  };
-}
-
-/** Takes a tenant's routes off the host once it has no Gateway left to attach to. */
-export function routeSweep({ home, hostApi }: Tenant): Loop {
-  return {
-    name: 'httproutes',
-    workers: 1,
-    reconcile: async () => {
-      const ours = { namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
-      for (const route of (await hostApi.list(HTTP_ROUTES, ours).catch(orNone)) ?? [])
-        await hostApi.delete(HTTP_ROUTES, route);
-      return DONE;
-    },
-    watch: (controller) => controller.enqueue({ name: 'all' }),
   };
 }

@@ -1,7 +1,8 @@
 import { componentPeer, egressRules, ingressRules, workloadEgress, workloadIngress } from '../../api/boundary.js';
 import type { TenantSettings } from '../../api/handover.js';
-import { TENANT_LABEL } from '../../api/labels.js';
+import { DOMAIN, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName } from '../../api/names.js';
+import { digest } from '../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, PolicyPort, Service } from '../../kube/resources.js';
 import { allOf } from '../../kube/selectors.js';
 import type { Home } from '../naming.js';
@@ -10,6 +11,18 @@ import { ungoverned } from './labels.js';
 
 /** While the host has this one, a tenant's pod has no traffic but what the others allow. */
 export const FENCE_POLICY = 'capn-fence';
+
+const FENCE_ANNOTATION = `${DOMAIN}/fence`;
+
+/** On a policy that holds what the fence allowed when it was written. */
+export const fenceMark = (settings: TenantSettings): Record<string, string> => ({
+  [FENCE_ANNOTATION]: digest([workloadIngress(settings), workloadEgress(settings)]),
+});
+
+export function isFromEarlierFence({ metadata }: NetworkPolicy, settings: TenantSettings): boolean {
+  const mark = metadata.annotations?.[FENCE_ANNOTATION];
+  return mark !== undefined && mark !== fenceMark(settings)[FENCE_ANNOTATION];
+}
 
 /** The pods and ports behind a node port or a load balancer. */
 export interface Published {

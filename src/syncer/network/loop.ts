@@ -54,12 +54,16 @@ export function policyLoop(tenant: Tenant): Loop {
     const published = publishedBy(
       hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
     );
+    const inputs = { home, settings, namespaces: caches.namespaces.list(), published };
+    const put = (one: NetworkPolicy): Promise<void> =>
+      replaceAll(tenant, copiesOf(one.metadata), translatePolicy(one, inputs));
     try {
-      const wanted = translatePolicy(policy, { home, settings, namespaces: caches.namespaces.list(), published });
-      await replaceAll(tenant, copiesOf(policy.metadata), wanted);
+      await put(policy);
     } catch (error) {
-      // What it allowed before may be more than the tenant, or the fence, allows now.
-      if (error instanceof Refusal) await replaceAll(tenant, copiesOf(policy.metadata), []);
+      // One that cannot be translated still isolates its pods, and allows nothing.
+      const { podSelector, policyTypes } = policy.spec ?? {};
+      if (error instanceof Refusal && error.reason === 'NotSupported')
+        await put({ ...policy, spec: { podSelector, policyTypes } });
       throw error;
     }
     if (settings.policiesIgnored)
@@ -81,7 +85,7 @@ export function policyLoop(tenant: Tenant): Loop {
       controller
         .watch(caches.policies)
         .watch(hostCaches.policies, originOf)
-        .watch(caches.namespaces, all)
+        .watchGroups(caches.namespaces, all)
         .watch(hostCaches.services, (service) =>
           isPublished(service) ? namesOf(caches.policies.lookUp('namespace', namespaceOf(service))) : [],
         ),

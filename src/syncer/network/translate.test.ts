@@ -70,6 +70,7 @@ const OUTSIDE = {
   api: { ip: '10.244.9.4', namespace: 'team', labels: componentLabels('demo', 'apiserver') },
   edge: { ip: '10.244.9.5', namespace: 'edge', labels: { app: 'web' } },
   linkLocal: { ip: '169.254.7.7' },
+  linkLocalByNat64: { ip: '64:ff9b::a9fe:707' },
   node: { ip: '10.99.0.11' },
   internet: { ip: '203.0.113.9' },
 } satisfies Record<string, End>;
@@ -158,6 +159,23 @@ describe("a tenant's policy", () => {
       'api',
       'edge',
     ]);
+  });
+
+  test('never opens a published port that it names otherwise, for being perhaps the same', () => {
+    const published = [{ name: 'lb', pods: {}, ports: [{ port: 'admin' }] }];
+    const policy = {
+      metadata: { namespace: 'shop', name: 'a' },
+      spec: { podSelector: {}, policyTypes: ['Ingress'], ingress: [{ ports: [{ port: 9090 }] }] },
+    };
+    expect(
+      JSON.stringify(translatePolicy(policy, { home: HOME, settings: settings(), namespaces: [], published })),
+    ).not.toContain('admin');
+  });
+
+  test('is refused before it can grow out of hand', () => {
+    const many = Array.from({ length: 5000 }, (_, index) => index + 1);
+    const egress = [{ to: many.map(() => ({ podSelector: {} })), ports: many.map((port) => ({ port })) }];
+    expect(() => world([{ podSelector: {}, policyTypes: ['Egress'], egress }])).toThrow('Split it');
   });
 
   test('still works where there is no fence', () => {

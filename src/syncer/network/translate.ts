@@ -14,9 +14,9 @@ import type { KubeObject } from '../../kube/objects.js';
 import { type Block, commonBlock, isInBlock } from '../../kube/ranges.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../kube/resources.js';
 import { allOf, matches, requirementsOf } from '../../kube/selectors.js';
-import { type Home, hostMetadata, hostName, hostSelector } from '../naming.js';
-import { allowOnly } from '../refusal.js';
-import type { Published } from './fence.js';
+import { type Home, hostMetadata, hostName, hostSelector, withMarks } from '../naming.js';
+import { allowOnly, unsupported } from '../refusal.js';
+import { fenceMark, type Published } from './fence.js';
 import { governs } from './labels.js';
 import { commonPorts } from './ports.js';
 
@@ -35,12 +35,15 @@ interface Rule {
   readonly ports?: PolicyPort[];
 }
 
+const MOST_PAIRS = 2000;
+const MOST_NAMESPACE_TESTS = 200_000;
+
 const isEverywhere = ({ ipBlock }: PolicyPeer): boolean =>
   !!ipBlock && !ipBlock.except?.length && EVERY_ADDRESS.includes(ipBlock.cidr);
 
-function withPorts(openings: readonly Opening[], asked: PolicyPort[] | undefined, byName: 'keep' | 'drop'): Opening[] {
+function withPorts(openings: readonly Opening[], asked: PolicyPort[] | undefined): Opening[] {
   return openings.flatMap(({ peer, ports: allowed }) => {
-    const ports = commonPorts(allowed, asked, byName);
+    const ports = commonPorts(allowed, asked, 'neither');
     // An empty list would mean every port.
     return ports?.length === 0 ? [] : { peer, ports };
   });
@@ -99,7 +102,7 @@ function narrowed({ peers, ports }: Rule, fence: readonly Opening[], own: string
     peer.ipBlock
       ? inBlock(peer.ipBlock, fence)
       : [...ownPods(peer, own, inputs), ...inHostNamespaces(peer, fence, inputs)];
-  return withPorts(peers.length === 0 || peers.some(isEverywhere) ? fence : peers.flatMap(forPeer), ports, 'drop');
+  return withPorts(peers.length === 0 || peers.some(isEverywhere) ? fence : peers.flatMap(forPeer), ports);
 }
 
 /** What the rules admit from outside the host, on the ports of one published Service. */
@@ -108,7 +111,7 @@ function admitted(
   { ports: open }: Published,
 ): NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']> {
   return rules.flatMap(({ peers, ports: asked }) => {
-    const ports = commonPorts(open, asked, 'keep');
+    const ports = commonPorts(open, asked, 'asked');
     if (ports?.length === 0) return [];
     if (peers.length === 0 || peers.some(isEverywhere)) return { ports };
     const from = peers.flatMap(({ ipBlock: block }) => {
@@ -134,6 +137,16 @@ function rulesOf<Side extends 'from' | 'to'>(
   });
 }
 
+/** A rule grows on its way to the host, and all tenants wait while it does. */
+function refuseOversized(rules: readonly Rule[], namespaces: number): void {
+  const pairs = rules.reduce((sum, { peers, ports }) => sum + (peers.length || 1) * (ports?.length || 1), 0);
+  if (pairs > MOST_PAIRS)
+    throw unsupported('The policy', `it has over ${MOST_PAIRS} pairs of a peer and a port. Split it`);
+  const selectors = rules.flatMap(({ peers }) => peers.filter(({ namespaceSelector }) => namespaceSelector)).length;
+  if (selectors * namespaces > MOST_NAMESPACE_TESTS)
+    throw unsupported('The policy', `it has too many namespace selectors for ${namespaces} namespaces. Split it`);
+}
+
 /** The host's policy for a tenant's, and one more for each published Service that it lets outsiders reach. */
 export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): NetworkPolicy[] {
   const { home, settings } = inputs;
@@ -142,6 +155,7 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
   allowOnly('spec', spec ?? {}, [], ['podSelector', 'policyTypes', 'ingress', 'egress']);
   const ingress = governs(policy, 'Ingress') ? rulesOf('spec.ingress', 'from', spec?.ingress) : [];
   const egress = governs(policy, 'Egress') ? rulesOf('spec.egress', 'to', spec?.egress) : [];
+  refuseOversized([...ingress, ...egress], inputs.namespaces.length);
   const pods: LabelSelector = allOf(
     { matchLabels: { [TENANT_LABEL]: home.id } },
     hostSelector(spec?.podSelector, [own]),
@@ -165,5 +179,6 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
       ? [{ metadata: hostMetadata(home, metadata, hostName(metadata, service.name)), spec: more }]
       : [];
   });
-  return [{ metadata: hostMetadata(home, metadata), spec: main }, ...forServices];
+  const marked = withMarks(hostMetadata(home, metadata), { annotations: fenceMark(settings) });
+  return [{ metadata: marked, spec: main }, ...forServices];
 }

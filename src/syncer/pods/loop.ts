@@ -155,7 +155,11 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         .watch(caches.pods)
         .watch(hostCaches.pods, originOf)
         .watch(hostCaches.secrets, (secret) => (holdsTokens(secret) ? originOf(secret) : []))
-        .watch(caches.policies, ({ metadata }) => namesOf(caches.pods.lookUp('namespace', metadata.namespace ?? '')))
+        .watchGroups(
+          caches.policies,
+          (namespace) => namesOf(caches.pods.lookUp('namespace', namespace)),
+          ({ metadata }) => metadata.namespace ?? '',
+        )
         .watch(hostCaches.policies, ({ metadata }) => (metadata.name === FENCE_POLICY ? pending() : []))
         .watch(hostCaches.claims, (claim) => users(originOf(claim)))
         .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));

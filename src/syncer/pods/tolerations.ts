@@ -2,10 +2,10 @@ import { isListed } from '../../api/patterns.js';
 import type { Toleration } from '../../kube/resources.js';
 
 // A taint is how the host keeps pods off a node, such as its control plane's. These only tell of a node's health.
+// A cordon is not among them: the host takes a DaemonSet's pod for any other, and a drain would evict it for ever.
 const CONDITION_TAINTS = [
   'not-ready',
   'unreachable',
-  'unschedulable',
   'memory-pressure',
   'disk-pressure',
   'pid-pressure',

@@ -32,7 +32,8 @@ export const PASSED = [
 export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 
 // Without such an annotation, a load balancer that was meant to be private would be open to all.
-const KEEPS_PRIVATE = /internal|scheme|source-ranges|gke\.io\/load-balancer-type|google\.com\/load-balancer-type/;
+const KEEPS_PRIVATE =
+  /internal|private|public|scheme|source-ranges|subnet|address-(type|pool)|ip-type|\/load-balancer-type$/;
 const NOBODY = ['192.0.2.0/32'];
 
 export type ServiceRights = Pick<TenantSettings, 'allowedAnnotations' | 'allowedExternalRanges'>;
@@ -48,7 +49,7 @@ export function needsHost(service: Service): boolean {
   return spec?.type !== 'ExternalName' && spec?.clusterIP !== 'None' && !isApiService(metadata) && !isImported(service);
 }
 
-const mayClaim = (address: string, rights: ServiceRights): boolean =>
+export const mayClaim = (address: string, rights: ServiceRights): boolean =>
   isIP(address) !== 0 && isInAny(address, rights.allowedExternalRanges);
 
 const withheldAnnotations = (service: Service, rights: ServiceRights): string[] =>

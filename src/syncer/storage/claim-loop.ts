@@ -81,7 +81,7 @@ export function claimLoop(tenant: Tenant): Loop {
       controller
         .watch(caches.claims)
         .watch(hostCaches.claims, originOf)
-        .watch(caches.classes, () => namesOf(unbound()))
+        .watchGroups(caches.classes, () => namesOf(unbound()))
         .watch(caches.volumes, ({ metadata: { name } }) => [
           ...hostCaches.claims.lookUp('volume', name).flatMap(originOf),
           ...namesOf(caches.claims.lookUp('volume', name)),

@@ -179,6 +179,24 @@ describe('the network', () => {
     await patchCluster(ours, { network: null });
     await untilReaches(space, 'client', addresses, ['peer', 'api']);
   });
+
+  test("a host namespace can be opened, and the whole fence taken down, which leaves the others' standing", async () => {
+    await allow(ours.namespace, { egressNamespaces: [hostSpace.name], openNetwork: true });
+    await patchCluster(ours, { network: { allowedEgressNamespaces: [hostSpace.name] } });
+    await untilReaches(space, 'client', addresses, ['peer', 'api', 'hostPod']);
+    await patchCluster(ours, { network: { isolated: false } });
+    await untilReaches(space, 'client', addresses, [
+      'peer',
+      'api',
+      'etcd',
+      'otherApi',
+      'hostPod',
+      'hostApi',
+      'linkLocal',
+    ]);
+    await patchCluster(ours, { network: null });
+    await untilReaches(space, 'client', addresses, ['peer', 'api']);
+  });
 });
 
 describe('what a pod may have', () => {
@@ -273,6 +291,11 @@ describe('what a pod may have', () => {
       containers: [container(IDLE, { resources: { requests: { memory: '1Gi' } } })],
     });
     await theirSpace.untilEvent(greedy, 'RefusedByHost', /exceeded quota.*spec\.quota/);
+
+    await patchCluster(theirs, { quota: { hard: { nonsense: 1 } } });
+    await untilCondition(NESTED_CLUSTERS, theirs, 'SettingsAllowed', { reason: 'InvalidSetting', message: /nonsense/ });
+    await untilCondition(NESTED_CLUSTERS, theirs, 'Ready');
+    await patchCluster(theirs, { quota: null });
   });
 });
 
@@ -337,7 +360,19 @@ test("the gateway gives nothing to either tenant's administrator", async () => {
 
 test('a tenant past its limit of objects is told so and stops alone, and goes on once it is below', async () => {
   const pods = await theirSpace.list(core.PODS, 'app=web');
-  await patchCluster(theirs, { syncLimits: { objects: 100 } });
+  const allowance = await allow(theirs.namespace, { egressRanges: [`${LINK_LOCAL}/32`], hostnames: ['limits.test'] });
+  const rights = {
+    network: { allowedEgressRanges: [`${LINK_LOCAL}/32`] },
+    ingress: { allowedHostnames: ['limits.test'] },
+  };
+  await patchCluster(theirs, { ...rights, syncLimits: { objects: 100 } });
+  const ingress = await theirSpace.create(core.INGRESSES, 'web', { spec: { rules: [{ host: 'limits.test' }] } });
+  await untilOnHost(theirs, core.INGRESSES, ingress);
+  const probed = { linkLocal: addresses.linkLocal ?? [''], own: addresses.otherPod ?? [''] } satisfies Record<
+    string,
+    Address
+  >;
+  await untilReaches(theirSpace, 'modest', probed, ['linkLocal', 'own']);
   for (let index = 0; index < 100; index++)
     await theirSpace.create(core.CONFIG_MAPS, `many-${index}`, { metadata: { labels: { many: 'yes' } } });
   await untilCondition(NESTED_CLUSTERS, theirs, 'WithinLimits', {
@@ -351,6 +386,10 @@ test('a tenant past its limit of objects is told so and stops alone, and goes on
   );
   await theirSpace.createPod('late');
   await space.runPod('unaffected');
+  // A stopped sync is no way to keep what has been taken back.
+  await host.delete(NESTED_ALLOWANCES, allowance);
+  await untilReaches(theirSpace, 'modest', probed, ['own']);
+  await eventually(async () => expect(await onHost(theirs, core.INGRESSES, ingress)).toBeUndefined());
   await theirSpace.kubectl(['delete', `--raw=/api/v1/namespaces/${theirSpace.name}/configmaps?labelSelector=many`]);
   await untilCondition(NESTED_CLUSTERS, theirs, 'WithinLimits');
   await theirSpace.untilReady('late');

@@ -119,12 +119,20 @@ async function expectAgreement(tenant: Tenant): Promise<void> {
   expect(claims.hosted.map((one) => `${originUid(one)}`).sort()).toEqual(
     claims.own.map(({ metadata }) => `${metadata.uid}`).sort(),
   );
-  const needed = pods.own
-    .filter((pod) => !isFinished(pod))
-    .flatMap((pod) =>
-      [pod.metadata.name, ...referencesOf(pod).secrets].map((name) => keyOf({ ...pod.metadata, name })),
+  for (const [kind, uses] of [
+    [core.SECRETS, 'secrets'],
+    [core.CONFIG_MAPS, 'configMaps'],
+  ] as const) {
+    const living = pods.own.filter((pod) => !isFinished(pod));
+    const needed = living.flatMap((pod) =>
+      [pod.metadata.name, ...referencesOf(pod)[uses]].map((name) => keyOf({ ...pod.metadata, name })),
     );
-  expect(needed).toEqual(expect.arrayContaining((await host.list(core.SECRETS, options)).flatMap(originOf).map(keyOf)));
+    expect(needed).toEqual(
+      expect.arrayContaining((await host.list<KubeObject>(kind, options)).flatMap(originOf).map(keyOf)),
+    );
+  }
+  const published = services.own.filter(({ spec }) => spec?.type === 'NodePort');
+  expect(await host.list(core.NETWORK_POLICIES, options)).toHaveLength(3 + published.length);
 }
 
 test(`after faults in the order of seed ${seed}, both sides agree, no pod has run twice and no volume is lost`, async () => {

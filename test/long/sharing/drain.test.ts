@@ -1,14 +1,16 @@
 import { expect, test } from '@jest/globals';
 import { sleep } from '../../../src/kube/clock.js';
 import * as core from '../../../src/kube/resources.js';
-import { spaceIn } from '../../e2e/syncing/tenant-space.js';
+import { hostKey } from '../../../src/syncer/naming.js';
+import { onNode, spaceIn } from '../../e2e/syncing/tenant-space.js';
+import { DAEMON_SETS } from '../../e2e/workloads/kinds.js';
 import { container, replicated, serve } from '../../e2e/workloads/manifests.js';
 import { untilMembers } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
-import { host, isReady } from '../../support/host.js';
+import { allow, host, isReady } from '../../support/host.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
-import { untilOnHost, workloadNamespace } from '../../support/syncer.js';
+import { patchCluster, untilOnHost, workloadNamespace } from '../../support/syncer.js';
 import { createTenant, podsOf } from '../../support/tenant.js';
 import { expectKept, writeDuring } from '../../support/writer.js';
 
@@ -37,6 +39,8 @@ test("draining a host node needs no force, and keeps a tenant's budget and etcd'
   });
   const before = await space.untilPods('web', 2).finally(() => kubectl(['uncordon', ...others]));
   expect(before.map(({ spec }) => spec?.nodeName)).toEqual([node, node]);
+  // It tolerates everything, and must not come straight back.
+  await space.create(DAEMON_SETS, 'agent', { spec: replicated('agent', { tolerations: [{ operator: 'Exists' }] }) });
   const budget = await space.create(core.DISRUPTION_BUDGETS, 'web', {
     spec: { maxUnavailable: 1, selector: { matchLabels: { app: 'web' } } },
   });
@@ -49,7 +53,7 @@ test("draining a host node needs no force, and keeps a tenant's budget and etcd'
 
   const selection = {
     namespace: await workloadNamespace(tenant),
-    labelSelector: `nested.cluster.x-k8s.io/namespace=${space.name}`,
+    labelSelector: `${hostKey('app')}=web`,
   };
   const ready = new Set<number>();
   const writes = await writeDuring(
@@ -64,9 +68,26 @@ test("draining a host node needs no force, and keeps a tenant's budget and etcd'
         ready.add((await host.list(core.PODS, selection)).filter(isReady).length);
       await drained;
       expect((await space.untilPods('web', 2)).map(({ spec }) => spec?.nodeName)).not.toContain(node);
+      expect(await host.list(core.PODS, { fieldSelector: `spec.nodeName=${node}` })).toEqual([]);
     },
   ).finally(() => kubectl(['uncordon', node]));
   expect(Math.min(...ready)).toBe(1);
   await expectKept(tenant, writes);
   await untilMembers(tenant, 3);
+});
+
+test("a host node's taint holds until the tenant may tolerate it", async () => {
+  const tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
+  const space = await spaceIn(tenant);
+  await kubectl(['taint', 'node', 'node-3', 'reserved=yes:NoSchedule']);
+  try {
+    const pod = await space.createPod('keen', { ...onNode('node-3'), tolerations: [{ operator: 'Exists' }] });
+    await space.untilEvent(pod, 'NotAllowed', /reserved.*spec\.pods\.allowedTaints/);
+    await space.untilEvent(pod, 'FailedScheduling', /untolerated taint/);
+    await allow(tenant.namespace, { taints: ['reserved'] });
+    await patchCluster(tenant, { pods: { allowedTaints: ['reserved'] } });
+    await space.untilPods('keen', 1);
+  } finally {
+    await kubectl(['taint', 'node', 'node-3', 'reserved-']);
+  }
 });

@@ -26,7 +26,7 @@ const syncerLife = async () =>
   (await syncerPods()).map(({ metadata, status }) => [metadata.uid, status?.containerStatuses?.[0]?.restartCount]);
 
 beforeAll(async () => {
-  await capMemory('512Mi');
+  await capMemory('768Mi');
   const create = async () => createTenant({ namespace: await newNamespace(), name: 'demo' });
   const tenants = await Promise.all([create(), create()]);
   [noisy] = tenants;
@@ -35,13 +35,15 @@ beforeAll(async () => {
 
 test("a tenant that stores more than the syncer's whole memory stops alone", async () => {
   const before = await syncerLife();
-  const data = { value: 'x'.repeat(1_000_000) };
-  for (let index = 0; index < 550; index++)
-    await loud.create(core.CONFIG_MAPS, `large-${index}`, { metadata: { labels: { large: 'yes' } }, data });
-  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncStopped', message: /128 MiB/ });
+  // Many small fields, which cost far more memory than their length: about 3 MiB a ConfigMap.
+  const dataOf = (index: number) =>
+    Object.fromEntries(Array.from({ length: 40_000 }, (_, key) => [`k${index}-${key}`, '']));
+  for (let index = 0; index < 300; index++)
+    await loud.create(core.CONFIG_MAPS, `large-${index}`, { data: dataOf(index) });
+  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncStopped', message: /256 MiB/ });
   // Long enough for the noisy one to be tried again, more than once.
   for (const end = Date.now() + 90_000; Date.now() < end; ) await quiet.remove(core.PODS, await quiet.runPod('steady'));
-  for (let index = 0; index < 550; index++)
+  for (let index = 0; index < 300; index++)
     await noisy.client.delete(core.CONFIG_MAPS, { metadata: loud.at(`large-${index}`) });
   await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
   await loud.runPod('again');

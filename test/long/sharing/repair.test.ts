@@ -27,7 +27,11 @@ beforeAll(async () => {
   tenant = await createReachableTenant({
     namespace,
     name: 'demo',
-    infrastructure: { imports, ingress: { allowedHostnames: ['repair.test'] } },
+    infrastructure: {
+      quota: { defaultRequests: { cpu: '1m' } },
+      imports,
+      ingress: { allowedHostnames: ['repair.test'] },
+    },
   });
   space = await spaceIn(tenant);
   await untilDnsRuns(tenant);
@@ -84,7 +88,7 @@ test('each host object but a pod or a claim comes back when it is deleted, and n
       namespace: tenant.namespace,
       labelSelector: 'app.kubernetes.io/managed-by=capn',
     })),
-    ...(await ours([core.ROLE_BINDINGS, core.QUOTAS], { namespace })),
+    ...(await ours([core.ROLE_BINDINGS, core.QUOTAS, core.LIMIT_RANGES], { namespace })),
     ...(await ours([core.SERVICE_ACCOUNTS], { namespace, fieldSelector: 'metadata.name=capn-workload' })),
   ];
   expect(objects.length).toBeGreaterThan(25);
