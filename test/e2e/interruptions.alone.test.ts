@@ -5,7 +5,15 @@ import { encodeSecretData } from '../../src/kube/secret-data.js';
 import type { Request } from '../../src/kube/transport.js';
 import { createAuthority } from '../../src/pki/certificate.js';
 import { host, scaleManager } from '../support/host.js';
-import { dyingAfter, isWrite, type Life, liveThrough, targetOf, undisturbed } from '../support/interruption.js';
+import {
+  dyingAfter,
+  isWrite,
+  type Life,
+  liveThrough,
+  targetOf,
+  undisturbed,
+  withoutKeyDigest,
+} from '../support/interruption.js';
 import { type Intercept, refusal, runLocalManager, whileManaged } from '../support/manager.js';
 import { useLab } from '../support/suite.js';
 import { applyCluster, deleteCluster, secretOf, untilCondition } from '../support/tenant.js';
@@ -22,7 +30,7 @@ function shapeOf(request: Request): string {
   const body = JSON.stringify(JSON.parse(request.body ?? '{}'), (key, value: unknown) =>
     typeof value === 'object' || key === 'reason' ? value : '',
   );
-  return `${request.method} ${targetOf(request)} ${body}`;
+  return `${request.method} ${targetOf(request)} ${withoutKeyDigest(body)}`;
 }
 
 test.concurrent('a manager that dies after every single write builds and removes the same cluster', async () => {

@@ -16,6 +16,9 @@ export function targetOf({ method, path, body }: Request): string {
   return method === 'POST' ? `${bare}/${(JSON.parse(body ?? '') as KubeObject).metadata.name}` : bare;
 }
 
+/** The file of the encryption keys is named by its contents, which are random. */
+export const withoutKeyDigest = (text: string): string => text.replaceAll(/config-[0-9a-f]{10}\.yaml/g, 'config.yaml');
+
 /** Looks after a namespace until the signal. It sends through `record` each request that it lets through. */
 export type Regime = (namespace: string, record: Intercept, signal: AbortSignal) => Promise<void>;
 
@@ -60,7 +63,9 @@ function inventoryLine(object: KubeObject, machines: readonly string[]): string 
     labels: Object.keys(labels ?? {}).sort(),
     finalizers: finalizers.toSorted(),
     owners: ownerReferences.map(({ kind }) => kind).sort(),
-    keys: Object.keys((object as Secret).data ?? {}).sort(),
+    keys: Object.keys((object as Secret).data ?? {})
+      .map(withoutKeyDigest)
+      .sort(),
   });
 }
 
