@@ -34,8 +34,11 @@ afterAll(() => server?.stop());
 const untyped = ({ apiVersion, kind, plural }: Resource) => resource<Written>(apiVersion, kind, plural);
 const templateOf = ({ apiVersion, kind }: Kind) =>
   resource<Written>(apiVersion, `${kind}Template`, `${kind.toLowerCase()}templates`);
-const create = (kind: Resource, spec?: object) =>
-  server.client.create(untyped(kind), { metadata: { namespace: 'default', name: `object-${++objects}` }, spec });
+const create = (kind: Resource & { clusterWide?: boolean }, spec?: object) =>
+  server.client.create(untyped(kind), {
+    metadata: { namespace: kind.clusterWide ? undefined : 'default', name: `object-${++objects}` },
+    spec,
+  });
 const setStatus = (kind: Kind, { metadata }: Written, value: object) =>
   server.client.patch(untyped(kind), metadata, [{ op: 'add', path: '/status', value }], { subresource: 'status' });
 
@@ -84,7 +87,7 @@ describe.each(REFUSALS)('$field: $fix', (refusal) => {
       // A rule that fails here would stop the manager from reporting, or from taking its finalizer off.
       for (const etcdVolumeSize of ['1Ti', '1Ki', undefined]) {
         const initialization = { controlPlaneInitialized: !!etcdVolumeSize };
-        await setStatus(kind, object, { initialization, etcdVolumeSize });
+        if (kind.status) await setStatus(kind, object, { initialization, etcdVolumeSize });
         await server.client.patch(kind, object.metadata, { metadata: { labels: { size: `a${etcdVolumeSize}` } } });
       }
     });

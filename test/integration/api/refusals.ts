@@ -1,4 +1,5 @@
 import type { Kind } from '../../../src/api/kind.js';
+import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../../src/api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
@@ -38,11 +39,21 @@ const LEAST = new Map<Kind, object>([
   [NESTED_BACKUPS, { clusterName: 'demo', storage: IN_S3 }],
   [NESTED_BACKUP_SCHEDULES, { clusterName: 'demo', storage: IN_S3, schedule: '@daily' }],
   [NESTED_RESTORES, { clusterName: 'demo', source: { backupName: 'first' } }],
+  [NESTED_ALLOWANCES, { namespaces: ['team-*'] }],
 ]);
 
 export const leastSpec = (kind: Kind): object => LEAST.get(kind) ?? {};
 
 const PATH = { fix: 'must be a relative path', bad: ['/a', '../a', 'a/../b', 'a//b', 'a b'], good: ['a/b.age'] };
+
+const rangeRefusals = (kind: Kind, ...fields: string[]): Refusal[] =>
+  fields.map((field) => ({
+    kind,
+    field: `spec.${field}[0]`,
+    fix: 'must be a CIDR, such as 192.0.2.0/24',
+    bad: ['192.0.2.1', '192.0.2.0/33'],
+    good: ['192.0.2.0/24', '2001:db8::/32'],
+  }));
 
 /** @param around Makes the spec from a storage. */
 function storageRefusals(kind: Kind, field: string, around: (storage: unknown) => object): Refusal[] {
@@ -365,12 +376,37 @@ export const REFUSALS: readonly Refusal[] = [
       { key: 'pool', operator: 'DoesNotExist' },
     ],
   },
+  ...rangeRefusals(
+    NESTED_CLUSTERS,
+    'services.allowedEndpointRanges',
+    'services.allowedExternalRanges',
+    'network.allowedEgressRanges',
+    'network.allowedIngressRanges',
+  ),
+  ...rangeRefusals(NESTED_ALLOWANCES, 'endpointRanges', 'externalRanges', 'egressRanges'),
   {
     kind: NESTED_CLUSTERS,
-    field: 'spec.services.allowedEndpointRanges[0]',
-    fix: 'must be a CIDR, such as 192.0.2.0/24',
-    bad: ['192.0.2.1', '192.0.2.0/33'],
-    good: ['192.0.2.0/24', '2001:db8::/32'],
+    field: 'spec.ingress.allowedHostnames[0]',
+    fix: 'should match',
+    bad: ['*', 'a*.test', 'A.test'],
+    good: ['*.a.test'],
+  },
+  {
+    kind: NESTED_ALLOWANCES,
+    field: 'spec.annotations[0]',
+    fix: 'should match',
+    bad: ['*a', 'a b'],
+    good: ['*', 'a.test/*'],
+  },
+  {
+    kind: NESTED_ALLOWANCES,
+    field: 'spec.customResources[0].references[0]',
+    fix: 'only a Secret can be madeByHost',
+    spec: (kind) => ({
+      customResources: [{ name: 'as.b.test', references: [{ path: 'spec.a[].b', kind, madeByHost: true }] }],
+    }),
+    bad: ['Service'],
+    good: ['Secret'],
   },
   { kind: NESTED_CLUSTERS, field: 'spec.storage.allowedClasses[0]', fix: 'should match', bad: ['a b'], good: ['fast'] },
   { kind: NESTED_CLUSTERS, field: 'spec.dns.image', fix: 'should match', bad: ['a b'], good: ['example.com/dns:1'] },
