@@ -15,8 +15,6 @@ spec:
     singular: nestedallowance
     shortNames:
       - nallow
-    categories:
-      - cluster-api
   versions:
     - name: v1beta2
       served: true

@@ -56,7 +56,8 @@ function definition(
         plural,
         singular: kind.toLowerCase(),
         shortNames: [shortName],
-        categories: ['cluster-api'],
+        // A command on the category in one namespace would also take every cluster-wide object.
+        categories: names.clusterWide ? undefined : ['cluster-api'],
       },
       versions: [{ name: API_VERSION, served: true, storage: true, ...version }],
     },

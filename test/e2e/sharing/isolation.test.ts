@@ -60,7 +60,12 @@ async function unguardedSpace(tenant: Tenant): Promise<Space> {
 beforeAll(async () => {
   await run('ip', ['address', 'replace', `${LINK_LOCAL}/32`, 'dev', 'lo']);
   await once(mock.server.listen(0, LINK_LOCAL), 'listening');
-  const create = async () => createTenant({ namespace: await newNamespace(), name: 'demo' });
+  const create = async () => {
+    const namespace = await newNamespace();
+    // Only the provider's own policies may stand around etcd.
+    await host.delete(core.NETWORK_POLICIES, { metadata: { namespace, name: 'tests' } });
+    return createTenant({ namespace, name: 'demo' });
+  };
   [ours, theirs] = await Promise.all([create(), create()]);
   [space, theirSpace, hostSpace] = await Promise.all([unguardedSpace(ours), spaceIn(theirs), plainHost.namespace()]);
   const service = await theirSpace.create(core.SERVICES, 'web', { spec: serviceSpec('web') });
