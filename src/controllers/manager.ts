@@ -22,6 +22,8 @@ import { tenantConditions } from './tenant-conditions.js';
 import { tenantTimes } from './tenant-times.js';
 
 const NAME = 'capn-manager';
+// Twice the usual: tenants that start on its node can keep it from the CPU for ten seconds.
+const LEASE_SECONDS = 30;
 
 export interface ManagerOptions extends ProcessOptions {
   readonly settings: Settings;
@@ -33,7 +35,9 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
   const { host, connect } = clientsOf(options, NAME, 5000);
   const caches = createCaches(host, settings, log);
   const context = { host, caches, connect, record: eventRecorder(host, NAME, now, log), settings, now, log };
-  const lease = settings.leaderElect ? { namespace: settings.providerNamespace, name: leaseName(settings) } : undefined;
+  const lease = settings.leaderElect
+    ? { namespace: settings.providerNamespace, name: leaseName(settings), seconds: LEASE_SECONDS }
+    : undefined;
   try {
     await withInformers(Object.values(caches), signal, () => {
       // Not before the caches are filled: a control plane that has yet to be listed would read as unavailable.

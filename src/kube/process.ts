@@ -35,7 +35,7 @@ export function clientsOf(
 export async function leadWhenElected(
   { metrics, now, log }: ProcessOptions,
   client: Client,
-  lease: ObjectName | undefined,
+  lease: (ObjectName & { readonly seconds?: number }) | undefined,
   signal: AbortSignal,
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
@@ -44,6 +44,8 @@ export async function leadWhenElected(
     return work(term).finally(() => metrics.leading.set(0));
   };
   if (!lease) return lead(signal);
-  const election = new LeaderElection({ client, lease, identity: `${hostname()}_${randomUUID()}`, now, log });
+  const { seconds: leaseSeconds, ...name } = lease;
+  const identity = `${hostname()}_${randomUUID()}`;
+  const election = new LeaderElection({ client, lease: name, leaseSeconds, identity, now, log });
   if ((await election.run(signal, lead)) === 'lost') throw new Error('lost the leader Lease');
 }
