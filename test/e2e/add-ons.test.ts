@@ -126,7 +126,7 @@ test("the manual's example arrives, and a node agent beside it is refused with i
     const agents = await tenant.client.list(PODS, { ...metadata, labelSelector: 'app=kube-proxy' });
     expect(agents.map(({ status }) => status?.phase)).toEqual(['Pending']);
     expect(JSON.stringify(agents[0]?.status)).toMatch(
-      /NotSupported.*hostNetwork is refused|hostNetwork is refused.*NotSupported/,
+      /NotAllowed.*hostNetwork is refused|hostNetwork is refused.*NotAllowed/,
     );
   }, 120);
   await untilDnsRuns(tenant);
