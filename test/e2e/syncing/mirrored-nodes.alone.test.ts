@@ -143,7 +143,7 @@ test("a tenant's own default class maps to the host's of that name, with mirrori
   await patchCluster(cluster, { storage: { allowedClasses: ['standard'] } });
   await eventually(async () => expect(await tenant.client.get(core.STORAGE_CLASSES, { name: other })).toBeUndefined());
   const claim = await space.create(core.CLAIMS, 'other', { spec: claimSpec({ storageClassName: other }) });
-  await space.untilEvent(claim, 'NotSupported', /spec\.storage\.allowedClasses/);
+  await space.untilEvent(claim, 'NotAllowed', /spec\.storage\.allowedClasses/);
   await host.delete(core.STORAGE_CLASSES, { metadata: { name: other } });
   expect(await syncerErrors(cluster)).toEqual([]);
 });
