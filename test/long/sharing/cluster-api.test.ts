@@ -34,7 +34,7 @@ test('Cluster API core runs unmodified in a fenced tenant, with its webhooks and
     kind: 'OtherCluster',
     name: 'inner',
   };
-  await eventually(() => tenant.client.create(OLD_CLUSTERS, { metadata, spec: { paused: true, infrastructureRef } }));
+  await eventually(() => tenant.client.apply(OLD_CLUSTERS, { metadata, spec: { paused: true, infrastructureRef } }));
   await eventually(async () =>
     expect(await read(CLUSTERS, metadata, tenant.client)).toMatchObject({
       metadata: { finalizers: ['cluster.cluster.x-k8s.io'] },
