@@ -19,7 +19,8 @@ export function sizeOf(value: unknown): number {
   if (typeof value === 'string') return value.length;
   if (typeof value !== 'object' || value === null) return 0;
   let size = 0;
-  for (const [key, inner] of Object.entries(value)) size += ENTRY_BYTES + key.length + sizeOf(inner);
+  for (const key of Object.keys(value))
+    size += ENTRY_BYTES + key.length + sizeOf((value as Record<string, unknown>)[key]);
   return size;
 }
 

@@ -42,6 +42,8 @@ const THROTTLED_TRIES = 5;
 
 // Room for the largest object that an API server stores, with every character escaped.
 const LONGEST_ANSWER = 16 << 20;
+// Nothing else runs while a page is parsed.
+const LONGEST_PAGE = 4 << 20;
 
 class TooLong extends Error {
   constructor() {
@@ -49,11 +51,11 @@ class TooLong extends Error {
   }
 }
 
-async function readAll(response: Response): Promise<string> {
+async function readAll(response: Response, longest = LONGEST_ANSWER): Promise<string> {
   let text = '';
   for await (const chunk of response.body) {
     text += chunk;
-    if (text.length > LONGEST_ANSWER) throw new TooLong();
+    if (text.length > longest) throw new TooLong();
   }
   return text;
 }
@@ -133,9 +135,12 @@ export class Client {
     let limit = options.pageSize ?? 500;
     const next = async (): Promise<Page<T>> => {
       try {
-        return await this.#json(
+        const request = this.#collection(resource, options, { limit, continue: token });
+        return await this.#read(
           `list ${resource.plural}`,
-          this.#collection(resource, options, { limit, continue: token }),
+          request,
+          parseJson<Page<T>>,
+          limit > 1 ? LONGEST_PAGE : undefined,
         );
       } catch (error) {
         if (limit === 1 || !((error as Error).cause instanceof TooLong)) throw error;
@@ -254,9 +259,9 @@ export class Client {
     return this.#read(action, request, parseJson<T>);
   }
 
-  async #read<T>(action: string, request: Request, parse: (text: string) => T): Promise<T> {
+  async #read<T>(action: string, request: Request, parse: (text: string) => T, longest?: number): Promise<T> {
     try {
-      return parse(await readAll(await this.#send(action, request)));
+      return parse(await readAll(await this.#send(action, request), longest));
     } catch (error) {
       throw failure(action, error);
     }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 
 export type Clock = () => Date;
 
@@ -24,6 +25,18 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
   });
   clearTimeout(timer);
   stopListening?.();
+}
+
+const TURN_MILLISECONDS = 10;
+
+/** For a loop that may never have to wait for anything. Awaiting the function lets timers and other work in now and then. */
+export function turnTaker(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < TURN_MILLISECONDS) return;
+    await setImmediate();
+    since = performance.now();
+  };
 }
 
 export function aborted(signal: AbortSignal): Promise<void> {

@@ -1,6 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { aborted, backoff } from './clock.js';
+import { aborted, backoff, turnTaker } from './clock.js';
 import { isAbsent, isConflict, messageOf } from './errors.js';
 import type { Informer } from './informer.js';
 import { type KubeObject, keyOf, type ObjectName, parseKey } from './objects.js';
@@ -28,8 +27,6 @@ export interface ControllerOptions {
 }
 
 const GROUP_MILLISECONDS = 50;
-// Reconciles that find nothing to do never wait for anything, and would keep all other work out.
-const TURN_MILLISECONDS = 10;
 
 /** Runs a reconciler for each key that its informers report, until stopped. */
 export class Controller {
@@ -100,16 +97,13 @@ export class Controller {
   }
 
   async #work(signal: AbortSignal): Promise<void> {
-    let yielded = performance.now();
+    const takeTurns = turnTaker();
     for (let key = await this.#queue.take(); key !== undefined && !signal.aborted; key = await this.#queue.take()) {
       const started = performance.now();
       const outcome = await this.#reconcile(key, signal);
       this.#options.observe?.(outcome, (performance.now() - started) / 1000);
       this.#queue.finish(key);
-      if (performance.now() - yielded > TURN_MILLISECONDS) {
-        await setImmediate();
-        yielded = performance.now();
-      }
+      await takeTurns();
     }
   }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { type CacheBudget, NO_USAGE, plus, sizeOf, type Usage } from './cache-budget.js';
 import type { Client, ListOptions } from './client.js';
-import { backoff, sleep } from './clock.js';
+import { backoff, sleep, turnTaker } from './clock.js';
 import { ApiError, hasCode, messageOf } from './errors.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
 import { type Indexer, Store } from './store.js';
@@ -34,6 +34,7 @@ export class Informer<T extends KubeObject> {
   #position: bigint | undefined;
   #listDue = true;
   #usage = NO_USAGE;
+  readonly #takeTurns = turnTaker();
   readonly #sizes = new WeakMap<T, number>();
   #writtenWhileListing: T[] | undefined;
 
@@ -113,6 +114,7 @@ export class Informer<T extends KubeObject> {
         for (const item of page.items.map((whole) => this.#trim(whole))) {
           usage = plus(usage, this.#usageOf(item));
           listed.set(keyOf(item.metadata), item);
+          await this.#takeTurns();
         }
         // The list is about to replace what is cached, so the two are not added up.
         this.#options.budget?.claim(this, usage);
@@ -150,6 +152,7 @@ export class Informer<T extends KubeObject> {
       } else if (type !== 'BOOKMARK') {
         this.#advance(object);
       }
+      await this.#takeTurns();
     }
   }
 

@@ -250,9 +250,9 @@ describe('a budget', () => {
 });
 
 test('a list of large objects comes in smaller pages, and whole', async () => {
-  for (let index = 0; index < 20; index++) await given.configMap(`large-${index}`, { value: 'x'.repeat(1_000_000) });
+  for (let index = 0; index < 10; index++) await given.configMap(`large-${index}`, { value: 'x'.repeat(500_000) });
   const sizes = [];
   for await (const { items } of given.connect().pages(CONFIG_MAPS, { namespace: given.namespace }))
     sizes.push(items.length);
-  expect(sizes).toEqual([8, 8, 4]);
+  expect(sizes).toEqual([8, 2]);
 });
