@@ -4,6 +4,7 @@ import { aborted } from './clock.js';
 interface Runnable {
   readonly synced: Promise<void>;
   run(signal: AbortSignal): Promise<void>;
+  discard(): void;
 }
 
 /** Runs `work` once the informers are filled, unless the signal comes first. They run until `work` has ended. */
@@ -21,5 +22,7 @@ export async function withInformers(
   } finally {
     watching.abort();
     await Promise.all(runs);
+    // One stray reference, such as an error's stack, would keep all that they hold.
+    for (const informer of informers) informer.discard();
   }
 }

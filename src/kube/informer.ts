@@ -27,7 +27,7 @@ export class Informer<T extends KubeObject> {
   readonly synced: Promise<void>;
   readonly #client: Client;
   readonly #options: InformerOptions<T>;
-  readonly #store: Store<T>;
+  #store: Store<T>;
   readonly #listeners = new Set<Listener<T>>();
   #markSynced: () => void = () => undefined;
   /** How far the watch has come; undefined before the first list. */
@@ -101,6 +101,11 @@ export class Informer<T extends KubeObject> {
       failures = performance.now() - started > 5000 ? 0 : failures + 1;
       if (failures > 0) await sleep(backoff(failures, 50, 5000), signal);
     }
+  }
+
+  /** Frees the cache of an informer that has stopped, and tells no listener. */
+  discard(): void {
+    this.#store = new Store(this.#options.indexes);
   }
 
   async #relist(signal: AbortSignal): Promise<void> {

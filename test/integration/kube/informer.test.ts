@@ -2,6 +2,8 @@ import { describe, expect, test } from '@jest/globals';
 import { CacheBudget } from '../../../src/kube/cache-budget.js';
 import { aborted } from '../../../src/kube/clock.js';
 import { Controller, DONE } from '../../../src/kube/controller.js';
+import { withInformers } from '../../../src/kube/informer-group.js';
+import { Informer } from '../../../src/kube/informer.js';
 import { CONFIG_MAPS, SECRETS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { startApiServer } from '../../support/api-server.js';
@@ -255,4 +257,11 @@ test('a list of large objects comes in smaller pages, and whole', async () => {
   for await (const { items } of given.connect().pages(CONFIG_MAPS, { namespace: given.namespace }))
     sizes.push(items.length);
   expect(sizes).toEqual([8, 2]);
+});
+
+test('a group that has ended holds nothing, though its informer is still referred to', async () => {
+  await given.configMap('a');
+  const informer = new Informer(given.connect(), CONFIG_MAPS, { namespace: given.namespace, log: given.log });
+  await withInformers([informer], given.stopper.signal, async () => expect(namesOf(informer.list())).toEqual(['a']));
+  expect(informer.list()).toEqual([]);
 });
