@@ -9,14 +9,15 @@ import { useLab } from '../../support/suite.js';
 import { onHost, patchCluster, syncerPods } from '../../support/syncer.js';
 import { createTenant, type Tenant, untilCondition } from '../../support/tenant.js';
 
-async function capMemory(amount: string): Promise<void> {
+async function capMemory(memory: string | null): Promise<void> {
   const target = ['--namespace=capn-system', 'deployment/capn-syncer'];
-  await kubectl(['set', 'resources', ...target, `--limits=memory=${amount}`]);
+  const containers = [{ name: 'syncer', resources: { limits: { memory } } }];
+  await kubectl(['patch', ...target, '--patch', JSON.stringify({ spec: { template: { spec: { containers } } } })]);
   await kubectl(['rollout', 'status', ...target, '--timeout=180s']);
   await eventually(async () => expect(await syncerPods()).toHaveLength(1));
 }
 
-afterAll(() => capMemory('0'));
+afterAll(() => capMemory(null));
 const newNamespace = useLab('limits');
 let noisy: Tenant;
 let loud: Space;
