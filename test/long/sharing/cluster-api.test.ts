@@ -29,16 +29,12 @@ test('Cluster API core runs unmodified in a fenced tenant, with its webhooks and
   ]);
 
   const metadata = { namespace: 'default', name: 'inner' };
-  const infrastructureRef = {
-    apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
-    kind: 'OtherCluster',
-    name: 'inner',
-  };
-  await eventually(() => tenant.client.apply(OLD_CLUSTERS, { metadata, spec: { paused: true, infrastructureRef } }));
+  const topology = { class: 'other', version: 'v1.34.3' };
+  await eventually(() => tenant.client.apply(OLD_CLUSTERS, { metadata, spec: { paused: true, topology } }));
   await eventually(async () =>
     expect(await read(CLUSTERS, metadata, tenant.client)).toMatchObject({
       metadata: { finalizers: ['cluster.cluster.x-k8s.io'] },
-      spec: { infrastructureRef: { apiGroup: 'infrastructure.cluster.x-k8s.io' } },
+      spec: { topology: { classRef: { name: 'other' } } },
       status: { conditions: expect.arrayContaining([expect.objectContaining({ type: 'Paused', status: 'True' })]) },
     }),
   );
