@@ -31,11 +31,17 @@ test('Cluster API core runs unmodified in a fenced tenant, with its webhooks and
   const metadata = { namespace: 'default', name: 'inner' };
   const topology = { class: 'other', version: 'v1.34.3' };
   await eventually(() => tenant.client.apply(OLD_CLUSTERS, { metadata, spec: { paused: true, topology } }));
+  expect(await read(CLUSTERS, metadata, tenant.client)).toMatchObject({
+    spec: { topology: { classRef: { name: 'other' } } },
+  });
+
+  const plain = { namespace: 'default', name: 'plain' };
+  const infrastructureRef = { apiGroup: 'infrastructure.cluster.x-k8s.io', kind: 'OtherCluster', name: 'plain' };
+  await tenant.client.create(CLUSTERS, { metadata: plain, spec: { infrastructureRef } });
   await eventually(async () =>
-    expect(await read(CLUSTERS, metadata, tenant.client)).toMatchObject({
+    expect(await read(CLUSTERS, plain, tenant.client)).toMatchObject({
       metadata: { finalizers: ['cluster.cluster.x-k8s.io'] },
-      spec: { topology: { classRef: { name: 'other' } } },
-      status: { conditions: expect.arrayContaining([expect.objectContaining({ type: 'Paused', status: 'True' })]) },
+      status: { conditions: expect.arrayContaining([expect.objectContaining({ type: 'Paused', status: 'False' })]) },
     }),
   );
   const invalid = { spec: { clusterNetwork: { pods: { cidrBlocks: ['nonsense'] } } } };
