@@ -66,7 +66,11 @@ test('a watch resumes from a bookmark', async () => {
   });
   await given.inform(client, CONFIG_MAPS, { labelSelector: 'matches=nothing' }).synced;
   const { metadata } = await given.configMap('unseen');
-  await eventually(() => expect(positions.at(-1)).toBeGreaterThanOrEqual(Number(metadata.resourceVersion)));
+  await eventually(async () => {
+    // The server sends no bookmark for a write that came before the watch opened, until there is a later one.
+    await setValue('unseen', String(performance.now()));
+    expect(positions.at(-1)).toBeGreaterThanOrEqual(Number(metadata.resourceVersion));
+  });
   expect(given.logged).toEqual([]);
 });
 
