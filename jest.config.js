@@ -13,7 +13,7 @@ export default {
   // Only a ceiling: every wait in a test has its own, shorter deadline and says what it waited for.
   testTimeout: 1_200_000,
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{src,hack}/**/*.test.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{src,hack,bench}/**/*.test.ts'] },
     { ...shared, displayName: 'integration', testMatch: ['<rootDir>/test/integration/**/*.test.ts'] },
     { ...onHost, displayName: 'e2e', testMatch: ['<rootDir>/test/e2e/**/*.test.ts'] },
     { ...onHost, displayName: 'host', testMatch: [`<rootDir>/test/e2e/${PORTABLE}.test.ts`] },

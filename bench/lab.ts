@@ -7,10 +7,14 @@ import { messageOf } from '../src/kube/errors.js';
 import { NAMESPACES, SERVICE_ACCOUNTS } from '../src/kube/resources.js';
 import { Http2Transport } from '../src/kube/transport.js';
 
-const PATIENCE_SECONDS = 240;
+const PATIENCE_SECONDS = 600;
 
 /** The first value that the check gives. An error counts as not yet. */
-export async function until<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T> {
+export async function until<T>(
+  what: string,
+  check: () => Promise<T | undefined | false> | T | undefined | false,
+  pauseMilliseconds = 100,
+): Promise<T> {
   const deadline = performance.now() + PATIENCE_SECONDS * 1000;
   let cause = '';
   while (performance.now() < deadline) {
@@ -20,7 +24,7 @@ export async function until<T>(what: string, check: () => Promise<T | undefined 
     } catch (error) {
       cause = `: ${messageOf(error)}`;
     }
-    await sleep(100);
+    await sleep(pauseMilliseconds);
   }
   throw new Error(`waited ${PATIENCE_SECONDS} s for ${what}${cause}`);
 }
@@ -29,6 +33,22 @@ export function stopwatch(): () => number {
   const start = performance.now();
   return () => (performance.now() - start) / 1000;
 }
+
+/** Visits each item, so many at a time. */
+export async function inParallel<T>(
+  items: readonly T[],
+  workers: number,
+  visit: (item: T) => Promise<unknown>,
+): Promise<void> {
+  const queue = items.values();
+  const work = async (): Promise<void> => {
+    for (const item of queue) await visit(item);
+  };
+  await Promise.all(Array.from({ length: workers }, work));
+}
+
+export const numbered = (prefix: string, count: number): string[] =>
+  Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
 
 export function apply(namespace: string, manifests: string): void {
   execFileSync('kubectl', ['apply', '--namespace', namespace, '-f', '-'], { input: manifests });
@@ -43,7 +63,7 @@ export async function inNamespace<T>(host: Client, use: (namespace: string) => P
     return await use(name);
   } finally {
     await host.delete(NAMESPACES, namespace);
-    await until(`namespace ${name} to go`, async () => !(await host.get(NAMESPACES, { name })));
+    await until(`namespace ${name} to go`, async () => !(await host.get(NAMESPACES, { name })), 1000);
   }
 }
 

@@ -6,31 +6,10 @@ import { loadEndpoint } from '../src/kube/endpoint.js';
 import { messageOf } from '../src/kube/errors.js';
 import { Http2Transport } from '../src/kube/transport.js';
 import type { Figure, Row } from './row.js';
+import { table } from './table.js';
 
 const RESULTS = 'out/bench.json';
 const ROWS = readdirSync(new URL('rows', import.meta.url)).map((file) => file.replace(/\.ts$/, ''));
-
-function median(samples: readonly number[]): number {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
-}
-
-/** Markdown, as in docs/performance.md. */
-function table(figures: readonly Figure[]): string {
-  const lines = figures.map(({ what, unit, samples, floor }) => {
-    const cell = (values: readonly number[]): string => {
-      const range = values.length > 1 ? ` (${Math.min(...values).toFixed(1)}–${Math.max(...values).toFixed(1)})` : '';
-      return `${median(values).toFixed(1)} ${unit}${range}`;
-    };
-    return [what, cell(samples), floor ? cell(floor) : '', floor ? (median(samples) / median(floor)).toFixed(1) : ''];
-  });
-  const head = ['Figure', 'Median (range)', 'Floor', 'Ratio'];
-  const widths = head.map((title, column) => Math.max(title.length, ...lines.map((line) => line[column]?.length ?? 0)));
-  return [head, widths.map((width) => '-'.repeat(width)), ...lines]
-    .map((line) => `| ${line.map((text, column) => text.padEnd(widths[column] ?? 0)).join(' | ')} |`)
-    .join('\n');
-}
 
 async function main(): Promise<void> {
   const { values } = parseArgs({ options: { only: { type: 'string' }, rounds: { type: 'string', default: '3' } } });
@@ -49,18 +28,21 @@ async function main(): Promise<void> {
   };
   const host = new Client(new Http2Transport(loadEndpoint()), 'bench');
   const rows: Record<string, Figure[]> = {};
-  try {
-    for (const name of names) {
-      console.error(`Measuring ${name}`);
-      const { measure } = (await import(`./rows/${name}.js`)) as { measure: Row };
-      rows[name] = await measure({ host, rounds });
-    }
-  } finally {
-    host.close();
-  }
   mkdirSync('out', { recursive: true });
-  writeFileSync(RESULTS, `${JSON.stringify({ date: new Date(), machine, rows }, undefined, 2)}\n`);
-  console.log(`\n${table(Object.values(rows).flat())}\n\nThe samples are in ${RESULTS}`);
+  for (const name of names) {
+    console.error(`Measuring ${name}`);
+    const { measure } = (await import(`./rows/${name}.js`)) as { measure: Row };
+    try {
+      rows[name] = await measure({ host, rounds });
+    } catch (error) {
+      // The other rows take long, and are still worth having.
+      console.error(`error in ${name}: ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+    writeFileSync(RESULTS, `${JSON.stringify({ date: new Date(), machine, rows }, undefined, 2)}\n`);
+  }
+  host.close();
+  console.log(`\n${table(rows)}\n\nThe samples are in ${RESULTS}`);
 }
 
 await main().catch((error: unknown) => {

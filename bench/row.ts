@@ -8,10 +8,14 @@ export interface Bench {
 
 export interface Figure {
   readonly what: string;
-  readonly unit: 's' | 'ms' | 'MiB';
+  readonly unit: 's' | 'ms' | 'MiB' | 'KB' | '';
   readonly samples: readonly number[];
-  /** The same thing done with no provider, in the same run. */
-  readonly floor?: readonly number[];
+  /** What it is compared with, from the same run. */
+  readonly baseline?: readonly number[];
+  /** Default: 50. */
+  readonly percentile?: number;
+  /** The most that it should be: in its unit, or as a multiple of the baseline. */
+  readonly goal?: { readonly amount: number } | { readonly ratio: number };
 }
 
 /** What each file in `rows/` exports as `measure`. It leaves the lab as it found it. */

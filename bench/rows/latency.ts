@@ -1,49 +1,74 @@
-import { pino } from 'pino';
-import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
-import { Client } from '../../src/kube/client.js';
-import { sleep } from '../../src/kube/clock.js';
-import { Informer } from '../../src/kube/informer.js';
-import { withInformers } from '../../src/kube/informer-group.js';
-import { DEPLOYMENTS, PODS } from '../../src/kube/resources.js';
-import { Http2Transport } from '../../src/kube/transport.js';
-import { hostName } from '../../src/syncer/naming.js';
-import { apply, inNamespace, stopwatch, until } from '../lab.js';
-import type { Row } from '../row.js';
-import { tenantEndpoint, tenantManifests } from '../tenant.js';
+import type { Client } from '../../src/kube/client.js';
+import type { Informer } from '../../src/kube/informer.js';
+import { PODS, type Pod } from '../../src/kube/resources.js';
+import { hostKey } from '../../src/syncer/naming.js';
+import { numbered } from '../lab.js';
+import { gatedPod, nameOnHost, timeWrite, watchingPods } from '../pods.js';
+import type { Figure, Row } from '../row.js';
+import { type Tenant, withTenant } from '../tenant.js';
 
 const PODS_A_ROUND = 100;
-// Gated, so that no container's start competes with what is measured.
-const spec = { containers: [{ name: 'main', image: 'busybox:1' }], schedulingGates: [{ name: 'example.com/bench' }] };
+
+type Timings = Record<'label' | 'status' | 'pod', { samples: number[]; baseline: number[] }>;
+
+/** Each write is timed through the syncer, and then made directly on the side where it has to arrive. */
+async function timePod(
+  host: Client,
+  { api, workloadNamespace }: Tenant,
+  { onHost, inTenant }: Record<'onHost' | 'inTenant', Informer<Pod>>,
+  name: string,
+  { label, status, pod }: Timings,
+): Promise<void> {
+  const own = { namespace: 'default', name };
+  const twin = { namespace: workloadNamespace, name: nameOnHost(name) };
+  const plain = { namespace: workloadNamespace, name };
+  const time = (
+    write: () => Promise<Pod>,
+    seenIn: Informer<Pod>,
+    target: string,
+    holds: (pod: Pod) => boolean = () => true,
+  ): ReturnType<typeof timeWrite> => timeWrite(write, seenIn, (one) => one.metadata.name === target && holds(one));
+
+  pod.samples.push((await time(() => api.create(PODS, gatedPod('default', name)), onHost, twin.name)).fromAnswer);
+  pod.baseline.push((await time(() => host.create(PODS, gatedPod(workloadNamespace, name)), onHost, name)).fromRequest);
+
+  const marked = { metadata: { labels: { mark: 'set' } } };
+  const has =
+    (key: string) =>
+    ({ metadata }: Pod): boolean =>
+      !!metadata.labels?.[key];
+  label.samples.push(
+    (await time(() => api.patch(PODS, own, marked), onHost, twin.name, has(hostKey('mark')))).fromAnswer,
+  );
+  label.baseline.push((await time(() => host.patch(PODS, plain, marked), onHost, name, has('mark'))).fromRequest);
+
+  const tell = (client: Client, target: Pod['metadata'], message: string) => (): Promise<Pod> =>
+    client.patch(PODS, target, { status: { message } }, { subresource: 'status' });
+  const says =
+    (message: string) =>
+    (one: Pod): boolean =>
+      one.status?.message === message;
+  status.samples.push((await time(tell(host, twin, 'synced'), inTenant, name, says('synced'))).fromAnswer);
+  status.baseline.push((await time(tell(api, own, 'direct'), inTenant, name, says('direct'))).fromRequest);
+}
 
 export const measure: Row = ({ host, rounds }) =>
-  inNamespace(host, async (namespace) => {
-    apply(namespace, tenantManifests(namespace, 'tenant'));
-    const tenant = new Client(new Http2Transport(await tenantEndpoint(host, namespace, 'tenant')), 'bench');
-    const dns = { namespace: 'kube-system', name: 'coredns' };
-    await until('CoreDNS', async () => !!(await tenant.get(DEPLOYMENTS, dns))?.status?.availableReplicas);
-    const workloads = (await host.get(NESTED_CLUSTERS, { namespace, name: 'tenant' }))?.status?.workloadNamespace;
-    const pods = new Informer(host, PODS, { namespace: workloads, log: pino({ level: 'error' }) });
-
-    const time = async (nameOnHost: string, create: () => Promise<unknown>): Promise<number> => {
-      await sleep(50);
-      const elapsed = stopwatch();
-      let seconds: number | undefined;
-      const stop = pods.onChange(({ metadata }) => {
-        if (metadata.name === nameOnHost) seconds ??= elapsed();
-      });
-      await create();
-      return 1000 * (await until(`pod ${nameOnHost}`, () => Promise.resolve(seconds)).finally(stop));
-    };
-    const samples: number[] = [];
-    const floor: number[] = [];
-    await withInformers([pods], new AbortController().signal, async () => {
-      for (let index = 0; index < rounds * PODS_A_ROUND; index++) {
-        const metadata = { namespace: 'default', name: `pod-${index}` };
-        samples.push(await time(hostName(metadata), () => tenant.create(PODS, { metadata, spec })));
-        floor.push(
-          await time(metadata.name, () => host.create(PODS, { metadata: { ...metadata, namespace: workloads }, spec })),
-        );
-      }
-    }).finally(() => tenant.close());
-    return [{ what: 'A tenant pod until its host pod', unit: 'ms', samples, floor }];
+  withTenant(host, async (tenant) => {
+    const none = (): Timings['pod'] => ({ samples: [], baseline: [] });
+    const timings = { label: none(), status: none(), pod: none() };
+    await watchingPods(host, tenant.workloadNamespace, (onHost) =>
+      watchingPods(tenant.api, 'default', async (inTenant) => {
+        for (const name of numbered('pod', rounds * PODS_A_ROUND))
+          await timePod(host, tenant, { onHost, inTenant }, name, timings);
+      }),
+    );
+    const figures = (what: string, timing: Timings['pod']): Figure[] => [
+      { what: `${what}, p50`, unit: 'ms', ...timing, goal: { amount: 10 } },
+      { what: `${what}, p99`, unit: 'ms', ...timing, percentile: 99, goal: { amount: 100 } },
+    ];
+    return [
+      ...figures("A pod's change to the host", timings.label),
+      ...figures('Its status back', timings.status),
+      ...figures('A new pod, after its token', timings.pod),
+    ];
   });

@@ -1,33 +1,48 @@
-import { CLUSTERS } from '../../src/api/cluster-api.js';
-import type { Client } from '../../src/kube/client.js';
-import { sleep } from '../../src/kube/clock.js';
-import { conditionHolds } from '../../src/kube/conditions.js';
-import { PODS } from '../../src/kube/resources.js';
-import { apply, inNamespace, until } from '../lab.js';
+import { timeFloor } from '../floor.js';
+import { apply, inNamespace, numbered } from '../lab.js';
 import type { Row } from '../row.js';
-import { tenantManifests } from '../tenant.js';
+import { running, tenantManifests, withTenant } from '../tenant.js';
+import { containerMemory, memoryOf, restart, SYNCER, settle } from '../usage.js';
 
-const SETTLING_SECONDS = 45;
+const FURTHER = 10;
 
-interface Summary {
-  readonly pods: { podRef: { uid: string }; containers?: { name: string; memory?: { rssBytes?: number } }[] }[];
-}
+const sum = (sizes: Record<string, number>): number => Object.values(sizes).reduce((a, b) => a + b, 0);
 
-async function managerMiB(host: Client): Promise<number> {
-  const labelSelector = 'app.kubernetes.io/name=capn-controller-manager';
-  const [pod] = await host.list(PODS, { namespace: 'capn-system', labelSelector });
-  const summary = JSON.parse(await host.text(`/api/v1/nodes/${pod?.spec?.nodeName}/proxy/stats/summary`)) as Summary;
-  const { containers } = summary.pods.find(({ podRef }) => podRef.uid === pod?.metadata.uid) ?? {};
-  return (containers?.find(({ name }) => name === 'manager')?.memory?.rssBytes ?? 0) / 2 ** 20;
-}
-
-export const measure: Row = ({ host }) =>
-  inNamespace(host, async (namespace) => {
-    apply(namespace, tenantManifests(namespace, 'tenant', 3));
-    await until('an available Cluster', async () =>
-      conditionHolds(await host.get(CLUSTERS, { namespace, name: 'tenant' }), 'Available'),
-    );
-    await sleep(SETTLING_SECONDS * 1000);
-    const samples = [await until("the manager in the kubelet's summary", () => managerMiB(host))];
-    return [{ what: "The manager's memory, with one tenant", unit: 'MiB', samples }];
+export const measure: Row = async ({ host }) => {
+  await restart(SYNCER);
+  return withTenant(host, async ({ namespace, workloadNamespace }) => {
+    const { floor, parts, alone } = await inNamespace(host, async (beside) => {
+      await timeFloor(host, beside);
+      await settle();
+      return {
+        floor: await containerMemory(host, beside),
+        parts: { ...(await containerMemory(host, namespace)), ...(await containerMemory(host, workloadNamespace)) },
+        alone: await memoryOf(host, SYNCER),
+      };
+    });
+    const names = numbered('further', FURTHER);
+    for (const name of names) apply(namespace, tenantManifests(namespace, name));
+    for (const name of names) (await running(host, namespace, name)).api.close();
+    await settle();
+    const share = ((await memoryOf(host, SYNCER)) - alone) / FURTHER;
+    return [
+      {
+        what: 'An idle tenant, with CoreDNS and its share of the syncer',
+        unit: 'MiB',
+        samples: [sum(parts) + share],
+        baseline: [sum(floor)],
+        goal: { ratio: 0.9 },
+      },
+      ...Object.entries(parts)
+        .sort()
+        .map(([name, size]) => ({
+          what: `Of that, ${name}`,
+          unit: 'MiB' as const,
+          samples: [size],
+          baseline: floor[name] ? [floor[name]] : undefined,
+        })),
+      { what: 'The syncer, with one tenant', unit: 'MiB', samples: [alone] },
+      { what: 'Each further idle tenant in the syncer', unit: 'MiB', samples: [share], goal: { amount: 5 } },
+    ];
   });
+};

@@ -1,8 +1,11 @@
-import type { Client } from '../../src/kube/client.js';
+import { Client } from '../../src/kube/client.js';
+import { conditionHolds } from '../../src/kube/conditions.js';
+import { CONFIG_MAPS, PODS } from '../../src/kube/resources.js';
+import { Http2Transport } from '../../src/kube/transport.js';
 import { timeFloor } from '../floor.js';
-import { answered, apply, inNamespace, stopwatch } from '../lab.js';
+import { answered, apply, inNamespace, stopwatch, until } from '../lab.js';
 import type { Row } from '../row.js';
-import { tenantEndpoint, tenantManifests } from '../tenant.js';
+import { available, tenantEndpoint, tenantManifests } from '../tenant.js';
 
 const ADD_ON = `
 apiVersion: v1
@@ -23,7 +26,15 @@ spec:
   resources: [{kind: ConfigMap, name: add-on}]
 `;
 
-async function timeTenant(host: Client, namespace: string): Promise<{ api: number; addOn: number }> {
+const FIRST_POD = {
+  metadata: { namespace: 'default', name: 'first' },
+  spec: {
+    terminationGracePeriodSeconds: 0,
+    containers: [{ name: 'main', image: 'busybox:1', command: ['sleep', '3600'] }],
+  },
+};
+
+async function timeTenant(host: Client, namespace: string): Promise<{ api: number; usable: number }> {
   apply(namespace, ADD_ON);
   const manifests = tenantManifests(namespace, 'tenant');
   const elapsed = stopwatch();
@@ -31,20 +42,37 @@ async function timeTenant(host: Client, namespace: string): Promise<{ api: numbe
   const endpoint = await tenantEndpoint(host, namespace, 'tenant');
   await answered(endpoint, '/readyz');
   const api = elapsed();
-  await answered(endpoint, '/api/v1/namespaces/default/configmaps/add-on');
-  return { api, addOn: elapsed() };
+  const tenant = new Client(new Http2Transport(endpoint), 'bench');
+  await until('the first pod to be accepted', () => tenant.create(PODS, FIRST_POD));
+  await until('the first pod', async () => conditionHolds(await tenant.get(PODS, FIRST_POD.metadata), 'Ready'));
+  await until('the add-on', () => tenant.get(CONFIG_MAPS, { namespace: 'default', name: 'add-on' }));
+  await available(host, namespace, 'tenant', 100);
+  tenant.close();
+  return { api, usable: elapsed() };
 }
 
 export const measure: Row = async ({ host, rounds }) => {
-  const floor: number[] = [];
-  const tenants: { api: number; addOn: number }[] = [];
+  const baseline: number[] = [];
+  const tenants: { api: number; usable: number }[] = [];
   // In turns, so that a change in the machine's load falls on both.
   for (let round = 0; round < rounds; round++) {
-    floor.push(await inNamespace(host, (namespace) => timeFloor(host, namespace)));
+    baseline.push(await inNamespace(host, (namespace) => timeFloor(host, namespace)));
     tenants.push(await inNamespace(host, (namespace) => timeTenant(host, namespace)));
   }
   return [
-    { what: 'Apply until the API answers', unit: 's', samples: tenants.map(({ api }) => api), floor },
-    { what: 'Apply until the add-on is applied', unit: 's', samples: tenants.map(({ addOn }) => addOn), floor },
+    {
+      what: 'Apply until the API answers',
+      unit: 's',
+      samples: tenants.map(({ api }) => api),
+      baseline,
+      goal: { ratio: 1.7 },
+    },
+    {
+      what: 'Apply until Available, add-on applied and a first pod Ready',
+      unit: 's',
+      samples: tenants.map(({ usable }) => usable),
+      baseline,
+      goal: { ratio: 2.7 },
+    },
   ];
 };

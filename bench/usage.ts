@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Client } from '../src/kube/client.js';
+import { sleep } from '../src/kube/clock.js';
+import { isDeleting } from '../src/kube/objects.js';
+import { NODES, PODS, type Pod } from '../src/kube/resources.js';
+
+export const MANAGER = 'capn-controller-manager';
+export const SYNCER = 'capn-syncer';
+export const PROVIDER_NAMESPACE = 'capn-system';
+
+type Process = typeof MANAGER | typeof SYNCER;
+
+interface Summary {
+  readonly pods: {
+    podRef: { namespace: string; name: string };
+    containers?: { name: string; memory?: { rssBytes?: number } }[];
+  }[];
+}
+
+/** Time for garbage to be collected, and for the kubelet to look again. */
+export const settle = (): Promise<void> => sleep(45_000);
+
+/** The containers' RSS in the kubelets' summaries, in MiB by container name. */
+export async function containerMemory(host: Client, namespace: string): Promise<Record<string, number>> {
+  const sizes: Record<string, number> = {};
+  for (const { metadata } of await host.list(NODES)) {
+    const { pods } = JSON.parse(await host.text(`/api/v1/nodes/${metadata.name}/proxy/stats/summary`)) as Summary;
+    const containers = pods.flatMap((pod) => (pod.podRef.namespace === namespace ? (pod.containers ?? []) : []));
+    for (const { name, memory } of containers)
+      sizes[name] = (sizes[name] ?? 0) + (memory?.rssBytes ?? Number.NaN) / 2 ** 20;
+  }
+  return sizes;
+}
+
+export async function memoryOf(host: Client, process: Process): Promise<number> {
+  return (await containerMemory(host, PROVIDER_NAMESPACE))[process === MANAGER ? 'manager' : 'syncer'] ?? Number.NaN;
+}
+
+export async function podsOf(host: Client, process: Process): Promise<Pod[]> {
+  const pods = await host.list(PODS, {
+    namespace: PROVIDER_NAMESPACE,
+    labelSelector: `app.kubernetes.io/name=${process}`,
+  });
+  return pods.filter((pod) => !isDeleting(pod));
+}
+
+/** The sum of the series whose name and labels match, in one pod's metrics. */
+export async function metricOf(host: Client, pod: Pod | undefined, series: RegExp): Promise<number> {
+  const text = await host.text(
+    `/api/v1/namespaces/${PROVIDER_NAMESPACE}/pods/${pod?.metadata.name}:8080/proxy/metrics`,
+  );
+  const lines = text.split('\n').filter((line) => !line.startsWith('#') && series.test(line));
+  return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+}
+
+/** Resolves when only new pods are left. A process that has been larger once stays larger for long. */
+export async function restart(process: Process): Promise<void> {
+  const kubectl = (...words: string[]): Promise<unknown> =>
+    promisify(execFile)('kubectl', ['--namespace', PROVIDER_NAMESPACE, ...words]);
+  await kubectl('delete', 'pods', `--selector=app.kubernetes.io/name=${process}`);
+  await kubectl('rollout', 'status', `deployment/${process}`);
+}
