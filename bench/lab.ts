@@ -67,13 +67,25 @@ export async function inNamespace<T>(host: Client, use: (namespace: string) => P
   }
 }
 
-/** Waits for a path to answer. Each try has a new connection and a short wait, so that a lost packet costs little. */
+/**
+ * Waits for a path to answer. A new connection is tried every 100 ms without waiting for the one before,
+ * since a Service with no endpoint may drop a packet in silence.
+ */
 export async function answered(endpoint: Endpoint, path: string): Promise<void> {
+  const trying = new Set<Client>();
+  const done = new AbortController();
+  const attempt = async (): Promise<void> => {
+    const client = new Client(new Http2Transport(endpoint, { timeoutMilliseconds: 2000 }), 'bench');
+    trying.add(client);
+    await client.text(path).then(
+      () => done.abort(),
+      () => undefined,
+    );
+    trying.delete(client);
+    client.close();
+  };
   const elapsed = stopwatch();
-  await until(`${endpoint.server}${path}`, async () => {
-    // It grows, or a machine too busy for a quick handshake would never finish.
-    const timeoutMilliseconds = Math.max(500, Math.round(elapsed() * 50));
-    const client = new Client(new Http2Transport(endpoint, { timeoutMilliseconds }), 'bench');
-    return client.text(path).finally(() => client.close());
-  });
+  for (; !done.signal.aborted && elapsed() < PATIENCE_SECONDS; await sleep(100, done.signal)) void attempt();
+  for (const client of trying) client.close();
+  if (!done.signal.aborted) throw new Error(`waited ${PATIENCE_SECONDS} s for ${endpoint.server}${path}`);
 }

@@ -921,6 +921,12 @@ spec:
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
+                    gcPercent:
+                      type: integer
+                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                      format: int32
+                      minimum: 10
+                      maximum: 1000
                     placement:
                       type: object
                       properties:
@@ -1752,6 +1758,12 @@ spec:
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
+                    gcPercent:
+                      type: integer
+                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                      format: int32
+                      minimum: 10
+                      maximum: 1000
                     placement:
                       type: object
                       properties:
@@ -2420,6 +2432,12 @@ spec:
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
+                    gcPercent:
+                      type: integer
+                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                      format: int32
+                      minimum: 10
+                      maximum: 1000
                     placement:
                       type: object
                       properties:
@@ -3088,6 +3106,12 @@ spec:
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           description: None by default.
                       description: The resources of the container.
+                    gcPercent:
+                      type: integer
+                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                      format: int32
+                      minimum: 10
+                      maximum: 1000
                     placement:
                       type: object
                       properties:
@@ -3905,6 +3929,30 @@ spec:
                     - rule: "!(has(self.type) && self.type in ['LoadBalancer']) || oldSelf.?type.orValue('') != 'LoadBalancer' || (has(self.service) && has(self.service.loadBalancerClass) ? self.service.loadBalancerClass : '') == (has(oldSelf.service) && has(oldSelf.service.loadBalancerClass) ? oldSelf.service.loadBalancerClass : '')"
                       message: "a load balancer cannot change its class: set type to ClusterIP first, then back"
                       fieldPath: .service.loadBalancerClass
+                sleep:
+                  type: object
+                  properties:
+                    afterIdleSeconds:
+                      type: integer
+                      description: "Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never."
+                      format: int32
+                      minimum: 60
+                    stopWorkloads:
+                      type: boolean
+                      description: "Stop the tenant's own pods too. Default: false."
+                    after:
+                      type: string
+                      description: Go to sleep once, when this time has come.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    wakeAfter:
+                      type: string
+                      description: Wake once, when this time has come.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                  description: Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.
                 certificates:
                   type: object
                   properties:
@@ -4046,6 +4094,43 @@ spec:
                   description: "While its pods are stopped: the UID of a NestedRestore, or `move`."
                   minLength: 1
                   maxLength: 253
+                sleep:
+                  type: object
+                  required:
+                    - state
+                    - since
+                  properties:
+                    state:
+                      type: string
+                      enum:
+                        - Awake
+                        - Asleep
+                        - Waking
+                      description: Asleep from the moment that the pods are told to stop.
+                    since:
+                      type: string
+                      description: When that state began.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    answered:
+                      type: string
+                      description: The latest `after` or `wakeAfter` that has been acted on.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    inputs:
+                      type: string
+                      description: A digest of the spec that it fell asleep with. Another spec wakes it.
+                      minLength: 1
+                      maxLength: 253
+                    workloadsStoppedAt:
+                      type: string
+                      description: The tenant's pods that started before this were stopped for a sleep.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                  description: Present once spec.sleep has been set.
                 lastRestore:
                   type: string
                   description: The UID of the NestedRestore that the data last came from.
@@ -4093,3 +4178,9 @@ spec:
             - rule: "!quantity(string((has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.size) ? self.spec.etcd.storage.size : '4Gi'))).isLessThan(quantity(string((has(oldSelf.spec.etcd) && has(oldSelf.spec.etcd.storage) && has(oldSelf.spec.etcd.storage.size) ? oldSelf.spec.etcd.storage.size : '4Gi')))) || !quantity(string((has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.size) ? self.spec.etcd.storage.size : '4Gi'))).isLessThan(quantity((has(oldSelf.status) && has(oldSelf.status.etcdVolumeSize) ? oldSelf.status.etcdVolumeSize : '0')))"
               message: "a volume cannot shrink: give at least status.etcdVolumeSize"
               fieldPath: .spec.etcd.storage.size
+            - rule: "!has(self.spec.sleep) || (has(self.spec.etcd) && has(self.spec.etcd.storage) && has(self.spec.etcd.storage.type) ? self.spec.etcd.storage.type : 'Persistent') == 'Persistent'"
+              message: needs Persistent etcd storage, or the tenant's objects would go with its pods
+              fieldPath: .spec.sleep
+            - rule: "!self.spec.?sleep.?afterIdleSeconds.hasValue() || !self.spec.?apiServer.?extraArgs.hasValue() || !self.spec.apiServer.extraArgs.exists(flag, flag.name in ['audit-policy-file', 'audit-webhook-config-file'])"
+              message: "use is told by the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs"
+              fieldPath: .spec.sleep.afterIdleSeconds

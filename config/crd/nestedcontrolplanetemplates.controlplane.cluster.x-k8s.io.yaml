@@ -707,6 +707,12 @@ spec:
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
+                            gcPercent:
+                              type: integer
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                              format: int32
+                              minimum: 10
+                              maximum: 1000
                             placement:
                               type: object
                               properties:
@@ -1538,6 +1544,12 @@ spec:
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
+                            gcPercent:
+                              type: integer
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                              format: int32
+                              minimum: 10
+                              maximum: 1000
                             placement:
                               type: object
                               properties:
@@ -2206,6 +2218,12 @@ spec:
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
+                            gcPercent:
+                              type: integer
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                              format: int32
+                              minimum: 10
+                              maximum: 1000
                             placement:
                               type: object
                               properties:
@@ -2874,6 +2892,12 @@ spec:
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: None by default.
                               description: The resources of the container.
+                            gcPercent:
+                              type: integer
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 40."
+                              format: int32
+                              minimum: 10
+                              maximum: 1000
                             placement:
                               type: object
                               properties:
@@ -3688,6 +3712,30 @@ spec:
                             - rule: "!(has(self.type) && self.type in ['TLSRoute']) || self.?tlsRoute.?parentRefs.hasValue()"
                               message: name the Gateway in tlsRoute.parentRefs
                               fieldPath: .tlsRoute
+                        sleep:
+                          type: object
+                          properties:
+                            afterIdleSeconds:
+                              type: integer
+                              description: "Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never."
+                              format: int32
+                              minimum: 60
+                            stopWorkloads:
+                              type: boolean
+                              description: "Stop the tenant's own pods too. Default: false."
+                            after:
+                              type: string
+                              description: Go to sleep once, when this time has come.
+                              minLength: 1
+                              maxLength: 253
+                              format: date-time
+                            wakeAfter:
+                              type: string
+                              description: Wake once, when this time has come.
+                              minLength: 1
+                              maxLength: 253
+                              format: date-time
+                          description: Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.
                         certificates:
                           type: object
                           properties:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: capn-syncer
 spec:
-  replicas: 1
+  replicas: ${CAPN_SYNCER_REPLICAS:=1}
   selector:
     matchLabels:
       app.kubernetes.io/name: capn-syncer
@@ -21,6 +21,13 @@ spec:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: capn-syncer
       tolerations:
         - key: node-role.kubernetes.io/control-plane
           effect: NoSchedule
@@ -36,6 +43,10 @@ spec:
           env:
             - name: NODE_OPTIONS
               value: --max-semi-space-size=8 --disable-warning=DEP0040
+            # Its name in the Leases by which replicas share the tenants out.
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
           ports:
             - name: gateway
               containerPort: 10250

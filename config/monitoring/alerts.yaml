@@ -11,7 +11,7 @@ spec:
         - alert: CapnTenantUnavailable
           expr: |
             max by (namespace, cluster) (capn_tenant_condition{condition="Available"}) == 0
-            unless on (namespace, cluster) capn_tenant_condition{condition="Deleting"} == 1
+            unless on (namespace, cluster) capn_tenant_condition{condition=~"Deleting|Asleep"} == 1
           for: 5m
           labels:
             severity: critical

@@ -21,6 +21,3 @@ subjects:
   - kind: ServiceAccount
     name: capn-manager
     namespace: capn-system
-  - kind: ServiceAccount
-    name: capn-syncer
-    namespace: capn-system

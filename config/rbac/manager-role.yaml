@@ -102,9 +102,10 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes]
     verbs: [list, delete]
+  # That too, and the way from a sleeping tenant's Service to the gateway.
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
-    verbs: [list, delete]
+    verbs: [get, list, watch, create, patch, delete]
   # The Service range that tenants share with the host.
   - apiGroups: [networking.k8s.io]
     resources: [servicecidrs]

@@ -43,10 +43,14 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [list, watch]
-  # It reports a tenant that is past its limits.
+  # It reports a tenant that is past its limits, in use, or wanted while asleep.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, create, patch, delete]
+  # Replicas share the tenants out.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, patch, delete]
 ---
 # The manager binds this in each workload namespace.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -2,13 +2,16 @@
 # A series has one sample a minute: 1x60 is 1 for an hour, and 0+5x60 rises by 5 each minute.
 rule_files: [alerts.yaml]
 tests:
-  - name: one alert for a tenant that is down, and none for one that is up or being deleted
+  - name: one alert for a tenant that is down, and none for one that is up, asleep or being deleted
     interval: 1m
     input_series:
       - {series: 'capn_tenant_condition{namespace="team", cluster="down", condition="Available", pod="leader"}', values: 0x20 1x20}
       - {series: 'capn_tenant_condition{namespace="team", cluster="down", condition="Available", pod="standby"}', values: 0x20 1x20}
       - {series: 'capn_tenant_condition{namespace="team", cluster="down", condition="Deleting"}', values: 0x41}
       - {series: 'capn_tenant_condition{namespace="team", cluster="up", condition="Available"}', values: 1x41}
+      - {series: 'capn_tenant_condition{namespace="team", cluster="down", condition="Asleep"}', values: 0x41}
+      - {series: 'capn_tenant_condition{namespace="team", cluster="resting", condition="Available"}', values: 0x41}
+      - {series: 'capn_tenant_condition{namespace="team", cluster="resting", condition="Asleep"}', values: 1x41}
       - {series: 'capn_tenant_condition{namespace="team", cluster="going", condition="Available"}', values: 0x41}
       - {series: 'capn_tenant_condition{namespace="team", cluster="going", condition="Deleting"}', values: 1x41}
     alert_rule_test:

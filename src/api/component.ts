@@ -1,11 +1,13 @@
 import * as Type from 'typebox/type';
 import type { Volume } from '../kube/resources.js';
 import { Placement } from './placement.js';
-import { fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
+import { count, fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
 
 /** The prefix of the volumes that the provider puts in control-plane pods, and the folder of its mounts. */
 export const OWN_VOLUME_PREFIX = 'capn-';
 export const OWN_MOUNT_ROOT = '/etc/capn';
+
+export const DEFAULT_GC_PERCENT = 40;
 
 const Resources = fields(
   {
@@ -78,6 +80,10 @@ const ExtraVolume = Type.Object(
 const commonFields = {
   image: imageName('The whole image name. Default: the upstream image, from spec.imageRegistry.'),
   resources: Resources,
+  gcPercent: count(
+    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT}.`,
+    { minimum: 10, maximum: 1000 },
+  ),
   placement: { ...Placement, description: 'Each field given replaces that of spec.placement.' } as typeof Placement,
   extraVolumes: Type.Array(ExtraVolume, {
     description: 'Further volumes, each mounted in the container.',

@@ -92,6 +92,10 @@ const TenantSettings = Type.Object({
   /** The Secrets and ConfigMaps that wait in the workload namespace, as `Kind/namespace/name` in the tenant. */
   importedCopies: texts,
   metrics: Type.Boolean(),
+  sleepsWhenIdle: Type.Optional(Type.Boolean()),
+  /** Set while its API server is stopped or starting again. */
+  asleep: Type.Optional(Type.Object({ stopWorkloads: Type.Boolean() })),
+  workloadsStoppedAt: Type.Optional(Type.String()),
   limits: Type.Object({ objects: Type.Number(), bytes: Type.Number(), requestsPerSecond: Type.Number({ minimum: 1 }) }),
 });
 export type TenantSettings = Type.Static<typeof TenantSettings>;

@@ -6,6 +6,7 @@ export const FINALIZER = `${DOMAIN}/cleanup`;
 
 /** On all that the manager makes. It caches nothing without it, and changes nothing without it. */
 export const MANAGED_LABELS = { 'app.kubernetes.io/managed-by': 'capn' } as const;
+export const OUR_SLICE_LABELS = { 'endpointslice.kubernetes.io/managed-by': DOMAIN } as const;
 export const COMPONENT_LABEL = `${DOMAIN}/component`;
 
 /** A digest of the object as we last applied it. */
@@ -53,6 +54,10 @@ export const CUSTOM_RIGHTS_LABEL = `${DOMAIN}/aggregate-to-workloads`;
 export const WORKLOADS_FOR_LABEL = `${DOMAIN}/workloads-for`;
 /** On a tenant Node that is a NestedMachine. The tenant's scheduler uses no others. */
 export const MACHINE_LABEL = `${DOMAIN}/machine`;
+/** On a tenant object that the syncer made. */
+export const MIRRORED_LABEL = `${DOMAIN}/mirrored`;
+export const APP_LABEL = 'app.kubernetes.io/name';
+export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 export type Component = 'etcd' | 'apiserver' | 'controller-manager' | 'scheduler';

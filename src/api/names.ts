@@ -22,6 +22,8 @@ function fit(base: string, suffix: string, longest: number, valid = DNS_LABEL.te
 }
 
 export const apiServerName = (cluster: string): string => fit(cluster, '-apiserver', LONGEST_LABEL);
+/** The EndpointSlice that leads the API server's Service to the gateway. */
+export const asleepSliceName = (cluster: string): string => fit(cluster, '-apiserver-asleep', LONGEST_LABEL);
 export const controllerManagerName = (cluster: string): string => fit(cluster, '-controller-manager', LONGEST_LABEL);
 export const schedulerName = (cluster: string): string => fit(cluster, '-scheduler', LONGEST_LABEL);
 /** The StatefulSet, and the headless Service that names its members. */
@@ -121,9 +123,23 @@ export function backupFile(
 export const GATEWAY_PORT = 10250;
 export const GATEWAY_SERVICE = 'capn-gateway';
 export const SERVICE_ADMISSION_PATH = '/admit/services';
+export const AUDIT_PATH = '/audit';
+/** The syncer's Deployment, ServiceAccount and app label. */
+export const SYNCER_NAME = 'capn-syncer';
 /** The host ServiceAccount of every tenant pod. It has no rights and its token is never mounted. */
 export const WORKLOAD_ACCOUNT = 'capn-workload';
 export const SYNCER_USER = 'capn:syncer';
+export const MANAGER_USER = 'capn:manager';
+export const CLUSTER_API_USER = 'capn:cluster-api';
+/** Those who talk to a tenant's API whether or not anybody uses it. */
+export const HOUSEKEEPERS = [
+  SYNCER_USER,
+  MANAGER_USER,
+  'system:apiserver',
+  'system:kube-controller-manager',
+  'system:kube-scheduler',
+  'system:anonymous',
+];
 export const FRONT_PROXY_USER = 'front-proxy-client';
 export const METRICS_GROUP = 'metrics.k8s.io';
 export const HTTP_ROUTES_DEFINITION = 'httproutes.gateway.networking.k8s.io';

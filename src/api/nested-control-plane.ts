@@ -21,6 +21,7 @@ import {
   time,
   valueOr,
 } from './schema.js';
+import { SleepSpec, SleepStatus } from './sleep.js';
 import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
 
 // Defaults live in code, not in the schema: a new schema default would change stored specs and restart tenants.
@@ -174,6 +175,7 @@ const settings = {
     },
   ),
   exposure: Exposure,
+  sleep: SleepSpec,
   certificates: fields(
     {
       lifetimeSeconds: count('How long each certificate but a CA lasts. Default: a year.', { minimum: 600 }),
@@ -245,6 +247,7 @@ const Status = fields({
   certificatesExpireAt: time("When the first of the control plane's certificates and kubeconfigs ends."),
   authoritiesExpireAt: time('When the first of its CAs ends.'),
   stoppedFor: text('While its pods are stopped: the UID of a NestedRestore, or `move`.'),
+  sleep: SleepStatus,
   lastRestore: text('The UID of the NestedRestore that the data last came from.'),
   etcdMembers: count('The members that vote, when etcd was last reached.'),
   etcdVolumeSize: text("The size that etcd's bound claim asks for.", { maxLength: 32 }),
@@ -312,6 +315,17 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
       rule: `!${size('self')}.isLessThan(${size('oldSelf')}) || !${size('self')}.isLessThan(${VOLUME_SIZE})`,
       message: 'a volume cannot shrink: give at least status.etcdVolumeSize',
       fieldPath: '.spec.etcd.storage.size',
+    },
+    {
+      rule: `!has(self.spec.sleep) || ${storage('self', 'type', 'Persistent')} == 'Persistent'`,
+      message: "needs Persistent etcd storage, or the tenant's objects would go with its pods",
+      fieldPath: '.spec.sleep',
+    },
+    {
+      rule: `!self.spec.?sleep.?afterIdleSeconds.hasValue() || !self.spec.?apiServer.?extraArgs.hasValue() || !self.spec.apiServer.extraArgs.exists(flag, flag.name in ['audit-policy-file', 'audit-webhook-config-file'])`,
+      message:
+        'use is told by the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs',
+      fieldPath: '.spec.sleep.afterIdleSeconds',
     },
   ],
   columns: [

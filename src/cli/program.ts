@@ -14,6 +14,7 @@ import { managerCommand } from './processes/manager-command.js';
 import { syncerCommand } from './processes/syncer-command.js';
 import { taskCommand } from './processes/task-command.js';
 import { rotateCommand } from './rotate/command.js';
+import { sleepCommand, wakeCommand } from './sleep/commands.js';
 import { validateCommand } from './validate/command.js';
 
 export function createProgram(name = 'capn'): Command {
@@ -27,6 +28,8 @@ export function createProgram(name = 'capn'): Command {
     connectCommand,
     listCommand,
     deleteCommand,
+    sleepCommand,
+    wakeCommand,
     backupCommand,
     restoreCommand,
     rotateCommand,

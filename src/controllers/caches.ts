@@ -10,8 +10,9 @@ import {
   type Machine,
   nameIn,
 } from '../api/cluster-api.js';
-import { MANAGED_LABELS, TENANT_LABEL } from '../api/labels.js';
-import { handoverNamespace } from '../api/names.js';
+import { DOOR_LABEL } from '../api/door.js';
+import { APP_LABEL, MANAGED_LABELS, OUR_SLICE_LABELS, TENANT_LABEL } from '../api/labels.js';
+import { handoverNamespace, SYNCER_NAME, tenantId } from '../api/names.js';
 import { NESTED_ALLOWANCES, type NestedAllowance } from '../api/nested-allowance.js';
 import {
   NESTED_BACKUP_SCHEDULES,
@@ -34,6 +35,7 @@ import { Informer } from '../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from '../kube/objects.js';
 import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
+import type { Indexer } from '../kube/store.js';
 import type { Settings } from './settings.js';
 
 export type Caches = Readonly<{
@@ -53,8 +55,12 @@ export type Caches = Readonly<{
   allowances: Informer<NestedAllowance>;
   /** What the syncer has to say of a tenant. */
   reports: Informer<core.ConfigMap>;
+  /** The syncer's pods. */
+  gateways: Informer<core.Pod>;
   // These hold only what the manager made, so its memory does not grow with the host.
   handovers: Informer<core.Secret>;
+  doors: Informer<core.Secret>;
+  doorSlices: Informer<core.EndpointSlice>;
   secrets: Informer<core.Secret>;
   services: Informer<core.Service>;
   ingresses: Informer<core.Ingress>;
@@ -69,6 +75,7 @@ export type Caches = Readonly<{
 
 const BY_CLUSTER = 'cluster';
 const BY_REFERENCE = 'reference';
+const BY_TENANT = 'tenant';
 
 const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyOf(name)}`;
 
@@ -101,6 +108,7 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
   const referring = <T extends KubeObject>(
     resource: Resource<T>,
     references: (object: T) => (ContractReference | undefined)[],
+    indexes: Record<string, Indexer<T>> = {},
   ): Informer<T> => {
     const byReference = (object: T): string[] =>
       references(object).flatMap((to) => (to ? referenceKey(to.kind, { ...object.metadata, name: to.name }) : []));
@@ -110,17 +118,31 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
       namespace,
       log,
       trim,
-      indexes: { [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster },
+      indexes: { ...indexes, [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster },
     });
   };
   const handedOver = { log, namespace: handoverNamespace(providerNamespace), labelSelector: TENANT_LABEL };
   return {
-    clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef]),
+    clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
+      [BY_TENANT]: ({ metadata }) => [tenantId(metadata.namespace ?? '', metadata.name)],
+    }),
     machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
     machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
     machineTemplates: all(NESTED_MACHINE_TEMPLATES),
     nodes: new Informer(client, core.NODES, { log, trim: leanNode }),
     handovers: new Informer(client, core.SECRETS, handedOver),
+    doors: new Informer(client, core.SECRETS, {
+      ...handedOver,
+      labelSelector: DOOR_LABEL,
+      indexes: { [BY_TENANT]: ({ metadata }) => [metadata.labels?.[DOOR_LABEL] ?? ''] },
+    }),
+    // The host's own slices carry their Service's labels.
+    doorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
+    gateways: new Informer(client, core.PODS, {
+      log,
+      namespace: providerNamespace,
+      labelSelector: labelSelector({ [APP_LABEL]: SYNCER_NAME }),
+    }),
     reports: new Informer(client, core.CONFIG_MAPS, handedOver),
     allowances: new Informer(client, NESTED_ALLOWANCES, { log }),
     nestedClusters: all(NESTED_CLUSTERS),
@@ -146,6 +168,16 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
 export function ofCluster<T extends KubeObject>(informer: Informer<T>, cluster: ObjectName | undefined): T[] {
   return cluster ? informer.lookUp(BY_CLUSTER, keyOf(cluster)) : [];
 }
+
+/** The Cluster of an object in the hand-over namespace. */
+export function handedOverCluster(
+  { clusters }: Caches,
+  { metadata: { labels = {} } }: KubeObject,
+): ObjectName | undefined {
+  return clusters.lookUp(BY_TENANT, labels[TENANT_LABEL] ?? labels[DOOR_LABEL] ?? '')[0]?.metadata;
+}
+
+export const doorsOf = ({ doors }: Caches, id: string): core.Secret[] => doors.lookUp(BY_TENANT, id);
 
 /** The Clusters or Machines that refer to an object, oldest first. Core adds its owner reference seconds later. */
 export function referrers<T extends Cluster | Machine>(informer: Informer<T>, object: KubeObject): T[] {

@@ -1,4 +1,4 @@
-import { FRONT_PROXY_USER, SYNCER_USER } from '../api/names.js';
+import { CLUSTER_API_USER, FRONT_PROXY_USER, MANAGER_USER, SYNCER_USER } from '../api/names.js';
 import type { Profile } from '../pki/certificate.js';
 
 // Who each client is to the tenant. They are distinct so that its audit log can tell them apart.
@@ -12,8 +12,8 @@ const client = (commonName: string, ...organizations: string[]): Profile => ({
   usages: ['client'],
 });
 
-export const MANAGER_PROFILE = client('capn:manager', 'system:masters');
-export const CLUSTER_API_PROFILE = client('capn:cluster-api', 'system:masters');
+export const MANAGER_PROFILE = client(MANAGER_USER, 'system:masters');
+export const CLUSTER_API_PROFILE = client(CLUSTER_API_USER, 'system:masters');
 export const ADMIN_PROFILE = client('kubernetes-admin', 'system:masters');
 export const CONTROLLER_MANAGER_PROFILE = client('system:kube-controller-manager');
 export const SCHEDULER_PROFILE = client('system:kube-scheduler');
@@ -21,6 +21,6 @@ export const SYNCER_PROFILE = client(SYNCER_USER, 'system:masters');
 export const GATEWAY_CLIENT_PROFILE = client('kube-apiserver-kubelet-client');
 export const FRONT_PROXY_PROFILE = client(FRONT_PROXY_USER);
 export const ETCD_CLIENT_PROFILE = client('kube-apiserver-etcd-client');
-export const ETCD_MANAGER_PROFILE = client('capn:manager');
+export const ETCD_MANAGER_PROFILE = client(MANAGER_USER);
 
 export const nodeProfile = (node: string): Profile => client(`system:node:${node}`, 'system:nodes');

@@ -40,6 +40,8 @@ export interface Lifecycle<T extends ProviderObject> {
 
 /** What clears a fault is often something that we do not watch. */
 export const FAULT_RETRY_MILLISECONDS = 5000;
+/** For the rest that we do not watch: a user's own CA, TLSRoutes, etcd's size, the workload namespace, the host's zones. */
+export const RESYNC_MILLISECONDS = { awake: 60_000, asleep: 600_000 } as const;
 
 export function passesFilter({ settings: { watchFilter } }: Context, { metadata }: KubeObject): boolean {
   return !watchFilter || metadata.labels?.[WATCH_FILTER_LABEL] === watchFilter;

@@ -6,7 +6,7 @@ import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import type { Logger } from 'pino';
 import type { Handover } from '../api/handover.js';
-import { SERVICE_ADMISSION_PATH } from '../api/names.js';
+import { AUDIT_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
@@ -19,6 +19,8 @@ import { parseMetricsRequest } from './metrics-routes.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { Rejection } from './rejection.js';
 import { serviceAdmission } from './service-admission.js';
+import { auditReader } from './sleep/audit.js';
+import { LastUse, type LastUseOptions } from './sleep/last-use.js';
 import { Turnstile, type Visit } from './turnstile.js';
 
 export interface GatewayOptions {
@@ -27,6 +29,7 @@ export interface GatewayOptions {
   readonly tenant: (id: string) => Handover | undefined;
   /** Opens a client to a tenant. */
   readonly connect: (endpoint: Endpoint) => Client;
+  readonly publish: LastUseOptions['publish'];
   readonly now: Clock;
   readonly log: Logger;
 }
@@ -39,15 +42,27 @@ export interface Gateway {
 
 const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
 
+const pathOf = (url = ''): string => url.split('?')[0] ?? '';
+
 function visitOf(kind: Caller['kind'], url: string): Visit {
   // The API server's check that the metrics API is up must not wait behind a list.
   if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'survey' : 'review';
-  return url.split('?')[0] === SERVICE_ADMISSION_PATH ? 'review' : 'stream';
+  return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(pathOf(url)) ? 'review' : 'stream';
 }
 
 /** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
-export async function serveGateway({ listen, host, tenant, connect, now, log }: GatewayOptions): Promise<Gateway> {
+export async function serveGateway({
+  listen,
+  host,
+  tenant,
+  connect,
+  publish,
+  now,
+  log,
+}: GatewayOptions): Promise<Gateway> {
   const admit = serviceAdmission(host.api);
+  const showsUse = auditReader();
+  const lastUse = new LastUse({ publish, now, log });
   const turnstile = new Turnstile();
   const contexts = new WeakMap<Handover, SecureContext>();
   const caller = (incoming: IncomingMessage): Caller => callerOf(incoming.socket as TLSSocket, tenant);
@@ -68,16 +83,21 @@ export async function serveGateway({ listen, host, tenant, connect, now, log }: 
     );
   }
 
+  async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
+    const body = await readBody(incoming);
+    if (pathOf(incoming.url) !== AUDIT_PATH) return admit(homeOf(handover), handover.settings, body);
+    if (showsUse(body)) lastUse.begin(handover)();
+    return {};
+  }
+
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { handover, kind } = caller(incoming);
     const visit = visitOf(kind, incoming.url ?? '');
     const leave = await turnstile.enter(handover, visit);
     try {
-      if (visit === 'stream') return await streamLogs(host, homeOf(handover), incoming, response);
-      const body =
-        kind === 'metrics'
-          ? await metrics(handover, incoming)
-          : await admit(homeOf(handover), handover.settings, await readBody(incoming));
+      if (visit === 'stream')
+        return await streamLogs(host, homeOf(handover), incoming, response).finally(lastUse.begin(handover));
+      const body = await (kind === 'metrics' ? metrics : review)(handover, incoming);
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     } finally {
       leave();
@@ -89,6 +109,7 @@ export async function serveGateway({ listen, host, tenant, connect, now, log }: 
     if (kind !== 'kubelet') throw new Rejection(404, 'the metrics API has no such path');
     const closed = new Promise((resolve) => socket.once('close', resolve));
     void closed.then(await turnstile.enter(handover, 'stream'));
+    void closed.then(lastUse.begin(handover));
     await splice(host, homeOf(handover), incoming, socket);
   }
 
@@ -139,6 +160,7 @@ export async function serveGateway({ listen, host, tenant, connect, now, log }: 
   return {
     port: (server.address() as AddressInfo).port,
     close: () => {
+      lastUse.close();
       server.close();
       for (const socket of sockets) socket.destroy();
     },

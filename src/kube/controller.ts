@@ -59,7 +59,11 @@ export class Controller {
       for (const key of new Set(names.map(keyOf))) this.#queue.add(key);
     };
     for (const object of informer.list()) enqueue(object);
-    this.#subscriptions.push(informer.onChange(enqueue));
+    // What failed during an outage would otherwise sit out the rest of a long backoff.
+    const retryFailed = (): void => {
+      for (const key of this.#failures.keys()) this.#queue.add(key);
+    };
+    this.#subscriptions.push(informer.onChange(enqueue), informer.onRecovery(retryFailed));
     return this;
   }
 

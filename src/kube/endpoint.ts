@@ -17,8 +17,19 @@ export interface Endpoint {
   readonly credentials: () => Promise<Credentials>;
 }
 
-export function certificateEndpoint(server: string, ca: string, client: { cert: string; key: string }): Endpoint {
-  const tls = { ca, cert: client.cert, key: client.key, allowPartialTrustChain: true };
+export function certificateEndpoint(
+  server: string,
+  ca: string,
+  client: { cert: string; key: string },
+  servername?: string,
+): Endpoint {
+  const tls = {
+    ca,
+    cert: client.cert,
+    key: client.key,
+    allowPartialTrustChain: true,
+    ...(servername && { servername }),
+  };
   return { server, credentials: () => Promise.resolve({ tls }) };
 }
 

@@ -29,9 +29,11 @@ export class Informer<T extends KubeObject> {
   readonly #options: InformerOptions<T>;
   #store: Store<T>;
   readonly #listeners = new Set<Listener<T>>();
+  readonly #recoveryListeners = new Set<() => void>();
   #markSynced: () => void = () => undefined;
   /** How far the watch has come; undefined before the first list. */
   #position: bigint | undefined;
+  #version = 0n;
   #listDue = true;
   #usage = NO_USAGE;
   readonly #takeTurns = turnTaker();
@@ -46,6 +48,16 @@ export class Informer<T extends KubeObject> {
     this.synced = new Promise((resolve) => {
       this.#markSynced = resolve;
     });
+  }
+
+  /** That of the last list, or of the newest change since. It is kept when the informer has stopped. */
+  get version(): bigint {
+    return this.#version;
+  }
+
+  /** Whether this one has seen all that another, of the same objects, had at that version. */
+  hasReached(version: bigint): boolean {
+    return this.#position !== undefined && this.#position >= version;
   }
 
   /** Cached objects are shared: never change one. */
@@ -71,6 +83,12 @@ export class Informer<T extends KubeObject> {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Called when the server answers again after an outage. Returns the function that ends the subscription. */
+  onRecovery(listener: () => void): () => void {
+    this.#recoveryListeners.add(listener);
+    return () => this.#recoveryListeners.delete(listener);
+  }
+
   /**
    * Takes in the result of our own write ahead of the watch, so that the next reconcile does not repeat it.
    * The object must match this informer's selectors.
@@ -84,22 +102,30 @@ export class Informer<T extends KubeObject> {
 
   async run(signal: AbortSignal): Promise<void> {
     let failures = 0;
+    let lastCause: string | undefined;
     while (!signal.aborted) {
       const started = performance.now();
       try {
-        if (this.#listDue) await this.#relist(signal);
+        if (this.#listDue) {
+          await this.#relist(signal);
+          if (lastCause) for (const listener of this.#recoveryListeners) listener();
+          lastCause = undefined;
+        }
         await this.#watch(signal);
+        lastCause = undefined;
       } catch (error) {
         if (signal.aborted || this.#options.budget?.exceeded.aborted) return;
         // 410: our position has been compacted away. 504: it is ahead of the server's, as after a restore.
         // No answer: the server may return with restored data, and a watch from its future just stays silent.
         if (hasCode(error, 410, 504) || !(error instanceof ApiError)) this.#listDue = true;
-        const level = hasCode(error, 410) ? 'debug' : 'warn';
-        this.#options.log[level]({ kind: this.resource.kind, cause: messageOf(error) }, 'watch interrupted');
+        const cause = messageOf(error);
+        const level = hasCode(error, 410) || cause === lastCause ? 'debug' : 'warn';
+        lastCause = cause;
+        this.#options.log[level]({ kind: this.resource.kind, cause }, 'watch interrupted');
       }
       // A watch that ends at once counts as a failure even when it ends cleanly, or we would spin.
       failures = performance.now() - started > 5000 ? 0 : failures + 1;
-      if (failures > 0) await sleep(backoff(failures, 50, 5000), signal);
+      if (failures > 0) await sleep(backoff(failures, 50, 3000), signal);
     }
   }
 
@@ -129,6 +155,7 @@ export class Informer<T extends KubeObject> {
       this.#writtenWhileListing = undefined;
     }
     this.#position = BigInt(position);
+    this.#version = this.#position;
     for (const object of written) {
       const key = keyOf(object.metadata);
       const known = listed.get(key);
@@ -193,6 +220,7 @@ export class Informer<T extends KubeObject> {
   }
 
   #notify(object: T, previous: T | undefined): void {
+    if (versionOf(object) > this.#version) this.#version = versionOf(object);
     for (const listener of this.#listeners) {
       try {
         listener(object, previous);

@@ -21,12 +21,19 @@ export class Metrics {
   readonly registry = new Registry();
   readonly #controllers = new Set<Controller>();
   #readConditions: () => readonly TenantCondition[] = () => [];
+  #countTenants: () => number = () => 0;
   #readTimes: () => readonly TenantTimes[] = () => [];
 
   readonly leading = new Gauge({
     name: 'capn_leader',
     help: '1 while this process runs the controllers.',
     registers: [this.registry],
+  });
+  readonly #tenants: Gauge = new Gauge({
+    name: 'capn_syncer_tenants',
+    help: 'The tenants that this replica of the syncer is in charge of.',
+    registers: [this.registry],
+    collect: () => this.#tenants.set(this.#countTenants()),
   });
   readonly #reconciles = new Counter({
     name: 'capn_reconciles_total',
@@ -90,6 +97,10 @@ export class Metrics {
         if (backup) this.#backups.set({ namespace, cluster }, backup);
     },
   });
+
+  reportTenants(count: () => number): void {
+    this.#countTenants = count;
+  }
 
   reportTimes(read: () => readonly TenantTimes[]): void {
     this.#readTimes = read;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { CustomKind } from '../api/handover.js';
-import { IMPORT_TARGET_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
+import { IMPORT_TARGET_ANNOTATION, SERVICE_NAME_LABEL, TENANT_LABEL } from '../api/labels.js';
 import type { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
@@ -13,8 +13,6 @@ import type { Budgets } from './limits.js';
 import { type Home, originOf, originUid } from './naming.js';
 import { hasStarted, isFinished } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
-
-export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 
 /** The host's cluster-wide objects, cached once for all tenants. */
 export type SharedCaches = Readonly<{

@@ -1,54 +1,102 @@
-import { Controller, DONE } from '../kube/controller.js';
+import type { Handover } from '../api/handover.js';
+import { Controller, DONE, type Result } from '../kube/controller.js';
 import { messageOf } from '../kube/errors.js';
 import { withInformers } from '../kube/informer-group.js';
+import type { ObjectName } from '../kube/objects.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
+import type { Roster } from './sharing/roster.js';
+import { Succession, type Versions } from './sharing/succession.js';
 import { type SyncOptions, TenantSync } from './tenant-sync.js';
 
 interface Running {
   readonly sync: TenantSync;
+  /** Set for one that began while another replica had the tenant. */
+  readonly succession: Succession | undefined;
   readonly stop: () => Promise<void>;
 }
 
-/** Runs a sync for each tenant that is handed over, until the signal. */
+const RESTART_MILLISECONDS = 1000;
+
+const isInCharge = (running: Running | undefined): boolean => !!running && (running.succession?.isGranted ?? true);
+
+/** Runs a sync for each tenant that is handed over and is this replica's, until the signal. */
 export async function runFleet(
   handovers: Handovers,
+  roster: Roster,
   options: Omit<SyncOptions, 'shared'>,
   signal: AbortSignal,
 ): Promise<void> {
-  const { hostApi, log } = options;
+  const { hostApi, metrics, log } = options;
   const shared = createSharedCaches(hostApi, log);
   const running = new Map<string, Running>();
+  const controller = new Controller({ name: 'tenants', log, reconcile });
 
-  const controller: Controller = new Controller({
-    name: 'tenants',
-    log,
-    reconcile: async (name) => {
-      const handover = handovers.get(name.name);
-      const current = running.get(name.name);
-      if (handover && current?.sync.update(handover)) return DONE;
-      await current?.stop();
-      running.delete(name.name);
-      if (!handover) return DONE;
-      const sync = new TenantSync(handover, { ...options, shared });
-      const stopping = new AbortController();
-      const done = sync.run(stopping.signal, handovers.reporter(name.name)).catch((error: unknown) => {
-        log.error({ cluster: handover.settings.cluster, cause: messageOf(error) }, 'the sync failed, and starts again');
-        stopping.abort();
-        running.delete(name.name);
-        setTimeout(() => controller.enqueue(name), 5000).unref();
-      });
-      const stop = (): Promise<void> => {
-        stopping.abort();
-        return done;
-      };
-      running.set(name.name, { sync, stop });
-      return DONE;
-    },
+  function start(handover: Handover, succession?: Succession): void {
+    const { id, settings } = handover;
+    const sync = new TenantSync(handover, { ...options, shared }, succession);
+    const stopping = new AbortController();
+    const done = sync.run(stopping.signal, handovers.reporter(id)).catch((error: unknown) => {
+      log.error({ cluster: settings.cluster, cause: messageOf(error) }, 'the sync failed, and starts again');
+      running.delete(id);
+      setTimeout(() => controller.enqueue({ name: id }), RESTART_MILLISECONDS).unref();
+    });
+    const stop = (): Promise<void> => {
+      stopping.abort();
+      return done;
+    };
+    running.set(id, { sync, succession, stop });
+  }
+
+  async function stop(id: string): Promise<Versions | undefined> {
+    const current = running.get(id);
+    await current?.stop();
+    running.delete(id);
+    return current?.sync.versions;
+  }
+
+  async function prepare(handover: Handover): Promise<void> {
+    const { id, settings } = handover;
+    if (settings.asleep) return roster.ask(id);
+    if (running.get(id)?.succession?.isWarm) await roster.ask(id);
+    else if (!running.has(id)) start(handover, new Succession(() => controller.enqueue({ name: id })));
+  }
+
+  async function takeCharge(handover: Handover): Promise<void> {
+    const { id } = handover;
+    const secret = handovers.secretOf(id);
+    if (!secret) return;
+    const versions = await roster.claim(secret);
+    const succession = running.get(id)?.succession;
+    if (versions && succession) return succession.grant(versions);
+    // With nothing to catch up to, only a new list is known to be later than the predecessor's last write.
+    await stop(id);
+    start(handover);
+  }
+
+  async function reconcile({ name: id }: ObjectName): Promise<Result> {
+    const handover = handovers.get(id);
+    const duty = handover ? roster.dutyFor(id) : 'none';
+    const current = running.get(id);
+    const isDeposed = isInCharge(current) && (duty === 'prepare' || duty === 'take');
+    if (current && (!handover || duty === 'none' || isDeposed || !current.sync.update(handover))) {
+      await stop(id);
+      // The duty may have changed meanwhile.
+      controller.enqueue({ name: id });
+    } else if (handover && duty === 'yield') await roster.pass(id, () => stop(id));
+    else if (handover && duty === 'prepare') await prepare(handover);
+    else if (handover && duty !== 'none' && !isInCharge(current)) await takeCharge(handover);
+    return DONE;
+  }
+
+  roster.onChange((id) => {
+    for (const name of id ? [id] : handovers.ids()) controller.enqueue({ name });
   });
-
   await withInformers(Object.values(shared), signal, async () => {
-    await controller.watch(handovers.informer).run(signal);
-    await Promise.all([...running.values()].map(({ stop }) => stop()));
+    metrics.reportTenants(() => [...running.values()].filter(isInCharge).length);
+    metrics.leading.set(1);
+    await controller.watch(handovers.informer, ({ metadata: { name } }) => [{ name }]).run(signal);
+    await Promise.all([...running.keys()].map(stop));
+    metrics.leading.set(0);
   });
 }

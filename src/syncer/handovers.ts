@@ -25,9 +25,17 @@ export class Handovers {
     this.#log = log;
   }
 
+  ids(): string[] {
+    return this.informer.list().map(({ metadata }) => metadata.name);
+  }
+
+  secretOf(id: string): Secret | undefined {
+    return this.informer.get({ namespace: this.#namespace, name: id });
+  }
+
   /** The same object until its Secret changes. A Secret that cannot be read is logged once, and counts as none. */
   get(id: string): Handover | undefined {
-    const secret = this.informer.get({ namespace: this.#namespace, name: id });
+    const secret = this.secretOf(id);
     if (!secret || this.#parsed.has(secret)) return secret && this.#parsed.get(secret);
     try {
       this.#parsed.set(secret, this.#read(secret));
@@ -38,23 +46,28 @@ export class Handovers {
     return this.#parsed.get(secret);
   }
 
-  /** A report is a ConfigMap beside the tenant's Secret, and goes with it. The manager makes a condition of it. */
+  /** Writes a ConfigMap for the manager, beside the tenant's Secret. It goes with that. */
+  async publish(id: string, name: string, data: Record<string, string>): Promise<void> {
+    const secret = this.secretOf(id);
+    if (!secret) return;
+    const metadata = {
+      namespace: this.#namespace,
+      name,
+      labels: { [TENANT_LABEL]: id },
+      ownerReferences: [controllerReference(SECRETS, secret)],
+    };
+    await this.#host.apply(CONFIG_MAPS, { metadata, data });
+  }
+
+  /** The manager makes a condition of a report. */
   reporter(id: string): Report {
-    const name = { namespace: this.#namespace, name: id };
     let isClear = false;
     return async (obstacle) => {
-      const secret = this.informer.get(name);
-      if (!secret || (isClear && !obstacle)) return;
+      if (isClear && !obstacle) return;
       isClear = false;
       try {
-        const live = await this.#host.get(CONFIG_MAPS, name);
-        const metadata = {
-          ...name,
-          labels: { [TENANT_LABEL]: id },
-          ownerReferences: [controllerReference(SECRETS, secret)],
-        };
-        if (obstacle && !sameJson(live?.data, obstacle))
-          await this.#host.apply(CONFIG_MAPS, { metadata, data: { ...obstacle } });
+        const live = await this.#host.get(CONFIG_MAPS, { namespace: this.#namespace, name: id });
+        if (obstacle && !sameJson(live?.data, obstacle)) await this.publish(id, id, { ...obstacle });
         if (live && !obstacle) await this.#host.delete(CONFIG_MAPS, live);
         isClear = !obstacle;
       } catch (error) {

@@ -1,4 +1,4 @@
-import { DOMAIN, IMPORT_TARGET_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
+import { DOMAIN, IMPORT_TARGET_ANNOTATION, MIRRORED_LABEL, TENANT_LABEL } from '../api/labels.js';
 import { hashedName } from '../api/names.js';
 import { type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
 import type { LabelSelector } from '../kube/resources.js';
@@ -11,8 +11,6 @@ export const ORIGIN_ANNOTATION = `${DOMAIN}/origin`;
 export const ORIGIN_UID_ANNOTATION = `${DOMAIN}/origin-uid`;
 /** On a host object: the tenant namespace, which selectors are narrowed to. */
 export const NAMESPACE_LABEL = `${DOMAIN}/namespace`;
-/** On a tenant object that the syncer made. */
-export const MIRRORED_LABEL = `${DOMAIN}/mirrored`;
 
 const TENANT_KEY_PREFIX = `tenant.${DOMAIN}/`;
 

@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
 import type { CustomKind, Handover } from '../api/handover.js';
+import { API_PORT, SYNCER_NAME } from '../api/names.js';
 import type { Client } from '../kube/client.js';
-import { type Clock, onAbort, sleep } from '../kube/clock.js';
+import { aborted, type Clock, onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
 import { digest, sameJson } from '../kube/digest.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
@@ -10,8 +11,7 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
-import { addonLoop } from './addons/loop.js';
-import { budgetLoop } from './budgets/loop.js';
+import { serverUrl } from '../pki/kubeconfig.js';
 import {
   createCustomCaches,
   createHostCaches,
@@ -19,24 +19,14 @@ import {
   type CustomCaches,
   type SharedCaches,
 } from './caches.js';
-import { classLoops } from './classes/loop.js';
-import { createCopies } from './copies/loop.js';
-import { definitionLoop } from './custom/definitions.js';
 import { customLoop } from './custom/loop.js';
-import { endpointLoop } from './endpoints/loop.js';
-import { eventLoop } from './events/loop.js';
-import { importLoops } from './imports/loop.js';
-import { ingressLoop } from './ingress/loop.js';
 import { routeLoop } from './ingress/route-loop.js';
 import { type Budgets, budgetsFor, type Report, reportThrottling, stoppedBy } from './limits.js';
-import { fenceLoop, policyLoop } from './network/loop.js';
-import { nodeLoop } from './nodes/loop.js';
-import { podLoop } from './pods/loop.js';
+import { loopsOf } from './loops.js';
+import { stopWorkloads } from './pods/sleep.js';
 import { RequestBudget } from './request-budget.js';
 import { withdrawRevoked } from './revocation.js';
-import { serviceLoop } from './services/loop.js';
-import { claimLoop } from './storage/claim-loop.js';
-import { volumeLoop } from './storage/volume-loop.js';
+import { type NamedCaches, type Succession, type Versions, versionsOf } from './sharing/succession.js';
 import type { Loop, Tenant } from './tenant.js';
 
 export interface SyncOptions {
@@ -48,45 +38,27 @@ export interface SyncOptions {
   readonly log: Logger;
 }
 
-const COMPONENT = 'capn-syncer';
 // Each try lists all that the tenant has, up to its limit.
 const OVER_LIMIT_MILLISECONDS = 30_000;
 const WITHDRAW_MILLISECONDS = 10_000;
 
-function loopsOf(tenant: Tenant): Loop[] {
-  const copies = createCopies(tenant);
-  const single = [
-    fenceLoop,
-    policyLoop,
-    addonLoop,
-    serviceLoop,
-    endpointLoop,
-    ingressLoop,
-    nodeLoop,
-    claimLoop,
-    volumeLoop,
-    budgetLoop,
-    eventLoop,
-    definitionLoop,
-  ];
-  return [
-    podLoop(tenant, copies),
-    ...copies.loops,
-    ...classLoops(tenant),
-    ...importLoops(tenant),
-    ...single.map((loop) => loop(tenant)),
-  ];
-}
-
 /** The sync of one tenant, with its own connections, caches and queues. */
 export class TenantSync {
   readonly #options: SyncOptions;
+  readonly #succession: Succession | undefined;
   #handover: Handover;
+  #versions: Versions | undefined;
   readonly #onSettings = new Set<() => void>();
 
-  constructor(handover: Handover, options: SyncOptions) {
+  constructor(handover: Handover, options: SyncOptions, succession?: Succession) {
     this.#handover = handover;
     this.#options = options;
+    this.#succession = succession;
+  }
+
+  /** How far its caches had come when its loops last stopped. Undefined if they never ran. */
+  get versions(): Versions | undefined {
+    return this.#versions;
   }
 
   /** Takes new settings on the run. False if they are ones that need a new sync. */
@@ -95,6 +67,8 @@ export class TenantSync {
       client,
       gateway.ca,
       settings.server,
+      settings.apiAddress,
+      settings.asleep,
       settings.workloadNamespace,
       settings.limits,
       settings.customKinds,
@@ -111,18 +85,32 @@ export class TenantSync {
     const stop = new AbortController();
     const unlink = onAbort(signal, () => stop.abort());
     const withdrawing = this.#keepWithdrawing(stop.signal);
-    await this.#keepSyncing(stop.signal, report).finally(() => {
+    const work = this.#handover.settings.asleep ? this.#rest(stop.signal) : this.#keepSyncing(stop.signal, report);
+    await work.finally(() => {
       unlink();
       stop.abort();
       return withdrawing;
     });
   }
 
+  async #rest(signal: AbortSignal): Promise<void> {
+    const { id, settings } = this.#handover;
+    if (settings.asleep?.stopWorkloads)
+      await stopWorkloads(this.#options.hostApi, { id, namespace: settings.workloadNamespace }, signal);
+    await aborted(signal);
+  }
+
+  get #isInCharge(): boolean {
+    return this.#succession?.isGranted ?? true;
+  }
+
   async #keepSyncing(signal: AbortSignal, report: Report): Promise<void> {
     const { connect, now, log } = this.#options;
     const { settings, client } = this.#handover;
     const { limits } = settings;
-    const api = connect(certificateEndpoint(settings.server, client.ca, client));
+    // By address: every lookup takes one of a few threads that all tenants share.
+    const server = serverUrl(settings.apiAddress, API_PORT);
+    const api = connect(certificateEndpoint(server, client.ca, client, new URL(settings.server).hostname));
     const requests = new RequestBudget(limits.requestsPerSecond);
     // A tenant that has stopped answering must not hold up our stop.
     onAbort(signal, () => api.close());
@@ -137,14 +125,12 @@ export class TenantSync {
       for (const end of unlink) end();
       if (signal.aborted) return;
       const obstacle = stoppedBy(budgets, limits);
-      await report(obstacle);
-      // The tenant's users cannot see the NestedCluster.
-      await eventRecorder(
-        api,
-        COMPONENT,
-        now,
-        log,
-      )({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
+      if (this.#isInCharge) {
+        await report(obstacle);
+        // The tenant's users cannot see the NestedCluster.
+        const record = eventRecorder(api, SYNCER_NAME, now, log);
+        await record({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
+      }
       await sleep(OVER_LIMIT_MILLISECONDS, signal);
     }
   }
@@ -157,8 +143,8 @@ export class TenantSync {
     while (!signal.aborted) {
       const rights = rightsNow();
       await sleep(WITHDRAW_MILLISECONDS, signal);
-      const isSyncing = this.#onSettings.size > 0;
-      if (signal.aborted || (rights === done && isSyncing)) continue;
+      const isStill = this.#onSettings.size > 0 || !!this.#handover.settings.asleep;
+      if (signal.aborted || !this.#isInCharge || (rights === done && isStill)) continue;
       const { id, settings } = this.#handover;
       try {
         await withdrawRevoked(hostApi, { id, namespace: settings.workloadNamespace }, settings);
@@ -190,7 +176,7 @@ export class TenantSync {
       shared,
       customs: settings.customKinds.map(custom),
       routes: settings.routeKind && custom(settings.routeKind),
-      record: eventRecorder(api, COMPONENT, now, log),
+      record: eventRecorder(api, SYNCER_NAME, now, log),
       now,
       log,
     };
@@ -202,11 +188,21 @@ export class TenantSync {
       ...customs.map((custom) => ({ custom, loop: customLoop })),
       ...(routes ? [{ custom: routes, loop: routeLoop }] : []),
     ];
+    const side = (name: string, group: NamedCaches): [string, NamedCaches[string]][] =>
+      Object.entries(group).map(([kind, cache]) => [`${name}.${kind}`, cache]);
+    const named = Object.fromEntries([
+      ...side('tenant', caches),
+      ...side('host', hostCaches),
+      ...side('shared', tenant.shared),
+      ...added.map(({ custom }) => [`host.${custom.kind.definition}`, custom.onHost] as const),
+    ]);
     // Nothing runs before every cache is filled: a missing object would read as a deleted one.
     await withInformers(
       [...Object.values(caches), ...Object.values(hostCaches), ...added.map(({ custom }) => custom.onHost)],
       signal,
       async () => {
+        await this.#succession?.awaitTurn(named, signal);
+        if (signal.aborted) return;
         tenant.log.info('syncing');
         await Promise.all([
           beside(),
@@ -216,6 +212,7 @@ export class TenantSync {
             withInformers([custom.inTenant], signal, () => this.#runLoop(tenant, loop(tenant, custom), signal)),
           ),
         ]);
+        this.#versions = versionsOf(named);
       },
     );
   }

@@ -20,6 +20,8 @@ const validity = { now: new Date(), lifetimeSeconds: 86_400 };
 const clientOf = (authority: KeyPair, commonName = 'kube-apiserver') =>
   issueCertificate(authority, { commonName, usages: ['client'] }, validity);
 
+const published: string[] = [];
+
 function makeTenant(id: string) {
   const gatewayHost = `${id}.tenants.svc`;
   const [gatewayCa, clusterCa] = [createAuthority('gateway', validity), createAuthority('kubernetes', validity)];
@@ -75,6 +77,7 @@ beforeAll(async () => {
     host: { api: server.client, endpoint: server.endpoint },
     tenant: (id) => [ours, theirs].find(({ home }) => home.id === id)?.handover,
     connect: () => server.client.behind(() => Promise.resolve()),
+    publish: (id, name) => Promise.resolve(void published.push(`${id} ${name}`)),
     now: () => new Date(),
     log: pino({ level: 'silent' }),
   });

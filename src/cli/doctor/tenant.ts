@@ -1,6 +1,7 @@
 import { ConditionType } from '../../api/conditions.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import { containerFailure } from '../../controllers/control-plane/diagnosis.js';
+import { isFault } from '../../controllers/obstacle.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting } from '../../kube/objects.js';
@@ -9,7 +10,7 @@ import { DNS_SERVICE } from '../../syncer/addons/dns.js';
 import type { Host } from '../host/host.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
 import { addOnChecks } from './add-ons.js';
-import { sharingChecks } from './advice.js';
+import { conditionCheck, sharingChecks } from './advice.js';
 import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
 import { followCore } from './core-path.js';
 import { exposureChecks } from './exposure.js';
@@ -66,12 +67,22 @@ export function deletionCheck({ cluster, controlPlane, infrastructure }: FoundTe
   return waiting('Deletion', cause);
 }
 
+/** Any look inside would wake it. */
+function sleepChecks({ name, controlPlane }: FoundTenant): Check[] {
+  const faults = (controlPlane?.status?.conditions ?? []).filter(({ reason }) => isFault(reason));
+  return [
+    ok('Control plane', `it is asleep. To check the rest: capn wake ${name}`),
+    ...faults.map((condition) => conditionCheck(condition.type, condition, '')),
+  ];
+}
+
 /** Causes come before their effects, and what depends on a part that has never started is left out. */
 export async function examineTenant(host: Host, name: string): Promise<Check[]> {
   const { client } = host;
   const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
   const basics = [...processes, ...pauseChecks(tenant)];
   if (isDeleting(tenant.cluster)) return [...basics, deletionCheck(tenant)];
+  if (tenant.controlPlane?.status?.sleep?.state === 'Asleep') return [...basics, ...sleepChecks(tenant)];
   basics.push(
     ...controlPlaneChecks(tenant),
     infrastructureCheck(tenant),

@@ -1,13 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { GATEWAY_PORT, handoverNamespace } from '../../api/names.js';
+import { GATEWAY_PORT, handoverNamespace, SYNCER_NAME } from '../../api/names.js';
 import { serveGateway } from '../../gateway/server.js';
+import { withDoors } from '../../gateway/sleep/doors.js';
+import { onAbort } from '../../kube/clock.js';
 import { withInformers } from '../../kube/informer-group.js';
-import { clientsOf, leadWhenElected, type ProcessOptions } from '../../kube/process.js';
+import { clientsOf, type ProcessOptions } from '../../kube/process.js';
 import { runFleet } from '../../syncer/fleet.js';
 import { Handovers } from '../../syncer/handovers.js';
+import { runAsReplica, type Work } from '../../syncer/sharing/replica.js';
+import { SOLE_ROSTER } from '../../syncer/sharing/roster.js';
 import { type Listen, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
-
-const NAME = 'capn-syncer';
 
 type Flags = ProcessFlags & { readonly gatewayAddress: Listen };
 
@@ -22,25 +25,37 @@ export function syncerCommand(): Command {
     });
 }
 
-/** Every replica serves the gateway. The leader also syncs. */
+/** Every replica serves the gateway for every tenant, and syncs its share of them. */
 async function runSyncer(flags: Flags, options: ProcessOptions, signal: AbortSignal): Promise<void> {
   const { log, metrics, now } = options;
-  const { host, connect } = clientsOf(options, NAME, 30_000);
-  const handovers = new Handovers(host, handoverNamespace(flags.providerNamespace), log);
-  const lease = flags.leaderElect ? { namespace: flags.providerNamespace, name: NAME } : undefined;
-  await withInformers([handovers.informer], signal, async () => {
-    const tenant = handovers.get.bind(handovers);
+  const { host, connect } = clientsOf(options, SYNCER_NAME, 30_000);
+  const namespace = handoverNamespace(flags.providerNamespace);
+  const handovers = new Handovers(host, namespace, log);
+  const sync: Work = async (roster, { stop, cut }) => {
+    // Connections of its own: closing them cuts its writes off, and a burst of them holds up no Lease.
+    const hostApi = clientsOf(options, SYNCER_NAME, 30_000).host;
+    onAbort(cut, () => hostApi.close());
+    await runFleet(handovers, roster, { hostApi, connect, metrics, now, log }, stop).finally(() => hostApi.close());
+  };
+  // A container that is restarted has its pod's name, and so need not wait out its own Lease.
+  const self = process.env.POD_NAME || randomUUID();
+  const serve = async (): Promise<void> => {
     const gateway = await serveGateway({
       listen: flags.gatewayAddress,
       host: { api: host, endpoint: options.host },
-      tenant,
+      tenant: (id) => handovers.get(id),
+      publish: (id, name, data) => handovers.publish(id, name, data),
       connect,
       now,
       log,
     });
     options.onReady?.();
-    await leadWhenElected(options, host, lease, signal, (term) =>
-      runFleet(handovers, { hostApi: host, connect, metrics, now, log }, term),
+    await (flags.leaderElect
+      ? runAsReplica({ host, namespace, self, now, log }, signal, sync)
+      : sync(SOLE_ROSTER, { stop: signal, cut: new AbortController().signal })
     ).finally(gateway.close);
-  }).finally(() => host.close());
+  };
+  await withInformers([handovers.informer], signal, () =>
+    withDoors({ host, namespace, address: flags.gatewayAddress.host, log }, signal, serve),
+  ).finally(() => host.close());
 }

@@ -1,10 +1,8 @@
 import { ConditionType } from '../../api/conditions.js';
-import { DOMAIN } from '../../api/labels.js';
 import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import { sleep } from '../../kube/clock.js';
-import type { ObjectName } from '../../kube/objects.js';
 import type { WaitFlags } from '../backup/backup.js';
 import type { Host } from '../host/host.js';
+import { hostTime } from '../host/time.js';
 import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
 
@@ -12,17 +10,6 @@ export type Rotated = 'ca' | 'encryption-key';
 
 export interface RotateFlags extends WaitFlags {
   readonly overlap?: number;
-}
-
-/** By the host's clock, which dates the keys. On a slow clock of ours the request would seem older than they are. */
-async function hostTime({ client }: Host, name: ObjectName): Promise<string> {
-  const patch = { metadata: { annotations: { [`${DOMAIN}/clock`]: 'read' } } };
-  const { metadata } = await client.patch(NESTED_CONTROL_PLANES, name, patch, { dryRun: true });
-  const { managedFields = [] } = metadata as { managedFields?: { time?: string }[] };
-  const latest = Math.max(...managedFields.map(({ time }) => Date.parse(time ?? '') || 0));
-  // It has only whole seconds. This is the next, once it has come.
-  await sleep(1000);
-  return new Date(latest + 1000).toISOString();
 }
 
 export async function rotate(host: Host, name: string, what: Rotated, flags: RotateFlags): Promise<void> {

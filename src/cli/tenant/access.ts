@@ -1,5 +1,6 @@
 import { componentLabels } from '../../api/labels.js';
 import { API_PORT, secretName } from '../../api/names.js';
+import { isAwake } from '../../api/sleep.js';
 import { isPodReady } from '../../controllers/control-plane/diagnosis.js';
 import { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
@@ -12,7 +13,8 @@ import { readKubeconfigClient, readKubeconfigServer, serverUrl } from '../../pki
 import { AgentTransport } from '../host/agent-transport.js';
 import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';
-import type { TenantName } from './find.js';
+import { askToWake } from '../sleep/sleep.js';
+import { findIfThere, type TenantName } from './find.js';
 import { forwardPort } from './port-forward.js';
 
 export interface Login {
@@ -36,6 +38,7 @@ export interface AccessOptions {
 
 const EXPOSED_PATIENCE_MILLISECONDS = 4000;
 const POD_PATIENCE_MILLISECONDS = 25_000;
+const WAKE_PATIENCE_MILLISECONDS = 120_000;
 
 /** What one of the tenant's kubeconfig Secrets says, or undefined if there is no such Secret. */
 export async function readLogin(
@@ -79,14 +82,24 @@ export async function readyApiServers({ client }: Host, { namespace, name }: Ten
   return (await client.list(PODS, { namespace, labelSelector: selector })).filter(isPodReady);
 }
 
-/** Waits for one, so that a client sees a restart of the API server as a slow connection. */
+/** A forwarded port leads to a pod, so nothing hears a request to a tenant that has none. Returns whether it slept. */
+async function wakeIfAsleep(host: Host, { namespace, name }: TenantName): Promise<boolean> {
+  const controlPlane = (await findIfThere({ ...host, namespace }, name))?.controlPlane;
+  if (controlPlane?.status?.sleep?.state === 'Asleep') await askToWake(host, controlPlane);
+  return !isAwake(controlPlane);
+}
+
+/** Waits for one, so that a client sees a restart of the API server, or a sleep, as a slow connection. */
 async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSignal): Promise<Pod['metadata']> {
-  const deadline = performance.now() + POD_PATIENCE_MILLISECONDS;
+  let deadline = performance.now() + POD_PATIENCE_MILLISECONDS;
+  let hasLooked = false;
   while (performance.now() < deadline && !signal.aborted) {
     const born = (pod: Pod): string => pod.metadata.creationTimestamp ?? '';
     // In a rollout, the newest is the one that stays.
     const [newest] = (await readyApiServers(host, tenant)).sort((a, b) => born(b).localeCompare(born(a)));
     if (newest) return newest.metadata;
+    if (!hasLooked && (await wakeIfAsleep(host, tenant))) deadline = performance.now() + WAKE_PATIENCE_MILLISECONDS;
+    hasLooked = true;
     await sleep(500, signal);
   }
   throw new Error('no API server pod is ready');
@@ -112,7 +125,7 @@ export async function openForwarded(
   });
   const login = { ...inside, server: serverUrl('127.0.0.1', forward.port) };
   try {
-    await tryLogin(login);
+    await tryLogin(login, WAKE_PATIENCE_MILLISECONDS + POD_PATIENCE_MILLISECONDS);
   } catch (error) {
     forward.close();
     throw firstFailure ? new Error(`cannot forward a port to the API server: ${firstFailure}`) : error;

@@ -3,7 +3,9 @@ import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditi
 import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost } from '../../api/names.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
 import { needsStop } from '../../api/nested-restore.js';
+import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
+import { conditionHolds } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { controllerReference, isDeleting } from '../../kube/objects.js';
 import { NAMESPACES } from '../../kube/resources.js';
@@ -71,6 +73,9 @@ async function reconcile(context: Context, backup: NestedBackup, cluster: Cluste
     const chosen = backupFile(storage.prefix, namespace, owner.cluster, backup.metadata.name, context.now());
     return waiting({ reason: Progress.Starting, message: 'Its Job is being made' }, { phase: 'Running', file: chosen });
   }
+
+  if (!isAwake(controlPlane) && !conditionHolds(controlPlane, ConditionType.EtcdReady))
+    return waiting({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
 
   const name = jobName(backup.metadata.name, 'take');
   const state = await runJob(context, owner, name, async () => {

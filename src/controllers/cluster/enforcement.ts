@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { connect } from 'node:net';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { COMPONENT_LABEL, type Component } from '../../api/labels.js';
 import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
 import { type Finding, findCondition } from '../../kube/conditions.js';
+import { acceptsConnection } from '../../kube/dial.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
 import type { Pod } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
@@ -15,7 +14,6 @@ const { NetworkIsolated } = ConditionType;
 // Time for the host's network to learn of a new pod or policy.
 const SETTLE_MILLISECONDS = 15_000;
 const TRUST_MILLISECONDS = 600_000;
-const DIAL_MILLISECONDS = 1000;
 
 const NOT_ENFORCED = {
   reason: Fault.NotEnforced,
@@ -25,18 +23,6 @@ const NOT_ENFORCED = {
 
 /** Undefined while it cannot be told, so that the last answer stands. */
 export type EnforcementCheck = (cluster: KubeObject, isolated: boolean) => Promise<Finding | undefined>;
-
-async function answers({ status }: Pod, port: number): Promise<boolean> {
-  const socket = connect({ host: status?.podIP, port }).on('error', () => undefined);
-  try {
-    await once(socket, 'connect', { signal: AbortSignal.timeout(DIAL_MILLISECONDS) });
-    return true;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
-}
 
 /**
  * Any host stores a NetworkPolicy, and only some enforce it. This dials a port of the tenant's own control plane that
@@ -64,7 +50,10 @@ export function enforcementCheck({ caches, now }: Context): EnforcementCheck {
       });
     const [shut, open] = [settled('controller-manager'), settled('apiserver')];
     if (!shut || !open) return undefined;
-    const [leaks, isReachable] = await Promise.all([answers(shut, CONTROLLER_MANAGER_PORT), answers(open, API_PORT)]);
+    const [leaks, isReachable] = await Promise.all([
+      acceptsConnection(shut.status?.podIP, CONTROLLER_MANAGER_PORT),
+      acceptsConnection(open.status?.podIP, API_PORT),
+    ]);
     if (leaks) return finding(NetworkIsolated, NOT_ENFORCED);
     if (!isReachable) return undefined;
     trustedUntil.set(policy, now().getTime() + TRUST_MILLISECONDS);

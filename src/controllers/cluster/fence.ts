@@ -8,14 +8,13 @@ import {
   sharedEgress,
   tcp,
 } from '../../api/boundary.js';
-import { COMPONENT_LABEL, type Component, clusterLabels } from '../../api/labels.js';
-import { GATEWAY_PORT } from '../../api/names.js';
+import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../../api/labels.js';
+import { GATEWAY_PORT, SYNCER_NAME } from '../../api/names.js';
 import { parseKey } from '../../kube/objects.js';
 import { type LabelSelector, NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { ensureOwned, type Owner, removeOwned } from '../owned.js';
 
-const APP_LABEL = 'app.kubernetes.io/name';
 // OpenShift's DNS pods listen here.
 const OTHER_DNS_PORT = 5353;
 
@@ -43,7 +42,7 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
   const dialled = [
     { peer: componentPeer(settings, 'etcd') },
     { peer: componentPeer(settings, 'apiserver') },
-    { peer: podsIn(providerNamespace, { [APP_LABEL]: 'capn-syncer' }), ports: tcp(GATEWAY_PORT) },
+    { peer: podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: tcp(GATEWAY_PORT) },
     { peer: HOST_PODS, ports: dnsPorts(OTHER_DNS_PORT) },
     ...sharedEgress(settings),
   ];

@@ -2,7 +2,7 @@ import type { Cluster } from '../../api/cluster-api.js';
 import { Fault, type Obstacle } from '../../api/conditions.js';
 import { handoverTexts, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
+import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost, SYNCER_NAME } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
@@ -14,7 +14,6 @@ import { applyChanged, ensureApplied, lookUp, removeIfPresent } from '../owned.j
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
 
-const SYNCER = 'capn-syncer';
 const RECHECK_MILLISECONDS = 120_000;
 
 export function syncerBinding(
@@ -23,9 +22,9 @@ export function syncerBinding(
   role: 'workloads' | 'handovers' | 'custom',
 ): RoleBinding {
   return {
-    metadata: { namespace, name: SYNCER },
+    metadata: { namespace, name: SYNCER_NAME },
     roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
-    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER }],
+    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER_NAME }],
   };
 }
 
@@ -33,7 +32,7 @@ export function syncerBinding(
 export function customBinding(context: Context, namespace: string): RoleBinding {
   const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
   const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: 'capn-manager' };
-  return { metadata: { namespace, name: `${SYNCER}-custom` }, roleRef, subjects: [...subjects, manager] };
+  return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };
 }
 
 /** Made here, because clusterctl allows a provider's components only one namespace. */

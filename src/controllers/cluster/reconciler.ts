@@ -4,13 +4,16 @@ import { apiServerName, tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
+import { isAwake } from '../../api/sleep.js';
 import { conditionHolds, findCondition, type Finding } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { controllerReference, isDeleting, keyOf, type KubeObject, type ObjectName } from '../../kube/objects.js';
-import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
+import type { ConfigMap } from '../../kube/resources.js';
+import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
+import { ASLEEP } from '../control-plane/sleep/asleep.js';
 import { Phases } from '../phases.js';
-import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
+import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report, RESYNC_MILLISECONDS } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
 import { initializedControlPlane } from '../tenant.js';
 import { clearWorkloads } from './clearing.js';
@@ -26,8 +29,6 @@ import { type TenantFacts, tenantSettings } from './tenant-settings.js';
 import { ensureWorkloadNamespace } from './workload-namespace.js';
 
 const { Ready, APIServerReady, NetworkIsolated, CustomResourcesReady } = ConditionType;
-// For what we do not watch: the workload namespace, the host's zones, and certificates that come due.
-const RESYNC_MILLISECONDS = 60_000;
 // For what a user is waiting on: a change to an imported object, a missing kind, or a first word on the network.
 const EAGER_MILLISECONDS = 10_000;
 
@@ -47,12 +48,8 @@ export function watchForClusters({ caches }: Context, controller: Controller): v
     ofCluster(caches.nestedClusters, cluster).map(({ metadata }) => metadata);
   const byLabel = (object: KubeObject): ObjectName[] => affected(labelledCluster(object));
   const all = (): ObjectName[] => caches.nestedClusters.list().map(({ metadata }) => metadata);
-  const reportedOn = ({ metadata }: KubeObject): ObjectName[] =>
-    caches.clusters
-      .list()
-      .flatMap(({ metadata: { namespace = '', name } }) =>
-        tenantId(namespace, name) === metadata.name ? affected({ namespace, name }) : [],
-      );
+  const reportedOn = (report: ConfigMap): ObjectName[] =>
+    report.data?.reason ? affected(handedOverCluster(caches, report)) : [];
   controller
     .watch(caches.allowances, all)
     .watch(caches.reports, reportedOn)
@@ -161,9 +158,18 @@ async function reconcile(
   const obstacle = phases.obstacle(Ready);
   const knowsNetwork = !!isolation || conditionHolds(object, NetworkIsolated);
   const lacksKind = findings.some(({ type, holds }) => type === CustomResourcesReady && !holds);
-  const pause = grant.imports.length > 0 || lacksKind || !knowsNetwork ? EAGER_MILLISECONDS : RESYNC_MILLISECONDS;
-  const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : pause);
-  return { findings: [finding(Ready, obstacle), ...findings], status, result, failure: phases.failure };
+  const isEager = grant.imports.length > 0 || lacksKind || !knowsNetwork;
+  const pause = !isAwake(controlPlane)
+    ? RESYNC_MILLISECONDS.asleep
+    : isEager
+      ? EAGER_MILLISECONDS
+      : RESYNC_MILLISECONDS.awake;
+  // Certificates are renewed with a third of their life left.
+  const renewal = 100 * (controlPlane?.spec.certificates?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
+  const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : Math.min(pause, renewal));
+  // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.
+  const ready = finding(Ready, obstacle ?? (isAwake(controlPlane) ? undefined : ASLEEP));
+  return { findings: [ready, ...findings], status, result, failure: phases.failure };
 }
 
 async function handOverTenant(

@@ -5,6 +5,8 @@ import { apiServerUrl, gatewayHost, nodeName, tenantId } from '../../api/names.j
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
+import { isAwake } from '../../api/sleep.js';
+import { reportsUse } from '../control-plane/api-server-options.js';
 import { defaultDnsImage } from '../control-plane/images.js';
 import type { HostShare } from './host-share.js';
 
@@ -32,6 +34,7 @@ function placementOf(
 export function tenantSettings(facts: TenantFacts): TenantSettings {
   const { namespace = '', name } = facts.cluster.metadata;
   const { spec } = facts.infrastructure;
+  const { sleep } = facts.controlPlane.status ?? {};
   const machines = facts.machines.map(
     ([machine, nested]) => [nodeName(machine.metadata.name), placementOf(machine, nested)] as const,
   );
@@ -49,6 +52,11 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     machines: Object.fromEntries(machines.sort(([a], [b]) => (a < b ? -1 : 1))),
     mirrorClasses: spec?.storage?.mirrorClasses ?? true,
     workloadNamespaceUid: facts.workloadNamespaceUid,
+    sleepsWhenIdle: reportsUse(facts.controlPlane.spec) || undefined,
+    asleep: isAwake(facts.controlPlane)
+      ? undefined
+      : { stopWorkloads: sleep?.state === 'Asleep' && !!facts.controlPlane.spec.sleep?.stopWorkloads },
+    workloadsStoppedAt: sleep?.workloadsStoppedAt,
     ...facts.share,
   };
 }

@@ -1,6 +1,8 @@
 import { DEFAULT_OIDC_PREFIX } from '../../api/api-server-settings.js';
+import { HOUSEKEEPERS } from '../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import type { Blueprint } from './blueprint.js';
+import { auditWebhookConfig } from './config-files.js';
 import type { Flags } from './flags.js';
 import { credentialFile } from './pod.js';
 
@@ -28,9 +30,29 @@ function authenticator(provider: Provider): object {
   };
 }
 
+// An API server has one policy for its log and its webhook, so this one applies only when the user has none.
+const USE_POLICY = {
+  omitStages: ['RequestReceived'],
+  rules: [{ level: 'None', users: HOUSEKEEPERS }, { level: 'Metadata' }],
+};
+
+const USE_FLAGS = {
+  'audit-webhook-config-file': credentialFile('audit-webhook.yaml'),
+  'audit-webhook-batch-max-wait': '5s',
+  'audit-webhook-truncate-enabled': 'true',
+  'audit-webhook-truncate-max-batch-size': String(1 << 20),
+};
+
+/** Only audit events tell who makes a request, so they are what an idle time is judged by. */
+export const reportsUse = ({ sleep }: NestedControlPlaneSpec): boolean => sleep?.afterIdleSeconds !== undefined;
+
 /** The flags and files for OIDC, auditing and the token issuer. */
-export function apiServerOptions({ spec, tenantDomain }: Blueprint): { flags: Flags; files: Record<string, string> } {
+export function apiServerOptions({ spec, tenantDomain, gatewayHost }: Blueprint): {
+  flags: Flags;
+  files: Record<string, string>;
+} {
   const { oidc = [], audit, tokenIssuer } = spec.apiServer ?? {};
+  const policy = audit ?? (reportsUse(spec) && USE_POLICY);
   // The first signs. The default stays, for the tokens that running pods hold.
   const issuers = [
     tokenIssuer?.url ?? [],
@@ -47,13 +69,16 @@ export function apiServerOptions({ spec, tenantDomain }: Blueprint): { flags: Fl
       'service-account-issuer': { each: [...new Set(issuers.flat())] },
       ...(tokenIssuer?.jwksURI && { 'service-account-jwks-uri': tokenIssuer.jwksURI }),
       ...(oidc.length > 0 && { 'authentication-config': credentialFile('authentication.json') }),
-      ...(audit && { 'audit-policy-file': credentialFile('audit-policy.json'), 'audit-log-path': '-' }),
+      ...(policy && { 'audit-policy-file': credentialFile('audit-policy.json') }),
+      ...(audit && { 'audit-log-path': '-' }),
+      ...(reportsUse(spec) && USE_FLAGS),
     },
     files: {
       ...(oidc.length > 0 && { 'authentication.json': JSON.stringify(authentication) }),
-      ...(audit && {
-        'audit-policy.json': JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', ...audit }),
+      ...(policy && {
+        'audit-policy.json': JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', ...policy }),
       }),
+      ...(reportsUse(spec) && { 'audit-webhook.yaml': auditWebhookConfig(gatewayHost) }),
     },
   };
 }

@@ -3,7 +3,7 @@ import { componentLabels, KEYRING_ANNOTATION, VERSION_ANNOTATION } from '../../a
 import { API_PORT, apiServerName, secretName } from '../../api/names.js';
 import type { Deployment } from '../../kube/resources.js';
 import { FRONT_PROXY_PROFILE } from '../identities.js';
-import { apiServerOptions } from './api-server-options.js';
+import { apiServerOptions, reportsUse } from './api-server-options.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { etcdClientUrl } from './etcd/workload.js';
@@ -101,7 +101,15 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       dataGeneration,
     ],
     annotations: { [VERSION_ANNOTATION]: spec.version, [KEYRING_ANNOTATION]: keyringFile },
-    inputs: { version: spec.version, tenantDomain, oidc, audit, tokenIssuer, keyringFile },
+    inputs: {
+      version: spec.version,
+      tenantDomain,
+      oidc,
+      audit,
+      tokenIssuer,
+      keyringFile,
+      reportsUse: reportsUse(spec),
+    },
   });
   return deploymentOf(apiServerName(cluster), labels, spec.replicas ?? 1, pod);
 }

@@ -1,6 +1,7 @@
 import { ConditionType } from '../../api/conditions.js';
 import type { Component } from '../../api/labels.js';
 import { apiServerName, controllerManagerName, etcdName, schedulerName } from '../../api/names.js';
+import { isDeleting } from '../../kube/objects.js';
 import { DEPLOYMENTS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { removeOwned } from '../owned.js';
@@ -33,6 +34,11 @@ export interface Components {
 
 const { EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady } = ConditionType;
 
+function hasJustStarted({ workload, pods: [pod] }: Observed): boolean {
+  const [container] = pod && !isDeleting(pod) ? (pod.status?.containerStatuses ?? []) : [];
+  return workload?.spec?.replicas === 1 && !!container?.state?.running && container.restartCount === 0;
+}
+
 /**
  * Starts and updates the components in order, each once the one below it can take it, so that none crashes
  * into a back-off. Without authorities or ranges it only looks.
@@ -61,15 +67,20 @@ export async function ensureComponents(
   const etcd = await observe(context, blueprint, etcdTarget, claim);
 
   const dataGeneration = isEphemeral(blueprint) ? (etcd.pods[0]?.metadata.uid ?? '') : '';
-  // Not before etcd serves: until then the data, and so the keys, may be an earlier Cluster's.
-  const keyring = report && etcd.serving && (await phases.run(APIServerReady, () => ensureKeyring(context, blueprint)));
+  const apiTarget = { informer: deployments, name: apiServerName(cluster), component: 'apiserver' } as const;
+  // A lone etcd that runs is ready before an API server's pod has started, and that waits 20 s for it.
+  const hasHeadStart = hasJustStarted(etcd) && !deployments.get({ namespace, name: apiTarget.name })?.spec?.replicas;
+  // Not before etcd runs: until then the data, and so the keys, may be an earlier Cluster's.
+  const keyring =
+    report &&
+    (etcd.serving || hasHeadStart) &&
+    (await phases.run(APIServerReady, () => ensureKeyring(context, blueprint)));
   const surroundings = authorities &&
     serviceRanges &&
     keyring && { authorities, serviceRanges, dataGeneration, keyringFile: ringFile(keyring) };
   // One member of several may be away for long, and the API servers must not wait for it.
   const isEtcdSteady = etcd.rolledOut || (etcdMembers ?? 1) > 1;
-  const apiTarget = { informer: deployments, name: apiServerName(cluster), component: 'apiserver' } as const;
-  if (surroundings && isEtcdSteady) {
+  if (surroundings && (isEtcdSteady || hasHeadStart)) {
     const planned = apiServerWorkload(blueprint, surroundings);
     await roll(APIServerReady, apiTarget.name, () => ensureWorkload(context, blueprint, deployments, planned));
   }

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { MACHINE_LABEL } from '../../api/labels.js';
-import { GATEWAY_PORT } from '../../api/names.js';
+import { AUDIT_PATH, GATEWAY_PORT } from '../../api/names.js';
 import { credentialFile } from './pod.js';
 
 // These name certificates by file, because client-go reloads a file and not embedded data.
@@ -9,16 +9,19 @@ function userWith(stem: string): object {
   return { 'client-certificate': credentialFile(`${stem}.crt`), 'client-key': credentialFile(`${stem}.key`) };
 }
 
-export function mountedKubeconfig(server: string): string {
+export function mountedKubeconfig(server: string, authority = 'ca.crt', identity = 'client'): string {
   return stringify({
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: [{ name: 'tenant', cluster: { server, 'certificate-authority': credentialFile('ca.crt') } }],
-    users: [{ name: 'component', user: userWith('client') }],
+    clusters: [{ name: 'tenant', cluster: { server, 'certificate-authority': credentialFile(authority) } }],
+    users: [{ name: 'component', user: userWith(identity) }],
     contexts: [{ name: 'tenant', context: { cluster: 'tenant', user: 'component' } }],
     'current-context': 'tenant',
   });
 }
+
+export const auditWebhookConfig = (gatewayHost: string): string =>
+  mountedKubeconfig(`https://${gatewayHost}:${GATEWAY_PORT}${AUDIT_PATH}`, 'gateway-ca.crt', 'gateway-client');
 
 /** Has the API server show its gateway certificate to the gateway's webhook, and to no other. */
 export function admissionFiles(gatewayHost: string): Record<string, string> {

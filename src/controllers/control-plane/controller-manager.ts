@@ -46,6 +46,9 @@ export function controllerManagerWorkload(
       'root-ca-file': credentialFile('ca.crt'),
       'cluster-signing-cert-file': credentialFile('signer.crt'),
       'cluster-signing-key-file': credentialFile('signer.key'),
+      // At the default of 20 a second, starting its controllers takes 4 s, and a large Deployment a minute.
+      'kube-api-qps': '200',
+      'kube-api-burst': '400',
       // It exits when it cannot renew, so the default 10 s would restart it at each restart of etcd.
       'leader-elect-lease-duration': '60s',
       'leader-elect-renew-deadline': '45s',

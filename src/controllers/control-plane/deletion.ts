@@ -18,6 +18,7 @@ import type { Context } from '../context.js';
 import { belongsTo } from '../owned.js';
 import { isStandIn } from './etcd/claim.js';
 import { findTlsRoutes } from './exposure.js';
+import { listDoors } from './sleep/door.js';
 
 /**
  * Deletes all that a control plane made and says what is left, so that its name is free once it has gone.
@@ -54,6 +55,8 @@ export async function dismantle(context: Context, object: NestedControlPlane): P
   ];
   for (const kind of kinds)
     await remove(kind, (item) => belongsTo(owner, item) && !dataOf(item) && (isAlone || !!controllerOf(item)));
+
+  for (const door of isAlone ? await listDoors(context, owner) : []) await host.delete(SECRETS, door);
 
   const retains = object.spec.etcd?.storage?.deletionPolicy === 'Retain';
   await remove(CLAIMS, (claim) => (isStandIn(claim) ? isAlone : !retains && dataOf(claim) === uid));

@@ -66,7 +66,11 @@ export async function restoreHalt(
 }
 
 /** Returns whether the pods are gone. etcd goes last, or the API servers would use up their grace period. */
-export async function stopComponents(context: Context, blueprint: Blueprint, { keepsEtcd }: Halt): Promise<boolean> {
+export async function stopComponents(
+  context: Context,
+  blueprint: Blueprint,
+  { keepsEtcd }: Pick<Halt, 'keepsEtcd'>,
+): Promise<boolean> {
   const { cluster } = blueprint;
   const { deployments, statefulSets } = context.caches;
   const stop = async <T extends Workload>(

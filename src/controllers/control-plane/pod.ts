@@ -1,4 +1,4 @@
-import { type ComponentSpec, OWN_MOUNT_ROOT, OWN_VOLUME_PREFIX } from '../../api/component.js';
+import { type ComponentSpec, DEFAULT_GC_PERCENT, OWN_MOUNT_ROOT, OWN_VOLUME_PREFIX } from '../../api/component.js';
 import { type Component, componentLabels, FILE_ANNOTATION_PREFIX, READ_AT_START_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { digest } from '../../kube/digest.js';
@@ -43,7 +43,7 @@ export interface PlannedPod {
 }
 
 export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPod {
-  const { image, resources, placement, extraArgs, extraVolumes } = plan.settings ?? {};
+  const { image, resources, gcPercent, placement, extraArgs, extraVolumes } = plan.settings ?? {};
   const { imageRegistry, imagePullSecrets, runAs, podMetadata } = spec;
   const labels = componentLabels(cluster, plan.component);
   const readAtStart = digest(plan.readAtStart);
@@ -62,6 +62,7 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
       sharedPlacement: spec.placement,
       image,
       resources,
+      gcPercent,
       placement,
       extraArgs,
       extraVolumes,
@@ -110,7 +111,7 @@ function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
     image: settings.image ?? defaultImage(plan.component, spec),
     command: [plan.program],
     args: renderFlags(plan.flags, settings.extraArgs),
-    env: plan.env,
+    env: [...(plan.env ?? []), { name: 'GOGC', value: String(settings.gcPercent ?? DEFAULT_GC_PERCENT) }],
     ports: Object.entries(plan.ports).map(([name, containerPort]) => ({ name, containerPort })),
     resources: resourcesOf(plan),
     // The startup probe is the quick one, so that a new pod is used at once and a settled one is left in peace.

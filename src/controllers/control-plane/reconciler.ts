@@ -1,54 +1,37 @@
 import { BLOCK_MOVE_ANNOTATION, type Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { apiServerName, etcdClaimName } from '../../api/names.js';
+import { apiServerName } from '../../api/names.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
-import { NESTED_CONTROL_PLANES, type NestedControlPlane, STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
-import type { Finding } from '../../kube/conditions.js';
-import { type Controller, retryAfter } from '../../kube/controller.js';
+import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
+import { isAwake } from '../../api/sleep.js';
+import { type Controller } from '../../kube/controller.js';
 import type { Informer } from '../../kube/informer.js';
 import type { KubeObject, ObjectName } from '../../kube/objects.js';
-import { NAMESPACES } from '../../kube/resources.js';
-import { controlPlaneOf, labelledCluster, ofCluster, referredTo } from '../caches.js';
+import { NAMESPACES, type Service } from '../../kube/resources.js';
+import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
-import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report } from '../lifecycle.js';
-import { Blocked, finding } from '../obstacle.js';
+import { type Lifecycle, type Report } from '../lifecycle.js';
+import { Blocked } from '../obstacle.js';
 import { ensureOwned } from '../owned.js';
 import { knownHosts } from './address.js';
 import { apiService } from './api-service.js';
 import { authoritiesEnd, ensureAuthorities } from './authorities.js';
-import { rotateAuthority } from './authority-rotation.js';
-import { type Blueprint, blueprintOf } from './blueprint.js';
-import { ensureComponents } from './components.js';
+import { blueprintOf } from './blueprint.js';
 import { ensureCredentials } from './credentials.js';
 import { dismantle } from './deletion.js';
-import { advanceKeyring } from './encryption.js';
-import { type Halt, restoreHalt, stopComponents } from './halt.js';
-import { blockMove, isLeaving, MOVE_BLOCK, moveHalt, NOT_PREPARED, prepareMove } from './move.js';
+import { orderFirstClaim } from './etcd/claim.js';
+import { restoreHalt } from './halt.js';
+import { reportHalted } from './halted.js';
+import { blockMove, isLeaving, MOVE_BLOCK, moveHalt, NOT_PREPARED } from './move.js';
 import { addressObstacle, ensureRoutes, findAddress } from './exposure.js';
 import { Phases } from '../phases.js';
-import { probeApi, staleCertificate } from './probe.js';
-import { hostServiceRanges, serviceRangeFinding } from './service-ranges.js';
-import { clearStaleLease } from './stale-lease.js';
-import { answers, findingsOf, statusOf } from './status.js';
+import type { Pass } from './pass.js';
+import { reportRunning } from './running.js';
+import { reportAsleep } from './sleep/asleep.js';
+import { tendSleep } from './sleep/tend.js';
 
-const {
-  Available,
-  CertificatesReady,
-  EndpointReady,
-  APIServerReady,
-  EtcdReady,
-  EtcdMembersReady,
-  EtcdSpaceAvailable,
-  ControllerManagerReady,
-  SchedulerReady,
-  AuthoritySettled,
-  EncryptionSettled,
-  Movable,
-} = ConditionType;
-
-// For what we do not watch: the user's own CA, TLSRoutes, host nodes, etcd's size and the path to the API.
-const RESYNC_MILLISECONDS = 60_000;
+const { Available, CertificatesReady, EndpointReady, EtcdReady, APIServerReady, Movable } = ConditionType;
 
 export function controlPlaneLifecycle(context: Context): Lifecycle<NestedControlPlane> {
   return {
@@ -81,6 +64,13 @@ export function watchForControlPlanes({ caches }: Context, controller: Controlle
   watchParts(caches.deployments);
   watchParts(caches.budgets);
   watchParts(caches.pods);
+  watchParts(caches.doorSlices);
+  const handedOver = (object: KubeObject): ObjectName[] => controlPlanes(handedOverCluster(caches, object));
+  const sleepers = (): ObjectName[] => caches.controlPlanes.list().flatMap((one) => (isAwake(one) ? [] : one.metadata));
+  controller
+    .watch(caches.doors, handedOver)
+    .watch(caches.reports, (report) => (report.data?.cause ? handedOver(report) : []))
+    .watchGroups(caches.gateways, sleepers);
 }
 
 async function reconcile(
@@ -104,6 +94,7 @@ async function reconcile(
     throw new Blocked(Fault.WorkloadNamespaceRefused, message);
   }
   const phases = new Phases();
+  await phases.run(EtcdReady, () => orderFirstClaim(context, blueprint));
 
   const service =
     (await phases.run(EndpointReady, () => ensureOwned(context, blueprint, caches.services, apiService(blueprint)))) ??
@@ -130,9 +121,17 @@ async function reconcile(
   );
   const known = { ...expiries, ...(restored && { lastRestore: restored.metadata.uid }) };
 
+  const pass = { context, blueprint, object, cluster, phases, credentials };
+  const { findings, status, result } = await steer(pass, service);
+  return { findings, status: { ...status, ...known, externalEndpoint: external }, result, failure: phases.failure };
+}
+
+/** Stopped for a restore or a move, asleep, or running. */
+async function steer(pass: Pass, service: Service | undefined): Promise<Report<NestedControlPlane>> {
+  const { context, blueprint, object, phases, credentials } = pass;
   const restoring = await restoreHalt(context, blueprint, object.status?.stoppedFor);
   const leaving =
-    !restoring && isLeaving(blueprint)
+    !restoring && isLeaving(blueprint) && isAwake(object)
       ? await phases.run(Movable, () => moveHalt(context, blueprint, object))
       : undefined;
   // A request that only failed to be read must not start an API server under a move.
@@ -140,96 +139,7 @@ async function reconcile(
   if (!leaving) await blockMove(context, blueprint, object);
   if (!leaving) phases.note(Movable, NOT_PREPARED);
   const halt = restoring ?? leaving;
-  if (halt) return halted(context, blueprint, object, phases, halt, known);
-
-  const ranges = await phases.run(APIServerReady, () => hostServiceRanges(context));
-  const components = await ensureComponents(context, blueprint, phases, credentials?.authorities, ranges);
-
-  const loading = credentials && (await staleCertificate(context, blueprint, components.apiServer.pods));
-  phases.note(CertificatesReady, loading);
-  phases.note(EndpointReady, loading);
-  const unreachable = components.apiServer.serving ? await probeApi(context, blueprint) : undefined;
-  const survey = { ...components, unreachable, blocked: (condition: string) => phases.obstacle(condition) };
-  if (credentials && answers(survey)) {
-    const clear = (component: 'controller-manager' | 'scheduler'): Promise<void> =>
-      clearStaleLease(context, blueprint, credentials.authorities.ca, component);
-    if (components.controllerManager.workload)
-      await phases.run(ControllerManagerReady, () => clear('controller-manager'));
-    if (components.scheduler?.workload) await phases.run(SchedulerReady, () => clear('scheduler'));
-  }
-
-  const rotation =
-    credentials &&
-    (await phases.run(AuthoritySettled, () =>
-      rotateAuthority(context, blueprint, credentials.authorities.ca, components),
-    ));
-  phases.note(AuthoritySettled, rotation?.obstacle);
-  if (credentials && answers(survey)) {
-    const advance = (): Promise<Obstacle | undefined> =>
-      advanceKeyring(context, blueprint, credentials.authorities.ca, components.apiServer);
-    phases.note(EncryptionSettled, await phases.run(EncryptionSettled, advance));
-  } else {
-    phases.note(EncryptionSettled, { reason: Progress.WaitingForAPIServer, message: 'Waiting for the API server' });
-  }
-
-  const findings = [...findingsOf(blueprint, survey), ...(ranges ? [serviceRangeFinding(cluster, ranges)] : [])];
-  const claim = caches.claims.get({ namespace, name: etcdClaimName(blueprint.cluster) });
-  const etcdVolumeSize = claim?.status?.phase === 'Bound' ? claim.spec?.resources?.requests?.storage : undefined;
-  const requests = [blueprint.spec.rollout?.after, blueprint.spec.apiServer?.encryption?.rotateAfter];
-  const due = [credentials?.renewAt, rotation?.dueAt, ...requests.map((time) => Date.parse(time ?? ''))];
-  // Nothing that we watch changes when a pod has loaded a file, or a learner has caught up.
-  const polls = loading || phases.obstacle(EtcdMembersReady)?.reason === Progress.ChangingMembers;
-  return {
-    findings,
-    status: {
-      ...statusOf(blueprint, survey),
-      ...known,
-      externalEndpoint: external,
-      etcdVolumeSize,
-      stoppedFor: undefined,
-    },
-    result: retryAfter(polls ? 1000 : nextLook(findings, due, context.now())),
-    failure: phases.failure,
-  };
-}
-
-async function halted(
-  context: Context,
-  blueprint: Blueprint,
-  object: NestedControlPlane,
-  phases: Phases,
-  halt: Halt,
-  status: NestedControlPlane['status'],
-): Promise<Report<NestedControlPlane>> {
-  const isStopped = await stopComponents(context, blueprint, halt);
-  if (!isStopped)
-    phases.note(Movable, { reason: Progress.StoppedForMove, message: 'Waiting for the API servers to stop' });
-  else if (halt.id === STOPPED_FOR_MOVE) await phases.run(Movable, () => prepareMove(context, blueprint, object));
-  const down = [Available, APIServerReady, ControllerManagerReady, ...(halt.keepsEtcd ? [] : [EtcdReady])];
-  return {
-    findings: [
-      ...down.map((type) => finding(type, halt.obstacle)),
-      ...[CertificatesReady, EndpointReady, Movable].map((type) => finding(type, phases.obstacle(type))),
-    ],
-    status: { ...status, readyReplicas: 0, availableReplicas: 0, stoppedFor: isStopped ? halt.id : undefined },
-    result: retryAfter(FAULT_RETRY_MILLISECONDS),
-    failure: phases.failure,
-  };
-}
-
-function nextLook(findings: readonly Finding[], due: readonly (number | undefined)[], now: Date): number {
-  const parts: string[] = [
-    CertificatesReady,
-    EndpointReady,
-    EtcdReady,
-    EtcdMembersReady,
-    EtcdSpaceAvailable,
-    APIServerReady,
-    ControllerManagerReady,
-    SchedulerReady,
-    EncryptionSettled,
-  ];
-  const isSettled = findings.every(({ type, holds }) => holds || !parts.includes(type));
-  const waits = due.map((time) => (time ?? 0) - now.getTime()).filter((wait) => wait > 0);
-  return Math.min(isSettled ? RESYNC_MILLISECONDS : FAULT_RETRY_MILLISECONDS, ...waits);
+  if (halt) return reportHalted(pass, halt);
+  const sleep = await tendSleep(context, blueprint, object, phases, { service, authorities: credentials?.authorities });
+  return sleep.status?.state === 'Asleep' ? reportAsleep(pass, sleep) : reportRunning(pass, sleep);
 }

@@ -1,10 +1,9 @@
 import type { TenantSettings } from '../../api/handover.js';
-import { APPLIED_ANNOTATION, DOMAIN } from '../../api/labels.js';
+import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../api/labels.js';
 import { isListed } from '../../api/patterns.js';
 import { digest } from '../../kube/digest.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { IngressClass, RuntimeClass } from '../../kube/resources.js';
-import { MIRRORED_LABEL } from '../naming.js';
 
 const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 

@@ -1,8 +1,7 @@
 import { isIP } from 'node:net';
 import { isOpenedBy } from '../../api/boundary.js';
-import { DOMAIN } from '../../api/labels.js';
+import { DOMAIN, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import type { EndpointSlice, Pod } from '../../kube/resources.js';
-import { SERVICE_NAME_LABEL } from '../caches.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
 
 export interface SliceInputs {

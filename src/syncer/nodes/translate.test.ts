@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { MACHINE_LABEL } from '../../api/labels.js';
+import { MACHINE_LABEL, MIRRORED_LABEL } from '../../api/labels.js';
 import type { Node } from '../../kube/resources.js';
-import { MIRRORED_LABEL } from '../naming.js';
 import { frozen, settings } from '../syncer.fixture.js';
 import { machineStatus, mirrorNode, mirrorStatus } from './translate.js';
 

@@ -1,11 +1,10 @@
 import type { TenantSettings } from '../../api/handover.js';
-import { APPLIED_ANNOTATION, MACHINE_LABEL } from '../../api/labels.js';
+import { APPLIED_ANNOTATION, MACHINE_LABEL, MIRRORED_LABEL } from '../../api/labels.js';
 import { GATEWAY_PORT } from '../../api/names.js';
 import { conditionHolds } from '../../kube/conditions.js';
 import { digest } from '../../kube/digest.js';
 import type { Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
-import { MIRRORED_LABEL } from '../naming.js';
 import type { MachinePlacement } from '../pods/target.js';
 
 type NodeStatus = NonNullable<Node['status']>;

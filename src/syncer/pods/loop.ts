@@ -13,6 +13,7 @@ import { bind, decisionFor, isStranded, launch, placementFor } from './launch.js
 import { hasStarted, isFinished } from './phase.js';
 import { pushChanges } from './push.js';
 import { referencesOf } from './references.js';
+import { resumes } from './sleep.js';
 import { endedStatus, refusedStatus, statusFromHost } from './status.js';
 import { syncedOn } from './synced.js';
 import { dropTokens, ensureTokens, holdsTokens } from './tokens.js';
@@ -64,7 +65,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   async function tenantOnly(pod: Pod): Promise<Result> {
     const gone = departed.get(keyOf(pod.metadata));
     const last = gone && originUid(gone) === pod.metadata.uid && hasStarted(gone) ? gone : undefined;
-    if (isDeleting(pod) || (!isFinished(pod) && (hasStarted(pod) || last))) return retire(pod, last);
+    const hasRun = !isFinished(pod) && (hasStarted(pod) || last) && !resumes(pod, tenant.settings);
+    if (isDeleting(pod) || hasRun) return retire(pod, last);
     if (isFinished(pod)) return DONE;
     const decision = decisionFor(tenant, pod);
     if (decision.on === 'bind') await bind(tenant, pod, decision.node);
@@ -91,6 +93,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       // A long shutdown can outlast a token.
       return isFinished(cached) || isFinished(host) ? DONE : until(await ensureTokens(tenant, cached));
     }
+    if (isDeleting(host) && resumes(cached, tenant.settings)) return;
     if (isMisplaced(cached, host)) return hostApi.delete(PODS, host, { ifUnchanged: true });
 
     const node = host.spec?.nodeName;

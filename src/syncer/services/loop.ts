@@ -1,4 +1,4 @@
-import { APPLIED_ANNOTATION } from '../../api/labels.js';
+import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
@@ -6,7 +6,7 @@ import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import { passedKeys } from '../annotations.js';
-import { namesOf, SERVICE_NAME_LABEL } from '../caches.js';
+import { namesOf } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { hostName, originOf, originUid, withMarks } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';

@@ -1,9 +1,8 @@
 import type { TenantSettings } from '../../api/handover.js';
-import { DOMAIN } from '../../api/labels.js';
+import { DOMAIN, MIRRORED_LABEL } from '../../api/labels.js';
 import { isListed } from '../../api/patterns.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../kube/resources.js';
 import { mirrored } from '../classes/translate.js';
-import { MIRRORED_LABEL } from '../naming.js';
 import { allowOnly, unsupported } from '../refusal.js';
 
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';

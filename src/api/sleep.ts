@@ -1,0 +1,33 @@
+import * as Type from 'typebox/type';
+import { choice, count, fields, text, time } from './schema.js';
+
+export const SHORTEST_IDLE_SECONDS = 60;
+
+export const SleepSpec = fields(
+  {
+    afterIdleSeconds: count(
+      'Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never.',
+      { minimum: SHORTEST_IDLE_SECONDS },
+    ),
+    stopWorkloads: Type.Boolean({ description: "Stop the tenant's own pods too. Default: false." }),
+    after: time('Go to sleep once, when this time has come.'),
+    wakeAfter: time('Wake once, when this time has come.'),
+  },
+  { description: 'Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.' },
+);
+
+export const SleepStatus = Type.Object(
+  {
+    state: choice(['Awake', 'Asleep', 'Waking'], 'Asleep from the moment that the pods are told to stop.'),
+    since: time('When that state began.'),
+    answered: Type.Optional(time('The latest `after` or `wakeAfter` that has been acted on.')),
+    inputs: Type.Optional(text('A digest of the spec that it fell asleep with. Another spec wakes it.')),
+    workloadsStoppedAt: Type.Optional(time("The tenant's pods that started before this were stopped for a sleep.")),
+  },
+  { description: 'Present once spec.sleep has been set.' },
+);
+export type SleepStatus = Type.Static<typeof SleepStatus>;
+
+export function isAwake(controlPlane: { status?: { sleep?: SleepStatus } } | undefined): boolean {
+  return (controlPlane?.status?.sleep?.state ?? 'Awake') === 'Awake';
+}

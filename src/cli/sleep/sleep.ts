@@ -1,0 +1,56 @@
+import { ConditionType } from '../../api/conditions.js';
+import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
+import type { WaitFlags } from '../backup/backup.js';
+import type { Host } from '../host/host.js';
+import { hostTime } from '../host/time.js';
+import { findActive } from '../tenant/find.js';
+import { awaitCondition } from '../waiting/condition.js';
+
+export interface SleepFlags extends WaitFlags {
+  readonly stopWorkloads?: boolean;
+}
+
+export async function askToWake(host: Host, { metadata }: NestedControlPlane): Promise<NestedControlPlane> {
+  return host.client.patch(NESTED_CONTROL_PLANES, metadata, {
+    spec: { sleep: { wakeAfter: await hostTime(host, metadata) } },
+  });
+}
+
+export async function putToSleep(
+  host: Host,
+  name: string,
+  { stopWorkloads, wait, timeout }: SleepFlags,
+): Promise<void> {
+  const { metadata } = await findActive(host, name);
+  const sleep = { after: await hostTime(host, metadata), stopWorkloads };
+  const object = await host.client.patch(NESTED_CONTROL_PLANES, metadata, { spec: { sleep } });
+  process.stdout.write(`Asked ${name} to sleep\n`);
+  if (!wait) return;
+  await awaitCondition(host, {
+    kind: NESTED_CONTROL_PLANES,
+    object,
+    condition: ConditionType.Asleep,
+    title: 'Asleep',
+    timeoutSeconds: timeout,
+    afterFailure: `The request stands until it has been carried out once. To take it back: capn wake ${name}`,
+  });
+}
+
+export async function wake(host: Host, name: string, { wait, timeout }: WaitFlags): Promise<void> {
+  const controlPlane = await findActive(host, name);
+  if (!controlPlane.spec.sleep && !controlPlane.status?.sleep) {
+    process.stdout.write(`${name} is awake\n`);
+    return;
+  }
+  const object = await askToWake(host, controlPlane);
+  process.stdout.write(`Asked ${name} to wake\n`);
+  if (!wait) return;
+  await awaitCondition(host, {
+    kind: NESTED_CONTROL_PLANES,
+    object,
+    condition: ConditionType.Available,
+    title: 'Awake',
+    timeoutSeconds: timeout,
+    afterFailure: 'It wakes by itself once this is mended.',
+  });
+}

@@ -1,0 +1,54 @@
+import { ConditionType, type Obstacle, Progress } from '../../../api/conditions.js';
+import { knockName, lastUseName } from '../../../api/door.js';
+import { handoverNamespace, tenantId } from '../../../api/names.js';
+import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { conditionHolds, findCondition } from '../../../kube/conditions.js';
+import type { ObjectName } from '../../../kube/objects.js';
+import type { Context } from '../../context.js';
+import type { Blueprint } from '../blueprint.js';
+import { isLeaving } from '../move.js';
+import { podsOf } from '../workloads.js';
+import { findDoor, readyGateways } from './door.js';
+import type { SleepFacts } from './plan.js';
+
+const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
+
+const handedOver = ({ settings }: Context, name: string): ObjectName => ({
+  namespace: handoverNamespace(settings.providerNamespace),
+  name,
+});
+
+export function sleepFacts(context: Context, blueprint: Blueprint, object: NestedControlPlane): SleepFacts {
+  const told = (name: string): Record<string, string> | undefined =>
+    context.caches.reports.get(handedOver(context, name))?.data;
+  const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
+  const gateways = readyGateways(context).map((pod) => timeOf(findCondition(pod, 'Ready')?.lastTransitionTime));
+  const door = findDoor(context, blueprint);
+  const now = context.now();
+  return {
+    now,
+    summons: door && told(knockName(door))?.cause,
+    // Silence proves nothing for a time when use could not have been told, or heard.
+    quietSince: Math.max(
+      timeOf(told(lastUseName(tenantId(blueprint.namespace, blueprint.cluster)))?.time),
+      timeOf(findCondition(object, Available)?.lastTransitionTime),
+      ...podsOf(context, blueprint, 'apiserver').map(({ metadata }) => timeOf(metadata.creationTimestamp)),
+      Math.min(now.getTime(), ...gateways),
+    ),
+  };
+}
+
+/** What has to end before it may fall asleep. A fault would be hidden by a sleep, and a change left half done. */
+export function hindranceOf(context: Context, blueprint: Blueprint, object: NestedControlPlane): Obstacle | undefined {
+  const waiting = (what: string): Obstacle => ({ reason: Progress.FallingAsleep, message: `Waiting for ${what}` });
+  if (isLeaving(blueprint)) return waiting('spec.prepareMove to be removed');
+  if (findCondition(object, Available)?.observedGeneration !== object.metadata.generation)
+    return waiting('the spec to be applied');
+  const unmet = [Available, EtcdMembersReady, AuthoritySettled, EncryptionSettled].find(
+    (type) => !conditionHolds(object, type),
+  );
+  if (unmet) return waiting(`condition ${unmet}`);
+  if (conditionHolds(object, RollingOut)) return waiting('a rollout to end');
+  const handover = context.caches.handovers.get(handedOver(context, tenantId(blueprint.namespace, blueprint.cluster)));
+  return handover ? undefined : waiting("the Cluster's NestedCluster to be ready");
+}

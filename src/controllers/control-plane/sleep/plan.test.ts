@@ -1,0 +1,89 @@
+import { describe, expect, test } from '@jest/globals';
+import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
+import { planSleep, type SleepFacts } from './plan.js';
+
+const at = (minute: number) => new Date(Date.UTC(2030, 0, 1, 0, minute)).toISOString();
+
+/** A control plane made at minute 0, whose status follows each plan. */
+function given(sleep: NestedControlPlaneSpec['sleep']) {
+  const object: NestedControlPlane = {
+    metadata: { name: 'a', creationTimestamp: at(0) },
+    spec: { version: 'v1.34.3', sleep },
+  };
+  const plan = (minute: number, facts: Partial<SleepFacts> = {}) => {
+    const result = planSleep(object, { now: new Date(at(minute)), quietSince: 0, summons: undefined, ...facts });
+    object.status = { sleep: result.status };
+    return { ...result, ...result.status };
+  };
+  const answer = (minute: number) => {
+    object.status = { sleep: { ...object.status?.sleep, state: 'Awake', since: at(minute) } };
+  };
+  return { object, plan, answer };
+}
+
+test('a control plane that was never told about sleep has no state', () => {
+  expect(given(undefined).plan(1000).status).toBeUndefined();
+});
+
+describe('a request', () => {
+  test('waits for its time, and is acted on once', () => {
+    const { plan, answer } = given({ after: at(5) });
+    expect(plan(4)).toMatchObject({ state: 'Awake', dueAt: expect.arrayContaining([Date.parse(at(5))]) });
+    expect(plan(5)).toMatchObject({ state: 'Asleep', cause: 'spec.sleep.after' });
+    expect(plan(6).state).toBe('Asleep');
+    expect(plan(7, { summons: 'kubectl' })).toMatchObject({ state: 'Waking', cause: 'kubectl' });
+    answer(8);
+    expect(plan(9).state).toBe('Awake');
+  });
+
+  test('from before the object is ignored', () => {
+    expect(given({ after: at(-1) }).plan(1).state).toBe('Awake');
+  });
+
+  test.each([
+    [{ after: at(1), wakeAfter: at(2) }, 'Awake'],
+    [{ after: at(2), wakeAfter: at(1) }, 'Asleep'],
+    [{ after: at(1), wakeAfter: at(1) }, 'Awake'],
+  ])('gives way to a later one: %j', (sleep, state) => {
+    const { plan } = given(sleep);
+    expect([plan(3).state, plan(4).state]).toEqual([state, state]);
+  });
+
+  test('to sleep that comes while waking is kept for later', () => {
+    const { object, plan, answer } = given({ after: at(1), wakeAfter: at(2) });
+    expect([plan(1).state, plan(2).state]).toEqual(['Asleep', 'Waking']);
+    object.spec.sleep = { after: at(3), wakeAfter: at(2) };
+    expect(plan(3).state).toBe('Waking');
+    answer(4);
+    expect(plan(4).state).toBe('Asleep');
+  });
+});
+
+test('idle time counts from the last use, wake or request to wake', () => {
+  const { object, plan } = given({ afterIdleSeconds: 600 });
+  expect([plan(0).state, plan(9).state]).toEqual(['Awake', 'Awake']);
+  expect(plan(11, { quietSince: Date.parse(at(5)) })).toMatchObject({ state: 'Awake', dueAt: [Date.parse(at(15))] });
+  object.spec.sleep = { afterIdleSeconds: 600, wakeAfter: at(12) };
+  expect([12, 21, 22].map((minute) => plan(minute).state)).toEqual(['Awake', 'Awake', 'Asleep']);
+});
+
+test('a change of the spec wakes it, unless it is about sleep', () => {
+  const { object, plan } = given({ after: at(1) });
+  plan(1);
+  object.spec.sleep = { afterIdleSeconds: 60 };
+  expect(plan(2).state).toBe('Asleep');
+  object.spec.version = 'v1.35.0';
+  expect(plan(3)).toMatchObject({ state: 'Waking', cause: 'a change of the spec' });
+});
+
+test('workloads count as stopped up to the wake, even if that was taken back, and not in a later sleep', () => {
+  const { object, plan, answer } = given({ after: at(1) });
+  expect(plan(1).workloadsStoppedAt).toBeUndefined();
+  object.spec.sleep = { stopWorkloads: true };
+  expect([plan(2).workloadsStoppedAt, plan(3).workloadsStoppedAt]).toEqual([at(2), at(2)]);
+  object.spec.sleep = { wakeAfter: at(4), after: at(6) };
+  expect(plan(4).workloadsStoppedAt).toBe(at(4));
+  answer(5);
+  expect(plan(6)).toMatchObject({ state: 'Asleep', workloadsStoppedAt: at(4) });
+  expect(plan(7, { summons: 'kubectl' }).workloadsStoppedAt).toBe(at(4));
+});

@@ -1,0 +1,33 @@
+import { Ajv } from 'ajv';
+import * as Type from 'typebox/type';
+import { Rejection } from '../rejection.js';
+import { isUse } from './use.js';
+
+const text = Type.Optional(Type.String());
+const User = Type.Object({ username: text, extra: Type.Optional(Type.Record(Type.String(), Type.Unknown())) });
+const EventList = Type.Object({
+  items: Type.Array(Type.Object({ verb: text, requestURI: text, userAgent: text, user: Type.Optional(User) })),
+});
+
+/** Returns a function that says whether a batch of audit events shows any use. */
+export function auditReader(): (body: string) => boolean {
+  const isEventList = new Ajv().compile<Type.Static<typeof EventList>>(EventList);
+  return (body) => {
+    let list: unknown;
+    try {
+      list = JSON.parse(body);
+    } catch {
+      throw new Rejection(400, 'the body is not JSON');
+    }
+    if (!isEventList(list)) throw new Rejection(400, 'the body is not a list of audit events');
+    return list.items.some(({ verb = '', requestURI = '', userAgent = '', user }) =>
+      isUse({
+        user: user?.username ?? 'system:anonymous',
+        isPod: user?.extra?.['authentication.kubernetes.io/pod-name'] !== undefined,
+        userAgent,
+        isRead: ['get', 'list', 'watch'].includes(verb),
+        path: requestURI,
+      }),
+    );
+  };
+}

@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import { lastUseName } from '../../api/door.js';
+import type { Handover } from '../../api/handover.js';
+import { type Clock, sleep } from '../../kube/clock.js';
+import { messageOf } from '../../kube/errors.js';
+
+const PAUSE_MILLISECONDS = 10_000;
+
+export interface LastUseOptions {
+  /** Writes a ConfigMap that goes with the tenant's hand-over. */
+  readonly publish: (id: string, name: string, data: Record<string, string>) => Promise<void>;
+  readonly now: Clock;
+  readonly log: Logger;
+}
+
+/** Tells the manager when each tenant with an idle time was last used, with one write in ten seconds at most. */
+export class LastUse {
+  readonly #options: LastUseOptions;
+  readonly #stop = new AbortController();
+  /** The tenants that are being told of. */
+  readonly #busy = new Map<string, { open: number; isNew: boolean }>();
+
+  constructor(options: LastUseOptions) {
+    this.#options = options;
+  }
+
+  /** The use lasts until the returned function is called. */
+  begin({ id, settings }: Handover): () => void {
+    if (!settings.sleepsWhenIdle) return () => undefined;
+    const known = this.#busy.get(id);
+    const use = known ?? { open: 0, isNew: true };
+    use.open++;
+    if (!known) void this.#keepTelling(id, use);
+    return () => {
+      use.open--;
+      use.isNew = true;
+    };
+  }
+
+  close(): void {
+    this.#stop.abort();
+  }
+
+  async #keepTelling(id: string, use: { open: number; isNew: boolean }): Promise<void> {
+    const { publish, now, log } = this.#options;
+    this.#busy.set(id, use);
+    while ((use.isNew || use.open > 0) && !this.#stop.signal.aborted) {
+      use.isNew = false;
+      await publish(id, lastUseName(id), { time: now().toISOString() }).catch((error: unknown) => {
+        use.isNew = true;
+        log.warn({ secret: id, cause: messageOf(error) }, 'cannot tell that a tenant is in use');
+      });
+      await sleep(PAUSE_MILLISECONDS, this.#stop.signal);
+    }
+    this.#busy.delete(id);
+  }
+}

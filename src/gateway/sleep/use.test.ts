@@ -1,0 +1,37 @@
+import { expect, test } from '@jest/globals';
+import { type Call, isUse } from './use.js';
+
+const KUBECTL = { user: 'capn:cluster-api', isPod: false, userAgent: 'kubectl/v1.34.3', isRead: true, path: '/' };
+const core = (path: string, isRead = true) => ({
+  userAgent: 'manager/v1.13.6 cluster-api-controller-manager (linux/amd64) cluster.x-k8s.io/unknown',
+  path,
+  isRead,
+});
+
+test.each<Partial<Call>>([
+  { path: '/api/v1/nodes?limit=500' },
+  { user: 'system:serviceaccount:kube-system:deployer' },
+  { user: 'oidc:ada', ...core('/') },
+  core('/api/v1/namespaces/default/configmaps/add-on'),
+  core('/apis/apps/v1'),
+  core('/api/v1/namespaces?limit=500&resourceVersion=0'),
+  core('/api/v1/nodes', false),
+])('is use: %j', (call) => {
+  expect(isUse({ ...KUBECTL, ...call })).toBe(true);
+});
+
+test.each<Partial<Call>>([
+  { user: 'capn:syncer' },
+  { user: 'system:anonymous' },
+  { user: 'system:serviceaccount:default:operator', isPod: true },
+  { user: 'system:serviceaccount:kube-system:job-controller', userAgent: 'kube-controller-manager/v1.34.3' },
+  core('/?timeout=5s'),
+  core('/apis?timeout=10s'),
+  core('/api/v1/namespaces/capi-system/pods/capi-controller-manager-1'),
+  core('/api/v1/nodes?limit=500&resourceVersion=0'),
+  core('/api/v1/namespaces?resourceVersion=412'),
+  core('/api/v1/namespaces?limit=500'),
+  core('/api/v1/namespaces?resourceVersion=412&watch=true'),
+])('is no use: %j', (call) => {
+  expect(isUse({ ...KUBECTL, ...call })).toBe(false);
+});

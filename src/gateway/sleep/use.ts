@@ -1,0 +1,41 @@
+import { RECORDED_PATHS } from '../../api/door.js';
+import { CLUSTER_API_USER, HOUSEKEEPERS } from '../../api/names.js';
+
+/** A request to a tenant's API, as a door or an audit event shows it. */
+export interface Call {
+  readonly user: string;
+  /** Its token is bound to one of the tenant's pods. */
+  readonly isPod: boolean;
+  readonly userAgent: string;
+  readonly isRead: boolean;
+  /** With its query. */
+  readonly path: string;
+}
+
+/** Users get core's own certificate from `clusterctl get kubeconfig`, so only the agent tells them apart. */
+export const isCore = ({ user, userAgent }: Call): boolean =>
+  user === CLUSTER_API_USER && userAgent.includes(' cluster.x-k8s.io/');
+
+export function parsePath(text: string): { path: string; query: URLSearchParams } {
+  const [path = '', ...query] = text.split('?');
+  return { path, query: new URLSearchParams(query.join('?')) };
+}
+
+/** On connecting, core looks for its own pod in the tenant. */
+export const isPodPath = (path: string): boolean => /^\/api\/v1\/namespaces\/[^/]+\/pods\/[^/]+$/.test(path);
+
+/** What core sends by itself to stay connected, and to keep the caches that it has. */
+function isUpkeep(text: string): boolean {
+  const { path, query } = parsePath(text);
+  if (['/', ...RECORDED_PATHS].includes(path) || isPodPath(path) || query.has('watch')) return true;
+  // The first list of a kind is for an add-on that it is about to apply.
+  return (query.has('limit') || query.has('resourceVersion')) && query.get('resourceVersion') !== '0';
+}
+
+/** Whether somebody wants the tenant: such a call keeps it awake, and wakes it. */
+export function isUse(call: Call): boolean {
+  if (call.isPod || HOUSEKEEPERS.includes(call.user)) return false;
+  // Each of its controllers has a ServiceAccount.
+  if (call.userAgent.startsWith('kube-controller-manager/')) return false;
+  return !(isCore(call) && call.isRead && isUpkeep(call.path));
+}

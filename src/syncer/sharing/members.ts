@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import { DOMAIN } from '../../api/labels.js';
+import type { Client } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import { isConflict, messageOf } from '../../kube/errors.js';
+import type { Informer } from '../../kube/informer.js';
+import { LEASES, type Lease } from '../../kube/resources.js';
+import type { Member } from './assignment.js';
+
+// Each replica renews one Lease of its own. A tenant's Lease only names its holder, so renewals do not grow with tenants.
+
+/** With the time to list a tenant, a crashed replica's tenants are synced again within 15 s. */
+export const MEMBER_SECONDS = 12;
+export const LEAVING_ANNOTATION = `${DOMAIN}/leaving`;
+export const MEMBER_INDEX = {
+  kind: ({ metadata }: Lease): string[] => (metadata.name.startsWith(PREFIX) ? ['member'] : []),
+};
+
+const PREFIX = 'syncer-';
+const SWEEP_MILLISECONDS = 250;
+
+export const memberLeaseName = (identity: string): string => PREFIX + identity;
+
+export function membersIn(leases: Informer<Lease>): Member[] {
+  return leases
+    .lookUp('kind', 'member')
+    .flatMap(({ metadata, spec }) =>
+      spec?.holderIdentity
+        ? { name: spec.holderIdentity, isLeaving: !!metadata.annotations?.[LEAVING_ANNOTATION] }
+        : [],
+    )
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/**
+ * Deletes the Leases of replicas that have gone silent, by our own clock. The deletion names the version that we saw,
+ * so a watch of ours that lags cannot end a replica that lives.
+ */
+export async function sweepMembers(
+  host: Client,
+  leases: Informer<Lease>,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<void> {
+  const firstSeen = new WeakMap<Lease, number>();
+  for (; !signal.aborted; await sleep(SWEEP_MILLISECONDS, signal)) {
+    for (const lease of leases.lookUp('kind', 'member')) {
+      const since = firstSeen.get(lease) ?? performance.now();
+      firstSeen.set(lease, since);
+      const { holderIdentity, leaseDurationSeconds = MEMBER_SECONDS } = lease.spec ?? {};
+      if (holderIdentity && performance.now() - since < leaseDurationSeconds * 1000) continue;
+      await host.delete(LEASES, lease, { ifUnchanged: true }).catch((error: unknown) => {
+        if (!isConflict(error)) log.warn({ cause: messageOf(error) }, 'cannot remove the Lease of a silent replica');
+      });
+    }
+  }
+}

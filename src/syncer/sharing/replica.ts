@@ -1,0 +1,92 @@
+import type { Logger } from 'pino';
+import type { Client } from '../../kube/client.js';
+import { aborted, type Clock, onAbort, sleep } from '../../kube/clock.js';
+import { messageOf } from '../../kube/errors.js';
+import { Informer } from '../../kube/informer.js';
+import { withInformers } from '../../kube/informer-group.js';
+import { LeaderElection } from '../../kube/leader-election.js';
+import { LEASES, type Lease } from '../../kube/resources.js';
+import {
+  LEAVING_ANNOTATION,
+  MEMBER_INDEX,
+  MEMBER_SECONDS,
+  memberLeaseName,
+  membersIn,
+  sweepMembers,
+} from './members.js';
+import { leaseRoster, type Roster } from './roster.js';
+
+export interface ReplicaOptions {
+  readonly host: Client;
+  /** The hand-over namespace. */
+  readonly namespace: string;
+  /** No two processes that run at once may have the same. */
+  readonly self: string;
+  readonly now: Clock;
+  readonly log: Logger;
+  /** Default: 12. */
+  readonly leaseSeconds?: number;
+}
+
+/** `stop` asks it to finish what it has in hand. `cut` means that no further write may leave. */
+export type Work = (
+  roster: Roster,
+  signals: { readonly stop: AbortSignal; readonly cut: AbortSignal },
+) => Promise<void>;
+
+// The least is for a replacement to start and for the gateway to leave its Service. The most is within a pod's grace.
+const LEAVING_MILLISECONDS = { least: 5000, most: 20_000 };
+
+/** Works as one of several replicas, for as long as its Lease holds, and again when it has that back. */
+export async function runAsReplica(options: ReplicaOptions, signal: AbortSignal, work: Work): Promise<void> {
+  const { host: client, namespace, self, now, log, leaseSeconds = MEMBER_SECONDS } = options;
+  const lease = { namespace, name: memberLeaseName(self) };
+  while (!signal.aborted) {
+    const cut = new AbortController();
+    let working: Promise<void> | undefined;
+    const election = new LeaderElection({ client, lease, identity: self, leaseSeconds, now, log });
+    const outcome = await election.run(signal, () => (working = serve(options, signal, cut.signal, work)));
+    cut.abort();
+    if (outcome === 'lost') log.warn('lost its Lease, and syncs nothing until it has it back');
+    await working;
+  }
+}
+
+async function serve(options: ReplicaOptions, leaving: AbortSignal, cut: AbortSignal, work: Work): Promise<void> {
+  const { host, namespace, log } = options;
+  const leases = new Informer(host, LEASES, { namespace, log, indexes: MEMBER_INDEX });
+  const stop = new AbortController();
+  onAbort(cut, () => stop.abort());
+  await withInformers([leases], cut, async () => {
+    const leave = async (): Promise<void> => {
+      // An earlier process of this pod may have been leaving.
+      await markLeaving(options, null);
+      await Promise.race([aborted(leaving), aborted(stop.signal)]);
+      if (!stop.signal.aborted) await handOver(options, leases, stop.signal);
+      stop.abort();
+    };
+    await Promise.all([
+      work(leaseRoster({ ...options, leases }), { stop: stop.signal, cut }),
+      sweepMembers(host, leases, log, stop.signal),
+      leave(),
+    ]);
+  });
+}
+
+async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark: 'true' | null): Promise<void> {
+  const patch = { metadata: { annotations: { [LEAVING_ANNOTATION]: mark } } };
+  await host.patch(LEASES, { namespace, name: memberLeaseName(self) }, patch).catch((error: unknown) => {
+    log.warn({ cause: messageOf(error) }, 'cannot mark its Lease');
+  });
+}
+
+/** Keeps its tenants until the others have asked for them all. */
+async function handOver(options: ReplicaOptions, leases: Informer<Lease>, signal: AbortSignal): Promise<void> {
+  const deadline = performance.now() + LEAVING_MILLISECONDS.most;
+  await markLeaving(options, 'true');
+  await sleep(LEAVING_MILLISECONDS.least, signal);
+  const holdsTenants = (): boolean =>
+    leases.list().some(({ metadata, spec }) => spec?.holderIdentity === options.self && metadata.ownerReferences);
+  const hasHeirs = (): boolean => membersIn(leases).some(({ name, isLeaving }) => name !== options.self && !isLeaving);
+  while (!signal.aborted && performance.now() < deadline && holdsTenants() && hasHeirs()) await sleep(100, signal);
+}

@@ -1,0 +1,94 @@
+import { DOMAIN } from '../../api/labels.js';
+import type { Client } from '../../kube/client.js';
+import { type Clock, microTimestamp } from '../../kube/clock.js';
+import { digest } from '../../kube/digest.js';
+import type { Informer } from '../../kube/informer.js';
+import { controllerReference } from '../../kube/objects.js';
+import { LEASES, type Lease, SECRETS, type Secret } from '../../kube/resources.js';
+import { type Duty, dutyOf } from './assignment.js';
+import { membersIn } from './members.js';
+import type { Versions } from './succession.js';
+
+const SUCCESSOR_ANNOTATION = `${DOMAIN}/successor`;
+const VERSIONS_ANNOTATION = `${DOMAIN}/versions`;
+
+/** Which tenants are this replica's. Each write is made over the Lease that the duty was read from, or conflicts. */
+export interface Roster {
+  dutyFor(id: string): Duty;
+  /** Before a sync starts, even under a Lease that is ours already. Gives what a predecessor left, if one did. */
+  claim(handover: Secret): Promise<Versions | undefined>;
+  ask(id: string): Promise<void>;
+  /** Stops the sync with `stop`, and names the successor as the holder. */
+  pass(id: string, stop: () => Promise<Versions | undefined>): Promise<void>;
+  /** Tells of one tenant, or with no ID of all. */
+  onChange(listener: (id?: string) => void): void;
+}
+
+/** For a syncer that is told that it is the only one. */
+export const SOLE_ROSTER: Roster = {
+  dutyFor: () => 'hold',
+  claim: () => Promise.resolve(undefined),
+  ask: () => Promise.resolve(),
+  pass: () => Promise.resolve(),
+  onChange: () => undefined,
+};
+
+export interface RosterOptions {
+  readonly host: Client;
+  readonly leases: Informer<Lease>;
+  readonly namespace: string;
+  readonly self: string;
+  readonly now: Clock;
+}
+
+export function leaseRoster({ host, leases, namespace, self, now }: RosterOptions): Roster {
+  const leaseOf = (id: string): Lease | undefined => leases.get({ namespace, name: id });
+  const successorIn = (lease: Lease | undefined): string | undefined =>
+    lease?.metadata.annotations?.[SUCCESSOR_ANNOTATION];
+  const write = async (lease: Lease, annotations: Record<string, string>, spec = lease.spec): Promise<void> => {
+    const wanted = { metadata: { ...lease.metadata, annotations }, spec };
+    leases.remember(await (lease.metadata.uid ? host.replace(LEASES, wanted) : host.create(LEASES, wanted)));
+  };
+  return {
+    dutyFor: (id) => {
+      const lease = leaseOf(id);
+      return dutyOf(self, id, membersIn(leases), {
+        holder: lease?.spec?.holderIdentity,
+        successor: successorIn(lease),
+      });
+    },
+    claim: async (handover) => {
+      const { name } = handover.metadata;
+      const lease = leaseOf(name);
+      const left = lease?.spec?.holderIdentity === self ? lease.metadata.annotations?.[VERSIONS_ANNOTATION] : undefined;
+      const metadata = {
+        ...lease?.metadata,
+        namespace,
+        name,
+        ownerReferences: [controllerReference(SECRETS, handover)],
+      };
+      await write({ metadata }, {}, { holderIdentity: self, acquireTime: microTimestamp(now()) });
+      return left ? (JSON.parse(left) as Versions) : undefined;
+    },
+    ask: async (id) => {
+      const lease = leaseOf(id);
+      if (lease && successorIn(lease) !== self) await write(lease, { [SUCCESSOR_ANNOTATION]: self });
+    },
+    pass: async (id, stop) => {
+      const lease = leaseOf(id);
+      const versions = await stop();
+      if (lease)
+        await write(lease, versions ? { [VERSIONS_ANNOTATION]: JSON.stringify(versions) } : {}, {
+          holderIdentity: successorIn(lease),
+        });
+    },
+    onChange: (listener) => {
+      let members = digest(membersIn(leases));
+      leases.onChange(({ metadata }) => {
+        const before = members;
+        members = digest(membersIn(leases));
+        listener(members === before ? metadata.name : undefined);
+      });
+    },
+  };
+}
