@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { promisify } from 'node:util';
 import { Client } from '../src/kube/client.js';
 import { sleep } from '../src/kube/clock.js';
 import type { Endpoint } from '../src/kube/endpoint.js';
@@ -49,6 +50,10 @@ export async function inParallel<T>(
 
 export const numbered = (prefix: string, count: number): string[] =>
   Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
+
+export async function kubectl(namespace: string, ...words: string[]): Promise<void> {
+  await promisify(execFile)('kubectl', ['--namespace', namespace, ...words]);
+}
 
 export function apply(namespace: string, manifests: string): void {
   execFileSync('kubectl', ['apply', '--namespace', namespace, '-f', '-'], { input: manifests });

@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Client } from '../src/kube/client.js';
 import { sleep } from '../src/kube/clock.js';
 import { isDeleting } from '../src/kube/objects.js';
 import { NODES, PODS, type Pod } from '../src/kube/resources.js';
+import { kubectl } from './lab.js';
 
 export const MANAGER = 'capn-controller-manager';
 export const SYNCER = 'capn-syncer';
@@ -56,8 +55,6 @@ export async function metricOf(host: Client, pod: Pod | undefined, series: RegEx
 
 /** Resolves when only new pods are left. A process that has been larger once stays larger for long. */
 export async function restart(process: Process): Promise<void> {
-  const kubectl = (...words: string[]): Promise<unknown> =>
-    promisify(execFile)('kubectl', ['--namespace', PROVIDER_NAMESPACE, ...words]);
-  await kubectl('delete', 'pods', `--selector=app.kubernetes.io/name=${process}`);
-  await kubectl('rollout', 'status', `deployment/${process}`);
+  await kubectl(PROVIDER_NAMESPACE, 'delete', 'pods', `--selector=app.kubernetes.io/name=${process}`);
+  await kubectl(PROVIDER_NAMESPACE, 'rollout', 'status', `deployment/${process}`);
 }

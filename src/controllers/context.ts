@@ -3,6 +3,7 @@ import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import type { RecordEvent } from '../kube/events.js';
+import type { generateServiceAccountKey } from '../pki/keys.js';
 import type { Caches } from './caches.js';
 import type { Settings } from './settings.js';
 
@@ -13,6 +14,7 @@ export interface Context {
   /** Opens a client to a tenant. The caller closes it. */
   readonly connect: (endpoint: Endpoint) => Client;
   readonly record: RecordEvent;
+  readonly newServiceAccountKey: typeof generateServiceAccountKey;
   readonly settings: Settings;
   readonly now: Clock;
   readonly log: Logger;

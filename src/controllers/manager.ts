@@ -5,6 +5,7 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
+import { serviceAccountKeySupply } from '../pki/keys.js';
 import { backupLifecycle, watchForBackups } from './backup/backup-reconciler.js';
 import { restoreLifecycle, watchForRestores } from './backup/restore-reconciler.js';
 import { scheduleLifecycle, watchForSchedules } from './backup/schedule-reconciler.js';
@@ -34,7 +35,16 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
   const { settings, metrics, now, log } = options;
   const { host, connect } = clientsOf(options, NAME, 5000);
   const caches = createCaches(host, settings, log);
-  const context = { host, caches, connect, record: eventRecorder(host, NAME, now, log), settings, now, log };
+  const context = {
+    host,
+    caches,
+    connect,
+    record: eventRecorder(host, NAME, now, log),
+    newServiceAccountKey: serviceAccountKeySupply(),
+    settings,
+    now,
+    log,
+  };
   const lease = settings.leaderElect
     ? { namespace: settings.providerNamespace, name: leaseName(settings), seconds: LEASE_SECONDS }
     : undefined;

@@ -34,3 +34,13 @@ function readablePublicKey(block: string): KeyObject[] {
     return [];
   }
 }
+
+/** An RSA key takes a few tenths of a second, so the returned function always has the next one under way. */
+export function serviceAccountKeySupply(): typeof generateServiceAccountKey {
+  let next = generateServiceAccountKey();
+  return () => {
+    const key = next;
+    next = generateServiceAccountKey();
+    return key;
+  };
+}

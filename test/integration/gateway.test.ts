@@ -8,7 +8,7 @@ import fc from 'fast-check';
 import { pino } from 'pino';
 import type { Handover } from '../../src/api/handover.js';
 import { TENANT_LABEL } from '../../src/api/labels.js';
-import { metricsHost, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
+import { AUDIT_PATH, metricsHost, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
 import { type Gateway, serveGateway } from '../../src/gateway/server.js';
 import { NAMESPACES, PODS, SERVICES, type ServiceSpec } from '../../src/kube/resources.js';
 import { createAuthority, issueCertificate, type KeyPair } from '../../src/pki/certificate.js';
@@ -33,7 +33,7 @@ function makeTenant(id: string) {
   );
   const handover: Handover = {
     id,
-    settings: settings({ gatewayHost, workloadNamespace: `${id}-workloads` }),
+    settings: settings({ sleepsWhenIdle: id === 'theirs', gatewayHost, workloadNamespace: `${id}-workloads` }),
     client: { ca: clusterCa.cert, ...clientOf(clusterCa) },
     gateway: { ca: gatewayCa.cert, ...serving },
     proxyCa: proxyCa.cert,
@@ -115,6 +115,7 @@ describe('callers', () => {
         ),
       )),
       await call(tls, SERVICE_ADMISSION_PATH, { body: '{}' }),
+      await call(tls, AUDIT_PATH, { body: '{"items":[]}' }),
       ...(await Promise.all(
         ['', '/pods', '/nodes'].map((path) => call(tls, METRICS + path, { headers: { 'x-remote-user': 'admin' } })),
       )),
@@ -292,4 +293,24 @@ describe('Service admission', () => {
       expect(marks.annotations?.[ORIGIN_ANNOTATION]).not.toBe('shop/other');
     }
   });
+});
+
+test('audit events tell of a use only if they show one, and only for a tenant with an idle time', async () => {
+  const post = async ({ tls }: typeof ours, body: unknown) =>
+    (await call(tls, AUDIT_PATH, { body: JSON.stringify(body) })).status;
+  const by = (username: string, extra = {}) => ({
+    verb: 'list',
+    requestURI: '/api/v1/pods',
+    user: { username, extra },
+  });
+  const pod = by('system:serviceaccount:a:b', { 'authentication.kubernetes.io/pod-name': ['web'] });
+  const statuses = [
+    await post(theirs, { items: [by('capn:syncer'), pod, {}] }),
+    await post(theirs, { items: [{ user: 'ada' }] }),
+    await post(ours, { items: [by('ada')] }),
+  ];
+  expect([statuses, published]).toEqual([[200, 400, 200], []]);
+  await post(theirs, { items: [pod, by('ada')] });
+  await post(theirs, { items: [by('ada')] });
+  expect(published).toEqual(['theirs theirs-last-use']);
 });

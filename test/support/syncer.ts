@@ -40,7 +40,7 @@ export async function patchCluster(cluster: ClusterName, spec: object): Promise<
 
 export const syncerPods = () => host.list(PODS, { ...SYNCER, labelSelector: `app.kubernetes.io/name=${SYNCER.name}` });
 
-async function scaleSyncer(replicas: number): Promise<void> {
+export async function scaleSyncer(replicas: number): Promise<void> {
   await host.patch(DEPLOYMENTS, SYNCER, { spec: { replicas } });
   await eventually(async () => {
     const pods = await syncerPods();

@@ -7,7 +7,7 @@ import { SECRETS, type Secret } from '../../kube/resources.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { createAuthority, type KeyPair } from '../../pki/certificate.js';
 import { authorityProblem, expiryOf, signerCertificate } from '../../pki/inspect.js';
-import { generateServiceAccountKey, serviceAccountKeyProblem } from '../../pki/keys.js';
+import { serviceAccountKeyProblem } from '../../pki/keys.js';
 import type { Lineage } from '../../pki/succession.js';
 import type { Context } from '../context.js';
 import { AUTHORITY_SECONDS } from '../identities.js';
@@ -78,7 +78,7 @@ async function create(context: Context, blueprint: Blueprint, purpose: Purpose, 
   }
   const { cert, key } =
     purpose === 'sa'
-      ? await generateServiceAccountKey().then(({ publicKey, privateKey }) => ({ cert: publicKey, key: privateKey }))
+      ? await context.newServiceAccountKey().then(({ publicKey, privateKey }) => ({ cert: publicKey, key: privateKey }))
       : createAuthority(COMMON_NAMES[purpose], { now: context.now(), lifetimeSeconds: AUTHORITY_SECONDS });
   const data = encodeSecretData({ 'tls.crt': cert, 'tls.key': key });
   const secret = ownedBy(blueprint, { metadata: { name }, type: CLUSTER_SECRET_TYPE, data });

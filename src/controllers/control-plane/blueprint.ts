@@ -6,6 +6,7 @@ import {
   type NestedControlPlane,
   type NestedControlPlaneSpec,
 } from '../../api/nested-control-plane.js';
+import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
 import { controllerReference } from '../../kube/objects.js';
 import type { Owner } from '../owned.js';
@@ -16,6 +17,8 @@ export interface Blueprint extends Owner {
   readonly spec: NestedControlPlaneSpec;
   /** Whether the tenant has ever answered, and so has data and credentials to lose. */
   readonly initialized: boolean;
+  /** No API server is in use yet: it is new, or is waking. */
+  readonly isStarting: boolean;
   readonly hostDomain: string;
   readonly tenantDomain: string;
   readonly gatewayHost: string;
@@ -38,6 +41,7 @@ export function blueprintOf(
     reference: controllerReference(NESTED_CONTROL_PLANES, controlPlane),
     spec: { ...controlPlane.spec, version: normalizeVersion(controlPlane.spec.version) },
     initialized: controlPlane.status?.initialization?.controlPlaneInitialized ?? false,
+    isStarting: !controlPlane.status?.initialization?.controlPlaneInitialized || !isAwake(controlPlane),
     hostDomain: hostDnsDomain,
     gatewayHost: gatewayHost(tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name), providerNamespace),
     hasScheduler: infrastructure?.status?.nodeMode === 'Machines',

@@ -1,7 +1,6 @@
 import { ConditionType } from '../../api/conditions.js';
 import type { Component } from '../../api/labels.js';
 import { apiServerName, controllerManagerName, etcdName, schedulerName } from '../../api/names.js';
-import { isDeleting } from '../../kube/objects.js';
 import { DEPLOYMENTS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { removeOwned } from '../owned.js';
@@ -15,8 +14,9 @@ import { ensureEtcd } from './etcd/ensure.js';
 import { isEphemeral } from './etcd/workload.js';
 import { cachedClaims } from './etcd/claim.js';
 import type { Phases } from '../phases.js';
+import { headStartOf } from './head-start.js';
 import { schedulerWorkload } from './scheduler.js';
-import { ensureWorkload, type Observed, observe } from './workloads.js';
+import { ensureWorkload, observe, type Observed, stopWorkload } from './workloads.js';
 
 export interface Components {
   readonly etcd: Observed;
@@ -33,11 +33,6 @@ export interface Components {
 }
 
 const { EtcdReady, APIServerReady, ControllerManagerReady, SchedulerReady } = ConditionType;
-
-function hasJustStarted({ workload, pods: [pod] }: Observed): boolean {
-  const [container] = pod && !isDeleting(pod) ? (pod.status?.containerStatuses ?? []) : [];
-  return workload?.spec?.replicas === 1 && !!container?.state?.running && container.restartCount === 0;
-}
 
 /**
  * Starts and updates the components in order, each once the one below it can take it, so that none crashes
@@ -68,9 +63,10 @@ export async function ensureComponents(
 
   const dataGeneration = isEphemeral(blueprint) ? (etcd.pods[0]?.metadata.uid ?? '') : '';
   const apiTarget = { informer: deployments, name: apiServerName(cluster), component: 'apiserver' } as const;
-  // A lone etcd that runs is ready before an API server's pod has started, and that waits 20 s for it.
-  const hasHeadStart = hasJustStarted(etcd) && !deployments.get({ namespace, name: apiTarget.name })?.spec?.replicas;
-  // Not before etcd runs: until then the data, and so the keys, may be an earlier Cluster's.
+  const headStart = blueprint.isStarting ? headStartOf(etcd, context.now()) : undefined;
+  const hasHeadStart = headStart === 'given';
+  if (headStart === 'withdrawn') await phases.run(APIServerReady, () => stopWorkload(context, blueprint, apiTarget));
+  // Not before etcd has its volume: until then the data, and so the keys, may be an earlier Cluster's.
   const keyring =
     report &&
     (etcd.serving || hasHeadStart) &&

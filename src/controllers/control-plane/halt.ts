@@ -3,15 +3,13 @@ import type { Component } from '../../api/labels.js';
 import { apiServerName, controllerManagerName, etcdName, initialRestoreName, schedulerName } from '../../api/names.js';
 import { NESTED_RESTORES, type NestedRestore, needsStop } from '../../api/nested-restore.js';
 import { findCondition } from '../../kube/conditions.js';
-import type { Informer } from '../../kube/informer.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
-import { findOwned, lookUp, ownedBy } from '../owned.js';
+import { lookUp, ownedBy } from '../owned.js';
 import type { Blueprint } from './blueprint.js';
 import { findClaim, isOurs, isStandIn } from './etcd/claim.js';
-import type { Workload } from './rollout.js';
-import { podsOf } from './workloads.js';
+import { stopWorkload } from './workloads.js';
 
 /** Why a control plane must not run. */
 export interface Halt {
@@ -73,23 +71,13 @@ export async function stopComponents(
 ): Promise<boolean> {
   const { cluster } = blueprint;
   const { deployments, statefulSets } = context.caches;
-  const stop = async <T extends Workload>(
-    informer: Informer<T>,
-    name: string,
-    component: Component,
-  ): Promise<boolean> => {
-    const live = await findOwned(context, blueprint, informer, name);
-    if (live && live.spec?.replicas !== 0) {
-      informer.remember(await context.host.patch(informer.resource, live.metadata, { spec: { replicas: 0 } }));
-      return false;
-    }
-    const isSeen = !live || (live.status?.observedGeneration === live.metadata.generation && !live.status?.replicas);
-    return isSeen && podsOf(context, blueprint, component).length === 0;
-  };
+  const stop = (name: string, component: Component): Promise<boolean> =>
+    stopWorkload(context, blueprint, { informer: deployments, name, component });
   const stopped = await Promise.all([
-    stop(deployments, apiServerName(cluster), 'apiserver'),
-    stop(deployments, controllerManagerName(cluster), 'controller-manager'),
-    stop(deployments, schedulerName(cluster), 'scheduler'),
+    stop(apiServerName(cluster), 'apiserver'),
+    stop(controllerManagerName(cluster), 'controller-manager'),
+    stop(schedulerName(cluster), 'scheduler'),
   ]);
-  return stopped.every(Boolean) && (keepsEtcd || (await stop(statefulSets, etcdName(cluster), 'etcd')));
+  const etcd = { informer: statefulSets, name: etcdName(cluster), component: 'etcd' } as const;
+  return stopped.every(Boolean) && (keepsEtcd || (await stopWorkload(context, blueprint, etcd)));
 }

@@ -20,7 +20,6 @@ import { authoritiesEnd, ensureAuthorities } from './authorities.js';
 import { blueprintOf } from './blueprint.js';
 import { ensureCredentials } from './credentials.js';
 import { dismantle } from './deletion.js';
-import { orderFirstClaim } from './etcd/claim.js';
 import { restoreHalt } from './halt.js';
 import { reportHalted } from './halted.js';
 import { blockMove, isLeaving, MOVE_BLOCK, moveHalt, NOT_PREPARED } from './move.js';
@@ -31,7 +30,7 @@ import { reportRunning } from './running.js';
 import { reportAsleep } from './sleep/asleep.js';
 import { tendSleep } from './sleep/tend.js';
 
-const { Available, CertificatesReady, EndpointReady, EtcdReady, APIServerReady, Movable } = ConditionType;
+const { Available, CertificatesReady, EndpointReady, APIServerReady, Movable } = ConditionType;
 
 export function controlPlaneLifecycle(context: Context): Lifecycle<NestedControlPlane> {
   return {
@@ -94,7 +93,6 @@ async function reconcile(
     throw new Blocked(Fault.WorkloadNamespaceRefused, message);
   }
   const phases = new Phases();
-  await phases.run(EtcdReady, () => orderFirstClaim(context, blueprint));
 
   const service =
     (await phases.run(EndpointReady, () => ensureOwned(context, blueprint, caches.services, apiService(blueprint)))) ??

@@ -47,7 +47,9 @@ export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[
     { workload, obstacle }: Observed,
     reason: Obstacle['reason'],
     what: string,
-  ): Obstacle | undefined => blocked(type) ?? (workload ? obstacle : { reason, message: `Waiting for ${what}` });
+  ): Obstacle | undefined =>
+    blocked(type) ??
+    (workload && workload.spec?.replicas !== 0 ? obstacle : { reason, message: `Waiting for ${what}` });
   const parts = {
     [EtcdReady]: state(EtcdReady, etcd, Progress.WaitingForCertificates, 'certificates'),
     [APIServerReady]: state(APIServerReady, apiServer, Progress.WaitingForEtcd, 'etcd') ?? survey.unreachable,

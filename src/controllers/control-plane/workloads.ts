@@ -21,6 +21,12 @@ export interface Observed {
   readonly obstacle: Obstacle | undefined;
 }
 
+interface Target<T extends Workload> {
+  readonly informer: Informer<T>;
+  readonly name: string;
+  readonly component: Component;
+}
+
 export function podsOf({ caches }: Context, { namespace, cluster }: Blueprint, component: Component): Pod[] {
   return ofCluster(caches.pods, { namespace, name: cluster }).filter(
     ({ metadata, status }) =>
@@ -46,10 +52,25 @@ export async function ensureWorkload<T extends Workload>(
   return held;
 }
 
+/** Returns whether its pods are gone. */
+export async function stopWorkload<T extends Workload>(
+  context: Context,
+  blueprint: Blueprint,
+  { informer, name, component }: Target<T>,
+): Promise<boolean> {
+  const live = await findOwned(context, blueprint, informer, name);
+  if (live && live.spec?.replicas !== 0) {
+    informer.remember(await context.host.patch(informer.resource, live.metadata, { spec: { replicas: 0 } }));
+    return false;
+  }
+  const isSeen = !live || (live.status?.observedGeneration === live.metadata.generation && !live.status?.replicas);
+  return isSeen && podsOf(context, blueprint, component).length === 0;
+}
+
 export async function observe<T extends Workload>(
   context: Context,
   blueprint: Blueprint,
-  { informer, name, component }: { informer: Informer<T>; name: string; component: Component },
+  { informer, name, component }: Target<T>,
   claim?: Claim,
 ): Promise<Observed> {
   const found = informer.get({ namespace: blueprint.namespace, name });

@@ -5,12 +5,11 @@ import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-contro
 import { isDeleting } from '../../../kube/objects.js';
 import { parseQuantity } from '../../../kube/quantity.js';
 import { CLAIMS, type Claim } from '../../../kube/resources.js';
-import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { Blocked } from '../../obstacle.js';
 import { lookUp, nameTaken } from '../../owned.js';
 import type { Blueprint } from '../blueprint.js';
-import { isEphemeral, NEVER_BOUND_CLASS } from './workload.js';
+import { NEVER_BOUND_CLASS } from './workload.js';
 
 export const RECOVERY_ADVICE =
   'Restore a backup, or put a restored claim of that name in its place and set spec.etcd.storage.adoptExistingClaim';
@@ -52,14 +51,6 @@ export function findClaim(
 
 export async function createClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
   return context.caches.claims.remember(await context.host.create(CLAIMS, buildClaim(blueprint, ordinal)));
-}
-
-/** The host's scheduler puts a pod aside for a second if its claim is still being bound, so a new one comes first of all. */
-export async function orderFirstClaim(context: Context, blueprint: Blueprint): Promise<void> {
-  const isNew = !blueprint.initialized && !isEphemeral(blueprint) && !blueprint.spec.restoreFrom;
-  const restores = ofCluster(context.caches.restores, { namespace: blueprint.namespace, name: blueprint.cluster });
-  if (isNew && restores.length === 0 && !(await findClaim(context, blueprint, 0)))
-    await createClaim(context, blueprint, 0);
 }
 
 /** It has no owner reference: only our finalizer may delete a tenant's data, never the garbage collector. */

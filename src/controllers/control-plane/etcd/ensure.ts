@@ -34,7 +34,8 @@ export async function ensureEtcd(
   authorities: Authorities,
 ): Promise<EtcdReport> {
   const { services, statefulSets } = context.caches;
-  for (const service of etcdServices(blueprint)) await ensureOwned(context, blueprint, services, service);
+  const isAlone = (blueprint.spec.etcd?.members ?? 1) === 1 && spanOf(claimOrdinals(context, blueprint)) === 1;
+  for (const service of etcdServices(blueprint, isAlone)) await ensureOwned(context, blueprint, services, service);
 
   // Its claim templates cannot be edited. The schema allows this change only before there is any data.
   const live = await findOwned(context, blueprint, statefulSets, etcdName(blueprint.cluster));

@@ -35,7 +35,7 @@ export function etcdClientUrl({ cluster, namespace }: Blueprint): string {
 }
 
 /** Clients get a ClusterIP, because a headless name that is asked for too early stays in DNS caches as missing. */
-export function etcdServices({ cluster }: Blueprint): Service[] {
+export function etcdServices({ cluster }: Blueprint, isAlone: boolean): Service[] {
   const labels = componentLabels(cluster, 'etcd');
   const client = { name: 'client', port: ETCD_PORT, protocol: 'TCP' };
   const peer = { name: 'peer', port: PEER_PORT, protocol: 'TCP' };
@@ -44,7 +44,11 @@ export function etcdServices({ cluster }: Blueprint): Service[] {
       metadata: { name: etcdName(cluster), labels },
       spec: { clusterIP: 'None', publishNotReadyAddresses: true, selector: labels, ports: [client, peer] },
     },
-    { metadata: { name: etcdClientName(cluster), labels }, spec: { selector: labels, ports: [client] } },
+    // With no other member to go to, a client gains nothing by waiting for a probe.
+    {
+      metadata: { name: etcdClientName(cluster), labels },
+      spec: { selector: labels, ports: [client], publishNotReadyAddresses: isAlone },
+    },
   ];
 }
 

@@ -19,7 +19,7 @@ export interface SleepPlan {
   readonly dueAt: readonly number[];
 }
 
-const inputsOf = ({ spec }: NestedControlPlane): string => digest({ ...spec, sleep: undefined });
+export const inputsOf = ({ spec }: NestedControlPlane): string => digest({ ...spec, sleep: undefined });
 
 /** The latest request that has come due and is still open. Those from before the object, as after a move, are not. */
 function openRequest(

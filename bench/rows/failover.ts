@@ -1,0 +1,80 @@
+import { handoverNamespace, tenantId } from '../../src/api/names.js';
+import type { Client } from '../../src/kube/client.js';
+import { sleep } from '../../src/kube/clock.js';
+import { LEASES, PODS } from '../../src/kube/resources.js';
+import { kubectl, until } from '../lab.js';
+import { trickle, watchingPods } from '../pods.js';
+import type { Row } from '../row.js';
+import { type Tenant, withTenant } from '../tenant.js';
+import { PROVIDER_NAMESPACE, SYNCER } from '../usage.js';
+
+const DEPLOYMENT = `deployment/${SYNCER}`;
+const FREEZE =
+  'for file in /proc/[0-9]*/environ; do tr "\\0" "\\n" < $file | grep -qx "POD_NAME=$0" && kill -STOP $(echo $file | cut -d/ -f3); done; true';
+
+async function change(host: Client, replicas: number, ...words: string[]): Promise<void> {
+  await kubectl(PROVIDER_NAMESPACE, ...words);
+  await kubectl(PROVIDER_NAMESPACE, 'rollout', 'status', DEPLOYMENT);
+  const labelSelector = `app.kubernetes.io/name=${SYNCER}`;
+  await until(
+    'the old pods to go',
+    async () => (await host.list(PODS, { namespace: PROVIDER_NAMESPACE, labelSelector })).length === replicas,
+    500,
+  );
+}
+
+async function holderOf(host: Client, { namespace, name }: Tenant): Promise<string> {
+  const lease = await host.get(LEASES, {
+    namespace: handoverNamespace(PROVIDER_NAMESPACE),
+    name: tenantId(namespace, name),
+  });
+  return lease?.spec?.holderIdentity ?? '';
+}
+
+/** Stops the holder's process where it stands, as the loss of its node would. A killed one would be restarted at once. */
+async function crash(host: Client, tenant: Tenant): Promise<void> {
+  const name = await holderOf(host, tenant);
+  // The first process of a container can be stopped only from outside its PID namespace.
+  const spec = {
+    hostPID: true,
+    restartPolicy: 'Never',
+    containers: [
+      { name: 'main', image: 'busybox:1', command: ['sh', '-c', FREEZE, name], securityContext: { privileged: true } },
+    ],
+  };
+  const nodeName = (await host.get(PODS, { namespace: PROVIDER_NAMESPACE, name }))?.spec?.nodeName;
+  await host.create(PODS, {
+    metadata: { namespace: tenant.namespace, name: `freeze-${name}` },
+    spec: { ...spec, nodeName },
+  });
+  await until('another holder', async () => (await holderOf(host, tenant)) !== name);
+  await sleep(2000);
+  await change(host, 2, 'delete', 'pod', name, '--grace-period=1');
+}
+
+export const measure: Row = ({ host, rounds }) =>
+  withTenant(host, (tenant) =>
+    watchingPods(host, tenant.workloadNamespace, async (onHost) => {
+      const longest = async (prefix: string, during: Promise<unknown>): Promise<number> =>
+        Math.max(...(await trickle(tenant.api, onHost, prefix, during)));
+      await change(host, 2, 'scale', DEPLOYMENT, '--replicas=2');
+      const baseline: number[] = [];
+      const rollouts: number[] = [];
+      const crashes: number[] = [];
+      for (let round = 0; round < rounds; round++) {
+        baseline.push(await longest(`calm-${round}`, sleep(10_000)));
+        rollouts.push(await longest(`rollout-${round}`, change(host, 2, 'rollout', 'restart', DEPLOYMENT)));
+        crashes.push((await longest(`crash-${round}`, crash(host, tenant))) / 1000);
+      }
+      await change(host, 1, 'scale', DEPLOYMENT, '--replicas=1');
+      return [
+        {
+          what: 'The longest that a new pod waits while two syncers are rolled out',
+          unit: 'ms',
+          samples: rollouts,
+          baseline,
+        },
+        { what: 'The same when its syncer is lost', unit: 's', samples: crashes, goal: { amount: 15 } },
+      ];
+    }),
+  );

@@ -1,0 +1,96 @@
+import { beforeAll, expect, test } from '@jest/globals';
+import { DOOR_LABEL } from '../../src/api/door.js';
+import { tenantId } from '../../src/api/names.js';
+import { sleep } from '../../src/kube/clock.js';
+import { CLAIMS, CONFIG_MAPS, NAMESPACES, PODS, SECRETS } from '../../src/kube/resources.js';
+import { capn, doctor } from '../support/capn.js';
+import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
+import { eventually } from '../support/eventually.js';
+import { host, isReady, read } from '../support/host.js';
+import { clusterctl, kubectl } from '../support/shell.js';
+import { ADD_ON, putToSleep, setAddOn, sleepState, wakes } from '../support/sleep.js';
+import { useLab } from '../support/suite.js';
+import { createTenant, deleteCluster, type Tenant, untilAvailable } from '../support/tenant.js';
+import { untilDnsRuns } from './syncing/tenant-space.js';
+import { claimSpec, keepingData, podSpec } from './workloads/manifests.js';
+
+const newNamespace = useLab('sleep');
+let tenant: Tenant;
+
+const inDefault = (name: string) => ({ namespace: 'default', name });
+const id = () => tenantId(tenant.namespace, tenant.name);
+const hostPods = async () =>
+  (await host.list(PODS, { namespace: id() })).map(
+    ({ metadata, status }) => `${metadata.name} ${metadata.uid} ${status?.containerStatuses?.[0]?.restartCount}`,
+  );
+const untilReady = (name: string) =>
+  eventually(async () => expect(isReady(await read(PODS, inDefault(name), tenant.client))).toBe(true), 120);
+const untilColour = (colour: string) =>
+  eventually(
+    async () => expect((await read(NAMESPACES, ADD_ON, tenant.client)).metadata.labels).toMatchObject({ colour }),
+    120,
+  );
+
+beforeAll(async () => {
+  const namespace = await newNamespace();
+  await setAddOn(namespace, 'red');
+  tenant = await createTenant({ namespace, name: 'demo' });
+  await leaveMark(tenant);
+  await tenant.client.create(CLAIMS, { metadata: inDefault('data'), spec: claimSpec() });
+  await tenant.client.create(PODS, { metadata: inDefault('bare'), spec: podSpec(keepingData('data')) });
+  await Promise.all([untilReady('bare'), untilDnsRuns(tenant), untilColour('red')]);
+});
+
+test('asleep it has no pods and says so, stays asleep under core and its own pods, and a write wakes it', async () => {
+  const workloads = await hostPods();
+  await putToSleep(tenant);
+  const { namespace, name } = tenant;
+  expect(await kubectl(['get', 'nestedcontrolplane', name, '-n', namespace])).toContain('Asleep');
+  expect(await capn(['list', '-n', namespace])).toContain('Asleep');
+  await eventually(async () =>
+    expect(await clusterctl(['describe', 'cluster', name, '-n', namespace])).toContain('Asleep'),
+  );
+  expect(await doctor(tenant)).toContainEqual(expect.objectContaining({ detail: expect.stringContaining('asleep') }));
+  // Two of core's probes.
+  await sleep(21_000);
+  expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Asleep', []]);
+
+  await tenant.kubectl(['create', 'configmap', 'waker']);
+  expect(await wakes(tenant)).toEqual([expect.stringContaining('kubectl/')]);
+  expect([await hasMark(tenant), !!(await tenant.client.get(CONFIG_MAPS, inDefault('waker')))]).toEqual([true, true]);
+  await expectWorking(tenant);
+  await untilAvailable(tenant);
+  expect(await hostPods()).toEqual(workloads);
+});
+
+test('with its workloads stopped, a changed add-on wakes it, and a bare pod is back with its data', async () => {
+  const { uid } = (await read(PODS, inDefault('bare'), tenant.client)).metadata;
+  await tenant.client.create(PODS, { metadata: inDefault('once'), spec: podSpec({ restartPolicy: 'Never' }) });
+  await untilReady('once');
+  const once = (await hostPods()).filter((pod) => pod.startsWith('once-'));
+  await putToSleep(tenant, '--stop-workloads');
+  await eventually(async () => expect(await hostPods()).toEqual(once));
+
+  await setAddOn(tenant.namespace, 'blue');
+  await eventually(async () => expect(await sleepState(tenant)).toBe('Awake'), 180);
+  expect(await wakes(tenant)).toContainEqual(expect.stringContaining('cluster.x-k8s.io'));
+  await untilColour('blue');
+  await eventually(
+    async () => expect(await tenant.kubectl(['exec', 'bare', '--', 'cat', '/data/first'])).toBe(uid),
+    120,
+  );
+  await eventually(
+    async () => expect((await hostPods()).map((pod) => pod.split('-')[0])).toEqual(['bare', 'coredns', 'once']),
+    120,
+  );
+  expect(await hostPods()).toEqual(expect.arrayContaining(once));
+});
+
+test('deleted in its sleep, it leaves nothing', async () => {
+  const doors = () => host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${DOOR_LABEL}=${id()}` });
+  await putToSleep(tenant);
+  expect(await doors()).toHaveLength(1);
+  await deleteCluster(tenant);
+  await expectNothingLeft(tenant.namespace);
+  expect(await doors()).toEqual([]);
+});

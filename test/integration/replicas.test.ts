@@ -1,0 +1,90 @@
+import { expect, test } from '@jest/globals';
+import { aborted, onAbort } from '../../src/kube/clock.js';
+import { LEASES, SECRETS } from '../../src/kube/resources.js';
+import { runAsReplica } from '../../src/syncer/sharing/replica.js';
+import type { Roster } from '../../src/syncer/sharing/roster.js';
+import { eventually } from '../support/eventually.js';
+import { Fixture, isWatch, type Tap } from './kube/fixture.js';
+
+const given = new Fixture();
+const ID = 'tenant';
+
+async function replica(
+  self: string,
+  history: string[],
+  { leaseSeconds = 60, tap }: { leaseSeconds?: number; tap?: Tap } = {},
+) {
+  const stopper = new AbortController();
+  onAbort(given.stopper.signal, () => stopper.abort());
+  const host = given.connect({ tap });
+  const options = { host, namespace: given.namespace, self, leaseSeconds, now: () => new Date(), log: given.log };
+  let roster: Roster | undefined;
+  const ended = runAsReplica(options, stopper.signal, async (own, { stop, cut }) => {
+    roster = own;
+    history.push(`${self} works`);
+    await aborted(stop);
+    history.push(`${self} ${cut.aborted ? 'is cut off' : 'ends'}`);
+  });
+  await eventually(() => expect(roster).toBeDefined());
+  return { roster: () => roster as Roster, ended, leave: () => stopper.abort() };
+}
+
+const handover = () => given.server.client.create(SECRETS, { metadata: given.named(ID) });
+const untilDuty = (one: { roster: () => Roster }, duty: string) =>
+  eventually(() => expect(one.roster().dutyFor(ID)).toBe(duty));
+
+test('a replica that leaves keeps its tenant until the successor asks, and leaves it what it had seen', async () => {
+  const history: string[] = [];
+  const [secret, old] = [await handover(), await replica('old', history)];
+  await untilDuty(old, 'take');
+  expect(await old.roster().claim(secret)).toBeUndefined();
+  const next = await replica('next', history);
+  old.leave();
+  await untilDuty(next, 'prepare');
+  expect(old.roster().dutyFor(ID)).toBe('hold');
+  await next.roster().ask(ID);
+  await untilDuty(old, 'yield');
+  expect(history).toEqual(['old works', 'next works']);
+  await old.roster().pass(ID, () => Promise.resolve({ pods: '7' }));
+  await untilDuty(next, 'hold');
+  expect(await next.roster().claim(secret)).toEqual({ pods: '7' });
+  // A later start has no predecessor.
+  expect(await next.roster().claim(secret)).toBeUndefined();
+  await old.ended;
+  expect(history.at(-1)).toBe('old ends');
+});
+
+test('a replica that cannot renew stops before its tenant is taken, and joins again when it can', async () => {
+  const history: string[] = [];
+  let isCutOff = false;
+  const tap: Tap = (request, send) => (isCutOff ? Promise.reject(new Error('cut off')) : send(request));
+  const [secret, first] = [await handover(), await replica('first', history, { leaseSeconds: 6, tap })];
+  await untilDuty(first, 'take');
+  await first.roster().claim(secret);
+  const second = await replica('second', history);
+  isCutOff = true;
+  await untilDuty(second, 'take');
+  expect(history).toEqual(['first works', 'second works', 'first is cut off']);
+  await second.roster().claim(secret);
+  isCutOff = false;
+  await eventually(() => expect(history).toHaveLength(4));
+  expect(['none', 'prepare']).toContain(first.roster().dutyFor(ID));
+});
+
+test('a replica whose watch is stuck cannot end one that lives', async () => {
+  await replica('live', [], { leaseSeconds: 6 });
+  const name = given.named('syncer-live');
+  const uid = async () => (await given.server.client.get(LEASES, name))?.metadata.uid;
+  const before = await uid();
+  const deletions: number[] = [];
+  await replica('blind', [], {
+    tap: async (request, send) => {
+      if (isWatch(request)) await aborted(given.stopper.signal);
+      const response = await send(request);
+      if (request.method === 'DELETE') deletions.push(response.status);
+      return response;
+    },
+  });
+  await eventually(() => expect(deletions).toContain(409));
+  expect(await uid()).toBe(before);
+});

@@ -1,0 +1,71 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { tenantId } from '../../src/api/names.js';
+import { sleep } from '../../src/kube/clock.js';
+import { LEASES, PODS } from '../../src/kube/resources.js';
+import { podSpec } from '../e2e/workloads/manifests.js';
+import { eventually } from '../support/eventually.js';
+import { host, read } from '../support/host.js';
+import { kubectl } from '../support/shell.js';
+import { useLab } from '../support/suite.js';
+import { scaleSyncer, syncerPods, untilOnHost } from '../support/syncer.js';
+import { createTenant, type Tenant } from '../support/tenant.js';
+
+afterAll(() => scaleSyncer(1));
+const newNamespace = useLab('replicas');
+let tenants: Tenant[];
+
+const holderOf = async ({ namespace, name }: Tenant) =>
+  (await read(LEASES, { namespace: 'capn-system-tenants', name: tenantId(namespace, name) })).spec?.holderIdentity;
+
+/** Makes pods all through `work`. Each must get one host pod, and keep it. */
+async function keepingPods(prefix: string, work: () => Promise<unknown>): Promise<void> {
+  const state = { isWorking: true };
+  const spec = podSpec({ schedulingGates: [{ name: 'example.com/test' }] });
+  const write = async (tenant: Tenant) => {
+    const made = [];
+    for (let count = 0; state.isWorking; count++) {
+      const pod = await tenant.client.create(PODS, {
+        metadata: { namespace: 'default', name: `${prefix}-${count}` },
+        spec,
+      });
+      made.push({ pod, uid: (await untilOnHost(tenant, PODS, pod)).metadata.uid });
+      await sleep(200);
+    }
+    expect(made.length).toBeGreaterThan(0);
+    for (const { pod, uid } of made) expect((await untilOnHost(tenant, PODS, pod)).metadata.uid).toBe(uid);
+  };
+  await Promise.all([work().finally(() => (state.isWorking = false)), ...tenants.map(write)]);
+}
+
+async function untilHeldByLivePods(): Promise<void> {
+  await eventually(async () => {
+    const pods = (await syncerPods()).map(({ metadata }) => metadata.name);
+    expect(pods).toHaveLength(2);
+    for (const tenant of tenants) expect(pods).toContain(await holderOf(tenant));
+  }, 120);
+}
+
+beforeAll(async () => {
+  const namespace = await newNamespace();
+  tenants = await Promise.all(['a', 'b'].map((name) => createTenant({ namespace, name })));
+});
+
+test('tenants move with a second replica and with a rollout, and no host pod is made twice', async () => {
+  await keepingPods('rollout', async () => {
+    await scaleSyncer(2);
+    const before = await Promise.all(tenants.map(holderOf));
+    await kubectl(['-n', 'capn-system', 'rollout', 'restart', 'deployment/capn-syncer']);
+    await kubectl(['-n', 'capn-system', 'rollout', 'status', 'deployment/capn-syncer']);
+    await untilHeldByLivePods();
+    for (const tenant of tenants) expect(before).not.toContain(await holderOf(tenant));
+  });
+});
+
+test('the tenants of a replica that is killed go to another', async () => {
+  await keepingPods('crash', async () => {
+    const [name = ''] = await Promise.all(tenants.map(holderOf));
+    // Too short for it to hand anything over.
+    await host.delete(PODS, { metadata: { namespace: 'capn-system', name } }, { gracePeriodSeconds: 0 });
+    await untilHeldByLivePods();
+  });
+});
