@@ -56,7 +56,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: No syncer leads, so tenants' new pods wait and their tokens are not renewed.
+            summary: No syncer works, so tenants' new pods wait and their tokens are not renewed.
         - alert: CapnReconcilesFailing
           expr: |
             sum by (job, controller) (rate(capn_reconciles_total{outcome="error"}[5m]))

@@ -103,7 +103,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: No syncer leads, so tenants' new pods wait and their tokens are not renewed.
+              summary: No syncer works, so tenants' new pods wait and their tokens are not renewed.
       - {alertname: CapnManagerDown, eval_time: 17m, exp_alerts: []}
 
   - name: many errors count, but a few do not, and neither do conflicts

@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import { digest } from '../kube/digest.js';
 
 // Users and stored objects depend on every name made here. No suffix may end with another of the same kind,
@@ -72,6 +73,10 @@ export const serviceHost = (service: string, namespace: string): string => `${se
 export function serviceNameForms(service: string, namespace: string, domain: string): string[] {
   const host = serviceHost(service, namespace);
   return [service, `${service}.${namespace}`, host, `${host}.${domain}`];
+}
+
+export function serverUrl(host: string, port: number): string {
+  return `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 export function apiServerUrl(cluster: string, namespace: string): string {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { serverUrl } from '../api/names.js';
 import { createAuthority } from './certificate.js';
-import { buildKubeconfig, readKubeconfigClient, serverUrl } from './kubeconfig.js';
+import { buildKubeconfig, readKubeconfigClient } from './kubeconfig.js';
 
 const client = createAuthority('any pair will do', { now: new Date(), lifetimeSeconds: 60 });
 const inside = { name: 'demo', server: 'https://demo.test:6443' };

@@ -1,4 +1,3 @@
-import { isIPv6 } from 'node:net';
 import { parse, Scalar, stringify } from 'yaml';
 import type { KeyPair } from './certificate.js';
 
@@ -73,10 +72,6 @@ function currentEntry(text: string, kind: 'user' | 'cluster'): unknown {
   }
   const context = field(named(field(config, 'contexts'), field(config, 'current-context')), 'context');
   return field(named(field(config, `${kind}s`), field(context, kind)), kind);
-}
-
-export function serverUrl(host: string, port: number): string {
-  return `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 /** Readers disagree on which bare words are booleans or numbers (`no`, `1e3`, `0o7`), so every name is quoted. */

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { CustomKind, Handover } from '../api/handover.js';
-import { API_PORT, SYNCER_NAME } from '../api/names.js';
+import { API_PORT, serverUrl, SYNCER_NAME } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import { aborted, type Clock, onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
@@ -11,7 +11,6 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
-import { serverUrl } from '../pki/kubeconfig.js';
 import {
   createCustomCaches,
   createHostCaches,

@@ -1,10 +1,10 @@
 import { CLUSTERS, nameIn } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
+import { serverUrl } from '../../api/names.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import { conditionHolds, findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
-import { serverUrl } from '../../pki/kubeconfig.js';
 import type { Host } from '../host/host.js';
 import { needProvider } from '../host/installation.js';
 import { type FoundTenant, isNested } from '../tenant/find.js';

@@ -1,5 +1,5 @@
 import { componentLabels } from '../../api/labels.js';
-import { API_PORT, secretName } from '../../api/names.js';
+import { API_PORT, secretName, serverUrl } from '../../api/names.js';
 import { isAwake } from '../../api/sleep.js';
 import { isPodReady } from '../../controllers/control-plane/diagnosis.js';
 import { Client } from '../../kube/client.js';
@@ -9,7 +9,7 @@ import { labelSelector } from '../../kube/paths.js';
 import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
-import { readKubeconfigClient, readKubeconfigServer, serverUrl } from '../../pki/kubeconfig.js';
+import { readKubeconfigClient, readKubeconfigServer } from '../../pki/kubeconfig.js';
 import { AgentTransport } from '../host/agent-transport.js';
 import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';

@@ -6,13 +6,14 @@ import {
   etcdClientName,
   etcdName,
   type SecretPurpose,
+  serverUrl,
   serviceNameForms,
 } from '../../api/names.js';
 import type { Secret } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair, Profile } from '../../pki/certificate.js';
 import { signerCertificate } from '../../pki/inspect.js';
-import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient, serverUrl } from '../../pki/kubeconfig.js';
+import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient } from '../../pki/kubeconfig.js';
 import { withChain } from '../../pki/succession.js';
 import * as identities from '../identities.js';
 import { pairIn } from '../tenant.js';
