@@ -7,7 +7,8 @@ import { count, fields, imageName, mapOf, passedOn, quantity, rules, text } from
 export const OWN_VOLUME_PREFIX = 'capn-';
 export const OWN_MOUNT_ROOT = '/etc/capn';
 
-export const DEFAULT_GC_PERCENT = 40;
+// Most of an API server's heap is schemas that never change, so Go's default of 100 would nearly double it for nothing.
+export const DEFAULT_GC_PERCENT = { apiserver: 25, others: 50 } as const;
 
 const Resources = fields(
   {
@@ -81,7 +82,7 @@ const commonFields = {
   image: imageName('The whole image name. Default: the upstream image, from spec.imageRegistry.'),
   resources: Resources,
   gcPercent: count(
-    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT}.`,
+    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.apiserver} for the API server, else ${DEFAULT_GC_PERCENT.others}.`,
     { minimum: 10, maximum: 1000 },
   ),
   placement: { ...Placement, description: 'Each field given replaces that of spec.placement.' } as typeof Placement,

@@ -10,6 +10,8 @@ import { choice, DNS_NAME_PATTERN, mapOf } from './schema.js';
 // All that the manager tells the syncer about one tenant, in one Secret named after the tenant's ID.
 // During an upgrade either may be the newer one, so fields are only ever added, and unknown ones are ignored.
 
+export const SETTINGS_KEY = 'settings.json';
+
 const name = Type.String({ pattern: DNS_NAME_PATTERN });
 
 const texts = Type.Array(Type.String());
@@ -125,7 +127,7 @@ export function handoverTexts({ settings, client, gateway, proxyCa }: Omit<Hando
     [`${stem}.key`]: key,
   });
   return {
-    'settings.json': JSON.stringify(settings),
+    [SETTINGS_KEY]: JSON.stringify(settings),
     ...files('client', client),
     ...files('gateway', gateway),
     'proxy-ca.crt': proxyCa,
@@ -147,8 +149,8 @@ export function handoverReader(): (secret: Secret) => Handover {
       cert: text(`${stem}.crt`),
       key: text(`${stem}.key`),
     });
-    const settings: unknown = JSON.parse(text('settings.json'));
-    if (!validate(settings)) throw new Error(ajv.errorsText(validate.errors, { dataVar: 'settings.json' }));
+    const settings: unknown = JSON.parse(text(SETTINGS_KEY));
+    if (!validate(settings)) throw new Error(ajv.errorsText(validate.errors, { dataVar: SETTINGS_KEY }));
     return {
       id: secret.metadata.name,
       settings,

@@ -133,6 +133,8 @@ export const AUDIT_PATH = '/audit';
 export const SYNCER_NAME = 'capn-syncer';
 /** The host ServiceAccount of every tenant pod. It has no rights and its token is never mounted. */
 export const WORKLOAD_ACCOUNT = 'capn-workload';
+/** The manager's user agent, field manager, ServiceAccount and Lease. */
+export const MANAGER_NAME = 'capn-manager';
 export const SYNCER_USER = 'capn:syncer';
 export const MANAGER_USER = 'capn:manager';
 export const CLUSTER_API_USER = 'capn:cluster-api';

@@ -1,4 +1,5 @@
 import type { ProviderObject } from '../api/kind.js';
+import { MANAGER_NAME } from '../api/names.js';
 import { Controller, type ControllerOptions } from '../kube/controller.js';
 import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
@@ -22,7 +23,6 @@ import type { Settings } from './settings.js';
 import { tenantConditions } from './tenant-conditions.js';
 import { tenantTimes } from './tenant-times.js';
 
-const NAME = 'capn-manager';
 // Twice the usual: tenants that start on its node can keep it from the CPU for ten seconds.
 const LEASE_SECONDS = 30;
 
@@ -33,13 +33,13 @@ export interface ManagerOptions extends ProcessOptions {
 /** Runs the controllers until the signal. It throws if it loses the leadership, with its writes cut off. */
 export async function runManager(options: ManagerOptions, signal: AbortSignal): Promise<void> {
   const { settings, metrics, now, log } = options;
-  const { host, connect } = clientsOf(options, NAME, 5000);
+  const { host, connect } = clientsOf(options, MANAGER_NAME, 5000);
   const caches = createCaches(host, settings, log);
   const context = {
     host,
     caches,
     connect,
-    record: eventRecorder(host, NAME, now, log),
+    record: eventRecorder(host, MANAGER_NAME, now, log),
     newServiceAccountKey: serviceAccountKeySupply(),
     settings,
     now,
@@ -63,7 +63,7 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
 
 /** Managers that look after different objects must not wait for each other. */
 function leaseName({ namespace, watchFilter }: Settings): string {
-  return namespace || watchFilter ? `${NAME}-${digest([namespace, watchFilter], 10)}` : NAME;
+  return namespace || watchFilter ? `${MANAGER_NAME}-${digest([namespace, watchFilter], 10)}` : MANAGER_NAME;
 }
 
 async function runControllers(context: Context, metrics: Metrics, signal: AbortSignal): Promise<void> {

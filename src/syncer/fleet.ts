@@ -1,4 +1,5 @@
 import type { Handover } from '../api/handover.js';
+import { onAbort } from '../kube/clock.js';
 import { Controller, DONE, type Result } from '../kube/controller.js';
 import { messageOf } from '../kube/errors.js';
 import { withInformers } from '../kube/informer-group.js';
@@ -36,11 +37,16 @@ export async function runFleet(
     const { id, settings } = handover;
     const sync = new TenantSync(handover, { ...options, shared }, succession);
     const stopping = new AbortController();
-    const done = sync.run(stopping.signal, handovers.reporter(id)).catch((error: unknown) => {
-      log.error({ cluster: settings.cluster, cause: messageOf(error) }, 'the sync failed, and starts again');
-      running.delete(id);
-      setTimeout(() => controller.enqueue({ name: id }), RESTART_MILLISECONDS).unref();
-    });
+    // At once, and not only when the reconciles in hand have ended: the Lease may be lost.
+    const unlink = onAbort(signal, () => stopping.abort());
+    const done = sync
+      .run(stopping.signal, handovers.reporter(id))
+      .finally(unlink)
+      .catch((error: unknown) => {
+        log.error({ cluster: settings.cluster, cause: messageOf(error) }, 'the sync failed, and starts again');
+        running.delete(id);
+        setTimeout(() => controller.enqueue({ name: id }), RESTART_MILLISECONDS).unref();
+      });
     const stop = (): Promise<void> => {
       stopping.abort();
       return done;

@@ -3,6 +3,7 @@ import { DOOR_LABEL } from '../../src/api/door.js';
 import { tenantId } from '../../src/api/names.js';
 import { sleep } from '../../src/kube/clock.js';
 import { CLAIMS, CONFIG_MAPS, NAMESPACES, PODS, SECRETS } from '../../src/kube/resources.js';
+import { hostName } from '../../src/syncer/naming.js';
 import { capn, doctor } from '../support/capn.js';
 import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
@@ -12,7 +13,7 @@ import { ADD_ON, putToSleep, setAddOn, sleepState, wakes } from '../support/slee
 import { useLab } from '../support/suite.js';
 import { createTenant, deleteCluster, type Tenant, untilAvailable } from '../support/tenant.js';
 import { untilDnsRuns } from './syncing/tenant-space.js';
-import { claimSpec, keepingData, podSpec } from './workloads/manifests.js';
+import { claimSpec, container, keepingData, podSpec } from './workloads/manifests.js';
 
 const newNamespace = useLab('sleep');
 let tenant: Tenant;
@@ -65,11 +66,16 @@ test('asleep it has no pods and says so, stays asleep under core and its own pod
 
 test('with its workloads stopped, a changed add-on wakes it, and a bare pod is back with its data', async () => {
   const { uid } = (await read(PODS, inDefault('bare'), tenant.client)).metadata;
-  await tenant.client.create(PODS, { metadata: inDefault('once'), spec: podSpec({ restartPolicy: 'Never' }) });
+  await tenant.client.create(PODS, {
+    metadata: inDefault('once'),
+    spec: podSpec({ restartPolicy: 'Never', containers: [container('until [ -e /done ]; do sleep 1; done')] }),
+  });
   await untilReady('once');
   const once = (await hostPods()).filter((pod) => pod.startsWith('once-'));
   await putToSleep(tenant, '--stop-workloads');
-  await eventually(async () => expect(await hostPods()).toEqual(once));
+  await eventually(async () => expect((await hostPods()).map((pod) => pod.split('-')[0])).toEqual(['coredns', 'once']));
+  await kubectl(['exec', '-n', id(), hostName(inDefault('once')), '--', 'touch', '/done']);
+  await eventually(async () => expect(await hostPods()).toEqual(once), 120);
 
   await setAddOn(tenant.namespace, 'blue');
   await eventually(async () => expect(await sleepState(tenant)).toBe('Awake'), 180);
@@ -84,6 +90,7 @@ test('with its workloads stopped, a changed add-on wakes it, and a bare pod is b
     120,
   );
   expect(await hostPods()).toEqual(expect.arrayContaining(once));
+  expect((await read(PODS, inDefault('once'), tenant.client)).status?.phase).toBe('Succeeded');
 });
 
 test('deleted in its sleep, it leaves nothing', async () => {

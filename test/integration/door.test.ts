@@ -140,7 +140,7 @@ test("strangers, the tenant's pods and core's probes wake nothing, and only core
       { path, ...certificate('capn:cluster-api', createAuthority('other', validity)), headers: CORE },
       { path, headers: bearer({ 'kubernetes.io': { pod: { name: 'coredns' } } }) },
       { path, ...certificate('capn:syncer') },
-      { path: '/', ...certificate('capn:manager') },
+      { path: '/', ...core, headers: { 'user-agent': 'capn-manager' } },
       { path: '//example.com/', ...certificate('admin') },
       { ...core, path: '/?timeout=5s' },
       { ...core, path: '/api/v1/namespaces/capi-system/pods/core' },

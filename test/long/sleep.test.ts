@@ -45,13 +45,13 @@ beforeAll(async () => {
     namespace,
     name: 'demo',
     workers: 1,
-    controlPlane: { sleep: { afterIdleSeconds: 60 } },
+    controlPlane: { sleep: { afterIdleSeconds: 90 } },
   });
   await leaveMark(tenant);
 });
 
 test('use keeps it awake, and without use it falls asleep though core and its own controllers go on', async () => {
-  for (let look = 0; look < 5; look++) {
+  for (let look = 0; look < 6; look++) {
     await tenant.kubectl(['get', 'nodes']);
     await sleep(20_000);
     expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Awake', []]);

@@ -1,12 +1,20 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { Fault, type Obstacle } from '../../api/conditions.js';
-import { handoverTexts, type TenantSettings } from '../../api/handover.js';
+import { handoverTexts, SETTINGS_KEY, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost, SYNCER_NAME } from '../../api/names.js';
+import {
+  GATEWAY_SERVICE,
+  handoverNamespace,
+  MANAGER_NAME,
+  metricsHost,
+  serviceHost,
+  SYNCER_NAME,
+} from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
+import { sameJson } from '../../kube/digest.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
-import { encodeSecretData } from '../../kube/secret-data.js';
+import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import type { Profile } from '../../pki/certificate.js';
 import type { Context } from '../context.js';
 import { SYNCER_PROFILE } from '../identities.js';
@@ -31,7 +39,7 @@ export function syncerBinding(
 /** For custom resources. The manager has the same rights, to check them and to clear up. */
 export function customBinding(context: Context, namespace: string): RoleBinding {
   const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
-  const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: 'capn-manager' };
+  const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: MANAGER_NAME };
   return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };
 }
 
@@ -84,6 +92,16 @@ export async function handOver(
   });
   const secret = { metadata: { namespace, name: id, labels: { [TENANT_LABEL]: id } }, data: encodeSecretData(texts) };
   await applyChanged(context, handovers, live, secret);
+}
+
+/** Changes some settings of a tenant that has been handed over, when the rest cannot be worked out. */
+export async function amendHandover(context: Context, id: string, changes: Partial<TenantSettings>): Promise<void> {
+  const live = context.caches.handovers.get(handoverName(context, id));
+  const held = JSON.parse(secretText(live, SETTINGS_KEY) || '{}') as TenantSettings;
+  if (!live || sameJson(held, { ...held, ...changes })) return;
+  const data = encodeSecretData({ [SETTINGS_KEY]: JSON.stringify({ ...held, ...changes }) });
+  const patch = { metadata: { resourceVersion: live.metadata.resourceVersion }, data };
+  context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, patch));
 }
 
 const handoverName = ({ settings }: Context, name: string): ObjectName => ({

@@ -22,10 +22,10 @@ import { completeEndpoint } from './endpoint.js';
 import { enforcementCheck, type EnforcementCheck } from './enforcement.js';
 import { ensureFence } from './fence.js';
 import { grantFor } from './grant.js';
-import { ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
+import { amendHandover, ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
 import { ensureHostShare } from './host-share.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
-import { type TenantFacts, tenantSettings } from './tenant-settings.js';
+import { sleepSettings, type TenantFacts, tenantSettings } from './tenant-settings.js';
 import { ensureWorkloadNamespace } from './workload-namespace.js';
 
 const { Ready, APIServerReady, NetworkIsolated, CustomResourcesReady } = ConditionType;
@@ -156,6 +156,8 @@ async function reconcile(
     status.initialization = { provisioned: true };
   });
   const obstacle = phases.obstacle(Ready);
+  // Whatever else is wrong, a tenant that has woken must be synced again.
+  if (obstacle && controlPlane) await amendHandover(context, id, sleepSettings(controlPlane));
   const knowsNetwork = !!isolation || conditionHolds(object, NetworkIsolated);
   const lacksKind = findings.some(({ type, holds }) => type === CustomResourcesReady && !holds);
   const isEager = grant.imports.length > 0 || lacksKind || !knowsNetwork;

@@ -31,10 +31,21 @@ function placementOf(
   return { nodeSelector, tolerations: spec?.placement?.tolerations };
 }
 
+export function sleepSettings(
+  controlPlane: NestedControlPlane,
+): Pick<TenantSettings, 'sleepsWhenIdle' | 'asleep' | 'workloadsStoppedAt'> {
+  const { spec, status } = controlPlane;
+  const stopWorkloads = status?.sleep?.state === 'Asleep' && !!spec.sleep?.stopWorkloads;
+  return {
+    sleepsWhenIdle: reportsUse(spec) || undefined,
+    asleep: isAwake(controlPlane) ? undefined : { stopWorkloads },
+    workloadsStoppedAt: status?.sleep?.workloadsStoppedAt,
+  };
+}
+
 export function tenantSettings(facts: TenantFacts): TenantSettings {
   const { namespace = '', name } = facts.cluster.metadata;
   const { spec } = facts.infrastructure;
-  const { sleep } = facts.controlPlane.status ?? {};
   const machines = facts.machines.map(
     ([machine, nested]) => [nodeName(machine.metadata.name), placementOf(machine, nested)] as const,
   );
@@ -52,11 +63,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     machines: Object.fromEntries(machines.sort(([a], [b]) => (a < b ? -1 : 1))),
     mirrorClasses: spec?.storage?.mirrorClasses ?? true,
     workloadNamespaceUid: facts.workloadNamespaceUid,
-    sleepsWhenIdle: reportsUse(facts.controlPlane.spec) || undefined,
-    asleep: isAwake(facts.controlPlane)
-      ? undefined
-      : { stopWorkloads: sleep?.state === 'Asleep' && !!facts.controlPlane.spec.sleep?.stopWorkloads },
-    workloadsStoppedAt: sleep?.workloadsStoppedAt,
+    ...sleepSettings(facts.controlPlane),
     ...facts.share,
   };
 }

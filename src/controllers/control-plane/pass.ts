@@ -13,16 +13,18 @@ export interface Pass {
   readonly object: NestedControlPlane;
   readonly cluster: Cluster;
   readonly phases: Phases;
+  readonly began: Date;
   /** Undefined if they could not be brought up to date. */
   readonly credentials: { readonly authorities: Authorities; readonly renewAt: number } | undefined;
 }
 
 /** Looks again after so long, or sooner at a renewal or at one of the given times. */
 export function lookAgain(
-  { context, credentials }: Pass,
+  { context, began, credentials }: Pass,
   milliseconds: number,
   due: readonly (number | undefined)[],
 ): Result {
-  const waits = [credentials?.renewAt, ...due].map((time) => (time ?? 0) - context.now().getTime());
-  return retryAfter(Math.min(milliseconds, ...waits.filter((wait) => wait > 0)));
+  // One that has come during this pass may have been missed by it.
+  const ahead = [credentials?.renewAt, ...due].flatMap((time = 0) => (time > began.getTime() ? time : []));
+  return retryAfter(Math.min(milliseconds, ...ahead.map((time) => Math.max(1, time - context.now().getTime()))));
 }

@@ -111,7 +111,15 @@ function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
     image: settings.image ?? defaultImage(plan.component, spec),
     command: [plan.program],
     args: renderFlags(plan.flags, settings.extraArgs),
-    env: [...(plan.env ?? []), { name: 'GOGC', value: String(settings.gcPercent ?? DEFAULT_GC_PERCENT) }],
+    env: [
+      ...(plan.env ?? []),
+      {
+        name: 'GOGC',
+        value: String(
+          settings.gcPercent ?? DEFAULT_GC_PERCENT[plan.component === 'apiserver' ? 'apiserver' : 'others'],
+        ),
+      },
+    ],
     ports: Object.entries(plan.ports).map(([name, containerPort]) => ({ name, containerPort })),
     resources: resourcesOf(plan),
     // The startup probe is the quick one, so that a new pod is used at once and a settled one is left in peace.

@@ -93,6 +93,7 @@ async function reconcile(
     throw new Blocked(Fault.WorkloadNamespaceRefused, message);
   }
   const phases = new Phases();
+  const began = context.now();
 
   const service =
     (await phases.run(EndpointReady, () => ensureOwned(context, blueprint, caches.services, apiService(blueprint)))) ??
@@ -119,7 +120,7 @@ async function reconcile(
   );
   const known = { ...expiries, ...(restored && { lastRestore: restored.metadata.uid }) };
 
-  const pass = { context, blueprint, object, cluster, phases, credentials };
+  const pass = { context, blueprint, object, cluster, phases, began, credentials };
   const { findings, status, result } = await steer(pass, service);
   return { findings, status: { ...status, ...known, externalEndpoint: external }, result, failure: phases.failure };
 }

@@ -109,9 +109,8 @@ export class Door {
     // As a Location, anything else could name another host.
     if (!/^\/(?![/\\])/.test(request.url)) return refuse(response, 400, 'the path must begin with one slash');
     if (this.#released.signal.aborted) return sleep(RETURN_MILLISECONDS).then(() => this.#redirect(request, response));
-    // The manager probes the root. Anything else that it sends to a sleeping tenant is work, such as for a new Machine.
-    if (call && (isUse(call) || (call.user === MANAGER_USER && call.path !== '/')))
-      return this.#hold(call, request, response);
+    // Under its own name, the manager calls a sleeping tenant only with work to do, such as removing a Node.
+    if (call && (isUse(call) || call.user === MANAGER_USER)) return this.#hold(call, request, response);
     if (call && isCore(call)) return this.#humourCore(call, request, response);
     endConnection(request, response);
     if (call) refuse(response, 503, "this cluster is asleep: a request with a user's credentials wakes it");

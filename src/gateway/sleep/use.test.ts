@@ -14,6 +14,7 @@ test.each<Partial<Call>>([
   { user: 'oidc:ada', ...core('/') },
   core('/api/v1/namespaces/default/configmaps/add-on'),
   core('/apis/apps/v1'),
+  core('/api/v1/pods?fieldSelector=spec.nodeName%3Da&limit=100'),
   core('/api/v1/namespaces?limit=500&resourceVersion=0'),
   core('/api/v1/nodes', false),
 ])('is use: %j', (call) => {
@@ -22,6 +23,7 @@ test.each<Partial<Call>>([
 
 test.each<Partial<Call>>([
   { user: 'capn:syncer' },
+  { userAgent: 'capn-manager' },
   { user: 'system:anonymous' },
   { user: 'system:serviceaccount:default:operator', isPod: true },
   { user: 'system:serviceaccount:kube-system:job-controller', userAgent: 'kube-controller-manager/v1.34.3' },

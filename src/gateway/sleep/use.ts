@@ -1,5 +1,5 @@
 import { RECORDED_PATHS } from '../../api/door.js';
-import { CLUSTER_API_USER, HOUSEKEEPERS } from '../../api/names.js';
+import { CLUSTER_API_USER, HOUSEKEEPERS, MANAGER_NAME } from '../../api/names.js';
 
 /** A request to a tenant's API, as a door or an audit event shows it. */
 export interface Call {
@@ -28,13 +28,16 @@ export const isPodPath = (path: string): boolean => /^\/api\/v1\/namespaces\/[^/
 function isUpkeep(text: string): boolean {
   const { path, query } = parsePath(text);
   if (['/', ...RECORDED_PATHS].includes(path) || isPodPath(path) || query.has('watch')) return true;
-  // The first list of a kind is for an add-on that it is about to apply.
+  // A drain lists a Node's pods. The first list of a kind is for an add-on that is about to be applied.
+  if (query.has('fieldSelector')) return false;
   return (query.has('limit') || query.has('resourceVersion')) && query.get('resourceVersion') !== '0';
 }
 
 /** Whether somebody wants the tenant: such a call keeps it awake, and wakes it. */
 export function isUse(call: Call): boolean {
   if (call.isPod || HOUSEKEEPERS.includes(call.user)) return false;
+  // The manager probes the API with core's certificate.
+  if (call.user === CLUSTER_API_USER && call.userAgent === MANAGER_NAME) return false;
   // Each of its controllers has a ServiceAccount.
   if (call.userAgent.startsWith('kube-controller-manager/')) return false;
   return !(isCore(call) && call.isRead && isUpkeep(call.path));

@@ -5,6 +5,8 @@ import { CONFIG_MAPS, DEPLOYMENTS, resource, SERVICE_ACCOUNTS, SERVICES } from '
 
 export const DNS_SERVICE = { namespace: 'kube-system', name: 'kube-dns' } as const;
 
+export const DNS_LABELS = { 'k8s-app': 'kube-dns' } as const;
+
 export interface Addon {
   readonly resource: Resource;
   readonly object: KubeObject & Record<string, unknown>;
@@ -43,7 +45,7 @@ function corefile(domain: string): string {
 
 /** CoreDNS under the names that kubeadm gives it, which add-ons expect. It is a tenant workload like any other. */
 export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Addon[] {
-  const labels = { 'k8s-app': 'kube-dns' };
+  const labels = DNS_LABELS;
   const metadata = { namespace: 'kube-system', name: 'coredns', labels };
   const ports = [
     { name: 'dns', port: 53, protocol: 'UDP', targetPort: DNS_PORT },

@@ -65,7 +65,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   async function tenantOnly(pod: Pod): Promise<Result> {
     const gone = departed.get(keyOf(pod.metadata));
     const last = gone && originUid(gone) === pod.metadata.uid && hasStarted(gone) ? gone : undefined;
-    const hasRun = !isFinished(pod) && (hasStarted(pod) || last) && !resumes(pod, tenant.settings);
+    const hasRun = !isFinished(pod) && (hasStarted(pod) || last) && !resumes(pod, tenant.settings, last);
     if (isDeleting(pod) || hasRun) return retire(pod, last);
     if (isFinished(pod)) return DONE;
     const decision = decisionFor(tenant, pod);
@@ -93,7 +93,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       // A long shutdown can outlast a token.
       return isFinished(cached) || isFinished(host) ? DONE : until(await ensureTokens(tenant, cached));
     }
-    if (isDeleting(host) && resumes(cached, tenant.settings)) return;
+    if (isDeleting(host) && resumes(cached, tenant.settings, host)) return;
     if (isMisplaced(cached, host)) return hostApi.delete(PODS, host, { ifUnchanged: true });
 
     const node = host.spec?.nodeName;

@@ -1,11 +1,16 @@
 import type { TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import type { Client } from '../../kube/client.js';
+import { sleep } from '../../kube/clock.js';
+import { covers } from '../../kube/covers.js';
 import { controllerOf, isDeleting } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { PODS, type Pod } from '../../kube/resources.js';
-import type { Home } from '../naming.js';
+import { DNS_LABELS, DNS_SERVICE } from '../addons/dns.js';
+import { type Home, hostLabels } from '../naming.js';
 import { isFinished } from './phase.js';
+
+const LOOK_MILLISECONDS = 30_000;
 
 /** A pod that runs to completion is left to finish, since it may not run twice. Nor may an ephemeral container. */
 function mayStop(pod: Pod): boolean {
@@ -13,15 +18,34 @@ function mayStop(pod: Pod): boolean {
   return restartPolicy === 'Always' && ephemeralContainers.length === 0 && !isFinished(pod) && !isDeleting(pod);
 }
 
-/** Takes a sleeping tenant's pods off the host, each with its own grace period. */
+const isDns = ({ metadata }: Pod): boolean => covers(metadata.labels, hostLabels(DNS_SERVICE.namespace, DNS_LABELS));
+
+/** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
 export async function stopWorkloads(host: Client, { id, namespace }: Home, signal: AbortSignal): Promise<void> {
-  for await (const { items } of host.pages(PODS, { namespace, labelSelector: labelSelector({ [TENANT_LABEL]: id }) })) {
-    for (const pod of items) if (mayStop(pod) && !signal.aborted) await host.delete(PODS, pod);
+  for (; !signal.aborted; await sleep(LOOK_MILLISECONDS, signal)) {
+    const dns: Pod[] = [];
+    let isAnyLeft = false;
+    for await (const { items } of host.pages(PODS, {
+      namespace,
+      labelSelector: labelSelector({ [TENANT_LABEL]: id }),
+    })) {
+      for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
+        if (!mayStop(pod)) isAnyLeft = true;
+        else if (isDns(pod)) dns.push(pod);
+        else if (!signal.aborted) await host.delete(PODS, pod);
+      }
+    }
+    if (isAnyLeft) continue;
+    for (const pod of dns) if (!signal.aborted) await host.delete(PODS, pod);
+    return;
   }
 }
 
-/** A pod that was stopped for a sleep, and that no controller would replace. It starts again, as after a node's reboot. */
-export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings): boolean {
-  const wasStopped = Date.parse(pod.status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');
+/**
+ * A pod that was stopped for a sleep, and that no controller would replace. It starts again, as after a node's reboot.
+ * @param host Its pod on the host, whose start the tenant may not have been told of.
+ */
+export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings, host?: Pod): boolean {
+  const wasStopped = Date.parse((host ?? pod).status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');
   return wasStopped && mayStop(pod) && !controllerOf(pod);
 }

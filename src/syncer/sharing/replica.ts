@@ -60,7 +60,7 @@ async function serve(options: ReplicaOptions, leaving: AbortSignal, cut: AbortSi
   await withInformers([leases], cut, async () => {
     const leave = async (): Promise<void> => {
       // An earlier process of this pod may have been leaving.
-      await markLeaving(options, null);
+      while (!stop.signal.aborted && !(await markLeaving(options, null))) await sleep(1000, stop.signal);
       await Promise.race([aborted(leaving), aborted(stop.signal)]);
       if (!stop.signal.aborted) await handOver(options, leases, stop.signal);
       stop.abort();
@@ -73,11 +73,18 @@ async function serve(options: ReplicaOptions, leaving: AbortSignal, cut: AbortSi
   });
 }
 
-async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark: 'true' | null): Promise<void> {
-  const patch = { metadata: { annotations: { [LEAVING_ANNOTATION]: mark } } };
-  await host.patch(LEASES, { namespace, name: memberLeaseName(self) }, patch).catch((error: unknown) => {
+async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark: 'true' | null): Promise<boolean> {
+  try {
+    await host.patch(
+      LEASES,
+      { namespace, name: memberLeaseName(self) },
+      { metadata: { annotations: { [LEAVING_ANNOTATION]: mark } } },
+    );
+    return true;
+  } catch (error) {
     log.warn({ cause: messageOf(error) }, 'cannot mark its Lease');
-  });
+    return false;
+  }
 }
 
 /** Keeps its tenants until the others have asked for them all. */

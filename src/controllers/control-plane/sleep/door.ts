@@ -30,15 +30,21 @@ export const findDoor = ({ caches }: Context, owner: Owner): Secret | undefined 
 
 export const readyGateways = ({ caches }: Context): Pod[] => caches.gateways.list().filter(isPodReady);
 
-/** Core cares only for the Nodes that can be Machines. */
-function record(context: Context, { namespace, cluster }: Owner, authority: KeyPair): Promise<Record<string, string>> {
+/** Keeps what core will ask for, while the API still answers. Of the Nodes, it cares only for those that can be Machines. */
+export async function record(
+  context: Context,
+  { namespace, cluster }: Owner,
+  door: Secret,
+  authority: KeyPair,
+): Promise<void> {
   const ownNodes = resourcePath(NODES, {}, { labelSelector: `!${MIRRORED_LABEL}` });
-  return withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, async (tenant) => {
-    const answers = RECORDED_PATHS.map(
-      async (path) => [path, await tenant.text(path === NODES_PATH ? ownNodes : path)] as const,
-    );
-    return recordingData(Object.fromEntries(await Promise.all(answers)));
-  });
+  const answers = await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, (tenant) =>
+    Promise.all(
+      RECORDED_PATHS.map(async (path) => [path, await tenant.text(path === NODES_PATH ? ownNodes : path)] as const),
+    ),
+  );
+  const data = recordingData(Object.fromEntries(answers));
+  context.caches.doors.remember(await context.host.patch(SECRETS, door.metadata, { data }));
 }
 
 /** Two who pick the same port at once are told apart by the API, which lets only one of them have its name. */
@@ -51,8 +57,7 @@ function freeName({ caches }: Context, namespace: string, id: string): string {
   throw new Error(`${DOOR_PORTS.count} tenants are asleep, which is the most`);
 }
 
-/** @param authority Given while the API still answers, to record what core will ask for. */
-export async function ensureDoor(context: Context, owner: Owner, authority?: KeyPair): Promise<Secret> {
+export async function ensureDoor(context: Context, owner: Owner): Promise<Secret> {
   const { host, caches, settings } = context;
   const certificates = caches.secrets.get({
     namespace: owner.namespace,
@@ -64,14 +69,13 @@ export async function ensureDoor(context: Context, owner: Owner, authority?: Key
   const live = findDoor(context, owner);
   if (live)
     return covers(live.data, data) ? live : caches.doors.remember(await host.patch(SECRETS, live.metadata, { data }));
-  const recording = authority && (await record(context, owner, authority));
   const namespace = handoverNamespace(settings.providerNamespace);
   const metadata = {
     namespace,
     name: freeName(context, namespace, idOf(owner)),
     labels: { [DOOR_LABEL]: idOf(owner) },
   };
-  return caches.doors.remember(await host.create(SECRETS, { metadata, data: { ...data, ...recording } }));
+  return caches.doors.remember(await host.create(SECRETS, { metadata, data }));
 }
 
 /** Without a gateway at its door, a sleeping tenant could not be woken by a request. */

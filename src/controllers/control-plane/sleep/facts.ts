@@ -4,6 +4,7 @@ import { handoverNamespace, tenantId } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { conditionHolds, findCondition } from '../../../kube/conditions.js';
 import type { ObjectName } from '../../../kube/objects.js';
+import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import type { Blueprint } from '../blueprint.js';
 import { isLeaving } from '../move.js';
@@ -49,6 +50,12 @@ export function hindranceOf(context: Context, blueprint: Blueprint, object: Nest
   );
   if (unmet) return waiting(`condition ${unmet}`);
   if (conditionHolds(object, RollingOut)) return waiting('a rollout to end');
-  const handover = context.caches.handovers.get(handedOver(context, tenantId(blueprint.namespace, blueprint.cluster)));
-  return handover ? undefined : waiting("the Cluster's NestedCluster to be ready");
+  // Only through that does the syncer learn of an idle time, and of a sleep.
+  const [infrastructure] = ofCluster(context.caches.nestedClusters, {
+    namespace: blueprint.namespace,
+    name: blueprint.cluster,
+  });
+  const isHeard =
+    conditionHolds(infrastructure, ConditionType.Ready) && !conditionHolds(infrastructure, ConditionType.Paused);
+  return isHeard ? undefined : waiting("the Cluster's NestedCluster to be ready");
 }

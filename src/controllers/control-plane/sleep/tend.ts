@@ -7,13 +7,13 @@ import { tell } from '../../owned.js';
 import type { Phases } from '../../phases.js';
 import type { Authorities } from '../authorities.js';
 import type { Blueprint } from '../blueprint.js';
-import { doorObstacle, ensureDoor, leadToDoor, removeDoor } from './door.js';
+import { doorObstacle, ensureDoor, leadToDoor, record, removeDoor } from './door.js';
 import { hindranceOf, sleepFacts } from './facts.js';
 import { planSleep, type SleepPlan } from './plan.js';
 
 const AWAKE: Obstacle = { reason: Progress.Awake, message: '' };
 const WAKING: Obstacle = { reason: Progress.Waking, message: 'Waiting for the API server' };
-const GATEWAY_MILLISECONDS = 500;
+const GATEWAY_MILLISECONDS = 1000;
 
 interface Surroundings {
   readonly service: Service | undefined;
@@ -36,10 +36,12 @@ export async function tendSleep(
     if (state === 'Awake' || hindrance) return removeDoor(context, blueprint).then(() => hindrance);
     if (!service || !authorities)
       return { reason: Progress.FallingAsleep, message: 'Waiting for the Service and the certificates' };
-    const door = await ensureDoor(context, blueprint, isFalling ? authorities.ca : undefined);
+    const door = await ensureDoor(context, blueprint);
     const unheard = isFalling ? await doorObstacle(context, door) : undefined;
-    if (!unheard) await leadToDoor(context, blueprint, service, door);
-    return unheard;
+    if (unheard) return unheard;
+    if (isFalling) await record(context, blueprint, door, authorities.ca);
+    await leadToDoor(context, blueprint, service, door);
+    return undefined;
   });
   phases.note(ConditionType.Asleep, obstacle);
   if (isFalling && phases.obstacle(ConditionType.Asleep)) {
