@@ -34,7 +34,7 @@ export const measure: Row = async ({ host }) => {
         goal: { ratio: 0.9 },
       },
       ...Object.entries(parts)
-        .sort()
+        .sort(([a], [b]) => a.localeCompare(b))
         .map(([name, size]) => ({
           what: `Of that, ${name}`,
           unit: 'MiB' as const,

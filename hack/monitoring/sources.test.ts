@@ -4,7 +4,9 @@ import { collectDefaultMetrics } from 'prom-client';
 import { parse, parseAllDocuments } from 'yaml';
 import { ConditionType } from '../../src/api/conditions.js';
 import { releaseFiles } from '../../src/cli/install/repository.js';
+import { addTenantGauges } from '../../src/controllers/tenant-gauges.js';
 import { Metrics } from '../../src/kube/metrics.js';
+import { addShareGauge } from '../../src/syncer/sharing/gauge.js';
 import { alertQueries, dashboardQueries } from './sources.js';
 
 const read = (path: string) => readFileSync(path, 'utf8');
@@ -20,6 +22,12 @@ const jobs: string[] = pods.map(({ metadata }) => metadata.labels[monitor.jobLab
 function servedLabels(): Map<string, string[]> {
   const { registry } = new Metrics();
   collectDefaultMetrics({ register: registry });
+  addTenantGauges(
+    registry,
+    () => [],
+    () => [],
+  );
+  addShareGauge(registry);
   // prom-client's types leave out labelNames, and have a number for the type.
   const metrics = registry.getMetricsAsArray() as unknown as { name: string; type: string; labelNames: string[] }[];
   return new Map(

@@ -59,7 +59,7 @@ export const HOST_PODS: PolicyPeer = {
   namespaceSelector: without(TENANT_LABEL),
   podSelector: without(COMPONENT_LABEL),
 };
-export const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
+const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
 
 export function podsIn(namespace: string, matchLabels?: Record<string, string>): PolicyPeer {
   return { namespaceSelector: named(namespace), podSelector: { matchLabels } };

@@ -1,7 +1,7 @@
 import * as Type from 'typebox/type';
 import type { Volume } from '../kube/resources.js';
 import { Placement } from './placement.js';
-import { count, fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
+import { count, DNS_LABEL_PATTERN, fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
 
 /** The prefix of the volumes that the provider puts in control-plane pods, and the folder of its mounts. */
 export const OWN_VOLUME_PREFIX = 'capn-';
@@ -51,7 +51,7 @@ const ExtraVolume = Type.Object(
   {
     name: text('The name of the volume.', {
       maxLength: 63,
-      pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$',
+      pattern: DNS_LABEL_PATTERN,
       ...rules({
         rule: `!self.startsWith('${OWN_VOLUME_PREFIX}')`,
         message: `names that begin with ${OWN_VOLUME_PREFIX} are the provider's: choose another`,

@@ -93,3 +93,5 @@ export interface Obstacle {
   readonly reason: Reason;
   readonly message: string;
 }
+
+export const isFault = (reason: string): reason is keyof typeof Fault => Object.hasOwn(Fault, reason);

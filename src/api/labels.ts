@@ -4,7 +4,7 @@ export const DOMAIN = 'nested.cluster.x-k8s.io';
 
 export const FINALIZER = `${DOMAIN}/cleanup`;
 
-/** On all that the manager makes. It caches nothing without it, and changes nothing without it. */
+/** On what the manager makes in a Cluster's namespace, and on a workload namespace that it made. */
 export const MANAGED_LABELS = { 'app.kubernetes.io/managed-by': 'capn' } as const;
 export const OUR_SLICE_LABELS = { 'endpointslice.kubernetes.io/managed-by': DOMAIN } as const;
 export const COMPONENT_LABEL = `${DOMAIN}/component`;

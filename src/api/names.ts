@@ -135,6 +135,8 @@ export const SYNCER_NAME = 'capn-syncer';
 export const WORKLOAD_ACCOUNT = 'capn-workload';
 /** The manager's user agent, field manager, ServiceAccount and Lease. */
 export const MANAGER_NAME = 'capn-manager';
+/** The manager's Deployment and app label. */
+export const MANAGER_APP = 'capn-controller-manager';
 export const SYNCER_USER = 'capn:syncer';
 export const MANAGER_USER = 'capn:manager';
 export const CLUSTER_API_USER = 'capn:cluster-api';
@@ -151,7 +153,7 @@ export const FRONT_PROXY_USER = 'front-proxy-client';
 export const METRICS_GROUP = 'metrics.k8s.io';
 export const HTTP_ROUTES_DEFINITION = 'httproutes.gateway.networking.k8s.io';
 
-/** Holds a Secret and a gateway name for each tenant, and nothing else. */
+/** Holds what the manager and the syncer tell each other, and each tenant's gateway name. */
 export const handoverNamespace = (providerNamespace: string): string =>
   fit(providerNamespace, '-tenants', LONGEST_LABEL);
 
@@ -165,3 +167,5 @@ export const metricsService = (id: string): { namespace: string; name: string } 
   name: id,
 });
 export const metricsHost = (id: string): string => serviceHost(id, metricsService(id).namespace);
+
+export const QUOTA_NAME = 'capn-quota';

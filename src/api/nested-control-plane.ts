@@ -31,6 +31,7 @@ export const DEFAULT_ETCD_QUOTA = '2Gi';
 export const DEFAULT_OVERLAP_SECONDS = 3600;
 export const STOPPED_FOR_MOVE = 'move';
 export const MOST_ETCD_MEMBERS = 5;
+export const REGISTRY_PATTERN = '^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)*/?$';
 
 const Version = text('The Kubernetes version, such as v1.34.3. The v may be left out.', {
   maxLength: 64,
@@ -87,7 +88,7 @@ const RunAs = fields(
 const settings = {
   imageRegistry: text('Where the default images come from. Default: registry.k8s.io.', {
     ...rules({
-      rule: "self.matches('^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)*/?$')",
+      rule: `self.matches('${REGISTRY_PATTERN}')`,
       message: 'must be a registry with an optional path and no scheme, such as mirror.example.com/k8s',
     }),
   }),

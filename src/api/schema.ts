@@ -5,7 +5,6 @@ import * as Type from 'typebox/type';
 export interface Rule {
   readonly rule: string;
   readonly message?: string;
-  readonly messageExpression?: string;
   readonly fieldPath?: string;
 }
 
@@ -62,7 +61,9 @@ export function textMap(description: string): Type.TUnsafe<Record<string, string
 }
 
 const LABEL_NAME = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
-const DNS_NAME = '[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*';
+const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const DNS_NAME = `${DNS_LABEL}([.]${DNS_LABEL})*`;
+export const DNS_LABEL_PATTERN = `^${DNS_LABEL}$`;
 export const LABEL_KEY_PATTERN = `^(${DNS_NAME}/)?${LABEL_NAME}$`;
 export const LABEL_VALUE_PATTERN = `^(${LABEL_NAME})?$`;
 export const DNS_NAME_PATTERN = `^${DNS_NAME}$`;
@@ -76,7 +77,7 @@ export function objectName(description: string): Type.TString {
 }
 
 export function namespaceName(description: string): Type.TString {
-  return text(description, { maxLength: 63, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' });
+  return text(description, { maxLength: 63, pattern: DNS_LABEL_PATTERN });
 }
 
 export function listOf<Item extends Type.TSchema>(item: Item, description: string): Type.TArray<Item> {
@@ -142,7 +143,7 @@ export function hostOrAddress(description: string, { wildcard = false } = {}): T
   );
 }
 
-export const Conditions = Type.Array(
+const Conditions = Type.Array(
   Type.Object({
     type: Type.String({ maxLength: 316 }),
     status: choice(['True', 'False', 'Unknown'], 'Whether the condition holds.'),

@@ -1,7 +1,8 @@
 import * as Type from 'typebox/type';
+import { type Obstacle, Progress } from './conditions.js';
 import { choice, count, fields, text, time } from './schema.js';
 
-export const SHORTEST_IDLE_SECONDS = 60;
+const SHORTEST_IDLE_SECONDS = 60;
 
 export const SleepSpec = fields(
   {
@@ -31,3 +32,9 @@ export type SleepStatus = Type.Static<typeof SleepStatus>;
 export function isAwake(controlPlane: { status?: { sleep?: SleepStatus } } | undefined): boolean {
   return (controlPlane?.status?.sleep?.state ?? 'Awake') === 'Awake';
 }
+
+export const ASLEEP: Obstacle = { reason: Progress.Asleep, message: 'Asleep: a request or capn wake starts it again' };
+
+/** Only audit events tell who makes a request, so they are what an idle time is judged by. */
+export const reportsUse = ({ sleep }: { sleep?: Type.Static<typeof SleepSpec> }): boolean =>
+  sleep?.afterIdleSeconds !== undefined;

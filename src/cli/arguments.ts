@@ -1,4 +1,4 @@
-import { Argument, InvalidArgumentError, Option } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 
@@ -45,3 +45,11 @@ export const clusterArgument = (syntax = '<cluster>'): Argument =>
 
 export const timeoutOption = (): Option =>
   new Option('--timeout <duration>', 'how long to wait').argParser(parseSeconds).default(600, '10m');
+
+export interface WaitFlags {
+  readonly wait: boolean;
+  readonly timeout: number;
+}
+
+export const withWaitFlags = (command: Command): Command =>
+  command.option('--no-wait', 'return as soon as it has been asked for').addOption(timeoutOption());

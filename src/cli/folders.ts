@@ -12,7 +12,8 @@ export function packageRoot(): string {
 }
 
 /** All that capn keeps on the user's machine is under this folder. */
-export function dataFolder({ XDG_DATA_HOME = '' }: NodeJS.ProcessEnv = process.env): string {
+export function dataFolder(): string {
+  const { XDG_DATA_HOME = '' } = process.env;
   return join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), '.local/share'), 'capn');
 }
 

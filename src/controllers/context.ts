@@ -1,8 +1,10 @@
 import type { Logger } from 'pino';
+import { handoverNamespace } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import type { RecordEvent } from '../kube/events.js';
+import type { ObjectName } from '../kube/objects.js';
 import type { generateServiceAccountKey } from '../pki/keys.js';
 import type { Caches } from './caches.js';
 import type { Settings } from './settings.js';
@@ -19,3 +21,8 @@ export interface Context {
   readonly now: Clock;
   readonly log: Logger;
 }
+
+export const handoverName = ({ settings }: Context, name: string): ObjectName => ({
+  namespace: handoverNamespace(settings.providerNamespace),
+  name,
+});

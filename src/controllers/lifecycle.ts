@@ -1,15 +1,15 @@
 import { CLUSTER_NAME_LABEL, type Cluster, PAUSED_ANNOTATION, WATCH_FILTER_LABEL } from '../api/cluster-api.js';
-import { ConditionType, type Obstacle, Progress } from '../api/conditions.js';
+import { ConditionType, isFault, type Obstacle, Progress } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { FINALIZER } from '../api/labels.js';
 import type { Finding } from '../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
-import { isConflict, isNotFound } from '../kube/errors.js';
+import { ifFound, isConflict } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js';
 import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import type { Context } from './context.js';
-import { Blocked, finding, isFailure, isFault, obstacleOf } from './obstacle.js';
+import { Blocked, finding, isFailure, obstacleOf } from './obstacle.js';
 import { writeStatus } from './status-writer.js';
 
 /** What a reconcile found. It becomes the one status write. */
@@ -144,7 +144,5 @@ async function release<T extends ProviderObject>(
 ): Promise<void> {
   const { resourceVersion, finalizers = [] } = object.metadata;
   const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
-  await context.host.patch(informer.resource, object.metadata, { metadata }).catch((error: unknown) => {
-    if (!isNotFound(error)) throw error;
-  });
+  await ifFound(context.host.patch(informer.resource, object.metadata, { metadata }));
 }

@@ -5,6 +5,7 @@ import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
+import type { KubeObject } from '../kube/objects.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
 import { serviceAccountKeySupply } from '../pki/keys.js';
 import { backupLifecycle, watchForBackups } from './backup/backup-reconciler.js';
@@ -21,6 +22,7 @@ import { machineLifecycle, watchForMachines } from './machine/reconciler.js';
 import { reconcileTemplate } from './machine/template.js';
 import type { Settings } from './settings.js';
 import { tenantConditions } from './tenant-conditions.js';
+import { addTenantGauges } from './tenant-gauges.js';
 import { tenantTimes } from './tenant-times.js';
 
 // Twice the usual: tenants that start on its node can keep it from the CPU for ten seconds.
@@ -51,8 +53,12 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
   try {
     await withInformers(Object.values(caches), signal, () => {
       // Not before the caches are filled: a control plane that has yet to be listed would read as unavailable.
-      metrics.reportConditions(() => tenantConditions(caches, (object) => passesFilter(context, object)));
-      metrics.reportTimes(() => tenantTimes(caches, (object) => passesFilter(context, object)));
+      const isWatched = (object: KubeObject): boolean => passesFilter(context, object);
+      addTenantGauges(
+        metrics.registry,
+        () => tenantConditions(caches, isWatched),
+        () => tenantTimes(caches, isWatched),
+      );
       options.onReady?.();
       return leadWhenElected(options, host, lease, signal, (term) => runControllers(context, metrics, term));
     });

@@ -26,8 +26,6 @@ export function obstacleOf(error: unknown): Obstacle {
   return { reason: error instanceof Blocked ? error.reason : Fault.ReconcileFailed, message: messageOf(error) };
 }
 
-export const isFault = (reason: string): boolean => reason in Fault;
-
 /** A condition that holds unless something is in its way. */
 export function finding(type: string, obstacle: Obstacle | undefined): Finding {
   return obstacle

@@ -1,12 +1,12 @@
 import { isIP } from 'node:net';
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
-import { DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../api/schema.js';
+import { DNS_LABEL_PATTERN, DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../api/schema.js';
 
 // Each description completes the sentence "--flag must be ...".
 const Settings = Type.Object({
   namespace: Type.Optional(
-    Type.String({ description: 'the name of a namespace', maxLength: 63, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' }),
+    Type.String({ description: 'the name of a namespace', maxLength: 63, pattern: DNS_LABEL_PATTERN }),
   ),
   watchFilter: Type.Optional(Type.String({ description: 'a label value', pattern: LABEL_VALUE_PATTERN })),
   hostDnsDomain: Type.String({ description: 'a DNS domain, such as cluster.local', pattern: DNS_NAME_PATTERN }),

@@ -1,3 +1,4 @@
+import { isFault } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { type Condition, type Finding, findCondition, mergeConditions } from '../kube/conditions.js';
 import { sameJson } from '../kube/digest.js';
@@ -5,7 +6,6 @@ import { isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { keyOf } from '../kube/objects.js';
 import type { Context } from './context.js';
-import { isFault } from './obstacle.js';
 
 /** Writes the status if it has changed, and tells of new faults and of success in events and the log. */
 export async function writeStatus<T extends ProviderObject>(

@@ -5,6 +5,7 @@ import { mergeConditions } from '../kube/conditions.js';
 import { Metrics } from '../kube/metrics.js';
 import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
 import { tenantConditions } from './tenant-conditions.js';
+import { addTenantGauges } from './tenant-gauges.js';
 
 const namespace = 'team';
 
@@ -67,7 +68,11 @@ test("another provider's Cluster and another manager's tenant are left out", () 
 test('a scrape shows each tenant, and nothing of one that has gone', async () => {
   const clusters = [cluster('a'), cluster('b')];
   const metrics = new Metrics();
-  metrics.reportConditions(() => tenantConditions(cachesOf(clusters, [partOf('a', { Available: true })]), () => true));
+  addTenantGauges(
+    metrics.registry,
+    () => tenantConditions(cachesOf(clusters, [partOf('a', { Available: true })]), () => true),
+    () => [],
+  );
   const scrape = async () =>
     (await metrics.registry.metrics()).split('\n').filter((line) => line.includes('Available'));
   const a = 'capn_tenant_condition{namespace="team",cluster="a",condition="Available"} 1';

@@ -5,7 +5,6 @@ import { NESTED_CLUSTERS } from '../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
 import { conditionHolds } from '../kube/conditions.js';
 import type { Informer } from '../kube/informer.js';
-import type { TenantCondition } from '../kube/metrics.js';
 import { isDeleting, type KubeObject } from '../kube/objects.js';
 import { referredTo } from './caches.js';
 
@@ -15,6 +14,13 @@ interface TenantCaches {
   readonly clusters: Pick<Informer<Cluster>, 'list'>;
   readonly controlPlanes: Pick<Informer<ProviderObject>, 'get'>;
   readonly nestedClusters: Pick<Informer<ProviderObject>, 'get'>;
+}
+
+export interface TenantCondition {
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly condition: string;
+  readonly holds: boolean;
 }
 
 /** The conditions of each tenant's NestedControlPlane and NestedCluster, as one set under the Cluster's name. */

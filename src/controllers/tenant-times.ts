@@ -1,8 +1,15 @@
-import type { TenantTimes } from '../kube/metrics.js';
 import type { KubeObject } from '../kube/objects.js';
 import { type Caches, labelledCluster, ofCluster } from './caches.js';
 
 const seconds = (time: string | undefined): number | undefined => (time ? Date.parse(time) / 1000 : undefined);
+
+/** In seconds since 1970. */
+export interface TenantTimes {
+  readonly namespace: string;
+  readonly cluster: string;
+  readonly expiry: Readonly<Record<string, number | undefined>>;
+  readonly backup: number | undefined;
+}
 
 /** When each tenant's certificates end, and when it was last backed up. */
 export function tenantTimes(caches: Caches, isWatched: (object: KubeObject) => boolean): TenantTimes[] {

@@ -14,3 +14,11 @@ export async function readBody(message: IncomingMessage): Promise<string> {
   }
   return Buffer.concat(chunks).toString();
 }
+
+export function parseBody(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Rejection(400, 'the body is not JSON');
+  }
+}

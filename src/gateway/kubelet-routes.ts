@@ -1,4 +1,5 @@
 import type { ObjectName } from '../kube/objects.js';
+import { parsePath } from './target.js';
 
 /** A kubelet request, as the request to the host's API server that does the same. */
 export interface PodRequest {
@@ -27,15 +28,15 @@ const ROUTES = new Map<string, readonly [PodRequest['subresource'], Parameters]>
 const NAME = /^[a-z0-9][-a-z0-9.]{0,252}$/;
 
 export function parseKubeletRequest(target: string): PodRequest | undefined {
-  const split = target.includes('?') ? target.indexOf('?') : target.length;
-  const [root, verb = '', ...names] = target.slice(0, split).split('/');
+  const { path, query: asked } = parsePath(target);
+  const [root, verb = '', ...names] = path.split('/');
   const [subresource, parameters = {}] = ROUTES.get(verb) ?? [];
   const expected = subresource === 'portforward' ? 2 : 3;
   if (root !== '' || !subresource || names.length !== expected || !names.every((name) => NAME.test(name)))
     return undefined;
   const [namespace, name = '', container] = names;
   const query = new URLSearchParams(container ? { container } : {});
-  for (const [key, value] of new URLSearchParams(target.slice(split + 1))) {
+  for (const [key, value] of asked) {
     if (Object.hasOwn(parameters, key)) query.append(parameters[key] ?? key, value);
   }
   return { pod: { namespace, name }, container, subresource, query };

@@ -1,4 +1,5 @@
 import { METRICS_GROUP } from '../api/names.js';
+import { parsePath } from './target.js';
 
 export const METRICS_VERSION = `${METRICS_GROUP}/v1beta1`;
 
@@ -16,12 +17,10 @@ const NAME = '[a-z0-9][-a-z0-9.]{0,252}';
 const PATH = new RegExp(`^(?:/namespaces/(${NAME})(?=/pods))?/(pods|nodes)(?:/(${NAME}))?$`);
 
 export function parseMetricsRequest(target: string): MetricsRequest | undefined {
-  const split = target.includes('?') ? target.indexOf('?') : target.length;
-  const path = target.slice(0, split);
+  const { path, query } = parsePath(target);
   if (path === ROOT) return {};
   const [, namespace, resource, name] = (path.startsWith(ROOT) && PATH.exec(path.slice(ROOT.length))) || [];
   if ((resource !== 'pods' && resource !== 'nodes') || (resource === 'pods' && name && !namespace)) return undefined;
-  const query = new URLSearchParams(target.slice(split + 1));
   return {
     resource,
     namespace,

@@ -11,7 +11,7 @@ import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
-import type { Home } from '../syncer/naming.js';
+import { homeOf } from '../syncer/naming.js';
 import { readBody } from './body.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { answerMetrics } from './metrics-api.js';
@@ -21,6 +21,7 @@ import { Rejection } from './rejection.js';
 import { serviceAdmission } from './service-admission.js';
 import { auditReader } from './sleep/audit.js';
 import { LastUse, type LastUseOptions } from './sleep/last-use.js';
+import { parsePath } from './target.js';
 import { Turnstile, type Visit } from './turnstile.js';
 
 export interface GatewayOptions {
@@ -40,14 +41,10 @@ export interface Gateway {
   readonly close: () => void;
 }
 
-const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
-
-const pathOf = (url = ''): string => url.split('?')[0] ?? '';
-
 function visitOf(kind: Caller['kind'], url: string): Visit {
   // The API server's check that the metrics API is up must not wait behind a list.
   if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'survey' : 'review';
-  return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(pathOf(url)) ? 'review' : 'stream';
+  return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(parsePath(url).path) ? 'review' : 'stream';
 }
 
 /** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
@@ -85,7 +82,7 @@ export async function serveGateway({
 
   async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
     const body = await readBody(incoming);
-    if (pathOf(incoming.url) !== AUDIT_PATH) return admit(homeOf(handover), handover.settings, body);
+    if (parsePath(incoming.url ?? '').path !== AUDIT_PATH) return admit(homeOf(handover), handover.settings, body);
     if (showsUse(body)) lastUse.begin(handover)();
     return {};
   }

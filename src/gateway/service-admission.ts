@@ -10,6 +10,7 @@ import type { Home } from '../syncer/naming.js';
 import { Refusal, withSetting } from '../syncer/refusal.js';
 import { withAddresses, withNodePorts } from '../syncer/services/allocation.js';
 import { needsHost, type ServiceRights, translateService } from '../syncer/services/translate.js';
+import { parseBody } from './body.js';
 import { Rejection } from './rejection.js';
 
 const Review = Type.Object({
@@ -80,15 +81,8 @@ async function reserve(host: Client, home: Home, rights: ServiceRights, service:
 export function serviceAdmission(host: Client): (home: Home, rights: ServiceRights, body: string) => Promise<object> {
   const ajv = new Ajv();
   const validate = ajv.compile<Type.Static<typeof Review>>(Review);
-  const parse = (body: string): unknown => {
-    try {
-      return JSON.parse(body);
-    } catch {
-      throw new Rejection(400, 'the body is not JSON');
-    }
-  };
   return async (home, rights, body) => {
-    const review = parse(body);
+    const review = parseBody(body);
     if (!validate(review))
       throw new Rejection(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
     const { uid, namespace, dryRun, object } = review.request;

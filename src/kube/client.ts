@@ -31,7 +31,7 @@ export interface WriteOptions {
 
 export interface DeleteOptions {
   readonly gracePeriodSeconds?: number;
-  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  readonly propagationPolicy?: 'Background' | 'Foreground';
   /** Delete only if the object has not changed since it was read. */
   readonly ifUnchanged?: boolean;
 }

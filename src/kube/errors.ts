@@ -29,6 +29,16 @@ export function hasCode(error: unknown, ...codes: readonly number[]): error is A
 
 export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
 
+/** Undefined where there is no such object or path. */
+export async function ifFound<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
 /** A 404 that names no object is about the path: a kind that is not served, or a proxy with no route. */
 export function isAbsent(error: unknown): boolean {
   return hasCode(error, 404) && error.objectName !== undefined;

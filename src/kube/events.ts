@@ -5,6 +5,7 @@ import { digest } from './digest.js';
 import { isConflict, messageOf } from './errors.js';
 import { type KubeObject, keyOf, type ObjectName } from './objects.js';
 import { EVENTS } from './resources.js';
+import { turnsByKey } from './turns.js';
 
 export interface Happening {
   readonly type: 'Normal' | 'Warning';
@@ -54,17 +55,11 @@ export function eventRecorder(client: Client, component: string, now: Clock, log
   };
 
   // Repeats take turns, or each would read the same count.
-  const latest = new Map<string, Promise<void>>();
-  return async (about, happening) => {
+  const inTurn = turnsByKey();
+  return (about, happening) => {
     const metadata = { namespace: about.metadata.namespace ?? 'default', name: eventName(about, happening) };
-    const key = keyOf(metadata);
-    const turn = (latest.get(key) ?? Promise.resolve())
-      .then(() => write(metadata, about, happening))
-      .catch((error: unknown) =>
-        log.debug({ reason: happening.reason, cause: messageOf(error) }, 'cannot record an event'),
-      );
-    latest.set(key, turn);
-    await turn;
-    if (latest.get(key) === turn) latest.delete(key);
+    return inTurn(keyOf(metadata), () => write(metadata, about, happening)).catch((error: unknown) =>
+      log.debug({ reason: happening.reason, cause: messageOf(error) }, 'cannot record an event'),
+    );
   };
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { aborted } from './clock.js';
 
 interface Runnable {
@@ -14,7 +13,6 @@ export async function withInformers(
   work: () => Promise<void>,
 ): Promise<void> {
   const watching = new AbortController();
-  setMaxListeners(0, watching.signal);
   const runs = informers.map((informer) => informer.run(watching.signal));
   try {
     await Promise.race([Promise.all(informers.map(({ synced }) => synced)), aborted(signal)]);

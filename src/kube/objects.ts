@@ -67,3 +67,8 @@ export function ownerOfKind(object: KubeObject, resource: Resource): OwnerRefere
     ({ kind, apiVersion }) => kind === resource.kind && groupOf(apiVersion) === groupOf(resource.apiVersion),
   );
 }
+
+export const newestFirst = <T extends KubeObject>(objects: readonly T[]): T[] =>
+  objects.toSorted((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
+
+export const namesOf = (objects: readonly KubeObject[]): ObjectName[] => objects.map(({ metadata }) => metadata);

@@ -1,3 +1,5 @@
+import type { Claim } from './resources.js';
+
 const SCALES: Readonly<Record<string, number>> = {
   n: 1e-9,
   u: 1e-6,
@@ -23,3 +25,9 @@ export function parseQuantity(quantity: string | number): number {
     /^([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+$)?)([numkMGTPE]|[KMGTPE]i)?$/.exec(String(quantity)) ?? [];
   return Number((Number(digits) * (SCALES[suffix] ?? Number.NaN)).toPrecision(15));
 }
+
+/** A schema takes an amount as a number too, and the host gives it back as text. */
+export const asText = (amounts: object): Record<string, string> =>
+  Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
+
+export const claimBytes = ({ spec }: Claim): number => parseQuantity(spec?.resources?.requests?.storage ?? 0);

@@ -79,3 +79,13 @@ export const SERVICES = resource<Service>('v1', 'Service', 'services');
 export const SERVICE_CIDRS = resource<ServiceCidr>('networking.k8s.io/v1', 'ServiceCIDR', 'servicecidrs');
 export const STATEFUL_SETS = resource<StatefulSet>('apps/v1', 'StatefulSet', 'statefulsets');
 export const STORAGE_CLASSES = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
+export const CLUSTER_ROLES = resource<Stored<k8s.V1ClusterRole>>(
+  'rbac.authorization.k8s.io/v1',
+  'ClusterRole',
+  'clusterroles',
+);
+export const CLUSTER_ROLE_BINDINGS = resource<Stored<k8s.V1ClusterRoleBinding>>(
+  'rbac.authorization.k8s.io/v1',
+  'ClusterRoleBinding',
+  'clusterrolebindings',
+);

@@ -19,7 +19,7 @@ export function newKey(now: Date): RingKey {
   return { name: `key-${now.getTime()}-${randomBytes(4).toString('hex')}`, secret: randomBytes(32).toString('base64') };
 }
 
-export const madeAt = ({ name }: RingKey): number => Number(name.split('-')[1] ?? 0);
+const madeAt = ({ name }: RingKey): number => Number(name.split('-')[1] ?? 0);
 
 /** Undefined for text that is no keyring. There is no reason given, since a parser's would quote the keys. */
 export function parseKeyring(text: string): Keyring | undefined {

@@ -1,17 +1,18 @@
 import type { Logger } from 'pino';
 import type { CustomKind } from '../api/handover.js';
-import { IMPORT_TARGET_ANNOTATION, SERVICE_NAME_LABEL, TENANT_LABEL } from '../api/labels.js';
+import { IMPORT_TARGET_ANNOTATION, SERVICE_NAME_LABEL } from '../api/labels.js';
 import type { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
-import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
-import { fieldSelector, labelSelector } from '../kube/paths.js';
+import { type KubeObject, keyOf } from '../kube/objects.js';
+import { fieldSelector } from '../kube/paths.js';
+import { isFinished } from '../kube/pods.js';
 import * as core from '../kube/resources.js';
 import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from './addons/webhook.js';
 import { USE_INDEXES } from './copies/uses.js';
 import type { Budgets } from './limits.js';
-import { type Home, originOf, originUid } from './naming.js';
-import { hasStarted, isFinished } from './pods/phase.js';
+import { type Home, listedIn, originOf, originUid } from './naming.js';
+import { hasStarted } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
 
 /** The host's cluster-wide objects, cached once for all tenants. */
@@ -47,8 +48,6 @@ export type CustomCaches = Readonly<{
   onHost: Informer<KubeObject & { status?: unknown }>;
 }>;
 
-export const namesOf = (objects: readonly KubeObject[]): ObjectName[] => objects.map(({ metadata }) => metadata);
-
 const some = (value: string | undefined): string[] => (value ? [value] : []);
 const node = (pod: core.Pod): string[] => some(pod.spec?.nodeName);
 const namespace = ({ metadata }: KubeObject): string[] => some(metadata.namespace);
@@ -69,7 +68,7 @@ export function createSharedCaches(host: Client, log: Logger): SharedCaches {
 }
 
 function oursIn(home: Home, log: Logger, budget: CacheBudget): Omit<InformerOptions<KubeObject>, 'indexes' | 'trim'> {
-  return { log, budget, namespace: home.namespace, labelSelector: labelSelector({ [TENANT_LABEL]: home.id }) };
+  return { log, budget, ...listedIn(home) };
 }
 
 export function createHostCaches(host: Client, home: Home, log: Logger, budget: CacheBudget): HostCaches {

@@ -15,7 +15,8 @@ export interface Handlers<T extends KubeObject> {
   readonly onHost: (name: ObjectName, object: T | undefined) => T | undefined;
   readonly tenantOnly: (object: T) => Promise<Result | void>;
   readonly both: (object: T, host: T) => Promise<Result | void>;
-  readonly hostOnly: (host: T) => Promise<Result | void>;
+  /** Default: it is left as it is. */
+  readonly hostOnly?: (host: T) => Promise<Result | void>;
   /** Shows a refusal somewhere that lasts longer than its event. */
   readonly refused?: (object: T, refusal: Refusal) => Promise<void>;
 }
@@ -50,7 +51,7 @@ export function reconcilerOf<T extends KubeObject>(
         ? host
           ? handlers.both(object, host)
           : handlers.tenantOnly(object)
-        : host && handlers.hostOnly(host);
+        : host && handlers.hostOnly?.(host);
       const result = (await work) ?? DONE;
       told.delete(keyOf(name));
       return result;

@@ -1,3 +1,4 @@
+import type { Gauge } from 'prom-client';
 import type { Handover } from '../api/handover.js';
 import { onAbort } from '../kube/clock.js';
 import { Controller, DONE, type Result } from '../kube/controller.js';
@@ -25,10 +26,10 @@ const isInCharge = (running: Running | undefined): boolean => !!running && (runn
 export async function runFleet(
   handovers: Handovers,
   roster: Roster,
-  options: Omit<SyncOptions, 'shared'>,
+  options: Omit<SyncOptions, 'shared'> & { readonly share: Gauge },
   signal: AbortSignal,
 ): Promise<void> {
-  const { hostApi, metrics, log } = options;
+  const { hostApi, metrics, share, log } = options;
   const shared = createSharedCaches(hostApi, log);
   const running = new Map<string, Running>();
   const controller = new Controller({ name: 'tenants', log, reconcile });
@@ -92,6 +93,7 @@ export async function runFleet(
     } else if (handover && duty === 'yield') await roster.pass(id, () => stop(id));
     else if (handover && duty === 'prepare') await prepare(handover);
     else if (handover && duty !== 'none' && !isInCharge(current)) await takeCharge(handover);
+    share.set([...running.values()].filter(isInCharge).length);
     return DONE;
   }
 
@@ -99,10 +101,10 @@ export async function runFleet(
     for (const name of id ? [id] : handovers.ids()) controller.enqueue({ name });
   });
   await withInformers(Object.values(shared), signal, async () => {
-    metrics.reportTenants(() => [...running.values()].filter(isInCharge).length);
     metrics.leading.set(1);
     await controller.watch(handovers.informer, ({ metadata: { name } }) => [{ name }]).run(signal);
     await Promise.all([...running.keys()].map(stop));
     metrics.leading.set(0);
+    share.set(0);
   });
 }

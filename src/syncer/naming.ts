@@ -1,6 +1,9 @@
+import type { Handover } from '../api/handover.js';
 import { DOMAIN, IMPORT_TARGET_ANNOTATION, MIRRORED_LABEL, TENANT_LABEL } from '../api/labels.js';
 import { hashedName } from '../api/names.js';
+import type { ListOptions } from '../kube/client.js';
 import { type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
+import { labelSelector } from '../kube/paths.js';
 import type { LabelSelector } from '../kube/resources.js';
 import { requirementsOf } from '../kube/selectors.js';
 
@@ -85,3 +88,11 @@ export function inTenantWords(text: string, home: Home, namespace: string, names
   const renamed = names.reduce((words, name) => words.replaceAll(hostName({ namespace, name }), () => name), text);
   return renamed.replaceAll(new RegExp(`(?<![-\\w])${home.namespace}(?![-\\w])`, 'g'), namespace);
 }
+
+export const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
+
+/** Lists a tenant's own objects on the host. */
+export const listedIn = ({ id, namespace }: Home): ListOptions => ({
+  namespace,
+  labelSelector: labelSelector({ [TENANT_LABEL]: id }),
+});

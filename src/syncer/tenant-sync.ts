@@ -22,6 +22,7 @@ import { customLoop } from './custom/loop.js';
 import { routeLoop } from './ingress/route-loop.js';
 import { type Budgets, budgetsFor, type Report, reportThrottling, stoppedBy } from './limits.js';
 import { loopsOf } from './loops.js';
+import { homeOf } from './naming.js';
 import { stopWorkloads } from './pods/sleep.js';
 import { RequestBudget } from './request-budget.js';
 import { withdrawRevoked } from './revocation.js';
@@ -93,9 +94,8 @@ export class TenantSync {
   }
 
   async #rest(signal: AbortSignal): Promise<void> {
-    const { id, settings } = this.#handover;
-    if (settings.asleep?.stopWorkloads)
-      await stopWorkloads(this.#options.hostApi, { id, namespace: settings.workloadNamespace }, signal);
+    const { settings } = this.#handover;
+    if (settings.asleep?.stopWorkloads) await stopWorkloads(this.#options.hostApi, homeOf(this.#handover), signal);
     await aborted(signal);
   }
 
@@ -144,9 +144,9 @@ export class TenantSync {
       await sleep(WITHDRAW_MILLISECONDS, signal);
       const isStill = this.#onSettings.size > 0 || !!this.#handover.settings.asleep;
       if (signal.aborted || !this.#isInCharge || (rights === done && isStill)) continue;
-      const { id, settings } = this.#handover;
+      const { settings } = this.#handover;
       try {
-        await withdrawRevoked(hostApi, { id, namespace: settings.workloadNamespace }, settings);
+        await withdrawRevoked(hostApi, homeOf(this.#handover), settings);
         done = rights;
       } catch (error) {
         log.warn({ cluster: settings.cluster, cause: messageOf(error) }, 'cannot withdraw what is no longer allowed');
@@ -156,9 +156,9 @@ export class TenantSync {
 
   #tenant(api: Client, requests: RequestBudget, budgets: Budgets): Tenant {
     const { shared, now } = this.#options;
-    const { id, settings, gateway } = this.#handover;
+    const { settings, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
-    const home = { id, namespace: settings.workloadNamespace };
+    const home = homeOf(this.#handover);
     const hostApi = this.#options.hostApi.behind(() => requests.admit());
     const custom = (kind: CustomKind): CustomCaches => createCustomCaches(kind, { api, hostApi }, home, log, budgets);
     const latest = (): Handover => this.#handover;

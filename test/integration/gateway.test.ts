@@ -33,7 +33,7 @@ function makeTenant(id: string) {
   );
   const handover: Handover = {
     id,
-    settings: settings({ sleepsWhenIdle: id === 'theirs', gatewayHost, workloadNamespace: `${id}-workloads` }),
+    settings: settings({ sleepsWhenIdle: id === 'idle', gatewayHost, workloadNamespace: `${id}-workloads` }),
     client: { ca: clusterCa.cert, ...clientOf(clusterCa) },
     gateway: { ca: gatewayCa.cert, ...serving },
     proxyCa: proxyCa.cert,
@@ -52,7 +52,7 @@ function makeTenant(id: string) {
   };
 }
 
-const [ours, theirs] = [makeTenant('ours'), makeTenant('theirs')];
+const [ours, theirs, idle] = [makeTenant('ours'), makeTenant('theirs'), makeTenant('idle')];
 const LOGS = '/containerLogs/shop/web/app';
 const METRICS = '/apis/metrics.k8s.io/v1beta1';
 const UPGRADE = { connection: 'Upgrade', upgrade: 'SPDY/3.1' };
@@ -75,7 +75,7 @@ beforeAll(async () => {
   gateway = await serveGateway({
     listen: { host: '127.0.0.1', port: 0 },
     host: { api: server.client, endpoint: server.endpoint },
-    tenant: (id) => [ours, theirs].find(({ home }) => home.id === id)?.handover,
+    tenant: (id) => [ours, theirs, idle].find(({ home }) => home.id === id)?.handover,
     connect: () => server.client.behind(() => Promise.resolve()),
     publish: (id, name) => Promise.resolve(void published.push(`${id} ${name}`)),
     now: () => new Date(),
@@ -137,7 +137,9 @@ describe('callers', () => {
 
   test("each of the API server's two certificates opens only its own paths", async () => {
     // This host has no metrics server.
-    expect(await everyPath({ ...ours.proxy, ...ours.metricsDial })).toEqual([404, 404, 404, 404, 404, 200, 503, 503]);
+    expect(await everyPath({ ...ours.proxy, ...ours.metricsDial })).toEqual([
+      404, 404, 404, 404, 404, 404, 200, 503, 503,
+    ]);
     expect((await everyPath(ours.tls)).slice(-3)).toEqual([404, 404, 404]);
   });
 
@@ -305,12 +307,12 @@ test('audit events tell of a use only if they show one, and only for a tenant wi
   });
   const pod = by('system:serviceaccount:a:b', { 'authentication.kubernetes.io/pod-name': ['web'] });
   const statuses = [
-    await post(theirs, { items: [by('capn:syncer'), pod, {}] }),
-    await post(theirs, { items: [{ user: 'ada' }] }),
+    await post(idle, { items: [by('capn:syncer'), pod, {}] }),
+    await post(idle, { items: [{ user: 'ada' }] }),
     await post(ours, { items: [by('ada')] }),
   ];
   expect([statuses, published]).toEqual([[200, 400, 200], []]);
-  await post(theirs, { items: [pod, by('ada')] });
-  await post(theirs, { items: [by('ada')] });
-  expect(published).toEqual(['theirs theirs-last-use']);
+  await post(idle, { items: [pod, by('ada')] });
+  await post(idle, { items: [by('ada')] });
+  expect(published).toEqual(['idle idle-last-use']);
 });

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@jest/globals';
-import type { Check } from '../../src/cli/doctor/check.js';
+import type { Check } from '../../src/cli/checks/check.js';
 import { eventually } from './eventually.js';
 import { type Command, CommandError, type RunOptions, run } from './shell.js';
 import type { ClusterName } from './tenant.js';

@@ -1,15 +1,11 @@
 import { timedName } from '../../api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../api/nested-backup.js';
 import type { Client } from '../../kube/client.js';
+import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
 import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
-
-export interface WaitFlags {
-  readonly wait: boolean;
-  readonly timeout: number;
-}
 
 export interface BackupFlags extends StorageFlags, WaitFlags {
   readonly name?: string;

@@ -1,16 +1,13 @@
 import { Command } from 'commander';
-import { clusterArgument, integerUpTo, timeoutOption } from '../arguments.js';
+import { clusterArgument, integerUpTo, withWaitFlags } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import type { BackupFlags } from './backup.js';
 import type { MoveFlags } from './prepare-move.js';
 import type { RestoreFlags } from './restore.js';
 import { withS3Flags, withStorageFlags } from './storage-flags.js';
 
-const waiting = (command: Command): Command =>
-  command.option('--no-wait', 'return as soon as it has been asked for').addOption(timeoutOption());
-
 export function backupCommand(): Command {
-  return waiting(withStorageFlags(withHostFlags(new Command('backup'))))
+  return withWaitFlags(withStorageFlags(withHostFlags(new Command('backup'))))
     .summary("back a tenant's objects up, now or on a schedule")
     .description(
       "Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. Workloads' volumes are not in a backup.",
@@ -26,7 +23,7 @@ export function backupCommand(): Command {
 }
 
 export function restoreCommand(): Command {
-  return waiting(withStorageFlags(withHostFlags(new Command('restore'))))
+  return withWaitFlags(withStorageFlags(withHostFlags(new Command('restore'))))
     .summary("replace a tenant's objects with a backup's")
     .description('Checks the backup, stops the control plane and starts it on the restored data. No volume is deleted.')
     .addArgument(clusterArgument())
@@ -40,7 +37,7 @@ export function restoreCommand(): Command {
 }
 
 export function prepareMoveCommand(): Command {
-  return waiting(withS3Flags(withHostFlags(new Command('prepare-move'))))
+  return withWaitFlags(withS3Flags(withHostFlags(new Command('prepare-move'))))
     .summary('stop a tenant and let clusterctl move it')
     .description(
       'Stops the API, takes a backup that the target will start from, and lifts the block on clusterctl move.',

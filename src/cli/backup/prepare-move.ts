@@ -1,9 +1,9 @@
 import { ConditionType } from '../../api/conditions.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
 import { findActive, findTenant } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
-import type { WaitFlags } from './backup.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
 
 export interface MoveFlags extends StorageFlags, WaitFlags {

@@ -1,12 +1,13 @@
 import type { BackupSource } from '../../api/backup-storage.js';
 import { timedName } from '../../api/names.js';
 import { NESTED_RESTORES } from '../../api/nested-restore.js';
+import type { WaitFlags } from '../arguments.js';
 import { confirm } from '../confirm.js';
 import type { Host } from '../host/host.js';
 import { printable } from '../output.js';
 import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
-import { needBackup, type WaitFlags } from './backup.js';
+import { needBackup } from './backup.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
 
 export interface RestoreFlags extends StorageFlags, WaitFlags {

@@ -2,7 +2,7 @@ import type { Completion } from './complete.js';
 
 /** Cobra's ShellCompDirectiveDefault and ShellCompDirectiveNoFileComp. */
 export const FILES = ':0';
-export const NO_FILES = ':4';
+const NO_FILES = ':4';
 
 /** Cobra's answer: a candidate a line, with its description after a tab, and then the directive. */
 export function answer(completion: Completion): string {

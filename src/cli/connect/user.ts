@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { V1CertificateSigningRequest, V1ClusterRoleBinding } from '@kubernetes/client-node';
+import type { V1CertificateSigningRequest } from '@kubernetes/client-node';
 import type { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
 import type { Stored } from '../../kube/objects.js';
-import { resource } from '../../kube/resources.js';
+import { CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, resource } from '../../kube/resources.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import { createSigningRequest } from '../../pki/signing-request.js';
 import { printable } from '../output.js';
@@ -12,8 +12,6 @@ import { printable } from '../output.js';
 type SigningRequest = Stored<V1CertificateSigningRequest>;
 
 const RBAC = 'rbac.authorization.k8s.io';
-const ROLES = resource(`${RBAC}/v1`, 'ClusterRole', 'clusterroles');
-const BINDINGS = resource<Stored<V1ClusterRoleBinding>>(`${RBAC}/v1`, 'ClusterRoleBinding', 'clusterrolebindings');
 const REQUESTS = resource<SigningRequest>(
   'certificates.k8s.io/v1',
   'CertificateSigningRequest',
@@ -39,11 +37,11 @@ async function awaitCertificate(tenant: Client, { metadata }: SigningRequest): P
  * The role is bound to a group in the certificate and not to the user, so that the grant ends with the certificate.
  */
 export async function issueForUser(tenant: Client, user: string, role: string, seconds: number): Promise<KeyPair> {
-  if (!(await tenant.get(ROLES, { name: role }))) {
+  if (!(await tenant.get(CLUSTER_ROLES, { name: role }))) {
     throw new Error(`the tenant has no ClusterRole "${role}": the usual ones are view, edit, admin and cluster-admin`);
   }
   const group = `capn:role:${role}`;
-  await tenant.apply(BINDINGS, {
+  await tenant.apply(CLUSTER_ROLE_BINDINGS, {
     metadata: { name: group },
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: role },
     subjects: [{ apiGroup: RBAC, kind: 'Group', name: group }],

@@ -6,7 +6,7 @@ import { confirm } from '../confirm.js';
 import { entryName } from '../connect/entry.js';
 import { forgetKubeconfigs } from '../connect/files.js';
 import { pauseChecks } from '../doctor/objects.js';
-import { processChecks } from '../doctor/processes.js';
+import { processChecks } from '../checks/processes.js';
 import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../host/kubeconfig-files.js';

@@ -4,7 +4,7 @@ import type { KubeObject } from '../../kube/objects.js';
 import { CONFIG_MAPS, type LabelSelector, resource, SECRETS } from '../../kube/resources.js';
 import { matches, requirementsOf } from '../../kube/selectors.js';
 import type { FoundTenant } from '../tenant/find.js';
-import { type Check, failed, ok, waiting } from './check.js';
+import { type Check, failed, ok, waiting } from '../checks/check.js';
 
 interface Source {
   kind: string;

@@ -2,8 +2,8 @@ import { Command } from 'commander';
 import { clusterArgument } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import { type Format, formatOption, printData, terminalOf } from '../output.js';
-import { hasFailed } from './check.js';
-import { reportOf } from './report.js';
+import { hasFailed } from '../checks/check.js';
+import { reportOf } from '../checks/report.js';
 
 export function doctorCommand(): Command {
   return withHostFlags(new Command('doctor'))

@@ -7,9 +7,10 @@ import { expiryOf } from '../../pki/inspect.js';
 import { pemBlocks } from '../../pki/pem.js';
 import type { Host } from '../host/host.js';
 import { findCore } from '../host/installation.js';
+import { counted } from '../output.js';
 import { type Access, type Login, openForwarded, readLogin, readyApiServers } from '../tenant/access.js';
 import type { FoundTenant, TenantName } from '../tenant/find.js';
-import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
+import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
 import { dnsCheck, readyEndpoints } from './host.js';
 import { blockingPolicies } from './network-policies.js';
 
@@ -29,7 +30,7 @@ function certificateProblem({ identity, caCert }: Login): string | undefined {
 const rewriteAdvice = ({ namespace, name }: TenantName): string =>
   `The manager writes it anew once it runs and the Cluster is not paused. If it does not: kubectl -n ${namespace} delete secret ${secretName(name, 'kubeconfig')}`;
 
-export function kubeconfigCheck(tenant: TenantName, login: Login | undefined): Check {
+function kubeconfigCheck(tenant: TenantName, login: Login | undefined): Check {
   const secret = `Secret ${secretName(tenant.name, 'kubeconfig')}`;
   const fail = (detail: string): Check => failed(KUBECONFIG, detail, rewriteAdvice(tenant));
   if (!login) return fail(`${secret} does not exist`);

@@ -4,8 +4,8 @@ import { messageOf } from '../../kube/errors.js';
 import type { Host } from '../host/host.js';
 import { openExposed, readLogin } from '../tenant/access.js';
 import type { FoundTenant } from '../tenant/find.js';
-import { conditionCheck } from './advice.js';
-import { type Check, failed, ok, warning } from './check.js';
+import { conditionCheck } from '../checks/advice.js';
+import { type Check, failed, ok, warning } from '../checks/check.js';
 
 const NAME = 'Exposure';
 // A cloud takes a minute or two for a load balancer.

@@ -1,3 +1,5 @@
+import { SERVICE_NAME_LABEL } from '../../api/labels.js';
+import { MANAGER_APP } from '../../api/names.js';
 import { compareVersions, OLDEST_MINOR } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
@@ -11,7 +13,6 @@ import {
   findProcess,
   givenServiceRanges,
   hostVersion,
-  MANAGER,
   providerRecord,
   publishedServiceRanges,
   refuseTenantContext,
@@ -19,8 +20,9 @@ import {
   servesRetiredProvider,
 } from '../host/installation.js';
 import { PROVIDER_VERSION } from '../install/repository.js';
-import { attempt, type Check, counted, failed, ok, warning } from './check.js';
-import { processChecks } from './processes.js';
+import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
+import { processChecks } from '../checks/processes.js';
+import { counted } from '../output.js';
 import { ownRightsCheck, providerRightsCheck } from './rights.js';
 
 const DNS_NAMESPACES = ['kube-system', 'openshift-dns'];
@@ -74,7 +76,7 @@ export async function storageCheck(client: Client, wanted?: string): Promise<Che
 }
 
 export async function readyEndpoints(client: Client, { metadata }: Service): Promise<number> {
-  const selector = labelSelector({ 'kubernetes.io/service-name': metadata.name });
+  const selector = labelSelector({ [SERVICE_NAME_LABEL]: metadata.name });
   const slices = await client.list(ENDPOINT_SLICES, { namespace: metadata.namespace, labelSelector: selector });
   const ready = slices
     .flatMap(({ endpoints }) => endpoints ?? [])
@@ -103,7 +105,7 @@ export async function dnsCheck(client: Client): Promise<Check> {
 
 async function serviceRangeCheck(client: Client): Promise<Check> {
   const name = 'Service range';
-  const given = givenServiceRanges(await findProcess(client, MANAGER));
+  const given = givenServiceRanges(await findProcess(client, MANAGER_APP));
   const published = (await publishedServiceRanges(client))?.join(',');
   const fix =
     "clusterctl delete --infrastructure nested, then capn install with --service-cidr set to the host's --service-cluster-ip-range";

@@ -9,9 +9,10 @@ import { isDeleting, type KubeObject } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { resource } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
+import { counted } from '../output.js';
 import type { TenantName } from '../tenant/find.js';
-import { conditionCheck } from './advice.js';
-import { type Check, counted, failed, ok, waiting } from './check.js';
+import { conditionCheck } from '../checks/advice.js';
+import { type Check, failed, ok, waiting } from '../checks/check.js';
 
 interface MachineSet extends KubeObject {
   spec: { replicas?: number };

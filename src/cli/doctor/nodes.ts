@@ -4,7 +4,8 @@ import type { Lease, Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
 import { isMirrored } from '../../syncer/naming.js';
 import { mirrorNode } from '../../syncer/nodes/translate.js';
-import { type Check, counted, failed, ok } from './check.js';
+import { type Check, failed, ok } from '../checks/check.js';
+import { counted } from '../output.js';
 
 export const SYNCER_ADVICE =
   'Start the syncer if it is down. Otherwise read its log: kubectl -n capn-system logs deployment/capn-syncer';

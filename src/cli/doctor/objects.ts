@@ -3,8 +3,8 @@ import { ConditionType } from '../../api/conditions.js';
 import type { ProviderObject } from '../../api/kind.js';
 import { findCondition } from '../../kube/conditions.js';
 import type { FoundTenant } from '../tenant/find.js';
-import { conditionCheck } from './advice.js';
-import { type Check, failed, warning } from './check.js';
+import { conditionCheck } from '../checks/advice.js';
+import { type Check, failed, warning } from '../checks/check.js';
 
 const { Available } = ConditionType;
 

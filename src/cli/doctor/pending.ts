@@ -1,4 +1,4 @@
-import { containerFailure } from '../../controllers/control-plane/diagnosis.js';
+import { containerFailure } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, keyOf } from '../../kube/objects.js';
@@ -6,7 +6,7 @@ import { CLAIMS, type Claim, PODS, type Pod, STORAGE_CLASSES } from '../../kube/
 import { latestWarning } from '../../kube/warnings.js';
 import { hostName, originUid } from '../../syncer/naming.js';
 import { manualPage } from '../folders.js';
-import { type Check, failed, ok, waiting } from './check.js';
+import { type Check, failed, ok, waiting } from '../checks/check.js';
 import { SYNCER_ADVICE } from './nodes.js';
 
 export interface Sides {

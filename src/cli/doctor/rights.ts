@@ -2,13 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { V1ClusterRole, V1ClusterRoleBinding, V1ResourceAttributes } from '@kubernetes/client-node';
 import { parseAllDocuments } from 'yaml';
+import { MANAGER_APP } from '../../api/names.js';
 import type { Client } from '../../kube/client.js';
 import type { KubeObject, Stored, Wire } from '../../kube/objects.js';
 import { resource } from '../../kube/resources.js';
 import { packageRoot } from '../folders.js';
 import type { Host } from '../host/host.js';
-import { findProcess, MANAGER } from '../host/installation.js';
-import { type Check, failed, ok, warning } from './check.js';
+import { findProcess } from '../host/installation.js';
+import { type Check, failed, ok, warning } from '../checks/check.js';
 
 interface Review extends KubeObject {
   spec: { user?: string; groups?: string[]; resourceAttributes: V1ResourceAttributes };
@@ -78,7 +79,7 @@ function providerNeeds(namespace: string): Review['spec'][] {
 
 export async function providerRightsCheck({ client }: Host): Promise<Check[]> {
   const name = "The provider's rights";
-  const namespace = (await findProcess(client, MANAGER))?.metadata.namespace;
+  const namespace = (await findProcess(client, MANAGER_APP))?.metadata.namespace;
   if (!namespace) return [];
   const lacking = (await refused(client, providerNeeds(namespace))).map(
     ({ user = '', resourceAttributes }) => `${user.split(':').at(-1)} may not ${describe(resourceAttributes)}`,

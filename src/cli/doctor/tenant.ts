@@ -1,17 +1,17 @@
-import { ConditionType } from '../../api/conditions.js';
+import { ConditionType, isFault } from '../../api/conditions.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
-import { containerFailure } from '../../controllers/control-plane/diagnosis.js';
-import { isFault } from '../../controllers/obstacle.js';
+import { containerFailure } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting } from '../../kube/objects.js';
 import { LEASES, NODES, PODS, SERVICES } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../../syncer/addons/dns.js';
 import type { Host } from '../host/host.js';
+import { counted } from '../output.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
 import { addOnChecks } from './add-ons.js';
-import { conditionCheck, sharingChecks } from './advice.js';
-import { attempt, type Check, counted, failed, ok, waiting, warning } from './check.js';
+import { conditionCheck, sharingChecks } from '../checks/advice.js';
+import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
 import { followCore } from './core-path.js';
 import { exposureChecks } from './exposure.js';
 import { readyEndpoints } from './host.js';
@@ -19,7 +19,7 @@ import { machineChecks } from './machines.js';
 import { nodeChecks, SYNCER_ADVICE } from './nodes.js';
 import { controlPlaneChecks, infrastructureCheck, pauseChecks } from './objects.js';
 import { pendingChecks } from './pending.js';
-import { processChecks } from './processes.js';
+import { processChecks } from '../checks/processes.js';
 
 const DNS = "The tenant's DNS";
 

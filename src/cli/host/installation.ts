@@ -1,12 +1,12 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
+import { APP_LABEL } from '../../api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import type { Client } from '../../kube/client.js';
-import { isNotFound } from '../../kube/errors.js';
-import type { KubeObject, Resource } from '../../kube/objects.js';
+import { serves } from '../../kube/discovery.js';
+import { ifFound } from '../../kube/errors.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
 import { DEPLOYMENTS, type Deployment, resource, SERVICE_CIDRS } from '../../kube/resources.js';
-
-export const MANAGER = 'capn-controller-manager';
-export const SYNCER = 'capn-syncer';
 
 /** What clusterctl records of each provider that it installs. */
 export interface ProviderRecord extends KubeObject {
@@ -15,25 +15,8 @@ export interface ProviderRecord extends KubeObject {
 
 const PROVIDERS = resource<ProviderRecord>('clusterctl.cluster.x-k8s.io/v1alpha3', 'Provider', 'providers');
 
-/** Undefined where the host does not serve the path. */
-async function ifServed<Value>(request: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
-}
-
-/** Discovery needs no rights. */
-export async function serves(client: Client, { apiVersion, plural }: Resource): Promise<boolean> {
-  const text = await ifServed(client.text(`/apis/${apiVersion}`));
-  const { resources = [] } = JSON.parse(text ?? '{}') as { resources?: { name: string }[] };
-  return resources.some(({ name }) => name === plural);
-}
-
 export const servesCore = (client: Client): Promise<boolean> => serves(client, CLUSTERS);
-export const servesProvider = (client: Client): Promise<boolean> => serves(client, NESTED_CONTROL_PLANES);
+const servesProvider = (client: Client): Promise<boolean> => serves(client, NESTED_CONTROL_PLANES);
 
 /** The retired project of the same name has kinds of the same names, in an older version. */
 export function servesRetiredProvider(client: Client): Promise<boolean> {
@@ -41,11 +24,11 @@ export function servesRetiredProvider(client: Client): Promise<boolean> {
 }
 
 export async function providerRecord(client: Client, name: string): Promise<ProviderRecord | undefined> {
-  return (await ifServed(client.list(PROVIDERS)))?.find(({ metadata }) => metadata.name === name);
+  return (await ifFound(client.list(PROVIDERS)))?.find(({ metadata }) => metadata.name === name);
 }
 
 export async function findProcess(client: Client, name: string): Promise<Deployment | undefined> {
-  return (await client.list(DEPLOYMENTS, { labelSelector: `app.kubernetes.io/name=${name}` }))[0];
+  return (await client.list(DEPLOYMENTS, { labelSelector: labelSelector({ [APP_LABEL]: name }) }))[0];
 }
 
 export async function findCore(client: Client): Promise<Deployment | undefined> {
@@ -53,7 +36,7 @@ export async function findCore(client: Client): Promise<Deployment | undefined> 
 }
 
 export async function publishedServiceRanges(client: Client): Promise<string[] | undefined> {
-  return (await ifServed(client.get(SERVICE_CIDRS, { name: 'kubernetes' })))?.spec?.cidrs;
+  return (await ifFound(client.get(SERVICE_CIDRS, { name: 'kubernetes' })))?.spec?.cidrs;
 }
 
 export async function hostVersion(client: Client): Promise<string> {

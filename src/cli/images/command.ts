@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { REGISTRY_PATTERN } from '../../api/nested-control-plane.js';
 import { DEFAULT_VERSION, versionProblem } from '../../api/version.js';
 import { defaultDnsImage, defaultImage } from '../../controllers/control-plane/images.js';
 import { type Format, formatOption, printData } from '../output.js';
@@ -10,7 +11,7 @@ interface Flags {
 }
 
 function parseRegistry(text: string): string {
-  if (!/^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(\/[a-z0-9][-a-z0-9._]*)*\/?$/.test(text)) {
+  if (!new RegExp(REGISTRY_PATTERN).test(text)) {
     throw new InvalidArgumentError(
       'It must be a registry with an optional path and no scheme, such as mirror.example.com/k8s.',
     );

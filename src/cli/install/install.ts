@@ -1,14 +1,14 @@
 import { join } from 'node:path';
+import { MANAGER_APP } from '../../api/names.js';
 import { parseSettings } from '../../controllers/settings.js';
 import { runChild } from '../child.js';
-import { processChecks } from '../doctor/processes.js';
+import { processChecks } from '../checks/processes.js';
 import { dataFolder, manualPage, packageRoot } from '../folders.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import {
   findProcess,
   givenServiceRanges,
-  MANAGER,
   providerRecord,
   publishedServiceRanges,
   refuseTenantContext,
@@ -31,7 +31,7 @@ export interface InstallFlags {
 }
 
 /** Installed only on a host that has none. It is the version that the tests run. */
-export const CORE_VERSION = 'v1.13.6';
+const CORE_VERSION = 'v1.13.6';
 
 /** clusterctl init says nothing when the provider is there already, even with another image. */
 async function isInstalled({ client }: Host, { image, serviceCidr }: InstallFlags): Promise<boolean> {
@@ -41,7 +41,7 @@ async function isInstalled({ client }: Host, { image, serviceCidr }: InstallFlag
     );
   }
   const record = await providerRecord(client, 'infrastructure-nested');
-  const manager = await findProcess(client, MANAGER);
+  const manager = await findProcess(client, MANAGER_APP);
   const range = givenServiceRanges(manager) ?? 'auto';
   const running = manager?.spec?.template.spec?.containers[0]?.image;
   if (!record && !running) return false;

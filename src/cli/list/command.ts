@@ -4,7 +4,7 @@ import { type Format, formatOption, printData, table, tell } from '../output.js'
 import type { Summary } from './summary.js';
 
 /** In the largest unit of which there are at least two. */
-export function ageOf(created: string | undefined, now: Date): string {
+function ageOf(created: string | undefined, now: Date): string {
   const seconds = Math.max(0, (now.getTime() - Date.parse(created ?? '')) / 1000);
   const units = Object.entries({ d: 86_400, h: 3600, m: 60 });
   const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ['s', 1];

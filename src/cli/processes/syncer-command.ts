@@ -8,6 +8,7 @@ import { withInformers } from '../../kube/informer-group.js';
 import { clientsOf, type ProcessOptions } from '../../kube/process.js';
 import { runFleet } from '../../syncer/fleet.js';
 import { Handovers } from '../../syncer/handovers.js';
+import { addShareGauge } from '../../syncer/sharing/gauge.js';
 import { runAsReplica, type Work } from '../../syncer/sharing/replica.js';
 import { SOLE_ROSTER } from '../../syncer/sharing/roster.js';
 import { type Listen, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
@@ -31,11 +32,14 @@ async function runSyncer(flags: Flags, options: ProcessOptions, signal: AbortSig
   const { host, connect } = clientsOf(options, SYNCER_NAME, 30_000);
   const namespace = handoverNamespace(flags.providerNamespace);
   const handovers = new Handovers(host, namespace, log);
+  const share = addShareGauge(metrics.registry);
   const sync: Work = async (roster, { stop, cut }) => {
     // Connections of its own: closing them cuts its writes off, and a burst of them holds up no Lease.
     const hostApi = clientsOf(options, SYNCER_NAME, 30_000).host;
     onAbort(cut, () => hostApi.close());
-    await runFleet(handovers, roster, { hostApi, connect, metrics, now, log }, stop).finally(() => hostApi.close());
+    await runFleet(handovers, roster, { hostApi, connect, metrics, share, now, log }, stop).finally(() =>
+      hostApi.close(),
+    );
   };
   // A container that is restarted has its pod's name, and so need not wait out its own Lease.
   const self = process.env.POD_NAME || randomUUID();

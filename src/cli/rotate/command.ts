@@ -1,10 +1,10 @@
 import { Argument, Command } from 'commander';
-import { clusterArgument, parseSeconds, timeoutOption } from '../arguments.js';
+import { clusterArgument, parseSeconds, withWaitFlags } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import type { RotateFlags, Rotated } from './rotate.js';
 
 export function rotateCommand(): Command {
-  return withHostFlags(new Command('rotate'))
+  return withWaitFlags(withHostFlags(new Command('rotate')))
     .summary("replace a tenant's CA or encryption key")
     .description(
       'Replaces the cluster CA, or the key that encrypts Secrets. The API stays up, and no workload restarts.',
@@ -16,8 +16,6 @@ export function rotateCommand(): Command {
       'how long the old CA stays trusted once the new one signs (default: 1h)',
       parseSeconds,
     )
-    .option('--no-wait', 'return as soon as it has been asked for')
-    .addOption(timeoutOption())
     .action(async (name: string, what: Rotated, flags: RotateFlags, command: Command) => {
       const { rotate } = await import('./rotate.js');
       await onHost(hostFlagsOf(command), (host) => rotate(host, name, what, flags));

@@ -1,6 +1,6 @@
 import { ConditionType } from '../../api/conditions.js';
 import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import type { WaitFlags } from '../backup/backup.js';
+import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
 import { hostTime } from '../host/time.js';
 import { findActive } from '../tenant/find.js';

@@ -1,19 +1,14 @@
 import { ConditionType } from '../../api/conditions.js';
-import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
-import type { WaitFlags } from '../backup/backup.js';
+import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
 import { hostTime } from '../host/time.js';
 import { findActive } from '../tenant/find.js';
+import { askToWake } from '../tenant/wake.js';
 import { awaitCondition } from '../waiting/condition.js';
 
 export interface SleepFlags extends WaitFlags {
   readonly stopWorkloads?: boolean;
-}
-
-export async function askToWake(host: Host, { metadata }: NestedControlPlane): Promise<NestedControlPlane> {
-  return host.client.patch(NESTED_CONTROL_PLANES, metadata, {
-    spec: { sleep: { wakeAfter: await hostTime(host, metadata) } },
-  });
 }
 
 export async function putToSleep(

@@ -1,11 +1,11 @@
 import { componentLabels } from '../../api/labels.js';
 import { API_PORT, secretName, serverUrl } from '../../api/names.js';
-import { isAwake } from '../../api/sleep.js';
-import { isPodReady } from '../../controllers/control-plane/diagnosis.js';
 import { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
+import { newestFirst } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
+import { isPodReady } from '../../kube/pods.js';
 import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
@@ -13,9 +13,9 @@ import { readKubeconfigClient, readKubeconfigServer } from '../../pki/kubeconfig
 import { AgentTransport } from '../host/agent-transport.js';
 import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';
-import { askToWake } from '../sleep/sleep.js';
-import { findIfThere, type TenantName } from './find.js';
+import { type TenantName } from './find.js';
 import { forwardPort } from './port-forward.js';
+import { wakeIfAsleep } from './wake.js';
 
 export interface Login {
   readonly server: string;
@@ -82,21 +82,13 @@ export async function readyApiServers({ client }: Host, { namespace, name }: Ten
   return (await client.list(PODS, { namespace, labelSelector: selector })).filter(isPodReady);
 }
 
-/** A forwarded port leads to a pod, so nothing hears a request to a tenant that has none. Returns whether it slept. */
-async function wakeIfAsleep(host: Host, { namespace, name }: TenantName): Promise<boolean> {
-  const controlPlane = (await findIfThere({ ...host, namespace }, name))?.controlPlane;
-  if (controlPlane?.status?.sleep?.state === 'Asleep') await askToWake(host, controlPlane);
-  return !isAwake(controlPlane);
-}
-
 /** Waits for one, so that a client sees a restart of the API server, or a sleep, as a slow connection. */
 async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSignal): Promise<Pod['metadata']> {
   let deadline = performance.now() + POD_PATIENCE_MILLISECONDS;
   let hasLooked = false;
   while (performance.now() < deadline && !signal.aborted) {
-    const born = (pod: Pod): string => pod.metadata.creationTimestamp ?? '';
     // In a rollout, the newest is the one that stays.
-    const [newest] = (await readyApiServers(host, tenant)).sort((a, b) => born(b).localeCompare(born(a)));
+    const [newest] = newestFirst(await readyApiServers(host, tenant));
     if (newest) return newest.metadata;
     if (!hasLooked && (await wakeIfAsleep(host, tenant))) deadline = performance.now() + WAKE_PATIENCE_MILLISECONDS;
     hasLooked = true;

@@ -19,7 +19,7 @@ export function validateCommand(): Command {
     .option('-R, --recursive', 'also read the subdirectories of a directory')
     .addOption(formatOption())
     .action(async ({ filename, recursive = false, output }: Flags) => {
-      // Loaded here, so that no other command pays for ajv and CEL.
+      // Loaded here, so that no other command pays for CEL.
       const { validateFiles } = await import('./validate-files.js');
       const report = await validateFiles(filename, recursive);
       const terminal = terminalOf(process.stdout);

@@ -1,4 +1,4 @@
-import { printable, type Terminal } from '../output.js';
+import { counted, printable, type Terminal } from '../output.js';
 import { type Finding, shorten } from './finding.js';
 
 /** What `-o` prints. */
@@ -9,8 +9,6 @@ export interface Report {
   readonly skipped: Readonly<Record<string, number>>;
   readonly findings: readonly (Finding & { readonly file: string })[];
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** A finding starts with `file:line:column`, which editors and CI logs link. */
 export function reportText({ valid, checked, skipped, findings }: Report, paint: Terminal['paint']): string {

@@ -1,8 +1,8 @@
 import type { ProviderObject } from '../../api/kind.js';
 import { type Condition, findCondition } from '../../kube/conditions.js';
 import type { Resource } from '../../kube/objects.js';
-import { conditionCheck } from '../doctor/advice.js';
-import { processChecks } from '../doctor/processes.js';
+import { conditionCheck } from '../checks/advice.js';
+import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import { terminalOf } from '../output.js';
 import { awaitPhases, Hopeless } from './phases.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { failed, warning } from '../doctor/check.js';
+import { failed, warning } from '../checks/check.js';
 import { failureWatch } from './patience.js';
 
 const failure = (reason: string) => [failed('Control plane', 'it failed', 'mend it', reason)];

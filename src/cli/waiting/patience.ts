@@ -1,4 +1,4 @@
-import type { Check } from '../doctor/check.js';
+import type { Check } from '../checks/check.js';
 
 /** Seconds. A registry may fail once, an autoscaler needs time for a node, and core retries a dial after 30 s. */
 const PATIENCE: Readonly<Record<string, number>> = {

@@ -1,7 +1,7 @@
 import { sleep } from '../../kube/clock.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
-import { attempt, type Check } from '../doctor/check.js';
-import { reportOf } from '../doctor/report.js';
+import { attempt, type Check } from '../checks/check.js';
+import { reportOf } from '../checks/report.js';
 import { printable, type Terminal, terminalOf } from '../output.js';
 import { type Phase, PhaseDisplay } from './display.js';
 import { failureWatch } from './patience.js';

@@ -16,15 +16,10 @@ import { finding } from '../obstacle.js';
 import type { Owner } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
-import { ownerOfJob, ownImage, removeJobs, runJob } from './job-runner.js';
+import { isFinal, ownerOfJob, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const { Ready } = ConditionType;
-// A Job's pods are not watched.
-export const POLL_MILLISECONDS = 2000;
-
-export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
-  status?.phase === 'Completed' || status?.phase === 'Failed';
 
 export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
   return {

@@ -1,12 +1,12 @@
 import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
 import type { TaskResult } from '../../backup/task.js';
-import { controllerOf, isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { controllerOf, isDeleting, type KubeObject, newestFirst, type ObjectName } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { JOBS, type Job, PODS, type Pod } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
 import { labelledCluster, ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
-import { containerFailure, diagnosePod } from '../control-plane/diagnosis.js';
+import { containerFailure, diagnosePod } from '../diagnosis.js';
 import { Blocked } from '../obstacle.js';
 import { findOwned, type Owner, ownedBy } from '../owned.js';
 
@@ -42,10 +42,7 @@ export async function runJob(
     (await findOwned(context, owner, caches.jobs, name)) ??
     caches.jobs.remember(await host.create(JOBS, ownedBy(owner, await build())));
   const selector = labelSelector({ 'batch.kubernetes.io/controller-uid': job.metadata.uid ?? '' });
-  const made = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';
-  const pods = (await host.list(PODS, { namespace: owner.namespace, labelSelector: selector })).sort((a, b) =>
-    made(b).localeCompare(made(a)),
-  );
+  const pods = newestFirst(await host.list(PODS, { namespace: owner.namespace, labelSelector: selector }));
   const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
   if (succeeded) return resultOf(job, succeeded);
 
@@ -56,7 +53,7 @@ export async function runJob(
   if (ended?.type === 'Failed')
     return { failure: (newest && containerFailure(newest)?.message) ?? `Job ${name}: ${ended.message}` };
   // Its pod was collected before we read the result. Every task can be run again.
-  if (ended && !isDeleting(job)) await host.delete(JOBS, job, { propagationPolicy: 'Background' });
+  if (ended && !isDeleting(job)) await host.delete(JOBS, job);
 
   const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(host, about);
   const refusal = !newest && (await warning(job));
@@ -90,3 +87,9 @@ export function ownerOfJob(kind: string): (job: Job) => ObjectName[] {
     return owner?.kind === kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
   };
 }
+
+// A Job's pods are not watched.
+export const POLL_MILLISECONDS = 2000;
+
+export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
+  status?.phase === 'Completed' || status?.phase === 'Failed';

@@ -8,8 +8,7 @@ import type { Context } from '../context.js';
 import { blueprintOf } from '../control-plane/blueprint.js';
 import type { Lifecycle, Report } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
-import { isFinal, POLL_MILLISECONDS } from './backup-reconciler.js';
-import { ownerOfJob, removeJobs } from './job-runner.js';
+import { isFinal, ownerOfJob, POLL_MILLISECONDS, removeJobs } from './job-runner.js';
 import { Refused, type Restoring, stage, start, stop, swap, verify } from './restore-phases.js';
 
 const { Ready } = ConditionType;

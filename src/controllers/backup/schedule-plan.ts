@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import type { NestedBackup } from '../../api/nested-backup.js';
+import { newestFirst } from '../../kube/objects.js';
 
 const KEPT_FAILURES = 3;
 
@@ -11,9 +12,6 @@ export function timesOf(schedule: string, since: Date, now: Date): { due?: Date;
   const [last] = cron.previousRuns(1, new Date(now.getTime() - now.getMilliseconds() + 1000));
   return { due: last && last > since ? last : undefined, next: cron.nextRun(now) ?? undefined };
 }
-
-export const newestFirst = (backups: readonly NestedBackup[]): NestedBackup[] =>
-  backups.toSorted((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
 
 /** A failure never pushes a good backup out. */
 export function surplus(backups: readonly NestedBackup[], keep: number): NestedBackup[] {

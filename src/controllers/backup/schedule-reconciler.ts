@@ -1,5 +1,5 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle } from '../../api/conditions.js';
+import { ConditionType, Fault, isFault, type Obstacle } from '../../api/conditions.js';
 import { clusterLabels, DATA_OF_ANNOTATION, SCHEDULE_LABEL } from '../../api/labels.js';
 import { timedName, scheduleLabel } from '../../api/names.js';
 import {
@@ -11,14 +11,14 @@ import {
 import { findCondition } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { messageOf } from '../../kube/errors.js';
-import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { isDeleting, type KubeObject, newestFirst, type ObjectName } from '../../kube/objects.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, Report } from '../lifecycle.js';
-import { Blocked, finding, isFault } from '../obstacle.js';
+import { Blocked, finding } from '../obstacle.js';
 import { initializedControlPlane } from '../tenant.js';
-import { isFinal } from './backup-reconciler.js';
-import { newestFirst, surplus, timesOf } from './schedule-plan.js';
+import { isFinal } from './job-runner.js';
+import { surplus, timesOf } from './schedule-plan.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const LONGEST_WAIT_MILLISECONDS = 3_600_000;

@@ -1,6 +1,6 @@
 import { type Obstacle, Progress } from '../../api/conditions.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../../api/labels.js';
-import { HTTP_ROUTES_DEFINITION, WORKLOAD_ACCOUNT } from '../../api/names.js';
+import { HTTP_ROUTES_DEFINITION, QUOTA_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
 import { hasCode } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
@@ -8,9 +8,8 @@ import { labelSelector } from '../../kube/paths.js';
 import * as core from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { removeIfPresent } from '../owned.js';
-import { customBinding, syncerBinding } from './handover.js';
+import { customBinding, syncerBinding } from './bindings.js';
 import { findKind } from './host-kinds.js';
-import { QUOTA_NAME } from './quota.js';
 import { holdsCluster, securityMarks } from './workload-namespace.js';
 
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.

@@ -9,7 +9,7 @@ import {
   tcp,
 } from '../../api/boundary.js';
 import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../../api/labels.js';
-import { GATEWAY_PORT, SYNCER_NAME } from '../../api/names.js';
+import { GATEWAY_PORT, MANAGER_APP, SYNCER_NAME } from '../../api/names.js';
 import { parseKey } from '../../kube/objects.js';
 import { type LabelSelector, NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
 import type { Context } from '../context.js';
@@ -21,7 +21,7 @@ const OTHER_DNS_PORT = 5353;
 export const fenceName = (cluster: string, part: Component | 'egress'): string => `capn-${cluster}-${part}`;
 
 /** The NetworkPolicies around a tenant's control plane. Anyone may dial the API server, which asks who they are. */
-export function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
+function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
   const { namespace = '', name: cluster } = parseKey(settings.cluster);
   const selecting = (...values: Component[]): LabelSelector => ({
     matchLabels: clusterLabels(cluster),
@@ -34,7 +34,7 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
     HOST_PODS,
   ];
   // The manager is shut out so that it can tell whether the host enforces any of this.
-  const notTheManager = { key: APP_LABEL, operator: 'NotIn', values: ['capn-controller-manager'] };
+  const notTheManager = { key: APP_LABEL, operator: 'NotIn', values: [MANAGER_APP] };
   const monitors = {
     ...HOST_PODS,
     podSelector: { matchExpressions: [...(HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },

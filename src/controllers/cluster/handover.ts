@@ -2,46 +2,20 @@ import type { Cluster } from '../../api/cluster-api.js';
 import { Fault, type Obstacle } from '../../api/conditions.js';
 import { handoverTexts, SETTINGS_KEY, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import {
-  GATEWAY_SERVICE,
-  handoverNamespace,
-  MANAGER_NAME,
-  metricsHost,
-  serviceHost,
-  SYNCER_NAME,
-} from '../../api/names.js';
+import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
-import type { ObjectName } from '../../kube/objects.js';
-import { NAMESPACES, ROLE_BINDINGS, type RoleBinding, SECRETS, SERVICES } from '../../kube/resources.js';
+import { NAMESPACES, ROLE_BINDINGS, SECRETS, SERVICES } from '../../kube/resources.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import type { Profile } from '../../pki/certificate.js';
-import type { Context } from '../context.js';
+import { type Context, handoverName } from '../context.js';
 import { SYNCER_PROFILE } from '../identities.js';
 import { applyChanged, ensureApplied, lookUp, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
+import { syncerBinding } from './bindings.js';
 
 const RECHECK_MILLISECONDS = 120_000;
-
-export function syncerBinding(
-  { settings }: Context,
-  namespace: string,
-  role: 'workloads' | 'handovers' | 'custom',
-): RoleBinding {
-  return {
-    metadata: { namespace, name: SYNCER_NAME },
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
-    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER_NAME }],
-  };
-}
-
-/** For custom resources. The manager has the same rights, to check them and to clear up. */
-export function customBinding(context: Context, namespace: string): RoleBinding {
-  const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
-  const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: MANAGER_NAME };
-  return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };
-}
 
 /** Made here, because clusterctl allows a provider's components only one namespace. */
 export async function ensureHandoverNamespace(context: Context): Promise<Result> {
@@ -103,11 +77,6 @@ export async function amendHandover(context: Context, id: string, changes: Parti
   const patch = { metadata: { resourceVersion: live.metadata.resourceVersion }, data };
   context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, patch));
 }
-
-const handoverName = ({ settings }: Context, name: string): ObjectName => ({
-  namespace: handoverNamespace(settings.providerNamespace),
-  name,
-});
 
 /** The limit that the syncer says the tenant is past, if any. */
 export function limitReport(context: Context, id: string): Obstacle | undefined {

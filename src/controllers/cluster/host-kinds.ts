@@ -1,7 +1,7 @@
 import type { CustomKind } from '../../api/handover.js';
 import { CUSTOM_RIGHTS_LABEL } from '../../api/labels.js';
 import { HTTP_ROUTES_DEFINITION, METRICS_GROUP } from '../../api/names.js';
-import { hasCode, isNotFound } from '../../kube/errors.js';
+import { hasCode, ifFound } from '../../kube/errors.js';
 import { CUSTOM_DEFINITIONS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import type { Grant } from './grant.js';
@@ -57,11 +57,5 @@ export async function findHostKinds(context: Context, namespace: string, grant: 
 
 /** The host's API server answers this itself, so a metrics server that is only down still counts. */
 export async function servesMetrics({ host }: Context): Promise<boolean> {
-  try {
-    await host.text(`/apis/${METRICS_GROUP}`);
-    return true;
-  } catch (error) {
-    if (isNotFound(error)) return false;
-    throw error;
-  }
+  return (await ifFound(host.text(`/apis/${METRICS_GROUP}`))) !== undefined;
 }

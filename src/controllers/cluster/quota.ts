@@ -1,20 +1,16 @@
+import { QUOTA_NAME } from '../../api/names.js';
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
 import { hasCode } from '../../kube/errors.js';
-import { parseQuantity } from '../../kube/quantity.js';
+import { asText, parseQuantity } from '../../kube/quantity.js';
 import { LIMIT_RANGES, type LimitRange, QUOTAS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { ensureApplied, removeIfPresent } from '../owned.js';
 import type { Grant } from './grant.js';
 
-export const QUOTA_NAME = 'capn-quota';
-
 type Amounts = Grant['quota'];
 
 // The host refuses a container that is silent about something under quota, and most manifests are.
 const FALLBACKS = { cpu: { request: '10m', limit: '1' }, memory: { request: '32Mi', limit: '512Mi' } } as const;
-
-const asText = (amounts: Amounts): Record<string, string> =>
-  Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
 
 export function containerDefaults(hard: Amounts, asked: NestedClusterSpec['quota']): LimitRange['spec'] {
   const requests = { ...asked?.defaultRequests };

@@ -4,14 +4,13 @@ import { apiServerName, tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { STOPPED_FOR_MOVE } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { isAwake } from '../../api/sleep.js';
+import { ASLEEP, isAwake } from '../../api/sleep.js';
 import { conditionHolds, findCondition, type Finding } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { controllerReference, isDeleting, keyOf, type KubeObject, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap } from '../../kube/resources.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
-import { ASLEEP } from '../control-plane/sleep/asleep.js';
 import { Phases } from '../phases.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report, RESYNC_MILLISECONDS } from '../lifecycle.js';
 import { Blocked, finding } from '../obstacle.js';
@@ -166,7 +165,7 @@ async function reconcile(
     : isEager
       ? EAGER_MILLISECONDS
       : RESYNC_MILLISECONDS.awake;
-  // Certificates are renewed with a third of their life left.
+  // Ten looks in a certificate's life, so that its renewal is not missed.
   const renewal = 100 * (controlPlane?.spec.certificates?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
   const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : Math.min(pause, renewal));
   // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.

@@ -5,8 +5,7 @@ import { apiServerUrl, gatewayHost, nodeName, tenantId } from '../../api/names.j
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
-import { isAwake } from '../../api/sleep.js';
-import { reportsUse } from '../control-plane/api-server-options.js';
+import { isAwake, reportsUse } from '../../api/sleep.js';
 import { defaultDnsImage } from '../control-plane/images.js';
 import type { HostShare } from './host-share.js';
 

@@ -8,7 +8,7 @@ import * as core from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
 import { ensureApplied } from '../owned.js';
-import { customBinding, syncerBinding } from './handover.js';
+import { customBinding, syncerBinding } from './bindings.js';
 
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
 

@@ -1,4 +1,5 @@
 import { API_PORT, apiServerName, serviceNameForms } from '../../api/names.js';
+import { conditionHolds } from '../../kube/conditions.js';
 import type { Node, Service } from '../../kube/resources.js';
 import type { Blueprint } from './blueprint.js';
 
@@ -43,8 +44,7 @@ export function externalAddress(
 
 /** A host node's address for a node port: the one in use for as long as its node exists, so kubeconfigs keep working. */
 export function pickNodeHost(nodes: readonly Node[], inUse: string | undefined): string | undefined {
-  const isReady = (node: Node): boolean =>
-    node.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+  const isReady = (node: Node): boolean => conditionHolds(node, 'Ready');
   const hosts = (among: readonly Node[]): string[] =>
     ['ExternalIP', 'InternalIP'].flatMap((wanted) =>
       among

@@ -1,6 +1,7 @@
 import { DEFAULT_OIDC_PREFIX } from '../../api/api-server-settings.js';
 import { HOUSEKEEPERS } from '../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
+import { reportsUse } from '../../api/sleep.js';
 import type { Blueprint } from './blueprint.js';
 import { auditWebhookConfig } from './config-files.js';
 import type { Flags } from './flags.js';
@@ -42,9 +43,6 @@ const USE_FLAGS = {
   'audit-webhook-truncate-enabled': 'true',
   'audit-webhook-truncate-max-batch-size': String(1 << 20),
 };
-
-/** Only audit events tell who makes a request, so they are what an idle time is judged by. */
-export const reportsUse = ({ sleep }: NestedControlPlaneSpec): boolean => sleep?.afterIdleSeconds !== undefined;
 
 /** The flags and files for OIDC, auditing and the token issuer. */
 export function apiServerOptions({ spec, tenantDomain, gatewayHost }: Blueprint): {

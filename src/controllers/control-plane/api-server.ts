@@ -1,9 +1,10 @@
 import { OWN_VOLUME_PREFIX } from '../../api/component.js';
 import { componentLabels, KEYRING_ANNOTATION, VERSION_ANNOTATION } from '../../api/labels.js';
 import { API_PORT, apiServerName, secretName } from '../../api/names.js';
+import { reportsUse } from '../../api/sleep.js';
 import type { Deployment } from '../../kube/resources.js';
 import { FRONT_PROXY_PROFILE } from '../identities.js';
-import { apiServerOptions, reportsUse } from './api-server-options.js';
+import { apiServerOptions } from './api-server-options.js';
 import type { Authorities } from './authorities.js';
 import type { Blueprint } from './blueprint.js';
 import { etcdClientUrl } from './etcd/workload.js';
@@ -108,7 +109,7 @@ export function apiServerWorkload(blueprint: Blueprint, surroundings: Surroundin
       audit,
       tokenIssuer,
       keyringFile,
-      reportsUse: reportsUse(spec),
+      reportsUse: reportsUse(spec) || undefined,
     },
   });
   return deploymentOf(apiServerName(cluster), labels, spec.replicas ?? 1, pod);

@@ -3,7 +3,7 @@ import { Fault } from '../../api/conditions.js';
 import { CERTIFICATES_ANNOTATION, type Component } from '../../api/labels.js';
 import { secretName } from '../../api/names.js';
 import { digest } from '../../kube/digest.js';
-import { isNotFound, messageOf } from '../../kube/errors.js';
+import { ifFound, messageOf } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
 import { PODS, SECRETS, type Secret } from '../../kube/resources.js';
 import { encodeSecretData } from '../../kube/secret-data.js';
@@ -73,10 +73,7 @@ async function remount(context: Context, blueprint: Blueprint, component: Compon
   for (const pod of podsOf(context, blueprint, component)) {
     if (isDeleting(pod) || pod.metadata.annotations?.[CERTIFICATES_ANNOTATION] === wanted) continue;
     const patch = { metadata: { annotations: { [CERTIFICATES_ANNOTATION]: wanted } } };
-    try {
-      context.caches.pods.remember(await context.host.patch(PODS, pod.metadata, patch));
-    } catch (error) {
-      if (!isNotFound(error)) throw error;
-    }
+    const patched = await ifFound(context.host.patch(PODS, pod.metadata, patch));
+    if (patched) context.caches.pods.remember(patched);
   }
 }

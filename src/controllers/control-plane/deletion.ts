@@ -22,7 +22,7 @@ import { listDoors } from './sleep/door.js';
 
 /**
  * Deletes all that a control plane made and says what is left, so that its name is free once it has gone.
- * It needs neither the Cluster nor the tenant, and reads no cache, which could miss something.
+ * It needs neither the Cluster nor the tenant, and lists its parts from the API, since a cache could miss one.
  */
 export async function dismantle(context: Context, object: NestedControlPlane): Promise<Obstacle | undefined> {
   const { host, caches } = context;

@@ -4,7 +4,7 @@ import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
 import { ADOPTED_ANNOTATION, clusterLabels, DATA_OF_ANNOTATION, KEYRING_ANNOTATION } from '../../api/labels.js';
 import { apiServerUrl, KEYRING_KEY, secretName } from '../../api/names.js';
 import { digest } from '../../kube/digest.js';
-import { isNotFound } from '../../kube/errors.js';
+import { ifFound } from '../../kube/errors.js';
 import { SECRETS, type Secret } from '../../kube/resources.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
@@ -133,9 +133,7 @@ function rewriteSecrets(context: Context, { cluster, namespace }: Blueprint, aut
       names.push(...items.map(({ metadata }) => ({ namespace: metadata.namespace, name: metadata.name })));
     }
     for (const name of names) {
-      await tenant.patch(SECRETS, name, {}).catch((error: unknown) => {
-        if (!isNotFound(error)) throw error;
-      });
+      await ifFound(tenant.patch(SECRETS, name, {}));
     }
   });
 }

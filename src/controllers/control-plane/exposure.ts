@@ -2,7 +2,7 @@ import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditi
 import { apiServerName } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { findCondition } from '../../kube/conditions.js';
-import { isNotFound } from '../../kube/errors.js';
+import { serves } from '../../kube/discovery.js';
 import type { Resource } from '../../kube/objects.js';
 import { INGRESSES, resource, type Service } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
@@ -18,14 +18,8 @@ const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 /** The newest version of TLSRoute that the host serves, if any. */
 export async function findTlsRoutes({ host }: Context): Promise<Resource<TlsRoute> | undefined> {
   for (const version of ['v1', 'v1alpha3', 'v1alpha2']) {
-    const listing = await host.text(`/apis/${GATEWAY_GROUP}/${version}`).catch((error: unknown) => {
-      if (isNotFound(error)) return '{}';
-      throw error;
-    });
-    const { resources = [] } = JSON.parse(listing) as { resources?: { name: string }[] };
-    if (resources.some(({ name }) => name === 'tlsroutes')) {
-      return resource(`${GATEWAY_GROUP}/${version}`, 'TLSRoute', 'tlsroutes');
-    }
+    const routes = resource<TlsRoute>(`${GATEWAY_GROUP}/${version}`, 'TLSRoute', 'tlsroutes');
+    if (await serves(host, routes)) return routes;
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import { type ComponentSpec, DEFAULT_GC_PERCENT, OWN_MOUNT_ROOT, OWN_VOLUME_PREF
 import { type Component, componentLabels, FILE_ANNOTATION_PREFIX, READ_AT_START_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { digest } from '../../kube/digest.js';
-import { parseQuantity } from '../../kube/quantity.js';
+import { asText, parseQuantity } from '../../kube/quantity.js';
 import type { Container, PodSpec, PodTemplate, Volume } from '../../kube/resources.js';
 import type { Blueprint } from './blueprint.js';
 import { type Flags, renderFlags } from './flags.js';
@@ -146,8 +146,6 @@ function capabilities({ component }: PodPlan): { drop: string[]; add?: string[] 
 }
 
 function resourcesOf({ requests: defaults, settings }: PodPlan): Container['resources'] {
-  const asText = (amounts: object): Record<string, string> =>
-    Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
   const limits = asText(settings?.resources?.limits ?? {});
   // A default above the user's limit would make the pod invalid.
   const fitting = Object.entries(defaults).map(([name, amount]) => {

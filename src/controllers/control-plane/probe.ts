@@ -5,12 +5,12 @@ import { API_PORT, apiServerUrl, secretName } from '../../api/names.js';
 import { sleep } from '../../kube/clock.js';
 import { certificateEndpoint } from '../../kube/endpoint.js';
 import { messageOf } from '../../kube/errors.js';
+import { isPodReady } from '../../kube/pods.js';
 import type { Pod } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import { readKubeconfigClient } from '../../pki/kubeconfig.js';
 import type { Context } from '../context.js';
 import type { Blueprint } from './blueprint.js';
-import { isPodReady } from './diagnosis.js';
 
 // A pod is ready a moment before the host's nodes route its Service to it.
 const SETTLING_MILLISECONDS = 3000;

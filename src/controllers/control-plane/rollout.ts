@@ -1,8 +1,6 @@
 import { INPUTS_ANNOTATION, ROLLOUT_ANNOTATION, TEMPLATE_ANNOTATION } from '../../api/labels.js';
 import { digest } from '../../kube/digest.js';
-import type { Deployment, StatefulSet } from '../../kube/resources.js';
-
-export type Workload = Deployment | StatefulSet;
+import type { Workload } from '../../kube/workloads.js';
 
 export interface PlannedWorkload<T extends Workload> {
   readonly object: T;
@@ -37,10 +35,4 @@ export function planRollout<T extends Workload>(
   desired.metadata.annotations = { [INPUTS_ANNOTATION]: inputs, [TEMPLATE_ANNOTATION]: template };
   const applied = live?.metadata.annotations;
   return { desired, held: applied?.[INPUTS_ANNOTATION] === inputs && applied[TEMPLATE_ANNOTATION] !== template };
-}
-
-/** Whether every pod is of the current template and ready, with no old one left. */
-export function isRolledOut({ metadata, spec, status }: Workload): boolean {
-  const counts = [status?.replicas, status?.updatedReplicas, status?.readyReplicas];
-  return status?.observedGeneration === metadata.generation && counts.every((count) => count === spec?.replicas);
 }

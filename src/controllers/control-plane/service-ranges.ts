@@ -1,7 +1,7 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault } from '../../api/conditions.js';
 import type { Finding } from '../../kube/conditions.js';
-import { isNotFound } from '../../kube/errors.js';
+import { ifFound } from '../../kube/errors.js';
 import { SERVICE_CIDRS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { Blocked } from '../obstacle.js';
@@ -9,9 +9,7 @@ import { Blocked } from '../obstacle.js';
 /** The host's Service ranges, which every tenant shares so that a Service can have one address on both sides. */
 export async function hostServiceRanges({ host, settings }: Context): Promise<string[]> {
   if (settings.serviceCidr) return settings.serviceCidr.split(',');
-  const published = await host.get(SERVICE_CIDRS, { name: 'kubernetes' }).catch((error: unknown) => {
-    if (!isNotFound(error)) throw error;
-  });
+  const published = await ifFound(host.get(SERVICE_CIDRS, { name: 'kubernetes' }));
   if (published?.spec?.cidrs) return published.spec.cidrs;
   const message =
     "The host does not publish its Service range, as is usual before Kubernetes 1.33: give it in the manager's --service-cidr (CAPN_SERVICE_CIDR for clusterctl)";

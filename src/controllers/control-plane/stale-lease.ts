@@ -1,4 +1,5 @@
 import { apiServerUrl } from '../../api/names.js';
+import { isFinished } from '../../kube/pods.js';
 import { LEASES, PODS } from '../../kube/resources.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import type { Context } from '../context.js';
@@ -21,7 +22,7 @@ export async function clearStaleLease(
     if (podsOf(context, blueprint, component).some(({ metadata }) => metadata.name === hostname)) return;
     // The cache may not have seen the holder yet.
     const holder = await context.host.get(PODS, { namespace, name: hostname });
-    if (holder && holder.status?.phase !== 'Failed' && holder.status?.phase !== 'Succeeded') return;
+    if (holder && !isFinished(holder)) return;
     await tenant.delete(LEASES, lease, { ifUnchanged: true });
   });
 }

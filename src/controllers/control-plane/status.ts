@@ -1,13 +1,13 @@
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, isFault, type Obstacle, Progress } from '../../api/conditions.js';
 import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneStatus } from '../../api/nested-control-plane.js';
 import { compareVersions } from '../../api/version.js';
 import type { Finding } from '../../kube/conditions.js';
 import { labelSelector } from '../../kube/paths.js';
-import { finding, isFault } from '../obstacle.js';
+import { isPodReady } from '../../kube/pods.js';
+import { finding } from '../obstacle.js';
 import type { Blueprint } from './blueprint.js';
 import type { Components } from './components.js';
-import { isPodReady } from './diagnosis.js';
 import type { Observed } from './workloads.js';
 
 export interface Survey extends Components {

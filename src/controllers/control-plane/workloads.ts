@@ -2,14 +2,16 @@ import type { Obstacle } from '../../api/conditions.js';
 import { COMPONENT_LABEL, type Component } from '../../api/labels.js';
 import type { Informer } from '../../kube/informer.js';
 import type { KubeObject } from '../../kube/objects.js';
+import { isFinished, isPodReady } from '../../kube/pods.js';
 import type { Claim, Pod } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
+import { isRolledOut, type Workload } from '../../kube/workloads.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { applyOver, belongsTo, findOwned } from '../owned.js';
 import type { Blueprint } from './blueprint.js';
-import { diagnose, isPodReady } from './diagnosis.js';
-import { isRolledOut, type PlannedWorkload, planRollout, type Workload } from './rollout.js';
+import { diagnose } from '../diagnosis.js';
+import { type PlannedWorkload, planRollout } from './rollout.js';
 
 /** One component as it runs now. */
 export interface Observed {
@@ -29,8 +31,7 @@ interface Target<T extends Workload> {
 
 export function podsOf({ caches }: Context, { namespace, cluster }: Blueprint, component: Component): Pod[] {
   return ofCluster(caches.pods, { namespace, name: cluster }).filter(
-    ({ metadata, status }) =>
-      metadata.labels?.[COMPONENT_LABEL] === component && status?.phase !== 'Failed' && status?.phase !== 'Succeeded',
+    (pod) => pod.metadata.labels?.[COMPONENT_LABEL] === component && !isFinished(pod),
   );
 }
 

@@ -1,5 +1,6 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
+import { parseBody } from '../body.js';
 import { Rejection } from '../rejection.js';
 import { isUse } from './use.js';
 
@@ -13,12 +14,7 @@ const EventList = Type.Object({
 export function auditReader(): (body: string) => boolean {
   const isEventList = new Ajv().compile<Type.Static<typeof EventList>>(EventList);
   return (body) => {
-    let list: unknown;
-    try {
-      list = JSON.parse(body);
-    } catch {
-      throw new Rejection(400, 'the body is not JSON');
-    }
+    const list = parseBody(body);
     if (!isEventList(list)) throw new Rejection(400, 'the body is not a list of audit events');
     return list.items.some(({ verb = '', requestURI = '', userAgent = '', user }) =>
       isUse({

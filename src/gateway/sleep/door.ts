@@ -11,7 +11,8 @@ import { doorTls, portOf, recordedAnswer } from '../../api/door.js';
 import { MANAGER_USER } from '../../api/names.js';
 import { onAbort, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
-import { type Call, isCore, isPodPath, isUse, parsePath } from './use.js';
+import { parsePath } from '../target.js';
+import { type Call, isCore, isPodPath, isUse } from './use.js';
 import { callOf } from './visitor.js';
 
 const HOLD_MILLISECONDS = 120_000;

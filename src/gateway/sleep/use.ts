@@ -1,5 +1,6 @@
 import { RECORDED_PATHS } from '../../api/door.js';
 import { CLUSTER_API_USER, HOUSEKEEPERS, MANAGER_NAME } from '../../api/names.js';
+import { parsePath } from '../target.js';
 
 /** A request to a tenant's API, as a door or an audit event shows it. */
 export interface Call {
@@ -15,11 +16,6 @@ export interface Call {
 /** Users get core's own certificate from `clusterctl get kubeconfig`, so only the agent tells them apart. */
 export const isCore = ({ user, userAgent }: Call): boolean =>
   user === CLUSTER_API_USER && userAgent.includes(' cluster.x-k8s.io/');
-
-export function parsePath(text: string): { path: string; query: URLSearchParams } {
-  const [path = '', ...query] = text.split('?');
-  return { path, query: new URLSearchParams(query.join('?')) };
-}
 
 /** On connecting, core looks for its own pod in the tenant. */
 export const isPodPath = (path: string): boolean => /^\/api\/v1\/namespaces\/[^/]+\/pods\/[^/]+$/.test(path);

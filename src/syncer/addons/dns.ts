@@ -1,7 +1,14 @@
 import type { TenantSettings } from '../../api/handover.js';
 import { DOMAIN } from '../../api/labels.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
-import { CONFIG_MAPS, DEPLOYMENTS, resource, SERVICE_ACCOUNTS, SERVICES } from '../../kube/resources.js';
+import {
+  CLUSTER_ROLE_BINDINGS,
+  CLUSTER_ROLES,
+  CONFIG_MAPS,
+  DEPLOYMENTS,
+  SERVICE_ACCOUNTS,
+  SERVICES,
+} from '../../kube/resources.js';
 
 export const DNS_SERVICE = { namespace: 'kube-system', name: 'kube-dns' } as const;
 
@@ -103,9 +110,9 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
       },
     },
     { resource: SERVICE_ACCOUNTS, object: { metadata } },
-    { resource: resource(`${RBAC}/v1`, 'ClusterRole', 'clusterroles'), object: { metadata: role, rules } },
+    { resource: CLUSTER_ROLES, object: { metadata: role, rules } },
     {
-      resource: resource(`${RBAC}/v1`, 'ClusterRoleBinding', 'clusterrolebindings'),
+      resource: CLUSTER_ROLE_BINDINGS,
       object: {
         metadata: role,
         roleRef: { apiGroup: RBAC, kind: 'ClusterRole', ...role },

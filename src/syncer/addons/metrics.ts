@@ -1,5 +1,5 @@
 import { GATEWAY_PORT, METRICS_GROUP, metricsService } from '../../api/names.js';
-import { resource, SERVICES } from '../../kube/resources.js';
+import { CLUSTER_ROLES, resource, SERVICES } from '../../kube/resources.js';
 import type { Addon } from './dns.js';
 
 /** Has the tenant's API server ask the gateway for the metrics API. */
@@ -25,7 +25,7 @@ export function metricsAddons(id: string, gatewayHost: string, gatewayCa: string
       inputs: spec,
     },
     {
-      resource: resource('rbac.authorization.k8s.io/v1', 'ClusterRole', 'clusterroles'),
+      resource: CLUSTER_ROLES,
       object: {
         metadata: { name: 'capn:metrics-reader', labels: { 'rbac.authorization.k8s.io/aggregate-to-view': 'true' } },
         rules: [{ apiGroups: [METRICS_GROUP], resources: ['pods', 'nodes'], verbs: ['get', 'list'] }],

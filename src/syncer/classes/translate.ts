@@ -1,9 +1,9 @@
 import type { TenantSettings } from '../../api/handover.js';
 import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../api/labels.js';
-import { isListed } from '../../api/patterns.js';
 import { digest } from '../../kube/digest.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { IngressClass, RuntimeClass } from '../../kube/resources.js';
+import { mayUseClass } from '../ingress/translate.js';
 
 const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 
@@ -20,8 +20,8 @@ export function mirrored<Fields extends object>(
 export const isDefaultIngressClass = ({ metadata }: IngressClass): boolean =>
   metadata.annotations?.[DEFAULT_INGRESS_CLASS] === 'true';
 
-export const isIngressClassOffered = ({ ingress }: TenantSettings, name: string): boolean =>
-  ingress.allowedHostnames.length > 0 && isListed(name, ingress.allowedClasses ?? ['*']);
+export const isIngressClassOffered = (settings: TenantSettings, name: string): boolean =>
+  settings.ingress.allowedHostnames.length > 0 && mayUseClass(name, settings);
 
 /** It names a controller of ours, or the tenant's own copy of the host's controller would serve it too. */
 export function mirrorIngressClass(host: IngressClass, mayBeDefault: boolean): IngressClass {

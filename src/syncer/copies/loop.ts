@@ -3,6 +3,7 @@ import { sameJson } from '../../kube/digest.js';
 import type { Informer } from '../../kube/informer.js';
 import { type KubeObject, keyOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap, Pod } from '../../kube/resources.js';
+import { turnsByKey } from '../../kube/turns.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { hostMetadata, originOf } from '../naming.js';
 import { API_LINK, referencesOf, SERVICE_LINKS } from '../pods/references.js';
@@ -52,16 +53,9 @@ function copier<T extends KubeObject & { type?: string }>(
     await createOnHost(tenant, informer, { metadata: hostMetadata(home, name), ...wanted } as T);
   }
   // The pods of one Deployment all ask at once. They take turns, and all but the first find nothing to do.
-  const turns = new Map<string, Promise<void>>();
-  function ensure({ namespace, name }: ObjectName): Promise<void> {
-    const key = keyOf({ namespace, name });
-    const run = (): Promise<void> => write({ namespace, name });
-    const turn = (turns.get(key) ?? Promise.resolve()).then(run, run).finally(() => {
-      if (turns.get(key) === turn) turns.delete(key);
-    });
-    turns.set(key, turn);
-    return turn;
-  }
+  const inTurn = turnsByKey();
+  const ensure = ({ namespace, name }: ObjectName): Promise<void> =>
+    inTurn(keyOf({ namespace, name }), () => write({ namespace, name }));
   const reconcile = reconcilerOf<T>(tenant, {
     inTenant: (name) =>
       [caches.pods, ...otherUsers(tenant)].some((users) => users.has(kind, keyOf(name))) ? source(name) : undefined,

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Service } from '../../kube/resources.js';
+import { isApiService } from '../services/translate.js';
 
 interface Link {
   readonly name: string;
@@ -34,8 +35,9 @@ function variablesOf({ name, address, ports }: Link): [string, string][] {
 export function serviceVariables(apiAddress: string, services: readonly Service[]): Record<string, string> {
   const links = services.flatMap(({ metadata: { namespace, name }, spec }): Link[] => {
     const hasAddress = spec?.clusterIP && spec.clusterIP !== 'None';
-    const isApi = namespace === 'default' && name === 'kubernetes';
-    return hasAddress && !isApi ? [{ name, address: spec.clusterIP ?? '', ports: spec.ports ?? [] }] : [];
+    return hasAddress && !isApiService({ namespace, name })
+      ? [{ name, address: spec.clusterIP ?? '', ports: spec.ports ?? [] }]
+      : [];
   });
   const api = { name: 'kubernetes', address: apiAddress, ports: [{ name: 'https', port: 443 }] };
   return Object.fromEntries([api, ...links].flatMap(variablesOf));

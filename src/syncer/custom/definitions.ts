@@ -15,7 +15,7 @@ const APPROVAL = 'api-approved.kubernetes.io';
  * The host's definition, serving only the version that is synced: the tenant cannot call the host's conversion webhook.
  * @param live Its earlier versions stay, since objects may be stored in them.
  */
-export function mirrorDefinition(
+function mirrorDefinition(
   host: CustomDefinition,
   { apiVersion }: CustomKind,
   live?: CustomDefinition,

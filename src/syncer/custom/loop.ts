@@ -1,9 +1,9 @@
 import { DOMAIN } from '../../api/labels.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
-import { controllerOf, controllerReference, isDeleting } from '../../kube/objects.js';
+import { controllerOf, controllerReference, isDeleting, namesOf } from '../../kube/objects.js';
 import { SECRETS } from '../../kube/resources.js';
-import { type CustomCaches, namesOf } from '../caches.js';
+import { type CustomCaches } from '../caches.js';
 import { applyOnHost, counterpart, reconcilerOf } from '../engine.js';
 import { finalizerSetter } from '../finalizer.js';
 import { hostName, inTenantWords, originOf } from '../naming.js';
@@ -76,7 +76,6 @@ export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCac
       onHost: (name) => counterpart(tenant, onHost, name),
       tenantOnly: write,
       both: write,
-      hostOnly: () => Promise.resolve(),
     }),
     onSettings: () => namesOf(inTenant.list()),
     watch: (controller) => controller.watch(inTenant).watch(onHost, originOf),

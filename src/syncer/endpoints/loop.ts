@@ -1,8 +1,7 @@
 import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import { digest } from '../../kube/digest.js';
-import { keyOf, type ObjectName } from '../../kube/objects.js';
+import { keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
 import { ENDPOINT_SLICES, type EndpointSlice } from '../../kube/resources.js';
-import { namesOf } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { originOf, withMarks } from '../naming.js';
 import { notAllowed, onHost } from '../refusal.js';

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { isOpenedBy } from '../../api/boundary.js';
-import { DOMAIN, SERVICE_NAME_LABEL } from '../../api/labels.js';
+import { OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import type { EndpointSlice, Pod } from '../../kube/resources.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
 
@@ -30,7 +30,7 @@ export function translateSlice(
     return [];
   });
   const service = { namespace: slice.metadata.namespace, name: slice.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' };
-  const labels = { [SERVICE_NAME_LABEL]: hostName(service), 'endpointslice.kubernetes.io/managed-by': DOMAIN };
+  const labels = { [SERVICE_NAME_LABEL]: hostName(service), ...OUR_SLICE_LABELS };
   const metadata = withMarks(hostMetadata(home, slice.metadata), { labels });
   return { host: { metadata, addressType: slice.addressType, ports: slice.ports ?? undefined, endpoints }, refused };
 }

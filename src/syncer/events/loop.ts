@@ -4,8 +4,8 @@ import { hasCode } from '../../kube/errors.js';
 import type { KubeObject, ObjectName } from '../../kube/objects.js';
 import { EVENTS, type Event, type Pod } from '../../kube/resources.js';
 import { inTenantWords, originOf, originUid } from '../naming.js';
-import { podWords } from '../pods/loop.js';
 import { syncedOn } from '../pods/synced.js';
+import { podWords } from '../pods/words.js';
 import type { Loop, Tenant } from '../tenant.js';
 
 interface Subject {

@@ -4,9 +4,16 @@ import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL } from
 import { DONE, type Result } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
 import type { Informer } from '../../kube/informer.js';
-import { isDeleting, type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../../kube/objects.js';
+import {
+  isDeleting,
+  keyOf,
+  type KubeObject,
+  type Metadata,
+  namesOf,
+  type ObjectName,
+  parseKey,
+} from '../../kube/objects.js';
 import { NAMESPACES, SERVICES, type Service } from '../../kube/resources.js';
-import { namesOf } from '../caches.js';
 import { isImported } from '../naming.js';
 import { hasSelector } from '../services/translate.js';
 import { type Copyable, writeTenantCopy } from '../tenant-copy.js';

@@ -1,6 +1,5 @@
-import type { ObjectName } from '../../kube/objects.js';
+import { namesOf, type ObjectName } from '../../kube/objects.js';
 import { INGRESSES, type Ingress } from '../../kube/resources.js';
-import { namesOf } from '../caches.js';
 import { counterpart, reconcilerOf } from '../engine.js';
 import { isMirrored, originOf } from '../naming.js';
 import { Refusal } from '../refusal.js';

@@ -1,7 +1,7 @@
-import { isNotFound } from '../../kube/errors.js';
-import type { KubeObject } from '../../kube/objects.js';
+import { ifFound } from '../../kube/errors.js';
+import { type KubeObject, namesOf } from '../../kube/objects.js';
 import { resource } from '../../kube/resources.js';
-import { type CustomCaches, namesOf } from '../caches.js';
+import { type CustomCaches } from '../caches.js';
 import { statusInTenant } from '../custom/status.js';
 import { counterpart, reconcilerOf } from '../engine.js';
 import { inTenantWords, originOf } from '../naming.js';
@@ -12,12 +12,6 @@ import { isGateway, type Parent, type Route, translateRoute } from './route.js';
 
 const GATEWAYS = resource<KubeObject>('gateway.networking.k8s.io/v1', 'Gateway', 'gateways');
 
-/** The tenant may not have the kind at all. */
-function orNone(error: unknown): undefined {
-  if (!isNotFound(error)) throw error;
-  return undefined;
-}
-
 export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): Loop {
   const { home, api, hostApi } = tenant;
   const writeStatus = statusWriter(api, inTenant);
@@ -26,9 +20,8 @@ export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): L
     const { namespace = '', name } = route.metadata;
     const parents: Parent[] = [];
     for (const parent of route.spec?.parentRefs?.filter(isGateway) ?? []) {
-      const own = await api
-        .get(GATEWAYS, { namespace: parent.namespace ?? namespace, name: parent.name })
-        .catch(orNone);
+      // The tenant may not have the kind at all.
+      const own = await ifFound(api.get(GATEWAYS, { namespace: parent.namespace ?? namespace, name: parent.name }));
       if (!own) parents.push(parent);
     }
     const backends = (route.spec?.rules ?? []).flatMap(({ backendRefs = [] }) =>

@@ -1,7 +1,8 @@
 import { type KubeObject, keyOf } from '../../kube/objects.js';
+import { allowOnly } from '../allowed-fields.js';
 import { passedAnnotations } from '../annotations.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
-import { allowOnly, notAllowed, together, unsupported } from '../refusal.js';
+import { notAllowed, together, unsupported } from '../refusal.js';
 import { hostnameRefusal, type IngressRights, mayServe, type Narrowed } from './translate.js';
 
 interface ObjectReference {

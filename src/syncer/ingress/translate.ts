@@ -1,10 +1,11 @@
 import type { TenantSettings } from '../../api/handover.js';
 import { isHostnameListed, isListed } from '../../api/patterns.js';
 import type { Ingress } from '../../kube/resources.js';
+import { allowOnly } from '../allowed-fields.js';
 import { annotationRefusal, passedAnnotations, withheldKeys } from '../annotations.js';
 import { usesAnnotation } from '../copies/uses.js';
 import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
-import { allowOnly, notAllowed, type Refusal, together, unsupported } from '../refusal.js';
+import { notAllowed, type Refusal, together, unsupported } from '../refusal.js';
 
 export type IngressRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
 
@@ -21,6 +22,13 @@ export const classOf = ({ metadata, spec }: Ingress): string | undefined =>
 
 export const mayServe = (hostname: string | undefined, { ingress }: IngressRights): boolean =>
   !!hostname && isHostnameListed(hostname, ingress.allowedHostnames);
+
+export const mayUseClass = (name: string | undefined, { ingress }: IngressRights): boolean =>
+  isListed(name ?? '', ingress.allowedClasses ?? ['*']);
+
+export function hostnamesOf({ spec: { rules = [], tls = [] } = {} }: Ingress): (string | undefined)[] {
+  return [...rules.map(({ host }) => host), ...tls.flatMap(({ hosts = [] }) => hosts)];
+}
 
 export function hostnameRefusal(
   hostnames: readonly (string | undefined)[],
@@ -42,7 +50,7 @@ export function translateIngress(home: Home, ingress: Ingress, rights: IngressRi
     throw unsupported('spec.defaultBackend', "it would answer for other tenants' hostnames. Use a rule with a host");
   allowOnly('spec', spec, [], ['ingressClassName', 'rules', 'tls']);
   const ingressClassName = classOf(ingress);
-  if (!isListed(ingressClassName ?? '', rights.ingress.allowedClasses ?? ['*'])) {
+  if (!mayUseClass(ingressClassName, rights)) {
     throw notAllowed(
       ingressClassName ? `IngressClass ${ingressClassName}` : 'An Ingress with no class',
       'ingress.allowedClasses',
@@ -53,13 +61,7 @@ export function translateIngress(home: Home, ingress: Ingress, rights: IngressRi
     withheldKeys(ingress, rights.allowedAnnotations),
     'keeps the Ingress off the host',
   );
-  const refusal = together([
-    hostnameRefusal(
-      [...(spec.rules ?? []).map(({ host }) => host), ...(spec.tls ?? []).flatMap(({ hosts = [] }) => hosts)],
-      rights,
-    ),
-    annotations,
-  ]);
+  const refusal = together([hostnameRefusal(hostnamesOf(ingress), rights), annotations]);
 
   const backends: string[] = [];
   const rules = (spec.rules ?? [])

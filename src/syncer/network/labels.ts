@@ -5,7 +5,7 @@ import { matches } from '../../kube/selectors.js';
 // Policies only add, so what we allow by default must leave out each pod that a tenant's own policy selects.
 // No selector can say that, so the pod carries it in a label for each direction.
 
-export const DIRECTIONS = ['Ingress', 'Egress'] as const;
+const DIRECTIONS = ['Ingress', 'Egress'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
 const labelFor = (direction: Direction): string => `${DOMAIN}/${direction.toLowerCase()}`;

@@ -1,7 +1,6 @@
 import { DONE, type Result } from '../../kube/controller.js';
-import { keyOf, type ObjectName } from '../../kube/objects.js';
+import { keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
 import { NETWORK_POLICIES, type NetworkPolicy, type Service } from '../../kube/resources.js';
-import { namesOf } from '../caches.js';
 import { applyOnHost, reconcilerOf } from '../engine.js';
 import { NAMESPACE_LABEL, originOf } from '../naming.js';
 import { Refusal } from '../refusal.js';

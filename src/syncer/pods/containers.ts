@@ -1,6 +1,7 @@
 import type { Container, Pod } from '../../kube/resources.js';
+import { allowOnly, ifPrivileged } from '../allowed-fields.js';
 import { hostName } from '../naming.js';
-import { allowOnly, ifPrivileged, notAllowed } from '../refusal.js';
+import { notAllowed } from '../refusal.js';
 import { redirect } from './downward.js';
 import { linksOf, renamed } from './references.js';
 

@@ -1,38 +1,26 @@
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
-import { isDeleting, keyOf, type ObjectName } from '../../kube/objects.js';
+import { isDeleting, keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
+import { isFinished } from '../../kube/pods.js';
 import { PODS, type Pod } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
-import { namesOf } from '../caches.js';
 import type { Copies } from '../copies/loop.js';
 import { counterpart, reconcilerOf } from '../engine.js';
-import { hostName, inTenantWords, originOf, originUid } from '../naming.js';
+import { hostName, originOf, originUid } from '../naming.js';
 import { FENCE_POLICY } from '../network/fence.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { bind, decisionFor, isStranded, launch, placementFor } from './launch.js';
-import { hasStarted, isFinished } from './phase.js';
+import { hasStarted } from './phase.js';
 import { pushChanges } from './push.js';
-import { referencesOf } from './references.js';
 import { resumes } from './sleep.js';
 import { endedStatus, refusedStatus, statusFromHost } from './status.js';
 import { syncedOn } from './synced.js';
 import { dropTokens, ensureTokens, holdsTokens } from './tokens.js';
 import { placementDigest } from './translate.js';
+import { podWords } from './words.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
 const SHORTEST_GRACE_SECONDS = 2;
-
-export function podWords({ home }: Tenant, pod: Pod): (text: string) => string {
-  return (text) => {
-    const { configMaps, secrets, claims } = referencesOf(pod);
-    return inTenantWords(text, home, pod.metadata.namespace ?? '', [
-      pod.metadata.name,
-      ...configMaps,
-      ...secrets,
-      ...claims,
-    ]);
-  };
-}
 
 export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const { api, caches, hostApi, hostCaches } = tenant;

@@ -1,7 +1,5 @@
 import type { Pod } from '../../kube/resources.js';
 
-export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
-
 /** A kubelet has taken it, so it may have run. */
 export const hasStarted = ({ status }: Pod): boolean => status?.startTime !== undefined;
 

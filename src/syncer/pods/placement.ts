@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../kube/resources.js';
 import { requirementsOf } from '../../kube/selectors.js';
-import { allowOnly } from '../refusal.js';
+import { allowOnly } from '../allowed-fields.js';
 import { translatePodRules, translateSpread } from './spreading.js';
 import type { Target } from './target.js';
 

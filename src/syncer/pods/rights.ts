@@ -2,8 +2,9 @@ import type { TenantSettings } from '../../api/handover.js';
 import { WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { isListed } from '../../api/patterns.js';
 import type { Node, Pod, PodSpec, Toleration } from '../../kube/resources.js';
+import { ifPrivileged } from '../allowed-fields.js';
 import { annotationRefusal, withheldKeys } from '../annotations.js';
-import { ifPrivileged, notAllowed, type Refusal } from '../refusal.js';
+import { notAllowed, type Refusal } from '../refusal.js';
 import { mayTolerate } from './tolerations.js';
 
 /** What the NestedCluster lets pods have of the host. */

@@ -1,14 +1,12 @@
 import type { TenantSettings } from '../../api/handover.js';
-import { TENANT_LABEL } from '../../api/labels.js';
 import type { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { covers } from '../../kube/covers.js';
 import { controllerOf, isDeleting } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
+import { isFinished } from '../../kube/pods.js';
 import { PODS, type Pod } from '../../kube/resources.js';
 import { DNS_LABELS, DNS_SERVICE } from '../addons/dns.js';
-import { type Home, hostLabels } from '../naming.js';
-import { isFinished } from './phase.js';
+import { type Home, hostLabels, listedIn } from '../naming.js';
 
 const LOOK_MILLISECONDS = 30_000;
 
@@ -21,14 +19,11 @@ function mayStop(pod: Pod): boolean {
 const isDns = ({ metadata }: Pod): boolean => covers(metadata.labels, hostLabels(DNS_SERVICE.namespace, DNS_LABELS));
 
 /** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
-export async function stopWorkloads(host: Client, { id, namespace }: Home, signal: AbortSignal): Promise<void> {
+export async function stopWorkloads(host: Client, home: Home, signal: AbortSignal): Promise<void> {
   for (; !signal.aborted; await sleep(LOOK_MILLISECONDS, signal)) {
     const dns: Pod[] = [];
     let isAnyLeft = false;
-    for await (const { items } of host.pages(PODS, {
-      namespace,
-      labelSelector: labelSelector({ [TENANT_LABEL]: id }),
-    })) {
+    for await (const { items } of host.pages(PODS, listedIn(home))) {
       for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
         if (!mayStop(pod)) isAnyLeft = true;
         else if (isDns(pod)) dns.push(pod);

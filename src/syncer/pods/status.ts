@@ -15,6 +15,7 @@ const FROM_THE_HOST = new Set([
   'PodResizePending',
   'PodResizeInProgress',
 ]);
+const GATED = 'SchedulingGated';
 const DISRUPTION = 'DisruptionTarget';
 
 export const isBuiltInCondition = (type: string): boolean => FROM_THE_HOST.has(type) || type === DISRUPTION;
@@ -33,6 +34,9 @@ export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => st
     .filter(({ type }) => FROM_THE_HOST.has(type) || (type === DISRUPTION && !heldAs(type)))
     .map((one) => ({
       ...one,
+      // Each API server says this of a gated pod by itself. Copying the host's time would cost every such pod a write.
+      ...(one.reason === GATED &&
+        heldAs(one.type)?.reason === GATED && { lastTransitionTime: heldAs(one.type)?.lastTransitionTime }),
       message: words(one.message),
       observedGeneration: generation(one.observedGeneration, heldAs(one.type)?.observedGeneration),
     }));

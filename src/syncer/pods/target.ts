@@ -17,7 +17,7 @@ export function machineNamed({ machines }: TenantSettings, node: string | undefi
 }
 
 /** The Node that a DaemonSet made this pod for. */
-export function daemonNode(pod: Pod): string | undefined {
+function daemonNode(pod: Pod): string | undefined {
   const [term] =
     pod.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   return isDaemon(pod) ? term?.matchFields?.find(({ key }) => key === 'metadata.name')?.values?.[0] : undefined;

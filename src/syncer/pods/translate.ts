@@ -1,8 +1,8 @@
 import { digest } from '../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../kube/resources.js';
+import { allowOnly } from '../allowed-fields.js';
 import { passedAnnotations } from '../annotations.js';
 import { type Home, hostLabels, hostMetadata, hostName, withMarks } from '../naming.js';
-import { allowOnly } from '../refusal.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';

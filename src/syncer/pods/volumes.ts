@@ -1,6 +1,6 @@
 import type { Pod, Volume } from '../../kube/resources.js';
+import { allowOnly, ifPrivileged } from '../allowed-fields.js';
 import { hostName } from '../naming.js';
-import { allowOnly, ifPrivileged } from '../refusal.js';
 import { redirect } from './downward.js';
 import { claimOf, renamed } from './references.js';
 

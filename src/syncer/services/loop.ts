@@ -1,12 +1,11 @@
 import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
-import { isDeleting, keyOf } from '../../kube/objects.js';
+import { isDeleting, keyOf, namesOf } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import { passedKeys } from '../annotations.js';
-import { namesOf } from '../caches.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { hostName, originOf, originUid, withMarks } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';

@@ -5,9 +5,10 @@ import { digest } from '../../kube/digest.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { isInAny } from '../../kube/ranges.js';
 import type { Service, ServiceSpec } from '../../kube/resources.js';
+import { allowOnly } from '../allowed-fields.js';
 import { annotationRefusal, passedAnnotations, withheldKeys } from '../annotations.js';
 import { type Home, hostLabels, hostMetadata, isImported, withMarks } from '../naming.js';
-import { allowOnly, notAllowed, type Refusal, together } from '../refusal.js';
+import { notAllowed, type Refusal, together } from '../refusal.js';
 
 export const PASSED = [
   'type',

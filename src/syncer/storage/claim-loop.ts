@@ -1,7 +1,6 @@
-import { isDeleting } from '../../kube/objects.js';
-import { parseQuantity } from '../../kube/quantity.js';
+import { isDeleting, namesOf } from '../../kube/objects.js';
+import { claimBytes } from '../../kube/quantity.js';
 import { CLAIMS, type Claim } from '../../kube/resources.js';
-import { namesOf } from '../caches.js';
 import { reconcilerOf } from '../engine.js';
 import { finalizerSetter } from '../finalizer.js';
 import { originOf } from '../naming.js';
@@ -13,8 +12,6 @@ import { provision } from './provisioning.js';
 import { claimStatusFromHost } from './translate.js';
 
 const BIND_COMPLETED = 'pv.kubernetes.io/bind-completed';
-
-const sizeOf = ({ spec }: Claim): number => parseQuantity(spec?.resources?.requests?.storage ?? 0);
 
 export function claimLoop(tenant: Tenant): Loop {
   const { api, caches, hostApi, hostCaches } = tenant;
@@ -58,7 +55,7 @@ export function claimLoop(tenant: Tenant): Loop {
       claim = caches.claims.remember(await api.patch(CLAIMS, claim.metadata, { metadata, spec: { volumeName } }));
     }
     await writeStatus(claim, claimStatusFromHost(host));
-    if (sizeOf(claim) > sizeOf(host)) {
+    if (claimBytes(claim) > claimBytes(host)) {
       const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
       hostCaches.claims.remember(await onHost(hostApi.patch(CLAIMS, host.metadata, growth)));
     }
@@ -73,8 +70,6 @@ export function claimLoop(tenant: Tenant): Loop {
       onHost: (_name, claim) => claim && hostClaimOf(tenant, claim),
       tenantOnly,
       both,
-      // Not reached: a host claim is found only through its tenant claim, and one without is left as it is.
-      hostOnly: () => Promise.resolve(),
     }),
     onSettings: () => namesOf(unbound()),
     watch: (controller) =>

@@ -2,8 +2,9 @@ import type { TenantSettings } from '../../api/handover.js';
 import { DOMAIN, MIRRORED_LABEL } from '../../api/labels.js';
 import { isListed } from '../../api/patterns.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../kube/resources.js';
+import { allowOnly } from '../allowed-fields.js';
 import { mirrored } from '../classes/translate.js';
-import { allowOnly, unsupported } from '../refusal.js';
+import { unsupported } from '../refusal.js';
 
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 

@@ -3,7 +3,7 @@ import { ADOPTED_ANNOTATION, componentLabels, DATA_OF_ANNOTATION, DOMAIN } from 
 import { etcdClaimName } from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
 import { isDeleting } from '../../../kube/objects.js';
-import { parseQuantity } from '../../../kube/quantity.js';
+import { claimBytes } from '../../../kube/quantity.js';
 import { CLAIMS, type Claim } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 import { Blocked } from '../../obstacle.js';
@@ -16,8 +16,6 @@ export const RECOVERY_ADVICE =
 
 const CLASS_SEEN_ANNOTATION = `${DOMAIN}/class-seen`;
 const LATE_MILLISECONDS = 5000;
-
-const sizeOf = (claim: Claim): number => parseQuantity(claim.spec?.resources?.requests?.storage ?? 0);
 
 export const isStandIn = (claim: Claim): boolean => claim.spec?.storageClassName === NEVER_BOUND_CLASS;
 
@@ -109,7 +107,8 @@ export async function ensureClaim(context: Context, blueprint: Blueprint, ordina
   const adopts = blueprint.spec.etcd?.storage?.adoptExistingClaim;
   const wantedClass = wanted.spec?.storageClassName ?? live.spec?.storageClassName;
   const otherClass = wantedClass !== live.spec?.storageClassName;
-  const isOutdated = ours && !adopts && !live.spec?.volumeName && (otherClass || sizeOf(wanted) !== sizeOf(live));
+  const isOutdated =
+    ours && !adopts && !live.spec?.volumeName && (otherClass || claimBytes(wanted) !== claimBytes(live));
   if (isStandIn(live) || isOutdated) {
     // It has never had a volume, so nothing is lost.
     await context.host.delete(CLAIMS, live, { ifUnchanged: true });
@@ -131,7 +130,7 @@ export async function ensureClaim(context: Context, blueprint: Blueprint, ordina
 export async function growClaims(context: Context, blueprint: Blueprint): Promise<void> {
   const wanted = buildClaim(blueprint, 0);
   for (const live of cachedClaims(context, blueprint)) {
-    if (live?.status?.phase !== 'Bound' || !isOurs(blueprint, live) || sizeOf(wanted) <= sizeOf(live)) continue;
+    if (live?.status?.phase !== 'Bound' || !isOurs(blueprint, live) || claimBytes(wanted) <= claimBytes(live)) continue;
     const patch = { spec: { resources: wanted.spec?.resources } };
     context.caches.claims.remember(await context.host.patch(CLAIMS, live.metadata, patch));
   }

@@ -1,10 +1,11 @@
-import { ConditionType, type Obstacle, Progress } from '../../../api/conditions.js';
+import { ConditionType, Progress } from '../../../api/conditions.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { ASLEEP } from '../../../api/sleep.js';
 import { isDeleting } from '../../../kube/objects.js';
+import { isPodReady } from '../../../kube/pods.js';
 import { ofCluster } from '../../caches.js';
 import { FAULT_RETRY_MILLISECONDS, type Report, RESYNC_MILLISECONDS } from '../../lifecycle.js';
 import { finding } from '../../obstacle.js';
-import { isPodReady } from '../diagnosis.js';
 import { ensureEtcd } from '../etcd/ensure.js';
 import { stopComponents } from '../halt.js';
 import { lookAgain, type Pass } from '../pass.js';
@@ -21,8 +22,6 @@ const {
   CertificatesReady,
   EndpointReady,
 } = ConditionType;
-
-export const ASLEEP: Obstacle = { reason: Progress.Asleep, message: 'Asleep: a request or capn wake starts it again' };
 
 /** Keeps the pods stopped. A backup gets etcd for as long as it takes, and wakes nothing else. */
 export async function reportAsleep(pass: Pass, plan: SleepPlan): Promise<Report<NestedControlPlane>> {

@@ -15,13 +15,13 @@ import { covers } from '../../../kube/covers.js';
 import { acceptsConnection } from '../../../kube/dial.js';
 import { digest } from '../../../kube/digest.js';
 import { labelSelector, resourcePath } from '../../../kube/paths.js';
+import { isPodReady } from '../../../kube/pods.js';
 import { ENDPOINT_SLICES, NODES, type Pod, SECRETS, type Secret, type Service } from '../../../kube/resources.js';
 import type { KeyPair } from '../../../pki/certificate.js';
 import { doorsOf } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { ensureOwned, type Owner, removeOwned } from '../../owned.js';
 import { withTenant } from '../../tenant.js';
-import { isPodReady } from '../diagnosis.js';
 import { doorSlice } from './door-slice.js';
 
 const idOf = ({ namespace, cluster }: Owner): string => tenantId(namespace, cluster);

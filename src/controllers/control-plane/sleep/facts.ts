@@ -1,11 +1,10 @@
 import { ConditionType, type Obstacle, Progress } from '../../../api/conditions.js';
 import { knockName, lastUseName } from '../../../api/door.js';
-import { handoverNamespace, tenantId } from '../../../api/names.js';
+import { tenantId } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { conditionHolds, findCondition } from '../../../kube/conditions.js';
-import type { ObjectName } from '../../../kube/objects.js';
 import { ofCluster } from '../../caches.js';
-import type { Context } from '../../context.js';
+import { type Context, handoverName } from '../../context.js';
 import type { Blueprint } from '../blueprint.js';
 import { isLeaving } from '../move.js';
 import { podsOf } from '../workloads.js';
@@ -14,14 +13,9 @@ import type { SleepFacts } from './plan.js';
 
 const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
 
-const handedOver = ({ settings }: Context, name: string): ObjectName => ({
-  namespace: handoverNamespace(settings.providerNamespace),
-  name,
-});
-
 export function sleepFacts(context: Context, blueprint: Blueprint, object: NestedControlPlane): SleepFacts {
   const told = (name: string): Record<string, string> | undefined =>
-    context.caches.reports.get(handedOver(context, name))?.data;
+    context.caches.reports.get(handoverName(context, name))?.data;
   const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
   const gateways = readyGateways(context).map((pod) => timeOf(findCondition(pod, 'Ready')?.lastTransitionTime));
   const door = findDoor(context, blueprint);

@@ -1,7 +1,8 @@
-import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
-import { isDeleting, type KubeObject } from '../../kube/objects.js';
-import type { Claim, Pod } from '../../kube/resources.js';
-import { isRolledOut, type Workload } from './rollout.js';
+import { Fault, type Obstacle, Progress } from '../api/conditions.js';
+import { isDeleting, type KubeObject, newestFirst } from '../kube/objects.js';
+import { isPodReady } from '../kube/pods.js';
+import type { Claim, Pod } from '../kube/resources.js';
+import { isRolledOut, type Workload } from '../kube/workloads.js';
 
 export interface Evidence {
   readonly workload: Workload;
@@ -18,12 +19,6 @@ const PATIENCE_MILLISECONDS = 15_000;
 const STARTUP_PATIENCE_MILLISECONDS = 120_000;
 const PULL_FAILURES = new Set(['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']);
 
-export function isPodReady(pod: Pod): boolean {
-  return (
-    !isDeleting(pod) && !!pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True')
-  );
-}
-
 function isOverdue({ metadata }: KubeObject, now: Date, patience = PATIENCE_MILLISECONDS): boolean {
   return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > patience;
 }
@@ -32,8 +27,7 @@ function isOverdue({ metadata }: KubeObject, now: Date, patience = PATIENCE_MILL
 export async function diagnose(evidence: Evidence): Promise<Obstacle | undefined> {
   const { workload, pods } = evidence;
   const living = pods.filter((pod) => !isDeleting(pod));
-  const newest = (pod: Pod): string => pod.metadata.creationTimestamp ?? '';
-  const [stuck] = living.filter((pod) => !isPodReady(pod)).sort((a, b) => newest(b).localeCompare(newest(a)));
+  const stuck = newestFirst(living).find((pod) => !isPodReady(pod));
   if (stuck) return diagnosePod(stuck, evidence);
   if (isRolledOut(workload) && living.length > 0) return undefined;
 

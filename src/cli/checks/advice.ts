@@ -1,4 +1,4 @@
-import { Fault } from '../../api/conditions.js';
+import { Fault, isFault } from '../../api/conditions.js';
 import type { Condition } from '../../kube/conditions.js';
 import { type Check, failed, ok, waiting, warning } from './check.js';
 
@@ -39,8 +39,6 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
   WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another',
 };
-
-const isFault = (reason: string): reason is keyof typeof Fault => Object.hasOwn(Fault, reason);
 
 /** One of our own conditions, with the fix for its reason. */
 export function conditionCheck(name: string, condition: Condition | undefined, whenTrue: string): Check {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import type { Claim, Deployment, Pod } from '../../kube/resources.js';
-import { NOW, readyPod, secondsAgo } from './blueprint.fixture.js';
+import type { Claim, Deployment, Pod } from '../kube/resources.js';
+import { NOW, readyPod, secondsAgo } from './control-plane/blueprint.fixture.js';
 import { diagnose, type Evidence } from './diagnosis.js';
 
 const workload = (kind = 'Deployment', status: Deployment['status'] = {}): Deployment => ({

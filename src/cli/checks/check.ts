@@ -36,5 +36,3 @@ export async function attempt(name: string, check: () => Promise<Check | readonl
       : [failed(name, messageOf(error), 'Run capn doctor again. If this stays, the message is all that is known.')];
   }
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

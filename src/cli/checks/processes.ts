@@ -1,10 +1,11 @@
-import { diagnose } from '../../controllers/control-plane/diagnosis.js';
-import { isFault } from '../../controllers/obstacle.js';
+import { isFault } from '../../api/conditions.js';
+import { MANAGER_APP, SYNCER_NAME } from '../../api/names.js';
+import { diagnose } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { labelSelector } from '../../kube/paths.js';
 import { type Deployment, PODS } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
-import { findCore, findProcess, MANAGER, SYNCER } from '../host/installation.js';
+import { findCore, findProcess } from '../host/installation.js';
 import { attempt, type Check, failed, ok, waiting, warning } from './check.js';
 
 async function deploymentCheck(client: Client, name: string, workload: Deployment | undefined): Promise<Check> {
@@ -45,8 +46,8 @@ export async function processChecks(client: Client): Promise<Check[]> {
     attempt(name, async () => deploymentCheck(client, name, await found));
   const checks = await Promise.all([
     check('Cluster API', findCore(client)),
-    check('Manager', findProcess(client, MANAGER)),
-    check('Syncer', findProcess(client, SYNCER)),
+    check('Manager', findProcess(client, MANAGER_APP)),
+    check('Syncer', findProcess(client, SYNCER_NAME)),
   ]);
   return checks.flat();
 }
