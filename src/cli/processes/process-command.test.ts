@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { addTenantGauges } from '../../controllers/tenant-gauges.js';
 import { Metrics } from '../../kube/metrics.js';
+import { addShareGauge } from '../../syncer/sharing/gauge.js';
 import { managerCommand } from './manager-command.js';
 import { syncerCommand } from './syncer-command.js';
 
@@ -13,6 +15,13 @@ test('the manual lists every flag, and no other', () => {
 });
 
 test('and every metric', () => {
-  const metrics = new Metrics().registry.getMetricsAsArray().map(({ name }) => name);
+  const { registry } = new Metrics();
+  addTenantGauges(
+    registry,
+    () => [],
+    () => [],
+  );
+  addShareGauge(registry);
+  const metrics = registry.getMetricsAsArray().map(({ name }) => name);
   expect(new Set(documented(/^\| `(capn_\w+)/gm))).toEqual(new Set(metrics));
 });

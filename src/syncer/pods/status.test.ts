@@ -77,3 +77,11 @@ test.each([true, false])('a pod whose host pod is gone ends, and keeps known exi
   expect(status.containerStatuses?.map(({ state }) => state?.terminated?.exitCode)).toEqual([137, 0]);
   expect(status.conditions?.some(({ type }) => type === 'DisruptionTarget')).toBe(lost);
 });
+
+test("a gated pod keeps its own time, so that it needs no write, and takes the host's once it is scheduled", () => {
+  const scheduled = (status: string, reason: string | undefined, lastTransitionTime: string) =>
+    pod({}, {}, { conditions: [{ type: 'PodScheduled', status, reason, lastTransitionTime }] });
+  const gated = scheduled('False', 'SchedulingGated', 'first');
+  const hosts = [scheduled('False', 'SchedulingGated', 'later'), scheduled('True', undefined, 'last')];
+  expect(hosts.map((host) => pull(gated, host).conditions?.[0]?.lastTransitionTime)).toEqual(['first', 'last']);
+});
