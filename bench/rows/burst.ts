@@ -1,6 +1,6 @@
 import type { Client } from '../../src/kube/client.js';
 import { SECRETS } from '../../src/kube/resources.js';
-import { holdsTokens } from '../../src/syncer/pods/tokens.js';
+import { holdsTokens } from '../../src/syncer/pods/token-secret.js';
 import { numbered } from '../lab.js';
 import { nameOnHost, timeBurst, watchingPods } from '../pods.js';
 import { processorMeter } from '../processor.js';

@@ -2,6 +2,7 @@ import { handoverNamespace, tenantId } from '../../src/api/names.js';
 import type { Client } from '../../src/kube/client.js';
 import { sleep } from '../../src/kube/clock.js';
 import { LEASES, PODS } from '../../src/kube/resources.js';
+import { freeze } from '../freeze.js';
 import { kubectl, until } from '../lab.js';
 import { trickle, watchingPods } from '../pods.js';
 import type { Row } from '../row.js';
@@ -9,8 +10,6 @@ import { type Tenant, withTenant } from '../tenant.js';
 import { PROVIDER_NAMESPACE, SYNCER } from '../usage.js';
 
 const DEPLOYMENT = `deployment/${SYNCER}`;
-const FREEZE =
-  'for file in /proc/[0-9]*/environ; do tr "\\0" "\\n" < $file | grep -qx "POD_NAME=$0" && kill -STOP $(echo $file | cut -d/ -f3); done; true';
 
 async function change(host: Client, replicas: number, ...words: string[]): Promise<void> {
   await kubectl(PROVIDER_NAMESPACE, ...words);
@@ -31,22 +30,9 @@ async function holderOf(host: Client, { namespace, name }: Tenant): Promise<stri
   return lease?.spec?.holderIdentity ?? '';
 }
 
-/** Stops the holder's process where it stands, as the loss of its node would. A killed one would be restarted at once. */
 async function crash(host: Client, tenant: Tenant): Promise<void> {
   const name = await holderOf(host, tenant);
-  // The first process of a container can be stopped only from outside its PID namespace.
-  const spec = {
-    hostPID: true,
-    restartPolicy: 'Never',
-    containers: [
-      { name: 'main', image: 'busybox:1', command: ['sh', '-c', FREEZE, name], securityContext: { privileged: true } },
-    ],
-  };
-  const nodeName = (await host.get(PODS, { namespace: PROVIDER_NAMESPACE, name }))?.spec?.nodeName;
-  await host.create(PODS, {
-    metadata: { namespace: tenant.namespace, name: `freeze-${name}` },
-    spec: { ...spec, nodeName },
-  });
+  await freeze(host, name);
   await until('another holder', async () => (await holderOf(host, tenant)) !== name);
   await sleep(2000);
   await change(host, 2, 'delete', 'pod', name, '--grace-period=1');

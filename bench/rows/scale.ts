@@ -69,7 +69,7 @@ export const measure: Row = async ({ host }) => {
     };
     await add(NAMES.slice(0, FIRST));
     const few = await memory();
-    console.error(`${FIRST} Clusters are asleep`);
+    console.error(`${FIRST} Clusters are asleep, and the manager has ${few.manager[0]?.toFixed(0)} MiB`);
     await add(NAMES.slice(FIRST));
     const all = await memory();
     const seconds = await timeRestart(host);

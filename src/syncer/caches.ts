@@ -14,6 +14,7 @@ import type { Budgets } from './limits.js';
 import { type Home, listedIn, originOf, originUid } from './naming.js';
 import { hasStarted } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
+import { holdsTokens } from './pods/token-secret.js';
 
 /** The host's cluster-wide objects, cached once for all tenants. */
 export type SharedCaches = Readonly<{
@@ -75,13 +76,16 @@ export function createHostCaches(host: Client, home: Home, log: Logger, budget: 
   const ours = oursIn(home, log, budget);
   const imported = ({ metadata }: KubeObject): string[] => some(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);
   const origin = (object: KubeObject): string[] => originOf(object).map(keyOf);
+  // They are only ever written.
+  const withoutTokens = (secret: core.Secret): core.Secret =>
+    holdsTokens(secret) ? { metadata: secret.metadata } : secret;
   const address = (pod: core.Pod): string[] => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip));
   return {
     pods: new Informer(host, core.PODS, { ...ours, indexes: { node, address } }),
     services: new Informer(host, core.SERVICES, ours),
     slices: new Informer(host, core.ENDPOINT_SLICES, ours),
     configMaps: new Informer(host, core.CONFIG_MAPS, { ...ours, indexes: { import: imported } }),
-    secrets: new Informer(host, core.SECRETS, { ...ours, indexes: { origin, import: imported } }),
+    secrets: new Informer(host, core.SECRETS, { ...ours, trim: withoutTokens, indexes: { origin, import: imported } }),
     claims: new Informer(host, core.CLAIMS, {
       ...ours,
       indexes: { origin, uid: (claim) => some(originUid(claim)), volume: (claim) => some(claim.spec?.volumeName) },

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { freeze } from '../../bench/freeze.js';
 import { tenantId } from '../../src/api/names.js';
 import { sleep } from '../../src/kube/clock.js';
 import { LEASES, PODS } from '../../src/kube/resources.js';
@@ -61,11 +62,12 @@ test('tenants move with a second replica and with a rollout, and no host pod is 
   });
 });
 
-test('the tenants of a replica that is killed go to another', async () => {
+test('the tenants of a replica that hangs go to another', async () => {
   await keepingPods('crash', async () => {
     const [name = ''] = await Promise.all(tenants.map(holderOf));
-    // Too short for it to hand anything over.
-    await host.delete(PODS, { metadata: { namespace: 'capn-system', name } }, { gracePeriodSeconds: 0 });
+    await freeze(host, name);
+    for (const tenant of tenants) await eventually(async () => expect(await holderOf(tenant)).not.toBe(name));
+    await host.delete(PODS, { metadata: { namespace: 'capn-system', name } }, { gracePeriodSeconds: 1 });
     await untilHeldByLivePods();
   });
 });

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isAwake } from '../../api/sleep.js';
 import { aborted } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
 import { messageOf } from '../../kube/errors.js';
@@ -38,7 +39,7 @@ async function openAccess(host: Host, tenant: FoundTenant, { via, port }: Connec
   if (exposed) return exposed;
 
   const inside = await readLogin(host, tenant, 'kubeconfig');
-  if (!inside || (await readyApiServers(host, tenant)).length === 0) {
+  if (!inside || (isAwake(tenant.controlPlane) && (await readyApiServers(host, tenant)).length === 0)) {
     const cause = findCondition(tenant.controlPlane, 'Available')?.message || 'it has no ready API server';
     throw new Error(
       `${tenant.name} is not available: ${printable(cause)}\nSee: capn doctor ${tenant.name}${asFlags(host.flags)}`,

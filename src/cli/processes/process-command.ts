@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
@@ -54,6 +55,8 @@ export async function runProcess(
   settings: object,
   work: (options: ProcessOptions, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
+  // Most of the heap is caches that stay, and V8 would let it grow fourfold between collections. NODE_OPTIONS cannot say this.
+  setFlagsFromString('--heap-growing-percent=25');
   const host = loadEndpoint(flags.kubeconfig);
   const log = pino({
     level: flags.logLevel,

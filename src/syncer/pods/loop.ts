@@ -15,7 +15,8 @@ import { pushChanges } from './push.js';
 import { resumes } from './sleep.js';
 import { endedStatus, refusedStatus, statusFromHost } from './status.js';
 import { syncedOn } from './synced.js';
-import { dropTokens, ensureTokens, holdsTokens } from './tokens.js';
+import { holdsTokens } from './token-secret.js';
+import { dropTokens, ensureTokens } from './tokens.js';
 import { placementDigest } from './translate.js';
 import { podWords } from './words.js';
 

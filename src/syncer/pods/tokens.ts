@@ -1,15 +1,14 @@
-import { DOMAIN } from '../../api/labels.js';
 import { isNotFound } from '../../kube/errors.js';
 import { type KubeObject, keyOf, type ObjectName, type Resource } from '../../kube/objects.js';
-import { type Pod, SECRETS, type Secret } from '../../kube/resources.js';
+import { type Pod, SECRETS } from '../../kube/resources.js';
 import { encodeSecretData } from '../../kube/secret-data.js';
 import { createOnHost } from '../engine.js';
 import { hostMetadata, originUid, withMarks } from '../naming.js';
 import { onHost, Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
+import { holdsTokens, REFRESH_ANNOTATION } from './token-secret.js';
 import { tokenKey, tokenSecretName } from './volumes.js';
 
-const REFRESH_ANNOTATION = `${DOMAIN}/refresh-at`;
 const DAY_MILLISECONDS = 86_400_000;
 
 interface TokenRequest extends KubeObject {
@@ -19,8 +18,6 @@ interface TokenRequest extends KubeObject {
 
 // It is posted to a ServiceAccount, but is of a kind of its own.
 const TOKEN_REQUESTS: Resource<TokenRequest> = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
-
-export const holdsTokens = ({ metadata }: Secret): boolean => metadata.annotations?.[REFRESH_ANNOTATION] !== undefined;
 
 /** When a kubelet asks again: after 80% of a token's life, or a day. */
 export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): Date {
