@@ -81,7 +81,10 @@ function withNat64(range: string): string[] {
   return range.includes(':') ? [range] : [range, `64:ff9b::${address}/${96 + Number(bits)}`];
 }
 
-const anyone = (): Opening[] => [{ peer: ALL_PODS }, ...toRanges(EVERY_ADDRESS)];
+const ANY_ADDRESS = toRanges(EVERY_ADDRESS);
+const INTERNET = toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64));
+
+const anyone = (): Opening[] => [{ peer: ALL_PODS }, ...ANY_ADDRESS];
 
 /** What both a tenant's pods and its API server may dial. */
 export function sharedEgress({ workloadNamespace, network }: BoundarySettings): Opening[] {
@@ -92,8 +95,8 @@ export function sharedEgress({ workloadNamespace, network }: BoundarySettings): 
   return [
     { peer: podsIn(workloadNamespace) },
     // A node's resolver can be anywhere: in a pod, on a private address or on a link-local one.
-    ...[{ peer: HOST_PODS }, ...toRanges(EVERY_ADDRESS)].map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
-    ...toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64)),
+    ...[{ peer: HOST_PODS }, ...ANY_ADDRESS].map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
+    ...INTERNET,
     ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
     ...network.allowedEgressNamespaces.map(hostNamespace),
   ];

@@ -1,5 +1,5 @@
 import { issueCertificate, type KeyPair, type Profile } from '../pki/certificate.js';
-import { expiryOf, reissueReason, renewalTime, signerCertificate } from '../pki/inspect.js';
+import { type LeafTimes, leafTimes, reissueReason } from '../pki/inspect.js';
 import { CERTIFICATE_SECONDS } from './identities.js';
 
 export interface Leaf extends KeyPair {
@@ -13,11 +13,14 @@ const RELOAD_MILLISECONDS = 360_000;
 // Not exact, so that a clock which was set back reissues nothing.
 const LIFETIME_SLACK = 1.5;
 
-function dueTime(pair: KeyPair, authority: KeyPair): Date {
-  const end = expiryOf(pair.cert);
-  const usual = renewalTime(pair, authority);
-  if (end >= expiryOf(signerCertificate(authority))) return usual;
-  return new Date(Math.min(usual.getTime(), end.getTime() - RELOAD_MILLISECONDS));
+function dueTime({ due, expiry, authorityExpiry }: LeafTimes): Date {
+  return expiry >= authorityExpiry ? due : new Date(Math.min(due.getTime(), expiry.getTime() - RELOAD_MILLISECONDS));
+}
+
+function timeReason(times: LeafTimes, now: Date, lifetimeSeconds: number): string | undefined {
+  if (now >= dueTime(times)) return 'the certificate is due for renewal';
+  const left = (times.expiry.getTime() - now.getTime()) / 1000;
+  return left > lifetimeSeconds * LIFETIME_SLACK ? 'the certificate lasts longer than is now wanted' : undefined;
 }
 
 /** The certificate in hand while it is still right, and otherwise a new one. */
@@ -28,12 +31,12 @@ export function keepOrIssue(
   now: Date,
   lifetimeSeconds = CERTIFICATE_SECONDS,
 ): Leaf {
-  const timeReason = (pair: KeyPair): string | undefined => {
-    if (now >= dueTime(pair, authority)) return 'the certificate is due for renewal';
-    const left = (expiryOf(pair.cert).getTime() - now.getTime()) / 1000;
-    return left > lifetimeSeconds * LIFETIME_SLACK ? 'the certificate lasts longer than is now wanted' : undefined;
-  };
-  const reason = held && (reissueReason(held, authority, profile, now) ?? timeReason(held));
-  const pair = held && !reason ? held : issueCertificate(authority, profile, { now, lifetimeSeconds });
-  return { ...pair, renewAt: dueTime(pair, authority), replacedBecause: reason };
+  let reason = held && reissueReason(held, authority, profile, now);
+  if (held && !reason) {
+    const times = leafTimes(held, authority);
+    reason = timeReason(times, now, lifetimeSeconds);
+    if (!reason) return { ...held, renewAt: dueTime(times) };
+  }
+  const pair = issueCertificate(authority, profile, { now, lifetimeSeconds });
+  return { ...pair, renewAt: dueTime(leafTimes(pair, authority)), replacedBecause: reason };
 }

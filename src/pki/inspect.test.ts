@@ -2,7 +2,7 @@ import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { createAuthority, issueCertificate, type KeyPair, type Profile } from './certificate.js';
-import { authorityProblem, expiryOf, reissueReason, renewalTime, signerCertificate } from './inspect.js';
+import { authorityProblem, expiryOf, leafTimes, reissueReason, signerCertificate } from './inspect.js';
 import { CA_EXTENSIONS, ecKey, opensslCertificate, rsaKey } from './openssl.fixture.js';
 
 const DAY = 86_400;
@@ -117,7 +117,7 @@ describe('reissueReason', () => {
     const property = fc.property(profiles, moments, lives, lives, (wanted, moment, caLife, lifetimeSeconds) => {
       const authority = createAuthority('ca', { now: moment, lifetimeSeconds: caLife });
       const issued = issueCertificate(authority, wanted, { now: moment, lifetimeSeconds });
-      const due = renewalTime(issued, authority);
+      const due = leafTimes(issued, authority).due;
       expect(reissueReason(issued, authority, wanted, moment)).toBeUndefined();
       expect(reissueReason(issued, authority, wanted, new Date(due.getTime() - 1))).toBeUndefined();
       expect(reissueReason(issued, authority, wanted, due)).toContain('due for renewal');
@@ -126,16 +126,16 @@ describe('reissueReason', () => {
   });
 });
 
-describe('renewalTime', () => {
+describe('leafTimes', () => {
   test('is after two thirds of the life', () => {
-    expect(renewalTime(leaf, ca)).toEqual(after(20 * DAY));
+    expect(leafTimes(leaf, ca).due).toEqual(after(20 * DAY));
   });
 
   test('is the expiry of a capped leaf, until the CA is extended', () => {
     const short = opensslCertificate({ days: 3 });
     const capped = issueCertificate(short, profile, { now: new Date(), lifetimeSeconds: 30 * DAY });
     const expiry = expiryOf(short.cert);
-    expect(renewalTime(capped, short)).toEqual(expiry);
-    expect(renewalTime(capped, opensslCertificate({ key: short.key })).getTime()).toBeLessThan(expiry.getTime());
+    expect(leafTimes(capped, short).due).toEqual(expiry);
+    expect(leafTimes(capped, opensslCertificate({ key: short.key })).due.getTime()).toBeLessThan(expiry.getTime());
   });
 });

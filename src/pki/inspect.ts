@@ -50,9 +50,18 @@ export function reissueReason(leaf: KeyPair, authority: KeyPair, profile: Profil
   return undefined;
 }
 
-/** When `reissueReason` first calls the leaf due. */
-export function renewalTime(leaf: KeyPair, authority: KeyPair): Date {
-  return dueTime(parseCertificates(leaf.cert)[0], signerOf(authority));
+export interface LeafTimes {
+  /** When `reissueReason` first calls the leaf due. */
+  readonly due: Date;
+  readonly expiry: Date;
+  readonly authorityExpiry: Date;
+}
+
+/** All from one reading, since parsing certificates is most of what a reconcile costs. */
+export function leafTimes(leaf: KeyPair, authority: KeyPair): LeafTimes {
+  const [certificate] = parseCertificates(leaf.cert);
+  const ca = signerOf(authority);
+  return { due: dueTime(certificate, ca), expiry: certificate.notAfter, authorityExpiry: ca.notAfter };
 }
 
 /** The expiry of the first certificate in the text. For a CA bundle, pass `signerCertificate(authority)`. */
