@@ -9,17 +9,25 @@ done`;
 /**
  * Stops a pod of the lab's provider where it stands, as the loss of its node would. One that is killed is restarted at
  * once, and one that is deleted hands its work over. The signal has to come from outside its PID namespace.
+ * Afterwards the pod is deleted.
  */
-export async function freeze(host: Client, name: string): Promise<void> {
-  const nodeName = (await host.get(PODS, { namespace: PROVIDER_NAMESPACE, name }))?.spec?.nodeName;
+export async function whileFrozen(host: Client, name: string, during: () => Promise<void>): Promise<void> {
+  const metadata = { namespace: PROVIDER_NAMESPACE, name };
+  const nodeName = (await host.get(PODS, metadata))?.spec?.nodeName;
   const container = {
     name: 'main',
     image: 'busybox:1',
     command: ['sh', '-c', SCRIPT, name],
     securityContext: { privileged: true },
   };
-  await host.create(PODS, {
+  const freezer = await host.create(PODS, {
     metadata: { namespace: 'default', name: `freeze-${name}` },
     spec: { nodeName, hostPID: true, restartPolicy: 'Never', containers: [container] },
   });
+  try {
+    await during();
+  } finally {
+    await host.delete(PODS, { metadata }, { gracePeriodSeconds: 1 });
+    await host.delete(PODS, freezer);
+  }
 }

@@ -73,7 +73,7 @@ export async function timeWrite(
   return { fromRequest: 1000 * seconds, fromAnswer: 1000 * Math.max(0, seconds - answered) };
 }
 
-/** Makes one pod after another in a tenant until `during` ends. Gives the milliseconds that each took to reach the host. */
+/** Makes one pod after another in a tenant until `during` ends. Gives the milliseconds from each request to its host pod. */
 export async function trickle(
   api: Client,
   onHost: Informer<Pod>,
@@ -87,7 +87,7 @@ export async function trickle(
     while (!over.signal.aborted) {
       const name = `${prefix}-${samples.length}`;
       const create = (): Promise<Pod> => api.create(PODS, gatedPod('default', name));
-      samples.push((await timeWrite(create, onHost, ({ metadata }) => metadata.name === nameOnHost(name))).fromAnswer);
+      samples.push((await timeWrite(create, onHost, ({ metadata }) => metadata.name === nameOnHost(name))).fromRequest);
     }
   };
   await Promise.all([ended, write()]);

@@ -1,14 +1,16 @@
+import type { Client } from '../../src/kube/client.js';
 import { timeFloor } from '../floor.js';
 import { apply, inNamespace, numbered } from '../lab.js';
-import type { Row } from '../row.js';
+import type { Figure, Row } from '../row.js';
+import { withSleepingClusters } from '../simulated.js';
 import { running, tenantManifests, withTenant } from '../tenant.js';
-import { containerMemory, memoryOf, restart, SYNCER, settle } from '../usage.js';
+import { containerMemory, MANAGER, memoryOf, restart, SYNCER, settle } from '../usage.js';
 
 const FURTHER = 10;
 
 const sum = (sizes: Record<string, number>): number => Object.values(sizes).reduce((a, b) => a + b, 0);
 
-export const measure: Row = async ({ host }) => {
+async function ofTenants(host: Client): Promise<Figure[]> {
   await restart(SYNCER);
   return withTenant(host, async ({ namespace, workloadNamespace }) => {
     const { floor, parts, alone } = await inNamespace(host, async (beside) => {
@@ -24,12 +26,13 @@ export const measure: Row = async ({ host }) => {
     for (const name of names) apply(namespace, tenantManifests(namespace, name));
     for (const name of names) (await running(host, namespace, name)).api.close();
     await settle();
-    const share = ((await memoryOf(host, SYNCER)) - alone) / FURTHER;
+    const shared = await memoryOf(host, SYNCER);
+    const each = (shared - alone) / FURTHER;
     return [
       {
-        what: 'An idle tenant, with CoreDNS and its share of the syncer',
+        what: 'An idle tenant, with CoreDNS and an eleventh of the syncer',
         unit: 'MiB',
-        samples: [sum(parts) + share],
+        samples: [sum(parts) + shared / (FURTHER + 1)],
         baseline: [sum(floor)],
         goal: { ratio: 0.9 },
       },
@@ -42,7 +45,15 @@ export const measure: Row = async ({ host }) => {
           baseline: floor[name] ? [floor[name]] : undefined,
         })),
       { what: 'The syncer, with one tenant', unit: 'MiB', samples: [alone] },
-      { what: 'Each further idle tenant in the syncer', unit: 'MiB', samples: [share], goal: { amount: 5 } },
+      { what: 'Each further idle tenant in the syncer', unit: 'MiB', samples: [each], goal: { amount: 5 } },
     ];
   });
-};
+}
+
+async function ofManager(host: Client): Promise<Figure> {
+  await restart(MANAGER);
+  const size = await withSleepingClusters(host, 100, () => settle().then(() => memoryOf(host, MANAGER)));
+  return { what: 'The manager with 100 sleeping Clusters', unit: 'MiB', samples: [size], goal: { amount: 100 } };
+}
+
+export const measure: Row = async ({ host }) => [...(await ofTenants(host)), await ofManager(host)];

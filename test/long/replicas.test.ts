@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { freeze } from '../../bench/freeze.js';
+import { whileFrozen } from '../../bench/freeze.js';
 import { tenantId } from '../../src/api/names.js';
 import { sleep } from '../../src/kube/clock.js';
 import { LEASES, PODS } from '../../src/kube/resources.js';
@@ -38,6 +38,22 @@ async function keepingPods(prefix: string, work: () => Promise<unknown>): Promis
   await Promise.all([work().finally(() => (state.isWorking = false)), ...tenants.map(write)]);
 }
 
+/** The replicas that were seen to hold a tenant after their process had ended. */
+async function gapsDuring(work: () => Promise<unknown>): Promise<string[]> {
+  const state = { isWorking: true };
+  const gaps = new Set<string>();
+  const look = async (tenant: Tenant) => {
+    for (; state.isWorking; await sleep(200)) {
+      const name = await holderOf(tenant);
+      if (!name) continue;
+      const pod = await host.get(PODS, { namespace: 'capn-system', name });
+      if (!pod?.status?.containerStatuses?.[0]?.state?.running && name === (await holderOf(tenant))) gaps.add(name);
+    }
+  };
+  await Promise.all([work().finally(() => (state.isWorking = false)), ...tenants.map(look)]);
+  return [...gaps];
+}
+
 async function untilHeldByLivePods(): Promise<void> {
   await eventually(async () => {
     const pods = (await syncerPods()).map(({ metadata }) => metadata.name);
@@ -51,13 +67,16 @@ beforeAll(async () => {
   tenants = await Promise.all(['a', 'b'].map((name) => createTenant({ namespace, name })));
 });
 
-test('tenants move with a second replica and with a rollout, and no host pod is made twice', async () => {
+test('tenants move with a second replica and with a rollout, with no gap, and no host pod is made twice', async () => {
   await keepingPods('rollout', async () => {
     await scaleSyncer(2);
     const before = await Promise.all(tenants.map(holderOf));
-    await kubectl(['-n', 'capn-system', 'rollout', 'restart', 'deployment/capn-syncer']);
-    await kubectl(['-n', 'capn-system', 'rollout', 'status', 'deployment/capn-syncer']);
-    await untilHeldByLivePods();
+    const gaps = await gapsDuring(async () => {
+      await kubectl(['-n', 'capn-system', 'rollout', 'restart', 'deployment/capn-syncer']);
+      await kubectl(['-n', 'capn-system', 'rollout', 'status', 'deployment/capn-syncer']);
+      await untilHeldByLivePods();
+    });
+    expect(gaps).toEqual([]);
     for (const tenant of tenants) expect(before).not.toContain(await holderOf(tenant));
   });
 });
@@ -65,9 +84,9 @@ test('tenants move with a second replica and with a rollout, and no host pod is 
 test('the tenants of a replica that hangs go to another', async () => {
   await keepingPods('crash', async () => {
     const [name = ''] = await Promise.all(tenants.map(holderOf));
-    await freeze(host, name);
-    for (const tenant of tenants) await eventually(async () => expect(await holderOf(tenant)).not.toBe(name));
-    await host.delete(PODS, { metadata: { namespace: 'capn-system', name } }, { gracePeriodSeconds: 1 });
+    await whileFrozen(host, name, async () => {
+      for (const tenant of tenants) await eventually(async () => expect(await holderOf(tenant)).not.toBe(name));
+    });
     await untilHeldByLivePods();
   });
 });
