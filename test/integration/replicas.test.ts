@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { afterAll, expect, test } from '@jest/globals';
 import { aborted, onAbort } from '../../src/kube/clock.js';
 import { LEASES, SECRETS } from '../../src/kube/resources.js';
 import { runAsReplica } from '../../src/syncer/sharing/replica.js';
@@ -8,6 +8,9 @@ import { Fixture, isWatch, type Tap } from './kube/fixture.js';
 
 const given = new Fixture();
 const ID = 'tenant';
+const endings: Promise<void>[] = [];
+// A replica that is told to stop goes on for some seconds.
+afterAll(() => Promise.all(endings));
 
 async function replica(
   self: string,
@@ -25,6 +28,7 @@ async function replica(
     await aborted(stop);
     history.push(`${self} ${cut.aborted ? 'is cut off' : 'ends'}`);
   });
+  endings.push(ended);
   await eventually(() => expect(roster).toBeDefined());
   return { roster: () => roster as Roster, ended, leave: () => stopper.abort() };
 }
