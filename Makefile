@@ -3,7 +3,7 @@ SHELL := bash
 .DEFAULT_GOAL := help
 # The suites are timed against a machine that they have to themselves.
 .NOTPARALLEL:
-.PHONY: help check test test-integration test-e2e test-host test-long demo bench generate release image
+.PHONY: help check test test-integration test-e2e test-deferred test-host test-long demo bench generate release image
 
 JEST := npm run --silent jest --
 # npm writes this file last, so it stands for a finished install.
@@ -38,15 +38,18 @@ test-integration: $(MODULES) ## Tests on a real API server; needs no root
 	@hack/lab tools >/dev/null
 	$(JEST) --selectProjects=integration --maxWorkers=2
 
-test-e2e: $(MODULES) ## End-to-end tests, in a lab of their own
-	@hack/lab packages >/dev/null
+test-e2e: $(MODULES) ## The main end-to-end tests, in a lab of their own
 	$(call in_own_lab,npm run --silent e2e,--nodes 3)
+
+test-deferred: $(MODULES) ## The other end-to-end tests, in a lab of their own
+	@hack/lab packages >/dev/null
+	$(call in_own_lab,npm run --silent e2e -- deferred,--nodes 3)
 
 test-host: $(MODULES) ## The end-to-end tests that suit any host, on the one that KUBECONFIG=... names
 	@: $(or $(KUBECONFIG),$(error Name the host, as in: make $@ KUBECONFIG=~/.kube/test))
 	KUBECONFIG=$(KUBECONFIG) CAPN_ANY_HOST=1 $(JEST) --selectProjects=host --runInBand
 
-test-long: $(MODULES) ## Slow tests, in a lab of their own
+test-long: test-deferred ## test-deferred, and then the slow tests in another lab
 	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)
 
 demo: ## Start the lab and make a tenant with two workers, an add-on and a web page
