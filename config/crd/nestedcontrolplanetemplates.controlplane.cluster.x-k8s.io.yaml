@@ -709,7 +709,7 @@ spec:
                               description: The resources of the container.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 25 for the API server, else 50."
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -1546,7 +1546,7 @@ spec:
                               description: The resources of the container.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 25 for the API server, else 50."
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -2220,7 +2220,7 @@ spec:
                               description: The resources of the container.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 25 for the API server, else 50."
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -2894,7 +2894,7 @@ spec:
                               description: The resources of the container.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 25 for the API server, else 50."
+                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000

@@ -7,8 +7,9 @@ import { count, DNS_LABEL_PATTERN, fields, imageName, mapOf, passedOn, quantity,
 export const OWN_VOLUME_PREFIX = 'capn-';
 export const OWN_MOUNT_ROOT = '/etc/capn';
 
-// Most of an API server's heap is schemas that never change, so Go's default of 100 would nearly double it for nothing.
-export const DEFAULT_GC_PERCENT = { apiserver: 25, others: 50 } as const;
+// Most of these programs' heaps never changes, so Go's default of 100 would nearly double them for nothing.
+// etcd's is small, and every write waits for it.
+export const DEFAULT_GC_PERCENT = { etcd: 50, others: 25 } as const;
 
 const Resources = fields(
   {
@@ -82,7 +83,7 @@ const commonFields = {
   image: imageName('The whole image name. Default: the upstream image, from spec.imageRegistry.'),
   resources: Resources,
   gcPercent: count(
-    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.apiserver} for the API server, else ${DEFAULT_GC_PERCENT.others}.`,
+    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.etcd} for etcd, else ${DEFAULT_GC_PERCENT.others}.`,
     { minimum: 10, maximum: 1000 },
   ),
   placement: { ...Placement, description: 'Each field given replaces that of spec.placement.' } as typeof Placement,

@@ -115,9 +115,7 @@ function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
       ...(plan.env ?? []),
       {
         name: 'GOGC',
-        value: String(
-          settings.gcPercent ?? DEFAULT_GC_PERCENT[plan.component === 'apiserver' ? 'apiserver' : 'others'],
-        ),
+        value: String(settings.gcPercent ?? DEFAULT_GC_PERCENT[plan.component === 'etcd' ? 'etcd' : 'others']),
       },
     ],
     ports: Object.entries(plan.ports).map(([name, containerPort]) => ({ name, containerPort })),
