@@ -9,7 +9,7 @@ const onHost = { ...shared, globalSetup: '<rootDir>/test/support/build.mjs' };
 // The files that need nothing of the lab, and change nothing that a host's other users would notice.
 const PORTABLE = '{add-ons,cli/lifecycle,deletion,names,workloads/host-placed,workloads/machines}';
 
-// The files that `make test` leaves to `make test-long`, to stay within half an hour.
+// The files that `make test` leaves to `make test-long`, since all of them take over an hour on two cores.
 const DEFERRED = [
   'certificates',
   'cli/doctor',
