@@ -26,7 +26,7 @@ const DEFERRED = [
   'syncing/machines',
   'syncing/mirrored-nodes.alone',
   'unusual-hosts',
-].map((name) => `<rootDir>/test/e2e/${name}.test.ts`);
+].map((name) => `/test/e2e/${name}.test.ts`);
 
 export default {
   // Only a ceiling: every wait in a test has its own, shorter deadline and says what it waited for.
@@ -35,7 +35,7 @@ export default {
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{src,hack,bench}/**/*.test.ts'] },
     { ...shared, displayName: 'integration', testMatch: ['<rootDir>/test/integration/**/*.test.ts'] },
     { ...onHost, displayName: 'e2e', testMatch: ['<rootDir>/test/e2e/**/*.test.ts'], testPathIgnorePatterns: DEFERRED },
-    { ...onHost, displayName: 'deferred', testMatch: DEFERRED },
+    { ...onHost, displayName: 'deferred', testMatch: DEFERRED.map((path) => `<rootDir>${path}`) },
     { ...onHost, displayName: 'host', testMatch: [`<rootDir>/test/e2e/${PORTABLE}.test.ts`] },
     { ...onHost, displayName: 'long', testMatch: ['<rootDir>/test/long/**/*.test.ts'] },
   ],

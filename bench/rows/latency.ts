@@ -69,6 +69,6 @@ export const measure: Row = ({ host, rounds }) =>
     return [
       ...figures("A pod's change to the host", timings.label),
       ...figures('Its status back', timings.status),
-      ...figures('A new pod, after its token', timings.pod),
+      ...figures('A new pod, with its token', timings.pod),
     ];
   });
