@@ -85,13 +85,20 @@ async function rewrittenByRestart(host: Client, { api, workloadNamespace: namesp
   return (await versions()).filter((version) => !before.has(version)).length;
 }
 
+/** A process gives memory back in steps. A baseline taken between two of them would hide growth. */
+async function restingMemory(host: Client, before = Number.POSITIVE_INFINITY): Promise<number> {
+  await settle();
+  const now = await memoryOf(host, SYNCER);
+  return now < 0.98 * before ? restingMemory(host, now) : now;
+}
+
 export const measure: Row = ({ host }) =>
   withTenant(host, (tenant) =>
     inNamespace(host, async (crowded) => {
-      const memory = (): Promise<number> => settle().then(() => memoryOf(host, SYNCER));
-      const alone = await memory();
+      await restart(SYNCER);
+      const alone = await restingMemory(host);
       await inParallel(UNRELATED, 4, (pod) => host.create(PODS, gatedPod(crowded, pod)));
-      const among = await memory();
+      const among = await restingMemory(host);
       const samples = await watchingPods(host, tenant.workloadNamespace, (pods) =>
         lagsAroundOutage(host, tenant, pods),
       );
