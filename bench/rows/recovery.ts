@@ -8,10 +8,11 @@ import { answered, inNamespace, inParallel, numbered, stopwatch, until } from '.
 import { gatedPod, nameOnHost, watchingPods } from '../pods.js';
 import type { Row } from '../row.js';
 import { type Tenant, withTenant } from '../tenant.js';
-import { memoryOf, metricOf, podsOf, restart, settle, SYNCER } from '../usage.js';
+import { memoryOf, metricOf, podsOf, restart, SYNCER } from '../usage.js';
 
 const OWN = numbered('pod', 500);
 const UNRELATED = numbered('unrelated', 5000);
+const AGE_MILLISECONDS = 60_000;
 const MESSAGE = 'changed on the host';
 
 async function killApiServer(host: Client, { namespace, name }: Tenant): Promise<void> {
@@ -85,20 +86,20 @@ async function rewrittenByRestart(host: Client, { api, workloadNamespace: namesp
   return (await versions()).filter((version) => !before.has(version)).length;
 }
 
-/** A process gives memory back in steps. A baseline taken between two of them would hide growth. */
-async function restingMemory(host: Client, before = Number.POSITIVE_INFINITY): Promise<number> {
-  await settle();
-  const now = await memoryOf(host, SYNCER);
-  return now < 0.98 * before ? restingMemory(host, now) : now;
+/** A process gives memory back in steps for minutes, so only two of one age can be compared. */
+async function memoryOfNewSyncer(host: Client, meanwhile?: () => Promise<void>): Promise<number> {
+  await restart(SYNCER);
+  await Promise.all([sleep(AGE_MILLISECONDS), meanwhile?.()]);
+  return memoryOf(host, SYNCER);
 }
 
 export const measure: Row = ({ host }) =>
   withTenant(host, (tenant) =>
     inNamespace(host, async (crowded) => {
-      await restart(SYNCER);
-      const alone = await restingMemory(host);
-      await inParallel(UNRELATED, 4, (pod) => host.create(PODS, gatedPod(crowded, pod)));
-      const among = await restingMemory(host);
+      const alone = await memoryOfNewSyncer(host);
+      const among = await memoryOfNewSyncer(host, () =>
+        inParallel(UNRELATED, 4, (pod) => host.create(PODS, gatedPod(crowded, pod))),
+      );
       const samples = await watchingPods(host, tenant.workloadNamespace, (pods) =>
         lagsAroundOutage(host, tenant, pods),
       );
