@@ -153,6 +153,13 @@ test("strangers, the tenant's pods and core's probes wake nothing, and only core
   expect(await knock()).toBeUndefined();
 });
 
+test('256 requests are held, and one more is told to come back', async () => {
+  const answers = Array.from({ length: 257 }, () => send({ path: '/api', headers: bearer({ sub: 'ci' }) }));
+  expect(await Promise.race(answers)).toMatchObject({ status: 429, headers: { 'retry-after': '5' } });
+  await wakeWhenAsked('token');
+  expect((await Promise.all(answers)).filter(({ status }) => status === 307)).toHaveLength(256);
+});
+
 test('a replica that stops sends those who wait to another', async () => {
   const answer = send({ path: '/api', ...certificate('admin') });
   await eventually(async () => expect(await knock()).toBeDefined());
