@@ -2,7 +2,7 @@ import type { Client } from '../src/kube/client.js';
 import { sleep } from '../src/kube/clock.js';
 import { isDeleting } from '../src/kube/objects.js';
 import { NODES, PODS, type Pod } from '../src/kube/resources.js';
-import { kubectl } from './lab.js';
+import { kubectl, until } from './lab.js';
 
 export const MANAGER = 'capn-controller-manager';
 export const SYNCER = 'capn-syncer';
@@ -51,6 +51,14 @@ export async function metricOf(host: Client, pod: Pod | undefined, series: RegEx
   );
   const lines = text.split('\n').filter((line) => !line.startsWith('#') && series.test(line));
   return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+}
+
+/** V8's heap after its next full collection, in MiB. The young generation is left out: it holds the garbage of our asking. */
+export async function liveHeapOf(host: Client, pod: Pod | undefined): Promise<number> {
+  const collections = (): Promise<number> => metricOf(host, pod, /^nodejs_gc_duration_seconds_count.*"major"/);
+  const before = await collections();
+  await until('a full garbage collection', async () => (await collections()) > before);
+  return (await metricOf(host, pod, /^nodejs_heap_space_size_used_bytes\{space="(?!new)/)) / 2 ** 20;
 }
 
 /** Resolves when only new pods are left. A process that has been larger once stays larger for long. */

@@ -2,7 +2,7 @@ import type { Client } from '../../src/kube/client.js';
 import { apply, inNamespace, numbered, stopwatch } from '../lab.js';
 import type { Figure, Row } from '../row.js';
 import { available, tenantManifests } from '../tenant.js';
-import { MANAGER, memoryOf, metricOf, podsOf, restart, SYNCER, settle } from '../usage.js';
+import { liveHeapOf, MANAGER, memoryOf, metricOf, podsOf, restart, SYNCER, settle } from '../usage.js';
 
 const HEALTHY = numbered('healthy', 9);
 const ROUNDS = 5;
@@ -38,6 +38,7 @@ async function holdings(host: Client): Promise<Pick<Figure, 'what' | 'unit' | 's
         unit: '' as const,
         samples: [await metricOf(host, pod, /^nodejs_active_resources.*"Timeout"/)],
       },
+      { what: 'Its live heap', unit: 'MiB' as const, samples: [await liveHeapOf(host, pod)] },
     ];
   });
   return (await Promise.all(both)).flat();
