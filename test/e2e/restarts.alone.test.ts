@@ -23,10 +23,15 @@ test("a flag's value reaches the process as it was written", async () => {
 
 test('a settled cluster causes no write and no restart, even when the manager restarts', () => expectQuiet(tenant, 3));
 
-test("a restarted controller manager does not wait for its predecessor's Lease to lapse", async () => {
+test.each([
+  ['its predecessor', undefined],
+  ["another pod that runs, as a clone's original does", 'etcd'],
+] as const)('a new controller manager does not wait out the Lease of %s', async (_, other) => {
   await expectWorking(tenant);
   const name = { namespace: 'kube-system', name: 'kube-controller-manager' };
   const before = await read(LEASES, name, tenant.client);
+  for (const { metadata } of other ? await podsOf(tenant, other) : [])
+    await tenant.client.patch(LEASES, name, { spec: { holderIdentity: `${metadata.name}_0` } });
   for (const pod of await podsOf(tenant, 'controller-manager')) await host.delete(PODS, pod);
   const after = await eventually(async () => {
     const [pod] = await podsOf(tenant, 'controller-manager');

@@ -1,6 +1,8 @@
+import { componentLabels } from '../../api/labels.js';
 import { apiServerUrl } from '../../api/names.js';
 import { isFinished } from '../../kube/pods.js';
 import { LEASES, PODS } from '../../kube/resources.js';
+import { matches } from '../../kube/selectors.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import type { Context } from '../context.js';
 import { withTenant } from '../tenant.js';
@@ -22,7 +24,9 @@ export async function clearStaleLease(
     if (podsOf(context, blueprint, component).some(({ metadata }) => metadata.name === hostname)) return;
     // The cache may not have seen the holder yet.
     const holder = await context.host.get(PODS, { namespace, name: hostname });
-    if (holder && !isFinished(holder)) return;
+    // A clone's data names a pod of its original, which may well be running.
+    const isOwn = matches({ matchLabels: componentLabels(cluster, component) }, holder?.metadata.labels);
+    if (holder && isOwn && !isFinished(holder)) return;
     await tenant.delete(LEASES, lease, { ifUnchanged: true });
   });
 }
