@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { CustomKind, Handover } from '../api/handover.js';
-import { API_PORT, serverUrl, SYNCER_NAME } from '../api/names.js';
+import { API_PORT, SYNCER_NAME, serverUrl } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import { aborted, type Clock, onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
@@ -12,10 +12,10 @@ import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
 import {
+  type CustomCaches,
   createCustomCaches,
   createHostCaches,
   createTenantCaches,
-  type CustomCaches,
   type SharedCaches,
 } from './caches.js';
 import { customLoop } from './custom/loop.js';
@@ -156,7 +156,7 @@ export class TenantSync {
 
   #tenant(api: Client, requests: RequestBudget, budgets: Budgets): Tenant {
     const { shared, now } = this.#options;
-    const { settings, gateway } = this.#handover;
+    const { settings, client, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
     const home = homeOf(this.#handover);
     const hostApi = this.#options.hostApi.behind(() => requests.admit());
@@ -167,6 +167,7 @@ export class TenantSync {
       get settings() {
         return latest().settings;
       },
+      clusterCa: client.ca,
       gatewayCa: gateway.ca,
       api,
       caches: createTenantCaches(api, log, budgets.tenant),

@@ -13,6 +13,8 @@ export interface Tenant {
   readonly home: Home;
   /** The latest. They change without a restart. */
   readonly settings: TenantSettings;
+  /** What verifies its API server. */
+  readonly clusterCa: string;
   readonly gatewayCa: string;
   readonly api: Client;
   readonly caches: TenantCaches;

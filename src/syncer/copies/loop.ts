@@ -10,7 +10,7 @@ import { API_LINK, referencesOf, SERVICE_LINKS } from '../pods/references.js';
 import { onHost } from '../refusal.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { serviceVariables } from './service-links.js';
-import { configMapContents, secretContents } from './translate.js';
+import { configMapContents, secretContents, withCurrentCa } from './translate.js';
 import { type CopiedKind, usedByHostObject } from './uses.js';
 
 /** The host's copies of the ConfigMaps and Secrets that are in use there. The others never leave the tenant. */
@@ -70,7 +70,10 @@ function copier<T extends KubeObject & { type?: string }>(
 export function createCopies(tenant: Tenant): Copies {
   const { caches, hostCaches } = tenant;
   const configMap = ({ namespace = '', name }: ObjectName): ConfigMap | undefined => {
-    if (name !== SERVICE_LINKS && name !== API_LINK) return caches.configMaps.get({ namespace, name });
+    if (name !== SERVICE_LINKS && name !== API_LINK) {
+      const stored = caches.configMaps.get({ namespace, name });
+      return stored && withCurrentCa(stored, tenant.clusterCa);
+    }
     const services = name === SERVICE_LINKS ? caches.services.lookUp('namespace', namespace) : [];
     return { metadata: { namespace, name }, data: serviceVariables(tenant.settings.apiAddress, services) };
   };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { configMapContents, secretContents } from './translate.js';
+import { configMapContents, secretContents, withCurrentCa } from './translate.js';
 
 const metadata = { name: 'a' };
 
@@ -17,4 +17,14 @@ test.each([
 test('a ConfigMap is only its data, as the host would store it', () => {
   const binaryData = { a: 'YQ==' };
   expect(configMapContents({ metadata, data: {}, binaryData, immutable: true })).toEqual({ binaryData });
+});
+
+test.each([
+  ['an earlier CA is replaced', 'kube-root-ca.crt', 'OLD\n', 'NEW\n'],
+  ['a missing one is filled in', 'kube-root-ca.crt', undefined, 'NEW\n'],
+  ['a bundle that has the present one stands', 'kube-root-ca.crt', 'OLD\nNEW', 'OLD\nNEW'],
+  ["a user's ConfigMap stands", 'my-ca', 'OLD\n', 'OLD\n'],
+])('the CA that pods get: %s', (_, name, stored, expected) => {
+  const data = stored ? { 'ca.crt': stored } : undefined;
+  expect(withCurrentCa({ metadata: { name }, data }, 'NEW\n').data).toEqual({ 'ca.crt': expected });
 });

@@ -12,6 +12,16 @@ export function configMapContents({ data, binaryData }: ConfigMap): Omit<ConfigM
   return { data: nonEmpty(data), binaryData: nonEmpty(binaryData) };
 }
 
+/**
+ * Restored data names an earlier CA until the controller manager publishes the present one. Most programs read the
+ * file once, so a pod that started meanwhile would never reach the API.
+ */
+export function withCurrentCa(configMap: ConfigMap, ca: string): ConfigMap {
+  const { metadata, data } = configMap;
+  if (metadata.name !== 'kube-root-ca.crt' || data?.['ca.crt']?.includes(ca.trim())) return configMap;
+  return { ...configMap, data: { ...data, 'ca.crt': ca } };
+}
+
 export function secretContents({ data, type = '' }: Secret): Omit<Secret, 'metadata'> {
   return { data: nonEmpty(data), type: KEPT_TYPES.has(type) ? type : 'Opaque' };
 }
