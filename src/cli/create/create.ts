@@ -4,11 +4,11 @@ import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import { needBackup } from '../backup/backup.js';
-import { catchingSignals } from '../child.js';
 import { attempt } from '../checks/check.js';
-import { storageCheck } from '../doctor/host.js';
 import { processChecks } from '../checks/processes.js';
 import { reportOf } from '../checks/report.js';
+import { catchingSignals } from '../child.js';
+import { storageCheck } from '../doctor/host.js';
 import { examineTenant } from '../doctor/tenant.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
@@ -97,7 +97,7 @@ export async function create(
   const target = `${name}${asFlags(host.flags)}`;
   await awaitPhases({
     observe: () => creationPhases(host, name, replicas),
-    diagnose: () => examineTenant(host, name),
+    diagnose: () => examineTenant(host, name, 'startup'),
     terminal,
     timeoutSeconds,
     afterFailure: `The Cluster stays, and goes on by itself once this is mended. To remove it: capn delete ${target}`,

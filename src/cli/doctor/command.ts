@@ -1,9 +1,9 @@
 import { Command } from 'commander';
 import { clusterArgument } from '../arguments.js';
-import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import { type Format, formatOption, printData, terminalOf } from '../output.js';
 import { hasFailed } from '../checks/check.js';
 import { reportOf } from '../checks/report.js';
+import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
+import { type Format, formatOption, printData, terminalOf } from '../output.js';
 
 export function doctorCommand(): Command {
   return withHostFlags(new Command('doctor'))
@@ -15,7 +15,7 @@ export function doctorCommand(): Command {
       const checks = await onHost(hostFlagsOf(command), async (host) =>
         name === undefined
           ? (await import('./host.js')).examineHost(host)
-          : (await import('./tenant.js')).examineTenant(host, name),
+          : (await import('./tenant.js')).examineTenant(host, name, 'all'),
       );
       if (output) printData(output, { checks });
       else process.stdout.write(reportOf(checks, terminalOf(process.stdout)));

@@ -2,11 +2,13 @@ import { containerFailure } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, keyOf } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
 import { CLAIMS, type Claim, PODS, type Pod, STORAGE_CLASSES } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
+import { DNS_LABELS, DNS_SERVICE } from '../../syncer/addons/dns.js';
 import { hostName, originUid } from '../../syncer/naming.js';
-import { manualPage } from '../folders.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
+import { manualPage } from '../folders.js';
 import { SYNCER_ADVICE } from './nodes.js';
 
 export interface Sides {
@@ -91,6 +93,15 @@ async function explainClaim(sides: Sides, claim: Claim, hostClaims: readonly Cla
     ...waiting(name, `${there} waits for the provisioner ${storageClass?.provisioner}`),
     fix: `If this lasts: ${fix}`,
   };
+}
+
+export async function pendingDnsChecks(sides: Sides): Promise<Check[]> {
+  const pods = await sides.tenant.list(PODS, {
+    namespace: DNS_SERVICE.namespace,
+    labelSelector: labelSelector(DNS_LABELS),
+    fieldSelector: 'status.phase=Pending',
+  });
+  return Promise.all(pods.filter((pod) => !isDeleting(pod)).map((pod) => explainPod(sides, pod)));
 }
 
 /** For each pod or claim that is Pending in the tenant, the host's object and the host's reason. */

@@ -6,20 +6,23 @@ import { findCondition } from '../../kube/conditions.js';
 import { isDeleting } from '../../kube/objects.js';
 import { LEASES, NODES, PODS, SERVICES } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../../syncer/addons/dns.js';
+import { conditionCheck, sharingChecks } from '../checks/advice.js';
+import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
+import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import { counted } from '../output.js';
 import { type FoundTenant, findTenant } from '../tenant/find.js';
 import { addOnChecks } from './add-ons.js';
-import { conditionCheck, sharingChecks } from '../checks/advice.js';
-import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
 import { followCore } from './core-path.js';
 import { exposureChecks } from './exposure.js';
 import { readyEndpoints } from './host.js';
 import { machineChecks } from './machines.js';
 import { nodeChecks, SYNCER_ADVICE } from './nodes.js';
 import { controlPlaneChecks, infrastructureCheck, pauseChecks } from './objects.js';
-import { pendingChecks } from './pending.js';
-import { processChecks } from '../checks/processes.js';
+import { pendingChecks, pendingDnsChecks } from './pending.js';
+
+/** `startup` leaves out the user's add-ons, pods and claims, since a tenant becomes ready whatever ails those. */
+export type Scope = 'all' | 'startup';
 
 const DNS = "The tenant's DNS";
 
@@ -43,8 +46,13 @@ async function tenantDnsCheck(tenant: Client): Promise<Check> {
       );
 }
 
-async function insideChecks(host: Client, tenant: Client, infrastructure: NestedCluster): Promise<Check[]> {
-  const workloadNamespace = infrastructure.status?.workloadNamespace ?? '';
+async function insideChecks(
+  host: Client,
+  tenant: Client,
+  infrastructure: NestedCluster,
+  scope: Scope,
+): Promise<Check[]> {
+  const sides = { tenant, host, workloadNamespace: infrastructure.status?.workloadNamespace ?? '' };
   const checks = await Promise.all([
     attempt('Nodes', async () => {
       const [hostNodes, tenantNodes, leases] = await Promise.all([
@@ -55,7 +63,7 @@ async function insideChecks(host: Client, tenant: Client, infrastructure: Nested
       return nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now: new Date() });
     }),
     attempt(DNS, () => tenantDnsCheck(tenant)),
-    attempt('Pods and claims', () => pendingChecks({ tenant, host, workloadNamespace })),
+    attempt('Pods and claims', () => (scope === 'all' ? pendingChecks(sides) : pendingDnsChecks(sides))),
   ]);
   return checks.flat();
 }
@@ -77,7 +85,7 @@ function sleepChecks({ name, controlPlane }: FoundTenant): Check[] {
 }
 
 /** Causes come before their effects, and what depends on a part that has never started is left out. */
-export async function examineTenant(host: Host, name: string): Promise<Check[]> {
+export async function examineTenant(host: Host, name: string, scope: Scope): Promise<Check[]> {
   const { client } = host;
   const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
   const basics = [...processes, ...pauseChecks(tenant)];
@@ -94,11 +102,11 @@ export async function examineTenant(host: Host, name: string): Promise<Check[]> 
   try {
     const { infrastructure } = tenant;
     const rest = await Promise.all([
-      attempt('Add-ons', () => addOnChecks(client, tenant)),
+      scope === 'all' ? attempt('Add-ons', () => addOnChecks(client, tenant)) : [],
       attempt('Exposure', () => exposureChecks(host, tenant)),
       attempt('Machines', () => machineChecks(client, tenant)),
       access && infrastructure?.status?.initialization?.provisioned
-        ? insideChecks(client, access.client, infrastructure)
+        ? insideChecks(client, access.client, infrastructure, scope)
         : [],
     ]);
     return [...basics, ...path, ...rest.flat()];

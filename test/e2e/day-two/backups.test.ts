@@ -1,20 +1,25 @@
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
+import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { tenantId } from '../../../src/api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { examineTenant } from '../../../src/cli/doctor/tenant.js';
+import { onHost } from '../../../src/cli/host/flags.js';
 import { CLAIMS, CONFIG_MAPS, JOBS, NODES, PODS, SECRETS } from '../../../src/kube/resources.js';
 import { secretText } from '../../../src/kube/secret-data.js';
-import { capn } from '../../support/capn.js';
+import { hostName } from '../../../src/syncer/naming.js';
+import { capn, untilDoctorFinds } from '../../support/capn.js';
 import { expectWorking, hasMark, leaveMark, podLives } from '../../support/checks.js';
 import { loseClaim } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
 import { host, isReady, read, untilGone } from '../../support/host.js';
 import { runbook } from '../../support/runbook.js';
 import { BUCKET, type S3, startS3 } from '../../support/s3.js';
+import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import {
+  asList,
   connectTenant,
   createTenant,
   deleteCluster,
@@ -31,6 +36,8 @@ afterAll(() => s3?.stop());
 const newNamespace = useLab('backups');
 let tenant: Tenant;
 let written: Writes;
+
+const ROOT_CA = { namespace: 'kube-system', name: 'kube-root-ca.crt' };
 
 const here = (...args: string[]) => capn(['-n', tenant.namespace, ...args]);
 const inDefault = (name: string) => ({ namespace: 'default', name });
@@ -52,10 +59,30 @@ async function addApp(name: string): Promise<void> {
   );
 }
 
+/** In a clone, this draws out for good the moment in which kube-system still has the original's CA. */
+function freezeRootCa(): Promise<string> {
+  const common = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'frozen-ca' } };
+  const rule = { apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['configmaps'] };
+  const policy = {
+    matchConstraints: { resourceRules: [{ ...rule, resourceNames: [ROOT_CA.name] }] },
+    validations: [{ expression: `request.namespace != '${ROOT_CA.namespace}'` }],
+  };
+  const input = asList([
+    { ...common, kind: 'ValidatingAdmissionPolicy', spec: policy },
+    {
+      ...common,
+      kind: 'ValidatingAdmissionPolicyBinding',
+      spec: { policyName: 'frozen-ca', validationActions: ['Deny'] },
+    },
+  ]);
+  return tenant.kubectl(['create', '-f', '-'], { input });
+}
+
 beforeAll(async () => {
   s3 = await startS3();
   tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
   written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp('stays'), addApp('deleted')]));
+  await freezeRootCa();
 });
 
 // Each test goes on from the one before.
@@ -132,7 +159,37 @@ test('a clone has the objects, and none of the keys', async () => {
   );
   expect(own).toHaveLength(1);
   expect(original).not.toContainEqual(own[0]);
-  await deleteCluster(copy);
+});
+
+test("a clone's pods get its own CA before the controller manager has published it", async () => {
+  const copy = await connectTenant(named('copy'));
+  const published = await read(CONFIG_MAPS, ROOT_CA, copy.client);
+  expect(published.data).toEqual({ 'ca.crt': secretText(await secretOf(tenant, 'ca'), 'tls.crt') });
+  const mounted = await read(CONFIG_MAPS, { namespace: tenantId(copy.namespace, 'copy'), name: hostName(ROOT_CA) });
+  expect(mounted.data).toEqual({ 'ca.crt': secretText(await secretOf(copy, 'ca'), 'tls.crt') });
+});
+
+test("a clone's lost claims and a broken add-on are findings of doctor, but no reason for create to give up", async () => {
+  const copy = named('copy');
+  const set = {
+    apiVersion: 'addons.cluster.x-k8s.io/v1beta2',
+    kind: 'ClusterResourceSet',
+    metadata: named('broken'),
+    spec: { clusterSelector: { matchLabels: { broken: 'yes' } }, resources: [{ kind: 'Secret', name: 'absent' }] },
+  };
+  await host.patch(CLUSTERS, copy, { metadata: { labels: { broken: 'yes' } } });
+  await kubectl(['create', '-f', '-'], { input: asList([set]) });
+  await untilDoctorFinds(copy, 'ClusterResourceSet broken', /does not exist/, /Create it/);
+  await untilDoctorFinds(copy, 'PersistentVolumeClaim default/stays', /is gone/, /Delete the claim/);
+  await eventually(async () => {
+    const checks = await onHost({ namespace: copy.namespace }, (cli) => examineTenant(cli, copy.name, 'startup'));
+    expect(checks).toContainEqual(expect.objectContaining({ name: "The tenant's DNS", status: 'ok' }));
+    expect(checks.filter(({ status }) => status === 'failed')).toEqual([]);
+  });
+});
+
+test("deleting a clone leaves the original's volumes", async () => {
+  await deleteCluster(named('copy'));
   expect(await hostClaims()).toHaveLength(2);
 });
 
