@@ -56,6 +56,8 @@ test('a CronJob that runs every minute misses no run, though it is asked to slee
   const tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
   await untilDnsRuns(tenant);
   await tenant.kubectl(['create', 'cronjob', 'tick', `--image=${IMAGE}`, '--schedule=* * * * *', '--', 'true']);
+  // Just after a run. During one, the end of its pod would wake the tenant first.
+  await eventually(() => tenant.kubectl(['wait', 'jobs', '--all', '--for=condition=Complete']), 120);
   await capn(['sleep', tenant.name, '-n', tenant.namespace]);
   await sleep(200_000);
   expect(await wakes(tenant)).toContain('Waking, for CronJob default/tick');
