@@ -9,6 +9,9 @@ import { useLab } from '../../support/suite.js';
 import { onHost, patchCluster, syncerPods } from '../../support/syncer.js';
 import { createTenant, type Tenant, untilCondition } from '../../support/tenant.js';
 
+// The API server takes seconds to store or delete each of the large ConfigMaps.
+const FILLING_MILLISECONDS = 2_400_000;
+
 async function capMemory(memory: string | null): Promise<void> {
   const target = ['--namespace=capn-system', 'deployment/capn-syncer'];
   const containers = [{ name: 'syncer', resources: { limits: { memory } } }];
@@ -34,22 +37,27 @@ beforeAll(async () => {
   [loud, quiet] = await Promise.all([spaceIn(tenants[0]), spaceIn(tenants[1])]);
 });
 
-test("a tenant that stores more than the syncer's whole memory stops alone", async () => {
-  const before = await syncerLife();
-  // Many small fields, which cost far more memory than their length: about 3 MiB a ConfigMap.
-  const dataOf = (index: number) =>
-    Object.fromEntries(Array.from({ length: 40_000 }, (_, key) => [`k${index}-${key}`, '']));
-  for (let index = 0; index < 300; index++)
-    await loud.create(core.CONFIG_MAPS, `large-${index}`, { data: dataOf(index) });
-  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncStopped', message: /256 MiB/ });
-  // Long enough for the noisy one to be tried again, more than once.
-  for (const end = Date.now() + 90_000; Date.now() < end; ) await quiet.remove(core.PODS, await quiet.runPod('steady'));
-  for (let index = 0; index < 300; index++)
-    await noisy.client.delete(core.CONFIG_MAPS, { metadata: loud.at(`large-${index}`) });
-  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
-  await loud.runPod('again');
-  expect(await syncerLife()).toEqual(before);
-});
+test(
+  "a tenant that stores more than the syncer's whole memory stops alone",
+  async () => {
+    const before = await syncerLife();
+    // Many small fields, which cost far more memory than their length: about 3 MiB a ConfigMap.
+    const dataOf = (index: number) =>
+      Object.fromEntries(Array.from({ length: 40_000 }, (_, key) => [`k${index}-${key}`, '']));
+    for (let index = 0; index < 300; index++)
+      await loud.create(core.CONFIG_MAPS, `large-${index}`, { data: dataOf(index) });
+    await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncStopped', message: /256 MiB/ });
+    // Long enough for the noisy one to be tried again, more than once.
+    for (const end = Date.now() + 90_000; Date.now() < end; )
+      await quiet.remove(core.PODS, await quiet.runPod('steady'));
+    for (let index = 0; index < 300; index++)
+      await noisy.client.delete(core.CONFIG_MAPS, { metadata: loud.at(`large-${index}`) });
+    await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
+    await loud.runPod('again');
+    expect(await syncerLife()).toEqual(before);
+  },
+  FILLING_MILLISECONDS,
+);
 
 test('a tenant past its rate of requests is slowed, told so, and loses nothing', async () => {
   await patchCluster(noisy, { syncLimits: { requestsPerSecond: 3 } });
