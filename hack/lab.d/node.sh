@@ -42,6 +42,13 @@ register_node() {
 
 cni_range() { printf '[{ "subnet": "%s" }]' "$(node_pod_cidr "$@")"; }
 
+proxy_has_synced() {
+  local family
+  for family in "${families[@]}"; do
+    "$(iptables_for "$family")" -t nat -S KUBE-POSTROUTING | grep -F MASQUERADE || return
+  done
+}
+
 # kube-router, for its NetworkPolicy engine alone.
 enforce_policies() {
   local family flags=(--enable-ipv4=false)
@@ -73,5 +80,7 @@ run_node() {
   await 120 "the kubelet" kubectl --kubeconfig "$state/kubeconfig" wait "node/$node" \
     --for 'jsonpath={.status.addresses[0].address}'
   supervise "$node-kube-proxy" kube-proxy --config "$dir/kube-proxy.yaml"
+  # kube-router writes back the whole filter table as it read it, which would undo kube-proxy's first sync.
+  await 120 "kube-proxy" proxy_has_synced
   supervise "$node-kube-router" enforce_policies "$node"
 }
