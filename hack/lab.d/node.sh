@@ -53,6 +53,7 @@ proxy_has_synced() {
 enforce_policies() {
   local family flags=(--enable-ipv4=false)
   for family in "${families[@]}"; do flags+=("--enable-ipv$family=true" "--service-cluster-ip-range=$(service_cidr "$family")"); done
+  [[ ${families[*]} != *6* ]] || local -x PATH=$parts/kube-router:$PATH
   "$state/kube-router" --run-firewall --run-router=false --run-service-proxy=false --enable-cni=false --health-port 0 \
     --kubeconfig "$state/kubeconfig" --hostname-override "$1" "${flags[@]}"
 }
