@@ -10,7 +10,7 @@ test.each([
   ['dual', '["IPv4","IPv6"]'],
   ['dual-v6-first', '["IPv6","IPv4"]'],
 ])(
-  'on a host that is %s, a PreferDualStack Service is the same on both sides and answers',
+  'on a host that is %s, a PreferDualStack Service is the same on both sides and answers, and isolation holds and is measured for each family',
   async (family, families) => {
     host.close();
     const name = uniqueName('family');
@@ -21,8 +21,9 @@ test.each([
         .split('\n');
       expect(inTenant).toBe(onHost);
       expect(inTenant?.split(' ')[0]).toBe(families);
-      // Once by name, and once at each address.
-      expect(answers).toEqual(['web', ...families.split(',').map(() => 'web')]);
+      const forEachFamily = (answer: string) => families.split(',').map(() => answer);
+      // The first is the answer by name.
+      expect(answers).toEqual(['web', ...forEachFamily('web'), ...forEachFamily('Connection refused')]);
     } finally {
       await lab(['down', '--name', name]);
     }

@@ -18,7 +18,7 @@ const TRUST_MILLISECONDS = 600_000;
 const NOT_ENFORCED = {
   reason: Fault.NotEnforced,
   message:
-    "A connection that a NetworkPolicy forbids went through. The host's network plugin does not enforce them, or another policy in this namespace allows all",
+    "A connection that a NetworkPolicy forbids went through. The host's network plugin does not enforce them for every IP family, or another policy in this namespace allows all",
 };
 
 /** Undefined while it cannot be told, so that the last answer stands. */
@@ -50,11 +50,12 @@ export function enforcementCheck({ caches, now }: Context): EnforcementCheck {
       });
     const [shut, open] = [settled('controller-manager'), settled('apiserver')];
     if (!shut || !open) return undefined;
-    const [leaks, isReachable] = await Promise.all([
-      acceptsConnection(shut.status?.podIP, CONTROLLER_MANAGER_PORT),
+    const [isReachable, ...leaks] = await Promise.all([
       acceptsConnection(open.status?.podIP, API_PORT),
+      // A plugin may enforce policies for one IP family only.
+      ...(shut.status?.podIPs ?? []).map(({ ip }) => acceptsConnection(ip, CONTROLLER_MANAGER_PORT)),
     ]);
-    if (leaks) return finding(NetworkIsolated, NOT_ENFORCED);
+    if (leaks.includes(true)) return finding(NetworkIsolated, NOT_ENFORCED);
     if (!isReachable) return undefined;
     trustedUntil.set(policy, now().getTime() + TRUST_MILLISECONDS);
     return finding(NetworkIsolated, undefined);

@@ -1,0 +1,43 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { afterEach, expect, test } from '@jest/globals';
+import { COMPONENT_LABEL } from '../../api/labels.js';
+import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
+import { enforcementCheck } from './enforcement.js';
+
+const LONG_AGO = '2020-01-01T00:00:00Z';
+const servers = [];
+afterEach(() => Promise.all(servers.splice(0).map((server) => once(server.close(), 'close'))));
+
+async function listen(host, port) {
+  const server = createServer((socket) => socket.destroy()).listen(port, host);
+  servers.push(server);
+  await once(server, 'listening');
+}
+
+const podOf = (component, addresses) => ({
+  metadata: { labels: { [COMPONENT_LABEL]: component } },
+  status: {
+    podIP: addresses[0],
+    podIPs: addresses.map((ip) => ({ ip })),
+    conditions: [{ type: 'Ready', status: 'True', lastTransitionTime: LONG_AGO }],
+  },
+});
+
+// Only Linux has more than one loopback address.
+(process.platform === 'linux' ? test : test.skip).each([
+  ['neither', [], true],
+  ['the first', [0], false],
+  ['the second', [1], false],
+])('a pod that should be shut is open at %s of its two addresses', async (_, open, holds) => {
+  const [api, ...shut] = [1, 2, 3].map((last) => `127.${randomInt(1, 255)}.${randomInt(255)}.${last}`);
+  await listen(api, API_PORT);
+  for (const index of open) await listen(shut[index], CONTROLLER_MANAGER_PORT);
+  const caches = {
+    policies: { get: () => ({ metadata: { creationTimestamp: LONG_AGO } }) },
+    pods: { lookUp: () => [podOf('apiserver', [api]), podOf('controller-manager', shut)] },
+  };
+  const check = enforcementCheck({ caches, now: () => new Date() });
+  expect(await check({ metadata: { namespace: 'team', name: 'demo' } }, true)).toMatchObject({ holds });
+});
