@@ -1,22 +1,23 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { createServer, type Server } from 'node:net';
 import { afterEach, expect, test } from '@jest/globals';
 import { COMPONENT_LABEL } from '../../api/labels.js';
 import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
+import type { Context } from '../context.js';
 import { enforcementCheck } from './enforcement.js';
 
 const LONG_AGO = '2020-01-01T00:00:00Z';
-const servers = [];
+const servers: Server[] = [];
 afterEach(() => Promise.all(servers.splice(0).map((server) => once(server.close(), 'close'))));
 
-async function listen(host, port) {
+async function listen(host: string | undefined, port: number) {
   const server = createServer((socket) => socket.destroy()).listen(port, host);
   servers.push(server);
   await once(server, 'listening');
 }
 
-const podOf = (component, addresses) => ({
+const podOf = (component: string, addresses: string[]) => ({
   metadata: { labels: { [COMPONENT_LABEL]: component } },
   status: {
     podIP: addresses[0],
@@ -31,13 +32,13 @@ const podOf = (component, addresses) => ({
   ['the first', [0], false],
   ['the second', [1], false],
 ])('a pod that should be shut is open at %s of its two addresses', async (_, open, holds) => {
-  const [api, ...shut] = [1, 2, 3].map((last) => `127.${randomInt(1, 255)}.${randomInt(255)}.${last}`);
+  const [api = '', ...shut] = [1, 2, 3].map((last) => `127.${randomInt(1, 255)}.${randomInt(255)}.${last}`);
   await listen(api, API_PORT);
   for (const index of open) await listen(shut[index], CONTROLLER_MANAGER_PORT);
   const caches = {
     policies: { get: () => ({ metadata: { creationTimestamp: LONG_AGO } }) },
     pods: { lookUp: () => [podOf('apiserver', [api]), podOf('controller-manager', shut)] },
   };
-  const check = enforcementCheck({ caches, now: () => new Date() });
+  const check = enforcementCheck({ caches, now: () => new Date() } as unknown as Context);
   expect(await check({ metadata: { namespace: 'team', name: 'demo' } }, true)).toMatchObject({ holds });
 });
