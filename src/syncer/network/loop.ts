@@ -66,7 +66,7 @@ export function policyLoop(tenant: Tenant): Loop {
       throw error;
     }
     if (settings.policiesIgnored)
-      throw new Refusal('NotSupported', 'It has no effect: the host does not enforce NetworkPolicies');
+      throw new Refusal('NotSupported', 'It may have no effect: the host does not enforce all NetworkPolicies');
   }
 
   const all = (): ObjectName[] => namesOf(caches.policies.list());
