@@ -1,4 +1,10 @@
-import { type ClientHttp2Session, type ClientHttp2Stream, connect, type OutgoingHttpHeaders } from 'node:http2';
+import {
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  connect,
+  constants,
+  type OutgoingHttpHeaders,
+} from 'node:http2';
 import { isIP } from 'node:net';
 import { connect as connectTls, type TLSSocket } from 'node:tls';
 import type { Credentials } from './endpoint.js';
@@ -10,6 +16,22 @@ export interface Liveness {
 
 // The API server allows 100 streams, and a request past that waits in silence behind the watches.
 const MOST_STREAMS = 90;
+
+/**
+ * Every reset of a stream goes through this. Whoever awaits an answer resumes inside nghttp2's callback for its frame.
+ * A reset from there can free the stream, which nghttp2 then writes to, and that corrupts the process's heap.
+ */
+function afterThisFrame(reset: () => void): void {
+  setImmediate(reset);
+}
+
+/** Tells the server to stop, and fails the stream with the reason. */
+export function cancel(stream: ClientHttp2Stream, reason: Error): void {
+  afterThisFrame(() => {
+    stream.close(constants.NGHTTP2_CANCEL);
+    stream.destroy(reason);
+  });
+}
 
 function dial(origin: string, tls: Credentials['tls']): TLSSocket {
   const url = new URL(origin);
@@ -79,7 +101,9 @@ export class Connection {
 
   /** Open streams fail with the reason. Without one they would seem to have ended well. */
   destroy(reason: Error): void {
-    this.#session.destroy(reason);
-    this.#socket.destroy();
+    afterThisFrame(() => {
+      this.#session.destroy(reason);
+      this.#socket.destroy();
+    });
   }
 }

@@ -1,6 +1,6 @@
 import { type ClientHttp2Stream, constants } from 'node:http2';
 import { onAbort } from './clock.js';
-import { Connection } from './connection.js';
+import { cancel, Connection } from './connection.js';
 import type { Credentials, Endpoint } from './endpoint.js';
 
 export interface Request {
@@ -45,7 +45,11 @@ const REFUSED_TRIES = 3;
 class RefusedError extends Error {}
 
 async function* bodyOf(stream: ClientHttp2Stream, origin: string): AsyncGenerator<string> {
-  yield* stream.setEncoding('utf8');
+  try {
+    yield* stream.setEncoding('utf8').iterator({ destroyOnReturn: false });
+  } finally {
+    if (!stream.readableEnded) cancel(stream, new Error('the response was left unread'));
+  }
   // When the connection drops, Node ends the stream as if it were complete. Only the code tells.
   if (stream.rstCode) throw new Error(`${origin} closed the connection in the middle of a response`);
 }
@@ -117,11 +121,8 @@ export class Http2Transport implements Transport {
       request.body,
     );
     const limit = request.timeoutMilliseconds ?? this.#options.timeoutMilliseconds ?? 30_000;
-    const timer = setTimeout(() => stream.destroy(new Error(`${this.#origin} timed out after ${limit} ms`)), limit);
-    const stopListening = onAbort(request.signal, () => {
-      stream.close(constants.NGHTTP2_CANCEL);
-      stream.destroy(new Error('the request was cancelled'));
-    });
+    const timer = setTimeout(() => cancel(stream, new Error(`${this.#origin} timed out after ${limit} ms`)), limit);
+    const stopListening = onAbort(request.signal, () => cancel(stream, new Error('the request was cancelled')));
     return new Promise((resolve, reject) => {
       stream.on('error', (error) => {
         const refused = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;

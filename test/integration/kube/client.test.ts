@@ -18,6 +18,10 @@ const ROLES = resource('rbac.authorization.k8s.io/v1', 'Role', 'roles');
 const run = promisify(execFile);
 const given = new Fixture();
 
+async function drain(watch: AsyncIterable<{ type: string }>): Promise<void> {
+  for await (const { type } of watch) expect(type).toBe('BOOKMARK');
+}
+
 describe('objects', () => {
   test('keep their wire form', async () => {
     const ingress = [{ from: [{ podSelector: { matchLabels: { app: 'a' } } }] }];
@@ -110,10 +114,7 @@ describe('a response that is cut short', () => {
     const watch = client.watch(CONFIG_MAPS, { namespace: given.namespace, resourceVersion: '0', seconds: 60 });
     expect((await watch.next()).value).toMatchObject({ type: 'ADDED' });
     (what === 'client' ? client : proxy).close();
-    const drain = async () => {
-      for await (const { type } of watch) expect(type).toBe('BOOKMARK');
-    };
-    await expect(drain()).rejects.toThrow('cannot watch configmaps');
+    await expect(drain(watch)).rejects.toThrow('cannot watch configmaps');
   });
 });
 
@@ -158,6 +159,36 @@ describe('connections', () => {
     const { metadata } = await given.configMap('a');
     await eventually(() => expect(informers.filter((informer) => informer.get(metadata))).toHaveLength(250));
     expect(await client.get(CONFIG_MAPS, metadata)).toMatchObject({ metadata });
+  });
+
+  test('are used again after more watches have been left, and aborted, than one can carry', async () => {
+    const { proxy, endpoint } = await given.proxy();
+    const client = given.connect({ endpoint });
+    await given.configMap('a');
+    for (let round = 0; round < 100; round++) {
+      const stopper = new AbortController();
+      const options = { namespace: given.namespace, resourceVersion: '0', seconds: 600 };
+      const left = client.watch(CONFIG_MAPS, options);
+      const aborted = client.watch(CONFIG_MAPS, { ...options, signal: stopper.signal });
+      for (const { value } of await Promise.all([left.next(), aborted.next()])) {
+        expect(value).toMatchObject({ type: 'ADDED' });
+      }
+      await left.return(undefined);
+      stopper.abort();
+      await expect(drain(aborted)).rejects.toThrow('the request was cancelled');
+    }
+    expect(proxy.connections).toBe(1);
+  });
+
+  test('can be closed as an answer ends, without corrupting the heap', async () => {
+    const script = fileURLToPath(new URL('closing.fixture.ts', import.meta.url));
+    // Without its cache of freed blocks, glibc checks them at once and aborts.
+    const env = { ...process.env, GLIBC_TUNABLES: 'glibc.malloc.tcache_count=0' };
+    const child = run(process.execPath, ['--import=tsx', script, given.server.kubeconfig, given.namespace, '200'], {
+      env,
+      timeout: 180_000,
+    });
+    expect(await child).toEqual({ stdout: '200 watches interrupted\n', stderr: '' });
   });
 
   test('let a process exit by itself and without warnings, even when the server is silent', async () => {

@@ -12,6 +12,11 @@ export class TcpProxy {
     this.#target = target;
   }
 
+  /** How many it has accepted in all. */
+  get connections(): number {
+    return this.#clients.size;
+  }
+
   /** Returns the URL. */
   async listen(): Promise<string> {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
