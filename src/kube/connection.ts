@@ -83,7 +83,8 @@ export class Connection {
   }
 
   get hasRoom(): boolean {
-    return !this.#session.closed && !this.#session.destroyed && this.#streams < MOST_STREAMS;
+    const isOpen = !this.#session.closed && !this.#session.destroyed && !this.#socket.destroyed;
+    return isOpen && this.#streams < MOST_STREAMS;
   }
 
   open(headers: OutgoingHttpHeaders, body: string | undefined): ClientHttp2Stream {
@@ -99,11 +100,9 @@ export class Connection {
     this.#session.close();
   }
 
-  /** Open streams fail with the reason. Without one they would seem to have ended well. */
+  /** Nothing more is sent from now on. Open streams then fail with the reason: without one they would seem to end well. */
   destroy(reason: Error): void {
-    afterThisFrame(() => {
-      this.#session.destroy(reason);
-      this.#socket.destroy();
-    });
+    this.#socket.destroy();
+    afterThisFrame(() => this.#session.destroy(reason));
   }
 }

@@ -180,6 +180,19 @@ describe('connections', () => {
     expect(proxy.connections).toBe(1);
   });
 
+  test('send nothing once they are closed, not even a write that was queued', async () => {
+    const { proxy, endpoint } = await given.proxy();
+    const client = given.connect({ endpoint });
+    await client.text('/version');
+    const text = 'x'.repeat(12_000);
+    const writing = client.create(CONFIG_MAPS, { metadata: given.named('late'), data: { text } });
+    // By then the request is on the connection, which sends later in this turn of the event loop.
+    await new Promise((resolve) => process.nextTick(resolve));
+    client.close();
+    await expect(writing).rejects.toThrow('cannot create ConfigMap');
+    expect(await proxy.bytesFromClients()).toBeLessThan(text.length);
+  });
+
   test('can be closed as an answer ends, without corrupting the heap', async () => {
     const script = fileURLToPath(new URL('closing.fixture.ts', import.meta.url));
     // Without its cache of freed blocks, glibc checks them at once and aborts.

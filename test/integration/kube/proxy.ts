@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { finished } from 'node:stream/promises';
 
 /** Passes bytes to and from a loopback port, and breaks the flow on demand. */
 export class TcpProxy {
@@ -15,6 +16,13 @@ export class TcpProxy {
   /** How many it has accepted in all. */
   get connections(): number {
     return this.#clients.size;
+  }
+
+  /** Waits until every client has gone, and counts what they sent. */
+  async bytesFromClients(): Promise<number> {
+    const clients = [...this.#clients];
+    await Promise.all(clients.map((client) => finished(client).catch(() => undefined)));
+    return clients.reduce((sum, { bytesRead }) => sum + bytesRead, 0);
   }
 
   /** Returns the URL. */
