@@ -4,7 +4,7 @@ import { get } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { DOOR_LABEL, doorTls, portOf } from '../../../src/api/door.js';
+import { DOOR_LABEL, doorTls, portOf, RUNNING_PODS_KEY } from '../../../src/api/door.js';
 import { CLUSTER_API_USER } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
@@ -223,6 +223,9 @@ describe('with stopWorkloads', () => {
 });
 
 test('a policy that refuses all that the controllers do does not keep it awake', async () => {
+  // In its first 15 s awake a tenant may not have been told of a pod's end, and is rightly woken for it.
+  const { lastTransitionTime } = await until('Available');
+  await sleep(Date.parse(lastTransitionTime) + 16_000 - managerTime());
   const guard = await eventually(async () => {
     const [pod] = (await tenant.client.list(PODS, { labelSelector: 'app=guard' })).filter(isPodReady);
     return pod ?? Promise.reject(new Error('guard has no ready pod'));
@@ -248,6 +251,10 @@ test('a policy that refuses all that the controllers do does not keep it awake',
   const { since = '', nextWake, scheduled } = (await status()) ?? {};
   expect(scheduled).toEqual(expect.arrayContaining(['CronJob default/tick', 'Job default/refused']));
   expect(Math.round((Date.parse(nextWake?.time ?? '') - Date.parse(since)) / 60_000)).toBe(5);
+  const awaited = secretText(await doorSecret(), RUNNING_PODS_KEY).split('\n');
+  expect(awaited).not.toContain(guard.metadata.uid);
+  // The syncer writes these as it begins to watch the pods.
+  await eventually(async () => expect(await wakePolicies()).not.toEqual([]));
   await sleep(3000);
   expect(await status()).toMatchObject({ state: 'Asleep', since });
 }, 300_000);
