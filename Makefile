@@ -58,7 +58,7 @@ demo: ## Start the lab and make a tenant with two workers, an add-on and a web p
 bench: $(MODULES) ## Measure, in a lab of its own; ONLY=start picks rows, ROUNDS=5 repeats them
 	$(call in_own_lab,npm run --silent bench -- $(if $(ONLY),--only=$(ONLY)) $(if $(ROUNDS),--rounds=$(ROUNDS)))
 
-generate: $(MODULES) ## Write config/crd and docs/api.md from src/api
+generate: $(MODULES) ## Write config/crd and docs/reference/api.md from src/api
 	npm run --silent generate
 
 release: $(MODULES) ## Write a clusterctl repository for IMAGE=... to out/

@@ -31,7 +31,7 @@ function cells({ what, unit, samples, baseline, percentile = 50, goal }: Figure)
   ];
 }
 
-/** Markdown, as in docs/performance.md. */
+/** Markdown, as in docs/reference/performance.md. */
 export function table(rows: Readonly<Record<string, readonly Figure[]>>): string {
   const head = ['Row', 'Figure', 'Result', 'Baseline', 'Ratio', 'Goal'];
   const lines = Object.entries(rows).flatMap(([row, figures]) =>

@@ -9,5 +9,5 @@ export function generatedFiles(): Map<string, string> {
     // Kubernetes reads YAML 1.1, where more words than in 1.2 need quotes.
     `# Written by \`make generate\` from src/api.\n${stringify(JSON.parse(JSON.stringify(definition)), { version: '1.1', lineWidth: 0 })}`,
   ]);
-  return new Map([...definitions, ['docs/api.md', apiReference()]]);
+  return new Map([...definitions, ['docs/reference/api.md', apiReference()]]);
 }

@@ -68,7 +68,7 @@ describe.each([...alertQueries(), ...dashboardQueries()])('$title', ({ expr, cap
 });
 
 test.each(alertQueries())('$title is in the manual, and has a case that fires and one that does not', ({ title }) => {
-  expect(read('docs/monitoring.md')).toContain(`\`${title}\``);
+  expect(read('docs/how-to/monitoring.md')).toContain(`\`${title}\``);
   const { tests }: { tests: { alert_rule_test: { alertname: string; exp_alerts: unknown[] }[] }[] } = parse(
     read('hack/monitoring/alert-cases.yaml'),
   );

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { createProgram } from './program.js';
 
-const manual = readFileSync('docs/cli.md', 'utf8');
+const manual = readFileSync('docs/reference/cli.md', 'utf8');
 const program = createProgram();
 const common = program.options.map(({ long }) => long);
 // What runs in the provider's pods has a page of their own.

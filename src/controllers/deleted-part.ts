@@ -20,6 +20,6 @@ export function waitingFinding(part: KubeObject, { kind, metadata }: Cluster | M
     type: ConditionType.Deleting,
     holds: true,
     reason: Fault.StillInUse,
-    message: `This ${part.kind} was deleted, but ${user} still uses it, so it keeps working and nothing is destroyed. To finish the deletion, delete ${user}. To undo it, follow "A deleted part" in docs/deletion.md`,
+    message: `This ${part.kind} was deleted, but ${user} still uses it, so it keeps working and nothing is destroyed. To finish the deletion, delete ${user}. To undo it, follow "A deleted part" in docs/how-to/deletion.md`,
   };
 }

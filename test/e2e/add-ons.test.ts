@@ -117,7 +117,9 @@ test("the manual's example arrives, and a node agent beside it is refused with i
   const pod = { hostNetwork: true, containers: [container('true', { securityContext: { privileged: true } })] };
   const metadata = { namespace: 'kube-system', name: 'kube-proxy' };
   const agent = { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata, spec: replicated('kube-proxy', pod) };
-  await kubectl(['apply', '-n', namespace, '-f', '-'], { input: blocksOf('docs/add-ons.md', 'yaml').join('---\n') });
+  await kubectl(['apply', '-n', namespace, '-f', '-'], {
+    input: blocksOf('docs/how-to/add-ons.md', 'yaml').join('---\n'),
+  });
   await host.patch(CONFIG_MAPS, { namespace, name: 'team-defaults' }, { data: { agent: JSON.stringify(agent) } });
   await host.patch(CLUSTERS, tenant, { metadata: { labels: { defaults: 'team' } } });
 

@@ -79,7 +79,7 @@ test('so is another Service range', async () => {
 });
 
 test('with the provider removed, a tenant keeps running', async () => {
-  await shell('tarball', commandsOf('docs/uninstall.md', 'The provider alone'));
+  await shell('tarball', commandsOf('docs/how-to/uninstall.md', 'The provider alone'));
   await eventually(async () => expect(await host.list(PODS, { namespace: MANAGER.namespace })).toEqual([]), 120);
   await expectWorking(tenant);
   const keeper = await space.read(PODS, 'keeper');
@@ -116,7 +116,7 @@ test('the doctor sees what a stopped syncer leaves: stale Nodes, and a claim tha
 test('an image that the host cannot pull is named', async () => {
   const failure = /cannot pull image localhost\/absent:v1.*kind load docker-image/s;
   await expect(shell('git', 'capn install --image localhost/absent:v1')).rejects.toThrow(failure);
-  await shell('git', commandsOf('docs/uninstall.md', 'The provider alone'));
+  await shell('git', commandsOf('docs/how-to/uninstall.md', 'The provider alone'));
   await eventually(async () => expect(await managerPods()).toEqual([]), 120);
 });
 
@@ -131,10 +131,12 @@ test('from a git URL, capn installs the provider, which takes the tenant back wi
 test('the steps that remove everything stop at a paused tenant, and otherwise leave nothing of ours', async () => {
   await host.patch(CLUSTERS, tenant, { spec: { paused: true } });
   // A user's shell goes on after an error.
-  await expect(shell('git', `set +e\n${commandsOf('docs/uninstall.md', 'Everything')}`)).rejects.toThrow('is paused');
+  await expect(shell('git', `set +e\n${commandsOf('docs/how-to/uninstall.md', 'Everything')}`)).rejects.toThrow(
+    'is paused',
+  );
   expect(await managerPods()).toHaveLength(1);
   await host.patch(CLUSTERS, tenant, { spec: { paused: false } });
-  await shell('git', commandsOf('docs/uninstall.md', 'Everything'));
+  await shell('git', commandsOf('docs/how-to/uninstall.md', 'Everything'));
   await eventually(async () => {
     const ours = (await kubectl(['get', 'namespaces,crds,clusterroles,clusterrolebindings', '-o=name'])).split('\n');
     expect(ours.filter((name) => /capn|nested/.test(name))).toEqual([]);
@@ -151,7 +153,7 @@ test('from the tarball, the quick start works on a host with no Cluster API', as
   );
   await expect(capn(['list'])).rejects.toThrow('the provider is not installed');
 
-  const output = await shell('tarball', commandsOf('docs/quick-start.md'));
+  const output = await shell('tarball', commandsOf('docs/how-to/quick-start.md'));
   expect(output).toMatch(/is installed\..*demo is ready.*^hello from a tenant$.*^yes$.*done +Deleted/ms);
   expect(await host.list(CLUSTERS)).toEqual([]);
   await eventually(async () =>

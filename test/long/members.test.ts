@@ -93,9 +93,9 @@ test('a full etcd is foretold and named, and takes writes again once objects are
 
 test('three members are restored as three', async () => {
   s3 = await startS3();
-  await runbook('backups', 'Back up', tenant.namespace, s3.env);
+  await runbook('how-to/backups', 'Back up', tenant.namespace, s3.env);
   const { metadata } = await tenant.client.create(CONFIG_MAPS, { metadata: { namespace: 'default', name: 'newer' } });
-  await runbook('backups', 'Restore', tenant.namespace);
+  await runbook('how-to/backups', 'Restore', tenant.namespace);
   await untilMembers(tenant, 3);
   await expectKept(tenant, written);
   expect(await tenant.client.get(CONFIG_MAPS, metadata)).toBeUndefined();

@@ -69,7 +69,7 @@ beforeAll(async () => {
     tenant.namespace,
     config.replace(/( +)server: .*/, `$1server: https://${TARGET_API}\n$1tls-server-name: kubernetes`),
   );
-  await runbook('backups', 'Back up', tenant.namespace, s3.env);
+  await runbook('how-to/backups', 'Back up', tenant.namespace, s3.env);
 
   const metadata = { namespace: 'default', name: 'keeper' };
   await tenant.client.create(CLAIMS, { metadata, spec: claimSpec() });
@@ -107,7 +107,7 @@ test('every write up to the stop arrives, under the same credentials, the pods s
   await host.patch(CLUSTERS, tenant, { metadata: { labels: { [DELETION_PROTECTION_LABEL]: 'true' } } });
   const { acknowledged } = await writeDuring(
     () => tenant,
-    () => runbook('moving', 'Move', tenant.namespace, { ...s3.env, TARGET: target }),
+    () => runbook('how-to/moving', 'Move', tenant.namespace, { ...s3.env, TARGET: target }),
   );
   const stored = (await moved('get', 'secrets', '-o=jsonpath={.items[*].data.name}')).split(' ').map(atob);
   expect(acknowledged.length).toBeGreaterThan(0);

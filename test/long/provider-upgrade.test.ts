@@ -43,7 +43,7 @@ test('clusterctl upgrade to a provider with other pod templates restarts nothing
   });
   expect(await Promise.all(all.map(allPodLives))).toEqual(before.map((pods) => expect.arrayContaining(pods)));
 
-  await runbook('upgrades', 'Restarting', namespace);
+  await runbook('how-to/upgrades', 'Restarting', namespace);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'UpToDate');
   await eventually(async () => {
     const timeouts = (await podsOf(tenant)).map(({ spec }) => spec?.containers[0]?.livenessProbe?.timeoutSeconds);

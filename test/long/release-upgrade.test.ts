@@ -110,7 +110,7 @@ test('its control plane can be deleted in the foreground and replaced, and no po
   const before = await allPodLives(tenant);
   await kubectl(['delete', '-n', tenant.namespace, PART, '--cascade=foreground', '--wait=false']);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'Deleting', { reason: 'StillInUse' });
-  await runbook('deletion', 'A deleted part', tenant.namespace, { PART });
+  await runbook('how-to/deletion', 'A deleted part', tenant.namespace, { PART });
   await untilSettled(tenant);
   expect(await allPodLives(tenant)).toEqual(before);
 });

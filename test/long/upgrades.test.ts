@@ -42,7 +42,7 @@ test('one replica upgrades with no failed request, after a mistyped version, and
     await untilCondition(NESTED_CONTROL_PLANES, tenant, 'APIServerReady', { reason: 'ImagePullFailed' });
     await patchControlPlane(tenant, { version: OLD });
     await untilSettled(tenant);
-    await runbook('upgrades', 'Kubernetes', tenant.namespace);
+    await runbook('how-to/upgrades', 'Kubernetes', tenant.namespace);
     await untilSettled(tenant);
     await untilWorkers(tenant);
   });
@@ -52,7 +52,7 @@ test('one replica upgrades with no failed request, after a mistyped version, and
 
   const before = await podLives(tenant);
   await underWrites(tenant, async () => {
-    await runbook('upgrades', 'Restarting', tenant.namespace);
+    await runbook('how-to/upgrades', 'Restarting', tenant.namespace);
     await eventually(
       async () => expect((await podLives(tenant)).filter((pod) => before.includes(pod))).toEqual([]),
       300,

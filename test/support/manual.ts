@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-export const PAGES = ['README.md', 'CHANGELOG.md', ...readdirSync('docs').map((name) => `docs/${name}`)];
+const inDocs = readdirSync('docs', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.md'));
+
+export const PAGES = ['README.md', 'CHANGELOG.md', ...inDocs.map((name) => `docs/${name}`)];
 
 /** The text of each fenced block in that language, under one heading if that is given. */
 export function blocksOf(page: string, language: string, heading?: string): string[] {

@@ -39,7 +39,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   RestoreFailed: 'Mend what the message names, then delete the NestedRestore',
   RightWithdrawn: 'Delete the pods that the message names, or give the right back',
   RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
-  StillInUse: 'Replace the deleted object as "A deleted part" in docs/deletion.md says, or delete its Cluster',
+  StillInUse: 'Replace the deleted object as "A deleted part" in docs/how-to/deletion.md says, or delete its Cluster',
   SyncerUnavailable: 'Start the syncer, or read its log: kubectl -n capn-system logs deployment/capn-syncer',
   SyncFailed: 'Mend or loosen the webhook, admission policy or quota that the message names',
   SyncInterrupted: "Read the syncer's log: kubectl -n capn-system logs deployment/capn-syncer",

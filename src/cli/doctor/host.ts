@@ -48,7 +48,7 @@ async function kubernetesCheck({ client, context, server }: Host): Promise<Check
 async function versionChecks(client: Client): Promise<Check[]> {
   const name = 'Versions';
   if (await servesRetiredProvider(client)) {
-    return [failed(name, 'the host has the retired provider of this name', `Follow ${manualPage('migrating')}`)];
+    return [failed(name, 'the host has the retired provider of this name', `Follow ${manualPage('how-to/migrating')}`)];
   }
   if (!(await servesCore(client)) && (await findCore(client))) {
     return [failed(name, "the host's Cluster API does not serve v1beta2", 'Upgrade it: clusterctl upgrade plan')];

@@ -32,7 +32,7 @@ function refusalAdvice(cause: string): string {
   if (/exceeded quota|failed quota/.test(cause))
     return "Raise the quota in the host's workload namespace, or ask for less";
   if (/StorageClass/.test(cause)) return "Use the name of one of the host's classes, or add that class to the host";
-  return `Change what the message names. What a tenant may ask for is in ${manualPage('workloads')}`;
+  return `Change what the message names. What a tenant may ask for is in ${manualPage('concepts/workloads')}`;
 }
 
 async function notOnHost({ tenant }: Sides, object: KubeObject, stated: string | undefined): Promise<Check> {

@@ -37,7 +37,7 @@ const CORE_VERSION = 'v1.13.6';
 async function isInstalled({ client }: Host, { image, serviceCidr }: InstallFlags): Promise<boolean> {
   if (await servesRetiredProvider(client)) {
     throw new Error(
-      `the host has the retired provider of this name, whose kinds clash with ours: see ${manualPage('migrating')}`,
+      `the host has the retired provider of this name, whose kinds clash with ours: see ${manualPage('how-to/migrating')}`,
     );
   }
   const record = await providerRecord(client, 'infrastructure-nested');

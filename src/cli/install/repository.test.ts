@@ -39,8 +39,8 @@ test('the metadata has this minor version', () => {
 });
 
 test.each([
-  ['infrastructure-components.yaml', 'docs/processes.md'],
-  ['cluster-template.yaml', 'docs/clusters.md'],
+  ['infrastructure-components.yaml', 'docs/reference/processes.md'],
+  ['cluster-template.yaml', 'docs/how-to/clusters.md'],
 ])('every variable of %s is in %s', (file, page) => {
   const manual = readFileSync(page, 'utf8');
   expect(variablesIn(files.get(file) ?? '').filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);

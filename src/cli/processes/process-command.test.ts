@@ -6,7 +6,7 @@ import { addShareGauge } from '../../syncer/sharing/gauge.js';
 import { managerCommand } from './manager-command.js';
 import { syncerCommand } from './syncer-command.js';
 
-const manual = readFileSync('docs/processes.md', 'utf8');
+const manual = readFileSync('docs/reference/processes.md', 'utf8');
 const documented = (pattern: RegExp) => [...manual.matchAll(pattern)].map(([, name]) => name);
 
 test('the manual lists every flag, and no other', () => {

@@ -90,7 +90,7 @@ beforeAll(async () => {
 
 // Each test goes on from the one before.
 test('a backup interrupts nothing, shows nothing of the tenant, and leaves no Job', async () => {
-  await withoutOutage(tenant, () => runbook('backups', 'Back up', tenant.namespace, s3.env));
+  await withoutOutage(tenant, () => runbook('how-to/backups', 'Back up', tenant.namespace, s3.env));
   const { status } = await read(NESTED_BACKUPS, named('first'));
   expect(status).toMatchObject({ phase: 'Completed', formatVersion: 1, kubernetesVersion: 'v1.34.3' });
   const file = await buffer(await s3.client.getObject(BUCKET, status?.file ?? ''));
@@ -127,7 +127,7 @@ test('a restore brings the objects back, makes watchers list again and destroys 
   const [machine] = await untilMachines(tenant, 1);
   const { metadata } = await tenant.client.create(CONFIG_MAPS, { metadata: inDefault('newer') });
 
-  const output = await runbook('backups', 'Restore', tenant.namespace);
+  const output = await runbook('how-to/backups', 'Restore', tenant.namespace);
 
   expect(output).toMatch(/volumes are gone: default\/deleted\n.*were kept: \S+newer\S+\n/);
   expect(await hasMark(tenant)).toBe(true);
@@ -146,7 +146,7 @@ test('a restore brings the objects back, makes watchers list again and destroys 
 });
 
 test('a clone has the objects, and none of the keys', async () => {
-  const output = await runbook('backups', 'Clone', tenant.namespace);
+  const output = await runbook('how-to/backups', 'Clone', tenant.namespace);
   expect(output).toMatch(/have no data.*: .*default\/stays.*\n.*suspended.*: default\/yearly\n/);
   const copy = await connectTenant(named('copy'));
   const suspended = ['get', 'cronjob', 'yearly', '--output=jsonpath={.spec.suspend}'];
@@ -227,7 +227,7 @@ test('a schedule keeps its newest backups, and deletes the files of the rest', a
   await expect(here('backup', 'demo', '--schedule=daily', ...s3Flags())).rejects.toThrow(
     /spec.schedule is not a schedule/,
   );
-  await runbook('backups', 'On a schedule', tenant.namespace, s3.env);
+  await runbook('how-to/backups', 'On a schedule', tenant.namespace, s3.env);
   await host.patch(NESTED_BACKUP_SCHEDULES, tenant, { spec: { schedule: '* * * * *', keep: 1 } });
   const scheduled = () =>
     host.list(NESTED_BACKUPS, { namespace: tenant.namespace, labelSelector: 'nested.cluster.x-k8s.io/schedule=demo' });

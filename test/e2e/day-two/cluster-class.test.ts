@@ -16,7 +16,7 @@ const newNamespace = useLab('class');
 test('a Cluster alone makes and changes a tenant, and applying it again changes nothing', async () => {
   const cluster = { namespace: await newNamespace(), name: 'demo' };
   const input = await generateFlavor(cluster, 'topology');
-  await runbook('cluster-class', 'Create', cluster.namespace);
+  await runbook('how-to/cluster-class', 'Create', cluster.namespace);
   await untilMachines(cluster, 1);
   await untilSettled(cluster);
 

@@ -36,7 +36,7 @@ const evict = (ordinal: number) =>
 test('one member becomes three, on three nodes, and the first does not restart', async () => {
   const first = await read(PODS, memberOf(tenant));
   await withoutOutage(tenant, async () => {
-    await runbook('availability', 'More replicas', tenant.namespace);
+    await runbook('how-to/availability', 'More replicas', tenant.namespace);
     await untilMembers(tenant, 3);
   });
   const pods = await podsOf(tenant, 'etcd');

@@ -49,7 +49,7 @@ test('Secrets are encrypted from the start, and a rotation leaves none under the
   });
   expect(await etcdctl(tenant, 'get', '/registry/secrets/default/old')).not.toContain('in the clear');
   const [before = ''] = await keysInUse();
-  await withoutOutage(tenant, () => runbook('rotation', 'The encryption key', tenant.namespace));
+  await withoutOutage(tenant, () => runbook('how-to/rotation', 'The encryption key', tenant.namespace));
   const after = [...(await keysInUse())];
   expect(after).toHaveLength(1);
   expect(after).not.toContain(before);
@@ -78,9 +78,9 @@ test('a new CA voids old client certificates, and what read the old CA once stil
   const client = new Client(new Http2Transport(endpoint), 'pod');
   const [before, [etcd]] = [await authority(), await podsOf(tenant, 'etcd')];
 
-  await withoutOutage({ ...tenant, client }, () => runbook('rotation', 'The cluster CA', tenant.namespace)).finally(
-    () => client.close(),
-  );
+  await withoutOutage({ ...tenant, client }, () =>
+    runbook('how-to/rotation', 'The cluster CA', tenant.namespace),
+  ).finally(() => client.close());
 
   const after = await authority();
   expect(after).not.toContain(before);

@@ -51,7 +51,7 @@ const untilControlPlane = (type: string, wanted?: Parameters<typeof untilConditi
 
 function runbook(heading: string, env: Record<string, string> = {}): Promise<string> {
   const { tools, kubeconfig, folder } = provider.host.server;
-  const commands = blocksOf('docs/deletion.md', 'sh', heading);
+  const commands = blocksOf('docs/how-to/deletion.md', 'sh', heading);
   expect(commands).not.toEqual([]);
   const script = [`kubectl() { "$TOOLS/kubectl" -n ${namespace} "$@"; }`, ...commands].join('\n');
   return run('bash', ['-euo', 'pipefail', '-c', script], {

@@ -317,7 +317,7 @@ test("the steps that remove the provider leave no finalizer, and a Cluster's del
   const { client, server } = provider.host;
   const pod = await runPod('last', { restartPolicy: 'Never' });
   await provider.syncer.stop();
-  const steps = blocksOf('docs/uninstall.md', 'sh', 'The provider alone').join('\n');
+  const steps = blocksOf('docs/how-to/uninstall.md', 'sh', 'The provider alone').join('\n');
   await run('bash', ['-euo', 'pipefail', '-c', steps.replace(/^clusterctl .*$/m, '')], {
     env: { PATH: `${server.tools}:${process.env.PATH}`, KUBECONFIG: server.kubeconfig },
   });

@@ -198,7 +198,7 @@ describe('once it is no longer paused', () => {
       const before = await inventory();
       await kubectl('delete', 'ncp/demo', '--cascade=foreground', '--wait=false');
       await until('Deleting', { reason: 'StillInUse' }, 20);
-      await runbook('docs/deletion.md', 'A deleted part', { PART: 'ncp/demo' });
+      await runbook('docs/how-to/deletion.md', 'A deleted part', { PART: 'ncp/demo' });
       await until('Available', undefined, 20);
       expect(isDeleting(await read(provider.host.client, NESTED_CONTROL_PLANES, cluster))).toBe(false);
       expect(await inventory()).toEqual(before);
@@ -278,7 +278,7 @@ describe('once it is no longer paused', () => {
       const volumes = [await etcdVolume(), await volumeOf('data'), await volumeOf('retained'), former];
       const policies = () => Promise.all(volumes.map(policyOf));
       await provider.manager.without(async () => {
-        await runbook('docs/uninstall.md', 'Going back to 0.1.0');
+        await runbook('docs/how-to/uninstall.md', 'Going back to 0.1.0');
         expect(await policies()).toEqual(['Delete', 'Delete', 'Retain', 'Retain']);
       });
       await eventually(async () => expect(await policies()).toEqual(Array(4).fill('Retain')), 20);

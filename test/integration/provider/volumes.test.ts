@@ -99,7 +99,7 @@ async function ownClass(name: string, fields: Partial<core.StorageClass> = {}) {
 }
 
 async function runbook(heading: string, variables: Record<string, string> = {}): Promise<string> {
-  const script = blocksOf('docs/volumes.md', 'sh', heading).join('\n');
+  const script = blocksOf('docs/concepts/volumes.md', 'sh', heading).join('\n');
   expect(script).toContain('kubectl');
   const kubeconfig = join(provider.host.server.folder, 'runbook.kubeconfig');
   copyFileSync(provider.host.server.kubeconfig, kubeconfig);
