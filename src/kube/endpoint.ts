@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import type { ConnectionOptions } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { findContext, kubeconfigPaths, loadCredentials, mergeKubeconfigs } from './kubeconfig.js';
 
 export interface Credentials {
   readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'> & {
@@ -36,8 +38,14 @@ export function certificateEndpoint(
 /** The given kubeconfig file, else `KUBECONFIG`, the user's own kubeconfig or the pod's service account. */
 export function loadEndpoint(file?: string): Endpoint {
   const config = new KubeConfig();
-  if (file === undefined) config.loadFromDefault();
-  else config.loadFromFile(file);
+  const paths = kubeconfigPaths(file, process.env);
+  if (file || process.env.KUBECONFIG || paths.some((path) => existsSync(path))) {
+    const selection = findContext(mergeKubeconfigs(paths));
+    if (selection?.cluster) loadCredentials(config, selection.cluster, selection.user);
+  } else {
+    // With no kubeconfig, this finds the pod's service account.
+    config.loadFromDefault();
+  }
   const cluster = config.getCurrentCluster();
   if (!cluster?.server.startsWith('https://')) {
     throw new Error('found no https API server: pass --kubeconfig, set KUBECONFIG, or run in a pod');

@@ -1,3 +1,6 @@
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
@@ -53,6 +56,17 @@ describe('readKubeconfigClient', () => {
   test("reads the current context's user, not the first", () => {
     const text = kubeconfig.replace('users:\n', 'users:\n  - { name: first, user: { token: x } }\n');
     expect(readKubeconfigClient(text)).toEqual(client);
+  });
+
+  test('opens no file and runs no plugin that the text names', () => {
+    const folder = mkdtempSync(join(tmpdir(), 'from-secret-'));
+    const missing = join(folder, 'missing');
+    const exec = { command: 'touch', args: [join(folder, 'ran')] };
+    const config = parse(kubeconfig);
+    Object.assign(config.users[0].user, { exec, tokenFile: missing, 'token-file': missing, 'client-key': missing });
+    expect(readKubeconfigClient(JSON.stringify(config))).toEqual(client);
+    expect(readdirSync(folder)).toEqual([]);
+    rmSync(folder, { recursive: true });
   });
 
   test.each([

@@ -1,4 +1,5 @@
-import { parse, Scalar, stringify } from 'yaml';
+import { Scalar, stringify } from 'yaml';
+import { findContext, type KubeconfigSelection, parseKubeconfig } from '../kube/kubeconfig.js';
 import type { KeyPair } from './certificate.js';
 
 export interface KubeconfigContext {
@@ -48,30 +49,25 @@ export function buildKubeconfig(input: {
 
 /** The embedded client pair of the current context's user. Whether the pair is any good is for `reissueReason`. */
 export function readKubeconfigClient(text: string): KeyPair | undefined {
-  const user = currentEntry(text, 'user');
-  const cert = fromBase64(field(user, 'client-certificate-data'));
-  const key = fromBase64(field(user, 'client-key-data'));
+  const user = currentContext(text)?.user;
+  const cert = fromBase64(user?.['client-certificate-data']);
+  const key = fromBase64(user?.['client-key-data']);
   return cert && key ? { cert, key } : undefined;
 }
 
 /** The current context's server, with its embedded CA. */
 export function readKubeconfigServer(text: string): { server: string; caCert: string } | undefined {
-  const cluster = currentEntry(text, 'cluster');
-  const server = field(cluster, 'server');
-  const caCert = fromBase64(field(cluster, 'certificate-authority-data'));
-  return typeof server === 'string' && URL.canParse(server) && caCert ? { server, caCert } : undefined;
+  const cluster = currentContext(text)?.cluster;
+  const caCert = fromBase64(cluster?.['certificate-authority-data']);
+  return cluster && URL.canParse(cluster.server) && caCert ? { server: cluster.server, caCert } : undefined;
 }
 
-function currentEntry(text: string, kind: 'user' | 'cluster'): unknown {
-  let config: unknown;
+function currentContext(text: string): KubeconfigSelection | undefined {
   try {
-    // A warning would print lines of the file, and those hold a private key.
-    config = parse(text, { logLevel: 'error' });
+    return findContext(parseKubeconfig(text));
   } catch {
     return undefined;
   }
-  const context = field(named(field(config, 'contexts'), field(config, 'current-context')), 'context');
-  return field(named(field(config, `${kind}s`), field(context, kind)), kind);
 }
 
 /** Readers disagree on which bare words are booleans or numbers (`no`, `1e3`, `0o7`), so every name is quoted. */
@@ -90,13 +86,4 @@ function fromBase64(data: unknown): string | undefined {
   return typeof data === 'string' && /^[A-Za-z\d+/=\s]+$/.test(data)
     ? Buffer.from(data, 'base64').toString()
     : undefined;
-}
-
-function field(object: unknown, key: string): unknown {
-  return typeof object === 'object' && object !== null ? Reflect.get(object, key) : undefined;
-}
-
-function named(list: unknown, name: unknown): unknown {
-  if (!Array.isArray(list) || typeof name !== 'string') return undefined;
-  return list.find((entry) => field(entry, 'name') === name);
 }

@@ -1,4 +1,5 @@
 import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
+import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { TENANT_CONTEXT_PREFIX } from '../host/installation.js';
 import { toYaml } from '../output.js';
 import type { Login } from '../tenant/access.js';
@@ -55,9 +56,8 @@ export function withEntry(text: string, entry: Entry): string {
 /** If it was current, none is afterwards: a command that was meant for the tenant must not reach the host. */
 export function withoutEntry(text: string, entry: Entry): string {
   return edit(text, (document) => {
-    const { clusters } = (document.toJS() ?? {}) as { clusters?: { name: string; cluster?: { server?: string } }[] };
     // A later connect has taken the name over.
-    if (clusters?.find(({ name }) => name === entry.name)?.cluster?.server !== entry.server) return;
+    if (parseKubeconfig(text).cluster.get(entry.name)?.server !== entry.server) return;
     for (const section of Object.keys(sectionsOf(entry))) cleared(document, section, entry.name);
     if (document.get('current-context') === entry.name) document.set('current-context', '');
   });

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hashedName } from '../../api/names.js';
 import { messageOf } from '../../kube/errors.js';
 import { dataFolder } from '../folders.js';
@@ -28,7 +29,7 @@ export function editFile(path: string, change: (text: string) => string): void {
   try {
     // Renaming over a link would cut it.
     const target = realpathSync(path);
-    writeWhole(target, change(readFileSync(target, 'utf8')), statSync(target).mode & 0o700);
+    writeWhole(target, change(legacyHookDecode(readFileSync(target))), statSync(target).mode & 0o700);
   } catch (error) {
     throw new Error(`cannot change ${path}: ${messageOf(error)}`);
   } finally {

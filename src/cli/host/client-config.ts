@@ -1,13 +1,12 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { type KubeconfigSelection, loadCredentials } from '../../kube/kubeconfig.js';
 import { type Plugin, pluginCache } from './credential-plugin.js';
-import type { Selection } from './kubeconfig-files.js';
 import { proxyFor } from './proxy.js';
 
 interface User {
   readonly exec?: Plugin;
-  readonly tokenFile?: string;
   readonly 'as-uid'?: string;
   readonly 'as-groups'?: string[];
   readonly 'as-user-extra'?: Record<string, string[]>;
@@ -28,26 +27,19 @@ export class ClientConfig extends KubeConfig {
   readonly #headers: OutgoingHttpHeaders;
   readonly #plugin: ReturnType<typeof pluginCache> | undefined;
 
-  constructor({ cluster, user }: Pick<Selection, 'cluster' | 'user'>, environment: NodeJS.ProcessEnv = process.env) {
+  constructor(
+    { cluster, user }: Required<Pick<KubeconfigSelection, 'cluster' | 'user'>>,
+    environment: NodeJS.ProcessEnv = process.env,
+  ) {
     super();
-    const name = 'selected';
-    const { exec, tokenFile, ...credentials } = user as User;
+    const { exec, ...credentials } = user as User;
     const settings = {
       ...cluster,
       'proxy-url': cluster['proxy-url'] || proxyFor(cluster.server, environment),
       // client-node refuses plain HTTP, as from `kubectl proxy`, without this.
       ...(cluster.server.startsWith('http:') && { 'insecure-skip-tls-verify': true }),
     };
-    this.loadFromString(
-      JSON.stringify({
-        clusters: [{ name, cluster: settings }],
-        users: [{ name, user: { ...credentials, 'token-file': tokenFile } }],
-        contexts: [{ name, context: { cluster: name, user: name } }],
-        'current-context': name,
-      }),
-    );
-    const loaded = this.getCurrentUser();
-    if (loaded?.token) Object.assign(loaded, { token: loaded.token.trim() });
+    loadCredentials(this, settings, credentials);
     this.#headers = impersonation(credentials);
     this.#plugin = exec ? pluginCache(exec, cluster) : undefined;
   }

@@ -1,9 +1,9 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
+import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
 import { NAMESPACES } from '../../kube/resources.js';
 import { isNested } from '../tenant/find.js';
 import type { HostFlags } from './flags.js';
 import { openHost } from './host.js';
-import { kubeconfigPaths, mergeKubeconfigs } from './kubeconfig-files.js';
 
 // The user is waiting with a finger on the tab key.
 const PATIENCE_MILLISECONDS = 3000;

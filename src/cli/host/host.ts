@@ -1,10 +1,16 @@
 import { existsSync } from 'node:fs';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { Client } from '../../kube/client.js';
+import {
+  findContext,
+  type Kubeconfig,
+  kubeconfigPaths,
+  type KubeconfigSelection,
+  mergeKubeconfigs,
+} from '../../kube/kubeconfig.js';
 import { AgentTransport } from './agent-transport.js';
 import { ClientConfig } from './client-config.js';
 import type { HostFlags } from './flags.js';
-import { kubeconfigPaths, mergeKubeconfigs, selectContext } from './kubeconfig-files.js';
 
 /** The host as the user's kubeconfig and flags select it. */
 export interface Host {
@@ -17,6 +23,17 @@ export interface Host {
 }
 
 export const FIELD_MANAGER = 'capn-cli';
+
+export function selectContext(
+  config: Kubeconfig,
+  context = config.current,
+): Required<KubeconfigSelection> & { context: string } {
+  if (!context) throw new Error('the kubeconfig has no current context: pass --context');
+  const selection = findContext(config, context);
+  if (!selection) throw new Error(`the kubeconfig has no context named "${context}"`);
+  if (!selection.cluster) throw new Error(`context "${context}" has no cluster with a server`);
+  return { ...selection, cluster: selection.cluster, context };
+}
 
 export function openHost(flags: HostFlags, timeoutMilliseconds?: number): Host {
   const selection = selectContext(mergeKubeconfigs(kubeconfigPaths(flags.kubeconfig, process.env)), flags.context);

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
+import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
 import { ClientConfig } from './client-config.js';
-import { kubeconfigPaths, mergeKubeconfigs, selectContext } from './kubeconfig-files.js';
+import { selectContext } from './host.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'kubeconfigs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -26,7 +27,7 @@ test('the flag wins over KUBECONFIG, whose empty entries do not count', () => {
   expect(kubeconfigPaths(undefined, { KUBECONFIG: ':a::b' })).toEqual(['a', 'b']);
 });
 
-test('missing and empty files are passed over, and the first of a name wins', () => {
+test('missing and empty files are skipped, and the first of a name wins', () => {
   const paths = [
     join(folder, 'missing'),
     file('empty', ''),
@@ -44,6 +45,12 @@ test('missing and empty files are passed over, and the first of a name wins', ()
 test('a byte-order mark, CRLF and JSON are read', () => {
   const text = `\ufeff${JSON.stringify(config('https://a.test'), undefined, 2).replaceAll('\n', '\r\n')}`;
   expect(selectContext(mergeKubeconfigs([file('windows', text)])).cluster.server).toBe('https://a.test');
+});
+
+test('UTF-16 is read, as PowerShell writes it', () => {
+  const path = join(folder, 'powershell');
+  writeFileSync(path, `\ufeff${stringify(config('https://a.test'))}`, 'utf16le');
+  expect(selectContext(mergeKubeconfigs([path])).cluster.server).toBe('https://a.test');
 });
 
 test("a token file is read from beside the kubeconfig, without its line's end", () => {
