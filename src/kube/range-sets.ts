@@ -1,5 +1,4 @@
-import ipaddr from 'ipaddr.js';
-import { type Block, canonicalRange, commonBlock } from './ranges.js';
+import { type Block, canonicalRange, commonBlock, parseRange } from './ranges.js';
 
 /** A range as numbers, for sets that are too large to compare as text. */
 interface Span {
@@ -10,9 +9,9 @@ interface Span {
 }
 
 function spanOf(text: string): Span[] {
-  const cidr = canonicalRange(text);
-  if (!cidr) return [];
-  const [address, bits] = ipaddr.parseCIDR(cidr);
+  const cidr = canonicalRange(text) ?? '';
+  const [address, bits = 0] = parseRange(cidr) ?? [];
+  if (!address) return [];
   const width = address.kind() === 'ipv4' ? 32 : 128;
   const first = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
   return [{ cidr, width, first, last: first + (1n << BigInt(width - bits)) - 1n }];
@@ -73,12 +72,12 @@ export function excepting(block: Block, ranges: readonly string[]): Block {
 
 /** `commonBlock` with one block that has many exceptions, which are then read only once. */
 export function overlapWith({ cidr, except = [] }: Block): (other: Block) => Block | undefined {
-  let holes: Span[] | undefined;
+  let excepted: Span[] | undefined;
   return (other) => {
     const [span] = spanOf(commonBlock({ cidr }, { cidr: other.cidr })?.cidr ?? '');
     if (!span) return undefined;
-    holes ??= except.flatMap(spanOf);
-    const near = holes.filter((hole) => contains(hole, span) || contains(span, hole));
-    return commonBlock({ cidr, except: near.map((hole) => hole.cidr) }, other);
+    excepted ??= except.flatMap(spanOf);
+    const near = excepted.filter((one) => contains(one, span) || contains(span, one));
+    return commonBlock({ cidr, except: near.map((one) => one.cidr) }, other);
   };
 }

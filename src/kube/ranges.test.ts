@@ -1,7 +1,15 @@
 import { BlockList } from 'node:net';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { type Block, canonicalRange, commonBlock, isWithin } from './ranges.js';
+import {
+  addressFamily,
+  type Block,
+  canonicalAddress,
+  canonicalRange,
+  cidrFamily,
+  commonBlock,
+  isWithin,
+} from './ranges.js';
 
 test.each([
   ['10.1.2.3/8', '10.0.0.0/8'],
@@ -12,6 +20,28 @@ test.each([
   ['', undefined],
 ])('%j is spelled %j', (text, spelled) => {
   expect(canonicalRange(text)).toBe(spelled);
+});
+
+test.each([
+  ['10.0.0.1', 4, 0],
+  ['fd00::1', 6, 0],
+  ['64:ff9b::10.0.0.1', 6, 0],
+  ['10.0.0.1/8', 0, 4],
+  ['::/0', 0, 6],
+  ['10.1', 0, 0],
+  ['010.0.0.0/8', 0, 0],
+  ['10.0.0.0/08', 0, 0],
+  ['10.0.0.0/33', 0, 0],
+  ['10.0.0.0/8/8', 0, 0],
+  ['fe80::1%eth0', 0, 0],
+  ['::ffff:10.0.0.1', 0, 0],
+  ['a.test', 0, 0],
+])('%j has the family %d as an address, and %d as a range', (text, address, range) => {
+  expect([addressFamily(text), cidrFamily(text)]).toEqual([address, range]);
+});
+
+test('an address has one spelling', () => {
+  expect(['FD00:0::1', '::ffff:a00:1'].map(canonicalAddress)).toEqual(['fd00::1', '10.0.0.1']);
 });
 
 test('no range lies in one of the other family, or in a smaller one', () => {

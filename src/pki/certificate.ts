@@ -1,9 +1,9 @@
 import { createHash, generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { ipToBytes } from '../kube/ranges.js';
 import { normalizeAltNames } from './alt-names.js';
 import { CredentialError } from './credential-error.js';
 import * as der from './der.js';
-import { ipToBytes } from './ip-address.js';
 import { parseCertificates } from './parsed-certificate.js';
 import { type PrivateKey, readPrivateKey } from './private-key.js';
 import { readSigner } from './signer.js';

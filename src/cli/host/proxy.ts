@@ -1,18 +1,9 @@
-import { BlockList, isIP } from 'node:net';
-
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
-
-function isInRange(host: string, range: string): boolean {
-  const [network = '', bits] = range.split('/');
-  if (!isIP(host) || !isIP(network) || !(Number(bits) <= (isIP(network) === 6 ? 128 : 32))) return false;
-  const list = new BlockList();
-  list.addSubnet(network, Number(bits), familyOf(network));
-  return list.check(host, familyOf(host));
-}
+import { isIP } from 'node:net';
+import { canonicalAddress, cidrFamily, isWithin } from '../../kube/ranges.js';
 
 function exempts(entry: string, host: string, port: string): boolean {
   if (entry === '*' || entry === host) return true;
-  if (entry.includes('/')) return isInRange(host, entry);
+  if (cidrFamily(entry)) return isIP(host) !== 0 && isWithin(canonicalAddress(host), entry);
   const [, name = '', wanted = port] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(entry) ?? [];
   const suffix = name.replace(/^\*?\.?/, '.');
   return wanted === port && (name === host || (!isIP(host) && host.endsWith(suffix)));
