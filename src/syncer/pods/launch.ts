@@ -14,23 +14,24 @@ import type { Tenant } from '../tenant.js';
 import { usesClusterDns } from './dns.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
-import { type Decision, decide, type Target } from './target.js';
+import { syncedOn } from './synced.js';
+import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './target.js';
 import { prepareTokens } from './tokens.js';
-import { type PodInputs, type PodSurroundings, translatePod } from './translate.js';
+import { type PodInputs, type PodSurroundings, placementDigest, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
 const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
 
-export function decisionFor({ settings, caches }: Tenant, pod: Pod): Decision {
-  return decide(pod, settings, (name) => {
+export function schedulingOf({ settings, caches }: Tenant, pod: Pod): SchedulingDecision {
+  return decideScheduling(pod, settings, (name) => {
     const node = caches.nodes.get({ name });
     return node !== undefined && isMirrored(node);
   });
 }
 
-export function placementFor(
+function placementFor(
   { settings, caches }: Tenant,
-  target: Target,
+  target: SchedulingTarget,
 ): Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'> {
   const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
   return {
@@ -79,12 +80,22 @@ function hasOwnPlace({ shared }: Tenant, { spec }: Claim): boolean {
 }
 
 /** A claim can bind after its pod was held to its Machine's placement, and in a zone outside that. */
-export function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: Target): boolean {
+function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: SchedulingTarget): boolean {
   if (target.on !== 'machine' || findCondition(host, 'PodScheduled')?.reason !== 'Unschedulable') return false;
   const held = target.placement.nodeSelector ?? {};
   const isHeld =
     Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
   return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasOwnPlace(tenant, claim));
+}
+
+/** Whether a host pod that has no node would be placed differently if it were made now. */
+export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
+  const decision = schedulingOf(tenant, pod);
+  if (decision.on === 'hold' || decision.on === 'bind') return true;
+  return (
+    placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement ||
+    isStranded(tenant, pod, host, decision)
+  );
 }
 
 /** Throws the host's refusal, if it has one, before anything is made for the pod. */
@@ -96,7 +107,12 @@ async function dryRun({ hostApi }: Tenant, hostPod: Pod): Promise<void> {
 }
 
 /** Creates the host pod, after its copies and before its tokens. Returns when its tokens are due. */
-export async function launch(tenant: Tenant, copies: Copies, pod: Pod, target: Target): Promise<Date | undefined> {
+export async function launch(
+  tenant: Tenant,
+  copies: Copies,
+  pod: Pod,
+  target: SchedulingTarget,
+): Promise<Date | undefined> {
   const { home, settings, caches, hostCaches } = tenant;
   const { claims, missing } = hostClaimsOf(tenant, pod);
   const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;

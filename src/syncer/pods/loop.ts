@@ -13,28 +13,45 @@ import { FENCE_POLICY } from '../network/fence.js';
 import { Refusal } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { bind, decisionFor, isStranded, launch, placementFor } from './launch.js';
-import { hasStarted } from './phase.js';
+import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
+import {
+  type PodLookups,
+  type StepAfterStatus,
+  type StepWithHostPod,
+  type StepWithoutHostPod,
+  stepAfterStatus,
+  stepWithHostPod,
+  stepWithoutHostPod,
+} from './lifecycle.js';
 import { pushChanges } from './push.js';
-import { type History, historyOf, keepsResult, mayHaveRun, phaseFor, runsOnce } from './run-once.js';
-import { resumes } from './sleep.js';
+import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { endedStatus, refusedStatus, statusFromHost } from './status.js';
-import { syncedOn } from './synced.js';
 import { holdsTokens } from './token-secret.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
-import { placementDigest } from './translate.js';
 import { podWords } from './words.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
 const SHORTEST_GRACE_SECONDS = 2;
-// A Node is mirrored in far less.
+// How long a pod waits in silence for its Node to be mirrored, which takes far less.
 const NODE_MILLISECONDS = 10_000;
+
+/** What carries out each step that `lifecycle.ts` can decide on. */
+type Actions<Step extends string, Given extends unknown[]> = Readonly<
+  Record<Step, (...given: Given) => Result | Promise<Result | void>>
+>;
 
 export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const { api, caches, hostApi, hostCaches } = tenant;
   const writeStatus = statusWriter(api, caches.pods);
-  /** Host pods as they were when they went. That last state may be the only one that tells how a pod ended. */
-  const departed = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
+  /** The last state of each deleted host pod, which may be the only record of how it ended. */
+  const deletedOnHost = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
+  const lookups: PodLookups = {
+    settings: () => tenant.settings,
+    hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
+    isMisplaced: (pod, host) => isMisplaced(tenant, pod, host),
+    hostHasNode: (name) => !!tenant.shared.nodes.get({ name }),
+    tenantHasNode: (name) => !!caches.nodes.get({ name }),
+  };
   const until = (due: Date | undefined): Result => (due ? retryAfter(due.getTime() - tenant.now().getTime()) : DONE);
 
   async function pullStatus(pod: Pod, host: Pod): Promise<Pod> {
@@ -42,7 +59,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return writeStatus(pod, { ...statusFromHost(pod, host, podWords(tenant, pod)), phase: phaseFor(pod, host) });
   }
 
-  /** False if it is already going at least as fast. */
+  /** Returns false if it is already being deleted with a grace period that is no longer. */
   async function stopOnHost(host: Pod, seconds = 0): Promise<boolean> {
     const gracePeriodSeconds = Math.max(seconds, SHORTEST_GRACE_SECONDS);
     if (gracePeriodSeconds >= (host.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY)) return false;
@@ -56,7 +73,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     if (!isPastGrace(host)) hostCaches.pods.remember(patched);
   }
 
-  /** Shows the host pod's status. One that waits only for us, and has no end to show, has failed. */
+  /** Copies the host pod's status. If only our finalizer keeps that pod and it has no final phase, the pod has failed. */
   async function pullStatusOrEnd(cached: Pod, host: Pod): Promise<Pod> {
     const pod = cached.spec?.nodeName || isFinished(host) ? await pullStatus(cached, host) : cached;
     if (isFinished(pod) || !isPastGrace(host) || !hasRunOnceFinalizer(host)) return pod;
@@ -74,8 +91,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return DONE;
   }
 
-  async function historyFor(pod: Pod): Promise<History> {
-    const gone = departed.get(keyOf(pod.metadata));
+  async function historyFor(pod: Pod): Promise<RunHistory> {
+    const gone = deletedOnHost.get(keyOf(pod.metadata));
     const last = gone?.uid === pod.metadata.uid ? gone?.last : undefined;
     const cached = tokenSecretOf(tenant, pod);
     // The cache may lack what the manager has just saved, or show a Secret that we have just deleted.
@@ -83,24 +100,10 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return historyOf(pod, last, mayLag ? await hostApi.get(SECRETS, cached.metadata) : cached);
   }
 
-  async function tenantOnly(pod: Pod): Promise<Result> {
-    const history = await historyFor(pod);
-    const last = history.run === 'seen' ? history.last : undefined;
-    if (isDeleting(pod)) return retire(pod, last);
-    if (isFinished(pod)) return DONE;
-    if (hasStarted(pod) || history.run !== 'never') {
-      const unseen = history.run === 'unknown' && !hasStarted(pod);
-      const host = unseen ? { ...pod, status: { startTime: history.since } } : last;
-      if (!resumes(pod, tenant.settings, host)) return retire(pod, last);
-    } else if (tokenSecretOf(tenant, pod)) {
-      // It would later say that the pod may have run.
-      await dropTokens(tenant, pod.metadata);
-      return retryAfter(1000);
-    }
-    const decision = decisionFor(tenant, pod);
-    if (decision.on === 'bind') await bind(tenant, pod, decision.node);
-    if (decision.on === 'bind' || decision.on === 'hold') return DONE;
-    return until(await launch(tenant, copies, pod, decision));
+  async function start(pod: Pod): Promise<Result | void> {
+    const decision = schedulingOf(tenant, pod);
+    if (decision.on === 'bind') return bind(tenant, pod, decision.node);
+    if (decision.on !== 'hold') return until(await launch(tenant, copies, pod, decision));
   }
 
   async function hostOnly(host: Pod): Promise<void> {
@@ -108,18 +111,19 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     await stopOnHost(host);
   }
 
-  /** The tenant has deleted the pod, or has declared it finished. */
   async function stop(cached: Pod, host: Pod): Promise<Result> {
     const isChanged = await stopOnHost(host, cached.metadata.deletionGracePeriodSeconds);
     const pod = await pullStatusOrEnd(cached, host);
     // A long shutdown can outlast a token.
     if (!isFinished(pod) && !isFinished(host)) return until(await ensureTokens(tenant, pod, host));
-    // Our own change brings us back, with the version to patch.
+    // A deletion of ours queues the pod again, with the version to patch.
     if (!isChanged) await removeFinalizer(host);
     return DONE;
   }
 
-  function awaitNode(host: Pod, node: string): Result {
+  /** The Node's arrival also queues the pod. */
+  function awaitNode(host: Pod): Result {
+    const node = host.spec?.nodeName;
     const since = findCondition(host, 'PodScheduled')?.lastTransitionTime ?? host.metadata.creationTimestamp ?? '';
     const left = Date.parse(since) + NODE_MILLISECONDS - tenant.now().getTime();
     if (left > 0) return retryAfter(left);
@@ -127,40 +131,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     throw new Refusal('Waiting', `It is on the host's node ${node}, which this cluster does not show yet. ${hint}`);
   }
 
-  function isMisplaced(pod: Pod, host: Pod): boolean {
-    if (host.spec?.nodeName) return false;
-    const decision = decisionFor(tenant, pod);
-    if (decision.on === 'hold' || decision.on === 'bind') return true;
-    return (
-      placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement ||
-      isStranded(tenant, pod, host, decision)
-    );
-  }
-
-  async function both(cached: Pod, host: Pod): Promise<Result | void> {
-    // A namesake from before, as in a StatefulSet. It must be gone before its successor starts.
-    if (originUid(host) !== cached.metadata.uid) return hostOnly(host);
-    if (isDeleting(cached) || (isFinished(cached) && !isFinished(host))) return stop(cached, host);
-    if (isDeleting(host) && resumes(cached, tenant.settings, host)) return;
-    const isWithdrawn = isDeleting(host) && hasRunOnceFinalizer(host) && !mayHaveRun(cached, host);
-    if (isWithdrawn || isMisplaced(cached, host)) {
-      // First, or a restart in between would take the pod for one that may have run.
-      await dropTokens(tenant, cached.metadata);
-      return isWithdrawn ? removeFinalizer(host) : hostApi.delete(PODS, host, { ifUnchanged: true });
-    }
-
-    const node = host.spec?.nodeName;
-    const isOver = isFinished(host) || isPastGrace(host);
-    if (node && !cached.spec?.nodeName && (!isOver || tenant.shared.nodes.get({ name: node }))) {
-      // The tenant collects a pod whose Node does not exist. The Node's arrival brings us back here.
-      return caches.nodes.get({ name: node }) ? bind(tenant, cached, node) : awaitNode(host, node);
-    }
-    const pod = await (isOver ? pullStatusOrEnd(cached, host) : pullStatus(cached, host));
-    if (!isFinished(cached) && isDeleting(host) && mayHaveRun(pod, host) && !keepsResult(pod, host)) {
-      await api.delete(PODS, pod, { gracePeriodSeconds: host.metadata.deletionGracePeriodSeconds || 1 });
-    }
-    if (isFinished(pod)) return removeFinalizer(host);
-    if (isDeleting(host) || isFinished(host)) return;
+  async function update(pod: Pod, host: Pod): Promise<Result> {
     // Either may be refused, and must not keep the other back.
     const [tokens, changes] = await Promise.allSettled([
       ensureTokens(tenant, pod, host),
@@ -171,14 +142,52 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return until(tokens.value);
   }
 
+  const evict = (pod: Pod, host: Pod): Promise<void> =>
+    api.delete(PODS, pod, { gracePeriodSeconds: host.metadata.deletionGracePeriodSeconds || 1 });
+
+  const withoutHostPod: Actions<StepWithoutHostPod, [pod: Pod, last: Pod | undefined]> = {
+    none: () => DONE,
+    retire,
+    'drop-stale-tokens': (pod) => dropTokens(tenant, pod.metadata).then(() => retryAfter(1000)),
+    start,
+  };
+
+  const withHostPod: Actions<StepWithHostPod, [pod: Pod, host: Pod]> = {
+    'remove-earlier': (_pod, host) => hostOnly(host),
+    stop,
+    'await-restart': () => DONE,
+    // In these two the tokens go first, or a restart in between would take the pod for one that may have run.
+    'release-unstarted': (pod, host) => dropTokens(tenant, pod.metadata).then(() => removeFinalizer(host)),
+    reschedule: (pod, host) =>
+      dropTokens(tenant, pod.metadata).then(() => hostApi.delete(PODS, host, { ifUnchanged: true })),
+    bind: (pod, host) => bind(tenant, pod, host.spec?.nodeName ?? ''),
+    'await-node': (_pod, host) => awaitNode(host),
+    'copy-last-status': async (pod, host) => afterStatus(pod, await pullStatusOrEnd(pod, host), host),
+    'copy-status': async (pod, host) => afterStatus(pod, await pullStatus(pod, host), host),
+  };
+
+  const withStatusCopied: Actions<StepAfterStatus, [pod: Pod, host: Pod]> = {
+    evict,
+    'evict-and-release': (pod, host) => evict(pod, host).then(() => removeFinalizer(host)),
+    release: (_pod, host) => removeFinalizer(host),
+    none: () => DONE,
+    update,
+  };
+
+  const afterStatus = (before: Pod, pod: Pod, host: Pod): Result | Promise<Result | void> =>
+    withStatusCopied[stepAfterStatus(before, pod, host)](pod, host);
+
   const reconcile = reconcilerOf<Pod>({
     inTenant: (name) => caches.pods.get(name),
     onHost: (name) => counterpart(tenant, hostCaches.pods, name),
-    tenantOnly,
-    both,
+    tenantOnly: async (pod) => {
+      const history = await historyFor(pod);
+      return withoutHostPod[stepWithoutHostPod(pod, history, lookups)](pod, history.last);
+    },
+    both: async (pod, host) => withHostPod[stepWithHostPod(pod, host, lookups)](pod, host),
     hostOnly,
     refused: async (pod, refusal) => {
-      // Each write brings the pod back here, so words that differ at every try would undo the backoff.
+      // Each write queues the pod again, so a message that differs at every try would undo the backoff.
       const { reason, message = '' } = pod.status ?? {};
       const isShown = reason === 'RefusedByHost' && causeOf(message) === causeOf(refusal.message);
       if (!isShown && !counterpart(tenant, hostCaches.pods, pod.metadata))
@@ -193,10 +202,10 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     onSettings: () => namesOf(caches.pods.list()),
     subject: (name) => caches.pods.get(name),
     reconcile: async (name) => {
-      const last = departed.get(keyOf(name));
+      const last = deletedOnHost.get(keyOf(name));
       try {
         const result = await reconcile(name);
-        if (departed.get(keyOf(name)) === last) departed.delete(keyOf(name));
+        if (deletedOnHost.get(keyOf(name)) === last) deletedOnHost.delete(keyOf(name));
         return result;
       } finally {
         const pod = caches.pods.get(name);
@@ -210,7 +219,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         // Only for a pod that the tenant still has, so that its limits bound this map too.
         for (const origin of originOf(host))
           if (caches.pods.get(origin)?.metadata.uid === uid)
-            departed.set(keyOf(origin), { uid, last: lastStateOf(host) });
+            deletedOnHost.set(keyOf(origin), { uid, last: lastStateOf(host) });
       });
       caches.nodes.onChange((node, before) => {
         if (!before || before.spec?.unschedulable !== node.spec?.unschedulable || !caches.nodes.get(node.metadata)) {

@@ -3,7 +3,7 @@ import type { Affinity, LabelSelector, Pod, PodSpec } from '../../kube/resources
 import { requirementsOf } from '../../kube/selectors.js';
 import { allowOnly } from '../allowed-fields.js';
 import { translatePodRules, translateSpread } from './spreading.js';
-import type { Target } from './target.js';
+import type { SchedulingTarget } from './target.js';
 
 type NodeAffinity = NonNullable<Affinity['nodeAffinity']>;
 type NodeTerm = NonNullable<
@@ -11,7 +11,7 @@ type NodeTerm = NonNullable<
 >['nodeSelectorTerms'][number];
 
 export interface PlacementInputs {
-  readonly target: Target;
+  readonly target: SchedulingTarget;
   /** The host nodes that the tenant may use. */
   readonly allowedNodes: LabelSelector | undefined;
   /** Mirrored Nodes that are cordoned in the tenant. */

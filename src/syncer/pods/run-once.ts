@@ -43,19 +43,19 @@ function savedOn({ metadata }: Secret): Pod | undefined {
 }
 
 /** What became of a pod's earlier host pod. */
-export type History =
-  | { readonly run: 'never' }
+export type RunHistory =
+  | { readonly run: 'never'; readonly last?: undefined }
   | { readonly run: 'seen'; readonly last: Pod }
   /** One was made at that time, and nobody saw it go. */
-  | { readonly run: 'unknown'; readonly since: string | undefined };
+  | { readonly run: 'unknown'; readonly last?: undefined; readonly since: string | undefined };
 
 /**
- * @param departed The host pod as our cache last had it. That can be old, if the watch was interrupted.
+ * @param cached The host pod as our cache last had it. That can be old, if the watch was interrupted.
  * @param secret The pod's token Secret.
  */
-export function historyOf(pod: Pod, departed: Pod | undefined, secret: Secret | undefined): History {
+export function historyOf(pod: Pod, cached: Pod | undefined, secret: Secret | undefined): RunHistory {
   const made = secret?.metadata.labels?.[HOST_POD_LABEL];
-  const candidates = [secret && savedOn(secret), departed];
+  const candidates = [secret && savedOn(secret), cached];
   const last = candidates.find((one) => one && (!made || one.metadata.uid === made));
   if (last) return mayHaveRun(pod, last) ? { run: 'seen', last } : { run: 'never' };
   return made ? { run: 'unknown', since: secret.metadata.creationTimestamp } : { run: 'never' };

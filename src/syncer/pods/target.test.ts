@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import type { NodeMode } from '../../api/nested-cluster.js';
 import type { Pod, PodSpec } from '../../kube/resources.js';
 import { pod, settings } from '../syncer.fixture.js';
-import { type Decision, decide } from './target.js';
+import { type SchedulingDecision, decideScheduling } from './target.js';
 
 function daemon(node: string, spec: Partial<PodSpec> = {}) {
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [node] }] }];
@@ -12,7 +12,7 @@ function daemon(node: string, spec: Partial<PodSpec> = {}) {
   );
 }
 
-test.each<[NodeMode, string, Pod, Decision]>([
+test.each<[NodeMode, string, Pod, SchedulingDecision]>([
   ['Used', 'a plain pod', pod(), { on: 'host' }],
   ['All', 'a plain pod', pod(), { on: 'host' }],
   ['Machines', 'a plain pod', pod(), { on: 'hold' }],
@@ -26,7 +26,7 @@ test.each<[NodeMode, string, Pod, Decision]>([
   ['Used', 'a gated daemon', daemon('worker', { schedulingGates: [{ name: 'a' }] }), { on: 'hold' }],
   ['Used', "an unknown Node's daemon", daemon('other'), { on: 'hold' }],
 ])('in mode %s, %s', (nodeMode, _what, given, expected) => {
-  expect(decide(given, settings({ nodeMode, machines: { worker: {} } }), (node) => node === 'mirror')).toEqual(
-    expected,
-  );
+  expect(
+    decideScheduling(given, settings({ nodeMode, machines: { worker: {} } }), (node) => node === 'mirror'),
+  ).toEqual(expected);
 });

@@ -5,12 +5,13 @@ import { isDaemon } from './phase.js';
 export type MachinePlacement = TenantSettings['machines'][string];
 
 /** Who decides where a pod runs. */
-export type Target =
+export type SchedulingTarget =
   /** The host's scheduler, by the pod's own rules, or on the one node that it names. */
   | { readonly on: 'host'; readonly node?: string }
   | { readonly on: 'machine'; readonly node: string; readonly placement: MachinePlacement };
 
-export type Decision = Target | { readonly on: 'hold' } | { readonly on: 'bind'; readonly node: string };
+export type SchedulingDecision =
+  SchedulingTarget | { readonly on: 'hold' } | { readonly on: 'bind'; readonly node: string };
 
 export function machineNamed({ machines }: TenantSettings, node: string | undefined): MachinePlacement | undefined {
   return node !== undefined && Object.hasOwn(machines, node) ? machines[node] : undefined;
@@ -24,7 +25,11 @@ function daemonNode(pod: Pod): string | undefined {
 }
 
 /** @param isMirror Whether the tenant has a Node of that name which mirrors a host node. */
-export function decide(pod: Pod, settings: TenantSettings, isMirror: (node: string) => boolean): Decision {
+export function decideScheduling(
+  pod: Pod,
+  settings: TenantSettings,
+  isMirror: (node: string) => boolean,
+): SchedulingDecision {
   const hostPlaces = settings.nodeMode !== 'Machines';
   const node = pod.spec?.nodeName;
   if (node) {

@@ -17,7 +17,7 @@ import { translateVolume } from './volumes.js';
 /** What can change the host's pod while it runs, besides the tenant's pod itself. */
 export interface PodSurroundings {
   readonly rights: PodRights;
-  /** Whether the tenant's own NetworkPolicies decide its traffic. */
+  /** Whether the tenant's own NetworkPolicies decideScheduling its traffic. */
   readonly policyLabels: Readonly<Record<string, string>>;
 }
 
