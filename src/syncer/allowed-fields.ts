@@ -1,4 +1,4 @@
-import { notAllowed, unsupported } from './refusal.js';
+import { unsupported } from './refusal.js';
 
 /** Whether a field says anything. The API server leaves some behind as `false`, `0`, `""` or `[]`. */
 function isSet(value: unknown): boolean {
@@ -21,16 +21,4 @@ export function allowOnly<T extends object, Key extends keyof T & string>(
     else if (!handled.includes(key) && isSet(value)) throw unsupported(`${path}.${key}`);
   }
   return Object.fromEntries(kept) as Pick<T, Key>;
-}
-
-/** The given fields, which reach into the host's node. One that is set is refused unless the tenant may do that. */
-export function ifPrivileged<T extends object, Key extends keyof T & string>(
-  path: string,
-  object: T,
-  fields: readonly Key[],
-  privileged: boolean,
-): Partial<Pick<T, Key>> {
-  const set = fields.filter((field) => isSet(object[field]));
-  if (set.length > 0 && !privileged) throw notAllowed(`${path}.${set[0]}`, 'pods.allowPrivileged');
-  return Object.fromEntries(set.map((field) => [field, object[field]])) as Partial<Pick<T, Key>>;
 }

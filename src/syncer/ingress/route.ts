@@ -1,4 +1,4 @@
-import { type KubeObject, keyOf } from '../../kube/objects.js';
+import { type KubeObject, keyOf, type ObjectName } from '../../kube/objects.js';
 import { allowOnly } from '../allowed-fields.js';
 import { translateAnnotations, verdictOn } from '../annotations-exposed.js';
 import type { Nameable } from '../annotations-naming.js';
@@ -37,6 +37,9 @@ const PLAIN_FILTERS = [
 export const isGateway = ({ group = GATEWAY_GROUP, kind = 'Gateway' }: Parent): boolean =>
   group === GATEWAY_GROUP && kind === 'Gateway';
 
+export const mayUseGateway = (gateway: ObjectName, { ingress }: IngressRights): boolean =>
+  ingress.allowedGateways.some((allowed) => keyOf(allowed) === keyOf(gateway));
+
 /** @param parents The route's parents, less those that are the tenant's own. */
 export function translateRoute(
   home: Home,
@@ -48,7 +51,8 @@ export function translateRoute(
   const { metadata, spec = {} } = route;
   const nameOf = ({ namespace = metadata.namespace, name }: ObjectReference): string => keyOf({ namespace, name });
   const isOffered = (parent: Parent): boolean =>
-    isGateway(parent) && rights.ingress.allowedGateways.map(keyOf).includes(nameOf(parent));
+    isGateway(parent) &&
+    mayUseGateway({ namespace: parent.namespace ?? metadata.namespace, name: parent.name }, rights);
   const closed = parents.filter((parent) => !isOffered(parent));
   const hostnames = spec.hostnames?.filter((hostname) => mayServe(hostname, rights)) ?? [];
   const annotations = translateAnnotations(home, route, rights, objects);

@@ -1,8 +1,8 @@
 import type { Container, Pod } from '../../kube/resources.js';
-import { allowOnly, ifPrivileged } from '../allowed-fields.js';
+import { allowOnly } from '../allowed-fields.js';
 import { hostName } from '../naming.js';
-import { notAllowed } from '../refusal.js';
 import { redirect } from './downward.js';
+import { containerPrivileges, refuseUnlessAllowed } from './privileges.js';
 import { linksOf, renamed } from './references.js';
 
 const PASSED = [
@@ -59,17 +59,16 @@ export function translateContainer(
 ): Container {
   const path = `spec.${list}[${container.name}]`;
   const rename = (name: string): string => hostName({ namespace: pod.metadata.namespace, name });
-  if (!privileged) refuseOtherHosts(path, container);
+  refuseUnlessAllowed(containerPrivileges(path, container), privileged);
   allowOnly(`${path}.resources`, container.resources ?? {}, ['requests', 'limits']);
   return {
     ...allowOnly(path, container, PASSED, ['env', 'envFrom', 'ports', 'securityContext']),
-    ports: container.ports?.map((port) => ({
-      ...ifPrivileged(`${path}.ports`, port, ['hostPort', 'hostIP'], privileged),
-      ...allowOnly(`${path}.ports`, port, ['name', 'containerPort', 'protocol'], ['hostPort', 'hostIP']),
-    })),
+    ports: container.ports?.map((port) =>
+      allowOnly(`${path}.ports`, port, ['name', 'containerPort', 'protocol', 'hostPort', 'hostIP']),
+    ),
     securityContext: container.securityContext && {
-      ...ifPrivileged(`${path}.securityContext`, container.securityContext, ['privileged'], privileged),
       ...allowOnly(`${path}.securityContext`, container.securityContext, CONTAINER_SECURITY_FIELDS, ['privileged']),
+      privileged: container.securityContext.privileged || undefined,
     },
     // As the first import, the Service variables rank below all of the user's, as they do on any cluster.
     envFrom: [
@@ -96,20 +95,4 @@ export function translateContainer(
       },
     })),
   };
-}
-
-/** The kubelet makes these requests from the host node's own network. */
-function refuseOtherHosts(path: string, { livenessProbe, readinessProbe, startupProbe, lifecycle }: Container): void {
-  const handlers = {
-    livenessProbe,
-    readinessProbe,
-    startupProbe,
-    postStart: lifecycle?.postStart,
-    preStop: lifecycle?.preStop,
-  };
-  for (const [name, handler] of Object.entries(handlers)) {
-    if (handler?.httpGet?.host || handler?.tcpSocket?.host) {
-      throw notAllowed(`The host of ${path}.${name}`, 'pods.allowPrivileged');
-    }
-  }
 }

@@ -2,16 +2,21 @@ import type { TenantSettings } from '../../api/handover.js';
 import { TENANT_PRIORITY_CLASS, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { isListed } from '../../api/patterns.js';
 import type { Node, Pod, PodSpec, Toleration } from '../../kube/resources.js';
-import { ifPrivileged } from '../allowed-fields.js';
 import { annotationRefusal, withheldKeys } from '../annotations.js';
 import { notAllowed, type Refusal } from '../refusal.js';
+import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
 import type { Granted } from './synced.js';
 import { mayTolerate } from './tolerations.js';
 
 /** What the NestedCluster lets pods have of the host. */
 export type PodRights = Pick<TenantSettings, 'pods' | 'allowedAnnotations'>;
 
-export const HOST_NAMESPACES = ['hostNetwork', 'hostPID', 'hostIPC'] as const;
+const mayUseRuntimeClass = (name: string | undefined, { pods }: PodRights): boolean =>
+  !name || isListed(name, pods.allowedRuntimeClasses);
+
+/** Whether `grantedFields` can give a pod this ServiceAccount of the host. */
+export const mayRunAs = (hostAccount: string | undefined, { pods }: PodRights): boolean =>
+  hostAccount === WORKLOAD_ACCOUNT || pods.serviceAccounts.some(({ hostName }) => hostName === hostAccount);
 
 export function accountOf(
   { metadata, spec }: Pod,
@@ -29,13 +34,15 @@ function hostPriority({ spec }: Pod, { pods }: PodRights): string | undefined {
 
 /** The fields of the host's pod that a right decides. */
 export function grantedFields(pod: Pod, rights: PodRights): Partial<PodSpec> {
-  const { allowPrivileged, allowedRuntimeClasses } = rights.pods;
-  const runtimeClassName = pod.spec?.runtimeClassName;
-  if (runtimeClassName && !isListed(runtimeClassName, allowedRuntimeClasses)) {
+  const { runtimeClassName, hostNetwork, hostPID, hostIPC } = pod.spec ?? {};
+  if (!mayUseRuntimeClass(runtimeClassName, rights)) {
     throw notAllowed(`RuntimeClass ${runtimeClassName}`, 'pods.allowedRuntimeClasses');
   }
+  refuseUnlessAllowed(podPrivileges(pod), rights.pods.allowPrivileged);
   return {
-    ...(pod.spec && ifPrivileged('spec', pod.spec, HOST_NAMESPACES, allowPrivileged)),
+    hostNetwork: hostNetwork || undefined,
+    hostPID: hostPID || undefined,
+    hostIPC: hostIPC || undefined,
     runtimeClassName,
     priorityClassName: hostPriority(pod, rights) ?? TENANT_PRIORITY_CLASS,
     serviceAccountName: accountOf(pod, rights)?.hostName ?? WORKLOAD_ACCOUNT,
@@ -55,10 +62,11 @@ export function grantedIn({
     : undefined;
 }
 
-export function isStillGranted({ priorityClassName, runtimeClassName, taints }: Granted, { pods }: PodRights): boolean {
+export function isStillGranted({ priorityClassName, runtimeClassName, taints }: Granted, rights: PodRights): boolean {
+  const { pods } = rights;
   return (
     (!priorityClassName || Object.values(pods.priorityClasses).includes(priorityClassName)) &&
-    (!runtimeClassName || isListed(runtimeClassName, pods.allowedRuntimeClasses)) &&
+    mayUseRuntimeClass(runtimeClassName, rights) &&
     taints.every((key) => mayTolerate(key, pods.allowedTaints))
   );
 }
@@ -74,7 +82,7 @@ export function withheldFrom(
   const priority = pod.spec?.priorityClassName;
   const dropped = tolerations.filter(({ key = '' }) => !mayTolerate(key, allowedTaints));
   const taints = dropped.length > 0 ? hostNodes().flatMap(({ spec }) => spec?.taints ?? []) : [];
-  const closed = new Set(
+  const forbidden = new Set(
     taints
       .map(({ key }) => key)
       .filter((key) => !mayTolerate(key, allowedTaints) && dropped.some((one) => (one.key || key) === key)),
@@ -83,7 +91,8 @@ export function withheldFrom(
     priority &&
       !hostPriority(pod, rights) &&
       notAllowed(`PriorityClass ${priority}`, 'pods.priorityClasses', 'has no effect on the host'),
-    closed.size > 0 && notAllowed(`The toleration of ${[...closed].join(', ')}`, 'pods.allowedTaints', 'is left out'),
+    forbidden.size > 0 &&
+      notAllowed(`The toleration of ${[...forbidden].join(', ')}`, 'pods.allowedTaints', 'is left out'),
     annotationRefusal(withheldKeys(pod, rights.allowedAnnotations), 'is left out'),
   ].filter((one) => !!one);
 }

@@ -8,7 +8,7 @@ import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
-import { accountOf, grantedFields, grantedIn, HOST_NAMESPACES, type PodRights } from './rights.js';
+import { accountOf, grantedFields, grantedIn, type PodRights } from './rights.js';
 import { runsOnce } from './run-once.js';
 import { GATE, SYNCED_ANNOTATION, syncedNow } from './synced.js';
 import { allowedTolerations } from './tolerations.js';
@@ -59,7 +59,9 @@ const TRANSLATED = [
   'tolerations',
   'topologySpreadConstraints',
   'runtimeClassName',
-  ...HOST_NAMESPACES,
+  'hostNetwork',
+  'hostPID',
+  'hostIPC',
 ];
 
 // These have their effect inside the tenant.

@@ -1,7 +1,8 @@
 import type { Pod, Volume } from '../../kube/resources.js';
-import { allowOnly, ifPrivileged } from '../allowed-fields.js';
+import { allowOnly } from '../allowed-fields.js';
 import { hostName } from '../naming.js';
 import { redirect } from './downward.js';
+import { refuseUnlessAllowed, volumePrivileges } from './privileges.js';
 import { claimOf, renamed } from './references.js';
 
 /** It holds the pod's UID, so that a successor of the same name can never be given this pod's tokens. */
@@ -25,13 +26,13 @@ export function translateVolume(
     };
   const { secret, projected } = volume;
   const claim = claimOf(pod, volume);
+  refuseUnlessAllowed(volumePrivileges(volume), privileged);
   return {
-    ...ifPrivileged(path, volume, ['hostPath'], privileged),
     ...allowOnly(
       path,
       volume,
-      ['name', 'emptyDir', 'image'],
-      ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral', 'hostPath'],
+      ['name', 'emptyDir', 'image', 'hostPath'],
+      ['configMap', 'secret', 'downwardAPI', 'projected', 'persistentVolumeClaim', 'ephemeral'],
     ),
     configMap: renamed(volume.configMap, rename),
     secret: secret && { ...secret, secretName: rename(secret.secretName ?? '') },

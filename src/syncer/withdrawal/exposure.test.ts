@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { passedAnnotations } from '../annotations.js';
 import { settings } from '../syncer.fixture.js';
 import { narrowedIngress, narrowedRoute } from './exposure.js';
 
@@ -22,4 +23,16 @@ test('a route keeps its allowed hostnames and Gateways, and is never left with n
   const route = { metadata, spec: { hostnames: ['a.test', 'b.test'], parentRefs: [WEB, OTHER] } };
   expect(narrowedRoute(route, allowing(['a.test']))?.spec).toEqual({ hostnames: ['a.test'], parentRefs: [WEB] });
   expect(narrowedRoute(route, allowing([]))).toBeUndefined();
+});
+
+test('an Ingress with no class goes once classes are listed, as a new one would be refused', () => {
+  expect(narrowedIngress({ metadata }, allowing([]))).toEqual({ metadata });
+  expect(narrowedIngress({ metadata }, allowing([], ['nginx']))).toBeUndefined();
+});
+
+test('a route goes with an annotation that is no longer allowed', () => {
+  const passed = passedAnnotations({ metadata: { ...metadata, annotations: { 'a.test/open': 'yes' } } }, ['a.test/*']);
+  const route = { metadata: { ...metadata, annotations: { ...passed, 'host.test/own': 'kept' } } };
+  expect(narrowedRoute(route, settings({ allowedAnnotations: ['a.test/*'] }))).toBe(route);
+  expect(narrowedRoute(route, settings())).toBeUndefined();
 });

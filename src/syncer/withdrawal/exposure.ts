@@ -2,11 +2,11 @@ import type { TenantSettings } from '../../api/handover.js';
 import { APPLIED_ANNOTATION } from '../../api/labels.js';
 import { sameJson } from '../../kube/digest.js';
 import { hasCode, ifFound } from '../../kube/errors.js';
-import { type KubeObject, keyOf, type Resource } from '../../kube/objects.js';
+import type { KubeObject, Resource } from '../../kube/objects.js';
 import { INGRESSES, type Ingress, resource, SERVICES } from '../../kube/resources.js';
-import type { Route } from '../ingress/route.js';
-import { mayServe } from '../ingress/translate.js';
-import { isIngressRevoked, isRouteRevoked } from '../revoked.js';
+import { revokedAnnotations } from '../annotations.js';
+import { mayUseGateway, type Route } from '../ingress/route.js';
+import { hostnameRefusal, hostnamesOf, mayServe, mayUseClass } from '../ingress/translate.js';
 import { narrowedService } from '../services/withdrawal.js';
 import { forEachOnHost, type WithdrawalScope } from './scope.js';
 
@@ -14,23 +14,26 @@ const HTTP_ROUTES = resource<Route>('gateway.networking.k8s.io/v1', 'HTTPRoute',
 
 /** The Ingress with only the hostnames that it may serve. Undefined if nothing of it may stay. */
 export function narrowedIngress(ingress: Ingress, settings: TenantSettings): Ingress | undefined {
-  if (!isIngressRevoked(ingress, settings)) return ingress;
-  const rules = ingress.spec?.rules?.filter(({ host }) => mayServe(host, settings));
-  const tls = ingress.spec?.tls
+  const { spec = {} } = ingress;
+  if (!mayUseClass(spec.ingressClassName, settings) || revokedAnnotations(ingress, settings).length > 0)
+    return undefined;
+  if (!hostnameRefusal(hostnamesOf(ingress), settings)) return ingress;
+  const rules = spec.rules?.filter(({ host }) => mayServe(host, settings));
+  const tls = spec.tls
     ?.map((entry) => ({ ...entry, hosts: entry.hosts?.filter((host) => mayServe(host, settings)) }))
     .filter(({ hosts }) => hosts?.length);
-  const narrowed = { ...ingress, spec: { ...ingress.spec, rules, tls } };
-  return rules?.length && !isIngressRevoked(narrowed, settings) ? narrowed : undefined;
+  return rules?.length ? { ...ingress, spec: { ...spec, rules, tls } } : undefined;
 }
 
 /** The route with only the hostnames and Gateways that it may have. With no hostname it would serve them all. */
 export function narrowedRoute(route: Route, settings: TenantSettings): Route | undefined {
-  if (!isRouteRevoked(route, settings)) return route;
-  const gateways = settings.ingress.allowedGateways.map(keyOf);
-  const hostnames = route.spec?.hostnames?.filter((hostname) => mayServe(hostname, settings));
-  const parentRefs = route.spec?.parentRefs?.filter((parent) => gateways.includes(keyOf(parent)));
-  const narrowed = { ...route, spec: { ...route.spec, hostnames, parentRefs } };
-  return hostnames?.length && parentRefs?.length && !isRouteRevoked(narrowed, settings) ? narrowed : undefined;
+  if (revokedAnnotations(route, settings).length > 0) return undefined;
+  const { spec = {} } = route;
+  const hostnames = spec.hostnames?.filter((hostname) => mayServe(hostname, settings));
+  const parentRefs = spec.parentRefs?.filter((parent) => mayUseGateway(parent, settings));
+  const narrowed = { ...spec, hostnames, parentRefs };
+  if (sameJson(narrowed, spec)) return route;
+  return hostnames?.length && parentRefs?.length ? { ...route, spec: narrowed } : undefined;
 }
 
 function narrowAll<T extends KubeObject & { spec?: object }>(

@@ -11,6 +11,7 @@ test.each<[string, Partial<PodSpec>]>([
   ['a host namespace', { hostPID: true }],
   ['privilege', running({ securityContext: { privileged: true } })],
   ['a host port', running({ ports: [{ containerPort: 80, hostPort: 80 }] })],
+  ['a probe of another host', running({ livenessProbe: { tcpSocket: { host: '192.0.2.1', port: 80 } } })],
   [
     'a host path',
     {

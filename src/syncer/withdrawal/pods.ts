@@ -1,14 +1,14 @@
 import { Fault, type Obstacle } from '../../api/conditions.js';
 import type { TenantSettings } from '../../api/handover.js';
-import { WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { hasCode } from '../../kube/errors.js';
 import { keyOf } from '../../kube/objects.js';
 import { isFinished } from '../../kube/pods.js';
 import { PODS, type Pod } from '../../kube/resources.js';
 import { someOf } from '../health.js';
 import { originOf } from '../naming.js';
+import { containerPrivileges, podPrivileges, volumePrivileges } from '../pods/privileges.js';
 import { containersOf } from '../pods/references.js';
-import { HOST_NAMESPACES, isStillGranted } from '../pods/rights.js';
+import { isStillGranted, mayRunAs } from '../pods/rights.js';
 import { syncedOn } from '../pods/synced.js';
 import { forEachOnHost, type WithdrawalScope } from './scope.js';
 
@@ -32,17 +32,14 @@ const BASELINE_CAPABILITIES = [
 /** Containers that the host's admission has added, and what only they mount, are not the tenant's doing. */
 function isPrivileged(pod: Pod): boolean {
   const names = syncedOn(pod)?.containers.map(([name]) => name) ?? [];
-  const hostPaths = (pod.spec?.volumes ?? []).flatMap(({ name, hostPath }) => (hostPath ? name : []));
   const own = containersOf(pod).filter(({ name }) => names.includes(name));
-  return (
-    HOST_NAMESPACES.some((field) => pod.spec?.[field]) ||
-    own.some(
-      ({ securityContext, ports = [], volumeMounts = [] }) =>
-        securityContext?.privileged ||
-        ports.some(({ hostPort }) => hostPort) ||
-        volumeMounts.some(({ name }) => hostPaths.includes(name)),
-    )
-  );
+  const mounted = own.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name));
+  const privileges = [
+    ...podPrivileges(pod),
+    ...own.flatMap((container) => containerPrivileges(container.name, container)),
+    ...(pod.spec?.volumes ?? []).filter(({ name }) => mounted.includes(name)).flatMap(volumePrivileges),
+  ];
+  return privileges.length > 0;
 }
 
 /** The syncer leaves these to Pod Security. */
@@ -75,9 +72,8 @@ async function breaksPodSecurity({ host, settings }: WithdrawalScope, pod: Pod):
 }
 
 /** Whether a host pod has privileges or a host identity that a new one would not be given. */
-export function holdsWithdrawnRight(pod: Pod, { pods }: TenantSettings): boolean {
-  const accounts = [WORKLOAD_ACCOUNT, ...pods.serviceAccounts.map(({ hostName }) => hostName)];
-  return !accounts.includes(pod.spec?.serviceAccountName ?? '') || (!pods.allowPrivileged && isPrivileged(pod));
+export function holdsWithdrawnRight(pod: Pod, settings: TenantSettings): boolean {
+  return !mayRunAs(pod.spec?.serviceAccountName, settings) || (!settings.pods.allowPrivileged && isPrivileged(pod));
 }
 
 /** Whether a host pod that has no node would get one by a priority, a toleration or a RuntimeClass that was taken away. */
