@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 
-// Anyone who can read pods can read a termination message, so keys cross it under a key made for the occasion.
+// Anyone who can read pods can read a termination message, so keys cross it under a one-time key.
 
 export const SEAL_KEY = 'key';
 const CIPHER = 'aes-256-gcm';

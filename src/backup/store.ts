@@ -63,7 +63,7 @@ function s3Store({ endpoint, bucket, region }: NonNullable<BackupStorage['s3']>,
 export function storeFor({ s3, claimName }: BackupStorage, folders: Folders): Store {
   const store = s3 ? s3Store(s3, folders.s3) : folderStore(folders.claim);
   const place = s3 ? `bucket ${s3.bucket} at ${s3.endpoint}` : `claim ${claimName}`;
-  const told = (verb: string, file: string, work: Promise<unknown>): Promise<unknown> =>
+  const withContext = (verb: string, file: string, work: Promise<unknown>): Promise<unknown> =>
     work.catch((error: unknown) => {
       const { code = '' } = error as { code?: string };
       const cause = ['ENOENT', 'NotFound', 'NoSuchKey'].includes(code)
@@ -72,8 +72,8 @@ export function storeFor({ s3, claimName }: BackupStorage, folders: Folders): St
       throw new Error(`cannot ${verb} ${file} in ${place}: ${cause}`, { cause: error });
     });
   return {
-    put: (file, path) => told('write', file, store.put(file, path)),
-    download: (file, path) => told('read', file, store.download(file, path)),
-    remove: (file) => told('delete', file, store.remove(file)),
+    put: (file, path) => withContext('write', file, store.put(file, path)),
+    download: (file, path) => withContext('read', file, store.download(file, path)),
+    remove: (file) => withContext('delete', file, store.remove(file)),
   };
 }

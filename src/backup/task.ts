@@ -50,6 +50,6 @@ export interface TaskResult {
   /** The Cluster that the backup is of, as `namespace/name`. */
   readonly origin?: string;
   readonly revision?: number;
-  /** The backup's keyring, for the manager's eyes only. */
+  /** The backup's keyring, encrypted for the manager. */
   readonly sealedKeys?: string;
 }

@@ -49,7 +49,7 @@ interface WireRange {
 
 const base64 = (data: string | Buffer): string => Buffer.from(data).toString('base64');
 
-/** etcd answered, and said no. */
+/** etcd answered with an error. */
 export class EtcdRefusal extends Error {}
 
 const CALL_MILLISECONDS = 5000;
@@ -167,8 +167,8 @@ export class EtcdClient {
   async #send(path: string, body: object, milliseconds: number): Promise<IncomingMessage> {
     const { servername, ca, identity } = this.#access;
     const tls = { servername, ca, cert: identity.cert, key: identity.key, allowPartialTrustChain: true };
-    const target = { host: this.#address, port: ETCD_PORT, method: 'POST', path: `/v3/${path}` };
-    const call = request({ ...target, ...tls, agent: this.#agent, signal: AbortSignal.timeout(milliseconds) });
+    const address = { host: this.#address, port: ETCD_PORT, method: 'POST', path: `/v3/${path}` };
+    const call = request({ ...address, ...tls, agent: this.#agent, signal: AbortSignal.timeout(milliseconds) });
     call.on('error', () => undefined).end(JSON.stringify(body));
     const [response] = (await once(call, 'response')) as [IncomingMessage];
     return response;

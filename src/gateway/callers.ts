@@ -2,11 +2,11 @@ import { X509Certificate } from 'node:crypto';
 import type { TLSSocket } from 'node:tls';
 import type { Handover } from '../api/handover.js';
 import { FRONT_PROXY_USER, metricsHost } from '../api/names.js';
-import { Rejection } from './rejection.js';
+import { HttpError } from './http.js';
 
 type FindTenant = (id: string) => Handover | undefined;
 
-/** A tenant's API server has two certificates for us, and each opens its own paths. */
+/** A tenant's API server has two certificates for us, and each is good for its own paths. */
 export interface Caller {
   readonly handover: Handover;
   readonly kind: 'kubelet' | 'metrics';
@@ -29,5 +29,5 @@ export function callerOf(socket: TLSSocket, tenant: FindTenant): Caller {
     // A user may have given a proxy CA that signs for others too.
     if (isSignedBy(handover.proxyCa) && peer.subject === `CN=${FRONT_PROXY_USER}`) return { handover, kind: 'metrics' };
   }
-  throw new Rejection(401, "only a tenant's own API server may call its gateway");
+  throw new HttpError(401, "only a tenant's own API server may call its gateway");
 }

@@ -17,8 +17,8 @@ test.each([
   ['/attach/shop/web/app?output=1&command=ls', 'attach', 'container=app&stdout=1'],
   ['/portForward/shop/web?port=80', 'portforward', 'ports=80'],
   ['/portForward/shop/web', 'portforward', ''],
-])('%s is %s?%s', (target, subresource, query) => {
-  const request = parseKubeletRequest(target);
+])('%s is %s?%s', (url, subresource, query) => {
+  const request = parseKubeletRequest(url);
   expect(request).toMatchObject({ pod: { namespace: 'shop', name: 'web' }, subresource });
   expect(request?.query.toString()).toBe(query);
 });
@@ -39,11 +39,11 @@ test.each([
   '/exec/shop/web/',
   'x/exec/shop/web/app',
   '/portForward/shop/web/app',
-])('%j is not served', (target) => {
-  expect(parseKubeletRequest(target)).toBeUndefined();
+])('%j is not served', (url) => {
+  expect(parseKubeletRequest(url)).toBeUndefined();
 });
 
-test('no target yields a name that could address something else, or a parameter that is not listed', () => {
+test('no URL yields a name that could address something else, or a parameter that is not listed', () => {
   const odd = ['..', '.', '', '%2f', '%2e%2e', 'a/b', 'A', 'a\n', 'a#b', 'a\\b', 'a?container=b', '__proto__'];
   const segment = fc.oneof(
     { arbitrary: fc.constantFrom('shop', 'web.1'), weight: 4 },

@@ -1,5 +1,5 @@
 import type { ObjectName } from '../kube/objects.js';
-import { parsePath } from './target.js';
+import { parsePath } from './http.js';
 
 /** A kubelet request, as the request to the host's API server that does the same. */
 export interface PodRequest {
@@ -14,7 +14,7 @@ type Parameters = Readonly<Record<string, string>>;
 const same = (...names: string[]): Parameters => Object.fromEntries(names.map((name) => [name, name]));
 const STREAMS = { input: 'stdin', output: 'stdout', error: 'stderr', tty: 'tty' };
 
-// All that is served. The kubelet's other paths tell of the whole node, and so of other tenants.
+// All that is served. The kubelet's other paths expose the whole node, and so other tenants.
 const ROUTES = new Map<string, readonly [PodRequest['subresource'], Parameters]>([
   [
     'containerLogs',
@@ -27,8 +27,8 @@ const ROUTES = new Map<string, readonly [PodRequest['subresource'], Parameters]>
 
 const NAME = /^[a-z0-9][-a-z0-9.]{0,252}$/;
 
-export function parseKubeletRequest(target: string): PodRequest | undefined {
-  const { path, query: asked } = parsePath(target);
+export function parseKubeletRequest(url: string): PodRequest | undefined {
+  const { path, query: asked } = parsePath(url);
   const [root, verb = '', ...names] = path.split('/');
   const [subresource, parameters = {}] = ROUTES.get(verb) ?? [];
   const expected = subresource === 'portforward' ? 2 : 3;

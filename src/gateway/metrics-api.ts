@@ -6,7 +6,7 @@ import { fieldSelector, labelSelector } from '../kube/paths.js';
 import { NODES, PODS, resource } from '../kube/resources.js';
 import { type Home, hostName, NAMESPACE_LABEL } from '../syncer/naming.js';
 import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
-import { Rejection } from './rejection.js';
+import { HttpError } from './http.js';
 import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
 
 // The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
@@ -16,7 +16,7 @@ const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
 
 const MOST_NODES = 10_000;
 
-export interface MetricsSides {
+export interface MetricsScope {
   readonly home: Home;
   readonly host: Client;
   readonly tenant: Client;
@@ -37,14 +37,14 @@ const DISCOVERY = {
 };
 
 async function measuredPods(
-  { home, host, tenant }: MetricsSides,
+  { home, host, tenant }: MetricsScope,
   request: MetricsRequest,
 ): Promise<{ node?: string; metrics: PodMetrics }[]> {
   const labels = { [TENANT_LABEL]: home.id, ...(request.namespace && { [NAMESPACE_LABEL]: request.namespace }) };
   const samples = await host
     .list(POD_METRICS, { namespace: home.namespace, labelSelector: labelSelector(labels) })
     .catch((error: unknown) => {
-      throw new Rejection(
+      throw new HttpError(
         503,
         `the host's metrics API does not answer${hasCode(error, 503) ? '' : `: ${messageOf(error)}`}`,
       );
@@ -60,30 +60,30 @@ async function measuredPods(
   return measured;
 }
 
-async function itemsFor(sides: MetricsSides, asked: MetricsRequest): Promise<object[]> {
+async function itemsFor(scope: MetricsScope, asked: MetricsRequest): Promise<object[]> {
   const request = asked.name
     ? { namespace: asked.namespace, fieldSelector: fieldSelector({ 'metadata.name': asked.name }) }
     : asked;
-  if (asked.resource === 'pods') return (await measuredPods(sides, request)).map(({ metrics }) => metrics);
+  if (asked.resource === 'pods') return (await measuredPods(scope, request)).map(({ metrics }) => metrics);
   const byNode = new Map<string | undefined, PodMetrics[]>();
-  for (const { node, metrics } of await measuredPods(sides, {}))
+  for (const { node, metrics } of await measuredPods(scope, {}))
     byNode.set(node, [...(byNode.get(node) ?? []), metrics]);
   const nodes = [];
-  for await (const { items } of sides.tenant.pages(NODES, request)) {
+  for await (const { items } of scope.tenant.pages(NODES, request)) {
     for (const { metadata } of items)
-      nodes.push(nodeMetrics(metadata.name, byNode.get(metadata.name) ?? [], timestamp(sides.now())));
-    if (nodes.length > MOST_NODES) throw new Rejection(413, `there are over ${MOST_NODES} Nodes: use a selector`);
+      nodes.push(nodeMetrics(metadata.name, byNode.get(metadata.name) ?? [], timestamp(scope.now())));
+    if (nodes.length > MOST_NODES) throw new HttpError(413, `there are over ${MOST_NODES} Nodes: use a selector`);
   }
   return nodes;
 }
 
-export async function answerMetrics(sides: MetricsSides, request: MetricsRequest): Promise<object> {
+export async function answerMetrics(scope: MetricsScope, request: MetricsRequest): Promise<object> {
   if (!request.resource) return DISCOVERY;
   const header = { apiVersion: METRICS_VERSION, kind: KINDS[request.resource] };
-  const items = await itemsFor(sides, request).catch((error: unknown) => {
-    throw hasCode(error, 400) ? new Rejection(400, error.message) : error;
+  const items = await itemsFor(scope, request).catch((error: unknown) => {
+    throw hasCode(error, 400) ? new HttpError(400, error.message) : error;
   });
   if (!request.name) return { ...header, kind: `${header.kind}List`, metadata: {}, items };
-  if (!items[0]) throw new Rejection(404, `there are no metrics for ${request.name}`);
+  if (!items[0]) throw new HttpError(404, `there are no metrics for ${request.name}`);
   return { ...header, ...items[0] };
 }

@@ -1,5 +1,5 @@
 import { METRICS_GROUP } from '../api/names.js';
-import { parsePath } from './target.js';
+import { parsePath } from './http.js';
 
 export const METRICS_VERSION = `${METRICS_GROUP}/v1beta1`;
 
@@ -16,8 +16,8 @@ const ROOT = `/apis/${METRICS_VERSION}`;
 const NAME = '[a-z0-9][-a-z0-9.]{0,252}';
 const PATH = new RegExp(`^(?:/namespaces/(${NAME})(?=/pods))?/(pods|nodes)(?:/(${NAME}))?$`);
 
-export function parseMetricsRequest(target: string): MetricsRequest | undefined {
-  const { path, query } = parsePath(target);
+export function parseMetricsRequest(url: string): MetricsRequest | undefined {
+  const { path, query } = parsePath(url);
   if (path === ROOT) return {};
   const [, namespace, resource, name] = (path.startsWith(ROOT) && PATH.exec(path.slice(ROOT.length))) || [];
   if ((resource !== 'pods' && resource !== 'nodes') || (resource === 'pods' && name && !namespace)) return undefined;

@@ -1,4 +1,4 @@
-import { Rejection } from './rejection.js';
+import { HttpError } from './http.js';
 
 // A followed log costs the kubelet an inotify instance. Linux gives root 128 by default, and the node needs its share.
 const ROOM = { 'followed logs': 48, 'log, exec, attach and port-forward streams': 480 } as const;
@@ -20,7 +20,7 @@ export class NodeStreams {
     const free = ROOM[kind] - [...counts.values()].reduce((sum, count) => sum + count, 0);
     if (own >= ALWAYS_ALLOWED && 2 * own >= free) {
       // An API server passes on the text of a 403, and replaces that of a 429.
-      throw new Rejection(
+      throw new HttpError(
         403,
         `too many ${kind} at once on this pod's host node (limit ${own} for this cluster): close one and try again`,
       );

@@ -10,10 +10,9 @@ import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
 import { type Home, hostName, inTenantWords } from '../syncer/naming.js';
 import { syncedOn } from '../syncer/pods/synced.js';
-import { readBody } from './body.js';
-import { type PodRequest, parseKubeletRequest } from './kubelet-routes.js';
+import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
-import { Rejection } from './rejection.js';
+import { readBody, HttpError } from './http.js';
 
 export interface Host {
   readonly api: Client;
@@ -40,23 +39,23 @@ async function locate(
   const found = await api.get(PODS, name);
   const { labels, annotations } = found?.metadata ?? {};
   if (!found || labels?.[TENANT_LABEL] !== home.id || annotations?.[ORIGIN_ANNOTATION] !== keyOf(pod)) {
-    throw new Rejection(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
+    throw new HttpError(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
   }
   if (container && !syncedOn(found)?.containers.some(([own]) => own === container)) {
-    throw new Rejection(400, `container ${container} is not in pod ${keyOf(pod)}`);
+    throw new HttpError(400, `container ${container} is not in pod ${keyOf(pod)}`);
   }
   const path = `${resourcePath(PODS, { ...name, subresource })}?${query.toString()}`;
   return { path, node: found.spec?.nodeName ?? '' };
 }
 
-async function rejectionFrom(answer: IncomingMessage, home: Home, { pod }: PodRequest): Promise<Rejection> {
+async function httpErrorFrom(answer: IncomingMessage, home: Home, { pod }: PodRequest): Promise<HttpError> {
   let text = await readBody(answer);
   try {
     text = (JSON.parse(text) as { message?: string }).message ?? text;
   } catch {
     // It is plain text.
   }
-  return new Rejection(answer.statusCode ?? 502, inTenantWords(text, home, pod.namespace ?? '', [pod.name]));
+  return new HttpError(answer.statusCode ?? 502, inTenantWords(text, home, pod.namespace ?? '', [pod.name]));
 }
 
 /** Makes the same request of the host. It has a connection of its own, since HTTP/2 cannot be upgraded. */
@@ -68,7 +67,7 @@ async function relay(
 ): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
   const request = parseKubeletRequest(incoming.url ?? '');
   if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
-    throw new Rejection(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
+    throw new HttpError(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
   }
   const { path, node } = await locate(host, home, request);
   host.streams.open(home.id, node, kindOf(request), signal);
@@ -95,7 +94,7 @@ async function relay(
     });
     outgoing.end();
   });
-  if (!result.socket && result.answer.statusCode !== 200) throw await rejectionFrom(result.answer, home, request);
+  if (!result.socket && result.answer.statusCode !== 200) throw await httpErrorFrom(result.answer, home, request);
   return result;
 }
 
@@ -122,7 +121,7 @@ export async function streamLogs(
 /** Joins the two sides of an exec, attach or port-forward as raw bytes, so SPDY and WebSocket are both served. */
 export async function splice(host: CountedHost, home: Home, incoming: IncomingMessage, client: Duplex): Promise<void> {
   const { answer, socket } = await relay(host, home, incoming, untilClosed(client));
-  if (!socket) throw new Rejection(400, 'this path cannot be upgraded');
+  if (!socket) throw new HttpError(400, 'this path cannot be upgraded');
   const lines = Object.entries(answer.headersDistinct)
     .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')
     .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));

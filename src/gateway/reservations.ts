@@ -24,22 +24,22 @@ import { type ServiceRights, translateService } from '../syncer/services/transla
 /** Why the host cannot give a Service its numbers. */
 export class Denial extends Error {
   /** The cause may be the reservation of a request that has failed, which is about to go. */
-  readonly mayPass: boolean;
+  readonly isTransient: boolean;
 
-  constructor(message: string, mayPass: boolean) {
+  constructor(message: string, isTransient: boolean) {
     super(message);
-    this.mayPass = mayPass;
+    this.isTransient = isTransient;
   }
 }
 
-export interface Reserving {
+export interface ReservationScope {
   readonly host: Client;
   readonly home: Home;
   readonly rights: ServiceRights;
   readonly now: Clock;
   /** Whether the request creates a Service that the tenant has already. */
   readonly isDuplicate: () => Promise<boolean>;
-  /** Told of each reservation that is made or renewed, even if the request is then denied. */
+  /** Called with each reservation that is made or renewed, even if the request is then denied. */
   readonly onReserved: (reserved: Service) => void;
 }
 
@@ -72,18 +72,18 @@ export function denialOf(error: unknown): Denial | undefined {
   const invalid = /is invalid: (.*)/.exec(message)?.[1];
   if (invalid && !isAboutNumbers(invalid) && !/ipFamil/.test(invalid)) return undefined;
   const words = invalid ?? message.replace(/^cannot \S+ \S+ \S+: /, '');
-  const mayPass = /already allocated|is full|status unknown for quota/.test(words);
-  return new Denial(`the host, which allocates Service addresses and node ports, says: ${words}`, mayPass);
+  const isTransient = /already allocated|is full|status unknown for quota/.test(words);
+  return new Denial(`the host, which allocates Service addresses and node ports, says: ${words}`, isTransient);
 }
 
-async function find({ host, home }: Reserving, name: string): Promise<Service | undefined> {
+async function find({ host, home }: ReservationScope, name: string): Promise<Service | undefined> {
   const found = await host.get(SERVICES, { namespace: home.namespace, name });
   if (found && found.metadata.labels?.[TENANT_LABEL] !== home.id)
     throw new Denial(`the host has a Service ${name} that is not this cluster's`, false);
   return found;
 }
 
-async function create({ host, onReserved }: Reserving, wanted: Service): Promise<Service> {
+async function create({ host, onReserved }: ReservationScope, wanted: Service): Promise<Service> {
   const created = await host.create(SERVICES, wanted);
   onReserved(created);
   return created;
@@ -92,14 +92,14 @@ async function create({ host, onReserved }: Reserving, wanted: Service): Promise
 /** It was made for a request whose end is not known, and now also stands for this one. */
 const isPending = (host: Service): boolean => isReservation(host) && !originUid(host);
 
-async function renew({ host, now, onReserved }: Reserving, pending: Service): Promise<void> {
+async function renew({ host, now, onReserved }: ReservationScope, pending: Service): Promise<void> {
   if (!isPending(pending)) return;
   const annotations = { ...pending.metadata.annotations, [RESERVED_AT_ANNOTATION]: now().toISOString() };
   onReserved(await host.replace(SERVICES, { ...pending, metadata: { ...pending.metadata, annotations } }));
 }
 
-/** A reservation is no load balancer, so the quota for those is tried apart, once it counts the ones before. */
-async function tryLoadBalancerQuota({ host, home, rights, now }: Reserving, service: Service): Promise<void> {
+/** A reservation is no load balancer, so the quota for those is tried separately, once it counts the ones before. */
+async function tryLoadBalancerQuota({ host, home, rights, now }: ReservationScope, service: Service): Promise<void> {
   const labelSelector = `${RESERVATION_LABEL}=LoadBalancer`;
   const earlier = await host.list(SERVICES, { namespace: home.namespace, labelSelector });
   if (earlier.some((one) => isPending(one) && now().getTime() - Date.parse(reservedAt(one)) < PENDING_MILLISECONDS))
@@ -107,7 +107,7 @@ async function tryLoadBalancerQuota({ host, home, rights, now }: Reserving, serv
   try {
     await host.create(SERVICES, translateService(home, service, rights).host, { dryRun: true });
   } catch (error) {
-    // All else is told in an event.
+    // Anything else becomes an event on the Service.
     const isQuota = hasCode(error, 403) && /exceeded quota/.test(error.message);
     if (isQuota || !(error instanceof Refusal || hasCode(error, 400, 403, 409, 422, 500))) throw error;
   }
@@ -126,17 +126,17 @@ function hasAddressesFor(asked: ServiceSpec, held: ServiceSpec = {}): boolean {
 
 /** Holds slots, and perhaps addresses, beside the host Service. Returns the spare. */
 async function reserveSpare(
-  reserving: Reserving,
+  scope: ReservationScope,
   { metadata, spec }: Service,
   slots: readonly Slot[],
   addresses?: Addresses,
 ): Promise<Service> {
   const name = spareName(metadata);
-  const spare = await find(reserving, name);
-  const { home, now } = reserving;
+  const spare = await find(scope, name);
+  const { home, now } = scope;
   if (!spare)
     return create(
-      reserving,
+      scope,
       reservation(
         home,
         metadata,
@@ -146,27 +146,27 @@ async function reserveSpare(
     );
   const holdsAll = notHeld(filledFrom(slots, heldBy(spare)), heldBy(spare)).length === 0;
   if (!holdsAll || (addresses && !hasAddressesFor(addresses, spare.spec))) throw new NameInUse();
-  await renew(reserving, spare);
+  await renew(scope, spare);
   return spare;
 }
 
 /** For a Service that has no address yet. A host Service that exists is never changed, since the request may yet fail. */
-export async function reserveNew(reserving: Reserving, service: Service): Promise<ServiceSpec> {
+export async function reserveNew(scope: ReservationScope, service: Service): Promise<ServiceSpec> {
   const { metadata, spec: asked = {} } = service;
-  let main = await find(reserving, hostName(metadata));
+  let main = await find(scope, hostName(metadata));
   if (main) {
-    if (await reserving.isDuplicate()) throw new AlreadyExists(metadata.name);
+    if (await scope.isDuplicate()) throw new AlreadyExists(metadata.name);
     const lacking = notHeld(filledFrom(slotsOf(asked), heldBy(main)), heldBy(main));
     const isForAnother = isPending(main) && lacking.some(({ port }) => port !== undefined);
     if (isForAnother || !hasAddressesFor(asked, main.spec)) throw new NameInUse();
-    await renew(reserving, main);
+    await renew(scope, main);
   } else {
-    if (asked.type === 'LoadBalancer') await tryLoadBalancerQuota(reserving, service);
-    main = await create(reserving, firstReservation(reserving.home, service, reserving.now()));
+    if (asked.type === 'LoadBalancer') await tryLoadBalancerQuota(scope, service);
+    main = await create(scope, firstReservation(scope.home, service, scope.now()));
   }
   const slots = filledFrom(slotsOf(asked), heldBy(main));
   const rest = notHeld(slots, heldBy(main));
-  const spare = rest.length > 0 ? await reserveSpare(reserving, service, rest) : undefined;
+  const spare = rest.length > 0 ? await reserveSpare(scope, service, rest) : undefined;
   const { clusterIP, clusterIPs, ipFamilies } = main.spec ?? {};
   return withSlots({ ...asked, clusterIP, clusterIPs, ipFamilies }, filledFrom(slots, heldBy(spare)));
 }
@@ -180,15 +180,15 @@ function secondAddress(asked: ServiceSpec, old: ServiceSpec): Addresses | undefi
 }
 
 /** For an update of a Service that has an address. */
-export async function reserveMore(reserving: Reserving, service: Service, old: ServiceSpec): Promise<ServiceSpec> {
+export async function reserveMore(scope: ReservationScope, service: Service, old: ServiceSpec): Promise<ServiceSpec> {
   const { metadata, spec: asked = {} } = service;
   const kept = keptSlots(asked, old);
   const addresses = secondAddress(asked, old);
   if (!addresses && notHeld(kept, slotsOf(old)).length === 0) return asked;
-  const held = [...slotsOf(old), ...heldBy(await find(reserving, hostName(metadata)))];
+  const held = [...slotsOf(old), ...heldBy(await find(scope, hostName(metadata)))];
   const slots = filledFrom(kept, held);
   const rest = notHeld(slots, held);
-  const spare = rest.length > 0 || addresses ? await reserveSpare(reserving, service, rest, addresses) : undefined;
+  const spare = rest.length > 0 || addresses ? await reserveSpare(scope, service, rest, addresses) : undefined;
   const numbered = withSlots(asked, filledFrom(slots, heldBy(spare)));
   const second = addresses && !addresses.clusterIP ? spare?.spec?.clusterIPs?.[1] : undefined;
   if (!second || !old.clusterIP) return numbered;

@@ -12,18 +12,16 @@ import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
 import { homeOf } from '../syncer/naming.js';
-import { readBody } from './body.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { answerMetrics } from './metrics-api.js';
 import { parseMetricsRequest } from './metrics-routes.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
-import { Rejection } from './rejection.js';
+import { parsePath, readBody, HttpError } from './http.js';
 import { serviceAdmission } from './service-admission.js';
 import { auditReader } from './sleep/audit.js';
 import { LastUse, type LastUseOptions } from './sleep/last-use.js';
-import { parsePath } from './target.js';
-import { Turnstile, type Visit } from './turnstile.js';
+import { TenantLimiter, type RequestKind } from './limiter.js';
 
 export interface GatewayOptions {
   readonly listen: { readonly host?: string; readonly port: number };
@@ -42,9 +40,9 @@ export interface Gateway {
   readonly close: () => void;
 }
 
-function visitOf(kind: Caller['kind'], url: string): Visit {
+function requestKindOf(kind: Caller['kind'], url: string): RequestKind {
   // The API server's check that the metrics API is up must not wait behind a list.
-  if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'survey' : 'review';
+  if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'metrics' : 'review';
   return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(parsePath(url).path) ? 'review' : 'stream';
 }
 
@@ -62,20 +60,20 @@ export async function serveGateway({
   const admit = serviceAdmission({ host: host.api, connect, now, log, signal: closing.signal });
   const requestersIn = auditReader();
   const lastUse = new LastUse({ publish, now, log });
-  const turnstile = new Turnstile();
+  const limiter = new TenantLimiter();
   const streams = new NodeStreams();
   const contexts = new WeakMap<Handover, SecureContext>();
   const caller = (incoming: IncomingMessage): Caller => callerOf(incoming.socket as TLSSocket, tenant);
 
-  function rejectionOf(error: unknown): Rejection {
-    if (error instanceof Rejection) return error;
+  function httpErrorOf(error: unknown): HttpError {
+    if (error instanceof HttpError) return error;
     log.warn({ cause: messageOf(error) }, 'a gateway request failed');
-    return new Rejection(502, 'the gateway cannot reach the host');
+    return new HttpError(502, 'the gateway cannot reach the host');
   }
 
   async function metrics(handover: Handover, { method, url = '' }: IncomingMessage): Promise<object> {
     const request = method === 'GET' && handover.settings.metrics && parseMetricsRequest(url);
-    if (!request) throw new Rejection(404, 'the metrics API has no such path');
+    if (!request) throw new HttpError(404, 'the metrics API has no such path');
     const { settings, client } = handover;
     const api = connect(certificateEndpoint(settings.server, client.ca, client));
     return answerMetrics({ home: homeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
@@ -92,32 +90,32 @@ export async function serveGateway({
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { handover, kind } = caller(incoming);
-    const visit = visitOf(kind, incoming.url ?? '');
-    const leave = await turnstile.enter(handover, visit);
+    const requestKind = requestKindOf(kind, incoming.url ?? '');
+    const release = await limiter.acquire(handover, requestKind);
     try {
-      if (visit === 'stream')
+      if (requestKind === 'stream')
         return await streamLogs({ ...host, streams }, homeOf(handover), incoming, response).finally(
           lastUse.begin(handover),
         );
       const body = await (kind === 'metrics' ? metrics : review)(handover, incoming);
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     } finally {
-      leave();
+      release();
     }
   }
 
   async function upgrade(incoming: IncomingMessage, socket: Duplex): Promise<void> {
     const { handover, kind } = caller(incoming);
-    if (kind !== 'kubelet') throw new Rejection(404, 'the metrics API has no such path');
+    if (kind !== 'kubelet') throw new HttpError(404, 'the metrics API has no such path');
     const closed = new Promise((resolve) => socket.once('close', resolve));
-    void closed.then(await turnstile.enter(handover, 'stream'));
+    void closed.then(await limiter.acquire(handover, 'stream'));
     void closed.then(lastUse.begin(handover));
     await splice({ ...host, streams }, homeOf(handover), incoming, socket);
   }
 
   const server = createServer({
     requestCert: true,
-    // A stranger is told why, by `callerOf`.
+    // `callerOf` refuses an unknown client, with a reason.
     rejectUnauthorized: false,
     keepAlive: true,
     keepAliveInitialDelay: 30_000,
@@ -130,7 +128,7 @@ export async function serveGateway({
             handover,
             createSecureContext({ ...handover.gateway, ca: [handover.gateway.ca, handover.proxyCa] }),
           );
-          turnstile.keepOnly((id) => tenant(id) !== undefined);
+          limiter.keepOnly((id) => tenant(id) !== undefined);
         }
         done(null, contexts.get(handover));
       } catch (error) {
@@ -143,7 +141,7 @@ export async function serveGateway({
   server.on('request', (incoming, response) => {
     answer(incoming, response).catch((error: unknown) => {
       if (response.destroyed) return;
-      const { status, message } = rejectionOf(error);
+      const { status, message } = httpErrorOf(error);
       response.writeHead(status, { 'content-type': 'text/plain' }).end(message);
     });
   });
@@ -151,7 +149,7 @@ export async function serveGateway({
     socket.on('error', () => socket.destroy()).unshift(head);
     upgrade(incoming, socket).catch((error: unknown) => {
       if (socket.destroyed) return;
-      const { status, message } = rejectionOf(error);
+      const { status, message } = httpErrorOf(error);
       const headers = `content-type: text/plain\r\ncontent-length: ${Buffer.byteLength(message)}\r\nconnection: close`;
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`);
     });

@@ -9,13 +9,12 @@ import type { Client, JsonPatch } from '../kube/client.js';
 import { type Clock, sleep } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { isConflict, messageOf } from '../kube/errors.js';
-import { SERVICES, type Service, type ServiceSpec } from '../kube/resources.js';
+import { type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
 import { homeOf } from '../syncer/naming.js';
 import { isApiService, needsHost } from '../syncer/services/translate.js';
-import { parseBody } from './body.js';
-import { Rejection } from './rejection.js';
+import { parseBody, HttpError } from './http.js';
 import { type AskTenant, releaseIfRefused } from './reservation-release.js';
-import { AlreadyExists, denialOf, type Reserving, reserveMore, reserveNew } from './reservations.js';
+import { AlreadyExists, denialOf, reserveMore, reserveNew, type ReservationScope } from './reservations.js';
 
 const texts = Type.Optional(Type.Array(Type.String()));
 const Spec = Type.Object({
@@ -58,10 +57,10 @@ interface Status {
 }
 
 /** With neither, the Service is not valid, and its API server says why. */
-type Verdict = { readonly spec?: ServiceSpec; readonly denial?: Status };
+type AdmissionResult = { readonly spec?: ServiceSpec; readonly denial?: Status };
 
 // Long enough for the reservation of a request that has failed to go, and for the host's quota to notice.
-const PATIENCE_MILLISECONDS = 5000;
+const TIMEOUT_MILLISECONDS = 5000;
 const RETRY_MILLISECONDS = 250;
 
 const SERVICE_NAME = /^[a-z0-9][-a-z0-9]{0,62}$/;
@@ -77,7 +76,7 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
   const ajv = new Ajv();
   const validate = ajv.compile<Type.Static<typeof Review>>(Review);
 
-  async function reserve(handover: Handover, service: Service, old: ServiceSpec | undefined): Promise<Verdict> {
+  async function reserve(handover: Handover, service: Service, old: ServiceSpec | undefined): Promise<AdmissionResult> {
     const { settings, client } = handover;
     const { metadata } = service;
     const askTenant: AskTenant = (question) => {
@@ -91,25 +90,29 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
       });
     const isDuplicate = async (): Promise<boolean> =>
       !old && !!(await askTenant((tenant) => tenant.get(SERVICES, metadata)));
-    const reserving: Reserving = { host, home: homeOf(handover), rights: settings, now, isDuplicate, onReserved };
+    const scope: ReservationScope = { host, home: homeOf(handover), rights: settings, now, isDuplicate, onReserved };
     const hasAddress = old && old.type !== 'ExternalName';
-    const deadline = performance.now() + PATIENCE_MILLISECONDS;
+    const deadline = performance.now() + TIMEOUT_MILLISECONDS;
     for (;;) {
       try {
-        return { spec: await (hasAddress ? reserveMore(reserving, service, old) : reserveNew(reserving, service)) };
+        return { spec: await (hasAddress ? reserveMore(scope, service, old) : reserveNew(scope, service)) };
       } catch (error) {
         const denial = denialOf(error);
         if (!denial) return {};
         if (denial instanceof AlreadyExists)
           return { denial: { code: 409, reason: 'AlreadyExists', message: denial.message } };
-        if (!denial.mayPass || signal.aborted || performance.now() > deadline)
+        if (!denial.isTransient || signal.aborted || performance.now() > deadline)
           return { denial: { code: 422, reason: 'Invalid', message: denial.message } };
       }
       await sleep(RETRY_MILLISECONDS, signal);
     }
   }
 
-  function judge(handover: Handover, service: Service, old: ServiceSpec | undefined): Promise<Verdict> | Verdict {
+  function admit(
+    handover: Handover,
+    service: Service,
+    old: ServiceSpec | undefined,
+  ): Promise<AdmissionResult> | AdmissionResult {
     // The API server makes its own Service again, at the address of the host's, when a user deletes it.
     if (isApiService(service.metadata) && !old) {
       const clusterIP = handover.settings.apiAddress;
@@ -123,12 +126,12 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
   return async (handover, body) => {
     const review = parseBody(body);
     if (!validate(review))
-      throw new Rejection(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
+      throw new HttpError(400, `not an AdmissionReview of a Service: ${ajv.errorsText(validate.errors)}`);
     const { uid, namespace, dryRun, object, oldObject } = review.request;
     const { generateName, annotations } = object.metadata;
     const name = object.metadata.name || (generateName ? generatedName(generateName) : '');
     const service = { metadata: { namespace, name, annotations }, spec: object.spec as ServiceSpec };
-    const { spec, denial } = dryRun ? {} : await judge(handover, service, oldObject?.spec as ServiceSpec | undefined);
+    const { spec, denial } = dryRun ? {} : await admit(handover, service, oldObject?.spec as ServiceSpec | undefined);
     const changes: JsonPatch = [
       { op: 'replace', path: '/spec', value: spec },
       { op: 'add', path: '/metadata/name', value: name },

@@ -33,7 +33,7 @@ export function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetri
   };
 }
 
-/** What the tenant's own pods use of a Node. The host node's total would tell of other tenants. */
+/** What the tenant's own pods use of a Node. The host node's total would expose other tenants' use. */
 export function nodeMetrics(name: string, pods: readonly PodMetrics[], now: string): NodeMetrics {
   const usages = pods.flatMap(({ containers }) => containers.map(({ usage }) => usage));
   const total = (resource: keyof Usage): number =>

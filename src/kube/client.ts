@@ -90,7 +90,7 @@ function failure(action: string, error: unknown): Error {
   return error instanceof ApiError ? error : new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
 }
 
-/** Only the message tells a failed UID precondition from a stale resourceVersion. */
+/** Only the message distinguishes a failed UID precondition from a stale resourceVersion. */
 function isReplaced(error: unknown): boolean {
   return hasCode(error, 409) && /UID in (the )?precondition/.test(error.message);
 }
@@ -121,10 +121,10 @@ export class Client {
   }
 
   /** Undefined only when the server says that there is no such object. Any other failure throws. */
-  async get<T extends KubeObject>(resource: Resource<T>, target: ObjectName): Promise<T | undefined> {
-    const path = resourcePath(resource, { namespace: target.namespace, name: target.name });
+  async get<T extends KubeObject>(resource: Resource<T>, objectName: ObjectName): Promise<T | undefined> {
+    const path = resourcePath(resource, { namespace: objectName.namespace, name: objectName.name });
     try {
-      return await this.#json<T>(`get ${resource.kind} ${keyOf(target)}`, { method: 'GET', path });
+      return await this.#json<T>(`get ${resource.kind} ${keyOf(objectName)}`, { method: 'GET', path });
     } catch (error) {
       if (isAbsent(error)) return undefined;
       throw error;
@@ -209,11 +209,11 @@ export class Client {
   /** A JSON patch when given a list, and otherwise a merge patch. */
   patch<T extends KubeObject>(
     resource: Resource<T>,
-    target: ObjectName,
+    objectName: ObjectName,
     patch: JsonPatch | object,
     options: WriteOptions = {},
   ): Promise<T> {
-    return this.#write(Array.isArray(patch) ? 'jsonPatch' : 'mergePatch', resource, target, patch, options);
+    return this.#write(Array.isArray(patch) ? 'jsonPatch' : 'mergePatch', resource, objectName, patch, options);
   }
 
   /** Deletes this very object, never a later one of the same name. One that is already gone is no error. */
@@ -246,18 +246,18 @@ export class Client {
   async #write<T extends KubeObject>(
     how: keyof typeof WRITES,
     resource: Resource<T>,
-    target: ObjectName,
+    objectName: ObjectName,
     body: unknown,
     { subresource, dryRun }: WriteOptions,
   ): Promise<T> {
     const { verb, method, contentType } = WRITES[how];
-    const name = how === 'create' && subresource === undefined ? undefined : target.name;
+    const name = how === 'create' && subresource === undefined ? undefined : objectName.name;
     const path = resourcePath(
       resource,
-      { namespace: target.namespace, name, subresource },
+      { namespace: objectName.namespace, name, subresource },
       { fieldManager: this.#fieldManager, force: how === 'apply' || undefined, dryRun: dryRun ? 'All' : undefined },
     );
-    const action = `${verb} ${resource.kind} ${keyOf(target)}`;
+    const action = `${verb} ${resource.kind} ${keyOf(objectName)}`;
     return this.#json<T>(action, { method, path, contentType, body: encode(body) });
   }
 

@@ -6,7 +6,7 @@ export interface Status {
   readonly details?: { readonly name?: string };
 }
 
-/** The API server answered, and said no. */
+/** The API server answered with an error. */
 export class ApiError extends Error {
   readonly code: number;
   readonly reason: string;

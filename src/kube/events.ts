@@ -7,16 +7,16 @@ import { type KubeObject, keyOf, type ObjectName } from './objects.js';
 import { EVENTS } from './resources.js';
 import { turnsByKey } from './turns.js';
 
-export interface Happening {
+export interface EventDetails {
   readonly type: 'Normal' | 'Warning';
   readonly reason: string;
   readonly message: string;
 }
 
 /** Resolves with whether the event was written. */
-export type RecordEvent = (about: KubeObject, happening: Happening) => Promise<boolean>;
+export type RecordEvent = (about: KubeObject, details: EventDetails) => Promise<boolean>;
 
-function eventName({ kind, metadata: { name, uid } }: KubeObject, { type, reason, message }: Happening): string {
+function eventName({ kind, metadata: { name, uid } }: KubeObject, { type, reason, message }: EventDetails): string {
   // Some kinds allow names that an Event may not have.
   const words = name
     .slice(0, 200)
@@ -25,12 +25,12 @@ function eventName({ kind, metadata: { name, uid } }: KubeObject, { type, reason
   return `${words.join('-')}.${digest([kind, name, uid, type, reason, message])}`;
 }
 
-/** Events are a courtesy: a failure to write one is logged and holds up nothing. A repeat raises the count. */
+/** Events are best effort: a failure to write one is logged and holds up nothing. A repeat raises the count. */
 export function eventRecorder(client: Client, component: string, now: Clock, log: Logger): RecordEvent {
   const write = async (
     metadata: ObjectName,
     about: KubeObject,
-    { type, reason, message }: Happening,
+    { type, reason, message }: EventDetails,
   ): Promise<void> => {
     const { apiVersion, kind } = about;
     const { namespace, name, uid } = about.metadata;
@@ -55,14 +55,14 @@ export function eventRecorder(client: Client, component: string, now: Clock, log
     }
   };
 
-  // Repeats take turns, or each would read the same count.
+  // Repeats are written one at a time, or each would read the same count.
   const inTurn = turnsByKey();
-  return (about, happening) => {
-    const metadata = { namespace: about.metadata.namespace ?? 'default', name: eventName(about, happening) };
-    return inTurn(keyOf(metadata), () => write(metadata, about, happening)).then(
+  return (about, details) => {
+    const metadata = { namespace: about.metadata.namespace ?? 'default', name: eventName(about, details) };
+    return inTurn(keyOf(metadata), () => write(metadata, about, details)).then(
       () => true,
       (error: unknown) => {
-        log.debug({ reason: happening.reason, cause: messageOf(error) }, 'cannot record an event');
+        log.debug({ reason: details.reason, cause: messageOf(error) }, 'cannot record an event');
         return false;
       },
     );

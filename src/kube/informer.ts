@@ -134,7 +134,7 @@ export class Informer<T extends KubeObject> {
     }
   }
 
-  /** Frees the cache of an informer that has stopped, and tells no listener. */
+  /** Frees the cache of an informer that has stopped, and notifies no listener. */
   discard(): void {
     this.#store = new Store(this.#options.indexes);
   }

@@ -33,7 +33,7 @@ export interface TransportOptions {
   readonly timeoutMilliseconds?: number;
   /** A dead connection is found within twice this time. Default: 15 s. */
   readonly pingMilliseconds?: number;
-  /** Told of each request's outcome: its HTTP status, or 0 when there was none. */
+  /** Called with each request's outcome: its HTTP status, or 0 when there was none. */
   readonly observe?: (method: string, status: number) => void;
 }
 
@@ -50,7 +50,7 @@ async function* bodyOf(stream: ClientHttp2Stream, origin: string): AsyncGenerato
   } finally {
     if (!stream.readableEnded) cancel(stream, new Error('the response was left unread'));
   }
-  // When the connection drops, Node ends the stream as if it were complete. Only the code tells.
+  // When the connection drops, Node ends the stream as if it were complete. Only the reset code shows that it was not.
   if (stream.rstCode) throw new Error(`${origin} closed the connection in the middle of a response`);
 }
 

@@ -6,7 +6,7 @@ import { EVENTS, type Event } from './resources.js';
 const timeOf = (event: Event): string =>
   event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp ?? '';
 
-/** The last complaint about an object. For much that goes wrong, an event is the only trace. */
+/** The message of an object's latest Warning event. For much that goes wrong, an event is the only trace. */
 export async function latestWarning(client: Client, { metadata }: KubeObject): Promise<string | undefined> {
   const selector = fieldSelector({ 'involvedObject.uid': metadata.uid ?? '', type: 'Warning' });
   const events = await client.list(EVENTS, { namespace: metadata.namespace, fieldSelector: selector });

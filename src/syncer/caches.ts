@@ -5,14 +5,13 @@ import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from 
 import type { CacheBudget } from '../kube/cache-budget.js';
 import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
-import { type KubeObject, keyOf } from '../kube/objects.js';
+import { keyOf, type KubeObject } from '../kube/objects.js';
 import { fieldSelector } from '../kube/paths.js';
-import { isFinished } from '../kube/pods.js';
+import { hasStarted, isFinished } from '../kube/pods.js';
 import * as core from '../kube/resources.js';
 import { USE_INDEXES } from './copies/uses.js';
 import type { Budgets } from './limits.js';
 import { type Home, listedIn, originOf, originUid } from './naming.js';
-import { hasStarted } from './pods/phase.js';
 import { referencesOf } from './pods/references.js';
 import { holdsTokens } from './pods/token-secret.js';
 

@@ -7,25 +7,25 @@ import { withInformers } from '../kube/informer-group.js';
 import type { ObjectName } from '../kube/objects.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
-import type { Roster } from './sharing/roster.js';
-import { Succession, type Versions } from './sharing/succession.js';
+import type { Ownership } from './sharing/roster.js';
+import { Takeover, type CacheVersions } from './sharing/takeover.js';
 import { type SyncOptions, TenantSync } from './tenant-sync.js';
 
 interface Running {
   readonly sync: TenantSync;
   /** Set for one that began while another replica had the tenant. */
-  readonly succession: Succession | undefined;
+  readonly takeover: Takeover | undefined;
   readonly stop: () => Promise<void>;
 }
 
 const RESTART_MILLISECONDS = 1000;
 
-const isInCharge = (running: Running | undefined): boolean => !!running && (running.succession?.isGranted ?? true);
+const isInCharge = (running: Running | undefined): boolean => !!running && (running.takeover?.isGranted ?? true);
 
 /** Runs a sync for each tenant that is handed over and is this replica's, until the signal. */
 export async function runFleet(
   handovers: Handovers,
-  roster: Roster,
+  ownership: Ownership,
   options: Omit<SyncOptions, 'shared'> & { readonly share: Gauge },
   signal: AbortSignal,
 ): Promise<void> {
@@ -34,9 +34,9 @@ export async function runFleet(
   const running = new Map<string, Running>();
   const controller = new Controller({ name: 'tenants', log, reconcile });
 
-  function start(handover: Handover, succession?: Succession): void {
+  function start(handover: Handover, takeover?: Takeover): void {
     const { id, settings } = handover;
-    const sync = new TenantSync(handover, { ...options, shared }, succession);
+    const sync = new TenantSync(handover, { ...options, shared }, takeover);
     const stopping = new AbortController();
     // At once, and not only when the reconciles in hand have ended: the Lease may be lost.
     const unlink = onAbort(signal, () => stopping.abort());
@@ -52,10 +52,10 @@ export async function runFleet(
       stopping.abort();
       return done;
     };
-    running.set(id, { sync, succession, stop });
+    running.set(id, { sync, takeover, stop });
   }
 
-  async function stop(id: string): Promise<Versions | undefined> {
+  async function stop(id: string): Promise<CacheVersions | undefined> {
     const current = running.get(id);
     await current?.stop();
     running.delete(id);
@@ -64,18 +64,18 @@ export async function runFleet(
 
   async function prepare(handover: Handover): Promise<void> {
     const { id, settings } = handover;
-    if (settings.asleep) return roster.ask(id);
-    if (running.get(id)?.succession?.isWarm) await roster.ask(id);
-    else if (!running.has(id)) start(handover, new Succession(() => controller.enqueue({ name: id })));
+    if (settings.asleep) return ownership.requestTakeover(id);
+    if (running.get(id)?.takeover?.isWarm) await ownership.requestTakeover(id);
+    else if (!running.has(id)) start(handover, new Takeover(() => controller.enqueue({ name: id })));
   }
 
   async function takeCharge(handover: Handover): Promise<void> {
     const { id } = handover;
     const secret = handovers.secretOf(id);
     if (!secret) return;
-    const versions = await roster.claim(secret);
-    const succession = running.get(id)?.succession;
-    if (versions && succession) return succession.grant(versions);
+    const versions = await ownership.claim(secret);
+    const takeover = running.get(id)?.takeover;
+    if (versions && takeover) return takeover.grant(versions);
     // With nothing to catch up to, only a new list is known to be later than the predecessor's last write.
     await stop(id);
     start(handover);
@@ -83,21 +83,21 @@ export async function runFleet(
 
   async function reconcile({ name: id }: ObjectName): Promise<Result> {
     const handover = handovers.evenIfSuspended(id);
-    const duty = handover ? roster.dutyFor(id) : 'none';
+    const action = handover ? ownership.actionFor(id) : 'none';
     const current = running.get(id);
-    const isDeposed = isInCharge(current) && (duty === 'prepare' || duty === 'take');
-    if (current && (!handover || duty === 'none' || isDeposed || !current.sync.update(handover))) {
+    const isDeposed = isInCharge(current) && (action === 'prepare' || action === 'take');
+    if (current && (!handover || action === 'none' || isDeposed || !current.sync.update(handover))) {
       await stop(id);
-      // The duty may have changed meanwhile.
+      // The action may have changed meanwhile.
       controller.enqueue({ name: id });
-    } else if (handover && duty === 'yield') await roster.pass(id, () => stop(id));
-    else if (handover && duty === 'prepare') await prepare(handover);
-    else if (handover && duty !== 'none' && !isInCharge(current)) await takeCharge(handover);
+    } else if (handover && action === 'yield') await ownership.transfer(id, () => stop(id));
+    else if (handover && action === 'prepare') await prepare(handover);
+    else if (handover && action !== 'none' && !isInCharge(current)) await takeCharge(handover);
     share.set([...running.values()].filter(isInCharge).length);
     return DONE;
   }
 
-  roster.onChange((id) => {
+  ownership.onChange((id) => {
     for (const name of id ? [id] : handovers.ids()) controller.enqueue({ name });
   });
   await withInformers(Object.values(shared), signal, async () => {

@@ -30,7 +30,7 @@ import { homeOf } from './naming.js';
 import { stopWorkloads } from './pods/sleep.js';
 import { RequestBudget } from './request-budget.js';
 import { readdressFirst } from './services/first-pass.js';
-import { type NamedCaches, type Succession, type Versions, versionsOf } from './sharing/succession.js';
+import { type NamedCaches, type Takeover, type CacheVersions, versionsOf } from './sharing/takeover.js';
 import { type ServeOptions, serveWorkloads } from './sleep/serve.js';
 import type { Loop, Tenant } from './tenant.js';
 import { Withdrawal } from './withdrawal/controller.js';
@@ -53,20 +53,20 @@ type Reporter = (topic?: ReportTopic) => Report;
 /** The sync of one tenant, with its own connections, caches and queues. */
 export class TenantSync {
   readonly #options: SyncOptions;
-  readonly #succession: Succession | undefined;
+  readonly #takeover: Takeover | undefined;
   #handover: Handover;
-  #versions: Versions | undefined;
+  #versions: CacheVersions | undefined;
   #withdrawal: Withdrawal | undefined;
   readonly #onSettings = new Set<() => void>();
 
-  constructor(handover: Handover, options: SyncOptions, succession?: Succession) {
+  constructor(handover: Handover, options: SyncOptions, takeover?: Takeover) {
     this.#handover = handover;
     this.#options = options;
-    this.#succession = succession;
+    this.#takeover = takeover;
   }
 
   /** How far its caches had come when its loops last stopped. Undefined if they never ran. */
-  get versions(): Versions | undefined {
+  get versions(): CacheVersions | undefined {
     return this.#versions;
   }
 
@@ -128,7 +128,7 @@ export class TenantSync {
   }
 
   get #isInCharge(): boolean {
-    return this.#succession?.isGranted ?? true;
+    return this.#takeover?.isGranted ?? true;
   }
 
   async #keepSyncing(signal: AbortSignal, reporter: Reporter): Promise<void> {
@@ -221,7 +221,7 @@ export class TenantSync {
       [...Object.values(caches), ...Object.values(hostCaches), ...added.map(({ custom }) => custom.onHost)],
       signal,
       async () => {
-        await this.#succession?.awaitTurn(named, signal);
+        await this.#takeover?.awaitStart(named, signal);
         if (signal.aborted) return;
         tenant.log.info('syncing');
         await readdressFirst(tenant, signal);

@@ -75,10 +75,10 @@ beforeAll(async () => {
     value: -1,
   });
   for (const { home } of [ours, theirs]) await server.client.create(NAMESPACES, { metadata: { name: home.namespace } });
-  const create = (name: string, { home } = ours, marks = {}) => {
+  const create = (name: string, { home } = ours, metadataChanges = {}) => {
     const { metadata, spec } = hostPod(pod({}, { name }), { home });
     const containers = [...(spec?.containers ?? []), { name: 'sidecar', image: 'mesh' }];
-    return server.client.create(PODS, { metadata: { ...metadata, ...marks }, spec: { ...spec, containers } });
+    return server.client.create(PODS, { metadata: { ...metadata, ...metadataChanges }, spec: { ...spec, containers } });
   };
   // Admission learns of the class through a cache.
   await eventually(() => create('web'));
@@ -172,7 +172,7 @@ describe('callers', () => {
       expect(answer.text).toMatch(/own API server|is not running on the host/);
     });
 
-    test('does not make a stranger known', async () => {
+    test('does not authenticate an unknown client', async () => {
       const { session } = await call({ ...ours.dial, maxVersion }, LOGS);
       expect(await call({ ...ours.dial, maxVersion, session }, LOGS)).toMatchObject({ status: 401, resumed: true });
     });
@@ -346,21 +346,21 @@ describe('Service admission', () => {
     }
     expect(statuses).toEqual(new Set([200, 400]));
     expect(await server.client.list(SERVICES, { namespace: theirs.home.namespace })).toEqual(before);
-    for (const { metadata: marks, spec: made } of await server.client.list(SERVICES, {
+    for (const { metadata: metadataChanges, spec: made } of await server.client.list(SERVICES, {
       namespace: ours.home.namespace,
     })) {
       expect([
-        marks.labels?.[TENANT_LABEL],
+        metadataChanges.labels?.[TENANT_LABEL],
         made?.externalIPs,
         made?.loadBalancerIP,
         made?.selector?.[TENANT_LABEL],
       ]).toEqual(['ours', undefined, undefined, undefined]);
-      expect(marks.annotations?.[ORIGIN_ANNOTATION]).not.toBe('shop/other');
+      expect(metadataChanges.annotations?.[ORIGIN_ANNOTATION]).not.toBe('shop/other');
     }
   });
 });
 
-test('audit events tell of a use only if they show one, and only for a tenant with an idle time', async () => {
+test('audit events record a use only if they show one, and only for a tenant with an idle time', async () => {
   const post = async ({ tls }: typeof ours, body: unknown) =>
     (await call(tls, AUDIT_PATH, { body: JSON.stringify(body) })).status;
   const by = (username: string, extra = {}) => ({

@@ -2,14 +2,14 @@ import { afterAll, expect, test } from '@jest/globals';
 import { aborted, onAbort } from '../../src/kube/clock.js';
 import { LEASES, SECRETS } from '../../src/kube/resources.js';
 import { runAsReplica } from '../../src/syncer/sharing/replica.js';
-import type { Roster } from '../../src/syncer/sharing/roster.js';
+import type { Ownership } from '../../src/syncer/sharing/roster.js';
 import { eventually } from '../support/eventually.js';
 import { Fixture, isWatch, type Tap } from './kube/fixture.js';
 
 const given = new Fixture();
 const ID = 'tenant';
 const endings: Promise<void>[] = [];
-// A replica that is told to stop goes on for some seconds.
+// A replica that is asked to stop goes on for some seconds.
 afterAll(() => Promise.all(endings));
 
 async function replica(
@@ -21,39 +21,39 @@ async function replica(
   onAbort(given.stopper.signal, () => stopper.abort());
   const host = given.connect({ tap });
   const options = { host, namespace: given.namespace, self, leaseSeconds, now: () => new Date(), log: given.log };
-  let roster: Roster | undefined;
+  let ownership: Ownership | undefined;
   const ended = runAsReplica(options, stopper.signal, async (own, { stop, cut }) => {
-    roster = own;
+    ownership = own;
     history.push(`${self} works`);
     await aborted(stop);
     history.push(`${self} ${cut.aborted ? 'is cut off' : 'ends'}`);
   });
   endings.push(ended);
-  await eventually(() => expect(roster).toBeDefined());
-  return { roster: () => roster as Roster, ended, leave: () => stopper.abort() };
+  await eventually(() => expect(ownership).toBeDefined());
+  return { ownership: () => ownership as Ownership, ended, leave: () => stopper.abort() };
 }
 
 const handover = () => given.server.client.create(SECRETS, { metadata: given.named(ID) });
-const untilDuty = (one: { roster: () => Roster }, duty: string) =>
-  eventually(() => expect(one.roster().dutyFor(ID)).toBe(duty));
+const untilAction = (one: { ownership: () => Ownership }, action: string) =>
+  eventually(() => expect(one.ownership().actionFor(ID)).toBe(action));
 
 test('a replica that leaves keeps its tenant until the successor asks, and leaves it what it had seen', async () => {
   const history: string[] = [];
   const [secret, old] = [await handover(), await replica('old', history)];
-  await untilDuty(old, 'take');
-  expect(await old.roster().claim(secret)).toBeUndefined();
+  await untilAction(old, 'take');
+  expect(await old.ownership().claim(secret)).toBeUndefined();
   const next = await replica('next', history);
   old.leave();
-  await untilDuty(next, 'prepare');
-  expect(old.roster().dutyFor(ID)).toBe('hold');
-  await next.roster().ask(ID);
-  await untilDuty(old, 'yield');
+  await untilAction(next, 'prepare');
+  expect(old.ownership().actionFor(ID)).toBe('hold');
+  await next.ownership().requestTakeover(ID);
+  await untilAction(old, 'yield');
   expect(history).toEqual(['old works', 'next works']);
-  await old.roster().pass(ID, () => Promise.resolve({ pods: '7' }));
-  await untilDuty(next, 'hold');
-  expect(await next.roster().claim(secret)).toEqual({ pods: '7' });
+  await old.ownership().transfer(ID, () => Promise.resolve({ pods: '7' }));
+  await untilAction(next, 'hold');
+  expect(await next.ownership().claim(secret)).toEqual({ pods: '7' });
   // A later start has no predecessor.
-  expect(await next.roster().claim(secret)).toBeUndefined();
+  expect(await next.ownership().claim(secret)).toBeUndefined();
   await old.ended;
   expect(history.at(-1)).toBe('old ends');
 });
@@ -63,16 +63,16 @@ test('a replica that cannot renew stops before its tenant is taken, and joins ag
   let isCutOff = false;
   const tap: Tap = (request, send) => (isCutOff ? Promise.reject(new Error('cut off')) : send(request));
   const [secret, first] = [await handover(), await replica('first', history, { leaseSeconds: 6, tap })];
-  await untilDuty(first, 'take');
-  await first.roster().claim(secret);
+  await untilAction(first, 'take');
+  await first.ownership().claim(secret);
   const second = await replica('second', history);
   isCutOff = true;
-  await untilDuty(second, 'take');
+  await untilAction(second, 'take');
   expect(history).toEqual(['first works', 'second works', 'first is cut off']);
-  await second.roster().claim(secret);
+  await second.ownership().claim(secret);
   isCutOff = false;
   await eventually(() => expect(history).toHaveLength(4));
-  expect(['none', 'prepare']).toContain(first.roster().dutyFor(ID));
+  expect(['none', 'prepare']).toContain(first.ownership().actionFor(ID));
 });
 
 test('a replica whose watch is stuck cannot end one that lives', async () => {

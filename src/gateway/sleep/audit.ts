@@ -1,8 +1,7 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
 import type { Requester } from '../../api/door.js';
-import { parseBody } from '../body.js';
-import { Rejection } from '../rejection.js';
+import { parseBody, HttpError } from '../http.js';
 import { requesterOf } from './use.js';
 
 const text = Type.Optional(Type.String());
@@ -16,7 +15,7 @@ export function auditReader(): (body: string) => Set<Requester> {
   const isEventList = new Ajv().compile<Type.Static<typeof EventList>>(EventList);
   return (body) => {
     const list = parseBody(body);
-    if (!isEventList(list)) throw new Rejection(400, 'the body is not a list of audit events');
+    if (!isEventList(list)) throw new HttpError(400, 'the body is not a list of audit events');
     const requesters = list.items.map(({ verb = '', requestURI = '', userAgent = '', user }) =>
       requesterOf({
         user: user?.username ?? 'system:anonymous',

@@ -10,10 +10,10 @@ import { withInformers } from '../../kube/informer-group.js';
 import { controllerReference, type ObjectName } from '../../kube/objects.js';
 import { CONFIG_MAPS, SECRETS, type Secret } from '../../kube/resources.js';
 import type { Activators } from '../../syncer/sleep/activators.js';
-import { Door } from './door.js';
+import { Activator } from './activator.js';
 import type { Route } from './upstream.js';
 
-export interface DoorsOptions {
+export interface ActivatorOptions {
   readonly host: Client;
   /** The hand-over namespace. */
   readonly namespace: string;
@@ -23,14 +23,14 @@ export interface DoorsOptions {
   readonly log: Logger;
 }
 
-// The host's nodes drop a door from its Service a little after its Secret has gone, and a load balancer later still.
+// The host's nodes drop an activator from its Service a little after its Secret has gone, and a load balancer later still.
 const LINGER_MILLISECONDS = 60_000;
 // Longer than a wake, and shorter than the pod's grace period.
 const DRAIN_MILLISECONDS = 20_000;
 
-/** Keeps a door open for each sleeping tenant while `work` runs. That begins once they have all been tried. */
+/** Runs an activator for each sleeping tenant while `work` runs. That begins once they have all been tried. */
 export async function withDoors(
-  { host, namespace, address, route, log }: DoorsOptions,
+  { host, namespace, address, route, log }: ActivatorOptions,
   signal: AbortSignal,
   work: (activators: Activators) => Promise<void>,
 ): Promise<void> {
@@ -40,11 +40,11 @@ export async function withDoors(
     indexes: { tenant: ({ metadata }) => [metadata.labels?.[DOOR_LABEL] ?? ''] },
     log,
   });
-  const open = new Map<string, { door: Door; closeAt?: number }>();
+  const open = new Map<string, { activator: Activator; closeAt?: number }>();
   /** Those that no longer listen, and still carry a request such as an exec. */
-  const closing = new Set<Door>();
+  const closing = new Set<Activator>();
 
-  async function knock(secret: Secret, requester: Requester, cause: string): Promise<void> {
+  async function requestWake(secret: Secret, requester: Requester, cause: string): Promise<void> {
     const labels = { [TENANT_LABEL]: secret.metadata.labels?.[DOOR_LABEL] ?? '' };
     const metadata = {
       namespace,
@@ -61,19 +61,19 @@ export async function withDoors(
   async function reconcile({ name }: ObjectName): Promise<Result> {
     const secret = secrets.get({ namespace, name });
     const current = open.get(name);
-    if (current && secret && current.door.uid === secret.metadata.uid) return DONE;
+    if (current && secret && current.activator.uid === secret.metadata.uid) return DONE;
     if (current) {
-      current.door.release();
+      current.activator.release();
       current.closeAt ??= performance.now() + LINGER_MILLISECONDS;
       if (!secret && current.closeAt > performance.now()) return retryAfter(current.closeAt - performance.now());
-      closing.add(current.door);
-      void current.door.close().then(() => closing.delete(current.door));
+      closing.add(current.activator);
+      void current.activator.close().then(() => closing.delete(current.activator));
       open.delete(name);
     }
     if (!secret) return DONE;
-    const door = new Door(secret, (requester, cause) => knock(secret, requester, cause), route);
-    open.set(name, { door });
-    await door.listen(address).catch((error: unknown) => {
+    const activator = new Activator(secret, (requester, cause) => requestWake(secret, requester, cause), route);
+    open.set(name, { activator });
+    await activator.listen(address).catch((error: unknown) => {
       open.delete(name);
       throw error;
     });
@@ -82,30 +82,30 @@ export async function withDoors(
 
   // Not in the reconcile, which would miss a certificate that comes just before the Secret's end.
   secrets.onChange((secret) => {
-    const door = open.get(secret.metadata.name)?.door;
+    const activator = open.get(secret.metadata.name)?.activator;
     try {
-      if (door?.uid === secret.metadata.uid) door?.update(secret);
+      if (activator?.uid === secret.metadata.uid) activator?.update(secret);
     } catch (error) {
       log.error({ secret: secret.metadata.name, cause: messageOf(error) }, 'cannot load a certificate');
     }
   });
 
   await withInformers([secrets], signal, async () => {
-    // The controller tells of those that fail.
+    // The controller logs and retries those that fail.
     await Promise.allSettled(secrets.list().map(({ metadata }) => reconcile(metadata)));
     const stop = new AbortController();
-    const running = new Controller({ name: 'doors', reconcile, log }).watch(secrets).run(stop.signal);
+    const running = new Controller({ name: 'activators', reconcile, log }).watch(secrets).run(stop.signal);
     try {
-      await work({ secretOf: (id) => secrets.lookUp('tenant', id)[0], requestWake: knock });
+      await work({ secretOf: (id) => secrets.lookUp('tenant', id)[0], requestWake });
     } finally {
       stop.abort();
       await running;
       // A request that is held cannot go to another replica, so it gets the time of a wake to be answered.
-      const doors = [...closing, ...[...open.values()].map(({ door }) => door)];
+      const activators = [...closing, ...[...open.values()].map(({ activator }) => activator)];
       const drained = new AbortController();
-      void Promise.all(doors.map((door) => door.drain())).then(() => drained.abort());
+      void Promise.all(activators.map((activator) => activator.drain())).then(() => drained.abort());
       await sleep(DRAIN_MILLISECONDS, drained.signal);
-      for (const door of doors) door.destroy();
+      for (const activator of activators) activator.destroy();
     }
   });
 }

@@ -2,8 +2,8 @@ import { type IncomingMessage, type OutgoingHttpHeaders, request as httpRequest 
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { TLSSocket } from 'node:tls';
-import { isHttp2, type Request, type Response } from './exchange.js';
-import type { Identity } from './visitor.js';
+import { isHttp2, type Request, type Response } from './responses.js';
+import type { Identity } from './credentials.js';
 
 type Headers = Record<string, string | string[]>;
 

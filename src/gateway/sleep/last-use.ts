@@ -13,7 +13,7 @@ export interface LastUseOptions {
   readonly log: Logger;
 }
 
-/** Tells the manager when each tenant with an idle time was last used, with one write in ten seconds at most. */
+/** Reports to the manager when each tenant with an idle time was last used, with one write in ten seconds at most. */
 export class LastUse {
   readonly #options: LastUseOptions;
   readonly #stop = new AbortController();
@@ -31,7 +31,7 @@ export class LastUse {
     const known = this.#busy.get(name);
     const use = known ?? { open: 0, isNew: true };
     use.open++;
-    if (!known) void this.#keepTelling(id, name, use);
+    if (!known) void this.#keepReporting(id, name, use);
     return () => {
       use.open--;
       use.isNew = true;
@@ -42,7 +42,7 @@ export class LastUse {
     this.#stop.abort();
   }
 
-  async #keepTelling(id: string, name: string, use: { open: number; isNew: boolean }): Promise<void> {
+  async #keepReporting(id: string, name: string, use: { open: number; isNew: boolean }): Promise<void> {
     const { publish, now, log } = this.#options;
     this.#busy.set(name, use);
     while ((use.isNew || use.open > 0) && !this.#stop.signal.aborted) {

@@ -5,7 +5,7 @@ import { backoff, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 
-/** For a while the Service leads to both. An API server ignores this server name, and a door refuses it. */
+/** For a while the Service leads to both. An API server ignores this server name, and an activator refuses it. */
 export const API_SERVER_ONLY = 'api-server.invalid';
 
 // Short, since the Service may still lead to a pod that is gone.
@@ -38,7 +38,7 @@ async function dial(secret: Secret, asFrontProxy: boolean, signal: AbortSignal, 
   }
 }
 
-/** A connection to one of the tenant's API servers. Nothing is sent before it stands, so trying again is safe. */
+/** A connection to one of the tenant's API servers. Nothing is sent before it is established, so trying again is safe. */
 export async function dialApiServer(
   secret: () => Secret,
   asFrontProxy: boolean,

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { type Call, isUse } from './use.js';
+import { type ApiRequest, isUse } from './use.js';
 
 const KUBECTL = { user: 'capn:cluster-api', isPod: false, userAgent: 'kubectl/v1.34.3', isRead: true, path: '/' };
 const core = (path: string, isRead = true) => ({
@@ -8,7 +8,7 @@ const core = (path: string, isRead = true) => ({
   isRead,
 });
 
-test.each<Partial<Call>>([
+test.each<Partial<ApiRequest>>([
   { path: '/api/v1/nodes?limit=500' },
   { user: 'system:serviceaccount:kube-system:deployer' },
   { user: 'oidc:ada', ...core('/') },
@@ -21,7 +21,7 @@ test.each<Partial<Call>>([
   expect(isUse({ ...KUBECTL, ...call })).toBe(true);
 });
 
-test.each<Partial<Call>>([
+test.each<Partial<ApiRequest>>([
   { user: 'capn:syncer' },
   { userAgent: 'capn-manager' },
   { user: 'system:anonymous' },
@@ -34,6 +34,6 @@ test.each<Partial<Call>>([
   core('/api/v1/namespaces?resourceVersion=412'),
   core('/api/v1/namespaces?limit=500'),
   core('/api/v1/namespaces?resourceVersion=412&watch=true'),
-])('is no use: %j', (call) => {
+])('is not use: %j', (call) => {
   expect(isUse({ ...KUBECTL, ...call })).toBe(false);
 });

@@ -1,10 +1,10 @@
 import { RECORDED_PATHS, type Requester } from '../../api/door.js';
 import { CLUSTER_API_USER, HOUSEKEEPERS, MANAGER_NAME } from '../../api/names.js';
 import { DNS_USER } from '../../syncer/pods/sleep.js';
-import { parsePath } from '../target.js';
+import { parsePath } from '../http.js';
 
-/** A request to a tenant's API, as a door or an audit event shows it. */
-export interface Call {
+/** A request to a tenant's API, as an activator or an audit event shows it. */
+export interface ApiRequest {
   readonly user: string;
   /** Its token is bound to one of the tenant's pods. */
   readonly isPod: boolean;
@@ -14,15 +14,15 @@ export interface Call {
   readonly path: string;
 }
 
-/** Users get core's own certificate from `clusterctl get kubeconfig`, so only the agent tells them apart. */
-export const isCore = ({ user, userAgent }: Call): boolean =>
+/** Users get core's own certificate from `clusterctl get kubeconfig`, so only the user agent distinguishes them. */
+export const isCore = ({ user, userAgent }: ApiRequest): boolean =>
   user === CLUSTER_API_USER && userAgent.includes(' cluster.x-k8s.io/');
 
 /** On connecting, core looks for its own pod in the tenant. */
 export const isPodPath = (path: string): boolean => /^\/api\/v1\/namespaces\/[^/]+\/pods\/[^/]+$/.test(path);
 
 /** What core sends by itself to stay connected, and to keep the caches that it has. */
-function isUpkeep(text: string): boolean {
+function isCacheMaintenance(text: string): boolean {
   const { path, query } = parsePath(text);
   if (['/', ...RECORDED_PATHS].includes(path) || isPodPath(path) || query.has('watch')) return true;
   // A drain lists a Node's pods. The first list of a kind is for an add-on that is about to be applied.
@@ -31,17 +31,17 @@ function isUpkeep(text: string): boolean {
 }
 
 /** Whether somebody wants the tenant: such a call keeps it awake, and wakes it. */
-export function isUse(call: Call): boolean {
+export function isUse(call: ApiRequest): boolean {
   if (call.isPod || HOUSEKEEPERS.includes(call.user)) return false;
   // The manager probes the API with core's certificate.
   if (call.user === CLUSTER_API_USER && call.userAgent === MANAGER_NAME) return false;
   // Each of its controllers has a ServiceAccount.
   if (call.userAgent.startsWith('kube-controller-manager/')) return false;
-  return !(isCore(call) && call.isRead && isUpkeep(call.path));
+  return !(isCore(call) && call.isRead && isCacheMaintenance(call.path));
 }
 
 /** Undefined for a call that needs no tenant to be awake. CoreDNS answers from what it has last seen. */
-export function requesterOf(call: Call): Requester | undefined {
+export function requesterOf(call: ApiRequest): Requester | undefined {
   if (call.isPod) return call.user === DNS_USER ? undefined : 'workload';
   return isUse(call) ? 'user' : undefined;
 }

@@ -2,11 +2,11 @@ import { sleep } from '../../kube/clock.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
 import { digest } from '../../kube/digest.js';
 import { ApiError, hasCode } from '../../kube/errors.js';
-import { type KubeObject, keyOf, type ObjectName } from '../../kube/objects.js';
-import { EVENTS, type Event, type Pod } from '../../kube/resources.js';
+import { keyOf, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { type Event, EVENTS, type Pod } from '../../kube/resources.js';
 import { inTenantWords, originOf, originUid } from '../naming.js';
+import { podMessageTranslator } from '../pods/status.js';
 import { syncedOn } from '../pods/synced.js';
-import { podWords } from '../pods/words.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { streamEvents } from './stream.js';
 
@@ -46,7 +46,7 @@ function subjectOf(
   // The tenant's own scheduler has already said where a pod on a Machine went.
   return reason === 'Scheduled' && syncedOn(host as Pod)?.machine
     ? undefined
-    : { object, reword: podWords(tenant, pod) };
+    : { object, reword: podMessageTranslator(tenant, pod) };
 }
 
 /** The tenant's Event for one of the host's. Its size does not depend on what the tenant wrote. */

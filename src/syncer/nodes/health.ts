@@ -3,8 +3,8 @@ import { isLost, type MachineHealth, type MachineState } from '../../api/machine
 import { timestamp } from '../../kube/clock.js';
 import { conditionHolds, findCondition } from '../../kube/conditions.js';
 import { controllerOf, isDeleting } from '../../kube/objects.js';
+import { hasStarted, isDaemon } from '../../kube/pods.js';
 import type { Node, Pod } from '../../kube/resources.js';
-import { hasStarted, isDaemon } from '../pods/phase.js';
 
 // The tenant has no node lifecycle controller, so the conditions and taints of a Machine's Node are ours to set.
 

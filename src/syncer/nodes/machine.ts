@@ -6,7 +6,7 @@ import { EVICTIONS } from '../../kube/pods.js';
 import { NODES, type Node } from '../../kube/resources.js';
 import { counterpart } from '../engine.js';
 import { originUid } from '../naming.js';
-import { type MachinePlacement, machineNamed } from '../pods/target.js';
+import { type MachinePlacement, machineNamed } from '../pods/scheduling.js';
 import type { WriteStatus } from '../status-writer.js';
 import type { Tenant } from '../tenant.js';
 import { conditionsFor, isStuck, shownState, taintsFor } from './health.js';

@@ -5,7 +5,7 @@ import { conditionHolds } from '../../kube/conditions.js';
 import { digest } from '../../kube/digest.js';
 import type { Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
-import type { MachinePlacement } from '../pods/target.js';
+import type { MachinePlacement } from '../pods/scheduling.js';
 
 type NodeStatus = NonNullable<Node['status']>;
 type Addresses = NonNullable<NodeStatus['addresses']>;

@@ -15,9 +15,9 @@ import { usesClusterDns } from './dns.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
 import { syncedOn } from './synced.js';
-import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './target.js';
+import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
 import { prepareTokens } from './tokens.js';
-import { type PodInputs, type PodSurroundings, placementDigest, translatePod } from './translate.js';
+import { type PodInputs, type RunningPodInputs, placementDigest, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
 const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
@@ -42,7 +42,7 @@ function placementFor(
   };
 }
 
-export function surroundingsOf({ settings, caches }: Tenant, pod: Pod): PodSurroundings {
+export function runningInputsOf({ settings, caches }: Tenant, pod: Pod): RunningPodInputs {
   const policies = caches.policies.lookUp('namespace', pod.metadata.namespace ?? '');
   return { rights: settings, policyLabels: policyLabels(pod, policies) };
 }
@@ -75,7 +75,7 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; m
 }
 
 /** Its volume is somewhere already, or its class says where it may be. */
-function hasOwnPlace({ shared }: Tenant, { spec }: Claim): boolean {
+function hasTopology({ shared }: Tenant, { spec }: Claim): boolean {
   return !!spec?.volumeName || !!shared.classes.get({ name: spec?.storageClassName ?? '' })?.allowedTopologies?.length;
 }
 
@@ -85,7 +85,7 @@ function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: SchedulingTarge
   const held = target.placement.nodeSelector ?? {};
   const isHeld =
     Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
-  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasOwnPlace(tenant, claim));
+  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasTopology(tenant, claim));
 }
 
 /** Whether a host pod that has no node would be placed differently if it were made now. */
@@ -119,13 +119,13 @@ export async function launch(
   // Translated before any wait, so that a pod which can never run says so at once.
   const hostPod = translatePod(pod, {
     ...placementFor(tenant, target),
-    ...surroundingsOf(tenant, pod),
+    ...runningInputsOf(tenant, pod),
     home,
     namespaceUid: settings.workloadNamespaceUid,
     dnsDomain: settings.dnsDomain,
     dnsServer,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
-    hasBoundClaim: [...claims.values()].some((claim) => hasOwnPlace(tenant, claim)),
+    hasBoundClaim: [...claims.values()].some((claim) => hasTopology(tenant, claim)),
     namespaces: () => caches.namespaces.list(),
   });
   if (missing) throw new Refusal('Waiting', missing);

@@ -1,10 +1,9 @@
 import type { TenantSettings } from '../../api/handover.js';
 import { hasRunOnceFinalizer, isPastGrace } from '../../api/run-once.js';
 import { isDeleting } from '../../kube/objects.js';
-import { isFinished } from '../../kube/pods.js';
+import { hasStarted, isFinished } from '../../kube/pods.js';
 import type { Pod } from '../../kube/resources.js';
 import { originUid } from '../naming.js';
-import { hasStarted } from './phase.js';
 import { keepsResult, mayHaveRun, type RunHistory } from './run-once.js';
 import { resumes } from './sleep.js';
 

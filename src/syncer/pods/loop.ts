@@ -3,7 +3,7 @@ import { findCondition } from '../../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
 import { isFinished } from '../../kube/pods.js';
-import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
+import { type Pod, PODS, SECRETS } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import type { Copies } from '../copies/loop.js';
 import { counterpart, reconcilerOf } from '../engine.js';
@@ -17,18 +17,17 @@ import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
 import {
   type PodLookups,
   type StepAfterStatus,
-  type StepWithHostPod,
-  type StepWithoutHostPod,
   stepAfterStatus,
+  type StepWithHostPod,
   stepWithHostPod,
+  type StepWithoutHostPod,
   stepWithoutHostPod,
 } from './lifecycle.js';
 import { pushChanges } from './push.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
-import { endedStatus, refusedStatus, statusFromHost } from './status.js';
+import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { holdsTokens } from './token-secret.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
-import { podWords } from './words.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
 const SHORTEST_GRACE_SECONDS = 2;
@@ -56,7 +55,10 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
 
   async function pullStatus(pod: Pod, host: Pod): Promise<Pod> {
     if (isFinished(pod) && !isFinished(host)) return pod;
-    return writeStatus(pod, { ...statusFromHost(pod, host, podWords(tenant, pod)), phase: phaseFor(pod, host) });
+    return writeStatus(pod, {
+      ...statusFromHost(pod, host, podMessageTranslator(tenant, pod)),
+      phase: phaseFor(pod, host),
+    });
   }
 
   /** Returns false if it is already being deleted with a grace period that is no longer. */

@@ -45,7 +45,7 @@ test("a Machine's placement replaces the pod's", () => {
   expect(place(spec, { target: machine })).toEqual({ ...placement, affinity: {} });
 });
 
-test('and is only a wish where it could strand a volume', () => {
+test('and is only a preference where it could strand a volume', () => {
   const { nodeSelector, affinity } = place({}, { target: machine, hasBoundClaim: true });
   expect(nodeSelector).toBeUndefined();
   expect(affinity?.nodeAffinity).toEqual({

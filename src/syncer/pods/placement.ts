@@ -3,7 +3,7 @@ import type { Affinity, LabelSelector, Pod, PodSpec } from '../../kube/resources
 import { requirementsOf } from '../../kube/selectors.js';
 import { allowOnly } from '../allowed-fields.js';
 import { translatePodRules, translateSpread } from './spreading.js';
-import type { SchedulingTarget } from './target.js';
+import type { SchedulingTarget } from './scheduling.js';
 
 type NodeAffinity = NonNullable<Affinity['nodeAffinity']>;
 type NodeTerm = NonNullable<
@@ -68,8 +68,8 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
 
   if (target.on === 'machine') {
     // The tenant's scheduler knows nothing of volumes. A zonal one would strand a pod that had to follow its Machine.
-    const wishes = hasBoundClaim ? requirementsOf({ matchLabels: target.placement.nodeSelector }) : [];
-    const preference = wishes.length > 0 && { weight: 100, preference: { matchExpressions: wishes } };
+    const preferred = hasBoundClaim ? requirementsOf({ matchLabels: target.placement.nodeSelector }) : [];
+    const preference = preferred.length > 0 && { weight: 100, preference: { matchExpressions: preferred } };
     return {
       ...amongPods(
         narrowed(preference ? { preferredDuringSchedulingIgnoredDuringExecution: [preference] } : undefined, {

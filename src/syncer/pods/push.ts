@@ -3,7 +3,7 @@ import { PODS, type Pod } from '../../kube/resources.js';
 import type { Copies } from '../copies/loop.js';
 import { onHost, Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
-import { surroundingsOf } from './launch.js';
+import { runningInputsOf } from './launch.js';
 import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
 
 /** Carries changes of a running pod down. One that is refused does not keep the others back. */
@@ -32,7 +32,7 @@ export async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, host
     }
   };
   const resized = await push(() => resizePatch(pod, host), 'resize');
-  await push(() => podPatch(pod, host, resized, surroundingsOf(tenant, pod)));
+  await push(() => podPatch(pod, host, resized, runningInputsOf(tenant, pod)));
   await push(() => ephemeralPatch(pod, host, tenant.settings.pods.allowPrivileged), 'ephemeralcontainers');
   await push(() => readinessPatch(pod, host), 'status');
   if (refusal) throw refusal;

@@ -53,7 +53,7 @@ test("only the mapped ServiceAccount of the mapped namespace runs as the host's"
     expect(other).toEqual(['capn-workload', undefined, false]);
 });
 
-test('a toleration of everything covers only the allowed taints, and a closed one that a node has is told', () => {
+test('a toleration of everything covers only the allowed taints, and a forbidden one that a node has is reported', () => {
   const tolerations = [{ operator: 'Exists' }, { key: 'control-plane', operator: 'Exists' }];
   const rights = rightsWith({ allowedTaints: ['gpu'] });
   const keys = hostPod(pod({ tolerations }), { rights }).spec?.tolerations?.map(({ key }) => key);

@@ -6,7 +6,6 @@ import { annotationRefusal, withheldKeys } from '../annotations.js';
 import { notAllowed, type Refusal } from '../refusal.js';
 import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
 import type { Granted } from './synced.js';
-import { mayTolerate } from './tolerations.js';
 
 /** What the NestedCluster lets pods have of the host. */
 export type PodRights = Pick<TenantSettings, 'pods' | 'allowedAnnotations'>;
@@ -95,4 +94,30 @@ export function withheldFrom(
       notAllowed(`The toleration of ${[...forbidden].join(', ')}`, 'pods.allowedTaints', 'is left out'),
     annotationRefusal(withheldKeys(pod, rights.allowedAnnotations), 'is left out'),
   ].filter((one) => !!one);
+}
+
+// A taint is how the host keeps pods off a node, such as its control plane's. These only report a node's health.
+// A cordon is not among them: the host treats a DaemonSet's pod as any other, and a drain would evict it for ever.
+const CONDITION_TAINTS = [
+  'not-ready',
+  'unreachable',
+  'memory-pressure',
+  'disk-pressure',
+  'pid-pressure',
+  'network-unavailable',
+].map((name) => `node.kubernetes.io/${name}`);
+
+export const mayTolerate = (key: string, allowed: readonly string[]): boolean =>
+  isListed(key, [...CONDITION_TAINTS, ...allowed]);
+
+/** One that tolerates every key becomes one for each key that is allowed by name. */
+export function allowedTolerations(
+  tolerations: readonly Toleration[] | undefined,
+  allowed: readonly string[],
+): Toleration[] | undefined {
+  const named = [...CONDITION_TAINTS, ...allowed.filter((key) => !key.endsWith('*'))];
+  return tolerations?.flatMap((toleration) => {
+    if (mayTolerate(toleration.key ?? '', allowed)) return toleration;
+    return toleration.key ? [] : named.map((key) => ({ ...toleration, key }));
+  });
 }

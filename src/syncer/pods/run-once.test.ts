@@ -25,8 +25,8 @@ test.each<[string, Pod, Pod | undefined, Secret | undefined, string]>([
   ['a pod of which the manager saw more', JOB, UNSCHEDULED, secret('host-1', SCHEDULED), 'seen'],
   ['a pod whose later host pod vanished', JOB, UNSCHEDULED, secret('host-2', UNSCHEDULED), 'unknown'],
   ['a pod with a damaged last state', JOB, undefined, secret('host-1', '{'), 'unknown'],
-])('the run of %s', (_what, given, departed, tokens, run) => {
-  expect(historyOf(given, departed, tokens).run).toBe(run);
+])('the run of %s', (_what, given, cached, tokens, run) => {
+  expect(historyOf(given, cached, tokens).run).toBe(run);
 });
 
 const EVICTED = '2030-01-01T12:00:10Z';
@@ -35,7 +35,7 @@ test.each<[string, Pod, string, string]>([
   ['at its eviction', JOB, '12:00:10', 'Failed'],
   ['after its eviction', JOB, '12:00:20', 'Failed'],
   ['as the tenant sees it terminate', pod(JOB.spec, { deletionTimestamp: EVICTED }), '12:00:20', 'Succeeded'],
-  ['and has been told so', pod(JOB.spec, {}, { phase: 'Succeeded' }), '12:00:10', 'Succeeded'],
+  ['and already shows that', pod(JOB.spec, {}, { phase: 'Succeeded' }), '12:00:10', 'Succeeded'],
 ])('the phase of a pod that exits with 0 %s', (_when, given, end, phase) => {
   const state = { terminated: { exitCode: 0, finishedAt: `2030-01-01T${end}Z` } };
   const status = {

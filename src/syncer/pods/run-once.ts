@@ -1,9 +1,8 @@
 import { HOST_POD_LABEL, LAST_STATE_ANNOTATION } from '../../api/run-once.js';
 import { findCondition } from '../../kube/conditions.js';
 import { isDeleting } from '../../kube/objects.js';
-import { isFinished } from '../../kube/pods.js';
+import { hasStarted, isFinished } from '../../kube/pods.js';
 import type { Pod, Secret } from '../../kube/resources.js';
-import { hasStarted } from './phase.js';
 
 /** Its containers are not meant to start again once they have done their work. */
 export const runsOnce = ({ spec }: Pod): boolean => (spec?.restartPolicy ?? 'Always') !== 'Always';
@@ -27,7 +26,7 @@ function wasInterrupted(host: Pod): boolean {
 
 /**
  * The phase for the tenant's pod. A Job counts a pod that it sees terminating as failed. If the tenant missed that,
- * a program that exits with 0 when it is told to stop must still not pass for one that has done its work.
+ * a program that exits with 0 on SIGTERM must still not pass for one that has done its work.
  */
 export function phaseFor(pod: Pod, host: Pod): string | undefined {
   if (isFinished(pod)) return pod.status?.phase;

@@ -8,7 +8,7 @@ import { PODS, type Pod } from '../../kube/resources.js';
 import { DNS_LABELS, DNS_SERVICE } from '../addons/dns.js';
 import { type Home, hostLabels, listedIn } from '../naming.js';
 
-const LOOK_MILLISECONDS = 30_000;
+const POLL_MILLISECONDS = 30_000;
 
 /** A pod that runs to completion is left to finish, since it may not run twice. Nor may an ephemeral container. */
 function mayStop(pod: Pod): boolean {
@@ -23,7 +23,7 @@ export const isDns = ({ metadata }: Pod): boolean =>
 
 /** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
 export async function stopWorkloads(host: Client, home: Home, signal: AbortSignal): Promise<void> {
-  for (; !signal.aborted; await sleep(LOOK_MILLISECONDS, signal)) {
+  for (; !signal.aborted; await sleep(POLL_MILLISECONDS, signal)) {
     const dns: Pod[] = [];
     let isAnyLeft = false;
     for await (const { items } of host.pages(PODS, listedIn(home))) {
@@ -41,7 +41,7 @@ export async function stopWorkloads(host: Client, home: Home, signal: AbortSigna
 
 /**
  * A pod that was stopped for a sleep, and that no controller would replace. It starts again, as after a node's reboot.
- * @param host Its pod on the host, whose start the tenant may not have been told of.
+ * @param host Its pod on the host, whose start may not be in the tenant's status yet.
  */
 export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings, host?: Pod): boolean {
   const wasStopped = Date.parse((host ?? pod).status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');

@@ -62,7 +62,7 @@ test('a pod on a Machine stays scheduled, and says why the host waits', () => {
   });
 });
 
-test('a refusal is told once', () => {
+test('a refusal is written once', () => {
   const refusal = new Refusal('NotSupported', 'no');
   const status = refusedStatus(pod(), refusal, NOW);
   expect(status).toMatchObject({ reason: 'NotSupported', conditions: [{ type: 'PodScheduled', status: 'False' }] });

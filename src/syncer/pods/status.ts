@@ -1,6 +1,9 @@
 import { timestamp } from '../../kube/clock.js';
 import type { Container, Pod, PodStatus } from '../../kube/resources.js';
+import { inTenantWords } from '../naming.js';
 import type { Refusal } from '../refusal.js';
+import type { Tenant } from '../tenant.js';
+import { referencesOf } from './references.js';
 
 type Condition = NonNullable<PodStatus['conditions']>[number];
 type ContainerStatus = NonNullable<PodStatus['containerStatuses']>[number];
@@ -23,7 +26,7 @@ export const isBuiltInCondition = (type: string): boolean => FROM_THE_HOST.has(t
 /** @param reword Puts the tenant's names into the host's messages. */
 export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => string): PodStatus {
   const from = host.status ?? {};
-  const words = (text: string | undefined): string | undefined => text && reword(text);
+  const reworded = (text: string | undefined): string | undefined => text && reword(text);
   // The two pods count their generations apart.
   const generation = (seen: number | undefined, before: number | undefined): number | undefined =>
     seen !== undefined && seen === host.metadata.generation ? pod.metadata.generation : before;
@@ -37,10 +40,10 @@ export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => st
       // Each API server says this of a gated pod by itself. Copying the host's time would cost every such pod a write.
       ...(one.reason === GATED &&
         heldAs(one.type)?.reason === GATED && { lastTransitionTime: heldAs(one.type)?.lastTransitionTime }),
-      message: words(one.message),
+      message: reworded(one.message),
       observedGeneration: generation(one.observedGeneration, heldAs(one.type)?.observedGeneration),
     }));
-  // A pod on a Machine is scheduled as far as the tenant goes, so the host's reason to wait is told beside that.
+  // A pod on a Machine is scheduled as far as the tenant goes, so the host's reason to wait is shown beside that.
   const waiting = hostConditions.find(({ type, status }) => type === 'PodScheduled' && status !== 'True');
   const keepsOwn = !!pod.spec?.nodeName && !host.spec?.nodeName;
 
@@ -55,7 +58,7 @@ export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => st
       const mounts = volumeMounts?.filter((mount) => container.volumeMounts?.some(({ name }) => name === mount.name));
       return {
         ...status,
-        state: state?.waiting ? { waiting: { ...state.waiting, message: words(state.waiting.message) } } : state,
+        state: state?.waiting ? { waiting: { ...state.waiting, message: reworded(state.waiting.message) } } : state,
         volumeMounts: mounts?.length ? mounts : undefined,
       };
     });
@@ -70,7 +73,7 @@ export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => st
     qosClass: pod.status?.qosClass,
     phase: from.phase,
     reason: keepsOwn && waiting ? `${waiting.reason}OnHost` : from.reason,
-    message: keepsOwn && waiting ? waiting.message : words(from.message),
+    message: keepsOwn && waiting ? waiting.message : reworded(from.message),
     observedGeneration: generation(from.observedGeneration, pod.status?.observedGeneration),
     conditions: conditions.length > 0 ? conditions : undefined,
     startTime: from.startTime,
@@ -90,7 +93,7 @@ function withCondition(conditions: readonly Condition[] = [], wanted: Condition,
   return [...conditions.filter((one) => one !== held), { ...held, ...wanted, lastTransitionTime }];
 }
 
-/** The status of a pod that has no host pod yet, saying why. A wait is told as a scheduler would tell it. */
+/** The status of a pod that has no host pod yet, saying why. A wait is shown as a scheduler would show it. */
 export function refusedStatus({ spec, status }: Pod, { reason, message }: Refusal, now: Date): PodStatus {
   const shown = { ...status, reason: reason === 'Waiting' ? undefined : reason, message };
   if (spec?.nodeName || spec?.schedulingGates?.length) return shown;
@@ -120,5 +123,18 @@ export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatu
     containerStatuses: end(status?.containerStatuses),
     initContainerStatuses: end(status?.initContainerStatuses),
     ephemeralContainerStatuses: end(status?.ephemeralContainerStatuses),
+  };
+}
+
+/** Returns the function that puts the tenant's names into the host's messages about a pod. */
+export function podMessageTranslator({ home }: Tenant, pod: Pod): (text: string) => string {
+  return (text) => {
+    const { configMaps, secrets, claims } = referencesOf(pod);
+    return inTenantWords(text, home, pod.metadata.namespace ?? '', [
+      pod.metadata.name,
+      ...configMaps,
+      ...secrets,
+      ...claims,
+    ]);
   };
 }

@@ -57,10 +57,10 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
   return async ({ metadata: { uid = '' } }) => {
     const { secrets } = tenant.hostCaches;
     const base = hostMetadata(tenant.home, pod.metadata, tokenSecretName(pod));
-    const marks = { labels: { [HOST_POD_LABEL]: uid }, annotations: { [REFRESH_ANNOTATION]: due.toISOString() } };
-    if (!live) await createOnHost(tenant, secrets, { metadata: withMarks(base, marks), data });
-    else if (data || !covers(live.metadata, marks))
-      secrets.remember(await onHost(tenant.hostApi.patch(SECRETS, base, { metadata: marks, data })));
+    const metadata = { labels: { [HOST_POD_LABEL]: uid }, annotations: { [REFRESH_ANNOTATION]: due.toISOString() } };
+    if (!live) await createOnHost(tenant, secrets, { metadata: withMarks(base, metadata), data });
+    else if (data || !covers(live.metadata, metadata))
+      secrets.remember(await onHost(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
     return wanted.length > 0 ? due : undefined;
   };
 }

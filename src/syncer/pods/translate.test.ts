@@ -87,9 +87,9 @@ test('its ServiceAccount is always ours, and never mounted', () => {
 test("no key of the tenant's reaches the host, or replaces one of ours", () => {
   const ours = [TENANT_LABEL, NAMESPACE_LABEL, ORIGIN_ANNOTATION, SYNCED_ANNOTATION, hostKey('app')];
   const key = fc.oneof(fc.constantFrom(...ours, 'k8s.v1.cni.cncf.io/networks'), fc.stringMatching(/^[a-z]{1,9}$/));
-  const marks = fc.dictionary(key, fc.constant('forged'));
+  const metadata = fc.dictionary(key, fc.constant('forged'));
   fc.assert(
-    fc.property(marks, marks, (labels, annotations) => {
+    fc.property(metadata, metadata, (labels, annotations) => {
       const { metadata } = hostPod(pod({}, { labels, annotations }));
       expect(metadata.labels).toEqual({
         ...Object.fromEntries(Object.keys(labels).map((one) => [hostKey(one), 'forged'])),

@@ -8,20 +8,19 @@ import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
-import { accountOf, grantedFields, grantedIn, type PodRights } from './rights.js';
+import { accountOf, allowedTolerations, grantedFields, grantedIn, type PodRights } from './rights.js';
 import { runsOnce } from './run-once.js';
 import { GATE, SYNCED_ANNOTATION, syncedNow } from './synced.js';
-import { allowedTolerations } from './tolerations.js';
 import { translateVolume } from './volumes.js';
 
 /** What can change the host's pod while it runs, besides the tenant's pod itself. */
-export interface PodSurroundings {
+export interface RunningPodInputs {
   readonly rights: PodRights;
   /** Whether the tenant's own NetworkPolicies decideScheduling its traffic. */
   readonly policyLabels: Readonly<Record<string, string>>;
 }
 
-export interface PodInputs extends PlacementInputs, PodSurroundings {
+export interface PodInputs extends PlacementInputs, RunningPodInputs {
   readonly home: Home;
   readonly namespaceUid: string;
   readonly dnsDomain: string;
@@ -103,7 +102,7 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const tolerations = allowedTolerations(placement.tolerations, allowedTaints);
   const granted = grantedIn({ ...fields, tolerations });
   const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs), granted });
-  const marked = withMarks(hostMetadata(inputs.home, metadata), {
+  const hostMeta = withMarks(hostMetadata(inputs.home, metadata), {
     labels: {
       ...accountOf(pod, rights)?.podLabels,
       ...hostLabels(metadata.namespace ?? '', metadata.labels),
@@ -125,7 +124,7 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
     controller: true,
   };
   return {
-    metadata: { ...marked, ownerReferences: [owner], finalizers: runsOnce(pod) ? [RUN_ONCE] : undefined },
+    metadata: { ...hostMeta, ownerReferences: [owner], finalizers: runsOnce(pod) ? [RUN_ONCE] : undefined },
     spec: {
       ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
       ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),

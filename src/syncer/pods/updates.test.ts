@@ -50,10 +50,10 @@ function admitted(from: Pod): Pod {
 const app = (image: string, cpu = '1') => ({ containers: [{ name: 'app', image, resources: { requests: { cpu } } }] });
 
 test("any change is pushed once, and the host's additions survive it", () => {
-  const marks = fc.dictionary(fc.constantFrom('a', 'b.test/c', 'mesh'), fc.constantFrom('', '1', '2'));
+  const metadata = fc.dictionary(fc.constantFrom('a', 'b.test/c', 'mesh'), fc.constantFrom('', '1', '2'));
   const version = fc
     .record({
-      labels: marks,
+      labels: metadata,
       image: fc.constantFrom('app:1', 'app:2'),
       cpu: fc.constantFrom('1', '500m'),
       activeDeadlineSeconds: fc.constantFrom(undefined, 5, 9),

@@ -8,20 +8,19 @@ import { hostLabels, isTenantKey } from '../naming.js';
 import { translateContainer } from './containers.js';
 import { downwardAnnotations } from './downward.js';
 import { containersOf } from './references.js';
-import { grantedIn } from './rights.js';
+import { allowedTolerations, grantedIn } from './rights.js';
 import { runsOnce } from './run-once.js';
 import { isBuiltInCondition } from './status.js';
-import { GATE, SYNCED_ANNOTATION, type Synced, syncedNow, syncedOn } from './synced.js';
-import { allowedTolerations } from './tolerations.js';
-import type { PodSurroundings } from './translate.js';
+import { GATE, type Synced, SYNCED_ANNOTATION, syncedNow, syncedOn } from './synced.js';
+import type { RunningPodInputs } from './translate.js';
 
 // Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
 
-type Marks = Readonly<Record<string, string>>;
+type Entries = Readonly<Record<string, string>>;
 
 const pointer = (key: string): string => key.replaceAll('~', '~0').replaceAll('/', '~1');
 
-function markChanges(field: 'labels' | 'annotations', host: Pod, wanted: Marks): JsonPatch {
+function metadataChanges(field: 'labels' | 'annotations', host: Pod, wanted: Entries): JsonPatch {
   const held = host.metadata[field] ?? {};
   const path = (key: string): string => `/metadata/${field}/${pointer(key)}`;
   const passed = field === 'annotations' ? passedKeys(host) : [];
@@ -62,12 +61,12 @@ export function resizePatch(pod: Pod, host: Pod): JsonPatch {
 }
 
 /** @param resized False if the host refused a resize, which is then left on record as still to do. */
-export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policyLabels }: PodSurroundings): JsonPatch {
+export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policyLabels }: RunningPodInputs): JsonPatch {
   const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });
   const now = syncedNow(pod, before);
   const containers = now.containers.flatMap(([name, image, resources]) => {
     const earlier = before.containers.find(([one]) => one === name);
-    // The gateway opens all that is on record, so an ephemeral container must not claim the name of one of the host's.
+    // The gateway allows exec in every recorded container, so an ephemeral container must not claim the name of one of the host's.
     if (!earlier && containersOf(host).some((held) => held.name === name)) return [];
     return [[name, image, earlier && !resized ? earlier[2] : resources]];
   });
@@ -83,12 +82,12 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policy
     [SYNCED_ANNOTATION]: JSON.stringify({ ...now, granted, containers }),
   };
   const patch = [
-    ...markChanges('labels', host, {
+    ...metadataChanges('labels', host, {
       ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels),
       ...policyLabels,
       ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
     }),
-    ...markChanges('annotations', host, annotations),
+    ...metadataChanges('annotations', host, annotations),
     ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({
       op: 'add' as const,
       path: `${path}/image`,

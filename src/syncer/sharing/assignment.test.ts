@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { dutyOf, preferredFor } from './assignment.js';
+import { actionOf, preferredFor } from './assignment.js';
 
 const staying = (...names: string[]) => names.map((name) => ({ name, isLeaving: false }));
 const ids = Array.from({ length: 900 }, (_, index) => `tenant-${index}`);
@@ -15,9 +15,9 @@ test('tenants are spread evenly, and a new replica takes only its own share', ()
 test('at most one replica is in charge, and one is whenever any stays', () => {
   const name = fc.constantFrom('a', 'b', 'c', 'd');
   const members = fc.uniqueArray(fc.record({ name, isLeaving: fc.boolean() }), { selector: (member) => member.name });
-  const tenure = fc.record({ holder: name, successor: name }, { requiredKeys: [] });
-  const property = fc.property(fc.string(), members, tenure, (id, alive, lease) => {
-    const inCharge = alive.filter((one) => ['hold', 'take', 'yield'].includes(dutyOf(one.name, id, alive, lease)));
+  const tenantLease = fc.record({ holder: name, successor: name }, { requiredKeys: [] });
+  const property = fc.property(fc.string(), members, tenantLease, (id, alive, lease) => {
+    const inCharge = alive.filter((one) => ['hold', 'take', 'yield'].includes(actionOf(one.name, id, alive, lease)));
     expect(inCharge.length).toBeLessThan(2);
     expect(inCharge.length).toBeGreaterThanOrEqual(Number(alive.some(({ isLeaving }) => !isLeaving)));
   });
@@ -26,9 +26,9 @@ test('at most one replica is in charge, and one is whenever any stays', () => {
 
 test('a replica that is leaving keeps a tenant until the one that should have it asks', () => {
   const members = [{ name: 'old', isLeaving: true }, ...staying('new')];
-  const duties = (successor?: string) =>
-    ['old', 'new'].map((self) => dutyOf(self, 'id', members, { holder: 'old', successor }));
-  expect([duties(), duties('gone'), duties('new')]).toEqual([
+  const actions = (successor?: string) =>
+    ['old', 'new'].map((self) => actionOf(self, 'id', members, { holder: 'old', successor }));
+  expect([actions(), actions('gone'), actions('new')]).toEqual([
     ['hold', 'prepare'],
     ['hold', 'prepare'],
     ['yield', 'prepare'],

@@ -7,14 +7,14 @@ export interface Member {
 }
 
 /** What a tenant's Lease says. */
-export interface Tenure {
+export interface TenantLease {
   readonly holder?: string;
   /** The replica that is ready to take over. */
   readonly successor?: string;
 }
 
 /** What one replica has to do about one tenant. */
-export type Duty =
+export type ReplicaAction =
   /** Sync it. */
   | 'hold'
   /** Nobody alive holds it: take it, and sync it. */
@@ -25,13 +25,18 @@ export type Duty =
   | 'yield'
   | 'none';
 
-/** Rendezvous hashing: all replicas agree with no talk, and one that comes or goes moves only its own share. */
+/** Rendezvous hashing: all replicas agree without communicating, and one that comes or goes moves only its own share. */
 export function preferredFor(id: string, members: readonly Member[]): string | undefined {
   const ranked = members.flatMap(({ name, isLeaving }) => (isLeaving ? [] : { name, rank: digest([id, name]) }));
   return ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1))[0]?.name;
 }
 
-export function dutyOf(self: string, id: string, members: readonly Member[], { holder, successor }: Tenure): Duty {
+export function actionOf(
+  self: string,
+  id: string,
+  members: readonly Member[],
+  { holder, successor }: TenantLease,
+): ReplicaAction {
   const preferred = preferredFor(id, members);
   if (holder === self) return successor && successor !== self && successor === preferred ? 'yield' : 'hold';
   if (preferred !== self) return 'none';

@@ -6,7 +6,7 @@ import type { ReplicaOptions } from './replica.js';
 
 const RENEW_MILLISECONDS = 2000;
 
-/** A syncer that is told that it is the only one has no Lease to win, and renews one to show the manager that it runs. */
+/** A syncer that runs without leader election has no Lease to win, and renews one to show the manager that it runs. */
 export async function renewSoleLease(
   { host, namespace, now, log }: Omit<ReplicaOptions, 'self'>,
   signal: AbortSignal,

@@ -15,7 +15,7 @@ export const MEMBER_INDEX = {
   kind: ({ metadata }: Lease): string[] => (metadata.name.startsWith(PREFIX) ? ['member'] : []),
 };
 
-const SWEEP_MILLISECONDS = 250;
+const CHECK_MILLISECONDS = 250;
 
 export const memberLeaseName = (identity: string): string => PREFIX + identity;
 
@@ -34,14 +34,14 @@ export function membersIn(leases: Informer<Lease>): Member[] {
  * Deletes the Leases of replicas that have gone silent, by our own clock. The deletion names the version that we saw,
  * so a watch of ours that lags cannot end a replica that lives.
  */
-export async function sweepMembers(
+export async function removeSilentMembers(
   host: Client,
   leases: Informer<Lease>,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
   const firstSeen = new WeakMap<Lease, number>();
-  for (; !signal.aborted; await sleep(SWEEP_MILLISECONDS, signal)) {
+  for (; !signal.aborted; await sleep(CHECK_MILLISECONDS, signal)) {
     for (const lease of leases.lookUp('kind', 'member')) {
       const since = firstSeen.get(lease) ?? performance.now();
       firstSeen.set(lease, since);

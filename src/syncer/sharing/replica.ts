@@ -7,8 +7,8 @@ import { Informer } from '../../kube/informer.js';
 import { withInformers } from '../../kube/informer-group.js';
 import { LeaderElection } from '../../kube/leader-election.js';
 import { LEASES, type Lease } from '../../kube/resources.js';
-import { MEMBER_INDEX, MEMBER_SECONDS, memberLeaseName, membersIn, sweepMembers } from './members.js';
-import { leaseRoster, type Roster } from './roster.js';
+import { MEMBER_INDEX, MEMBER_SECONDS, memberLeaseName, membersIn, removeSilentMembers } from './members.js';
+import { leaseOwnership, type Ownership } from './roster.js';
 
 export interface ReplicaOptions {
   readonly host: Client;
@@ -22,13 +22,13 @@ export interface ReplicaOptions {
   readonly leaseSeconds?: number;
 }
 
-/** `stop` asks it to finish what it has in hand. `cut` means that no further write may leave. */
+/** `stop` asks it to finish the work in progress. `cut` means that no further write may leave. */
 export type Work = (
-  roster: Roster,
+  ownership: Ownership,
   signals: { readonly stop: AbortSignal; readonly cut: AbortSignal },
 ) => Promise<void>;
 
-// The least is for a replacement to start and for the gateway to leave its Service. The most is within a pod's grace.
+// The least lets a replacement start and the gateway leave its Service. The most fits in a pod's grace period.
 const LEAVING_MILLISECONDS = { least: 5000, most: 20_000 };
 
 /** Works as one of several replicas, for as long as its Lease holds, and again when it has that back. */
@@ -56,12 +56,12 @@ async function serve(options: ReplicaOptions, leaving: AbortSignal, cut: AbortSi
       // An earlier process of this pod may have been leaving.
       while (!stop.signal.aborted && !(await markLeaving(options, null))) await sleep(1000, stop.signal);
       await Promise.race([aborted(leaving), aborted(stop.signal)]);
-      if (!stop.signal.aborted) await handOver(options, leases, stop.signal);
+      if (!stop.signal.aborted) await awaitTakeovers(options, leases, stop.signal);
       stop.abort();
     };
     await Promise.all([
-      work(leaseRoster({ ...options, leases }), { stop: stop.signal, cut }),
-      sweepMembers(host, leases, log, stop.signal),
+      work(leaseOwnership({ ...options, leases }), { stop: stop.signal, cut }),
+      removeSilentMembers(host, leases, log, stop.signal),
       leave(),
     ]);
   });
@@ -82,12 +82,13 @@ async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark:
 }
 
 /** Keeps its tenants until the others have asked for them all. */
-async function handOver(options: ReplicaOptions, leases: Informer<Lease>, signal: AbortSignal): Promise<void> {
+async function awaitTakeovers(options: ReplicaOptions, leases: Informer<Lease>, signal: AbortSignal): Promise<void> {
   const deadline = performance.now() + LEAVING_MILLISECONDS.most;
   await markLeaving(options, 'true');
   await sleep(LEAVING_MILLISECONDS.least, signal);
   const holdsTenants = (): boolean =>
     leases.list().some(({ metadata, spec }) => spec?.holderIdentity === options.self && metadata.ownerReferences);
-  const hasHeirs = (): boolean => membersIn(leases).some(({ name, isLeaving }) => name !== options.self && !isLeaving);
-  while (!signal.aborted && performance.now() < deadline && holdsTenants() && hasHeirs()) await sleep(100, signal);
+  const hasSuccessors = (): boolean =>
+    membersIn(leases).some(({ name, isLeaving }) => name !== options.self && !isLeaving);
+  while (!signal.aborted && performance.now() < deadline && holdsTenants() && hasSuccessors()) await sleep(100, signal);
 }

@@ -5,35 +5,35 @@ import { digest } from '../../kube/digest.js';
 import type { Informer } from '../../kube/informer.js';
 import { controllerReference } from '../../kube/objects.js';
 import { LEASES, type Lease, SECRETS, type Secret } from '../../kube/resources.js';
-import { type Duty, dutyOf } from './assignment.js';
+import { type ReplicaAction, actionOf } from './assignment.js';
 import { membersIn } from './members.js';
-import type { Versions } from './succession.js';
+import type { CacheVersions } from './takeover.js';
 
 const SUCCESSOR_ANNOTATION = `${DOMAIN}/successor`;
 const VERSIONS_ANNOTATION = `${DOMAIN}/versions`;
 
-/** Which tenants are this replica's. Each write is made over the Lease that the duty was read from, or conflicts. */
-export interface Roster {
-  dutyFor(id: string): Duty;
+/** Which tenants are this replica's. Each write is made over the Lease that the action was read from, or conflicts. */
+export interface Ownership {
+  actionFor(id: string): ReplicaAction;
   /** Before a sync starts, even under a Lease that is ours already. Gives what a predecessor left, if one did. */
-  claim(handover: Secret): Promise<Versions | undefined>;
-  ask(id: string): Promise<void>;
+  claim(handover: Secret): Promise<CacheVersions | undefined>;
+  requestTakeover(id: string): Promise<void>;
   /** Stops the sync with `stop`, and names the successor as the holder. */
-  pass(id: string, stop: () => Promise<Versions | undefined>): Promise<void>;
-  /** Tells of one tenant, or with no ID of all. */
+  transfer(id: string, stop: () => Promise<CacheVersions | undefined>): Promise<void>;
+  /** The listener gets the ID of the tenant that changed, or none if any may have. */
   onChange(listener: (id?: string) => void): void;
 }
 
-/** For a syncer that is told that it is the only one. */
-export const SOLE_ROSTER: Roster = {
-  dutyFor: () => 'hold',
+/** For a syncer that runs without leader election. */
+export const SOLE_ROSTER: Ownership = {
+  actionFor: () => 'hold',
   claim: () => Promise.resolve(undefined),
-  ask: () => Promise.resolve(),
-  pass: () => Promise.resolve(),
+  requestTakeover: () => Promise.resolve(),
+  transfer: () => Promise.resolve(),
   onChange: () => undefined,
 };
 
-export interface RosterOptions {
+export interface OwnershipOptions {
   readonly host: Client;
   readonly leases: Informer<Lease>;
   readonly namespace: string;
@@ -41,7 +41,7 @@ export interface RosterOptions {
   readonly now: Clock;
 }
 
-export function leaseRoster({ host, leases, namespace, self, now }: RosterOptions): Roster {
+export function leaseOwnership({ host, leases, namespace, self, now }: OwnershipOptions): Ownership {
   const began = microTimestamp(now());
   const leaseOf = (id: string): Lease | undefined => leases.get({ namespace, name: id });
   const successorIn = (lease: Lease | undefined): string | undefined =>
@@ -51,9 +51,9 @@ export function leaseRoster({ host, leases, namespace, self, now }: RosterOption
     leases.remember(await (lease.metadata.uid ? host.replace(LEASES, wanted) : host.create(LEASES, wanted)));
   };
   return {
-    dutyFor: (id) => {
+    actionFor: (id) => {
       const lease = leaseOf(id);
-      return dutyOf(self, id, membersIn(leases), {
+      return actionOf(self, id, membersIn(leases), {
         holder: lease?.spec?.holderIdentity,
         successor: successorIn(lease),
       });
@@ -73,13 +73,13 @@ export function leaseRoster({ host, leases, namespace, self, now }: RosterOption
       const held = lease?.spec?.holderIdentity === self ? lease.spec.acquireTime : undefined;
       const acquireTime = held && held >= began ? held : renewTime;
       await write({ metadata }, {}, { holderIdentity: self, acquireTime, renewTime });
-      return left ? (JSON.parse(left) as Versions) : undefined;
+      return left ? (JSON.parse(left) as CacheVersions) : undefined;
     },
-    ask: async (id) => {
+    requestTakeover: async (id) => {
       const lease = leaseOf(id);
       if (lease && successorIn(lease) !== self) await write(lease, { [SUCCESSOR_ANNOTATION]: self });
     },
-    pass: async (id, stop) => {
+    transfer: async (id, stop) => {
       const lease = leaseOf(id);
       const versions = await stop();
       if (lease)

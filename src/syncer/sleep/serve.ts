@@ -5,15 +5,14 @@ import type { Client } from '../../kube/client.js';
 import { aborted, type Clock, onAbort, sleep } from '../../kube/clock.js';
 import { Informer } from '../../kube/informer.js';
 import { withInformers } from '../../kube/informer-group.js';
-import { NETWORK_POLICIES, PODS, type Pod, SECRETS, type Secret } from '../../kube/resources.js';
+import { NETWORK_POLICIES, type Pod, PODS, type Secret, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import { keepTrying } from '../failures/keep-trying.js';
 import type { UnshownFailures } from '../failures/unshown.js';
 import { homeOf, listedIn, originUid } from '../naming.js';
 import { holdsTokens } from '../pods/token-secret.js';
 import type { Activators } from './activators.js';
-import { isRunning, podName, podNeed, renewalTime, wakeTime } from './needs.js';
-import { wakePolicies } from './wake-policies.js';
+import { isRunning, podName, wakeCause, renewalTime, wakePolicies, wakeTime } from './wake.js';
 
 export interface ServeOptions {
   readonly hostApi: Client;
@@ -49,7 +48,7 @@ async function firstRenewal(
 }
 
 /** Resolves with the first thing for which a pod needs the control plane, or with nothing at the signal. */
-async function firstNeed(
+async function firstWakeCause(
   { hostApi, now, log }: ServeOptions,
   handover: Handover,
   activator: Secret,
@@ -59,18 +58,18 @@ async function firstNeed(
   const over = new AbortController();
   const unlink = onAbort(signal, () => over.abort());
   let first: string | undefined;
-  const note = (need: string | undefined): void => {
-    first ??= need;
+  const note = (cause: string | undefined): void => {
+    first ??= cause;
     if (first) over.abort();
   };
   pods.onChange((pod, before) => {
     const isGone = !pods.get(pod.metadata) && isRunning(pod);
-    note(isGone ? `the end of ${podName(pod)}` : podNeed(pod, before));
+    note(isGone ? `the end of ${podName(pod)}` : wakeCause(pod, before));
   });
   await withInformers([pods], over.signal, async () => {
     const running = new Set(pods.list().filter(isRunning).map(originUid));
     const expected = secretText(activator, RUNNING_PODS_KEY).split('\n');
-    // As while no syncer ran.
+    // It may have ended while no syncer ran.
     if (expected.some((uid) => uid && !running.has(uid))) return note('a pod that has ended');
     if (running.size === 0) return;
     const asleepSince = Date.parse(activator.metadata.creationTimestamp ?? '');
@@ -99,7 +98,7 @@ export async function serveWorkloads(
     await sleep(ACTIVATOR_MILLISECONDS, signal);
     activator = activators.secretOf(handover.id);
   }
-  // Apart, so that a policy which the host refuses does not keep a Job's end from being seen.
+  // Separately, so that a policy which the host refuses does not keep a Job's end from being seen.
   await Promise.all([
     keepTrying(failures, "A pod's call to the API cannot wake the tenant", signal, async () => {
       const onHost = await hostApi.list(NETWORK_POLICIES, listedIn(homeOf(handover)));
@@ -107,8 +106,8 @@ export async function serveWorkloads(
         await hostApi.apply(NETWORK_POLICIES, policy);
     }),
     keepTrying(failures, 'A pod that ends or needs a token cannot wake the tenant', signal, async () => {
-      const need = await firstNeed(options, handover, activator, signal);
-      if (need && !signal.aborted) await activators.requestWake(activator, 'workload', need);
+      const cause = await firstWakeCause(options, handover, activator, signal);
+      if (cause && !signal.aborted) await activators.requestWake(activator, 'workload', cause);
     }),
   ]);
 }

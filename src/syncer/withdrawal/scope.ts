@@ -12,17 +12,17 @@ export interface WithdrawalScope {
   readonly hostNodes: () => readonly Node[];
 }
 
-/** Visits each of the tenant's objects of a kind on the host. One that fails does not keep the others from their turn. */
+/** Runs `act` on each of the tenant's objects of a kind on the host. One that fails does not hold up the others. */
 export async function forEachOnHost<T extends KubeObject>(
   { host, home }: WithdrawalScope,
   kind: Resource<T>,
-  visit: (object: T) => unknown,
+  act: (object: T) => unknown,
 ): Promise<void> {
   let failure: unknown;
   for await (const { items } of host.pages(kind, listedIn(home))) {
     for (const object of items) {
       try {
-        await visit(object);
+        await act(object);
       } catch (error) {
         failure ??= error;
       }

@@ -4,19 +4,19 @@ import type { KubeObject } from '../../kube/objects.js';
 
 /** A sync's caches, under names that are the same in every replica. */
 export type NamedCaches = Readonly<Record<string, Pick<Informer<KubeObject>, 'version' | 'hasReached'>>>;
-export type Versions = Readonly<Record<string, string>>;
+export type CacheVersions = Readonly<Record<string, string>>;
 
 const CATCH_UP_MILLISECONDS = 3000;
 
-export function versionsOf(caches: NamedCaches): Versions {
+export function versionsOf(caches: NamedCaches): CacheVersions {
   return Object.fromEntries(Object.entries(caches).map(([name, { version }]) => [name, String(version)]));
 }
 
-/** Holds a sync back, with its caches filled, until the replica that has the tenant has let go. */
-export class Succession {
+/** Holds a sync back, with its caches filled, until the replica that has the tenant has released it. */
+export class Takeover {
   readonly #onWarm: () => void;
-  readonly #turn = new AbortController();
-  #versions: Versions = {};
+  readonly #granted = new AbortController();
+  #versions: CacheVersions = {};
   #isWarm = false;
 
   constructor(onWarm: () => void) {
@@ -28,23 +28,23 @@ export class Succession {
   }
 
   get isGranted(): boolean {
-    return this.#turn.signal.aborted;
+    return this.#granted.signal.aborted;
   }
 
   /** @param versions Those of the predecessor's caches when it stopped. */
-  grant(versions: Versions): void {
+  grant(versions: CacheVersions): void {
     this.#versions = versions;
-    this.#turn.abort();
+    this.#granted.abort();
   }
 
   /**
    * Resolves once the caches have seen all that the predecessor's had. With less, a host pod that it has just made
    * could seem to have no tenant pod. Throws if they do not get there.
    */
-  async awaitTurn(caches: NamedCaches, signal: AbortSignal): Promise<void> {
+  async awaitStart(caches: NamedCaches, signal: AbortSignal): Promise<void> {
     this.#isWarm = true;
     this.#onWarm();
-    await Promise.race([aborted(this.#turn.signal), aborted(signal)]);
+    await Promise.race([aborted(this.#granted.signal), aborted(signal)]);
     const deadline = performance.now() + CATCH_UP_MILLISECONDS;
     const isBehind = ([name, cache]: [string, NamedCaches[string]]): boolean => {
       const version = this.#versions[name];

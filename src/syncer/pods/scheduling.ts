@@ -1,6 +1,6 @@
 import type { TenantSettings } from '../../api/handover.js';
+import { isDaemon } from '../../kube/pods.js';
 import type { Pod } from '../../kube/resources.js';
-import { isDaemon } from './phase.js';
 
 export type MachinePlacement = TenantSettings['machines'][string];
 

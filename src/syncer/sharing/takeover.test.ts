@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sleep } from '../../kube/clock.js';
-import { Succession } from './succession.js';
+import { Takeover } from './takeover.js';
 
 const cacheAt = (version: bigint) => ({
   version,
@@ -10,22 +10,22 @@ const cacheAt = (version: bigint) => ({
 });
 const { signal } = new AbortController();
 
-test('a successor starts only when it has been let, and has seen what its predecessor had', async () => {
+test('a successor starts only when it has been granted the tenant, and has seen what its predecessor had', async () => {
   const history: string[] = [];
   const pods = cacheAt(5n);
-  const succession = new Succession(() => history.push('warm'));
-  const turn = succession.awaitTurn({ pods }, signal).then(() => history.push('starts'));
+  const takeover = new Takeover(() => history.push('warm'));
+  const started = takeover.awaitStart({ pods }, signal).then(() => history.push('starts'));
   await sleep(20);
   history.push('granted');
-  succession.grant({ pods: '7' });
+  takeover.grant({ pods: '7' });
   await sleep(20);
   history.push('caught up');
   pods.version = 7n;
-  await turn;
+  await started;
   expect(history).toEqual(['warm', 'granted', 'caught up', 'starts']);
 });
 
 test('a cache that the predecessor did not have is not trusted', async () => {
-  const succession = new Succession(() => succession.grant({ pods: '1' }));
-  await expect(succession.awaitTurn({ pods: cacheAt(1n), routes: cacheAt(9n) }, signal)).rejects.toThrow('routes');
+  const takeover = new Takeover(() => takeover.grant({ pods: '1' }));
+  await expect(takeover.awaitStart({ pods: cacheAt(1n), routes: cacheAt(9n) }, signal)).rejects.toThrow('routes');
 });

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import type { NodeMode } from '../../api/nested-cluster.js';
 import type { Pod, PodSpec } from '../../kube/resources.js';
 import { pod, settings } from '../syncer.fixture.js';
-import { type SchedulingDecision, decideScheduling } from './target.js';
+import { type SchedulingDecision, decideScheduling } from './scheduling.js';
 
 function daemon(node: string, spec: Partial<PodSpec> = {}) {
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [node] }] }];

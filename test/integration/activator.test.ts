@@ -25,7 +25,7 @@ import { Fixture, gate } from './kube/fixture.js';
 const run = promisify(execFile);
 const validity = { now: new Date(), lifetimeSeconds: 3600 };
 const proxy = createAuthority('front-proxy', validity);
-const folder = mkdtempSync(join(tmpdir(), 'capn-door-'));
+const folder = mkdtempSync(join(tmpdir(), 'capn-activator-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 function save(name: string, content: string): string {
@@ -33,7 +33,7 @@ function save(name: string, content: string): string {
   return join(folder, name);
 }
 
-// One API server is both the host and the tenant. A relay is the tenant's Service, and leads to the door or to that.
+// One API server is both the host and the tenant. A relay is the tenant's Service, and leads to the activator or to that.
 const given = new Fixture([
   `--requestheader-client-ca-file=${save('proxy.crt', proxy.cert)}`,
   `--requestheader-allowed-names=${FRONT_PROXY_PROFILE.commonName}`,
@@ -46,7 +46,7 @@ const NO_NODES = '{"kind":"NodeList","items":[]}';
 const REVIEWS = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
 const REVIEW = '{"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"}';
 
-let door: Secret;
+let secret: Secret;
 let service: { port: number; target: number; connections: number; close: () => void };
 let running: Promise<void>;
 
@@ -66,7 +66,7 @@ beforeEach(async () => {
     validity,
   );
   const frontProxy = issueCertificate(proxy, FRONT_PROXY_PROFILE, validity);
-  door = await client.create(SECRETS, {
+  secret = await client.create(SECRETS, {
     metadata: { ...given.named(doorName(target)), labels: { [DOOR_LABEL]: 'demo' } },
     data: {
       ...encodeSecretData({
@@ -95,8 +95,8 @@ afterEach(async () => {
   await running;
 });
 
-const knock = async (requester?: Requester) =>
-  (await given.server.client.get(CONFIG_MAPS, given.named(knockName(door, requester))))?.data?.cause;
+const wakeCause = async (requester?: Requester) =>
+  (await given.server.client.get(CONFIG_MAPS, given.named(knockName(secret, requester))))?.data?.cause;
 const certificate = (commonName: string, organizations: string[] = [], authority = given.server.authority) =>
   issueCertificate(authority, { commonName, organizations, usages: ['client'] }, validity);
 const admin = () => certificate('ada', ['system:masters']);
@@ -108,16 +108,16 @@ const podToken = (account: string) =>
 const configMaps = () => `/api/v1/namespaces/${given.namespace}/configmaps`;
 const userIn = (review: string) => (JSON.parse(review) as { status: { userInfo: object } }).status.userInfo;
 const amend = (data: Record<string, string>) =>
-  given.server.client.patch(SECRETS, door.metadata, { data: encodeSecretData(data) });
+  given.server.client.patch(SECRETS, secret.metadata, { data: encodeSecretData(data) });
 
-/** Wakes the tenant once so many clients have reached the door. */
+/** Wakes the tenant once so many clients have reached the activator. */
 async function wakeWhenAsked(cause: string, clients = 1, requester?: Requester): Promise<void> {
   await eventually(async () => {
     expect(service.connections).toBeGreaterThanOrEqual(clients);
-    expect(await knock(requester)).toContain(cause);
+    expect(await wakeCause(requester)).toContain(cause);
   });
   service.target = given.server.port;
-  await given.server.client.delete(SECRETS, door);
+  await given.server.client.delete(SECRETS, secret);
 }
 
 const start = (options: RequestOptions) =>
@@ -246,12 +246,12 @@ test('a watch and an upgrade are passed on and stay open, and an upgrade that is
   plain.destroy();
 });
 
-test('while the Service still leads to the door, a request waits for the API server and does not loop', async () => {
+test('while the Service still leads to the activator, a request waits for the API server and does not loop', async () => {
   const answer = review(admin());
-  await eventually(async () => expect(await knock()).toBeDefined());
-  await given.server.client.delete(SECRETS, door);
+  await eventually(async () => expect(await wakeCause()).toBeDefined());
+  await given.server.client.delete(SECRETS, secret);
   await eventually(async () => expect(service.connections).toBeGreaterThan(3));
-  const late = review({ ...certificate('late'), port: portOf(door), headers: { connection: 'keep-alive' } });
+  const late = review({ ...certificate('late'), port: portOf(secret), headers: { connection: 'keep-alive' } });
   service.target = given.server.port;
   expect(userIn((await answer).body)).toMatchObject({ username: 'ada' });
   expect(await late).toMatchObject({ status: 201, headers: { connection: 'close' } });
@@ -262,7 +262,7 @@ test('a group that a header would change is not passed on', async () => {
   expect(answer).toMatchObject({ status: 503, headers: { 'retry-after': '5' } });
 });
 
-test("strangers, stopped workloads and core's probes wake nothing, and only core sees the recording", async () => {
+test("unknown clients, stopped workloads and core's probes wake nothing, and only core sees the recording", async () => {
   const core = { ...certificate('capn:cluster-api'), headers: CORE };
   const path = '/api/v1/nodes?limit=500&resourceVersion=0';
   const answers = await Promise.all(
@@ -279,20 +279,24 @@ test("strangers, stopped workloads and core's probes wake nothing, and only core
   );
   expect(answers.map(({ status }) => status)).toEqual([401, 503, 503, 503, 200, 404, 200, 403]);
   expect(answers.map(({ body }) => body).lastIndexOf(NO_NODES)).toBe(6);
-  expect([await knock(), await knock('workload'), await knock('anonymous')]).toEqual([undefined, undefined, undefined]);
+  expect([await wakeCause(), await wakeCause('workload'), await wakeCause('anonymous')]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
 });
 
 test("a pod's call wakes a tenant that serves its workloads, and CoreDNS's does not", async () => {
   await amend({ 'serves-workloads': 'true' });
   await sleep(500);
   expect((await send({ path: '/api', headers: podToken('kube-system:coredns') })).status).toBe(503);
-  expect(await knock('workload')).toBeUndefined();
+  expect(await wakeCause('workload')).toBeUndefined();
   const [answer] = await Promise.all([
     send({ path: '/api', headers: podToken('default:operator') }),
     wakeWhenAsked('default:operator', 1, 'workload'),
   ]);
   // The API server's own verdict on a token that it has not signed.
-  expect([answer.status, await knock()]).toEqual([401, undefined]);
+  expect([answer.status, await wakeCause()]).toEqual([401, undefined]);
 });
 
 test('a request with no credentials gets what the API server would give, and wakes it only if RBAC may allow it', async () => {
@@ -302,14 +306,14 @@ test('a request with no credentials gets what the API server would give, and wak
     const body = awake.status === 200 ? awake.body : forbidden;
     expect({ path, ...asleep }).toMatchObject({ path, status: awake.status, body });
   }
-  expect([await knock('workload'), await knock('anonymous')]).toEqual([undefined, undefined]);
+  expect([await wakeCause('workload'), await wakeCause('anonymous')]).toEqual([undefined, undefined]);
   await amend({ 'denies-anonymous': 'false' });
   await sleep(500);
   const [answer] = await Promise.all([send({ path: configMaps() }), wakeWhenAsked('anonymous', 1, 'anonymous')]);
   expect(answer.body).toContain('cannot list resource');
 });
 
-test('256 requests are held, and one more is told to come back', async () => {
+test('256 requests are held, and one more gets a 429', async () => {
   const pair = admin();
   const answers = Array.from({ length: 257 }, () => send({ path: '/api', ...pair }));
   expect(await Promise.race(answers)).toMatchObject({ status: 429, headers: { 'retry-after': '5' } });
@@ -319,7 +323,7 @@ test('256 requests are held, and one more is told to come back', async () => {
 
 test('a replica that stops first answers those who wait', async () => {
   const answer = send({ path: '/api', ...admin() });
-  await eventually(async () => expect(await knock()).toBeDefined());
+  await eventually(async () => expect(await wakeCause()).toBeDefined());
   given.stopper.abort();
   await sleep(500);
   service.target = given.server.port;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { wakeTime } from './needs.js';
+import { wakeTime } from './wake.js';
 
 const asleepSince = Date.parse('2030-01-01T12:00:00Z');
 const secondsUntilWake = (dueIn: number) => (wakeTime(asleepSince + 1000 * dueIn, asleepSince) - asleepSince) / 1000;

@@ -8,12 +8,12 @@ import {
 import { MANAGER_USER } from '../../api/names.js';
 import type { Secret } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
-import { parsePath } from '../target.js';
-import { type Call, isCore, isPodPath, requesterOf } from './use.js';
-import { ANONYMOUS } from './visitor.js';
+import { parsePath } from '../http.js';
+import { type ApiRequest, isCore, isPodPath, requesterOf } from './use.js';
+import { ANONYMOUS } from './credentials.js';
 
 /** What becomes of a request while the tenant is asleep. */
-export type Verdict =
+export type RequestDecision =
   | { readonly action: 'wake'; readonly requester: Requester }
   | { readonly action: 'answer'; readonly body: string; readonly type?: string }
   /** A watch that has nothing to say until the wake. */
@@ -23,7 +23,7 @@ export type Verdict =
 const HEALTH_PATHS = ['/healthz', '/livez', '/readyz'];
 
 /** A load balancer that found it unhealthy would send it no request to wake it. Nor must a port scan wake it. */
-function forAnonymous({ isRead, path: text }: Call, secret: Secret): Verdict {
+function forAnonymous({ isRead, path: text }: ApiRequest, secret: Secret): RequestDecision {
   const path = parsePath(text).path.replace(/^\/version\/$/, VERSION_PATH);
   if (isRead && HEALTH_PATHS.includes(path)) return { action: 'answer', body: 'ok', type: 'text/plain' };
   const isVersion = isRead && path === VERSION_PATH;
@@ -35,7 +35,7 @@ function forAnonymous({ isRead, path: text }: Call, secret: Secret): Verdict {
 }
 
 /** Core applies add-ons only while it is connected, so it is shown the tenant as that was when it fell asleep. */
-function forCore(call: Call, secret: Secret): Verdict {
+function forCore(call: ApiRequest, secret: Secret): RequestDecision {
   const { path, query } = parsePath(call.path);
   if (query.has('sendInitialEvents'))
     return { action: 'refuse', code: 400, message: 'this cluster is asleep: list instead' };
@@ -45,7 +45,7 @@ function forCore(call: Call, secret: Secret): Verdict {
   return { action: 'refuse', code: isPodPath(path) ? 404 : 503, message: 'this cluster is asleep' };
 }
 
-export function triage(call: Call, secret: Secret): Verdict {
+export function decideRequest(call: ApiRequest, secret: Secret): RequestDecision {
   // Under its own name, the manager calls a sleeping tenant only with work to do, such as removing a Node.
   const requester = call.user === MANAGER_USER ? 'user' : requesterOf(call);
   if (requester === 'user' || (requester && secretText(secret, SERVES_WORKLOADS_KEY) === 'true'))

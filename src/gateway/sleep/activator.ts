@@ -10,12 +10,12 @@ import type { Socket } from 'node:net';
 import { doorTls, portOf, type Requester } from '../../api/door.js';
 import { aborted, onAbort, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
-import { endConnection, isHttp2, refuse, type Request, type Response, send } from './exchange.js';
+import { endConnection, isHttp2, refuse, type Request, type Response, send } from './responses.js';
 import { canForward, forward, type Forwarded } from './forward.js';
-import { triage } from './triage.js';
+import { decideRequest } from './decision.js';
 import { API_SERVER_ONLY, dialApiServer, type Route } from './upstream.js';
-import type { Call } from './use.js';
-import { callOf, identityOf } from './visitor.js';
+import type { ApiRequest } from './use.js';
+import { apiRequestOf, identityOf } from './credentials.js';
 
 const HOLD_MILLISECONDS = 120_000;
 const MOST_HELD = 256;
@@ -26,7 +26,7 @@ const tlsOf = (secret: Secret): SecureServerOptions & { allowPartialTrustChain: 
 });
 
 /** Aborts when the client leaves, or after the longest hold. */
-function patienceOf(response: Response): AbortSignal {
+function holdTimeout(response: Response): AbortSignal {
   const over = new AbortController();
   const timer = setTimeout(() => over.abort(), HOLD_MILLISECONDS);
   response.once('close', () => {
@@ -45,7 +45,7 @@ function responseOn(request: IncomingMessage, socket: Socket): Response {
 }
 
 /** Stands in for one sleeping tenant's API server: it holds a request until that is back, and then passes it on. */
-export class Door {
+export class Activator {
   readonly #server: Http2SecureServer;
   readonly #requestWake: (requester: Requester, cause: string) => Promise<void>;
   readonly #sockets = new Set<Socket>();
@@ -111,7 +111,7 @@ export class Door {
     return new Promise((resolve) => this.#server.close(() => resolve()));
   }
 
-  /** Resolves when the requests in hand have been answered. */
+  /** Resolves when the requests in progress have been answered. */
   async drain(): Promise<void> {
     void this.close();
     await Promise.all(this.#pending);
@@ -131,34 +131,34 @@ export class Door {
 
   async #answer(request: Request, response: Response, upgrade: Socket | undefined): Promise<void> {
     const identity = identityOf(request);
-    const call = callOf(request, identity);
+    const call = apiRequestOf(request, identity);
     if (!call) {
       endConnection(request, response);
       return refuse(response, 401, "the client certificate is not this cluster's, or has expired");
     }
     const forwarded = { request, response, upgrade, identity };
     if (this.#released.signal.aborted) return this.#hold(forwarded);
-    const verdict = triage(call, this.#secret);
-    if (verdict.action === 'wake') {
-      void this.#keepRequestingWake(verdict.requester, call);
+    const decision = decideRequest(call, this.#secret);
+    if (decision.action === 'wake') {
+      void this.#keepRequestingWake(decision.requester, call);
       return this.#hold(forwarded);
     }
     request.resume();
-    if (verdict.action === 'answer') return send(response, 200, verdict.body, verdict.type);
-    if (verdict.action === 'refuse') {
+    if (decision.action === 'answer') return send(response, 200, decision.body, decision.type);
+    if (decision.action === 'refuse') {
       // The next request of such a client is better off with whichever API server has started by then.
-      if (verdict.code === 503) endConnection(request, response);
-      return refuse(response, verdict.code, verdict.message);
+      if (decision.code === 503) endConnection(request, response);
+      return refuse(response, decision.code, decision.message);
     }
     response.writeHead(200, { 'content-type': 'application/json' });
     response.write('\n');
-    await this.#untilReleased(patienceOf(response));
+    await this.#untilReleased(holdTimeout(response));
     response.end();
   }
 
-  async #untilReleased(patience: AbortSignal): Promise<void> {
+  async #untilReleased(timeout: AbortSignal): Promise<void> {
     const over = new AbortController();
-    const unlink = [this.#released.signal, patience].map((signal) => onAbort(signal, () => over.abort()));
+    const unlink = [this.#released.signal, timeout].map((signal) => onAbort(signal, () => over.abort()));
     await aborted(over.signal);
     for (const end of unlink) end();
   }
@@ -175,10 +175,10 @@ export class Door {
     this.#pending.add(ended);
     void ended.then(() => this.#pending.delete(ended));
 
-    const patience = patienceOf(response);
+    const timeout = holdTimeout(response);
     this.#held++;
-    await this.#untilReleased(patience);
-    const server = await dialApiServer(() => this.#secret, !!identity, patience, this.#route);
+    await this.#untilReleased(timeout);
+    const server = await dialApiServer(() => this.#secret, !!identity, timeout, this.#route);
     this.#held--;
     if (server && identity && !canForward(identity)) {
       server.destroy();
@@ -194,7 +194,7 @@ export class Door {
     await forward(forwarded, server);
   }
 
-  async #keepRequestingWake(requester: Requester, { user, userAgent }: Call): Promise<void> {
+  async #keepRequestingWake(requester: Requester, { user, userAgent }: ApiRequest): Promise<void> {
     if (this.#requested.has(requester)) return;
     this.#requested.add(requester);
     const { signal } = this.#destroyed;

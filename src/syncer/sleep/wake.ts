@@ -1,13 +1,18 @@
+import { componentPeer, podsIn, tcp } from '../../api/boundary.js';
+import type { Handover } from '../../api/handover.js';
+import { APP_LABEL, TENANT_LABEL } from '../../api/labels.js';
+import { hashedName, SYNCER_NAME } from '../../api/names.js';
+import { covers } from '../../kube/covers.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
 import { isFinished, isPodReady } from '../../kube/pods.js';
-import type { Pod, Secret } from '../../kube/resources.js';
+import type { NetworkPolicy, Pod, Secret } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import { originOf } from '../naming.js';
 import { isDns } from '../pods/sleep.js';
 
 /** So that the tenant is awake when a token is due, and the kubelet has the rest of its life to bring the next. */
 const LEAD_MILLISECONDS = 20_000;
-const PATIENCE_MILLISECONDS = 60_000;
+const OVERDUE_MILLISECONDS = 60_000;
 const RETRY_MILLISECONDS = 300_000;
 
 export const isRunning = (pod: Pod): boolean => !isFinished(pod) && !isDeleting(pod);
@@ -15,7 +20,7 @@ export const isRunning = (pod: Pod): boolean => !isFinished(pod) && !isDeleting(
 export const podName = (onHost: Pod | Secret): string => `Pod ${originOf(onHost).map(keyOf).join()}`;
 
 /** Why a host pod needs the control plane, given how it was before, or undefined for one that is seen first. */
-export function podNeed(pod: Pod, before: Pod | undefined): string | undefined {
+export function wakeCause(pod: Pod, before: Pod | undefined): string | undefined {
   if (!isRunning(pod)) return before && isRunning(before) ? `the end of ${podName(pod)}` : undefined;
   const containers = pod.status?.containerStatuses ?? [];
   // It keeps what it knows in memory only.
@@ -45,4 +50,23 @@ export function renewalTime(tokens: Secret): number {
 
 /** When to wake for a token. One that the tenant refused to renew while it was awake would end every sleep at once. */
 export const wakeTime = (due: number, asleepSince: number): number =>
-  due + PATIENCE_MILLISECONDS < asleepSince ? asleepSince + RETRY_MILLISECONDS : due - LEAD_MILLISECONDS;
+  due + OVERDUE_MILLISECONDS < asleepSince ? asleepSince + RETRY_MILLISECONDS : due - LEAD_MILLISECONDS;
+
+/**
+ * Lets the pods that may dial the API server, and no others, dial the one port of the syncer that stands in for it.
+ * They stand for no object of the tenant's, so they are removed when its sync starts again.
+ */
+export function wakePolicies(
+  { id, settings }: Pick<Handover, 'id' | 'settings'>,
+  onHost: readonly NetworkPolicy[],
+  activator: { readonly namespace: string; readonly port: number },
+): NetworkPolicy[] {
+  const apiServer = componentPeer(settings, 'apiserver');
+  const egress = [{ to: [podsIn(activator.namespace, { [APP_LABEL]: SYNCER_NAME })], ports: tcp(activator.port) }];
+  return onHost
+    .filter(({ spec }) => spec?.egress?.some(({ to }) => to?.some((peer) => covers(peer, apiServer))))
+    .map(({ metadata: { namespace, name }, spec }) => ({
+      metadata: { namespace, name: hashedName(`capn-wake-${name}`, [':wake', name]), labels: { [TENANT_LABEL]: id } },
+      spec: { podSelector: spec?.podSelector, policyTypes: ['Egress'], egress },
+    }));
+}

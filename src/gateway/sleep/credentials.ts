@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import type { Request } from './exchange.js';
-import type { Call } from './use.js';
+import type { Request } from './responses.js';
+import type { ApiRequest } from './use.js';
 
 export const ANONYMOUS = 'system:anonymous';
 
@@ -47,7 +47,7 @@ function podUserOf(token: string): string | undefined {
 }
 
 /** Undefined for a client whose only credential is a certificate that is not, or no longer, the tenant's. */
-export function callOf(request: Request, identity: Identity | undefined): Call | undefined {
+export function apiRequestOf(request: Request, identity: Identity | undefined): ApiRequest | undefined {
   const { headers, method, url = '' } = request;
   const tls = request.socket as TLSSocket;
   const token = identity ? undefined : tokenOf(headers);

@@ -1,0 +1,59 @@
+import type { Handover } from '../api/handover.js';
+import { RequestBudget } from '../syncer/request-budget.js';
+import { HttpError } from './http.js';
+
+// A stream costs two sockets. A review holds a whole body in memory, and a metrics query a page of the tenant's objects.
+const LIMITS = {
+  stream: { most: 1000, plural: 'streams' },
+  review: { most: 8, plural: 'reviews' },
+  metrics: { most: 1, plural: 'surveys' },
+} as const;
+const MOST_QUEUED = 256;
+
+export type RequestKind = keyof typeof LIMITS;
+
+interface Share {
+  perSecond: number;
+  requests: RequestBudget;
+  readonly open: Record<RequestKind, number>;
+  readonly queues: Record<RequestKind, (() => void)[]>;
+}
+
+/** Keeps one tenant's requests from using up the gateway. */
+export class TenantLimiter {
+  readonly #shares = new Map<string, Share>();
+
+  /** Resolves when it is the tenant's turn, with the function that releases its place. Call that once. */
+  async acquire({ id, settings }: Handover, kind: RequestKind): Promise<() => void> {
+    const perSecond = settings.limits.requestsPerSecond;
+    const share = this.#shares.get(id) ?? {
+      perSecond,
+      requests: new RequestBudget(perSecond),
+      open: { stream: 0, review: 0, metrics: 0 },
+      queues: { stream: [], review: [], metrics: [] },
+    };
+    this.#shares.set(id, share);
+    if (share.perSecond !== perSecond) Object.assign(share, { perSecond, requests: new RequestBudget(perSecond) });
+    if (!share.requests.tryAdmit()) {
+      throw new HttpError(
+        429,
+        `this cluster is past ${perSecond} requests a second: see the NestedCluster's spec.syncLimits`,
+      );
+    }
+    const { most, plural } = LIMITS[kind];
+    const queue = share.queues[kind];
+    if (share.open[kind] < most) share.open[kind]++;
+    else if (kind !== 'stream' && queue.length < MOST_QUEUED) await new Promise<void>((resolve) => queue.push(resolve));
+    else throw new HttpError(429, `this cluster has ${most} ${plural} open, which is the most`);
+    return () => {
+      const next = queue.shift();
+      if (next) next();
+      else share.open[kind]--;
+    };
+  }
+
+  /** Forgets the tenants that are gone. */
+  keepOnly(exists: (id: string) => boolean): void {
+    for (const id of this.#shares.keys()) if (!exists(id)) this.#shares.delete(id);
+  }
+}
