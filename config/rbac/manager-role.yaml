@@ -106,11 +106,13 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get]
-  # What a deleted tenant leaves in a workload namespace that is the user's.
+  # To delete what a tenant leaves in a workload namespace that is the user's, where no other rule here allows that.
+  # Written by `make generate` from src/syncer/kinds/table.ts.
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes]
     verbs: [list, delete]
-  # That too, and the way from a sleeping tenant's Service to the gateway.
+  # End of the generated rules.
+  # The way from a sleeping tenant's Service to the gateway.
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [get, list, watch, create, patch, delete]

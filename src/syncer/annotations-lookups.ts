@@ -7,7 +7,7 @@ export function nameableIn(tenant: Tenant): Nameable {
   return {
     service: (name) => tenant.caches.services.get(name),
     custom: (definition, name) => {
-      const offered = tenant.customs.find(({ kind }) => kind.definition === definition);
+      const offered = tenant.customCaches.customResources.find(({ kind }) => kind.definition === definition);
       return offered && counterpart(tenant, offered.onHost, name) !== undefined;
     },
   };

@@ -1,14 +1,14 @@
 import { APPLIED_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
-import { DONE, type Result } from '../kube/controller.js';
+import { type Controller, DONE, type Result } from '../kube/controller.js';
 import { covers } from '../kube/covers.js';
 import { digest } from '../kube/digest.js';
 import { hasCode, isConflict } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
-import { type KubeObject, type ObjectName } from '../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName } from '../kube/objects.js';
 import { ObjectError } from './failures/object-error.js';
-import { hostName, withMarks } from './naming.js';
+import { hostName, originOf, withMarks } from './naming.js';
 import { onHost, Refusal } from './refusal.js';
-import type { Tenant } from './tenant.js';
+import type { Loop, Tenant } from './tenant.js';
 
 /** What to do for one kind, by which sides have the object. A handler that returns nothing is done. */
 export interface Handlers<T extends KubeObject> {
@@ -44,6 +44,43 @@ export function counterpart<T extends KubeObject>(
   name: ObjectName,
 ): T | undefined {
   return informer.get({ namespace: home.namespace, name: hostName(name) });
+}
+
+export interface ToHostLoopOptions<T extends KubeObject> {
+  readonly name: string;
+  readonly inTenant: Informer<T>;
+  readonly onHost: Informer<T>;
+  /** Creates or updates the host object. */
+  readonly write: (object: T, host?: T) => Promise<Result | void>;
+  /** An object for which this is false counts as deleted. Default: every object is synced. */
+  readonly isSynced?: (object: T) => boolean;
+  /** Set it to keep a host object whose tenant object is missing. Default: it is deleted. */
+  readonly keepsOrphans?: true;
+  /** Watches whatever else `write` reads. */
+  readonly watch?: (controller: Controller) => void;
+}
+
+/** The loop of a kind that has one host object, named by `hostName`, for each object in the tenant. */
+export function toHostLoop<T extends KubeObject>(tenant: Tenant, options: ToHostLoopOptions<T>): Loop {
+  const { inTenant, onHost: hostCache, write, isSynced = () => true } = options;
+  return {
+    name: options.name,
+    reconcile: reconcilerOf<T>({
+      inTenant: (name) => {
+        const object = inTenant.get(name);
+        return object && isSynced(object) ? object : undefined;
+      },
+      onHost: (name) => counterpart(tenant, hostCache, name),
+      tenantOnly: write,
+      both: write,
+      hostOnly: options.keepsOrphans ? undefined : (host) => tenant.hostApi.delete(hostCache.resource, host),
+    }),
+    onSettings: () => namesOf(inTenant.list()),
+    watch: (controller) => {
+      controller.watch(inTenant).watch(hostCache, originOf);
+      options.watch?.(controller);
+    },
+  };
 }
 
 const nameTaken = ({ kind }: KubeObject): Refusal =>

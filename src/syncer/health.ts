@@ -30,8 +30,10 @@ function onlyChanges(report: Report): Report {
   };
 }
 
-function unreadable({ caches, hostCaches, shared, customs, routes }: Tenant): string | undefined {
-  const added = [...customs, ...(routes ? [routes] : [])].map(({ onHost }) => onHost);
+function unreadable({ caches, hostCaches, shared, customCaches }: Tenant): string | undefined {
+  const added = Object.values(customCaches)
+    .flat()
+    .map(({ onHost }) => onHost);
   if (Object.values(caches).some(({ isCurrent }) => !isCurrent))
     return "the tenant's API. Check its API server, and that NetworkPolicies let the syncer reach it";
   const stale = [...Object.values(hostCaches), ...Object.values(shared), ...added].find(({ isCurrent }) => !isCurrent);

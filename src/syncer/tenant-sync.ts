@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { CustomKind, Handover } from '../api/handover.js';
+import type { Handover } from '../api/handover.js';
 import { API_PORT, SYNCER_NAME, serverUrl } from '../api/names.js';
 import type { ReportTopic } from '../api/sync-reports.js';
 import type { Client } from '../kube/client.js';
@@ -11,21 +11,17 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
-import {
-  type CustomCaches,
-  createCustomCaches,
-  createHostCaches,
-  createTenantCaches,
-  type SharedCaches,
-} from './caches.js';
-import { customLoop } from './custom/loop.js';
+import { addonLoop } from './addons/loop.js';
+import { admissionLoop } from './admission/loop.js';
+import { createCaches, type CustomCachesByKey, type SharedCaches } from './caches.js';
+import { createCopies } from './copies/loop.js';
 import { keepTrying } from './failures/keep-trying.js';
 import { withFailureEvents } from './failures/reporting.js';
 import { UnshownFailures } from './failures/unshown.js';
 import { reportInterruptions, reportLostClaims, reportUnshown } from './health.js';
-import { routeLoop } from './ingress/route-loop.js';
+import { importLoops } from './imports/loop.js';
+import { entriesOfType, kindsOfType } from './kinds/table.js';
 import { type Budgets, budgetsFor, type Report, reportThrottling, stoppedBy } from './limits.js';
-import { loopsOf } from './loops.js';
 import { homeOf } from './naming.js';
 import { stopWorkloads } from './pods/sleep.js';
 import { RequestBudget } from './request-budget.js';
@@ -49,6 +45,13 @@ export interface SyncOptions extends Pick<ServeOptions, 'activators' | 'provider
 const OVER_LIMIT_MILLISECONDS = 30_000;
 
 type Reporter = (topic?: ReportTopic) => Report;
+
+/** The loops that do not wait for a CustomResourceDefinition: those of the table, and those that are not one kind's. */
+function builtInLoops(tenant: Tenant): Loop[] {
+  const copies = createCopies(tenant);
+  const ofKinds = kindsOfType('to-host', 'mirrored', 'uncached').flatMap(({ loops }) => loops(tenant, copies));
+  return [...ofKinds, ...importLoops(tenant), addonLoop(tenant), admissionLoop(tenant)];
+}
 
 /** The sync of one tenant, with its own connections, caches and queues. */
 export class TenantSync {
@@ -103,8 +106,7 @@ export class TenantSync {
       settings: this.#handover.settings,
       hostNodes: () => shared.nodes.list(),
     });
-    const isInCharge = (): boolean => this.#isInCharge;
-    this.#withdrawal = new Withdrawal({ scope, isInCharge, reportPods: reporter('pods'), log }, stop.signal);
+    this.#withdrawal = new Withdrawal({ scope, reporter, log, signal: stop.signal }, () => this.#isInCharge);
     const withdrawing = this.#withdrawal.run();
     const work = this.#handover.settings.asleep
       ? this.#rest(stop.signal, reporter)
@@ -148,7 +150,7 @@ export class TenantSync {
       const causes = [budgets.tenant.exceeded, budgets.host.exceeded];
       const unlink = [signal, ...causes].map((cause) => onAbort(cause, () => attempt.abort()));
       const tenant = this.#tenant(api, requests, budgets);
-      tenant.hostCaches.slices.onChange((slice) => this.#withdrawal?.noticeSlice(slice));
+      this.#withdrawal?.watch(tenant.hostCaches);
       await Promise.all([
         reportInterruptions(tenant, async (why) => (this.#isInCharge ? reportSync(why) : undefined), attempt.signal),
         this.#sync(tenant, attempt.signal, async () => {
@@ -179,7 +181,6 @@ export class TenantSync {
     const log = this.#options.log.child({ cluster: settings.cluster });
     const home = homeOf(this.#handover);
     const hostApi = this.#options.hostApi.behind(() => requests.admit());
-    const custom = (kind: CustomKind): CustomCaches => createCustomCaches(kind, { api, hostApi }, home, log, budgets);
     const latest = (): Handover => this.#handover;
     return {
       home,
@@ -189,12 +190,9 @@ export class TenantSync {
       clusterCa: client.ca,
       gatewayCa: gateway.ca,
       api,
-      caches: createTenantCaches(api, log, budgets.tenant),
       hostApi,
-      hostCaches: createHostCaches(hostApi, home, log, budgets.host),
       shared,
-      customs: settings.customKinds.map(custom),
-      routes: settings.routeKind && custom(settings.routeKind),
+      ...createCaches({ api, hostApi, home, log }, settings, budgets),
       record: eventRecorder(api, SYNCER_NAME, now, log),
       unshown: new UnshownFailures(),
       now,
@@ -203,11 +201,10 @@ export class TenantSync {
   }
 
   async #sync(tenant: Tenant, signal: AbortSignal, beside: () => Promise<void>): Promise<void> {
-    const { caches, hostCaches, customs, routes } = tenant;
-    const added = [
-      ...customs.map((custom) => ({ custom, loop: customLoop })),
-      ...(routes ? [{ custom: routes, loop: routeLoop }] : []),
-    ];
+    const { caches, hostCaches, customCaches } = tenant;
+    const added = entriesOfType('custom').flatMap(([key, { loop }]) =>
+      customCaches[key as keyof CustomCachesByKey].map((custom) => ({ custom, loop })),
+    );
     const side = (name: string, group: NamedCaches): [string, NamedCaches[string]][] =>
       Object.entries(group).map(([kind, cache]) => [`${name}.${kind}`, cache]);
     const named = Object.fromEntries([
@@ -227,7 +224,7 @@ export class TenantSync {
         await readdressFirst(tenant, signal);
         await Promise.all([
           beside(),
-          ...loopsOf(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
+          ...builtInLoops(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
           // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
           ...added.map(({ custom, loop }) =>
             withInformers([custom.inTenant], signal, () => this.#runLoop(tenant, loop(tenant, custom), signal)),

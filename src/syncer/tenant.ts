@@ -4,8 +4,9 @@ import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Controller, Result } from '../kube/controller.js';
 import type { RecordEvent } from '../kube/events.js';
+import type { Informer } from '../kube/informer.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
-import type { CustomCaches, HostCaches, SharedCaches, TenantCaches } from './caches.js';
+import type { CustomCachesByKey, HostCaches, SharedCaches, TenantCaches } from './caches.js';
 import type { UnshownFailures } from './failures/unshown.js';
 import type { Home } from './naming.js';
 
@@ -23,9 +24,10 @@ export interface Tenant {
   /** The tenant's own objects on the host. */
   readonly hostCaches: HostCaches;
   readonly shared: SharedCaches;
-  readonly customs: readonly CustomCaches[];
-  /** Only while it has a Gateway to attach them to. */
-  readonly routes: CustomCaches | undefined;
+  /** Only for the custom kinds that its settings list. */
+  readonly customCaches: CustomCachesByKey;
+  /** The host caches of the kinds, other than pods, whose objects can need a copy of a ConfigMap or a Secret. */
+  readonly copyUsers: readonly Informer<KubeObject>[];
   /** Writes an event in the tenant. */
   readonly record: RecordEvent;
   readonly unshown: UnshownFailures;

@@ -1,11 +1,12 @@
 import { type Obstacle, Progress } from '../../api/conditions.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../../api/labels.js';
-import { HTTP_ROUTES_DEFINITION, QUOTA_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
+import { QUOTA_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
 import { hasCode } from '../../kube/errors.js';
-import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { groupOf, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import * as core from '../../kube/resources.js';
+import { kindsOfType } from '../../syncer/kinds/table.js';
 import type { Context } from '../context.js';
 import { removeIfPresent } from '../owned.js';
 import { customBinding, syncerBinding } from './bindings.js';
@@ -14,18 +15,33 @@ import { holdsCluster, securityMarks } from './workload-namespace.js';
 
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
 const GRACE_SECONDS = 5;
-const SYNCED: readonly Resource[] = [
-  core.INGRESSES,
-  core.SERVICES,
-  core.ENDPOINT_SLICES,
-  core.CLAIMS,
-  core.CONFIG_MAPS,
-  core.SECRETS,
-  core.DISRUPTION_BUDGETS,
-  core.NETWORK_POLICIES,
-];
 
-/** Deletes the tenant's objects from a namespace that stays. Returns what is left. */
+/** Deletes the tenant's objects of the kinds that must be gone before anything else is touched. Returns what is left. */
+async function stopFirst({ host }: Context, namespace: string, ours: string): Promise<string[]> {
+  const left: string[] = [];
+  for (const { resource } of kindsOfType('to-host').filter(({ cleanup }) => cleanup === 'stop-first')) {
+    const objects = await host.list(resource, { namespace, labelSelector: ours });
+    for (const object of objects) {
+      const grace = object.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY;
+      if (grace > GRACE_SECONDS) await host.delete(resource, object, { gracePeriodSeconds: GRACE_SECONDS });
+    }
+    if (objects.length > 0) left.push(`${objects.length} ${resource.plural} in Namespace ${namespace}`);
+  }
+  return left;
+}
+
+/** A custom kind at the version that the host serves. With no `resource`, each that the NestedCluster has listed. */
+async function servedKinds(
+  context: Context,
+  resource: Resource | undefined,
+  listed: readonly string[],
+): Promise<Resource[]> {
+  const names = resource ? [`${resource.plural}.${groupOf(resource.apiVersion)}`] : listed;
+  const found = await Promise.all(names.map((name) => findKind(context, name)));
+  return found.filter((one) => typeof one !== 'string');
+}
+
+/** Deletes the tenant's other objects from a namespace that stays. Returns what is left. */
 async function clearSynced(
   context: Context,
   namespace: string,
@@ -33,16 +49,20 @@ async function clearSynced(
   definitions: readonly string[],
 ): Promise<string[]> {
   const { host } = context;
-  const custom = await Promise.all([HTTP_ROUTES_DEFINITION, ...definitions].map((name) => findKind(context, name)));
   const left: string[] = [];
-  for (const kind of [...custom.filter((one) => typeof one !== 'string'), ...SYNCED]) {
-    const objects = await host.list(kind, { namespace, labelSelector: ours }).catch((error: unknown): KubeObject[] => {
-      // With no rights to a custom kind, nothing of it was synced.
-      if (SYNCED.includes(kind) || !hasCode(error, 403)) throw error;
-      return [];
-    });
-    for (const object of objects) if (!isDeleting(object)) await host.delete(kind, object);
-    if (objects.length > 0) left.push(`${objects.length} ${kind.plural} in Namespace ${namespace}`);
+  for (const kind of kindsOfType('to-host', 'custom').filter(({ cleanup }) => cleanup === 'delete')) {
+    const resources = kind.type === 'custom' ? await servedKinds(context, kind.resource, definitions) : [kind.resource];
+    for (const resource of resources) {
+      const objects = await host
+        .list(resource, { namespace, labelSelector: ours })
+        .catch((error: unknown): KubeObject[] => {
+          // With no rights to a custom kind, nothing of it was synced.
+          if (kind.type !== 'custom' || !hasCode(error, 403)) throw error;
+          return [];
+        });
+      for (const object of objects) if (!isDeleting(object)) await host.delete(resource, object);
+      if (objects.length > 0) left.push(`${objects.length} ${resource.plural} in Namespace ${namespace}`);
+    }
   }
   return left;
 }
@@ -75,15 +95,9 @@ export async function clearWorkloads(
     const { name, labels } = namespace.metadata;
     // First, so that nothing is made again behind us.
     await removeIfPresent(context, core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads').metadata);
-    const pods = await host.list(core.PODS, { namespace: name, labelSelector: ours });
-    for (const pod of pods) {
-      const grace = pod.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY;
-      if (grace > GRACE_SECONDS) await host.delete(core.PODS, pod, { gracePeriodSeconds: GRACE_SECONDS });
-    }
-    if (pods.length > 0) {
-      left.push(`${pods.length} pods in Namespace ${name}`);
-      continue;
-    }
+    const stopping = await stopFirst(context, name, ours);
+    left.push(...stopping);
+    if (stopping.length > 0) continue;
     if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await holdsCluster(context, name)))) {
       if (!isDeleting(namespace)) await host.delete(core.NAMESPACES, namespace);
       left.push(`Namespace ${name}`);

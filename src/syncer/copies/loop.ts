@@ -16,19 +16,14 @@ import { type CopiedKind, usedByHostObject } from './uses.js';
 
 /** The host's copies of the ConfigMaps and Secrets that are in use there. The others never leave the tenant. */
 export interface Copies {
-  readonly loops: readonly Loop[];
+  readonly configMapLoop: Loop;
+  readonly secretLoop: Loop;
   /**
    * Brings a pod's copies up to date before a write that needs them: a container reads its environment once, and misses
    * what comes later. They go again if no host pod uses them afterwards.
    */
   readonly providedFor: <Value>(pod: Pod, write: () => Promise<Value>) => Promise<Value>;
 }
-
-/** The host objects other than pods that can need a copy. */
-const otherUsers = ({ hostCaches, customs }: Tenant): Informer<KubeObject>[] => [
-  hostCaches.ingresses,
-  ...customs.map(({ onHost: cache }) => cache),
-];
 
 interface Copier {
   readonly reconcile: (name: ObjectName) => Promise<Result>;
@@ -53,7 +48,7 @@ function copier<T extends KubeObject & { type?: string }>(
   const isUsed = (name: ObjectName): boolean =>
     reserved.has(keyOf(name)) ||
     (caches.pods.has(kind, keyOf(name)) && hostCaches.pods.has(kind, hostName(name))) ||
-    otherUsers(tenant).some((users) => users.has(kind, keyOf(name)));
+    tenant.copyUsers.some((users) => users.has(kind, keyOf(name)));
 
   async function write(name: ObjectName): Promise<void> {
     const object = source(name);
@@ -121,7 +116,7 @@ export function createCopies(tenant: Tenant): Copies {
   const usedBy = (pod: Pod, kind: CopiedKind): ObjectName[] =>
     referencesOf(pod)[kind].map((name) => ({ namespace: pod.metadata.namespace, name }));
   const watchUsers = (controller: Controller, kind: CopiedKind): Controller => {
-    for (const users of otherUsers(tenant)) controller.watch(users, (host) => usedByHostObject(host, kind));
+    for (const users of tenant.copyUsers) controller.watch(users, (host) => usedByHostObject(host, kind));
     const usedByOrigin = (host: Pod): ObjectName[] =>
       originOf(host)
         .flatMap((name) => caches.pods.get(name) ?? [])
@@ -139,23 +134,21 @@ export function createCopies(tenant: Tenant): Copies {
         for (const release of releases) release();
       }
     },
-    loops: [
-      {
-        name: 'configmaps',
-        reconcile: configMaps.reconcile,
-        onSettings: () => hostCaches.configMaps.list().flatMap(originOf),
-        watch: (controller) =>
-          watchUsers(configMaps.attach(controller), 'configMaps')
-            .watch(caches.configMaps)
-            .watch(hostCaches.configMaps, originOf)
-            .watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]),
-      },
-      {
-        name: 'secrets',
-        reconcile: secrets.reconcile,
-        watch: (controller) =>
-          watchUsers(secrets.attach(controller), 'secrets').watch(caches.secrets).watch(hostCaches.secrets, originOf),
-      },
-    ],
+    configMapLoop: {
+      name: 'configmaps',
+      reconcile: configMaps.reconcile,
+      onSettings: () => hostCaches.configMaps.list().flatMap(originOf),
+      watch: (controller) =>
+        watchUsers(configMaps.attach(controller), 'configMaps')
+          .watch(caches.configMaps)
+          .watch(hostCaches.configMaps, originOf)
+          .watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]),
+    },
+    secretLoop: {
+      name: 'secrets',
+      reconcile: secrets.reconcile,
+      watch: (controller) =>
+        watchUsers(secrets.attach(controller), 'secrets').watch(caches.secrets).watch(hostCaches.secrets, originOf),
+    },
   };
 }

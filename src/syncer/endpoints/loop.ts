@@ -1,9 +1,9 @@
 import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../api/labels.js';
 import { digest } from '../../kube/digest.js';
-import { keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
+import { keyOf, namesOf } from '../../kube/objects.js';
 import { ENDPOINT_SLICES, type EndpointSlice } from '../../kube/resources.js';
-import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
-import { originOf, withMarks } from '../naming.js';
+import { createOnHost, toHostLoop } from '../engine.js';
+import { withMarks } from '../naming.js';
 import { notAllowed, onHost } from '../refusal.js';
 import { asWritten } from '../services/readdress.js';
 import { needsHost } from '../services/translate.js';
@@ -14,10 +14,9 @@ import { translateSlice } from './translate.js';
 export function endpointLoop(tenant: Tenant): Loop {
   const { home, caches, hostApi, hostCaches } = tenant;
 
-  function inTenant(name: ObjectName): EndpointSlice | undefined {
-    const slice = caches.slices.get(name);
-    const service = caches.services.get({ ...name, name: slice?.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' });
-    return service && needsHost(asWritten(service)) ? slice : undefined;
+  function isSynced({ metadata: { namespace, labels } }: EndpointSlice): boolean {
+    const service = caches.services.get({ namespace, name: labels?.[SERVICE_NAME_LABEL] ?? '' });
+    return !!service && needsHost(asWritten(service));
   }
 
   async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {
@@ -43,23 +42,17 @@ export function endpointLoop(tenant: Tenant): Loop {
     );
   }
 
-  return {
+  return toHostLoop(tenant, {
     name: 'endpoints',
-    reconcile: reconcilerOf<EndpointSlice>({
-      inTenant,
-      onHost: (name) => counterpart(tenant, hostCaches.slices, name),
-      tenantOnly: write,
-      both: write,
-      hostOnly: (host) => hostApi.delete(ENDPOINT_SLICES, host),
-    }),
-    onSettings: () => namesOf(caches.slices.list()),
+    inTenant: caches.slices,
+    onHost: hostCaches.slices,
+    isSynced,
+    write,
     watch: (controller) =>
       controller
-        .watch(caches.slices)
-        .watch(hostCaches.slices, originOf)
         .watch(caches.services, ({ metadata }) => namesOf(caches.slices.lookUp('service', keyOf(metadata))))
         .watch(hostCaches.pods, ({ status }) =>
           (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip))),
         ),
-  };
+  });
 }

@@ -1,7 +1,7 @@
-import { namesOf, type ObjectName } from '../../kube/objects.js';
-import { INGRESSES, type Ingress } from '../../kube/resources.js';
-import { counterpart, reconcilerOf } from '../engine.js';
-import { isMirrored, originOf } from '../naming.js';
+import { namesOf } from '../../kube/objects.js';
+import type { Ingress } from '../../kube/resources.js';
+import { toHostLoop } from '../engine.js';
+import { isMirrored } from '../naming.js';
 import { Refusal } from '../refusal.js';
 import { statusWriter } from '../status-writer.js';
 import type { Loop, Tenant } from '../tenant.js';
@@ -10,14 +10,13 @@ import { publish, watchNamed } from './publish.js';
 import { classOf, type Narrowed } from './translate.js';
 
 export function ingressLoop(tenant: Tenant): Loop {
-  const { api, caches, hostApi, hostCaches, shared } = tenant;
+  const { api, caches, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.ingresses);
 
   /** One of a class that the tenant made is for the tenant's own controller. */
-  function inTenant(name: ObjectName): Ingress | undefined {
-    const ingress = caches.ingresses.get(name);
-    const ingressClass = ingress && caches.ingressClasses.get({ name: classOf(ingress) ?? '' });
-    return ingressClass && !isMirrored(ingressClass) ? undefined : ingress;
+  function isSynced(ingress: Ingress): boolean {
+    const ingressClass = caches.ingressClasses.get({ name: classOf(ingress) ?? '' });
+    return !ingressClass || isMirrored(ingressClass);
   }
 
   /** The host has the copies before it serves the Ingress, or it would serve it for a moment with no password. */
@@ -37,21 +36,16 @@ export function ingressLoop(tenant: Tenant): Loop {
       throw new Refusal('Waiting', `Neither this cluster nor its host has the IngressClass ${name}`);
   }
 
-  const all = (): ObjectName[] => namesOf(caches.ingresses.list());
-  return {
+  return toHostLoop(tenant, {
     name: 'ingresses',
-    reconcile: reconcilerOf<Ingress>({
-      inTenant,
-      onHost: (name) => counterpart(tenant, hostCaches.ingresses, name),
-      tenantOnly: write,
-      both: write,
-      hostOnly: (host) => hostApi.delete(INGRESSES, host),
-    }),
-    onSettings: all,
+    inTenant: caches.ingresses,
+    onHost: hostCaches.ingresses,
+    isSynced,
+    write,
     watch: (controller) => {
-      controller.watch(caches.ingresses).watch(hostCaches.ingresses, originOf).watchGroups(caches.ingressClasses, all);
+      controller.watchGroups(caches.ingressClasses, () => namesOf(caches.ingresses.list()));
       const copies = [caches.secrets, caches.configMaps, hostCaches.secrets, hostCaches.configMaps];
       watchNamed(tenant, controller, caches.ingresses, copies);
     },
-  };
+  });
 }

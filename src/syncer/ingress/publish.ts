@@ -73,7 +73,7 @@ export async function publish<T extends KubeObject>(
 
 /** Looks at a namespace's Ingresses or routes again when something that they may name changes there. */
 export function watchNamed(
-  { caches, customs }: Tenant,
+  { caches, customCaches }: Tenant,
   controller: Controller,
   users: Informer<KubeObject>,
   more: readonly Informer<KubeObject>[] = [],
@@ -84,6 +84,6 @@ export function watchNamed(
   const affected = (namespace: string): ObjectName[] =>
     namesOf(users.list().filter(({ metadata }) => metadata.namespace === namespace || hasUrl(metadata)));
   const namespaceOf = (object: KubeObject): string => (originOf(object)[0] ?? object.metadata).namespace ?? '';
-  for (const named of [caches.services, ...customs.map(({ onHost }) => onHost), ...more])
+  for (const named of [caches.services, ...customCaches.customResources.map(({ onHost }) => onHost), ...more])
     controller.watchGroups<KubeObject>(named, affected, namespaceOf);
 }

@@ -5,7 +5,7 @@ import { originalPolicy } from '../../api/volumes.js';
 import type { Metadata } from '../../kube/objects.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../kube/resources.js';
 import { allowOnly } from '../allowed-fields.js';
-import { mirrored } from '../classes/translate.js';
+import { mirrored } from '../kinds/classes/translate.js';
 import { unsupported } from '../refusal.js';
 
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kube/objects.js';
+import type { KubeObject } from '../../../kube/objects.js';
 
 /** A host object's status in the tenant's words. The two objects count their generations apart. */
 export function statusInTenant(

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { DisruptionBudget } from '../../kube/resources.js';
-import { matches } from '../../kube/selectors.js';
-import { HOME, hostPod, pod } from '../syncer.fixture.js';
+import type { DisruptionBudget } from '../../../kube/resources.js';
+import { matches } from '../../../kube/selectors.js';
+import { HOME, hostPod, pod } from '../../syncer.fixture.js';
 import { translateBudget } from './translate.js';
 
 const translate = (spec: DisruptionBudget['spec'], observedGeneration = 2) =>

@@ -1,13 +1,13 @@
-import { sleep } from '../../kube/clock.js';
-import { type Controller, DONE, type Result } from '../../kube/controller.js';
-import { digest } from '../../kube/digest.js';
-import { ApiError, hasCode } from '../../kube/errors.js';
-import { keyOf, type KubeObject, type ObjectName } from '../../kube/objects.js';
-import { type Event, EVENTS, type Pod } from '../../kube/resources.js';
-import { inTenantWords, originOf, originUid } from '../naming.js';
-import { podMessageTranslator } from '../pods/status.js';
-import { syncedOn } from '../pods/synced.js';
-import type { Loop, Tenant } from '../tenant.js';
+import { sleep } from '../../../kube/clock.js';
+import { type Controller, DONE, type Result } from '../../../kube/controller.js';
+import { digest } from '../../../kube/digest.js';
+import { ApiError, hasCode } from '../../../kube/errors.js';
+import { type KubeObject, keyOf, type ObjectName } from '../../../kube/objects.js';
+import { EVENTS, type Event, type Pod } from '../../../kube/resources.js';
+import { inTenantWords, originOf, originUid } from '../../naming.js';
+import { syncedOn } from '../../pods/synced.js';
+import { podMessageTranslator } from '../../pods/status.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import { streamEvents } from './stream.js';
 
 // Together these bound what a tenant's Events take of the memory that all tenants share.

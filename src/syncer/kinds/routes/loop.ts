@@ -1,20 +1,20 @@
-import { ifFound } from '../../kube/errors.js';
-import { type KubeObject, namesOf } from '../../kube/objects.js';
-import { resource } from '../../kube/resources.js';
-import { nameableIn } from '../annotations-lookups.js';
-import { type CustomCaches } from '../caches.js';
+import { ifFound } from '../../../kube/errors.js';
+import type { KubeObject } from '../../../kube/objects.js';
+import { resource } from '../../../kube/resources.js';
+import { nameableIn } from '../../annotations-lookups.js';
+import type { CustomCaches } from '../../caches.js';
 import { statusInTenant } from '../custom/status.js';
-import { counterpart, reconcilerOf } from '../engine.js';
-import { inTenantWords, originOf } from '../naming.js';
-import { statusWriter } from '../status-writer.js';
-import type { Loop, Tenant } from '../tenant.js';
-import { publish, watchNamed } from './publish.js';
-import { isGateway, type Parent, type Route, translateRoute } from './route.js';
+import { toHostLoop } from '../../engine.js';
+import { inTenantWords } from '../../naming.js';
+import { statusWriter } from '../../status-writer.js';
+import type { Loop, Tenant } from '../../tenant.js';
+import { publish, watchNamed } from '../../ingress/publish.js';
+import { isGateway, type Parent, type Route, translateRoute } from '../../ingress/route.js';
 
 const GATEWAYS = resource<KubeObject>('gateway.networking.k8s.io/v1', 'Gateway', 'gateways');
 
 export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): Loop {
-  const { home, api, hostApi } = tenant;
+  const { home, api } = tenant;
   const writeStatus = statusWriter(api, inTenant);
 
   async function write(route: Route): Promise<void> {
@@ -40,16 +40,11 @@ export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): L
     );
   }
 
-  return {
+  return toHostLoop<Route>(tenant, {
     name: 'httproutes',
-    reconcile: reconcilerOf<Route>({
-      inTenant: (name) => inTenant.get(name),
-      onHost: (name) => counterpart(tenant, onHost, name),
-      tenantOnly: write,
-      both: write,
-      hostOnly: (host) => hostApi.delete(onHost.resource, host),
-    }),
-    onSettings: () => namesOf(inTenant.list()),
-    watch: (controller) => watchNamed(tenant, controller.watch(inTenant).watch(onHost, originOf), inTenant),
-  };
+    inTenant,
+    onHost,
+    write,
+    watch: (controller) => watchNamed(tenant, controller, inTenant),
+  });
 }

@@ -1,9 +1,9 @@
-import type { TenantSettings } from '../../api/handover.js';
-import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../api/labels.js';
-import { digest } from '../../kube/digest.js';
-import type { KubeObject } from '../../kube/objects.js';
-import type { IngressClass, RuntimeClass } from '../../kube/resources.js';
-import { mayUseClass } from '../ingress/translate.js';
+import type { TenantSettings } from '../../../api/handover.js';
+import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
+import { digest } from '../../../kube/digest.js';
+import type { KubeObject } from '../../../kube/objects.js';
+import type { IngressClass, RuntimeClass } from '../../../kube/resources.js';
+import { mayUseClass } from '../../ingress/translate.js';
 
 const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 

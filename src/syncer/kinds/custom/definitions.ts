@@ -1,11 +1,11 @@
-import type { CustomKind } from '../../api/handover.js';
-import { APPLIED_ANNOTATION } from '../../api/labels.js';
-import { DONE, type Result, retryAfter } from '../../kube/controller.js';
-import { isDeleting, type ObjectName } from '../../kube/objects.js';
-import { CUSTOM_DEFINITIONS, type CustomDefinition } from '../../kube/resources.js';
+import type { CustomKind } from '../../../api/handover.js';
+import { APPLIED_ANNOTATION } from '../../../api/labels.js';
+import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
+import { isDeleting, type ObjectName } from '../../../kube/objects.js';
+import { CUSTOM_DEFINITIONS, type CustomDefinition } from '../../../kube/resources.js';
 import { mirrored } from '../classes/translate.js';
-import { isMirrored } from '../naming.js';
-import type { Loop, Tenant } from '../tenant.js';
+import { isMirrored } from '../../naming.js';
+import type { Loop, Tenant } from '../../tenant.js';
 
 const RECHECK_MILLISECONDS = 60_000;
 // Without it, an API server takes no definition in Kubernetes' own groups.
@@ -35,8 +35,10 @@ function mirrorDefinition(
 }
 
 /** Gives the tenant the definitions of the kinds that it may use. One that it has made itself stands. */
-export function definitionLoop({ api, hostApi, customs, routes }: Tenant): Loop {
-  const kinds = [...customs, ...(routes ? [routes] : [])].map(({ kind }) => kind);
+export function definitionLoop({ api, hostApi, customCaches }: Tenant): Loop {
+  const kinds = Object.values(customCaches)
+    .flat()
+    .map(({ kind }) => kind);
 
   async function reconcile(name: ObjectName): Promise<Result> {
     const kind = kinds.find(({ definition }) => definition === name.name);

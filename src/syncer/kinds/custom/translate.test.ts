@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Reference } from '../../api/isolation.js';
-import { usedByHostObject } from '../copies/uses.js';
-import { Refusal } from '../refusal.js';
-import { frozen, HOME, there } from '../syncer.fixture.js';
+import type { Reference } from '../../../api/isolation.js';
+import { usedByHostObject } from '../../copies/uses.js';
+import { Refusal } from '../../refusal.js';
+import { frozen, HOME, there } from '../../syncer.fixture.js';
 import { statusInTenant } from './status.js';
 import { translateCustom } from './translate.js';
 

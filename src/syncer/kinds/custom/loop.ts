@@ -1,16 +1,16 @@
-import { DOMAIN } from '../../api/labels.js';
-import { type Result, retryAfter } from '../../kube/controller.js';
-import { sameJson } from '../../kube/digest.js';
-import { controllerOf, controllerReference, isDeleting, namesOf } from '../../kube/objects.js';
-import { SECRETS } from '../../kube/resources.js';
-import { type CustomCaches } from '../caches.js';
-import { applyOnHost, counterpart, reconcilerOf } from '../engine.js';
-import { finalizerSetter } from '../finalizer.js';
-import { hostName, inTenantWords, originOf } from '../naming.js';
-import { Refusal } from '../refusal.js';
-import { statusWriter } from '../status-writer.js';
-import { writeTenantCopy } from '../tenant-copy.js';
-import type { Loop, Tenant } from '../tenant.js';
+import { DOMAIN } from '../../../api/labels.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
+import { sameJson } from '../../../kube/digest.js';
+import { controllerOf, controllerReference, isDeleting } from '../../../kube/objects.js';
+import { SECRETS } from '../../../kube/resources.js';
+import type { CustomCaches } from '../../caches.js';
+import { applyOnHost, toHostLoop } from '../../engine.js';
+import { finalizerSetter } from '../../finalizer.js';
+import { hostName, inTenantWords, originOf } from '../../naming.js';
+import { Refusal } from '../../refusal.js';
+import { statusWriter } from '../../status-writer.js';
+import { writeTenantCopy } from '../../tenant-copy.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import { statusInTenant } from './status.js';
 import { type CustomObject, type Named, referredName, translateCustom } from './translate.js';
 
@@ -69,15 +69,5 @@ export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCac
     if (awaited.length > 0) return retryAfter(SECRET_POLL_MILLISECONDS);
   }
 
-  return {
-    name: 'customresources',
-    reconcile: reconcilerOf<CustomObject>({
-      inTenant: (name) => inTenant.get(name),
-      onHost: (name) => counterpart(tenant, onHost, name),
-      tenantOnly: write,
-      both: write,
-    }),
-    onSettings: () => namesOf(inTenant.list()),
-    watch: (controller) => controller.watch(inTenant).watch(onHost, originOf),
-  };
+  return toHostLoop(tenant, { name: 'customresources', inTenant, onHost, write, keepsOrphans: true });
 }

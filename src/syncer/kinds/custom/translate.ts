@@ -1,9 +1,9 @@
-import type { Reference } from '../../api/isolation.js';
-import type { KubeObject, ObjectName } from '../../kube/objects.js';
-import { passedAnnotations } from '../annotations.js';
-import { usesAnnotation } from '../copies/uses.js';
-import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
-import { unsupported } from '../refusal.js';
+import type { Reference } from '../../../api/isolation.js';
+import type { KubeObject, ObjectName } from '../../../kube/objects.js';
+import { passedAnnotations } from '../../annotations.js';
+import { usesAnnotation } from '../../copies/uses.js';
+import { type Home, hostMetadata, hostName, withMarks } from '../../naming.js';
+import { unsupported } from '../../refusal.js';
 
 export type CustomObject = KubeObject & { status?: unknown };
 

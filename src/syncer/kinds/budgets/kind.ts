@@ -1,0 +1,30 @@
+import { DISRUPTION_BUDGETS, type DisruptionBudget } from '../../../kube/resources.js';
+import { applyOnHost, toHostLoop } from '../../engine.js';
+import type { Loop, Tenant } from '../../tenant.js';
+import type { ToHostKind } from '../definition.js';
+import { translateBudget } from './translate.js';
+
+function budgetLoop(tenant: Tenant): Loop {
+  const { home, caches, hostApi, hostCaches } = tenant;
+  return toHostLoop(tenant, {
+    name: 'budgets',
+    inTenant: caches.budgets,
+    onHost: hostCaches.budgets,
+    write: async (budget, host) => {
+      const wanted = translateBudget(home, budget);
+      if (wanted) await applyOnHost(tenant, hostCaches.budgets, wanted);
+      else if (host && !budget.spec?.selector) await hostApi.delete(DISRUPTION_BUDGETS, host);
+    },
+  });
+}
+
+export const budgets: ToHostKind<DisruptionBudget> = {
+  type: 'to-host',
+  resource: DISRUPTION_BUDGETS,
+  tenantCache: {},
+  hostCache: {},
+  loops: (tenant) => [budgetLoop(tenant)],
+  verbs: ['get', 'create', 'patch', 'delete'],
+  cleanup: 'delete',
+  withdrawal: 'none',
+};

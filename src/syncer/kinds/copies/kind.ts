@@ -1,0 +1,35 @@
+import { IMPORT_TARGET_ANNOTATION } from '../../../api/labels.js';
+import type { KubeObject } from '../../../kube/objects.js';
+import { CONFIG_MAPS, type ConfigMap, SECRETS, type Secret } from '../../../kube/resources.js';
+import { holdsTokens } from '../../pods/token-secret.js';
+import type { ToHostKind } from '../definition.js';
+import { byOrigin, ifSet } from '../indexes.js';
+
+const byImportTarget = ({ metadata }: KubeObject): string[] => ifSet(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);
+
+export const configMaps: ToHostKind<ConfigMap> = {
+  type: 'to-host',
+  resource: CONFIG_MAPS,
+  tenantCache: {},
+  hostCache: { indexes: { import: byImportTarget } },
+  loops: (_tenant, copies) => [copies.configMapLoop],
+  verbs: ['get', 'create', 'update', 'delete'],
+  cleanup: 'delete',
+  withdrawal: 'none',
+};
+
+export const secrets: ToHostKind<Secret> = {
+  type: 'to-host',
+  resource: SECRETS,
+  // Helm's records are large, and no pod mounts one.
+  tenantCache: { fieldSelector: 'type!=helm.sh/release.v1' },
+  hostCache: {
+    // A pod's tokens are only ever written.
+    trim: (secret) => (holdsTokens(secret) ? { metadata: secret.metadata } : secret),
+    indexes: { origin: byOrigin, import: byImportTarget },
+  },
+  loops: (_tenant, copies) => [copies.secretLoop],
+  verbs: ['get', 'create', 'update', 'patch', 'delete'],
+  cleanup: 'delete',
+  withdrawal: 'none',
+};

@@ -1,0 +1,11 @@
+import { type KubeObject, keyOf } from '../../kube/objects.js';
+import { originOf } from '../naming.js';
+
+// Cache indexes that several kinds use. Each returns the values under which an object can be looked up.
+
+export const ifSet = (value: string | undefined): string[] => (value ? [value] : []);
+
+export const byNamespace = ({ metadata }: KubeObject): string[] => ifSet(metadata.namespace);
+
+/** For a host object: the key of the tenant object that it was made from. */
+export const byOrigin = (object: KubeObject): string[] => originOf(object).map(keyOf);

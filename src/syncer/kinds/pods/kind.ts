@@ -1,0 +1,62 @@
+import { DONE, retryAfter } from '../../../kube/controller.js';
+import { keyOf } from '../../../kube/objects.js';
+import { hasStarted, isFinished } from '../../../kube/pods.js';
+import { PODS, type Pod } from '../../../kube/resources.js';
+import { podLoop } from '../../pods/loop.js';
+import { referencesOf } from '../../pods/references.js';
+import { withdrawFromPods } from '../../withdrawal/pods.js';
+import type { ToHostKind } from '../definition.js';
+import { byNamespace, ifSet } from '../indexes.js';
+
+const RECHECK_MILLISECONDS = 10_000;
+
+const byNode = (pod: Pod): string[] => ifSet(pod.spec?.nodeName);
+const byUseOf =
+  (kind: 'configMaps' | 'secrets' | 'claims') =>
+  (pod: Pod): string[] =>
+    isFinished(pod) ? [] : referencesOf(pod)[kind].map((name) => keyOf({ namespace: pod.metadata.namespace, name }));
+
+export const pods: ToHostKind<Pod> = {
+  type: 'to-host',
+  resource: PODS,
+  tenantCache: {
+    indexes: {
+      node: byNode,
+      namespace: byNamespace,
+      state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']),
+      configMaps: byUseOf('configMaps'),
+      secrets: byUseOf('secrets'),
+      claims: byUseOf('claims'),
+    },
+  },
+  hostCache: {
+    indexes: {
+      node: byNode,
+      address: (pod) => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip)),
+      configMaps: (pod) => referencesOf(pod).configMaps,
+      secrets: (pod) => referencesOf(pod).secrets,
+    },
+  },
+  loops: (tenant, copies) => [podLoop(tenant, copies)],
+  verbs: ['get', 'create', 'patch', 'delete'],
+  otherPermissions: [
+    // For readiness gates only.
+    { resource: PODS, subresource: 'status', verbs: ['patch'] },
+    { resource: PODS, subresource: 'resize', verbs: ['patch'] },
+    { resource: PODS, subresource: 'ephemeralcontainers', verbs: ['patch'] },
+  ],
+  cleanup: 'stop-first',
+  withdrawal: ({ reporter }) => {
+    const report = reporter('pods');
+    return [
+      {
+        name: 'pods',
+        run: async (scope) => {
+          const stillRunning = await withdrawFromPods(scope);
+          await report(stillRunning);
+          return stillRunning ? retryAfter(RECHECK_MILLISECONDS) : DONE;
+        },
+      },
+    ];
+  },
+};

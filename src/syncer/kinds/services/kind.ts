@@ -1,0 +1,26 @@
+import { ENDPOINTS, SERVICES, type Service } from '../../../kube/resources.js';
+import { serviceLoop } from '../../services/loop.js';
+import { narrowServices } from '../../withdrawal/exposure.js';
+import type { ToHostKind } from '../definition.js';
+import { byNamespace } from '../indexes.js';
+
+export const services: ToHostKind<Service> = {
+  type: 'to-host',
+  resource: SERVICES,
+  tenantCache: { indexes: { namespace: byNamespace } },
+  hostCache: {},
+  loops: (tenant) => [serviceLoop(tenant)],
+  verbs: ['get', 'create', 'update', 'delete'],
+  // The host leaves them behind when a Service loses its selector.
+  otherPermissions: [{ resource: ENDPOINTS, verbs: ['delete'] }],
+  cleanup: 'delete',
+  withdrawal: ({ enqueue }) => [
+    {
+      name: 'services',
+      run: async (scope) => {
+        // A Service that has lost its external address no longer opens its ports to everyone.
+        if (await narrowServices(scope)) enqueue('default-policies', 'policies');
+      },
+    },
+  ],
+};
