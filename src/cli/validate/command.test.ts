@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { validateCommand } from './command.js';
-import { MAX_BYTES } from './limits.js';
+import { MAX_BYTES } from './problems.js';
 import { reportText } from './report.js';
 import { readBounded } from './sources.js';
 
@@ -44,7 +44,7 @@ test('a directory gives its manifests, and the summary says what was not checked
   );
 });
 
-test('-R goes deeper, and a finding fails the command', async () => {
+test('-R goes deeper, and a problem fails the command', async () => {
   const { code, output } = await run('-Rf', at('all'));
   expect(code).toBe(1);
   expect(output).toContain(`${at('all/deeper/bad.yml')}:4:1:`);

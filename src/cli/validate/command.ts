@@ -1,6 +1,5 @@
 import { Command } from 'commander';
 import { type Format, formatOption, printData, terminalOf } from '../output.js';
-import { reportText } from './report.js';
 
 interface Flags {
   readonly filename: readonly string[];
@@ -20,7 +19,7 @@ export function validateCommand(): Command {
     .addOption(formatOption())
     .action(async ({ filename, recursive = false, output }: Flags) => {
       // Loaded here, so that no other command pays for CEL.
-      const { validateFiles } = await import('./validate-files.js');
+      const { reportText, validateFiles } = await import('./report.js');
       const report = await validateFiles(filename, recursive);
       const terminal = terminalOf(process.stdout);
       if (output) printData(output, report);

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { readDocuments } from './documents.js';
-import { MAX_BYTES, MAX_TOKENS } from './limits.js';
+import { MAX_BYTES, MAX_DEPTH, MAX_TOKENS } from './problems.js';
 
 const read = (text: string) => readDocuments(text).map((one) => ('tree' in one ? one.tree.value : one.findings));
 
@@ -43,11 +43,15 @@ test.each([
   expect(read(text).at(-1)).toMatchObject([{ line, message: expect.stringContaining(words) }]);
 });
 
+test('JSON objects in a row keep their lines and columns', () => {
+  expect(read('{"a": 1}\n{"b": 1} {"c": 1, "c": 2}').at(-1)).toMatchObject([{ line: 2, column: 19 }]);
+});
+
 test('a broken document does not hide the next', () => {
   expect(read('a: b: c\n---\nd: 1')).toMatchObject([[{ line: 1 }], { d: 1 }]);
 });
 
-test('a flood of stray brackets is one finding', () => {
+test('a flood of stray brackets is reported once', () => {
   expect(read(']'.repeat(MAX_TOKENS + 1))).toMatchObject([[{ line: 1, column: 1 }]]);
 });
 
@@ -55,6 +59,8 @@ function bomb(levels: number, level: (alias: string) => string) {
   const lines = Array.from({ length: levels }, (_, n) => `a${n + 1}: &a${n + 1} ${level(`*a${n}`)}`);
   return `a0: &a0 {a: b}\n${lines.join('\n')}\n`;
 }
+const stairs = (lines: number, levels: number) =>
+  Array.from({ length: lines }, (_, n) => `${'  '.repeat(n * levels)}${'- '.repeat(levels)}\n`).join('');
 const tenfold = (alias: string) => `[${Array(10).fill(alias).join(', ')}]`;
 
 test.each([
@@ -66,6 +72,9 @@ test.each([
   ['a huge text', 'larger than 4 MiB', '#'.repeat(MAX_BYTES + 1)],
   ['a flood of tokens', 'too many values', '\n'.repeat(MAX_TOKENS + 1)],
   ['deep brackets', 'levels deep', '['.repeat(100_000)],
+  ['deep lists over many lines', 'levels deep', stairs(100, 100)],
+  ['deep lists that end', 'levels deep', `${stairs(100, 100)}- b`],
+  ['one level too many', 'levels deep', stairs(MAX_DEPTH + 1, 1)],
   ['deep lists', 'levels deep', '- '.repeat(100_000)],
 ])('stops at %s', (_, words, text) => {
   expect(() => readDocuments(text)).toThrow(words);

@@ -1,10 +1,24 @@
-import type { Path, Problem } from './finding.js';
-import { repeatedItems } from './repeated-items.js';
+import { type Path, type Problem, shorten } from './problems.js';
 import { ruleCheck } from './rule-check.js';
 import { schemaCheck } from './schema-check.js';
-import { placesIn, type Schema, withDefaults } from './structure.js';
-import { type Tree, treeAt } from './tree.js';
+import { type SchemaValue, valuesIn, type Schema, withDefaults } from './structure.js';
+import { isRecord, type Tree, treeAt } from './tree.js';
 import { unknownFields } from './unknown-fields.js';
+
+/** The host refuses two items with one key in a list of type `map`, and two equal ones in a `set`. */
+export function repeatedItems({ schema, value, path }: SchemaValue): Problem[] {
+  const { 'x-kubernetes-list-type': type = 'atomic', 'x-kubernetes-list-map-keys': keys } = schema;
+  if (type === 'atomic' || !Array.isArray(value)) return [];
+  const seen = new Map<string, number>();
+  return value.flatMap((item: unknown, index) => {
+    const identity = JSON.stringify(
+      keys && isRecord(item) ? Object.fromEntries(keys.map((key) => [key, item[key]])) : item,
+    );
+    const first = seen.get(identity) ?? index;
+    seen.set(identity, first);
+    return first === index ? [] : [{ path: [...path, index], message: `repeats item ${first}: ${shorten(identity)}` }];
+  });
+}
 
 export type ObjectCheck = (schema: Schema, tree: Tree) => Problem[];
 
@@ -24,20 +38,20 @@ export function objectCheck(): ObjectCheck {
   const checkRules = ruleCheck();
   return (schema, tree) => {
     const value = withDefaults(schema, tree.value);
-    const places = [...placesIn(schema, value)];
-    const unknown = places.flatMap((place) => unknownFields(place, schema));
+    const values = [...valuesIn(schema, value)];
+    const unknown = values.flatMap((one) => unknownFields(one, schema));
     const invalid = checkSchema(schema, value, tree);
     // A rule takes for granted that all below it fits the schema.
     const unfit = new Set(invalid.flatMap(({ path }) => withParents(path).map(keyOf)));
-    const refused = places.filter(({ path }) => !unfit.has(keyOf(path))).flatMap(checkRules);
+    const refused = values.filter(({ path }) => !unfit.has(keyOf(path))).flatMap(checkRules);
 
     // A field that is mistyped or misplaced is not also missing.
     const meant = unknown.flatMap((field) => withParents(field.meant ?? []));
-    const told = new Set(meant.filter((path) => (treeAt(tree, path)?.value ?? null) === null).map(keyOf));
+    const reported = new Set(meant.filter((path) => (treeAt(tree, path)?.value ?? null) === null).map(keyOf));
     const others: Problem[] = [];
-    for (const problem of [...invalid, ...refused, ...places.flatMap(repeatedItems)]) {
-      if (!told.has(keyOf(problem.path))) others.push(namingVariable(problem, tree));
-      told.add(keyOf(problem.path));
+    for (const problem of [...invalid, ...refused, ...values.flatMap(repeatedItems)]) {
+      if (!reported.has(keyOf(problem.path))) others.push(namingVariable(problem, tree));
+      reported.add(keyOf(problem.path));
     }
     return [...unknown, ...others];
   };

@@ -1,17 +1,20 @@
+import { messageOf } from '../../kube/errors.js';
 import { counted, printable, type Terminal } from '../output.js';
-import { type Finding, shorten } from './finding.js';
+import { type Diagnostic, shorten, UnreadableError } from './problems.js';
+import { bytesOf, decode, filesOf } from './sources.js';
+import { type ValidationResult, unreadable, validator } from './validate.js';
 
 /** What `-o` prints. */
-export interface Report {
+export interface ValidationReport {
   readonly valid: boolean;
   readonly checked: number;
   /** How many objects there were of each kind that is not ours. */
   readonly skipped: Readonly<Record<string, number>>;
-  readonly findings: readonly (Finding & { readonly file: string })[];
+  readonly findings: readonly (Diagnostic & { readonly file: string })[];
 }
 
-/** A finding starts with `file:line:column`, which editors and CI logs link. */
-export function reportText({ valid, checked, skipped, findings }: Report, paint: Terminal['paint']): string {
+/** Each line starts with `file:line:column`, which editors and CI logs link. */
+export function reportText({ valid, checked, skipped, findings }: ValidationReport, paint: Terminal['paint']): string {
   const lines = findings.map(({ file, line, column, object, field, message }) => {
     const what = [object, field, message].filter(Boolean).join(': ');
     return `${paint('red', `${printable(file)}:${line}:${column}:`)} ${printable(what)}`;
@@ -23,4 +26,27 @@ export function reportText({ valid, checked, skipped, findings }: Report, paint:
   if (others > 0) lines.push(`Skipped ${counted(others, 'object')} not of this provider: ${kinds}.`);
   if (checked > 0) lines.push(paint('dim', 'Only the host checks whether an existing object may change this way.'));
   return `${lines.join('\n')}\n`;
+}
+
+export async function validateFiles(paths: readonly string[], recursive: boolean): Promise<ValidationReport> {
+  const validate = validator();
+  const files = new Set((await Promise.all(paths.map((path) => filesOf(path, recursive)))).flat());
+  const results: (ValidationResult & { file: string })[] = [];
+  for (const file of files) {
+    const result = await bytesOf(file)
+      .then(decode)
+      .then(validate, (error: unknown) =>
+        unreadable(
+          error instanceof UnreadableError ? error : new UnreadableError(`cannot be read: ${messageOf(error)}`),
+        ),
+      );
+    results.push({ ...result, file: file === '-' ? 'STDIN' : file });
+  }
+  const findings = results.flatMap(({ file, findings }) => findings.map((diagnostic) => ({ file, ...diagnostic })));
+  const checked = results.reduce((sum, result) => sum + result.checked, 0);
+  const skipped = new Map<string, number>();
+  for (const kind of results.flatMap((result) => result.skipped)) skipped.set(kind, (skipped.get(kind) ?? 0) + 1);
+  // Or a command that failed at the head of a pipe would pass for a good manifest.
+  if (findings.length + checked + skipped.size === 0) throw new Error('no objects passed to validate');
+  return { valid: findings.length === 0, checked, skipped: Object.fromEntries(skipped), findings };
 }

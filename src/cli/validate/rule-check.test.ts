@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { kindOf, leastSpec, REFUSALS, specWith } from '../../../test/integration/api/refusals.js';
-import { servedKinds } from './catalogue.js';
+import { servedKinds } from './kinds.js';
 import { ruleCheck } from './rule-check.js';
 import { validator } from './validate.js';
 
@@ -15,21 +15,21 @@ describe.each(REFUSALS)('$field: $fix', (refusal) => {
   const { field, fix, before, bad, good, spec = (value) => specWith(field, value) } = refusal;
   const { apiVersion, kind } = kindOf(refusal);
   const least = leastSpec(kindOf(refusal));
-  const findingsFor = (value: unknown) =>
+  const diagnosticsFor = (value: unknown) =>
     validate(JSON.stringify({ apiVersion, kind, metadata: { name: 'a' }, spec: { ...least, ...spec(value) } }))
       .findings;
 
   // What is bad only as a change is good in a new object.
   for (const value of before ? [...bad, ...good] : good) {
     test(`accepts ${JSON.stringify(value)}`, () => {
-      expect(findingsFor(value)).toEqual([]);
+      expect(diagnosticsFor(value)).toEqual([]);
     });
   }
 
   for (const value of before ? [] : bad) {
     test(`refuses ${JSON.stringify(value)}`, () => {
       const words = isRuleAdvice(fix) ? fix : '';
-      expect(findingsFor(value)).toMatchObject([{ field, message: expect.stringContaining(words) }]);
+      expect(diagnosticsFor(value)).toMatchObject([{ field, message: expect.stringContaining(words) }]);
     });
   }
 });

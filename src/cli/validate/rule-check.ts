@@ -1,11 +1,11 @@
 import { Environment } from '@marcbachmann/cel-js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { addressFamily, cidrFamily } from '../../kube/ranges.js';
-import type { Problem } from './finding.js';
-import type { Place } from './structure.js';
+import type { Problem } from './problems.js';
+import type { SchemaValue } from './structure.js';
 import { isRecord } from './tree.js';
 
-export type RuleCheck = (place: Place) => Problem[];
+export type RuleCheck = (place: SchemaValue) => Problem[];
 
 /** CEL's int is a bigint here; a number would be its double. */
 function toCel(value: unknown): unknown {

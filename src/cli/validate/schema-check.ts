@@ -1,10 +1,9 @@
 import { Ajv, type DefinedError } from 'ajv';
 import { DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../../api/schema.js';
-import { type Path, type Problem, shorten } from './finding.js';
-import { nearest } from './spelling.js';
+import { nearest, wrongType } from './advice.js';
+import { type Path, type Problem, shorten } from './problems.js';
 import type { Schema } from './structure.js';
 import { type Tree, treeAt } from './tree.js';
-import { wrongType } from './wrong-type.js';
 
 /** `value` is the tree's, with its defaults. */
 export type SchemaCheck = (schema: Schema, value: unknown, tree: Tree) => Problem[];
@@ -21,7 +20,7 @@ function isDateTime(text: string): boolean {
   return day !== undefined && !Number.isNaN(Date.parse(day)) && new Date(day).toISOString().startsWith(day);
 }
 
-/** A JSON pointer does not tell an index from a key of digits, but the tree does. */
+/** A JSON pointer writes an index and a key of digits alike, so the tree decides. */
 function pathOf(pointer: string, tree: Tree): Path {
   const steps = pointer.split('/').slice(1);
   return steps.reduce<Path>((path, step) => {

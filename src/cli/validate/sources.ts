@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Unreadable } from './finding.js';
-import { MAX_BYTES, TOO_LARGE } from './limits.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { MAX_BYTES, TOO_LARGE, UnreadableError } from './problems.js';
 
 /** The files that one `-f` names. As in kubectl, an extension matters only inside a directory. */
 export async function filesOf(path: string, recursive: boolean): Promise<string[]> {
@@ -33,7 +33,7 @@ export async function readBounded(stream: AsyncIterable<Uint8Array>): Promise<Ui
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_BYTES) throw new Unreadable(TOO_LARGE);
+    if (size > MAX_BYTES) throw new UnreadableError(TOO_LARGE);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -41,3 +41,11 @@ export async function readBounded(stream: AsyncIterable<Uint8Array>): Promise<Ui
 
 export const bytesOf = (file: string): Promise<Uint8Array> =>
   readBounded(file === '-' ? process.stdin : createReadStream(file));
+
+/** Takes what kubectl takes: UTF-8, or UTF-16 with a byte-order mark, as Windows PowerShell's `>` writes it. */
+export function decode(bytes: Uint8Array): string {
+  const text = legacyHookDecode(bytes);
+  if (text.includes('\0'))
+    throw new UnreadableError('not text in UTF-8, or in UTF-16 with a byte-order mark: save it as UTF-8');
+  return text;
+}

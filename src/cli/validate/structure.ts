@@ -1,5 +1,5 @@
 import type { Rule } from '../../api/schema.js';
-import type { Path } from './finding.js';
+import type { Path } from './problems.js';
 import { isRecord } from './tree.js';
 
 /** The parts of a CRD's schema that ajv does not act on as the host does. */
@@ -17,7 +17,7 @@ export interface Schema {
 }
 
 /** A value, with the schema that governs it. */
-export interface Place {
+export interface SchemaValue {
   readonly schema: Schema;
   readonly value: unknown;
   readonly path: Path;
@@ -41,13 +41,13 @@ export function withDefaults(schema: Schema | undefined, value: unknown): unknow
   );
 }
 
-export function* placesIn(schema: Schema | undefined, value: unknown, path: Path = []): Generator<Place> {
+export function* valuesIn(schema: Schema | undefined, value: unknown, path: Path = []): Generator<SchemaValue> {
   if (!schema) return;
   yield { schema, value, path };
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) yield* placesIn(schema.items, item, [...path, index]);
+    for (const [index, item] of value.entries()) yield* valuesIn(schema.items, item, [...path, index]);
   } else if (isRecord(value)) {
     for (const [name, field] of Object.entries(value))
-      yield* placesIn(fieldSchema(schema, name), field, [...path, name]);
+      yield* valuesIn(fieldSchema(schema, name), field, [...path, name]);
   }
 }

@@ -1,7 +1,41 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import { type Finding, type Path, type Position, shorten, Unreadable } from './finding.js';
-import { MAX_BYTES } from './limits.js';
-import { plainValue } from './scalar.js';
+import {
+  type Diagnostic,
+  MAX_BYTES,
+  MAX_DEPTH,
+  type Path,
+  type Position,
+  shorten,
+  TOO_DEEP,
+  UnreadableError,
+} from './problems.js';
+
+const NULL = /^(~|null|Null|NULL|)$/;
+const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
+const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
+const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+const WITH_BASE = /^0(x[\da-f]+|o[0-7]+|b[01]+)$/i;
+const DECIMAL = /^(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
+
+function magnitude(digits: string): number {
+  if (/^0[0-7]+$/.test(digits)) return Number.parseInt(digits, 8);
+  return WITH_BASE.test(digits) || DECIMAL.test(digits) ? Number(digits) : Number.NaN;
+}
+
+/**
+ * What Kubernetes makes of unquoted text. That is YAML 1.1 as go-yaml reads it, which neither of our parser's schemas
+ * matches: `no` is false and `0644` is octal, but a date and `1:30` stay strings.
+ */
+export function plainValue(text: string): string | number | boolean | null {
+  if (NULL.test(text)) return null;
+  if (TRUE.test(text)) return true;
+  if (FALSE.test(text)) return false;
+  if (NOT_FINITE.test(text)) return Number.NaN;
+  if (!/^[-+.\d]/.test(text)) return text;
+  const number = magnitude(text.replaceAll('_', '').replace(/^[-+]/, ''));
+  if (!Number.isFinite(number)) return text;
+  return text.startsWith('-') ? 0 - number : number;
+}
 
 /** A value as Kubernetes reads it, and where it is written. A field's position is that of its key. */
 export interface Tree extends Position {
@@ -10,19 +44,23 @@ export interface Tree extends Position {
   readonly source?: string;
   readonly children?: ReadonlyMap<string | number, Tree>;
   /** About how many bytes it takes with its aliases written out. */
-  readonly weight: number;
+  readonly size: number;
 }
 
+export type PositionAt = (offset: number) => Position;
+
 /** What the reading of one document keeps. */
-export interface Reading {
-  readonly positionAt: (offset: number) => Position;
+export interface DocumentState {
+  readonly positionAt: PositionAt;
+  /** How many maps and lists enclose the node. */
+  readonly depth: number;
   readonly anchors: Map<string, Tree>;
-  readonly findings: Finding[];
+  readonly findings: Diagnostic[];
   /** For the whole file, or many small bombs would pass. */
   readonly aliased: { bytes: number };
 }
 
-const WEIGHT_OF_A_VALUE = 16;
+const BYTES_PER_VALUE = 16;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -37,56 +75,60 @@ export function positionOf(tree: Tree, path: Path): Position {
 }
 
 function collection(at: Position, children: Map<string | number, Tree>, value: unknown): Tree {
-  let weight = WEIGHT_OF_A_VALUE;
-  for (const [key, child] of children) weight += String(key).length + child.weight;
-  return { ...at, value, children, weight };
+  let size = BYTES_PER_VALUE;
+  for (const [key, child] of children) size += String(key).length + child.size;
+  return { ...at, value, children, size };
 }
 
-function readScalar({ source = '', type, tag }: Scalar, at: Position, reading: Reading): Tree {
+function readScalar({ source = '', type, tag }: Scalar, at: Position, state: DocumentState): Tree {
   const resolved = tag ? /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag) : type === 'PLAIN';
   const value = resolved ? plainValue(source) : source;
-  if (Number.isNaN(value)) reading.findings.push({ ...at, message: `JSON has no number ${source}: put it in quotes` });
-  return { ...at, value, source, weight: WEIGHT_OF_A_VALUE + source.length };
+  if (Number.isNaN(value)) state.findings.push({ ...at, message: `JSON has no number ${source}: put it in quotes` });
+  return { ...at, value, source, size: BYTES_PER_VALUE + source.length };
 }
 
-/** Shares the anchor's value and only counts its weight, so a bomb is refused without being built. */
-function readAlias(name: string, at: Position, { anchors, aliased, findings }: Reading): Tree {
+/**
+ * Shares the anchor's value and only counts its size, so a bomb is refused without being built.
+ * yaml's `maxAliasCount` counts uses instead, and so cannot tell ten of a huge anchor from a thousand of a small one.
+ */
+function readAlias(name: string, at: Position, { anchors, aliased, findings }: DocumentState): Tree {
   const target = anchors.get(name);
   if (!target) {
     const message = `no anchor &${shorten(name)} is complete before here in this document; if this is text, put it in quotes`;
     findings.push({ ...at, message });
-    return { ...at, value: null, weight: 0 };
+    return { ...at, value: null, size: 0 };
   }
-  aliased.bytes += target.weight;
-  if (aliased.bytes > MAX_BYTES) throw new Unreadable(`aliases expand to more than ${MAX_BYTES / 2 ** 20} MiB`, at);
+  aliased.bytes += target.size;
+  if (aliased.bytes > MAX_BYTES)
+    throw new UnreadableError(`aliases expand to more than ${MAX_BYTES / 2 ** 20} MiB`, at);
   return { ...target, ...at };
 }
 
 /** Of several maps the first wins, so it comes last. */
-function mergedFields(merged: Tree, at: Position, reading: Reading): [string | number, Tree][] {
+function mergedFields(merged: Tree, at: Position, state: DocumentState): [string | number, Tree][] {
   const maps = Array.isArray(merged.value) ? [...(merged.children?.values() ?? [])].reverse() : [merged];
   if (maps.every(({ value }) => isRecord(value))) return maps.flatMap(({ children }) => [...(children ?? [])]);
-  reading.findings.push({ ...at, message: '<< takes a map, or a list of maps' });
+  state.findings.push({ ...at, message: '<< takes a map, or a list of maps' });
   return [];
 }
 
-function readMap({ items }: YAMLMap.Parsed, start: Position, reading: Reading): Tree {
+function readMap({ items }: YAMLMap.Parsed, start: Position, state: DocumentState): Tree {
   const children = new Map<string | number, Tree>();
   const firstLines = new Map<string, number>();
   for (const pair of items) {
-    const key = readTree(pair.key, reading);
+    const key = readTree(pair.key, state);
     const at = { line: key.line, column: key.column };
-    const child = pair.value ? readTree(pair.value, reading) : { value: null, weight: 0, ...at };
+    const child = pair.value ? readTree(pair.value, state) : { value: null, size: 0, ...at };
     if (isScalar(pair.key) && pair.key.type === 'PLAIN' && key.value === '<<') {
       // Against the YAML specification, kubectl lets a merge replace the keys above it.
-      for (const [name, field] of mergedFields(child, at, reading)) children.set(name, field);
+      for (const [name, field] of mergedFields(child, at, state)) children.set(name, field);
     } else if (typeof key.value === 'object') {
-      reading.findings.push({ ...at, message: 'a key must be a string; if this is a template, render it first' });
+      state.findings.push({ ...at, message: 'a key must be a string; if this is a template, render it first' });
     } else {
       const name = `${key.value as string | number | boolean}`;
       const first = firstLines.get(name);
       if (first === undefined) firstLines.set(name, at.line);
-      else reading.findings.push({ ...at, message: duplicate(name, first) });
+      else state.findings.push({ ...at, message: duplicate(name, first) });
       children.set(name, { ...child, ...at });
     }
   }
@@ -98,18 +140,20 @@ function duplicate(name: string, first: number): string {
   return `duplicate key "${shorten(name)}", first on line ${first}: ${advice}`;
 }
 
-function readUnnamed(node: ParsedNode, reading: Reading): Tree {
-  const at = reading.positionAt(node.range[0]);
-  if (isAlias(node)) return readAlias(node.source, at, reading);
-  if (isScalar(node)) return readScalar(node, at, reading);
-  if (isMap(node)) return readMap(node, at, reading);
-  const items = node.items.map((item) => readTree(item, reading));
+function readUnnamed(node: ParsedNode, state: DocumentState): Tree {
+  const at = state.positionAt(node.range[0]);
+  if (isAlias(node)) return readAlias(node.source, at, state);
+  if (isScalar(node)) return readScalar(node, at, state);
+  if (state.depth >= MAX_DEPTH) throw new UnreadableError(TOO_DEEP, at);
+  const inside = { ...state, depth: state.depth + 1 };
+  if (isMap(node)) return readMap(node, at, inside);
+  const items = node.items.map((item) => readTree(item, inside));
   const values = items.map(({ value }) => value);
   return collection(at, new Map(items.entries()), values);
 }
 
-export function readTree(node: ParsedNode, reading: Reading): Tree {
-  const tree = readUnnamed(node, reading);
-  if (node.anchor) reading.anchors.set(node.anchor, tree);
+export function readTree(node: ParsedNode, state: DocumentState): Tree {
+  const tree = readUnnamed(node, state);
+  if (node.anchor) state.anchors.set(node.anchor, tree);
   return tree;
 }

@@ -1,6 +1,6 @@
-import { fieldName, type Path, type Problem } from './finding.js';
-import { nearest } from './spelling.js';
-import { fieldSchema, type Place, type Schema } from './structure.js';
+import { nearest } from './advice.js';
+import { fieldName, type Path, type Problem } from './problems.js';
+import { fieldSchema, type SchemaValue, type Schema } from './structure.js';
 import { isRecord } from './tree.js';
 
 export interface UnknownField extends Problem {
@@ -16,26 +16,26 @@ function pathsTo(name: string, value: unknown, schema: Schema, path: Path = []):
   );
 }
 
-/** A field that is indented wrongly is spelled right, and has one home that is closer than any other. */
-function homeOf(name: string, value: unknown, from: Path, root: Schema): Path | undefined {
-  const stepsTo = (home: Path): number => {
-    const parting = home.findIndex((step, index) => step !== from[index]);
-    return from.length + home.length - 2 * (parting < 0 ? home.length : parting);
+/** A field that is indented wrongly is spelled right, and belongs at the nearest path with that name, unless two are as near. */
+function likelyPath(name: string, value: unknown, from: Path, root: Schema): Path | undefined {
+  const stepsTo = (elsewhere: Path): number => {
+    const parting = elsewhere.findIndex((step, index) => step !== from[index]);
+    return from.length + elsewhere.length - 2 * (parting < 0 ? elsewhere.length : parting);
   };
   const [first, second] = pathsTo(name, value, root).sort((a, b) => stepsTo(a) - stepsTo(b));
   return first && (!second || stepsTo(first) < stepsTo(second)) ? first : undefined;
 }
 
-export function unknownFields({ schema, value, path }: Place, root: Schema): UnknownField[] {
+export function unknownFields({ schema, value, path }: SchemaValue, root: Schema): UnknownField[] {
   if (schema.type !== 'object' || schema['x-kubernetes-preserve-unknown-fields'] || !isRecord(value)) return [];
   const known = Object.keys(schema.properties ?? {});
   return Object.keys(value)
     .filter((name) => !fieldSchema(schema, name))
     .map((name) => {
-      const [alike, home] = [nearest(name, known), homeOf(name, value[name], path, root)];
+      const [alike, elsewhere] = [nearest(name, known), likelyPath(name, value[name], path, root)];
       // A stray `version` is not the `apiVersion` that stands beside it.
-      const near = alike && !(home && Object.hasOwn(value, alike)) ? alike : undefined;
-      const meant = near ? [...path, near] : home;
+      const near = alike && !(elsewhere && Object.hasOwn(value, alike)) ? alike : undefined;
+      const meant = near ? [...path, near] : elsewhere;
       const advice = meant ? `did you mean "${near ?? fieldName(meant)}"?` : `the fields here are ${known.join(', ')}`;
       return { path: [...path, name], meant, message: `unknown field: ${advice}` };
     });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { servedKinds } from './catalogue.js';
-import { decode } from './decode.js';
+import { servedKinds } from './kinds.js';
+import { decode } from './sources.js';
 import type { Schema } from './structure.js';
 import { validateText, validator } from './validate.js';
 
@@ -10,10 +10,10 @@ const validate = validator();
 const HEADER = 'apiVersion: controlplane.cluster.x-k8s.io/v1beta2\nkind: NestedControlPlane\nmetadata:\n  name: demo\n';
 const GOOD = `${HEADER}spec:\n  version: v1.34.3\n`;
 const MISTYPED = `${GOOD}  replcas: 2\n`;
-const told = (text: string) =>
+const reported = (text: string) =>
   validate(text).findings.map(({ line, field, message }) => `${line} ${field}: ${message}`);
 
-test('a finding has the place, the object and a suggestion', () => {
+test('a diagnostic has the position, the object and a suggestion', () => {
   const message = 'unknown field: did you mean "replicas"?';
   expect(validateText(MISTYPED)).toEqual({
     findings: [{ line: 7, column: 3, object: 'NestedControlPlane/demo', field: 'spec.replcas', message }],
@@ -64,7 +64,7 @@ test.each([
   ['- a', 'must be a Kubernetes object, not a list'],
   ['apiVersion: v1\nkind: List\nitems: {}', '3 items: must be a list'],
 ])('finds mistake %#, once', (text, words) => {
-  expect(told(text)).toEqual([expect.stringContaining(words)]);
+  expect(reported(text)).toEqual([expect.stringContaining(words)]);
 });
 
 test.each([
@@ -89,7 +89,7 @@ test('the items of a list are checked, and other kinds are counted', () => {
   const list = `apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret}\n- ${MISTYPED.replaceAll('\n', '\n  ')}`;
   expect(validate(list)).toMatchObject({ findings: [{ line: 11, column: 5 }], checked: 1, skipped: ['Secret'] });
   const typed = `${HEADER.replace('Plane', 'PlaneList')}items: [{metadata: {name: a}}]`;
-  expect(told(typed)).toEqual(['5 spec: required']);
+  expect(reported(typed)).toEqual(['5 spec: required']);
 });
 
 test.each([
@@ -106,8 +106,8 @@ test.each([
   ['Machine', '{version: 1.30}', 'spec.version'],
 ])("explains a %s's version", (kind, spec, field) => {
   const text = `apiVersion: cluster.x-k8s.io/v1beta2\nkind: ${kind}\nspec: ${spec}`;
-  expect(told(text)).toEqual([expect.stringContaining(`3 ${field}: must be a string, but YAML reads 1.30 as`)]);
-  expect(told(text.replace('1.30', 'v1.34.3'))).toEqual([]);
+  expect(reported(text)).toEqual([expect.stringContaining(`3 ${field}: must be a string, but YAML reads 1.30 as`)]);
+  expect(reported(text.replace('1.30', 'v1.34.3'))).toEqual([]);
 });
 
 describe('a file as people save it', () => {
@@ -145,7 +145,7 @@ test('two swapped letters in any field lead back to it', () => {
     const typed = `${name.slice(0, at)}${name[at + 1]}${name[at]}${name.slice(at + 2)}`;
     fc.pre(typed !== name);
     const spec = [...path.slice(0, -1), typed].reduceRight<object>((inner, key) => ({ [key]: inner }), {});
-    expect(told(JSON.stringify({ apiVersion, kind, spec })).join()).toContain(
+    expect(reported(JSON.stringify({ apiVersion, kind, spec })).join()).toContain(
       `${typed}: unknown field: did you mean "${name}"?`,
     );
   });

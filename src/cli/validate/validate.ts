@@ -1,29 +1,27 @@
-import { type Served, servedKinds } from './catalogue.js';
-import { coreVersionProblems } from './core-versions.js';
+import { wrongType } from './advice.js';
 import { readDocuments } from './documents.js';
-import { type Finding, fieldName, type Problem, shorten, Unreadable } from './finding.js';
-import { headerProblems, identify } from './identity.js';
+import { coreVersionProblems, headerProblems, identify, type ServedKind, servedKinds } from './kinds.js';
 import { type ObjectCheck, objectCheck } from './object-check.js';
+import { fieldName, type Diagnostic, type Problem, shorten, UnreadableError } from './problems.js';
 import { isRecord, positionOf, type Tree, treeAt } from './tree.js';
-import { wrongType } from './wrong-type.js';
 
-export interface Result {
-  readonly findings: readonly Finding[];
+export interface ValidationResult {
+  readonly findings: readonly Diagnostic[];
   /** How many objects of our kinds there were. */
   readonly checked: number;
   /** The kind of each object that is not ours. */
   readonly skipped: readonly string[];
 }
 
-const NOTHING: Result = { findings: [], checked: 0, skipped: [] };
+const NOTHING: ValidationResult = { findings: [], checked: 0, skipped: [] };
 
 /** The result for a text whose reading was ended. Any other error is thrown on. */
-export function unreadable(error: unknown): Result {
-  if (error instanceof Unreadable) return { ...NOTHING, findings: [error.finding] };
+export function unreadable(error: unknown): ValidationResult {
+  if (error instanceof UnreadableError) return { ...NOTHING, findings: [error.diagnostic] };
   throw error;
 }
 
-function findingsOf(tree: Tree, problems: readonly Problem[]): Finding[] {
+function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
   const [kind, name] = [treeAt(tree, ['kind'])?.source, treeAt(tree, ['metadata', 'name'])?.source];
   return problems.map(({ path, message }) => ({
     ...positionOf(tree, path),
@@ -34,8 +32,15 @@ function findingsOf(tree: Tree, problems: readonly Problem[]): Finding[] {
 }
 
 /** `implied` is the header that the items of a typed list, such as a NestedClusterList, may leave out. */
-function resultsOf(tree: Tree, kinds: readonly Served[], check: ObjectCheck, implied: object = {}): Result[] {
-  const refused = (problems: Problem[]): Result[] => [{ ...NOTHING, findings: findingsOf(tree, problems) }];
+function resultsOf(
+  tree: Tree,
+  kinds: readonly ServedKind[],
+  check: ObjectCheck,
+  implied: object = {},
+): ValidationResult[] {
+  const refused = (problems: Problem[]): ValidationResult[] => [
+    { ...NOTHING, findings: diagnosticsOf(tree, problems) },
+  ];
   if (!isRecord(tree.value)) return refused([{ path: [], message: wrongType('a Kubernetes object', [], tree) }]);
   const object: Record<string, unknown> = { ...implied, ...tree.value };
   const missing = headerProblems(object);
@@ -53,13 +58,13 @@ function resultsOf(tree: Tree, kinds: readonly Served[], check: ObjectCheck, imp
 
   const { served, problems } = identify(apiVersion, kind, kinds);
   if (served)
-    return [{ ...NOTHING, checked: 1, findings: findingsOf(tree, [...problems, ...check(served.schema, tree)]) }];
+    return [{ ...NOTHING, checked: 1, findings: diagnosticsOf(tree, [...problems, ...check(served.schema, tree)]) }];
   if (problems.length > 0) return refused([...problems]);
-  return [{ ...NOTHING, skipped: [kind], findings: findingsOf(tree, coreVersionProblems(apiVersion, kind, tree)) }];
+  return [{ ...NOTHING, skipped: [kind], findings: diagnosticsOf(tree, coreVersionProblems(apiVersion, kind, tree)) }];
 }
 
 /** For many texts: each schema is compiled once. */
-export function validator(): (text: string) => Result {
+export function validator(): (text: string) => ValidationResult {
   const kinds = servedKinds();
   const check = objectCheck();
   return (text) => {
@@ -79,4 +84,4 @@ export function validator(): (text: string) => Result {
 }
 
 /** Checks the manifests in a text, with no I/O. */
-export const validateText = (text: string): Result => validator()(text);
+export const validateText = (text: string): ValidationResult => validator()(text);

@@ -13,7 +13,8 @@ export interface Problem {
   readonly message: string;
 }
 
-export interface Finding extends Position {
+/** A problem with its position in the file. */
+export interface Diagnostic extends Position {
   /** Such as `NestedCluster/demo`. Absent for a fault in the YAML itself. */
   readonly object?: string;
   /** Such as `spec.etcd.extraArgs[0].name`. */
@@ -22,13 +23,13 @@ export interface Finding extends Position {
 }
 
 /** Ends the reading of a text. */
-export class Unreadable extends Error {
-  readonly finding: Finding;
+export class UnreadableError extends Error {
+  readonly diagnostic: Diagnostic;
 
   constructor(message: string, { line, column }: Position = { line: 1, column: 1 }) {
     super(message);
-    this.name = 'Unreadable';
-    this.finding = { line, column, message };
+    this.name = 'UnreadableError';
+    this.diagnostic = { line, column, message };
   }
 }
 
@@ -39,3 +40,12 @@ export function fieldName(path: Path): string {
     typeof step === 'string' && /^[\w-]+$/.test(step) ? `.${shorten(step)}` : `[${shorten(JSON.stringify(step))}]`;
   return path.map(written).join('').replace(/^\./, '');
 }
+
+/** More than the 3 MiB that the host takes in one request. Also the most that aliases may add to a file. */
+export const MAX_BYTES = 4 * 2 ** 20;
+export const TOO_LARGE = `larger than ${MAX_BYTES / 2 ** 20} MiB: split it, or check that it is a manifest`;
+
+/** The parser's time and memory go by tokens, and a small file can be made of little else. */
+export const MAX_TOKENS = 1_000_000;
+export const MAX_DEPTH = 200;
+export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;

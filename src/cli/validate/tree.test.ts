@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { plainValue } from './scalar.js';
+import { plainValue } from './tree.js';
 
 // As kubectl reads them.
 test.each([
