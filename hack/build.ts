@@ -1,10 +1,16 @@
+import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+
+// With --list, it writes no bundle and prints the files that have code in it, for the SBOM.
+const { list } = parseArgs({ options: { list: { type: 'boolean', default: false } } }).values;
 
 // One file, because loading the libraries unbundled costs a process about 45 MiB more.
 // The package therefore needs nothing at run time, and lists every library under devDependencies.
-await build({
+const { metafile } = await build({
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/capn.js',
+  write: !list,
+  metafile: true,
   bundle: true,
   platform: 'node',
   format: 'esm',
@@ -19,3 +25,8 @@ await build({
     js: "#!/usr/bin/env node\nimport { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
   },
 });
+
+if (list) {
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
+  console.log(inputs.flatMap(([path, { bytesInOutput }]) => (bytesInOutput > 0 ? path : [])).join('\n'));
+}

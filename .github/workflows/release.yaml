@@ -40,7 +40,7 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
-      - name: Write the clusterctl files and the npm package
+      - name: Write the clusterctl files, the SBOM and the npm package
         env:
           IMAGE: ${{ steps.name.outputs.image }}
         run: |
@@ -98,7 +98,7 @@ jobs:
         with:
           name: release
           path: release
-      - name: Make the GitHub release
+      - name: Make the GitHub release, and attach those files
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
