@@ -101,12 +101,22 @@ export const Fault = {
   WorkloadNamespaceRefused: 'WorkloadNamespaceRefused',
 } as const;
 
-export type Reason = keyof typeof Progress | keyof typeof Fault;
+/** Reasons of a False condition that is neither a wait nor a problem. */
+export const Notice = {
+  Ignored: 'Ignored',
+  NotPaused: 'NotPaused',
+  NotRollingOut: 'NotRollingOut',
+  RolloutNotRequested: 'RolloutNotRequested',
+} as const;
 
-/** Why something is not ready, in words for its user. */
-export interface Obstacle {
+export type Reason = keyof typeof Progress | keyof typeof Fault | keyof typeof Notice;
+
+/** The reason and the message of a False condition. */
+export interface NotReady {
   readonly reason: Reason;
   readonly message: string;
 }
+
+export type Obstacle = NotReady;
 
 export const isFault = (reason: string): reason is keyof typeof Fault => Object.hasOwn(Fault, reason);

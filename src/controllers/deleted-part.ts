@@ -1,6 +1,5 @@
 import type { Cluster, Machine } from '../api/cluster-api.js';
-import { ConditionType, Fault } from '../api/conditions.js';
-import type { Finding } from '../kube/conditions.js';
+import { Fault, type NotReady } from '../api/conditions.js';
 import { isDeleting, type KubeObject } from '../kube/objects.js';
 
 const DELETE_FOR_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
@@ -14,11 +13,9 @@ export function outlivesDeletion(part: KubeObject, user: Cluster | Machine | und
   return isDeleting(part) && !!user && !isDeleting(user);
 }
 
-export function waitingFinding(part: KubeObject, { kind, metadata }: Cluster | Machine): Finding {
+export function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
   const user = `${kind} ${metadata.name}`;
   return {
-    type: ConditionType.Deleting,
-    holds: true,
     reason: Fault.StillInUse,
     message: `This ${part.kind} was deleted, but ${user} still uses it, so it keeps working and nothing is destroyed. To finish the deletion, delete ${user}. To undo it, follow "A deleted part" in docs/how-to/deletion.md`,
   };

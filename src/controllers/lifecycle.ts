@@ -5,7 +5,7 @@ import {
   PAUSED_ANNOTATION,
   WATCH_FILTER_LABEL,
 } from '../api/cluster-api.js';
-import { ConditionType, isFault, type Obstacle, Progress } from '../api/conditions.js';
+import { ConditionType, isFault, Notice, type NotReady, Progress } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { FINALIZER } from '../api/labels.js';
 import type { Finding } from '../kube/conditions.js';
@@ -14,19 +14,26 @@ import { ifFound, isConflict, messageOf } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js';
 import { clusterOf, labelledCluster, namedCluster } from './caches.js';
+import { Conditions, NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
-import { isDeletedForMove, outlivesDeletion, waitingFinding } from './deleted-part.js';
-import { Blocked, finding, isFailure, obstacleOf } from './obstacle.js';
-import { writeStatus } from './status-writer.js';
+import { isDeletedForMove, outlivesDeletion, stillInUse } from './deleted-part.js';
+import { setFindings } from './obstacle.js';
+import { patchStatus } from './status-writer.js';
 
-/** What a reconcile found. It becomes the one status write. */
-export interface Report<T extends ProviderObject> {
-  readonly findings: readonly Finding[];
+const { Paused, Deleting } = ConditionType;
+
+/** How a reconcile ended, apart from the conditions that it set. */
+export interface ReconcileOutcome<T extends ProviderObject> {
   /** Fields left out keep their value. */
   readonly status?: T['status'];
   /** Default: done. */
   readonly result?: Result;
   /** Thrown once the status has been written. */
+  readonly error?: unknown;
+}
+
+export interface Report<T extends ProviderObject> extends ReconcileOutcome<T> {
+  readonly findings: readonly Finding[];
   readonly failure?: unknown;
 }
 
@@ -38,13 +45,13 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
   readonly ended?: { readonly holds: (object: T) => boolean; readonly tidy: (object: T) => Promise<unknown> };
-  readonly reconcile: (object: T, cluster: Cluster) => Promise<Report<T>>;
+  readonly reconcile: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
   /** Takes away what is no longer allowed. It runs when `reconcile` does not: during a pause, and after an error. */
-  readonly revoke?: (object: T) => Promise<Finding[]>;
+  readonly revoke?: (object: T, conditions: Conditions) => Promise<Finding[] | void>;
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
-  readonly whilePaused?: (object: T, cluster: Cluster) => Promise<Report<T>>;
+  readonly whilePaused?: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
   /** If given, the object gets our finalizer. Returns what is still in the way. The Cluster may be gone. */
-  readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<Obstacle | undefined>;
+  readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
   /** What refers to the object. While that lives, a deleted object is reconciled as before, and not finalized. */
   readonly usedBy?: (object: T, cluster: Cluster) => Cluster | Machine | undefined;
   /** Whether it is too late to cancel the object's work. It is then reconciled as before, while its Cluster lives. */
@@ -81,77 +88,92 @@ export async function reconcileWith<T extends ProviderObject>(
 
   const cluster = clusterOf(context.caches, object);
   if (!cluster && isDeletedForMove(object)) return DONE;
-  const paused = pauseOf(object, cluster);
   const user = cluster && !isDeleting(cluster) ? lifecycle.usedBy?.(object, cluster) : undefined;
-  const waits = user && outlivesDeletion(object, user) ? [waitingFinding(object, user)] : [];
+  const inUse = user && outlivesDeletion(object, user) ? stillInUse(object, user) : undefined;
   const finishes = cluster && !isDeleting(cluster) && lifecycle.mustFinish?.(object);
-  const ends = isDeleting(object) && waits.length === 0 && !finishes;
-  const revoking = async (idle: Report<T>): Promise<Report<T>> => ({
-    ...idle,
-    findings: [...idle.findings, ...((await lifecycle.revoke?.(object)) ?? [])],
-  });
-  const report: Report<T> | undefined = paused.holds
-    ? await revoking(
-        (cluster && (await lifecycle.whilePaused?.(object, cluster).catch(failedReport))) ?? { findings: [] },
-      )
-    : await act(context, lifecycle, object, cluster, ends).catch((error: unknown) =>
-        revoking(reportOf<T>(lifecycle, ends, failures < CONFLICT_TRIES ? error : asLasting(error))),
-      );
-  if (!report) return DONE;
-  await writeStatus(context, lifecycle, object, [paused, ...waits, ...report.findings], report.status, !paused.holds);
-  if (report.failure) throw report.failure;
-  return report.result ?? DONE;
+  const finalizes = isDeleting(object) && !inUse && !finishes;
+  const pause = pauseMessage(object, cluster);
+
+  let conditions = new Conditions();
+  let outcome: Partial<Report<T>> | undefined = {};
+  let needsRevoke = !!pause;
+  try {
+    if (pause) outcome = (cluster && (await lifecycle.whilePaused?.(object, cluster, conditions))) ?? {};
+    else if (finalizes) outcome = await finalize(context, lifecycle, object, cluster, conditions);
+    else outcome = await reconcile(context, lifecycle, object, cluster, conditions);
+  } catch (error) {
+    // What a reconcile set before it broke off is only part of the picture.
+    conditions = new Conditions();
+    const lasting = failures < CONFLICT_TRIES ? error : asLasting(error);
+    outcome = pause ? { error } : afterError(lifecycle, conditions, finalizes, lasting);
+    needsRevoke = true;
+  }
+  if (!outcome) return DONE;
+  setFindings(outcome.findings, conditions);
+  if (needsRevoke) setFindings(await lifecycle.revoke?.(object, conditions), conditions);
+
+  conditions.set(Paused, pause ? { status: 'True', message: pause } : { reason: Notice.NotPaused, message: '' });
+  if (inUse) conditions.set(Deleting, { status: 'True', ...inUse });
+  await patchStatus(context, lifecycle, object, conditions, outcome.status, !pause);
+  const error = conditions.error ?? outcome.error ?? outcome.failure;
+  if (error) throw error;
+  return outcome.result ?? DONE;
 }
 
-const failedReport = (failure: unknown): { findings: []; failure: unknown } => ({ findings: [], failure });
-
-/** Undefined when the object has been let go, and has no status to write. */
-async function act<T extends ProviderObject>(
+async function reconcile<T extends ProviderObject>(
   context: Context,
   lifecycle: Lifecycle<T>,
   object: T,
   cluster: Cluster | undefined,
-  ends: boolean,
-): Promise<Report<T> | undefined> {
-  if (ends) {
-    const obstacle = await lifecycle.finalize?.(object, cluster);
-    if (obstacle) return { findings: deletionFindings(lifecycle, obstacle), result: retryAfter(1000) };
-    await release(context, lifecycle, object);
-    return undefined;
-  }
-  if (!cluster) {
-    const labelled = labelledCluster(object);
-    const named = namedCluster(object);
-    if (named) throw new Blocked(Progress.WaitingForCluster, `Cluster ${named.name} does not exist in this namespace`);
-    const message = labelled
-      ? `Cluster ${labelled.name}, named by the label ${CLUSTER_NAME_LABEL}, does not exist`
-      : `No Cluster or Machine in this namespace refers to this ${object.kind} yet`;
-    throw new Blocked(Progress.WaitingForCluster, message);
-  }
-  const needsHold =
+  conditions: Conditions,
+): Promise<Partial<Report<T>>> {
+  if (!cluster) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
+  const needsFinalizer =
     lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name);
-  return lifecycle.reconcile(needsHold ? await hold(context, lifecycle, object, cluster) : object, cluster);
+  const current = needsFinalizer ? await addFinalizer(context, lifecycle, object, cluster) : object;
+  return lifecycle.reconcile(current, cluster, conditions);
 }
 
-function reportOf<T extends ProviderObject>(lifecycle: Lifecycle<T>, ends: boolean, error: unknown): Report<T> {
-  if (isConflict(error)) throw error;
-  const obstacle = obstacleOf(error);
-  const findings = ends ? deletionFindings(lifecycle, obstacle) : [finding(lifecycle.summary, obstacle)];
-  if (isFailure(error)) return { findings, failure: error };
-  return { findings, result: isFault(obstacle.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
+/** Undefined once the finalizer is removed, when there is no status left to write. */
+async function finalize<T extends ProviderObject>(
+  context: Context,
+  lifecycle: Lifecycle<T>,
+  object: T,
+  cluster: Cluster | undefined,
+  conditions: Conditions,
+): Promise<ReconcileOutcome<T> | undefined> {
+  const remaining = await lifecycle.finalize?.(object, cluster);
+  if (!remaining) return removeFinalizer(context, lifecycle, object).then(() => undefined);
+  conditions.set(Deleting, { status: 'True', ...remaining });
+  conditions.set(lifecycle.summary, remaining);
+  return { result: retryAfter(1000) };
 }
 
-function deletionFindings({ summary }: { summary: string }, obstacle: Obstacle): Finding[] {
-  return [{ type: ConditionType.Deleting, holds: true, ...obstacle }, finding(summary, obstacle)];
+/** An error that no phase caught is shown in the summary condition. */
+function afterError<T extends ProviderObject>(
+  { summary }: Lifecycle<T>,
+  conditions: Conditions,
+  finalizes: boolean,
+  error: unknown,
+): ReconcileOutcome<T> {
+  const why = conditions.setFromError(summary, error);
+  if (finalizes) conditions.set(Deleting, { status: 'True', ...why });
+  return { result: isFault(why.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
 }
 
-function pauseOf(object: ProviderObject, cluster: Cluster | undefined): Finding {
-  const message = cluster?.spec?.paused
-    ? `Cluster ${cluster.metadata.name} has spec.paused set`
-    : object.metadata.annotations?.[PAUSED_ANNOTATION] !== undefined
-      ? `The annotation ${PAUSED_ANNOTATION} is set`
-      : undefined;
-  return { type: ConditionType.Paused, holds: !!message, reason: message ? 'Paused' : 'NotPaused', message };
+function noClusterMessage(object: ProviderObject): string {
+  const named = namedCluster(object);
+  if (named) return `Cluster ${named.name} does not exist in this namespace`;
+  const labelled = labelledCluster(object);
+  if (labelled) return `Cluster ${labelled.name}, named by the label ${CLUSTER_NAME_LABEL}, does not exist`;
+  return `No Cluster or Machine in this namespace refers to this ${object.kind} yet`;
+}
+
+/** Undefined if the object is not paused. */
+function pauseMessage({ metadata }: ProviderObject, cluster: Cluster | undefined): string | undefined {
+  if (cluster?.spec?.paused) return `Cluster ${cluster.metadata.name} has spec.paused set`;
+  if (metadata.annotations?.[PAUSED_ANNOTATION] !== undefined) return `The annotation ${PAUSED_ANNOTATION} is set`;
+  return undefined;
 }
 
 function hasFinalizer(object: ProviderObject): boolean {
@@ -159,7 +181,7 @@ function hasFinalizer(object: ProviderObject): boolean {
 }
 
 /** The label comes with the finalizer, since it is all that tells what to clean up once the Cluster is gone. */
-async function hold<T extends ProviderObject>(
+async function addFinalizer<T extends ProviderObject>(
   context: Context,
   { informer, annotations }: Lifecycle<T>,
   { metadata }: T,
@@ -174,7 +196,7 @@ async function hold<T extends ProviderObject>(
   return informer.remember(await context.host.patch(informer.resource, metadata, { metadata: patch }));
 }
 
-async function release<T extends ProviderObject>(
+async function removeFinalizer<T extends ProviderObject>(
   context: Context,
   { informer }: Lifecycle<T>,
   object: T,

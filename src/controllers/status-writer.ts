@@ -5,6 +5,8 @@ import { sameJson } from '../kube/digest.js';
 import { isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { keyOf } from '../kube/objects.js';
+import type { Conditions } from './conditions.js';
+import { setFindings } from './obstacle.js';
 import type { Context } from './context.js';
 
 interface StatusOf<T extends ProviderObject> {
@@ -14,17 +16,26 @@ interface StatusOf<T extends ProviderObject> {
   readonly ifUnchanged?: boolean;
 }
 
-/** Writes the status if it has changed, and tells of new faults and of success in events and the log. */
-export async function writeStatus<T extends ProviderObject>(
+export const writeStatus = <T extends ProviderObject>(
   context: Context,
-  { informer, summary, ifUnchanged }: StatusOf<T>,
+  writer: StatusOf<T>,
   object: T,
   findings: readonly Finding[],
   fields: T['status'],
   observed: boolean,
+): Promise<void> => patchStatus(context, writer, object, setFindings(findings), fields, observed);
+
+/** Writes the status if it has changed, and records an event for each new fault and for success. */
+export async function patchStatus<T extends ProviderObject>(
+  context: Context,
+  { informer, summary, ifUnchanged }: StatusOf<T>,
+  object: T,
+  updates: Conditions,
+  fields: T['status'],
+  observed: boolean,
 ): Promise<void> {
   const { generation, uid, resourceVersion } = object.metadata;
-  const conditions = mergeConditions(object.status?.conditions ?? [], findings, generation, context.now());
+  const conditions = mergeConditions(object.status?.conditions ?? [], updates.list(), generation, context.now());
   const status = { ...object.status, ...fields, conditions, ...(observed && { observedGeneration: generation }) };
   if (sameJson(status, object.status)) return;
   try {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Cluster } from '../api/cluster-api.js';
 import type { ProviderObject } from '../api/kind.js';
-import { mergeConditions } from '../kube/conditions.js';
+import { type ConditionUpdate, mergeConditions } from '../kube/conditions.js';
 import { Metrics } from '../kube/metrics.js';
 import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
 import { tenantConditions } from './tenant-conditions.js';
@@ -19,8 +19,10 @@ const cluster = (name: string, kind = 'NestedControlPlane'): Cluster => ({
 });
 
 function partOf(name: string, conditions: Record<string, boolean>): ProviderObject {
-  const findings = Object.entries(conditions).map(([type, holds]) => ({ type, holds, reason: type }));
-  const status = { conditions: mergeConditions([], findings, 1, new Date(0)) };
+  const updates = Object.entries(conditions).map(
+    ([type, isTrue]): ConditionUpdate => ({ type, status: isTrue ? 'True' : 'False', reason: type, message: '' }),
+  );
+  const status = { conditions: mergeConditions([], updates, 1, new Date(0)) };
   return { metadata: { namespace, name: `${name}-part` }, status };
 }
 

@@ -9,7 +9,9 @@ export interface Condition {
   observedGeneration?: number;
 }
 
-/** A condition as a reconciler states it. */
+/** A condition as a reconciler sets it. */
+export type ConditionUpdate = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+
 export interface Finding {
   readonly type: string;
   readonly holds: boolean;
@@ -34,16 +36,15 @@ export function conditionHolds(
   return findCondition(object, type)?.status === 'True';
 }
 
-/** The conditions after the findings, sorted by type. A transition time moves only when the status does. */
+/** The conditions after the updates, sorted by type. A transition time moves only when the status does. */
 export function mergeConditions(
   previous: readonly Condition[],
-  findings: readonly Finding[],
+  updates: readonly ConditionUpdate[],
   observedGeneration: number | undefined,
   now: Date,
 ): Condition[] {
   const merged = new Map(previous.map((condition) => [condition.type, condition]));
-  for (const { type, holds, reason, message = '' } of findings) {
-    const status = holds ? 'True' : 'False';
+  for (const { type, status, reason, message } of updates) {
     const before = previous.find((condition) => condition.type === type);
     merged.set(type, {
       type,

@@ -7,6 +7,7 @@ import { rivalsFor } from '../control-plane/allowance/hostnames.js';
 import { routedHostname } from '../control-plane/allowance/needs.js';
 import { readAccepted } from '../control-plane/allowance/record.js';
 import { makerOf, withdrawExposure } from '../control-plane/allowance/review.js';
+import { setFindings } from '../obstacle.js';
 import { correctConditions } from './status.js';
 
 /** The route or the load balancer of a Cluster's API server. */
@@ -18,7 +19,7 @@ export async function narrowExposure(context: Context, { namespace, name }: Obje
   if (!part) return;
   const findings = await withdrawExposure(context, part);
   const controlPlane = makerOf(caches, part);
-  if (controlPlane) await correctConditions(context, caches.controlPlanes, controlPlane, findings);
+  if (controlPlane) await correctConditions(context, caches.controlPlanes, controlPlane, setFindings(findings));
 }
 
 /** Only what is exposed: these objects change often, and each reconcile reads from the host. */

@@ -1,13 +1,13 @@
-import { ConditionType, Fault, type Obstacle } from '../../api/conditions.js';
+import { ConditionType, Fault } from '../../api/conditions.js';
 import type { ProviderObject } from '../../api/kind.js';
-import { type Finding, findCondition, mergeConditions } from '../../kube/conditions.js';
+import { type ConditionUpdate, findCondition, mergeConditions } from '../../kube/conditions.js';
 import { sameJson } from '../../kube/digest.js';
 import { ifFound } from '../../kube/errors.js';
 import type { Informer } from '../../kube/informer.js';
 import { beyondAllowance } from '../cluster/host-share.js';
 import { syncerReport } from '../cluster/sync-status.js';
 import type { Context } from '../context.js';
-import { finding } from '../obstacle.js';
+import { Conditions } from '../conditions.js';
 import type { RightsScope } from './scope.js';
 
 const { SettingsAllowed, PodsAllowed } = ConditionType;
@@ -17,20 +17,21 @@ export async function correctConditions<T extends ProviderObject>(
   context: Context,
   informer: Informer<T>,
   { metadata, status }: T,
-  findings: readonly Finding[],
+  conditions: Conditions,
 ): Promise<void> {
   const before = status?.conditions ?? [];
-  const merge = (some: Finding[]): typeof before => mergeConditions(before, some, metadata.generation, context.now());
-  const words = (conditions: typeof before): unknown =>
-    Object.fromEntries(conditions.map(({ type, reason, message }) => [type, [reason, message]]));
-  const changed = findings.filter((one) => !sameJson(words(merge([one])), words(before)));
+  const merge = (some: ConditionUpdate[]): typeof before =>
+    mergeConditions(before, some, metadata.generation, context.now());
+  const words = (list: typeof before): unknown =>
+    Object.fromEntries(list.map(({ type, reason, message }) => [type, [reason, message]]));
+  const changed = conditions.list().filter((one) => !sameJson(words(merge([one])), words(before)));
   if (changed.length === 0) return;
   const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status: { conditions: merge(changed) } };
   const written = await ifFound(context.host.patch(informer.resource, metadata, patch, { subresource: 'status' }));
   if (!written) return;
   informer.remember(written);
-  for (const { holds, reason, message = '' } of changed)
-    if (!holds) await context.record(written, { type: 'Warning', reason, message });
+  for (const { status, reason, message } of changed)
+    if (status === 'False') await context.record(written, { type: 'Warning', reason, message });
 }
 
 /** Corrects the NestedCluster's conditions about rights. */
@@ -42,9 +43,8 @@ export async function reportRights(
   // Without the condition, the provider has never given this NestedCluster anything.
   if (!infrastructure || !settings) return;
   const refused = beyondAllowance(cluster.namespace, grant);
-  const states: [string, Obstacle | undefined][] = [[PodsAllowed, syncerReport(context, id, 'pods')]];
-  if (refused || settings.reason === Fault.BeyondAllowance) states.push([SettingsAllowed, refused]);
-
-  const findings = states.map((state) => finding(...state));
-  await correctConditions(context, context.caches.nestedClusters, infrastructure, findings);
+  const conditions = new Conditions();
+  conditions.set(PodsAllowed, syncerReport(context, id, 'pods'));
+  if (refused || settings.reason === Fault.BeyondAllowance) conditions.set(SettingsAllowed, refused);
+  await correctConditions(context, context.caches.nestedClusters, infrastructure, conditions);
 }
