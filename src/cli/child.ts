@@ -1,18 +1,18 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const TERMINATION_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Keeps these signals from ending the process while the work runs, so that it can clean up. */
 export async function catchingSignals<Value>(
   listener: (signal: NodeJS.Signals) => void,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  for (const signal of ENDING_SIGNALS) process.on(signal, listener);
+  for (const signal of TERMINATION_SIGNALS) process.on(signal, listener);
   try {
     return await work();
   } finally {
-    for (const signal of ENDING_SIGNALS) process.off(signal, listener);
+    for (const signal of TERMINATION_SIGNALS) process.off(signal, listener);
   }
 }
 

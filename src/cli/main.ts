@@ -14,7 +14,7 @@ try {
   const program = createProgram(calledAs.startsWith('kubectl') ? 'kubectl nested' : 'capn');
   await program.parseAsync(calledAs === 'kubectl_complete-nested' ? ['__complete', ...args] : args, { from: 'user' });
 } catch (error) {
-  // Some of the text may be a tenant's, and must not steer the terminal. Our own colours and line ends stay.
+  // Some of the text may be a tenant's, and must not send escape codes to the terminal. Our own colours and line ends stay.
   process.stderr.write(`error: ${messageOf(error).replace(/(?!\n|\p{Cc}\[\d+m)\p{Cc}/gu, ' ')}\n`);
   process.exitCode = 1;
 }

@@ -16,7 +16,7 @@ test.each([
   expect([terminal.paint('red', 'x') !== 'x', terminal.interactive]).toEqual([coloured, interactive]);
 });
 
-test("a tenant's text cannot steer the terminal", () => {
+test("a tenant's text cannot send escape codes to the terminal", () => {
   expect(printable('a\u001b[2Jb\r\n  c\u009b')).toBe('a [2Jb c');
 });
 

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline';
 import { styleText } from 'node:util';
 import { Option } from 'commander';
 import { stringify } from 'yaml';
@@ -38,7 +39,7 @@ export function terminalOf(
   };
 }
 
-/** A tenant writes some of what we quote, and must not be able to steer the terminal of the host's admin. */
+/** A tenant writes some of what we quote, and must not be able to send escape codes to the terminal of the host's admin. */
 export const printable = (text: string): string => text.replace(/\s*\p{Cc}+\s*/gu, ' ').trim();
 
 /** Columns as kubectl lays them out. */
@@ -50,7 +51,7 @@ export function table(rows: readonly (readonly string[])[]): string {
 }
 
 /** A remark for a person. It goes to standard error, which keeps standard output fit for a pipe. */
-export function tell(text: string): undefined {
+export function printNotice(text: string): undefined {
   process.stderr.write(`${printable(text)}\n`);
 }
 
@@ -59,3 +60,14 @@ export const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function confirm(question: string): Promise<boolean> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    lines.on('close', () => resolve(false));
+    lines.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      lines.close();
+    });
+  });
+}

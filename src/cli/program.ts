@@ -43,9 +43,7 @@ export function createProgram(name = 'capn'): Command {
     .command('version')
     .description("print capn's version")
     .action(() => void process.stdout.write(`${manifest.version}\n`));
-  addCompletion(program, async (what, flags) =>
-    (await import('./host/completion-values.js')).completionValues(what, flags),
-  );
+  addCompletion(program, async (what, flags) => (await import('./completion/values.js')).completionValues(what, flags));
   return program
     .commandsGroup('Run by the provider in its pods:')
     .addCommand(managerCommand())

@@ -2,13 +2,11 @@ import { createHash, generateKeyPairSync, randomBytes, sign, X509Certificate } f
 import { isIP } from 'node:net';
 import { ipToBytes } from '../kube/ranges.js';
 import { normalizeAltNames } from './alt-names.js';
-import { CredentialError } from './credential-error.js';
 import * as der from './der.js';
 import { parseCertificates } from './parsed-certificate.js';
-import { type PrivateKey, readPrivateKey } from './private-key.js';
-import { readSigner } from './signer.js';
-import { encodeSubject } from './subject.js';
-import { KEY_USAGE, OID, TAG, USAGE_OID } from './x509.js';
+import { CredentialError } from './pem.js';
+import { type PrivateKey, readPrivateKey, readSigner } from './private-key.js';
+import { encodeSubject, KEY_USAGE, OID, TAG, USAGE_OID } from './x509.js';
 
 /** Both are PEM. For an authority, `cert` may be a bundle. */
 export interface KeyPair {

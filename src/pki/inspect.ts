@@ -1,11 +1,9 @@
 import { normalizeAltNames } from './alt-names.js';
 import { BACKDATE_MS, type KeyPair, type Profile } from './certificate.js';
-import { problemFrom } from './credential-error.js';
-import { type ParsedCertificate, parseCertificates } from './parsed-certificate.js';
-import { keysMatch, readPrivateKey } from './private-key.js';
-import { readSigner } from './signer.js';
-import { encodeSubject, subjectAttributes } from './subject.js';
-import { USAGE_OID } from './x509.js';
+import { parseCertificates, type ParsedCertificate } from './parsed-certificate.js';
+import { problemFrom } from './pem.js';
+import { keysMatch, readPrivateKey, readSigner } from './private-key.js';
+import { encodeSubject, subjectAttributes, USAGE_OID } from './x509.js';
 
 /** Why this CA cannot sign, as a phrase for a user. It never holds key material. */
 export function authorityProblem(authority: KeyPair, now: Date): string | undefined {
@@ -24,7 +22,7 @@ export function authorityProblem(authority: KeyPair, now: Date): string | undefi
 
 /**
  * Why the leaf should be replaced, or undefined while it is good.
- * An unreadable CA or a bad name in the profile throws, because a new leaf would not mend that.
+ * An unreadable CA or a bad name in the profile throws, because a new leaf would not fix that.
  */
 export function reissueReason(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | undefined {
   const ca = signerOf(authority);
@@ -79,7 +77,7 @@ function signerOf(authority: KeyPair): ParsedCertificate {
 }
 
 function isSignedBy(leaf: ParsedCertificate, ca: ParsedCertificate): boolean {
-  // A CA remade with the same key but another name or key identifier no longer chains, though the signature holds.
+  // A CA remade with the same key but another name or key identifier no longer chains, though the signature verifies.
   const keyIdsAgree = !leaf.authorityKeyId || !ca.subjectKeyId || leaf.authorityKeyId.equals(ca.subjectKeyId);
   return keyIdsAgree && leaf.issuer.equals(ca.subject) && leaf.x509.verify(ca.publicKey);
 }

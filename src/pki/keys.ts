@@ -1,7 +1,6 @@
 import { createPublicKey, generateKeyPair, type KeyObject } from 'node:crypto';
 import { promisify } from 'node:util';
-import { problemFrom } from './credential-error.js';
-import { pemBlocks } from './pem.js';
+import { pemBlocks, problemFrom } from './pem.js';
 import { keysMatch, readPrivateKey } from './private-key.js';
 
 /** RSA, because not every outside verifier of tokens takes ECDSA. That is slow, so it runs on the thread pool. */

@@ -8,6 +8,15 @@ export interface KubeconfigContext {
   readonly tlsServerName?: string;
 }
 
+export const embeddedCa = (caCert: string): Record<string, string> => ({
+  'certificate-authority-data': toBase64(caCert),
+});
+
+export const embeddedClient = ({ cert, key }: KeyPair): Record<string, string> => ({
+  'client-certificate-data': toBase64(cert),
+  'client-key-data': toBase64(key),
+});
+
 /** One user, and a cluster for each context. The first context is current. The same input gives the same text. */
 export function buildKubeconfig(input: {
   readonly userName: string;
@@ -29,15 +38,10 @@ export function buildKubeconfig(input: {
       cluster: {
         server,
         ...(tlsServerName ? { 'tls-server-name': quoted(tlsServerName) } : {}),
-        'certificate-authority-data': toBase64(caCert),
+        ...embeddedCa(caCert),
       },
     })),
-    users: [
-      {
-        name: quoted(userName),
-        user: { 'client-certificate-data': toBase64(client.cert), 'client-key-data': toBase64(client.key) },
-      },
-    ],
+    users: [{ name: quoted(userName), user: embeddedClient(client) }],
     contexts: contexts.map(({ name }) => ({
       name: quoted(`${userName}@${name}`),
       context: { cluster: quoted(name), user: quoted(userName) },

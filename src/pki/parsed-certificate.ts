@@ -1,8 +1,7 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
 import { ipFromBytes } from '../kube/ranges.js';
-import { CredentialError } from './credential-error.js';
 import * as der from './der.js';
-import { pemBlocks } from './pem.js';
+import { CredentialError, pemBlocks } from './pem.js';
 import { KEY_USAGE, OID, TAG } from './x509.js';
 
 /** What X509Certificate leaves out, or gives only as text for display. */

@@ -1,6 +1,7 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
-import { CredentialError } from './credential-error.js';
 import * as der from './der.js';
+import { parseCertificates, type ParsedCertificate } from './parsed-certificate.js';
+import { CredentialError } from './pem.js';
 
 export interface PrivateKey {
   readonly key: KeyObject;
@@ -46,4 +47,20 @@ function withAlgorithm(key: KeyObject): PrivateKey {
 export function keysMatch(publicKey: KeyObject, privateKey: KeyObject): boolean {
   // Across key types, `equals` leaves an OpenSSL error behind that fails a later, unrelated call.
   return publicKey.asymmetricKeyType === privateKey.asymmetricKeyType && publicKey.equals(createPublicKey(privateKey));
+}
+
+export interface Signer {
+  readonly certificate: ParsedCertificate;
+  readonly privateKey: PrivateKey;
+}
+
+/** Finds the key's certificate in a bundle. A CA renewed with the same key is there twice: take the longer-lived. */
+export function readSigner(bundle: string, key: string): Signer {
+  const certificates = parseCertificates(bundle);
+  const privateKey = readPrivateKey(key);
+  const [certificate] = certificates
+    .filter(({ publicKey }) => keysMatch(publicKey, privateKey.key))
+    .toSorted((a, b) => b.notAfter.getTime() - a.notAfter.getTime());
+  if (!certificate) throw new CredentialError('the private key does not match the certificate');
+  return { certificate, privateKey };
 }

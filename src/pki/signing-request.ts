@@ -2,7 +2,7 @@ import { sign } from 'node:crypto';
 import { generateKey } from './certificate.js';
 import * as der from './der.js';
 import { readPrivateKey } from './private-key.js';
-import { encodeSubject } from './subject.js';
+import { encodeSubject } from './x509.js';
 
 const VERSION_1 = 0;
 const ATTRIBUTES_TAG = 0;

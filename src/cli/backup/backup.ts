@@ -13,7 +13,7 @@ export interface BackupFlags extends StorageFlags, WaitFlags {
   readonly keep?: number;
 }
 
-export async function needBackup(client: Client, namespace: string, name: string): Promise<void> {
+export async function requireBackup(client: Client, namespace: string, name: string): Promise<void> {
   if (await client.get(NESTED_BACKUPS, { namespace, name })) return;
   throw new Error(
     `there is no NestedBackup "${name}" in namespace "${namespace}": see kubectl get nestedbackups -n ${namespace}`,
@@ -29,7 +29,7 @@ export async function backUp(host: Host, clusterName: string, flags: BackupFlags
   const wait = {
     condition: 'Ready',
     timeoutSeconds: flags.timeout,
-    afterFailure: 'It goes on by itself once this is mended.',
+    afterFailure: 'It continues by itself once this is fixed.',
   };
   if (schedule) {
     const metadata = { namespace, name: flags.name ?? clusterName };

@@ -1,9 +1,6 @@
 import { Command } from 'commander';
 import { clusterArgument, integerUpTo, withWaitFlags } from '../arguments.js';
-import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import type { BackupFlags } from './backup.js';
-import type { MoveFlags } from './prepare-move.js';
-import type { RestoreFlags } from './restore.js';
+import { tenantAction, withHostFlags } from '../host/flags.js';
 import { withS3Flags, withStorageFlags } from './storage-flags.js';
 
 export function backupCommand(): Command {
@@ -16,10 +13,7 @@ export function backupCommand(): Command {
     .option('--name <name>', "the object's name (default: the Cluster's, with the time for a single backup)")
     .option('--schedule <cron>', 'take one at these times, in UTC, instead of now')
     .option('--keep <number>', 'how many backups the schedule keeps (default: 7)', integerUpTo(100_000))
-    .action(async (name: string, flags: BackupFlags, command: Command) => {
-      const { backUp } = await import('./backup.js');
-      await onHost(hostFlagsOf(command), (host) => backUp(host, name, flags));
-    });
+    .action(tenantAction(async () => (await import('./backup.js')).backUp));
 }
 
 export function restoreCommand(): Command {
@@ -31,10 +25,7 @@ export function restoreCommand(): Command {
     .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
     .option('--run-cron-jobs', "do not suspend the CronJobs in another Cluster's backup")
     .option('-y, --yes', 'do not ask, as it does on a terminal')
-    .action(async (name: string, flags: RestoreFlags, command: Command) => {
-      const { restore } = await import('./restore.js');
-      await onHost(hostFlagsOf(command), (host) => restore(host, name, flags));
-    });
+    .action(tenantAction(async () => (await import('./restore.js')).restore));
 }
 
 export function prepareMoveCommand(): Command {
@@ -46,8 +37,5 @@ export function prepareMoveCommand(): Command {
     .addArgument(clusterArgument())
     .option('--leave-volumes', "go ahead though the workloads' volumes stay on this host")
     .option('--cancel', 'block the move again, and start the API')
-    .action(async (name: string, flags: MoveFlags, command: Command) => {
-      const { prepareMove } = await import('./prepare-move.js');
-      await onHost(hostFlagsOf(command), (host) => prepareMove(host, name, flags));
-    });
+    .action(tenantAction(async () => (await import('./prepare-move.js')).prepareMove));
 }

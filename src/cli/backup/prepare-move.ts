@@ -27,7 +27,7 @@ export async function prepareMove(host: Host, name: string, flags: MoveFlags): P
     condition: storage ? ConditionType.Movable : ConditionType.Available,
     title: storage ? 'Stopped and backed up' : 'Running again',
     timeoutSeconds: flags.timeout,
-    afterFailure: `It goes on by itself once this is mended.${storage ? ` To stay on this host: capn prepare-move ${name} -n ${host.namespace} --cancel` : ''}`,
+    afterFailure: `It continues by itself once this is fixed.${storage ? ` To stay on this host: capn prepare-move ${name} -n ${host.namespace} --cancel` : ''}`,
   });
   if (!storage) return;
   const workloads = (await findTenant(host, name)).infrastructure?.status?.workloadNamespace;

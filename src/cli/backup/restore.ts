@@ -2,11 +2,11 @@ import type { BackupSource } from '../../api/backup-storage.js';
 import { timedName } from '../../api/names.js';
 import { NESTED_RESTORES } from '../../api/nested-restore.js';
 import type { WaitFlags } from '../arguments.js';
-import { confirm } from '../confirm.js';
 import type { Host } from '../host/host.js';
+import { confirm } from '../output.js';
 import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
-import { needBackup } from './backup.js';
+import { requireBackup } from './backup.js';
 import { restoreReport } from './restore-report.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
 
@@ -28,7 +28,7 @@ export async function restore(host: Host, clusterName: string, flags: RestoreFla
   const { client, namespace, context } = host;
   const source = { ...sourceOf(flags), ...(flags.runCronJobs && { suspendCronJobs: false }) };
   const controlPlane = await findActive(host, clusterName);
-  if (flags.backup) await needBackup(client, namespace, flags.backup);
+  if (flags.backup) await requireBackup(client, namespace, flags.backup);
   const question = `Replace every object of Cluster ${clusterName} in namespace ${namespace} of context ${context}?`;
   if (!flags.yes && process.stdin.isTTY && !(await confirm(question))) throw new Error('nothing was restored');
 
@@ -45,7 +45,7 @@ export async function restore(host: Host, clusterName: string, flags: RestoreFla
     condition: 'Ready',
     title: 'Restore',
     timeoutSeconds: flags.timeout,
-    afterFailure: `It goes on by itself once this is mended. To cancel: kubectl -n ${namespace} delete nestedrestore ${metadata.name}`,
+    afterFailure: `It continues by itself once this is fixed. To cancel: kubectl -n ${namespace} delete nestedrestore ${metadata.name}`,
   });
   process.stdout.write(restoreReport(status));
 }

@@ -13,7 +13,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   ClaimLost: 'Restore the volume, or delete the claim in the tenant and make it again',
   ClaimMissing:
     'Run capn restore, or restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
-  ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or mend the host's class",
+  ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or fix the host's StorageClass",
   ContainerFailing: 'Look at extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
   EncryptionKeyMissing: 'Put the Secret back, or run capn restore',
   EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",
@@ -41,7 +41,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
   StillInUse: 'Replace the deleted object as "A deleted part" in docs/how-to/deletion.md says, or delete its Cluster',
   SyncerUnavailable: 'Start the syncer, or read its log: kubectl -n capn-system logs deployment/capn-syncer',
-  SyncFailed: 'Mend or loosen the webhook, admission policy or quota that the message names',
+  SyncFailed: 'Fix or loosen the webhook, admission policy or quota that the message names',
   SyncInterrupted: "Read the syncer's log: kubectl -n capn-system logs deployment/capn-syncer",
   SyncStopped: 'Delete objects in the tenant, or raise spec.syncLimits in the NestedCluster',
   SyncThrottled: 'Look for a controller in the tenant that loops, or raise spec.syncLimits in the NestedCluster',

@@ -1,13 +1,14 @@
 import { hasCode, messageOf } from '../../kube/errors.js';
+import { printable, type Terminal } from '../output.js';
 
 export interface Check {
-  /** What was looked at. */
+  /** What was checked. */
   readonly name: string;
   /** `waiting` ends by itself. `warning` is a risk, or a thing that could not be checked. */
   readonly status: 'ok' | 'waiting' | 'warning' | 'failed';
   readonly detail: string;
   readonly fix?: string;
-  /** The provider's or the host's word for a failure, where there is one. */
+  /** The provider's or the host's reason for a failure, where there is one. */
   readonly reason?: string;
 }
 
@@ -33,6 +34,24 @@ export async function attempt(name: string, check: () => Promise<Check | readonl
   } catch (error) {
     return hasCode(error, 403)
       ? [warning(name, `not checked: ${messageOf(error)}`, 'Run it as a user who may read this')]
-      : [failed(name, messageOf(error), 'Run capn doctor again. If this stays, the message is all that is known.')];
+      : [
+          failed(
+            name,
+            messageOf(error),
+            'Run capn doctor again. If it fails again, check your connection to the host.',
+          ),
+        ];
   }
+}
+
+const COLOURS = { ok: 'green', waiting: 'dim', warning: 'yellow', failed: 'red' } as const;
+const STATUS_WIDTH = 'warning'.length + 2;
+
+export function formatChecks(checks: readonly Check[], { paint }: Pick<Terminal, 'paint'>): string {
+  const indent = ' '.repeat(STATUS_WIDTH);
+  const lines = checks.flatMap(({ name, status, detail, fix }) => [
+    `${paint(COLOURS[status], status.padEnd(STATUS_WIDTH))}${printable(name)}: ${printable(detail)}`,
+    ...(fix ? [`${indent}Fix: ${printable(fix)}`] : []),
+  ]);
+  return lines.map((line) => `${line}\n`).join('');
 }

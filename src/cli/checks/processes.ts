@@ -22,15 +22,15 @@ async function deploymentCheck(client: Client, name: string, workload: Deploymen
   }
   const selector = labelSelector(spec?.selector.matchLabels ?? {});
   const pods = await client.list(PODS, { namespace: metadata.namespace, labelSelector: selector });
-  const obstacle = await diagnose({
+  const problem = await diagnose({
     workload,
     pods: pods.filter((pod) => pod.status?.phase !== 'Failed'),
     now: new Date(),
     warning: (about) => latestWarning(client, about),
   });
   const running = ok(name, `runs ${spec?.template.spec?.containers[0]?.image}`);
-  if (!obstacle) return running;
-  const { reason, message } = obstacle;
+  if (!problem) return running;
+  const { reason, message } = problem;
   if (!isFault(reason)) return status?.readyReplicas ? running : waiting(name, message);
   const fix =
     reason === 'ImagePullFailed'

@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import { expect, jest, test } from '@jest/globals';
 import { Command, Option } from 'commander';
 import { formatOption } from '../output.js';
-import { addCompletion, type Values } from './command.js';
+import { addCompletion } from './command.js';
+import type { Values } from './complete.js';
 
 const names: Values = async (what) => [`${what}-a`, `${what}-b`];
 
@@ -60,7 +61,7 @@ test('a description follows a tab, on one line', async () => {
   expect(await run(['__complete', 'conn'])).toBe('connect\treach a tenant\n:4\n');
 });
 
-test.each(['-n team', '-nteam', '--namespace=team', '-n other -qn team'])('the look-up is told of %s', async (flag) => {
+test.each(['-n team', '-nteam', '--namespace=team', '-n other -qn team'])('the look-up gets %s', async (flag) => {
   const values = jest.fn(names);
   await ask(`--kubeconfig ~/config connect --context=lab ${flag} `, values);
   expect(values.mock.calls).toEqual([

@@ -1,9 +1,6 @@
 import { Argument, type Command } from 'commander';
-import { complete, type Values } from './complete.js';
-import { answer } from './protocol.js';
+import { answer, complete, type Values } from './complete.js';
 import { SCRIPTS } from './scripts.js';
-
-export type { Values };
 
 const REQUEST = '__complete';
 

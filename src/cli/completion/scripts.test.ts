@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { answer } from './protocol.js';
+import { answer } from './complete.js';
 import { SCRIPTS } from './scripts.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'capn-completion-'));

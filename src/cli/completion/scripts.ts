@@ -1,4 +1,4 @@
-import { FILES } from './protocol.js';
+import { FILES } from './complete.js';
 
 // No script evaluates what is typed or what is answered: there is no eval, and no compgen -W, which expands its list.
 

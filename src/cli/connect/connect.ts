@@ -8,11 +8,11 @@ import { expiryOf } from '../../pki/inspect.js';
 import { catchingSignals, runChild } from '../child.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
-import { printable, shellWord, tell } from '../output.js';
-import { withPrivateFile } from '../private-file.js';
-import { type Access, openExposed, openForwarded, readLogin, readyApiServers } from '../tenant/access.js';
+import { withPrivateFile } from '../local-files.js';
+import { printable, printNotice, shellWord } from '../output.js';
+import { openExposed, openForwarded, readLogin, readyApiServers, type TenantConnection } from '../tenant/access.js';
 import { findTenant, type FoundTenant } from '../tenant/find.js';
-import { type Entry, entryName, kubeconfigOf, withEntry, withoutEntry } from './entry.js';
+import { entryName, type KubeconfigEntry, kubeconfigOf, withEntry, withoutEntry } from './entry.js';
 import { editFile, saveKubeconfig } from './files.js';
 import { issueForUser } from './user.js';
 
@@ -26,7 +26,7 @@ export interface ConnectFlags {
   readonly ttl?: number;
 }
 
-async function openAccess(host: Host, tenant: FoundTenant, { via, port }: ConnectFlags): Promise<Access> {
+async function openAccess(host: Host, tenant: FoundTenant, { via, port }: ConnectFlags): Promise<TenantConnection> {
   const outside =
     via === 'port-forward' || port !== undefined ? undefined : await readLogin(host, tenant, 'kubeconfig-external');
   if (via === 'exposed') {
@@ -35,7 +35,8 @@ async function openAccess(host: Host, tenant: FoundTenant, { via, port }: Connec
     throw new Error(`${tenant.name} has no exposed address: ${cause}`);
   }
   const exposed =
-    outside && (await openExposed(outside).catch((error: unknown) => tell(`${messageOf(error)}. Forwarding a port.`)));
+    outside &&
+    (await openExposed(outside).catch((error: unknown) => printNotice(`${messageOf(error)}. Forwarding a port.`)));
   if (exposed) return exposed;
 
   const inside = await readLogin(host, tenant, 'kubeconfig');
@@ -45,35 +46,35 @@ async function openAccess(host: Host, tenant: FoundTenant, { via, port }: Connec
       `${tenant.name} is not available: ${printable(cause)}\nSee: capn doctor ${tenant.name}${asFlags(host.flags)}`,
     );
   }
-  const onFailure = (cause: string): void => tell(`A forwarded connection failed: ${cause}`);
+  const onFailure = (cause: string): void => printNotice(`A forwarded connection failed: ${cause}`);
   return openForwarded(host, tenant, inside, { port, onFailure });
 }
 
 /** The signals are caught before anything is announced, so that a script which reacts at once still leaves nothing. */
-async function forwardUntilStopped({ server }: Access, announce: () => void): Promise<void> {
+async function forwardUntilStopped({ server }: TenantConnection, announce: () => void): Promise<void> {
   const stop = new AbortController();
   await catchingSignals(
     () => stop.abort(),
     () => {
       announce();
-      tell(`Forwarding ${server} until Ctrl-C. Use it from another terminal.`);
+      printNotice(`Forwarding ${server} until Ctrl-C. Use it from another terminal.`);
       return aborted(stop.signal);
     },
   );
 }
 
-async function merge(host: Host, access: Access, entry: Entry): Promise<void> {
+async function merge(host: Host, access: TenantConnection, entry: KubeconfigEntry): Promise<void> {
   const paths = kubeconfigPaths(host.flags.kubeconfig, process.env);
   const path = paths.find((one) => existsSync(one)) ?? '';
   const add = (): void => {
     editFile(path, (text) => withEntry(text, entry));
     process.stdout.write(`kubectl config use-context ${shellWord(entry.name)}\n`);
-    tell(`Added that context to ${path}. The current context is unchanged.`);
+    printNotice(`Added that context to ${path}. The current context is unchanged.`);
   };
   if (!access.forwarded) return add();
   await forwardUntilStopped(access, add);
   editFile(path, (text) => withoutEntry(text, entry));
-  tell(`Removed the context. If you had switched to it: kubectl config use-context ${shellWord(host.context)}`);
+  printNotice(`Removed the context. If you had switched to it: kubectl config use-context ${shellWord(host.context)}`);
 }
 
 /** Returns the exit status. */
@@ -83,7 +84,7 @@ export async function connect(host: Host, name: string, command: string[], flags
   try {
     const { user, role = 'view', ttl = 3600 } = flags;
     const identity = user === undefined ? access.identity : await issueForUser(access.client, user, role, ttl);
-    if (user !== undefined) tell(`${user} has the role ${role} until ${expiryOf(identity.cert).toISOString()}.`);
+    if (user !== undefined) printNotice(`${user} has the role ${role} until ${expiryOf(identity.cert).toISOString()}.`);
     const entry = { name: entryName(tenant, user), server: access.server, caCert: access.caCert, identity };
     const text = kubeconfigOf(entry);
     const announce = (path: string): void => void process.stdout.write(`export KUBECONFIG=${shellWord(path)}\n`);

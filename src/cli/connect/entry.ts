@@ -1,12 +1,13 @@
 import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
+import { embeddedCa, embeddedClient } from '../../pki/kubeconfig.js';
 import { TENANT_CONTEXT_PREFIX } from '../host/installation.js';
 import { toYaml } from '../output.js';
 import type { Login } from '../tenant/access.js';
 import type { TenantName } from '../tenant/find.js';
 
 /** A cluster, a user and a context of a kubeconfig, all under one name. */
-export interface Entry extends Login {
+export interface KubeconfigEntry extends Login {
   readonly name: string;
 }
 
@@ -14,17 +15,15 @@ export function entryName({ namespace, name }: TenantName, user?: string): strin
   return `${TENANT_CONTEXT_PREFIX}${namespace}/${name}${user === undefined ? '' : `/${user}`}`;
 }
 
-function sectionsOf({ name, server, caCert, identity }: Entry): Record<string, object> {
-  const encoded = (text: string): string => Buffer.from(text).toString('base64');
-  const user = { 'client-certificate-data': encoded(identity.cert), 'client-key-data': encoded(identity.key) };
+function sectionsOf({ name, server, caCert, identity }: KubeconfigEntry): Record<string, object> {
   return {
-    clusters: { name, cluster: { server, 'certificate-authority-data': encoded(caCert) } },
-    users: { name, user },
+    clusters: { name, cluster: { server, ...embeddedCa(caCert) } },
+    users: { name, user: embeddedClient(identity) },
     contexts: { name, context: { cluster: name, user: name } },
   };
 }
 
-export function kubeconfigOf(entry: Entry): string {
+export function kubeconfigOf(entry: KubeconfigEntry): string {
   const lists = Object.entries(sectionsOf(entry)).map(([section, item]) => [section, [item]]);
   return toYaml({ apiVersion: 'v1', kind: 'Config', ...Object.fromEntries(lists), 'current-context': entry.name });
 }
@@ -45,7 +44,7 @@ function cleared(document: Document, section: string, name: string): YAMLSeq {
   return list;
 }
 
-export function withEntry(text: string, entry: Entry): string {
+export function withEntry(text: string, entry: KubeconfigEntry): string {
   return edit(text, (document) => {
     for (const [section, item] of Object.entries(sectionsOf(entry))) {
       cleared(document, section, entry.name).add(document.createNode(item));
@@ -54,7 +53,7 @@ export function withEntry(text: string, entry: Entry): string {
 }
 
 /** If it was current, none is afterwards: a command that was meant for the tenant must not reach the host. */
-export function withoutEntry(text: string, entry: Entry): string {
+export function withoutEntry(text: string, entry: KubeconfigEntry): string {
   return edit(text, (document) => {
     // A later connect has taken the name over.
     if (parseKubeconfig(text).cluster.get(entry.name)?.server !== entry.server) return;

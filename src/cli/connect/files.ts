@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hashedName } from '../../api/names.js';
 import { messageOf } from '../../kube/errors.js';
-import { dataFolder } from '../folders.js';
 import type { Host } from '../host/host.js';
+import { dataFolder } from '../local-files.js';
 import type { TenantName } from '../tenant/find.js';
 
 function writeWhole(path: string, text: string, mode: number): void {

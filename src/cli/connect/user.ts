@@ -18,10 +18,10 @@ const REQUESTS = resource<SigningRequest>(
   'certificatesigningrequests',
 );
 
-const SIGNING_PATIENCE_MILLISECONDS = 60_000;
+const SIGNING_TIMEOUT_MILLISECONDS = 60_000;
 
 async function awaitCertificate(tenant: Client, { metadata }: SigningRequest): Promise<string> {
-  const deadline = performance.now() + SIGNING_PATIENCE_MILLISECONDS;
+  const deadline = performance.now() + SIGNING_TIMEOUT_MILLISECONDS;
   while (performance.now() < deadline) {
     const request = await tenant.get(REQUESTS, metadata);
     if (request?.status?.certificate) return Buffer.from(request.status.certificate, 'base64').toString();

@@ -30,7 +30,7 @@ export function createCommand(): Command {
       integerUpTo(10_000),
     )
     .addOption(
-      new Option('--expose <type>', 'a way in from outside the host').choices([
+      new Option('--expose <type>', "how to expose the tenant's API outside the host").choices([
         'ClusterIP',
         'NodePort',
         'LoadBalancer',

@@ -3,19 +3,18 @@ import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
-import { needBackup } from '../backup/backup.js';
+import { requireBackup } from '../backup/backup.js';
 import { restoreReport } from '../backup/restore-report.js';
-import { attempt } from '../checks/check.js';
+import { attempt, formatChecks } from '../checks/check.js';
 import { processChecks } from '../checks/processes.js';
-import { reportOf } from '../checks/report.js';
 import { catchingSignals } from '../child.js';
 import { storageCheck } from '../doctor/host.js';
 import { examineTenant } from '../doctor/tenant.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
-import { needProvider } from '../host/installation.js';
+import { requireProvider } from '../host/installation.js';
 import { terminalOf } from '../output.js';
-import { findIfThere } from '../tenant/find.js';
+import { findTenantIfExists } from '../tenant/find.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { specOf } from './manifests.js';
 import { creationPhases, initialRestore } from './phases.js';
@@ -33,14 +32,14 @@ async function preflight(
   name: string,
   manifests: readonly Manifest[],
 ): Promise<void> {
-  await needProvider(client, context);
+  await requireProvider(client, context);
   const existing = await client.get(CLUSTERS, { namespace, name });
   if (existing) {
     const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
     throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}"`);
   }
   const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
-  if (restoreFrom?.backupName) await needBackup(client, namespace, restoreFrom.backupName);
+  if (restoreFrom?.backupName) await requireBackup(client, namespace, restoreFrom.backupName);
   const checks = await Promise.all([
     processChecks(client),
     attempt('Storage', () => storageCheck(client, etcd?.storage?.className)),
@@ -48,7 +47,7 @@ async function preflight(
   const failures = checks.flat().filter(({ status }) => status === 'failed');
   if (failures.length === 0) return;
   throw new Error(
-    `the host is not ready for this tenant\n${reportOf(failures, terminalOf(process.stderr))}Nothing was created.`,
+    `the host is not ready for this tenant\n${formatChecks(failures, terminalOf(process.stderr))}Nothing was created.`,
   );
 }
 
@@ -103,9 +102,9 @@ export async function create(
     diagnose: () => examineTenant(host, name, 'startup'),
     terminal,
     timeoutSeconds,
-    afterFailure: `The Cluster stays, and goes on by itself once this is mended. To remove it: capn delete ${target}`,
+    afterFailure: `The Cluster stays, and continues by itself once this is fixed. To remove it: capn delete ${target}`,
   });
-  const clone = restoreFrom && (await findIfThere(host, name));
+  const clone = restoreFrom && (await findTenantIfExists(host, name));
   if (clone) terminal.write(restoreReport((await initialRestore(host, clone))?.status));
   terminal.write(`${name} is ready. Try: capn connect ${target} -- kubectl get pods -A\n`);
 }

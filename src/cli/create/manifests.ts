@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { DEFAULT_VERSION, normalizeVersion, versionProblem } from '../../api/version.js';
-import { packageRoot } from '../folders.js';
+import { packageRoot } from '../local-files.js';
 import type { TenantName } from '../tenant/find.js';
 import { type Manifest, renderTemplate, variablesIn } from './template.js';
 

@@ -12,9 +12,9 @@ import { PODS } from '../../kube/resources.js';
 import { hostLabels } from '../../syncer/naming.js';
 import { isRunning, machinesOf } from '../doctor/machines.js';
 import type { Host } from '../host/host.js';
-import { type FoundTenant, findIfThere } from '../tenant/find.js';
+import { findTenantIfExists, type FoundTenant } from '../tenant/find.js';
 import type { Phase } from '../waiting/display.js';
-import { Hopeless } from '../waiting/phases.js';
+import { TerminalError } from '../waiting/phases.js';
 
 async function workerPhases({ client }: Host, tenant: FoundTenant, workers: number): Promise<Phase[]> {
   if (workers === 0) return [];
@@ -22,7 +22,7 @@ async function workerPhases({ client }: Host, tenant: FoundTenant, workers: numb
   return [{ name: 'Workers', done: running >= workers, detail: `${running} of ${workers} are running` }];
 }
 
-/** CoreDNS is the tenant's first workload, so it also shows that the syncer has the tenant in hand. */
+/** CoreDNS is the tenant's first workload, so it also shows that the syncer is syncing the tenant. */
 async function dnsPhases({ client }: Host, tenant: FoundTenant): Promise<Phase[]> {
   const namespace = tenant.infrastructure?.status?.workloadNamespace;
   const labels = {
@@ -49,8 +49,8 @@ export async function initialRestore(
 }
 
 export async function creationPhases(host: Host, name: string, workers: number): Promise<Phase[]> {
-  const tenant = await findIfThere(host, name);
-  if (!tenant || isDeleting(tenant.cluster)) throw new Hopeless(`Cluster "${name}" was deleted`);
+  const tenant = await findTenantIfExists(host, name);
+  if (!tenant || isDeleting(tenant.cluster)) throw new TerminalError(`Cluster "${name}" was deleted`);
   const { cluster, controlPlane, infrastructure } = tenant;
   const part = (title: string, object: ProviderObject | undefined, type: string): Phase => ({
     name: title,

@@ -5,14 +5,13 @@ import { NESTED_MACHINES } from '../../api/nested-machine.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
 import { isDeleting, type Resource } from '../../kube/objects.js';
 import { processChecks } from '../checks/processes.js';
-import { confirm } from '../confirm.js';
 import { entryName } from '../connect/entry.js';
 import { forgetKubeconfigs } from '../connect/files.js';
 import { pauseChecks } from '../doctor/objects.js';
 import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
-import { shellWord, tell, terminalOf } from '../output.js';
-import { findIfThere, findTenant, type FoundTenant, type TenantName } from '../tenant/find.js';
+import { confirm, printNotice, shellWord, terminalOf } from '../output.js';
+import { findTenant, findTenantIfExists, type FoundTenant, type TenantName } from '../tenant/find.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { arePoliciesCurrent, describeLosses, findVolumes } from './losses.js';
@@ -33,7 +32,7 @@ const TEMPLATES: readonly Resource[] = [NESTED_MACHINES, NESTED_BOOTSTRAP_CONFIG
 /** The garbage collector takes the templates after the Cluster, and a new tenant of this name has to wait for that. */
 async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTenant): Promise<Phase[]> {
   const { uid } = cluster.metadata;
-  const left = await findIfThere(host, name);
+  const left = await findTenantIfExists(host, name);
   if (left && left.cluster.metadata.uid === uid)
     return [{ name: 'Deleted', done: false, detail: deletionCheck(left).detail }];
   const templates = await Promise.all(TEMPLATES.map((kind) => host.client.list(kind, { namespace })));
@@ -41,18 +40,18 @@ async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTen
   return [{ name: 'Deleted', done: !isOwned, detail: 'the host is collecting its templates' }];
 }
 
-/** Our own files go. The user's kubeconfig is changed only when they ask, so they are told what it still holds. */
+/** Our own files go. The user's kubeconfig is changed only when they ask, so we print what is left in it. */
 function forget(host: Host, tenant: TenantName): void {
   forgetKubeconfigs(host, tenant);
   const merged = [...mergeKubeconfigs(kubeconfigPaths(host.flags.kubeconfig, process.env)).user.keys()];
   for (const name of merged.filter((one) => `${one}/`.startsWith(`${entryName(tenant)}/`))) {
     const commands = ['context', 'cluster', 'user'].map((kind) => `kubectl config delete-${kind} ${shellWord(name)}`);
-    tell(`Your kubeconfig still has a key for it. To remove that: ${commands.join('; ')}`);
+    printNotice(`Your kubeconfig still has a key for it. To remove that: ${commands.join('; ')}`);
   }
 }
 
 export async function deleteTenant(host: Host, name: string, flags: DeleteFlags): Promise<void> {
-  const tenant = await (flags.ignoreNotFound ? findIfThere : findTenant)(host, name);
+  const tenant = await (flags.ignoreNotFound ? findTenantIfExists : findTenant)(host, name);
   if (!tenant) return forget(host, { namespace: host.namespace, name });
   const [pause] = pauseChecks(tenant);
   if (pause)
@@ -79,6 +78,6 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
     diagnose: async () => (await processChecks(host.client)).filter((check) => check.name !== 'Syncer'),
     terminal,
     timeoutSeconds: flags.timeout,
-    afterFailure: 'The deletion goes on by itself once this is mended.',
+    afterFailure: 'The deletion continues by itself once this is fixed.',
   });
 }

@@ -3,8 +3,8 @@ import { type Condition, findCondition } from '../../kube/conditions.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { CONFIG_MAPS, type LabelSelector, resource, SECRETS } from '../../kube/resources.js';
 import { matches, requirementsOf } from '../../kube/selectors.js';
-import type { FoundTenant } from '../tenant/find.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
+import type { FoundTenant } from '../tenant/find.js';
 
 interface Source {
   kind: string;
@@ -38,10 +38,15 @@ async function setCheck(client: Client, set: ResourceSet, binding: Binding | und
   const source = await (missing.kind === 'Secret' ? client.get(SECRETS, target) : client.get(CONFIG_MAPS, target));
   if (!source) return failed(name, `${subject} does not exist`, `Create it in namespace ${namespace}`);
   if ('type' in source && source.type !== SECRET_TYPE) {
-    return failed(name, `${subject} has the type ${source.type}`, `Create it anew with --type=${SECRET_TYPE}`);
+    return failed(
+      name,
+      `${subject} has the type ${source.type}`,
+      `Delete it, and create it again with --type=${SECRET_TYPE}`,
+    );
   }
   const condition = findCondition(set, 'ResourcesApplied');
-  const fix = "Mend Cluster API's path if it has failed above. Otherwise apply the manifests by hand to see the error.";
+  const fix =
+    'If a check of Cluster API has failed above, fix that first. Otherwise apply the manifests by hand to see the error.';
   return condition?.status === 'False'
     ? failed(name, `${subject} has not been applied: ${condition.message}`, fix, 'NotApplied')
     : waiting(name, `${subject} has not been applied yet`);

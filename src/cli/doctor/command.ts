@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import { clusterArgument } from '../arguments.js';
-import { hasFailed } from '../checks/check.js';
-import { reportOf } from '../checks/report.js';
+import { formatChecks, hasFailed } from '../checks/check.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import { type Format, formatOption, printData, terminalOf } from '../output.js';
 
@@ -18,7 +17,7 @@ export function doctorCommand(): Command {
           : (await import('./tenant.js')).examineTenant(host, name, 'all'),
       );
       if (output) printData(output, { checks });
-      else process.stdout.write(reportOf(checks, terminalOf(process.stdout)));
+      else process.stdout.write(formatChecks(checks, terminalOf(process.stdout)));
       if (hasFailed(checks)) process.exitCode = 1;
     });
 }

@@ -5,12 +5,12 @@ import { hasCode, messageOf } from '../../kube/errors.js';
 import { NAMESPACES, NETWORK_POLICIES, type Pod, SERVICES } from '../../kube/resources.js';
 import { expiryOf } from '../../pki/inspect.js';
 import { pemBlocks } from '../../pki/pem.js';
+import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
 import type { Host } from '../host/host.js';
 import { findCore } from '../host/installation.js';
 import { counted } from '../output.js';
-import { type Access, type Login, openForwarded, readLogin, readyApiServers } from '../tenant/access.js';
+import { type Login, openForwarded, readLogin, readyApiServers, type TenantConnection } from '../tenant/access.js';
 import type { FoundTenant, TenantName } from '../tenant/find.js';
-import { attempt, type Check, failed, ok, waiting, warning } from '../checks/check.js';
 import { dnsCheck, readyEndpoints } from './host.js';
 import { blockingPolicies } from './network-policies.js';
 
@@ -62,13 +62,13 @@ async function networkCheck({ client }: Host, { namespace, name }: TenantName, p
     return failed(NETWORK, `Service ${serviceName} leads to no ready pod`, fix);
   }
   const core = await findCore(client);
-  const home = core?.metadata.namespace;
-  const blocking = home
+  const coreNamespace = core?.metadata.namespace;
+  const blocking = coreNamespace
     ? blockingPolicies(await client.list(NETWORK_POLICIES, { namespace }), {
         from: {
           labels: core.spec?.template.metadata?.labels,
-          namespaceLabels: (await client.get(NAMESPACES, { name: home }))?.metadata.labels,
-          sameNamespace: home === namespace,
+          namespaceLabels: (await client.get(NAMESPACES, { name: coreNamespace }))?.metadata.labels,
+          sameNamespace: coreNamespace === namespace,
         },
         to: { labels: pod.metadata.labels, port: API_PORT, portName: 'https' },
       })
@@ -76,13 +76,13 @@ async function networkCheck({ client }: Host, { namespace, name }: TenantName, p
   return blocking.length > 0
     ? warning(
         NETWORK,
-        `NetworkPolicy ${blocking.join(', ')} shuts namespace ${home} out, on a host that enforces policies`,
-        `Add a NetworkPolicy in ${namespace} that lets ${home} and the provider's namespaces reach port ${API_PORT}`,
+        `NetworkPolicy ${blocking.join(', ')} shuts namespace ${coreNamespace} out, on a host that enforces policies`,
+        `Add a NetworkPolicy in ${namespace} that lets ${coreNamespace} and the provider's namespaces reach port ${API_PORT}`,
       )
     : ok(NETWORK, `${serviceHost(serviceName, namespace)} has ${counted(count, 'ready endpoint')}`);
 }
 
-/** Core's own word on it, which is the only one that comes from where core stands. */
+/** Cluster API's own probe, which is the only check made from its place in the network. */
 function probeCheck({ cluster, infrastructure }: FoundTenant): Check {
   const name = "Cluster API's connection";
   const probe = findCondition(cluster, 'RemoteConnectionProbe');
@@ -91,14 +91,17 @@ function probeCheck({ cluster, infrastructure }: FoundTenant): Check {
     return waiting(name, 'it has not connected yet');
   }
   const fix =
-    "Mend what has failed above. Otherwise check that capi-system may reach the host's DNS and this Service, and read: kubectl -n capi-system logs deployment/capi-controller-manager";
+    "Fix what has failed above. Otherwise check that capi-system may reach the host's DNS and this Service, and read: kubectl -n capi-system logs deployment/capi-controller-manager";
   return failed(name, probe.message || probe.reason, fix, 'ProbeFailed');
 }
 
-/** The caller closes the access. It is there only if core's own credentials work. */
-export async function followCore(host: Host, tenant: FoundTenant): Promise<{ checks: Check[]; access?: Access }> {
+/** The caller closes the connection. It is there only if core's own credentials work. */
+export async function corePathChecks(
+  host: Host,
+  tenant: FoundTenant,
+): Promise<{ checks: Check[]; access?: TenantConnection }> {
   let login: Login | undefined;
-  let access: Access | undefined;
+  let access: TenantConnection | undefined;
   const checks = await attempt(KUBECONFIG, async () => {
     login = await readLogin(host, tenant, 'kubeconfig');
     return kubeconfigCheck(tenant, login);

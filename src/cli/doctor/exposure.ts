@@ -1,21 +1,21 @@
 import { ConditionType, Progress } from '../../api/conditions.js';
 import { findCondition } from '../../kube/conditions.js';
 import { messageOf } from '../../kube/errors.js';
+import { conditionCheck } from '../checks/advice.js';
+import { type Check, failed, ok, warning } from '../checks/check.js';
 import type { Host } from '../host/host.js';
 import { openExposed, readLogin } from '../tenant/access.js';
 import type { FoundTenant } from '../tenant/find.js';
-import { conditionCheck } from '../checks/advice.js';
-import { type Check, failed, ok, warning } from '../checks/check.js';
 
 const NAME = 'Exposure';
 // A cloud takes a minute or two for a load balancer.
-const ADDRESS_PATIENCE_MILLISECONDS = 180_000;
+const ADDRESS_GRACE_MILLISECONDS = 180_000;
 
 export async function exposureChecks(host: Host, tenant: FoundTenant): Promise<Check[]> {
   const endpoint = findCondition(tenant.controlPlane, ConditionType.EndpointReady);
   if (endpoint?.reason === Progress.WaitingForAddress) {
     const fix = 'If this lasts, check that the host has a controller for this spec.exposure.type, or choose NodePort';
-    const isLate = Date.now() - Date.parse(endpoint.lastTransitionTime) > ADDRESS_PATIENCE_MILLISECONDS;
+    const isLate = Date.now() - Date.parse(endpoint.lastTransitionTime) > ADDRESS_GRACE_MILLISECONDS;
     return [isLate ? failed(NAME, endpoint.message, fix, endpoint.reason) : warning(NAME, endpoint.message, fix)];
   }
   if (endpoint?.status !== 'True') return [conditionCheck(NAME, endpoint, '')];

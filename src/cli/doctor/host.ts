@@ -4,9 +4,10 @@ import { compareVersions, OLDEST_MINOR } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
 import { labelSelector } from '../../kube/paths.js';
-import { ENDPOINT_SLICES, SERVICES, type Service, STORAGE_CLASSES } from '../../kube/resources.js';
+import { ENDPOINT_SLICES, type Service, SERVICES, STORAGE_CLASSES } from '../../kube/resources.js';
 import { isDefaultClass } from '../../syncer/storage/translate.js';
-import { manualPage } from '../folders.js';
+import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
+import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import {
   findCore,
@@ -20,8 +21,7 @@ import {
   servesRetiredProvider,
 } from '../host/installation.js';
 import { PROVIDER_VERSION } from '../install/repository.js';
-import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
-import { processChecks } from '../checks/processes.js';
+import { manualPage } from '../local-files.js';
 import { counted } from '../output.js';
 import { ownRightsCheck, providerRightsCheck } from './rights.js';
 

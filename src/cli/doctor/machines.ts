@@ -1,4 +1,4 @@
-import { CLUSTER_NAME_LABEL, MACHINES, type Machine, nameIn } from '../../api/cluster-api.js';
+import { CLUSTER_NAME_LABEL, type Machine, MACHINES, nameIn } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
 import type { ProviderObject } from '../../api/kind.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
@@ -9,10 +9,10 @@ import { isDeleting, type KubeObject } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { resource } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
-import { counted } from '../output.js';
-import type { TenantName } from '../tenant/find.js';
 import { conditionCheck } from '../checks/advice.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
+import { counted } from '../output.js';
+import type { TenantName } from '../tenant/find.js';
 
 interface MachineSet extends KubeObject {
   spec: { replicas?: number };
@@ -20,7 +20,7 @@ interface MachineSet extends KubeObject {
 }
 
 const MACHINE_SETS = resource<MachineSet>(MACHINES.apiVersion, 'MachineSet', 'machinesets');
-const SCALING_PATIENCE_MILLISECONDS = 15_000;
+const SCALING_GRACE_MILLISECONDS = 15_000;
 
 export async function machinesOf(client: Client, { namespace, name }: TenantName): Promise<Machine[]> {
   const selector = labelSelector({ [CLUSTER_NAME_LABEL]: name });
@@ -50,7 +50,7 @@ async function machineCheck(client: Client, machine: Machine): Promise<Check> {
     : waiting(name, node?.message || `it is ${status?.phase}`);
 }
 
-/** A Machine that the host refuses never exists, so only its MachineSet can tell. */
+/** A Machine that the host refuses never exists, so only its MachineSet shows the cause. */
 async function shortfallCheck(client: Client, set: MachineSet): Promise<Check> {
   const { metadata, spec, status } = set;
   const name = `MachineSet ${metadata.name}`;
@@ -59,7 +59,7 @@ async function shortfallCheck(client: Client, set: MachineSet): Promise<Check> {
   const since = scaling?.status === 'True' ? Date.parse(scaling.lastTransitionTime) : Date.now();
   const fix =
     "Check the namespace's quotas and admission policies, and the MachineDeployment's templates. Cluster API's log has the host's answer.";
-  return Date.now() - since > SCALING_PATIENCE_MILLISECONDS ? failed(name, detail, fix) : waiting(name, detail);
+  return Date.now() - since > SCALING_GRACE_MILLISECONDS ? failed(name, detail, fix) : waiting(name, detail);
 }
 
 export async function machineChecks(client: Client, tenant: TenantName): Promise<Check[]> {
@@ -69,10 +69,12 @@ export async function machineChecks(client: Client, tenant: TenantName): Promise
     client.list(MACHINE_SETS, { namespace: tenant.namespace, labelSelector: selector }),
   ]);
   const short = sets.filter((set) => !isDeleting(set) && (set.status?.replicas ?? 0) < (set.spec.replicas ?? 0));
-  const unwell = machines.filter((one) => !isRunning(one) || findCondition(one, 'NodeReady')?.reason === 'NodeDeleted');
+  const unhealthy = machines.filter(
+    (one) => !isRunning(one) || findCondition(one, 'NodeReady')?.reason === 'NodeDeleted',
+  );
   const checks = await Promise.all([
     ...short.map((set) => shortfallCheck(client, set)),
-    ...unwell.map((one) => machineCheck(client, one)),
+    ...unhealthy.map((one) => machineCheck(client, one)),
   ]);
   return checks.length > 0 || machines.length === 0
     ? checks

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import type { NetworkPolicy } from '../../kube/resources.js';
 import { blockingPolicies } from './network-policies.js';
 
-const visit = {
+const connection = {
   from: { labels: { app: 'core' }, namespaceLabels: { team: 'capi' }, sameNamespace: false },
   to: { labels: { app: 'api' }, port: 6443, portName: 'https' },
 };
@@ -25,9 +25,11 @@ test.each([
   [{ ingress: [{ ports: [{ port: 6000, endPort: 7000 }] }] }, false],
   [{ ingress: [{ ports: [{ port: 'https' }] }] }, false],
 ])('%j blocks: %s', (spec, blocks) => {
-  expect(blockingPolicies([policy('p', spec)], visit)).toEqual(blocks ? ['p'] : []);
+  expect(blockingPolicies([policy('p', spec)], connection)).toEqual(blocks ? ['p'] : []);
 });
 
 test('policies only add', () => {
-  expect(blockingPolicies([policy('deny', {}), policy('allow', { ingress: [{ from: [capi] }] })], visit)).toEqual([]);
+  expect(blockingPolicies([policy('deny', {}), policy('allow', { ingress: [{ from: [capi] }] })], connection)).toEqual(
+    [],
+  );
 });

@@ -4,12 +4,12 @@ import { matches } from '../../kube/selectors.js';
 type Labels = Readonly<Record<string, string>> | undefined;
 type Rule = NonNullable<NonNullable<NetworkPolicy['spec']>['ingress']>[number];
 
-export interface Visit {
+export interface Connection {
   readonly from: { readonly labels: Labels; readonly namespaceLabels: Labels; readonly sameNamespace: boolean };
   readonly to: { readonly labels: Labels; readonly port: number; readonly portName: string };
 }
 
-function admits({ from: peers = [], ports = [] }: Rule, { from, to }: Visit): boolean {
+function admits({ from: peers = [], ports = [] }: Rule, { from, to }: Connection): boolean {
   const isPort = ({ protocol = 'TCP', port = to.port, endPort }: (typeof ports)[number]): boolean =>
     protocol === 'TCP' &&
     (typeof port === 'string' ? port === to.portName : port <= to.port && to.port <= (endPort ?? port));
@@ -21,11 +21,11 @@ function admits({ from: peers = [], ports = [] }: Rule, { from, to }: Visit): bo
   return (ports.length === 0 || ports.some(isPort)) && (peers.length === 0 || peers.some(isPeer));
 }
 
-/** The policies of the visited pod's namespace that shut it off, if none of them lets the visit in. */
-export function blockingPolicies(policies: readonly NetworkPolicy[], visit: Visit): string[] {
+/** The policies of the destination pod's namespace that isolate it, if none of them allows the connection. */
+export function blockingPolicies(policies: readonly NetworkPolicy[], connection: Connection): string[] {
   const isolating = policies.filter(
-    ({ spec }) => (spec?.policyTypes?.includes('Ingress') ?? true) && matches(spec?.podSelector, visit.to.labels),
+    ({ spec }) => (spec?.policyTypes?.includes('Ingress') ?? true) && matches(spec?.podSelector, connection.to.labels),
   );
-  const isAdmitted = isolating.some(({ spec }) => spec?.ingress?.some((rule) => admits(rule, visit)));
+  const isAdmitted = isolating.some(({ spec }) => spec?.ingress?.some((rule) => admits(rule, connection)));
   return isAdmitted ? [] : isolating.map(({ metadata }) => metadata.name);
 }

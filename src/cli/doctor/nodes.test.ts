@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Node } from '../../kube/resources.js';
 import { mirrorNode } from '../../syncer/nodes/translate.js';
-import { type NodeEvidence, nodeChecks } from './nodes.js';
+import { nodeChecks, type NodeObservation } from './nodes.js';
 
 const status = {
   conditions: [{ type: 'Ready', status: 'True' }],
@@ -9,7 +9,7 @@ const status = {
 } as Node['status'];
 const host: Node = { metadata: { name: 'a', labels: { zone: 'x' } }, status };
 const mirror: Node = { ...mirrorNode(host, false), status };
-const healthy: NodeEvidence = {
+const healthy: NodeObservation = {
   infrastructure: { metadata: { name: 'demo' }, status: { nodeMode: 'All' } },
   hostNodes: [host],
   tenantNodes: [mirror],
@@ -29,7 +29,7 @@ test('a mirror that agrees with the host passes, with a cordon of its own too', 
   }
 });
 
-test.each<[Partial<NodeEvidence>, string]>([
+test.each<[Partial<NodeObservation>, string]>([
   [{ tenantNodes: [] }, 'not in the tenant'],
   [{ hostNodes: [{ ...host, metadata: { name: 'a', labels: { zone: 'y' } } }] }, "lacks the host's labels zone=y"],
   [{ tenantNodes: [{ ...mirror, status: {} }] }, "lacks the host node's status"],

@@ -10,7 +10,7 @@ import { counted } from '../output.js';
 export const SYNCER_ADVICE =
   'Start the syncer if it is down. Otherwise read its log: kubectl -n capn-system logs deployment/capn-syncer';
 
-export interface NodeEvidence {
+export interface NodeObservation {
   readonly infrastructure: NestedCluster;
   readonly hostNodes: readonly Node[];
   readonly tenantNodes: readonly Node[];
@@ -18,7 +18,7 @@ export interface NodeEvidence {
   readonly now: Date;
 }
 
-const UNWELL_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
+const UNHEALTHY_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
 // A few heartbeats, and room for a laptop's clock.
 const STALE_MILLISECONDS = 120_000;
 
@@ -29,13 +29,15 @@ function difference(node: Node, host: Node | undefined): string | undefined {
   if (lacking.length > 0) return `lacks the host's labels ${lacking.map((pair) => pair.join('=')).join(', ')}`;
   if (!findCondition(node, 'Ready') || !node.status?.nodeInfo?.kubeletVersion) return "lacks the host node's status";
   const stray = node.spec?.taints?.find(
-    ({ key }) => UNWELL_TAINTS.includes(key) && !host.spec?.taints?.some((taint) => taint.key === key),
+    ({ key }) => UNHEALTHY_TAINTS.includes(key) && !host.spec?.taints?.some((taint) => taint.key === key),
   );
-  if (stray) return `has the taint ${stray.key}, which the host's node has not`;
-  return conditionHolds(node, 'Ready') === conditionHolds(host, 'Ready') ? undefined : 'is not as ready as on the host';
+  if (stray) return `has the taint ${stray.key}, which the host's node does not have`;
+  return conditionHolds(node, 'Ready') === conditionHolds(host, 'Ready')
+    ? undefined
+    : "has a different Ready status from the host's node";
 }
 
-export function nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now }: NodeEvidence): Check[] {
+export function nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now }: NodeObservation): Check[] {
   const mode = infrastructure.status?.nodeMode;
   const offered = hostNodes.filter(({ metadata }) => matches(infrastructure.spec?.nodes?.selector, metadata.labels));
   if (offered.length === 0) {

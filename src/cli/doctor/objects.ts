@@ -2,9 +2,9 @@ import { PAUSED_ANNOTATION } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
 import type { ProviderObject } from '../../api/kind.js';
 import { findCondition } from '../../kube/conditions.js';
-import type { FoundTenant } from '../tenant/find.js';
 import { conditionCheck } from '../checks/advice.js';
 import { type Check, failed, warning } from '../checks/check.js';
+import type { FoundTenant } from '../tenant/find.js';
 
 const { Available } = ConditionType;
 
@@ -26,7 +26,7 @@ export function pauseChecks({ namespace, name, cluster, controlPlane, infrastruc
   });
 }
 
-const UNSEEN_PATIENCE_MILLISECONDS = 30_000;
+const FIRST_STATUS_GRACE_MILLISECONDS = 30_000;
 
 function partCheck(name: string, reference: string, object: ProviderObject | undefined, check: Check): Check {
   if (!object)
@@ -36,8 +36,8 @@ function partCheck(name: string, reference: string, object: ProviderObject | und
       'Create it, or correct the reference',
     );
   const age = Date.now() - Date.parse(object.metadata.creationTimestamp ?? '');
-  if (object.status?.conditions || age < UNSEEN_PATIENCE_MILLISECONDS) return check;
-  const fix = 'Check that the manager runs, and that its --namespace and --watch-filter take this Cluster in';
+  if (object.status?.conditions || age < FIRST_STATUS_GRACE_MILLISECONDS) return check;
+  const fix = 'Check that the manager runs, and that its --namespace and --watch-filter include this Cluster';
   return failed(name, `the manager has never reported on ${object.kind} ${object.metadata.name}`, fix);
 }
 

@@ -6,10 +6,10 @@ import { MANAGER_APP } from '../../api/names.js';
 import type { Client } from '../../kube/client.js';
 import type { KubeObject, Stored, Wire } from '../../kube/objects.js';
 import { resource } from '../../kube/resources.js';
-import { packageRoot } from '../folders.js';
+import { type Check, failed, ok, warning } from '../checks/check.js';
 import type { Host } from '../host/host.js';
 import { findProcess } from '../host/installation.js';
-import { type Check, failed, ok, warning } from '../checks/check.js';
+import { packageRoot } from '../local-files.js';
 
 interface Review extends KubeObject {
   spec: { user?: string; groups?: string[]; resourceAttributes: V1ResourceAttributes };

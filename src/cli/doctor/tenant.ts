@@ -11,9 +11,9 @@ import { attempt, type Check, failed, ok, waiting, warning } from '../checks/che
 import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import { counted } from '../output.js';
-import { type FoundTenant, findTenant } from '../tenant/find.js';
+import { findTenant, type FoundTenant } from '../tenant/find.js';
 import { addOnChecks } from './add-ons.js';
-import { followCore } from './core-path.js';
+import { corePathChecks } from './core-path.js';
 import { exposureChecks } from './exposure.js';
 import { readyEndpoints } from './host.js';
 import { machineChecks } from './machines.js';
@@ -21,8 +21,8 @@ import { nodeChecks, SYNCER_ADVICE } from './nodes.js';
 import { controlPlaneChecks, infrastructureCheck, pauseChecks } from './objects.js';
 import { pendingChecks, pendingDnsChecks } from './pending.js';
 
-/** `startup` leaves out the user's add-ons, pods and claims, since a tenant becomes ready whatever ails those. */
-export type Scope = 'all' | 'startup';
+/** `startup` leaves out the user's add-ons, pods and claims, since a tenant becomes ready even if those fail. */
+export type CheckScope = 'all' | 'startup';
 
 const DNS = "The tenant's DNS";
 
@@ -37,12 +37,12 @@ async function tenantDnsCheck(tenant: Client): Promise<Check> {
     ? failed(
         DNS,
         failure.message,
-        "Look at the tenant's ConfigMap kube-system/coredns, and at the NestedCluster's spec.dns.image",
+        "Check the tenant's ConfigMap kube-system/coredns, and the NestedCluster's spec.dns.image",
       )
     : warning(
         DNS,
         'CoreDNS has no ready pod',
-        'If it is not Pending below, look at Deployment kube-system/coredns in the tenant',
+        'If it is not Pending below, check Deployment kube-system/coredns in the tenant',
       );
 }
 
@@ -50,9 +50,9 @@ async function insideChecks(
   host: Client,
   tenant: Client,
   infrastructure: NestedCluster,
-  scope: Scope,
+  scope: CheckScope,
 ): Promise<Check[]> {
-  const sides = { tenant, host, workloadNamespace: infrastructure.status?.workloadNamespace ?? '' };
+  const clients = { tenant, host, workloadNamespace: infrastructure.status?.workloadNamespace ?? '' };
   const checks = await Promise.all([
     attempt('Nodes', async () => {
       const [hostNodes, tenantNodes, leases] = await Promise.all([
@@ -63,7 +63,7 @@ async function insideChecks(
       return nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now: new Date() });
     }),
     attempt(DNS, () => tenantDnsCheck(tenant)),
-    attempt('Pods and claims', () => (scope === 'all' ? pendingChecks(sides) : pendingDnsChecks(sides))),
+    attempt('Pods and claims', () => (scope === 'all' ? pendingChecks(clients) : pendingDnsChecks(clients))),
   ]);
   return checks.flat();
 }
@@ -75,7 +75,7 @@ export function deletionCheck({ cluster, controlPlane, infrastructure }: FoundTe
   return waiting('Deletion', cause);
 }
 
-/** Any look inside would wake it. */
+/** Any request to the tenant would wake it. */
 function sleepChecks({ name, controlPlane, infrastructure }: FoundTenant): Check[] {
   const sync = findCondition(infrastructure, ConditionType.SyncReady) ?? [];
   const faults = (controlPlane?.status?.conditions ?? []).concat(sync).filter(({ reason }) => isFault(reason));
@@ -86,7 +86,7 @@ function sleepChecks({ name, controlPlane, infrastructure }: FoundTenant): Check
 }
 
 /** Causes come before their effects, and what depends on a part that has never started is left out. */
-export async function examineTenant(host: Host, name: string, scope: Scope): Promise<Check[]> {
+export async function examineTenant(host: Host, name: string, scope: CheckScope): Promise<Check[]> {
   const { client } = host;
   const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
   const basics = [...processes, ...pauseChecks(tenant)];
@@ -100,7 +100,7 @@ export async function examineTenant(host: Host, name: string, scope: Scope): Pro
   );
   if (!tenant.controlPlane?.status?.initialization?.controlPlaneInitialized) return basics;
 
-  const { checks: path, access } = await followCore(host, tenant);
+  const { checks: path, access } = await corePathChecks(host, tenant);
   try {
     const { infrastructure } = tenant;
     const rest = await Promise.all([

@@ -48,3 +48,15 @@ export async function onHost<Value>(flags: HostFlags, work: (host: Host) => Prom
     host.client.close();
   }
 }
+
+type TenantWork<Flags> = (host: Host, name: string, flags: Flags) => Promise<void>;
+
+/** The action of a command whose one argument is a Cluster's name. `load` imports its work when it runs. */
+export function tenantAction<Flags>(
+  load: () => Promise<TenantWork<Flags>>,
+): (name: string, flags: Flags, command: Command) => Promise<void> {
+  return async (name, flags, command) => {
+    const work = await load();
+    await onHost(hostFlagsOf(command), (host) => work(host, name, flags));
+  };
+}

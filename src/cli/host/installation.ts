@@ -6,7 +6,7 @@ import { serves } from '../../kube/discovery.js';
 import { ifFound } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { DEPLOYMENTS, type Deployment, resource, SERVICE_CIDRS } from '../../kube/resources.js';
+import { type Deployment, DEPLOYMENTS, resource, SERVICE_CIDRS } from '../../kube/resources.js';
 
 /** What clusterctl records of each provider that it installs. */
 export interface ProviderRecord extends KubeObject {
@@ -53,7 +53,7 @@ export function refuseTenantContext(context: string): void {
   );
 }
 
-export async function needProvider(client: Client, context: string): Promise<void> {
+export async function requireProvider(client: Client, context: string): Promise<void> {
   if (await servesProvider(client)) return;
   refuseTenantContext(context);
   throw new Error(`the provider is not installed in context "${context}": run capn install, or choose another context`);

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { configWith, usualConfig } from './clusterctl-config.js';
+import { configWith, defaultConfigPath } from './clusterctl-config.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'clusterctl-'));
 const path = join(folder, 'cluster-api/clusterctl.yaml');
@@ -15,7 +15,7 @@ const ours = { name: 'nested', type: 'InfrastructureProvider', url: '/a b/#c: d'
 test("the user's settings and other providers stay", () => {
   const providers = '[{name: nested, type: InfrastructureProvider, url: old}, {name: other}]';
   writeFileSync(path, `CLUSTER_TOPOLOGY: "true"\nproviders: ${providers}\n`);
-  expect(parse(configWith(usualConfig({ XDG_CONFIG_HOME: folder }), ours))).toEqual({
+  expect(parse(configWith(defaultConfigPath({ XDG_CONFIG_HOME: folder }), ours))).toEqual({
     CLUSTER_TOPOLOGY: 'true',
     providers: [{ name: 'other' }, ours],
   });

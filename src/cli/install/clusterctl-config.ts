@@ -5,7 +5,7 @@ import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
 import type { Repository } from './repository.js';
 
 /** The file that clusterctl would read by itself. `--config` replaces it, so we have to carry it over. */
-export function usualConfig({ XDG_CONFIG_HOME }: NodeJS.ProcessEnv): string | undefined {
+export function defaultConfigPath({ XDG_CONFIG_HOME }: NodeJS.ProcessEnv): string | undefined {
   const standard = join(homedir(), process.platform === 'darwin' ? 'Library/Application Support' : '.config');
   return [join(XDG_CONFIG_HOME || standard, 'cluster-api'), join(homedir(), '.cluster-api')]
     .flatMap((folder) => ['json', 'yaml', 'yml'].map((extension) => join(folder, `clusterctl.${extension}`)))

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
+import { CLUSTERS } from '../../api/cluster-api.js';
 import { MANAGER_APP } from '../../api/names.js';
 import { parseSettings } from '../../controllers/settings.js';
-import { runChild } from '../child.js';
+import { sleep } from '../../kube/clock.js';
+import { hasCode } from '../../kube/errors.js';
 import { processChecks } from '../checks/processes.js';
-import { dataFolder, manualPage, packageRoot } from '../folders.js';
+import { runChild } from '../child.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import {
@@ -15,13 +17,12 @@ import {
   servesCore,
   servesRetiredProvider,
 } from '../host/installation.js';
+import { dataFolder, manualPage, packageRoot, withPrivateFile } from '../local-files.js';
 import { shellWord, terminalOf } from '../output.js';
-import { withPrivateFile } from '../private-file.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
-import { configWith, usualConfig } from './clusterctl-config.js';
-import { awaitWebhooks } from './core-webhooks.js';
-import { PROVIDER_VERSION, type Repository, releaseFiles, writeRepository } from './repository.js';
+import { configWith, defaultConfigPath } from './clusterctl-config.js';
+import { PROVIDER_VERSION, releaseFiles, type Repository, writeRepository } from './repository.js';
 
 export interface InstallFlags {
   readonly image: string;
@@ -78,11 +79,30 @@ async function initialize(host: Host, flags: InstallFlags, { provider }: Reposit
     '--bootstrap=-',
     '--control-plane=-',
   ];
-  const theirs = flags.clusterctlConfig ?? (process.env.CAPN_CLUSTERCTL_CONFIG || usualConfig(process.env));
+  const theirs = flags.clusterctlConfig ?? (process.env.CAPN_CLUSTERCTL_CONFIG || defaultConfigPath(process.env));
   const status = await withPrivateFile(configWith(theirs, provider), (path) =>
     runChild('clusterctl', [...args, `--config=${path}`], range === 'auto' ? {} : { CAPN_SERVICE_CIDR: range }),
   );
   if (status !== 0) throw new Error(`clusterctl init failed with status ${status}`);
+}
+
+const WEBHOOK_TIMEOUT_MILLISECONDS = 60_000;
+
+/** Core's pod is ready a moment before its webhooks can be called, and the user's next command needs them. */
+async function awaitWebhooks({ client }: Host): Promise<void> {
+  const deadline = performance.now() + WEBHOOK_TIMEOUT_MILLISECONDS;
+  for (;;) {
+    try {
+      const probe = { metadata: { namespace: 'default', name: 'capn-probe' }, spec: { paused: true } };
+      await client.create(CLUSTERS, probe, { dryRun: true });
+      return;
+    } catch (error) {
+      // A refusal is an answer too.
+      if (hasCode(error, 400, 403, 409, 422)) return;
+      if (performance.now() > deadline) throw error;
+    }
+    await sleep(500);
+  }
 }
 
 export async function install(host: Host, flags: InstallFlags): Promise<void> {

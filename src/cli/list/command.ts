@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import { type Format, formatOption, printData, table, tell } from '../output.js';
+import { type Format, formatOption, printData, printNotice, table } from '../output.js';
 import type { Summary } from './summary.js';
 
 /** In the largest unit of which there are at least two. */
@@ -29,7 +29,7 @@ export function listCommand(): Command {
   return withHostFlags(new Command('list'))
     .alias('ls')
     .description('list tenants')
-    .option('-A, --all-namespaces', 'look in every namespace')
+    .option('-A, --all-namespaces', 'list the tenants of every namespace')
     .addOption(formatOption())
     .action(
       async ({ allNamespaces = false, output }: { allNamespaces?: boolean; output?: Format }, command: Command) => {
@@ -38,7 +38,7 @@ export function listCommand(): Command {
           const items = await summarize(host, allNamespaces);
           if (output) printData(output, { items });
           else if (items.length > 0) process.stdout.write(tableOf(items, allNamespaces));
-          else tell(allNamespaces ? 'No tenants found.' : `No tenants found in namespace ${host.namespace}.`);
+          else printNotice(allNamespaces ? 'No tenants found.' : `No tenants found in namespace ${host.namespace}.`);
         });
       },
     );

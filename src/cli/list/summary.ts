@@ -6,7 +6,7 @@ import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import { conditionHolds, findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
-import { needProvider } from '../host/installation.js';
+import { requireProvider } from '../host/installation.js';
 import { type FoundTenant, isNested } from '../tenant/find.js';
 
 /** Scripts read these fields through `-o json`. */
@@ -54,7 +54,7 @@ function summaryOf(tenant: FoundTenant): Summary {
 }
 
 export async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
-  await needProvider(host.client, host.context);
+  await requireProvider(host.client, host.context);
   const all = <T extends KubeObject>(resource: Resource<T>): Promise<T[]> =>
     host.client.list(resource, everywhere ? {} : { namespace: host.namespace });
   const [clusters, controlPlanes, infrastructures] = await Promise.all([

@@ -11,7 +11,7 @@ import { Http2Transport } from '../../kube/transport.js';
 import { parseNamespace } from '../arguments.js';
 import { podNamespace } from './pod-environment.js';
 
-export interface Listen {
+export interface ListenAddress {
   readonly host?: string;
   readonly port: number;
 }
@@ -21,10 +21,10 @@ export interface ProcessFlags {
   readonly leaderElect: boolean;
   readonly providerNamespace: string;
   readonly logLevel: string;
-  readonly diagnosticsAddress: Listen;
+  readonly diagnosticsAddress: ListenAddress;
 }
 
-function parseListen(text: string): Listen {
+function parseListen(text: string): ListenAddress {
   const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(text) ?? [];
   if (!(Number(port) <= 65535)) throw new InvalidArgumentError('It must be [host]:port, such as :8080.');
   return { host: host || undefined, port: Number(port) };
@@ -49,7 +49,7 @@ export function processCommand(name: string, description: string): Command {
     .addOption(new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info'));
 }
 
-/** Runs a process with its logs, metrics and health checks, until it is told to stop. */
+/** Runs a process with its logs, metrics and health checks, until SIGTERM or SIGINT. */
 export async function runProcess(
   flags: ProcessFlags,
   settings: object,

@@ -13,9 +13,9 @@ import { renewSoleLease } from '../../syncer/sharing/heartbeat.js';
 import { runAsReplica, type Work } from '../../syncer/sharing/replica.js';
 import { SOLE_ROSTER } from '../../syncer/sharing/roster.js';
 import type { Activators } from '../../syncer/sleep/activators.js';
-import { type Listen, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
+import { type ListenAddress, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
 
-type Flags = ProcessFlags & { readonly gatewayAddress: Listen };
+type Flags = ProcessFlags & { readonly gatewayAddress: ListenAddress };
 
 export function syncerCommand(): Command {
   return processCommand('syncer', "run tenants' workloads on the host, and serve the gateway")

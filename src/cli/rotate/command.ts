@@ -1,7 +1,7 @@
 import { Argument, Command } from 'commander';
 import { clusterArgument, parseSeconds, withWaitFlags } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import type { RotateFlags, Rotated } from './rotate.js';
+import type { RotateFlags, RotationSubject } from './rotate.js';
 
 export function rotateCommand(): Command {
   return withWaitFlags(withHostFlags(new Command('rotate')))
@@ -16,7 +16,7 @@ export function rotateCommand(): Command {
       'how long the old CA stays trusted once the new one signs (default: 1h)',
       parseSeconds,
     )
-    .action(async (name: string, what: Rotated, flags: RotateFlags, command: Command) => {
+    .action(async (name: string, what: RotationSubject, flags: RotateFlags, command: Command) => {
       const { rotate } = await import('./rotate.js');
       await onHost(hostFlagsOf(command), (host) => rotate(host, name, what, flags));
     });

@@ -2,17 +2,17 @@ import { ConditionType } from '../../api/conditions.js';
 import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
-import { hostTime } from '../host/time.js';
 import { findActive } from '../tenant/find.js';
+import { hostTime } from '../tenant/requests.js';
 import { awaitCondition } from '../waiting/condition.js';
 
-export type Rotated = 'ca' | 'encryption-key';
+export type RotationSubject = 'ca' | 'encryption-key';
 
 export interface RotateFlags extends WaitFlags {
   readonly overlap?: number;
 }
 
-export async function rotate(host: Host, name: string, what: Rotated, flags: RotateFlags): Promise<void> {
+export async function rotate(host: Host, name: string, what: RotationSubject, flags: RotateFlags): Promise<void> {
   const isAuthority = what === 'ca';
   if (!isAuthority && flags.overlap !== undefined) throw new Error('--overlap is for the CA only');
   const { metadata, spec } = await findActive(host, name);
@@ -33,7 +33,7 @@ export async function rotate(host: Host, name: string, what: Rotated, flags: Rot
     condition: isAuthority ? ConditionType.AuthoritySettled : ConditionType.EncryptionSettled,
     title: 'Rotation',
     timeoutSeconds: flags.timeout + (isAuthority ? overlapSeconds : 0),
-    afterFailure: 'The rotation goes on by itself once this is mended.',
+    afterFailure: 'The rotation continues by itself once this is fixed.',
   });
   if (isAuthority) process.stdout.write('Kubeconfigs from before no longer work: fetch them again.\n');
 }

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
-import { clusterArgument, type WaitFlags, withWaitFlags } from '../arguments.js';
-import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import type { SleepFlags } from './sleep.js';
+import { clusterArgument, withWaitFlags } from '../arguments.js';
+import { tenantAction, withHostFlags } from '../host/flags.js';
 
 export function sleepCommand(): Command {
   return withWaitFlags(withHostFlags(new Command('sleep')))
@@ -10,10 +9,7 @@ export function sleepCommand(): Command {
     .addArgument(clusterArgument())
     .option('--stop-workloads', "stop the tenant's own pods too, now and in later sleeps")
     .option('--no-stop-workloads', 'leave them running')
-    .action(async (name: string, flags: SleepFlags, command: Command) => {
-      const { putToSleep } = await import('./sleep.js');
-      await onHost(hostFlagsOf(command), (host) => putToSleep(host, name, flags));
-    });
+    .action(tenantAction(async () => (await import('./sleep.js')).putToSleep));
 }
 
 export function wakeCommand(): Command {
@@ -21,8 +17,5 @@ export function wakeCommand(): Command {
     .summary('start a sleeping tenant')
     .description('Starts a sleeping tenant, as a request to its API would.')
     .addArgument(clusterArgument())
-    .action(async (name: string, flags: WaitFlags, command: Command) => {
-      const { wake } = await import('./sleep.js');
-      await onHost(hostFlagsOf(command), (host) => wake(host, name, flags));
-    });
+    .action(tenantAction(async () => (await import('./sleep.js')).wake));
 }

@@ -3,10 +3,9 @@ import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import { findCondition } from '../../kube/conditions.js';
 import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
-import { hostTime } from '../host/time.js';
 import { printable } from '../output.js';
 import { findActive } from '../tenant/find.js';
-import { askToWake } from '../tenant/wake.js';
+import { hostTime, requestWake } from '../tenant/requests.js';
 import { awaitCondition } from '../waiting/condition.js';
 
 export interface SleepFlags extends WaitFlags {
@@ -30,7 +29,7 @@ export async function putToSleep(
     object,
     condition: ConditionType.Asleep,
     // A workload can end the sleep before its last pod has stopped.
-    isMoot: ({ status }) =>
+    isObsolete: ({ status }) =>
       status?.sleep?.state !== 'Asleep' && Date.parse(status?.sleep?.answered ?? '') >= Date.parse(sleep.after),
     title: 'Asleep',
     timeoutSeconds: timeout,
@@ -47,7 +46,7 @@ export async function wake(host: Host, name: string, { wait, timeout }: WaitFlag
     process.stdout.write(`${name} is awake\n`);
     return;
   }
-  const object = await askToWake(host, controlPlane);
+  const object = await requestWake(host, controlPlane);
   process.stdout.write(`Asked ${name} to wake\n`);
   if (!wait) return;
   await awaitCondition(host, {
@@ -56,6 +55,6 @@ export async function wake(host: Host, name: string, { wait, timeout }: WaitFlag
     condition: ConditionType.Available,
     title: 'Awake',
     timeoutSeconds: timeout,
-    afterFailure: 'It wakes by itself once this is mended.',
+    afterFailure: 'It wakes by itself once this is fixed.',
   });
 }

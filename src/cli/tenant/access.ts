@@ -6,16 +6,16 @@ import { messageOf } from '../../kube/errors.js';
 import { newestFirst } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { isPodReady } from '../../kube/pods.js';
-import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
+import { type Pod, PODS, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
-import { readKubeconfigClient, readKubeconfigServer } from '../../pki/kubeconfig.js';
+import { embeddedCa, embeddedClient, readKubeconfigClient, readKubeconfigServer } from '../../pki/kubeconfig.js';
 import { AgentTransport } from '../host/agent-transport.js';
 import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';
-import { type TenantName } from './find.js';
+import type { TenantName } from './find.js';
 import { forwardPort } from './port-forward.js';
-import { holdsRequests, wakeIfAsleep } from './wake.js';
+import { holdsRequests, wakeIfAsleep } from './requests.js';
 
 export interface Login {
   readonly server: string;
@@ -23,22 +23,22 @@ export interface Login {
   readonly identity: KeyPair;
 }
 
-/** A way to a tenant's API from this machine, which has just answered with TLS verified. */
-export interface Access extends Login {
+/** A connection to a tenant's API from this machine, which has just answered with TLS verified. */
+export interface TenantConnection extends Login {
   readonly forwarded: boolean;
   readonly client: Client;
   readonly close: () => void;
 }
 
-export interface AccessOptions {
+export interface ForwardOptions {
   readonly port?: number;
-  /** Told of a forwarded connection that fails later on. */
+  /** Called when a forwarded connection fails later on. */
   readonly onFailure?: (cause: string) => void;
 }
 
-const EXPOSED_PATIENCE_MILLISECONDS = 4000;
-const POD_PATIENCE_MILLISECONDS = 25_000;
-const WAKE_PATIENCE_MILLISECONDS = 120_000;
+const EXPOSED_TIMEOUT_MILLISECONDS = 4000;
+const POD_TIMEOUT_MILLISECONDS = 25_000;
+const WAKE_TIMEOUT_MILLISECONDS = 120_000;
 
 /** What one of the tenant's kubeconfig Secrets says, or undefined if there is no such Secret. */
 export async function readLogin(
@@ -55,11 +55,7 @@ export async function readLogin(
 }
 
 function clientFor({ server, caCert, identity }: Login, timeoutMilliseconds?: number): Client {
-  const encoded = (text: string): string => Buffer.from(text).toString('base64');
-  const config = new ClientConfig({
-    cluster: { server, 'certificate-authority-data': encoded(caCert) },
-    user: { 'client-certificate-data': encoded(identity.cert), 'client-key-data': encoded(identity.key) },
-  });
+  const config = new ClientConfig({ cluster: { server, ...embeddedCa(caCert) }, user: embeddedClient(identity) });
   return new Client(new AgentTransport(config, timeoutMilliseconds), FIELD_MANAGER);
 }
 
@@ -69,8 +65,8 @@ async function tryLogin(login: Login, timeoutMilliseconds?: number): Promise<voi
   await client.text('/api').finally(() => client.close());
 }
 
-export async function openExposed(login: Login): Promise<Access> {
-  await tryLogin(login, EXPOSED_PATIENCE_MILLISECONDS).catch((error: unknown) => {
+export async function openExposed(login: Login): Promise<TenantConnection> {
+  await tryLogin(login, EXPOSED_TIMEOUT_MILLISECONDS).catch((error: unknown) => {
     throw new Error(`${login.server} cannot be used from here: ${messageOf(error).replace('cannot get /api: ', '')}`);
   });
   const client = clientFor(login);
@@ -84,7 +80,7 @@ export async function readyApiServers({ client }: Host, { namespace, name }: Ten
 
 /** Waits for one, so that a client sees a restart of the API server, or a sleep, as a slow connection. */
 async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSignal): Promise<Pod['metadata']> {
-  let deadline = performance.now() + POD_PATIENCE_MILLISECONDS;
+  let deadline = performance.now() + POD_TIMEOUT_MILLISECONDS;
   let slept: boolean | undefined;
   while (performance.now() < deadline && !signal.aborted) {
     // In a rollout, the newest is the one that stays.
@@ -92,7 +88,7 @@ async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSigna
     if (newest && !(slept && (await holdsRequests(host, tenant)))) return newest.metadata;
     if (slept === undefined) {
       slept = await wakeIfAsleep(host, tenant);
-      if (slept) deadline = performance.now() + WAKE_PATIENCE_MILLISECONDS;
+      if (slept) deadline = performance.now() + WAKE_TIMEOUT_MILLISECONDS;
     }
     await sleep(500, signal);
   }
@@ -103,8 +99,8 @@ export async function openForwarded(
   host: Host,
   tenant: TenantName,
   inside: Login,
-  { port, onFailure }: AccessOptions = {},
-): Promise<Access> {
+  { port, onFailure }: ForwardOptions = {},
+): Promise<TenantConnection> {
   let isOpen = false;
   let firstFailure: string | undefined;
   const forward = await forwardPort({
@@ -119,7 +115,7 @@ export async function openForwarded(
   });
   const login = { ...inside, server: serverUrl('127.0.0.1', forward.port) };
   try {
-    await tryLogin(login, WAKE_PATIENCE_MILLISECONDS + POD_PATIENCE_MILLISECONDS);
+    await tryLogin(login, WAKE_TIMEOUT_MILLISECONDS + POD_TIMEOUT_MILLISECONDS);
   } catch (error) {
     forward.close();
     throw firstFailure ? new Error(`cannot forward a port to the API server: ${firstFailure}`) : error;

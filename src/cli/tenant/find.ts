@@ -1,9 +1,9 @@
-import { CLUSTERS, type Cluster, nameIn } from '../../api/cluster-api.js';
+import { type Cluster, CLUSTERS, nameIn } from '../../api/cluster-api.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
-import { needProvider } from '../host/installation.js';
+import { requireProvider } from '../host/installation.js';
 
 export interface TenantName {
   readonly namespace: string;
@@ -20,12 +20,12 @@ export interface FoundTenant extends TenantName {
 export const isNested = ({ spec }: Cluster): boolean =>
   !!(nameIn(spec?.controlPlaneRef, NESTED_CONTROL_PLANES) ?? nameIn(spec?.infrastructureRef, NESTED_CLUSTERS));
 
-export async function findIfThere(
+export async function findTenantIfExists(
   { client, context, namespace }: Host,
   name: string,
 ): Promise<FoundTenant | undefined> {
   const cluster = await client.get(CLUSTERS, { namespace, name }).catch(async (error: unknown) => {
-    await needProvider(client, context);
+    await requireProvider(client, context);
     throw error;
   });
   if (!cluster) return undefined;
@@ -40,7 +40,7 @@ export async function findIfThere(
 }
 
 export async function findTenant(host: Host, name: string): Promise<FoundTenant> {
-  const tenant = await findIfThere(host, name);
+  const tenant = await findTenantIfExists(host, name);
   if (!tenant) throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
   return tenant;
 }

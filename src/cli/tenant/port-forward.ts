@@ -12,7 +12,7 @@ export interface ForwardOptions {
   readonly remotePort: number;
   /** Default: any that is free. */
   readonly localPort?: number;
-  /** Told why a connection failed, since its client sees only a reset. */
+  /** Called with why a connection failed, since its client sees only a reset. */
   readonly onFailure: (cause: string) => void;
 }
 

@@ -82,7 +82,7 @@ test('input with no end is refused', async () => {
   await expect(readBounded(Readable.from(endless()))).rejects.toThrow('larger than');
 });
 
-test('a file cannot steer the terminal', () => {
+test('a file cannot send escape codes to the terminal', () => {
   const findings = [{ file: 'a\x1b', line: 1, column: 1, object: '\x1b[2J', message: 'b\x07' }];
   const text = reportText({ valid: false, checked: 0, skipped: { '\x1b[2J': 1 }, findings }, (_, plain) => plain);
   expect(text.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);

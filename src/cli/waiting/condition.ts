@@ -5,22 +5,22 @@ import { conditionCheck } from '../checks/advice.js';
 import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import { terminalOf } from '../output.js';
-import { awaitPhases, Hopeless } from './phases.js';
+import { awaitPhases, TerminalError } from './phases.js';
 
-export interface Awaited<T extends ProviderObject> {
+export interface ConditionWait<T extends ProviderObject> {
   readonly kind: Resource<T>;
   /** As it was just written. */
   readonly object: T;
   readonly condition: string;
   /** Whether there is no longer any point in waiting. */
-  readonly isMoot?: (object: T) => boolean;
+  readonly isObsolete?: (object: T) => boolean;
   readonly title: string;
   readonly timeoutSeconds: number;
   readonly afterFailure: string;
 }
 
-/** Waits until a condition holds for the generation that was written, and returns the object as it then is. */
-export async function awaitCondition<T extends ProviderObject>({ client }: Host, wait: Awaited<T>): Promise<T> {
+/** Waits until a condition is true for the generation that was written, and returns the object as it then is. */
+export async function awaitCondition<T extends ProviderObject>({ client }: Host, wait: ConditionWait<T>): Promise<T> {
   const { kind, title, timeoutSeconds, afterFailure } = wait;
   const { name, uid, generation = 0 } = wait.object.metadata;
   let latest = wait.object;
@@ -31,12 +31,12 @@ export async function awaitCondition<T extends ProviderObject>({ client }: Host,
   await awaitPhases({
     observe: async () => {
       const live = await client.get(kind, latest.metadata);
-      if (!live || live.metadata.uid !== uid) throw new Hopeless(`${kind.kind} ${name} was deleted`);
+      if (!live || live.metadata.uid !== uid) throw new TerminalError(`${kind.kind} ${name} was deleted`);
       latest = live;
       const { status, message } = condition() ?? {};
       if ((live.status as { phase?: string } | undefined)?.phase === 'Failed')
-        throw new Hopeless(`${kind.kind} ${name} failed: ${message}`);
-      return [{ name: title, done: status === 'True' || !!wait.isMoot?.(live), detail: message }];
+        throw new TerminalError(`${kind.kind} ${name} failed: ${message}`);
+      return [{ name: title, done: status === 'True' || !!wait.isObsolete?.(live), detail: message }];
     },
     diagnose: async () => [
       conditionCheck(title, condition(), ''),

@@ -1,12 +1,11 @@
 import { sleep } from '../../kube/clock.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
-import { attempt, type Check } from '../checks/check.js';
-import { reportOf } from '../checks/report.js';
+import { attempt, type Check, formatChecks } from '../checks/check.js';
 import { printable, type Terminal, terminalOf } from '../output.js';
 import { type Phase, PhaseDisplay } from './display.js';
-import { failureWatch } from './patience.js';
+import { failureWatch } from './grace-periods.js';
 
-export interface Wait {
+export interface PhaseWait {
   readonly observe: () => Promise<Phase[]>;
   /** Asked only while no phase ends, because it costs far more than `observe`. */
   readonly diagnose: () => Promise<Check[]>;
@@ -17,22 +16,22 @@ export interface Wait {
 }
 
 /** Thrown by `observe` when there is nothing left to wait for. */
-export class Hopeless extends Error {}
+export class TerminalError extends Error {}
 
 const POLL_MILLISECONDS = 250;
 const DIAGNOSIS_SECONDS = 5;
 
-function failure(headline: string, checks: readonly Check[], { afterFailure }: Wait): Error {
+function failure(headline: string, checks: readonly Check[], { afterFailure }: PhaseWait): Error {
   const failed = checks.filter(({ status }) => status === 'failed');
-  const telling =
+  const relevant =
     failed.length > 0
       ? checks.filter((one) => one.status !== 'ok' && one.status !== 'waiting')
       : checks.filter(({ status }) => status !== 'ok');
-  return new Error(`${headline}\n${reportOf(telling, terminalOf(process.stderr))}${afterFailure}`);
+  return new Error(`${headline}\n${formatChecks(relevant, terminalOf(process.stderr))}${afterFailure}`);
 }
 
 /** Shows the phases until all are done. It gives up on a cause that lasts, and names it, well before the timeout. */
-export async function awaitPhases(wait: Wait): Promise<void> {
+export async function awaitPhases(wait: PhaseWait): Promise<void> {
   const display = new PhaseDisplay(wait.terminal);
   const hasLasted = failureWatch();
   const start = performance.now();
@@ -43,7 +42,7 @@ export async function awaitPhases(wait: Wait): Promise<void> {
   try {
     for (;;) {
       const phases = await wait.observe().catch((error: unknown): Phase[] => {
-        if (error instanceof Hopeless || hasCode(error, 401, 403)) throw error;
+        if (error instanceof TerminalError || hasCode(error, 401, 403)) throw error;
         return [{ name: 'The host', done: false, detail: messageOf(error) }];
       });
       display.show(phases, seconds());

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -19,3 +19,15 @@ export function dataFolder(): string {
 
 /** The manual is in the package, so a message can point at a file that the user has. */
 export const manualPage = (name: string): string => join(packageRoot(), 'docs', `${name}.md`);
+
+/** A file that only this user can read, and that lasts only as long as it is used. */
+export async function withPrivateFile<Value>(text: string, use: (path: string) => Promise<Value>): Promise<Value> {
+  const folder = mkdtempSync(join(tmpdir(), 'capn-'));
+  try {
+    const path = join(folder, 'config.yaml');
+    writeFileSync(path, text, { mode: 0o600 });
+    return await use(path);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

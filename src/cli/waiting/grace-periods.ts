@@ -1,7 +1,7 @@
 import type { Check } from '../checks/check.js';
 
-/** Seconds. A registry may fail once, an autoscaler needs time for a node, and core retries a dial after 30 s. */
-const PATIENCE: Readonly<Record<string, number>> = {
+/** How long each reason may last. A registry may fail once, an autoscaler needs time for a node, and core retries a dial after 30 s. */
+const GRACE_SECONDS: Readonly<Record<string, number>> = {
   CertificateAuthorityInvalid: 0,
   ClaimFromEarlierCluster: 0,
   InvalidSetting: 0,
@@ -17,9 +17,9 @@ const PATIENCE: Readonly<Record<string, number>> = {
   Unschedulable: 120,
   ProbeFailed: 120,
 };
-const USUAL_PATIENCE = 45;
+const DEFAULT_GRACE_SECONDS = 45;
 
-/** Returns a function that is shown each diagnosis, and tells whether a failure has outlasted its chance to pass. */
+/** Returns a function that takes each diagnosis, and returns whether a failure has outlasted its grace period. */
 export function failureWatch(): (checks: readonly Check[], seconds: number) => boolean {
   let since = new Map<string, number>();
   return (checks, seconds) => {
@@ -27,7 +27,8 @@ export function failureWatch(): (checks: readonly Check[], seconds: number) => b
     const keyOf = ({ name, reason }: Check): string => `${name}/${reason}`;
     since = new Map(failures.map((check) => [keyOf(check), since.get(keyOf(check)) ?? seconds]));
     return failures.some(
-      (check) => seconds - (since.get(keyOf(check)) ?? seconds) >= (PATIENCE[check.reason ?? ''] ?? USUAL_PATIENCE),
+      (check) =>
+        seconds - (since.get(keyOf(check)) ?? seconds) >= (GRACE_SECONDS[check.reason ?? ''] ?? DEFAULT_GRACE_SECONDS),
     );
   };
 }
