@@ -4,7 +4,7 @@ import { type Clock, timestamp } from '../kube/clock.js';
 import { hasCode, messageOf } from '../kube/errors.js';
 import { fieldSelector, labelSelector } from '../kube/paths.js';
 import { NODES, PODS, resource } from '../kube/resources.js';
-import { type Home, hostName, NAMESPACE_LABEL } from '../syncer/naming.js';
+import { type HostScope, hostName, NAMESPACE_LABEL } from '../syncer/naming.js';
 import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
 import { HttpError } from './http.js';
 import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
@@ -17,7 +17,7 @@ const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
 const MOST_NODES = 10_000;
 
 export interface MetricsScope {
-  readonly home: Home;
+  readonly hostScope: HostScope;
   readonly host: Client;
   readonly tenant: Client;
   readonly now: Clock;
@@ -37,12 +37,12 @@ const DISCOVERY = {
 };
 
 async function measuredPods(
-  { home, host, tenant }: MetricsScope,
+  { hostScope, host, tenant }: MetricsScope,
   request: MetricsRequest,
 ): Promise<{ node?: string; metrics: PodMetrics }[]> {
-  const labels = { [TENANT_LABEL]: home.id, ...(request.namespace && { [NAMESPACE_LABEL]: request.namespace }) };
+  const labels = { [TENANT_LABEL]: hostScope.id, ...(request.namespace && { [NAMESPACE_LABEL]: request.namespace }) };
   const samples = await host
-    .list(POD_METRICS, { namespace: home.namespace, labelSelector: labelSelector(labels) })
+    .list(POD_METRICS, { namespace: hostScope.namespace, labelSelector: labelSelector(labels) })
     .catch((error: unknown) => {
       throw new HttpError(
         503,

@@ -8,7 +8,7 @@ import type { Endpoint } from '../kube/endpoint.js';
 import { keyOf } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
-import { type Home, hostName, inTenantWords } from '../syncer/naming.js';
+import { type HostScope, hostName, withTenantNames } from '../syncer/naming.js';
 import { syncedOn } from '../syncer/pods/synced.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
@@ -32,13 +32,13 @@ function kindOf({ query }: PodRequest): StreamKind {
 /** The path and the node on the host, if the pod is this tenant's and the container is one that the tenant wrote. */
 async function locate(
   { api }: Host,
-  home: Home,
+  hostScope: HostScope,
   { pod, container, subresource, query }: PodRequest,
 ): Promise<{ path: string; node: string }> {
-  const name = { namespace: home.namespace, name: hostName(pod) };
+  const name = { namespace: hostScope.namespace, name: hostName(pod) };
   const found = await api.get(PODS, name);
   const { labels, annotations } = found?.metadata ?? {};
-  if (!found || labels?.[TENANT_LABEL] !== home.id || annotations?.[ORIGIN_ANNOTATION] !== keyOf(pod)) {
+  if (!found || labels?.[TENANT_LABEL] !== hostScope.id || annotations?.[ORIGIN_ANNOTATION] !== keyOf(pod)) {
     throw new HttpError(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
   }
   if (container && !syncedOn(found)?.containers.some(([own]) => own === container)) {
@@ -48,20 +48,20 @@ async function locate(
   return { path, node: found.spec?.nodeName ?? '' };
 }
 
-async function httpErrorFrom(answer: IncomingMessage, home: Home, { pod }: PodRequest): Promise<HttpError> {
+async function httpErrorFrom(answer: IncomingMessage, hostScope: HostScope, { pod }: PodRequest): Promise<HttpError> {
   let text = await readBody(answer);
   try {
     text = (JSON.parse(text) as { message?: string }).message ?? text;
   } catch {
     // It is plain text.
   }
-  return new HttpError(answer.statusCode ?? 502, inTenantWords(text, home, pod.namespace ?? '', [pod.name]));
+  return new HttpError(answer.statusCode ?? 502, withTenantNames(text, hostScope, pod.namespace ?? '', [pod.name]));
 }
 
 /** Makes the same request of the host. It has a connection of its own, since HTTP/2 cannot be upgraded. */
 async function relay(
   host: CountedHost,
-  home: Home,
+  hostScope: HostScope,
   incoming: IncomingMessage,
   signal: AbortSignal,
 ): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
@@ -69,8 +69,8 @@ async function relay(
   if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
     throw new HttpError(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
   }
-  const { path, node } = await locate(host, home, request);
-  host.streams.open(home.id, node, kindOf(request), signal);
+  const { path, node } = await locate(host, hostScope, request);
+  host.streams.open(hostScope.id, node, kindOf(request), signal);
   const url = host.endpoint.server.replace(/\/$/, '') + path;
   const { tls, headers } = await host.endpoint.credentials();
   const forwarded: IncomingHttpHeaders = Object.fromEntries(
@@ -94,7 +94,7 @@ async function relay(
     });
     outgoing.end();
   });
-  if (!result.socket && result.answer.statusCode !== 200) throw await httpErrorFrom(result.answer, home, request);
+  if (!result.socket && result.answer.statusCode !== 200) throw await httpErrorFrom(result.answer, hostScope, request);
   return result;
 }
 
@@ -108,19 +108,24 @@ function untilClosed(stream: Duplex | ServerResponse): AbortSignal {
 
 export async function streamLogs(
   host: CountedHost,
-  home: Home,
+  hostScope: HostScope,
   incoming: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const { answer } = await relay(host, home, incoming, untilClosed(response));
+  const { answer } = await relay(host, hostScope, incoming, untilClosed(response));
   // At once: a followed log may have nothing to say for a long time.
   response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();
   await pipeline(answer, response).catch(() => undefined);
 }
 
 /** Joins the two sides of an exec, attach or port-forward as raw bytes, so SPDY and WebSocket are both served. */
-export async function splice(host: CountedHost, home: Home, incoming: IncomingMessage, client: Duplex): Promise<void> {
-  const { answer, socket } = await relay(host, home, incoming, untilClosed(client));
+export async function splice(
+  host: CountedHost,
+  hostScope: HostScope,
+  incoming: IncomingMessage,
+  client: Duplex,
+): Promise<void> {
+  const { answer, socket } = await relay(host, hostScope, incoming, untilClosed(client));
   if (!socket) throw new HttpError(400, 'this path cannot be upgraded');
   const lines = Object.entries(answer.headersDistinct)
     .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')

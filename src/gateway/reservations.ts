@@ -4,9 +4,16 @@ import type { Clock } from '../kube/clock.js';
 import { hasCode, isConflict } from '../kube/errors.js';
 import type { Service, ServiceSpec } from '../kube/resources.js';
 import { SERVICES } from '../kube/resources.js';
-import { type Home, hostName, originUid } from '../syncer/naming.js';
+import { type HostScope, hostName, originUid } from '../syncer/naming.js';
 import { Refusal, withSetting } from '../syncer/refusal.js';
-import { filledFrom, keptSlots, notHeld, type Slot, slotsOf, withSlots } from '../syncer/services/allocation.js';
+import {
+  filledFrom,
+  keptSlots,
+  notHeld,
+  type NodePortSlot,
+  slotsOf,
+  withSlots,
+} from '../syncer/services/allocation.js';
 import {
   type Addresses,
   firstReservation,
@@ -34,7 +41,7 @@ export class Denial extends Error {
 
 export interface ReservationScope {
   readonly host: Client;
-  readonly home: Home;
+  readonly hostScope: HostScope;
   readonly rights: ServiceRights;
   readonly now: Clock;
   /** Whether the request creates a Service that the tenant has already. */
@@ -76,9 +83,9 @@ export function denialOf(error: unknown): Denial | undefined {
   return new Denial(`the host, which allocates Service addresses and node ports, says: ${words}`, isTransient);
 }
 
-async function find({ host, home }: ReservationScope, name: string): Promise<Service | undefined> {
-  const found = await host.get(SERVICES, { namespace: home.namespace, name });
-  if (found && found.metadata.labels?.[TENANT_LABEL] !== home.id)
+async function find({ host, hostScope }: ReservationScope, name: string): Promise<Service | undefined> {
+  const found = await host.get(SERVICES, { namespace: hostScope.namespace, name });
+  if (found && found.metadata.labels?.[TENANT_LABEL] !== hostScope.id)
     throw new Denial(`the host has a Service ${name} that is not this cluster's`, false);
   return found;
 }
@@ -99,13 +106,16 @@ async function renew({ host, now, onReserved }: ReservationScope, pending: Servi
 }
 
 /** A reservation is no load balancer, so the quota for those is tried separately, once it counts the ones before. */
-async function tryLoadBalancerQuota({ host, home, rights, now }: ReservationScope, service: Service): Promise<void> {
+async function tryLoadBalancerQuota(
+  { host, hostScope, rights, now }: ReservationScope,
+  service: Service,
+): Promise<void> {
   const labelSelector = `${RESERVATION_LABEL}=LoadBalancer`;
-  const earlier = await host.list(SERVICES, { namespace: home.namespace, labelSelector });
+  const earlier = await host.list(SERVICES, { namespace: hostScope.namespace, labelSelector });
   if (earlier.some((one) => isPending(one) && now().getTime() - Date.parse(reservedAt(one)) < PENDING_MILLISECONDS))
     throw new Denial('other load balancers of this cluster are being created: try again', true);
   try {
-    await host.create(SERVICES, translateService(home, service, rights).host, { dryRun: true });
+    await host.create(SERVICES, translateService(hostScope, service, rights).host, { dryRun: true });
   } catch (error) {
     // Anything else becomes an event on the Service.
     const isQuota = hasCode(error, 403) && /exceeded quota/.test(error.message);
@@ -128,17 +138,17 @@ function hasAddressesFor(asked: ServiceSpec, held: ServiceSpec = {}): boolean {
 async function reserveSpare(
   scope: ReservationScope,
   { metadata, spec }: Service,
-  slots: readonly Slot[],
+  slots: readonly NodePortSlot[],
   addresses?: Addresses,
 ): Promise<Service> {
   const name = spareName(metadata);
   const spare = await find(scope, name);
-  const { home, now } = scope;
+  const { hostScope, now } = scope;
   if (!spare)
     return create(
       scope,
       reservation(
-        home,
+        hostScope,
         metadata,
         { name, type: spec?.type === 'LoadBalancer' ? 'NodePort' : spec?.type, addresses, slots },
         now(),
@@ -162,7 +172,7 @@ export async function reserveNew(scope: ReservationScope, service: Service): Pro
     await renew(scope, main);
   } else {
     if (asked.type === 'LoadBalancer') await tryLoadBalancerQuota(scope, service);
-    main = await create(scope, firstReservation(scope.home, service, scope.now()));
+    main = await create(scope, firstReservation(scope.hostScope, service, scope.now()));
   }
   const slots = filledFrom(slotsOf(asked), heldBy(main));
   const rest = notHeld(slots, heldBy(main));

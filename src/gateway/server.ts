@@ -11,7 +11,7 @@ import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
-import { homeOf } from '../syncer/naming.js';
+import { hostScopeOf } from '../syncer/naming.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { answerMetrics } from './metrics-api.js';
 import { parseMetricsRequest } from './metrics-routes.js';
@@ -76,7 +76,7 @@ export async function serveGateway({
     if (!request) throw new HttpError(404, 'the metrics API has no such path');
     const { settings, client } = handover;
     const api = connect(certificateEndpoint(settings.server, client.ca, client));
-    return answerMetrics({ home: homeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
+    return answerMetrics({ hostScope: hostScopeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
       api.close(),
     );
   }
@@ -94,7 +94,7 @@ export async function serveGateway({
     const release = await limiter.acquire(handover, requestKind);
     try {
       if (requestKind === 'stream')
-        return await streamLogs({ ...host, streams }, homeOf(handover), incoming, response).finally(
+        return await streamLogs({ ...host, streams }, hostScopeOf(handover), incoming, response).finally(
           lastUse.begin(handover),
         );
       const body = await (kind === 'metrics' ? metrics : review)(handover, incoming);
@@ -110,7 +110,7 @@ export async function serveGateway({
     const closed = new Promise((resolve) => socket.once('close', resolve));
     void closed.then(await limiter.acquire(handover, 'stream'));
     void closed.then(lastUse.begin(handover));
-    await splice({ ...host, streams }, homeOf(handover), incoming, socket);
+    await splice({ ...host, streams }, hostScopeOf(handover), incoming, socket);
   }
 
   const server = createServer({

@@ -10,7 +10,7 @@ import { type Clock, sleep } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { isConflict, messageOf } from '../kube/errors.js';
 import { type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
-import { homeOf } from '../syncer/naming.js';
+import { hostScopeOf } from '../syncer/naming.js';
 import { isApiService, needsHost } from '../syncer/services/translate.js';
 import { parseBody, HttpError } from './http.js';
 import { type AskTenant, releaseIfRefused } from './reservation-release.js';
@@ -90,7 +90,14 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
       });
     const isDuplicate = async (): Promise<boolean> =>
       !old && !!(await askTenant((tenant) => tenant.get(SERVICES, metadata)));
-    const scope: ReservationScope = { host, home: homeOf(handover), rights: settings, now, isDuplicate, onReserved };
+    const scope: ReservationScope = {
+      host,
+      hostScope: hostScopeOf(handover),
+      rights: settings,
+      now,
+      isDuplicate,
+      onReserved,
+    };
     const hasAddress = old && old.type !== 'ExternalName';
     const deadline = performance.now() + TIMEOUT_MILLISECONDS;
     for (;;) {

@@ -5,10 +5,10 @@ import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
 import type { KubeObject, Resource } from '../kube/objects.js';
 import { fieldSelector } from '../kube/paths.js';
-import { NAMESPACES, type Namespace } from '../kube/resources.js';
-import { USE_INDEXES } from './copies/uses.js';
+import { type Namespace, NAMESPACES } from '../kube/resources.js';
+import { USE_INDEXES } from './kinds/copies/uses.js';
 import { entriesOfType, type KindOfType, type Kinds } from './kinds/table.js';
-import type { Budgets } from './limits.js';
+import type { CacheBudgets } from './limits.js';
 import { listedIn } from './naming.js';
 import type { Tenant } from './tenant.js';
 
@@ -44,13 +44,13 @@ export const createSharedCaches = (host: Client, log: Logger): SharedCaches =>
 
 /** All of one tenant's caches. Each counts against the memory budget of its side. */
 export function createCaches(
-  { api, hostApi, home, log }: Pick<Tenant, 'api' | 'hostApi' | 'home' | 'log'>,
+  { api, hostApi, hostScope, log }: Pick<Tenant, 'api' | 'hostApi' | 'hostScope' | 'log'>,
   settings: TenantSettings,
-  budgets: Budgets,
+  budgets: CacheBudgets,
 ): Pick<Tenant, 'caches' | 'hostCaches' | 'customCaches' | 'copyUsers'> {
   const inTenant = <T extends KubeObject>(resource: Resource<T>, options?: Partial<InformerOptions<T>>): Informer<T> =>
     new Informer(api, resource, { ...options, log, budget: budgets.tenant });
-  const ours = { ...listedIn(home), log, budget: budgets.host };
+  const ours = { ...listedIn(hostScope), log, budget: budgets.host };
   const copyUsers: Informer<KubeObject>[] = [];
   function onHost(
     resource: Resource,

@@ -5,9 +5,8 @@ import { digest } from '../kube/digest.js';
 import { hasCode, isConflict } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { type KubeObject, namesOf, type ObjectName } from '../kube/objects.js';
-import { ObjectError } from './failures/object-error.js';
-import { hostName, originOf, withMarks } from './naming.js';
-import { onHost, Refusal } from './refusal.js';
+import { hostName, mergeMetadata, originOf } from './naming.js';
+import { ObjectError, Refusal, refuseIfRejected } from './refusal.js';
 import type { Loop, Tenant } from './tenant.js';
 
 /** What to do for one kind, by which sides have the object. A handler that returns nothing is done. */
@@ -31,7 +30,7 @@ export function reconcilerOf<T extends KubeObject>(handlers: Handlers<T>): (name
     try {
       return (await (host ? handlers.both(object, host) : handlers.tenantOnly(object))) ?? DONE;
     } catch (cause) {
-      // The tenant's own admission can refuse a binding or a token, and its user is the one who can mend that.
+      // The tenant's own admission can refuse a binding or a token, and its user is the one who can fix that.
       const error = hasCode(cause, 400, 403) ? new Refusal('Waiting', cause.message, { cause }) : cause;
       throw new ObjectError(object, error, async (refusal) => handlers.refused?.(object, refusal));
     }
@@ -39,11 +38,11 @@ export function reconcilerOf<T extends KubeObject>(handlers: Handlers<T>): (name
 }
 
 export function counterpart<T extends KubeObject>(
-  { home }: Tenant,
+  { hostScope }: Tenant,
   informer: Informer<T>,
   name: ObjectName,
 ): T | undefined {
-  return informer.get({ namespace: home.namespace, name: hostName(name) });
+  return informer.get({ namespace: hostScope.namespace, name: hostName(name) });
 }
 
 export interface ToHostLoopOptions<T extends KubeObject> {
@@ -92,28 +91,28 @@ export async function createOnHost<T extends KubeObject>(
   informer: Informer<T>,
   object: NoInfer<T>,
 ): Promise<T> {
-  const { hostApi, home } = tenant;
+  const { hostApi, hostScope } = tenant;
   try {
-    return informer.remember(await onHost(hostApi.create(informer.resource, object)));
+    return informer.remember(await refuseIfRejected(hostApi.create(informer.resource, object)));
   } catch (error) {
     const holder = isConflict(error) && (await hostApi.get(informer.resource, object.metadata));
-    if (!holder || holder.metadata.labels?.[TENANT_LABEL] === home.id) throw error;
+    if (!holder || holder.metadata.labels?.[TENANT_LABEL] === hostScope.id) throw error;
     throw nameTaken(holder);
   }
 }
 
 /** Creates or updates a host object by server-side apply, so that what the host adds to it survives. */
 export async function applyOnHost<T extends KubeObject>(
-  { hostApi, home }: Tenant,
+  { hostApi, hostScope }: Tenant,
   informer: Informer<T>,
   object: NoInfer<T>,
 ): Promise<T> {
-  const wanted = {
+  const desired = {
     ...object,
-    metadata: withMarks(object.metadata, { annotations: { [APPLIED_ANNOTATION]: digest(object) } }),
+    metadata: mergeMetadata(object.metadata, { annotations: { [APPLIED_ANNOTATION]: digest(object) } }),
   };
   const live = informer.get(object.metadata) ?? (await hostApi.get(informer.resource, object.metadata));
-  if (live && live.metadata.labels?.[TENANT_LABEL] !== home.id) throw nameTaken(live);
-  if (live && covers(live, wanted)) return live;
-  return informer.remember(await onHost(hostApi.apply(informer.resource, wanted)));
+  if (live && live.metadata.labels?.[TENANT_LABEL] !== hostScope.id) throw nameTaken(live);
+  if (live && covers(live, desired)) return live;
+  return informer.remember(await refuseIfRejected(hostApi.apply(informer.resource, desired)));
 }

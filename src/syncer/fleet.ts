@@ -8,10 +8,10 @@ import type { ObjectName } from '../kube/objects.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
 import type { Ownership } from './sharing/roster.js';
-import { Takeover, type CacheVersions } from './sharing/takeover.js';
+import { type CacheVersions, Takeover } from './sharing/takeover.js';
 import { type SyncOptions, TenantSync } from './tenant-sync.js';
 
-interface Running {
+interface RunningSync {
   readonly sync: TenantSync;
   /** Set for one that began while another replica had the tenant. */
   readonly takeover: Takeover | undefined;
@@ -20,7 +20,7 @@ interface Running {
 
 const RESTART_MILLISECONDS = 1000;
 
-const isInCharge = (running: Running | undefined): boolean => !!running && (running.takeover?.isGranted ?? true);
+const isInCharge = (running: RunningSync | undefined): boolean => !!running && (running.takeover?.isGranted ?? true);
 
 /** Runs a sync for each tenant that is handed over and is this replica's, until the signal. */
 export async function runFleet(
@@ -31,7 +31,7 @@ export async function runFleet(
 ): Promise<void> {
   const { hostApi, metrics, share, log } = options;
   const shared = createSharedCaches(hostApi, log);
-  const running = new Map<string, Running>();
+  const running = new Map<string, RunningSync>();
   const controller = new Controller({ name: 'tenants', log, reconcile });
 
   function start(handover: Handover, takeover?: Takeover): void {

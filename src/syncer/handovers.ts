@@ -8,7 +8,7 @@ import { messageOf } from '../kube/errors.js';
 import { Informer } from '../kube/informer.js';
 import { controllerReference } from '../kube/objects.js';
 import { CONFIG_MAPS, type Secret, SECRETS } from '../kube/resources.js';
-import type { Report } from './limits.js';
+import type { ReportToManager } from './limits.js';
 
 /** The tenants that the manager has handed over, by ID. */
 export class Handovers {
@@ -67,17 +67,17 @@ export class Handovers {
   }
 
   /** The manager makes a condition of a report. With no topic, it is about the tenant's limits. */
-  reporter(id: string, topic?: ReportTopic): Report {
+  reporter(id: string, topic?: ReportTopic): ReportToManager {
     const name = topic ? reportName(id, topic) : id;
     let isClear = false;
-    return async (obstacle) => {
-      if (isClear && !obstacle) return;
+    return async (problem) => {
+      if (isClear && !problem) return;
       isClear = false;
       try {
         const live = await this.#host.get(CONFIG_MAPS, { namespace: this.#namespace, name });
-        if (obstacle && !sameJson(live?.data, obstacle)) await this.publish(id, name, { ...obstacle });
-        if (live && !obstacle) await this.#host.delete(CONFIG_MAPS, live);
-        isClear = !obstacle;
+        if (problem && !sameJson(live?.data, problem)) await this.publish(id, name, { ...problem });
+        if (live && !problem) await this.#host.delete(CONFIG_MAPS, live);
+        isClear = !problem;
       } catch (error) {
         this.#log.warn({ secret: id, cause: messageOf(error) }, 'cannot report on a tenant');
       }

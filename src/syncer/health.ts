@@ -3,30 +3,30 @@ import { sleep } from '../kube/clock.js';
 import { isDeleting, keyOf } from '../kube/objects.js';
 import type { Claim } from '../kube/resources.js';
 import type { UnshownFailures } from './failures/unshown.js';
-import type { Report } from './limits.js';
+import type { ReportToManager } from './limits.js';
 import { originOf } from './naming.js';
 import type { Tenant } from './tenant.js';
 
 const CHECK_MILLISECONDS = 1000;
 // Longer than a start or the replacement of an API server takes.
-const PATIENCE_MILLISECONDS = 10_000;
+const GRACE_MILLISECONDS = 10_000;
 const MOST_NAMES = 10;
 
 /** The first few in order, and how many more there are. */
-export function someOf(names: readonly string[]): string {
+export function listNames(names: readonly string[]): string {
   const sorted = [...new Set(names)].sort();
   const more = sorted.length > MOST_NAMES ? ` and ${sorted.length - MOST_NAMES} more` : '';
   return sorted.slice(0, MOST_NAMES).join(', ') + more;
 }
 
-/** Calls `report` when the obstacle changes, and now and then in case a report was lost. */
-function onlyChanges(report: Report): Report {
+/** Calls `report` when the problem changes, and now and then in case a report was lost. */
+function onlyChanges(report: ReportToManager): ReportToManager {
   let last: string | undefined;
   let repeats = 0;
-  return async (obstacle) => {
-    if (obstacle && obstacle.message === last && ++repeats % 30 !== 0) return;
-    last = obstacle?.message;
-    await report(obstacle);
+  return async (problem) => {
+    if (problem && problem.message === last && ++repeats % 30 !== 0) return;
+    last = problem?.message;
+    await report(problem);
   };
 }
 
@@ -41,24 +41,28 @@ function unreadable({ caches, hostCaches, shared, customCaches }: Tenant): strin
 }
 
 /** Reports for as long as one of the tenant's caches cannot be filled, until the signal. */
-export async function reportInterruptions(tenant: Tenant, report: Report, signal: AbortSignal): Promise<void> {
+export async function reportInterruptions(tenant: Tenant, report: ReportToManager, signal: AbortSignal): Promise<void> {
   const send = onlyChanges(report);
   for (let since = performance.now(); !signal.aborted; await sleep(CHECK_MILLISECONDS, signal)) {
     const what = unreadable(tenant);
     if (!what) {
       since = performance.now();
       await send(undefined);
-    } else if (performance.now() - since > PATIENCE_MILLISECONDS) {
+    } else if (performance.now() - since > GRACE_MILLISECONDS) {
       await send({ reason: Fault.SyncInterrupted, message: `Syncing has stopped: the syncer cannot read ${what}` });
     }
   }
 }
 
 /** Reports the oldest of the failures, until the signal. */
-export async function reportUnshown(failures: UnshownFailures, report: Report, signal: AbortSignal): Promise<void> {
+export async function reportUnshown(
+  failures: UnshownFailures,
+  report: ReportToManager,
+  signal: AbortSignal,
+): Promise<void> {
   const send = onlyChanges(report);
   // What an earlier sync reported stays until it has had the time to happen again.
-  const settledAt = performance.now() + PATIENCE_MILLISECONDS;
+  const settledAt = performance.now() + GRACE_MILLISECONDS;
   for (; !signal.aborted; await sleep(CHECK_MILLISECONDS, signal))
     if (failures.oldest || performance.now() > settledAt) await send(failures.oldest);
 }
@@ -69,7 +73,7 @@ function lostClaims({ caches, hostCaches }: Tenant): Obstacle | undefined {
   const lostOnHost = hostCaches.claims.list().filter(isLost).flatMap(originOf);
   const lost = [...caches.claims.list().filter(isLost), ...lostOnHost.flatMap((name) => caches.claims.get(name) ?? [])];
   if (lost.length === 0) return undefined;
-  const names = someOf(lost.map(({ metadata }) => keyOf(metadata)));
+  const names = listNames(lost.map(({ metadata }) => keyOf(metadata)));
   return {
     reason: Fault.ClaimLost,
     message: `These PersistentVolumeClaims in the tenant have lost their volumes: ${names}. Restore each volume, or delete the claim and make it again to start empty`,
@@ -77,7 +81,7 @@ function lostClaims({ caches, hostCaches }: Tenant): Obstacle | undefined {
 }
 
 /** Reports the claims whose volume is gone, until the signal. */
-export async function reportLostClaims(tenant: Tenant, report: Report, signal: AbortSignal): Promise<void> {
+export async function reportLostClaims(tenant: Tenant, report: ReportToManager, signal: AbortSignal): Promise<void> {
   const send = onlyChanges(report);
   for (; !signal.aborted; await sleep(2 * CHECK_MILLISECONDS, signal)) await send(lostClaims(tenant));
 }

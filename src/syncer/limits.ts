@@ -4,22 +4,22 @@ import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
 import type { RequestBudget } from './request-budget.js';
 
-/** Tells the manager of the limit that a tenant is past, or that it is past none. It never rejects. */
-export type Report = (obstacle: Obstacle | undefined) => Promise<void>;
+/** Reports a tenant's problem for the manager to set as a condition, or with undefined clears it. It never rejects. */
+export type ReportToManager = (problem: Obstacle | undefined) => Promise<void>;
 
-const LOOK_MILLISECONDS = 5000;
+const CHECK_MILLISECONDS = 5000;
 
-export type Budgets = Readonly<Record<'tenant' | 'host', CacheBudget>>;
+export type CacheBudgets = Readonly<Record<'tenant' | 'host', CacheBudget>>;
 
 /** The host's side is larger: a pod has a Secret there too, and a claim can outlast the tenant's. */
-export function budgetsFor({ objects, bytes }: TenantSettings['limits']): Budgets {
+export function cacheBudgetsFor({ objects, bytes }: TenantSettings['limits']): CacheBudgets {
   return {
     tenant: new CacheBudget({ objects, bytes }),
     host: new CacheBudget({ objects: 3 * objects, bytes: 2 * bytes }),
   };
 }
 
-export function stoppedBy({ tenant, host }: Budgets, limits: TenantSettings['limits']): Obstacle {
+export function stoppedBy({ tenant, host }: CacheBudgets, limits: TenantSettings['limits']): Obstacle {
   const limit = (tenant.exceeded.reason ?? host.exceeded.reason) as 'objects' | 'bytes';
   const amount = limit === 'objects' ? `${limits.objects} objects` : `${Math.round(limits.bytes / 2 ** 20)} MiB`;
   const cause = tenant.exceeded.aborted
@@ -35,11 +35,11 @@ export function stoppedBy({ tenant, host }: Budgets, limits: TenantSettings['lim
 export async function reportThrottling(
   requests: RequestBudget,
   { requestsPerSecond }: TenantSettings['limits'],
-  report: Report,
+  report: ReportToManager,
   signal: AbortSignal,
 ): Promise<void> {
   const message = `Syncing is slow: it needs more than ${requestsPerSecond} requests a second. See the NestedCluster's spec.syncLimits.requestsPerSecond`;
-  for (let seen = 0; !signal.aborted; await sleep(LOOK_MILLISECONDS, signal)) {
+  for (let seen = 0; !signal.aborted; await sleep(CHECK_MILLISECONDS, signal)) {
     const { waits } = requests;
     await report(waits > seen ? { reason: Fault.SyncThrottled, message } : undefined);
     seen = waits;

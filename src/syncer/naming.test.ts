@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
 import { tenantId } from '../api/names.js';
 import * as naming from './naming.js';
-import { HOME, SEEDED, there } from './syncer.fixture.js';
+import { HOST_SCOPE, SEEDED, there } from './syncer.fixture.js';
 
 const { hostKey, hostName, NAMESPACE_LABEL } = naming;
 const SERVICE_NAME = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -14,7 +14,7 @@ const text = fc.string({
   size: 'max',
 });
 
-// If this fails, a new provider would lose every host object. Mend the code, not the value.
+// If this fails, a new provider would lose every host object. Fix the code, not the value.
 test('names never change', () => {
   expect([
     there('web'),
@@ -60,7 +60,7 @@ test('tuples that read alike when joined get different names', () => {
 });
 
 test('a host object takes no label, annotation, owner or finalizer, and leads back to its origin', () => {
-  const metadata = naming.hostMetadata(HOME, {
+  const metadata = naming.hostMetadata(HOST_SCOPE, {
     namespace: 'shop',
     name: 'web',
     uid: 'uid-1',
@@ -72,14 +72,16 @@ test('a host object takes no label, annotation, owner or finalizer, and leads ba
   expect(metadata).toEqual({
     namespace: 'workloads',
     name: there('web'),
-    labels: { [TENANT_LABEL]: HOME.id, [NAMESPACE_LABEL]: 'shop' },
+    labels: { [TENANT_LABEL]: HOST_SCOPE.id, [NAMESPACE_LABEL]: 'shop' },
     annotations: { [ORIGIN_ANNOTATION]: 'shop/web', [ORIGIN_UID_ANNOTATION]: 'uid-1' },
   });
   expect(naming.originOf({ metadata })).toEqual([{ namespace: 'shop', name: 'web' }]);
-  expect(naming.withMarks(metadata, { labels: { [TENANT_LABEL]: 'other' } })).toEqual(metadata);
+  expect(naming.mergeMetadata(metadata, { labels: { [TENANT_LABEL]: 'other' } })).toEqual(metadata);
 });
 
-test("the host's words get the tenant's names", () => {
-  const words = `secret "${there('db')}" not found in workloads, nor in my-workloads`;
-  expect(naming.inTenantWords(words, HOME, 'shop', ['db'])).toBe('secret "db" not found in shop, nor in my-workloads');
+test("a message of the host gets the tenant's names", () => {
+  const message = `secret "${there('db')}" not found in workloads, nor in my-workloads`;
+  expect(naming.withTenantNames(message, HOST_SCOPE, 'shop', ['db'])).toBe(
+    'secret "db" not found in shop, nor in my-workloads',
+  );
 });

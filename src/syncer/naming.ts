@@ -9,20 +9,20 @@ import {
 } from '../api/labels.js';
 import { hashedName } from '../api/names.js';
 import type { ListOptions } from '../kube/client.js';
-import { type KubeObject, keyOf, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
+import { keyOf, type KubeObject, type Metadata, type ObjectName, parseKey } from '../kube/objects.js';
 import { labelSelector } from '../kube/paths.js';
 import type { LabelSelector } from '../kube/resources.js';
 import { requirementsOf } from '../kube/selectors.js';
 
-// Host objects keep these names and marks for life, so none of this may change.
+// Host objects keep these names, labels and annotations for life, so none of this may change.
 
 /** On a host object: the tenant namespace, which selectors are narrowed to. */
 export const NAMESPACE_LABEL = `${DOMAIN}/namespace`;
 
 const TENANT_KEY_PREFIX = `tenant.${DOMAIN}/`;
 
-/** Where one tenant's objects go. */
-export interface Home {
+/** Where one tenant's objects are on the host: its workload namespace, and the ID in their tenant label. */
+export interface HostScope {
   readonly id: string;
   readonly namespace: string;
 }
@@ -55,16 +55,17 @@ export function hostSelector(
 }
 
 /** It takes no label, annotation, owner or finalizer from the tenant's object. */
-export function hostMetadata(home: Home, origin: Metadata, name = hostName(origin)): Metadata {
+export function hostMetadata(hostScope: HostScope, origin: Metadata, name = hostName(origin)): Metadata {
   return {
-    namespace: home.namespace,
+    namespace: hostScope.namespace,
     name,
-    labels: { [TENANT_LABEL]: home.id, [NAMESPACE_LABEL]: origin.namespace ?? '' },
+    labels: { [TENANT_LABEL]: hostScope.id, [NAMESPACE_LABEL]: origin.namespace ?? '' },
     annotations: { [ORIGIN_ANNOTATION]: keyOf(origin), ...(origin.uid && { [ORIGIN_UID_ANNOTATION]: origin.uid }) },
   };
 }
 
-export function withMarks(metadata: Metadata, { labels, annotations }: Partial<Metadata>): Metadata {
+/** Adds labels and annotations. Those that the metadata has already win. */
+export function mergeMetadata(metadata: Metadata, { labels, annotations }: Partial<Metadata>): Metadata {
   return {
     ...metadata,
     labels: { ...labels, ...metadata.labels },
@@ -87,16 +88,21 @@ export const isMirrored = ({ metadata }: KubeObject): boolean => metadata.labels
 export const isImported = ({ metadata }: KubeObject): boolean =>
   metadata.annotations?.[IMPORT_TARGET_ANNOTATION] === keyOf(metadata);
 
-/** The host's words about some objects, with the names that the tenant knows them by. */
-export function inTenantWords(text: string, home: Home, namespace: string, names: readonly string[]): string {
-  const renamed = names.reduce((words, name) => words.replaceAll(hostName({ namespace, name }), () => name), text);
-  return renamed.replaceAll(new RegExp(`(?<![-\\w])${home.namespace}(?![-\\w])`, 'g'), namespace);
+/** A message of the host about some objects, with the names that the tenant knows them by. */
+export function withTenantNames(
+  text: string,
+  hostScope: HostScope,
+  namespace: string,
+  names: readonly string[],
+): string {
+  const renamed = names.reduce((message, name) => message.replaceAll(hostName({ namespace, name }), () => name), text);
+  return renamed.replaceAll(new RegExp(`(?<![-\\w])${hostScope.namespace}(?![-\\w])`, 'g'), namespace);
 }
 
-export const homeOf = ({ id, settings }: Handover): Home => ({ id, namespace: settings.workloadNamespace });
+export const hostScopeOf = ({ id, settings }: Handover): HostScope => ({ id, namespace: settings.workloadNamespace });
 
 /** Lists a tenant's own objects on the host. */
-export const listedIn = ({ id, namespace }: Home): ListOptions => ({
+export const listedIn = ({ id, namespace }: HostScope): ListOptions => ({
   namespace,
   labelSelector: labelSelector({ [TENANT_LABEL]: id }),
 });

@@ -1,5 +1,6 @@
 import { QUOTA_NAME, TENANT_PRIORITY_CLASS } from '../api/names.js';
-import { hasCode } from '../kube/errors.js';
+import { hasCode, messageOf } from '../kube/errors.js';
+import type { KubeObject } from '../kube/objects.js';
 
 /** Why a tenant's object is not on the host as written. It becomes an event on that object, and holds up no other. */
 export class Refusal extends Error {
@@ -24,27 +25,40 @@ export function together(refusals: readonly (Refusal | undefined)[]): Refusal | 
   return all[0] && new Refusal(all[0].reason, [...new Set(all.map(({ message }) => message))].join('. '));
 }
 
-// The host's words for a limit that a NestedCluster has set.
+// How the host's message names a limit that a NestedCluster has set.
 const SETTINGS = [
   [/violates PodSecurity "baseline/, 'pods.allowPrivileged'],
   [new RegExp(`quota: ${QUOTA_NAME}\\b`), 'quota'],
 ] as const;
 
-export function withSetting(hostWords: string): string {
-  if (hostWords.includes(`no PriorityClass with name ${TENANT_PRIORITY_CLASS}`))
-    return `${hostWords}. It comes with the provider: the host's administrator must install that again`;
-  const [, setting] = SETTINGS.find(([words]) => words.test(hostWords)) ?? [];
-  return setting ? `${hostWords}. See the NestedCluster's spec.${setting}` : hostWords;
+export function withSetting(hostMessage: string): string {
+  if (hostMessage.includes(`no PriorityClass with name ${TENANT_PRIORITY_CLASS}`))
+    return `${hostMessage}. It comes with the provider: the host's administrator must install that again`;
+  const [, setting] = SETTINGS.find(([text]) => text.test(hostMessage)) ?? [];
+  return setting ? `${hostMessage}. See the NestedCluster's spec.${setting}` : hostMessage;
 }
 
-/** Runs a write to the host, and turns its no into a refusal. */
-export async function onHost<Value>(write: Promise<Value>): Promise<Value> {
+/** Runs a write to the host, and turns a rejection into a refusal. */
+export async function refuseIfRejected<Value>(write: Promise<Value>): Promise<Value> {
   try {
     return await write;
   } catch (error) {
     // 500 is what a webhook that cannot be reached gives.
     if (!hasCode(error, 400, 403, 413, 422, 500)) throw error;
-    const words = error.message.replace(/^cannot \S+ \S+ \S+: /, '');
-    throw new Refusal('RefusedByHost', `The host refused it: ${withSetting(words)}`);
+    const text = error.message.replace(/^cannot \S+ \S+ \S+: /, '');
+    throw new Refusal('RefusedByHost', `The host refused it: ${withSetting(text)}`);
+  }
+}
+
+/** A failure, with the tenant's object that should show it. */
+export class ObjectError extends Error {
+  readonly object: KubeObject;
+  /** Shows a refusal somewhere that lasts longer than its event. */
+  readonly showRefusal: ((refusal: Refusal) => Promise<void>) | undefined;
+
+  constructor(object: KubeObject, cause: unknown, showRefusal?: (refusal: Refusal) => Promise<void>) {
+    super(messageOf(cause), { cause });
+    this.object = object;
+    this.showRefusal = showRefusal;
   }
 }

@@ -1,10 +1,10 @@
 import type { TenantSettings } from '../api/handover.js';
 import { DEFAULT_LIMITS } from '../api/isolation.js';
 import type { Pod, PodSpec } from '../kube/resources.js';
-import { type Home, hostName } from './naming.js';
+import { hostName, type HostScope } from './naming.js';
 import { type PodInputs, translatePod } from './pods/translate.js';
 
-export const HOME: Home = { id: 'capn-demo', namespace: 'workloads' };
+export const HOST_SCOPE: HostScope = { id: 'capn-demo', namespace: 'workloads' };
 export const NOW = new Date('2030-01-01T12:00:00Z');
 export const SEEDED = { seed: 1, numRuns: 100 };
 
@@ -27,7 +27,7 @@ export function settings(given: Partial<TenantSettings> = {}): TenantSettings {
     server: 'https://demo-apiserver.team.svc:443',
     apiAddress: '10.96.0.9',
     gatewayHost: 'capn-demo.capn-system-tenants.svc',
-    workloadNamespace: HOME.namespace,
+    workloadNamespace: HOST_SCOPE.namespace,
     dnsDomain: 'tenant.test',
     dnsImage: 'coredns',
     nodeMode: 'Used',
@@ -67,7 +67,7 @@ export function pod(spec: Partial<PodSpec> = {}, metadata: Partial<Pod['metadata
 
 export function podInputs(given: Partial<PodInputs> = {}): PodInputs {
   return frozen({
-    home: HOME,
+    hostScope: HOST_SCOPE,
     namespaceUid: 'uid-workloads',
     rights: settings(),
     policyLabels: {},

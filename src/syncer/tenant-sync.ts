@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Handover } from '../api/handover.js';
-import { API_PORT, SYNCER_NAME, serverUrl } from '../api/names.js';
+import { API_PORT, serverUrl, SYNCER_NAME } from '../api/names.js';
 import type { ReportTopic } from '../api/sync-reports.js';
 import type { Client } from '../kube/client.js';
 import { type Clock, onAbort, sleep } from '../kube/clock.js';
@@ -14,19 +14,18 @@ import { NAMESPACES } from '../kube/resources.js';
 import { addonLoop } from './addons/loop.js';
 import { admissionLoop } from './admission/loop.js';
 import { createCaches, type CustomCachesByKey, type SharedCaches } from './caches.js';
-import { createCopies } from './copies/loop.js';
-import { keepTrying } from './failures/keep-trying.js';
 import { withFailureEvents } from './failures/reporting.js';
-import { UnshownFailures } from './failures/unshown.js';
+import { keepTrying, UnshownFailures } from './failures/unshown.js';
 import { reportInterruptions, reportLostClaims, reportUnshown } from './health.js';
 import { importLoops } from './imports/loop.js';
+import { createCopies } from './kinds/copies/loop.js';
 import { entriesOfType, kindsOfType } from './kinds/table.js';
-import { type Budgets, budgetsFor, type Report, reportThrottling, stoppedBy } from './limits.js';
-import { homeOf } from './naming.js';
+import { type CacheBudgets, cacheBudgetsFor, reportThrottling, type ReportToManager, stoppedBy } from './limits.js';
+import { hostScopeOf } from './naming.js';
 import { stopWorkloads } from './pods/sleep.js';
 import { RequestBudget } from './request-budget.js';
-import { readdressFirst } from './services/first-pass.js';
-import { type NamedCaches, type Takeover, type CacheVersions, versionsOf } from './sharing/takeover.js';
+import { readdressFirst } from './services/startup.js';
+import { type CacheVersions, type NamedCaches, type Takeover, versionsOf } from './sharing/takeover.js';
 import { type ServeOptions, serveWorkloads } from './sleep/serve.js';
 import type { Loop, Tenant } from './tenant.js';
 import { Withdrawal } from './withdrawal/controller.js';
@@ -44,7 +43,7 @@ export interface SyncOptions extends Pick<ServeOptions, 'activators' | 'provider
 // Each try lists all that the tenant has, up to its limit.
 const OVER_LIMIT_MILLISECONDS = 30_000;
 
-type Reporter = (topic?: ReportTopic) => Report;
+type Reporter = (topic?: ReportTopic) => ReportToManager;
 
 /** The loops that do not wait for a CustomResourceDefinition: those of the table, and those that are not one kind's. */
 function builtInLoops(tenant: Tenant): Loop[] {
@@ -91,7 +90,7 @@ export class TenantSync {
     const rights = ({ settings }: Handover): unknown => ({ ...settings, machines: undefined });
     if (!sameJson(rights(handover), rights(this.#handover))) this.#withdrawal?.recheck();
     this.#handover = handover;
-    if (changed) for (const lookAgain of this.#onSettings) lookAgain();
+    if (changed) for (const requeue of this.#onSettings) requeue();
     return true;
   }
 
@@ -102,14 +101,14 @@ export class TenantSync {
     const log = this.#options.log.child({ cluster: this.#handover.settings.cluster });
     const scope = (): WithdrawalScope => ({
       host,
-      home: homeOf(this.#handover),
+      hostScope: hostScopeOf(this.#handover),
       settings: this.#handover.settings,
       hostNodes: () => shared.nodes.list(),
     });
     this.#withdrawal = new Withdrawal({ scope, reporter, log, signal: stop.signal }, () => this.#isInCharge);
     const withdrawing = this.#withdrawal.run();
     const work = this.#handover.settings.asleep
-      ? this.#rest(stop.signal, reporter)
+      ? this.#runAsleep(stop.signal, reporter)
       : this.#keepSyncing(stop.signal, reporter);
     await work.finally(() => {
       unlink();
@@ -118,12 +117,12 @@ export class TenantSync {
     });
   }
 
-  async #rest(signal: AbortSignal, reporter: Reporter): Promise<void> {
+  async #runAsleep(signal: AbortSignal, reporter: Reporter): Promise<void> {
     const { settings } = this.#handover;
     const failures = new UnshownFailures();
     const work = settings.asleep?.stopWorkloads
       ? keepTrying(failures, "The sleeping tenant's pods cannot be stopped", signal, () =>
-          stopWorkloads(this.#options.hostApi, homeOf(this.#handover), signal),
+          stopWorkloads(this.#options.hostApi, hostScopeOf(this.#handover), signal),
         )
       : serveWorkloads(this.#options, this.#handover, failures, signal);
     await Promise.all([work, reportUnshown(failures, reporter('failures'), signal)]);
@@ -145,7 +144,7 @@ export class TenantSync {
     // A tenant that has stopped answering must not hold up our stop.
     onAbort(signal, () => api.close());
     while (!signal.aborted) {
-      const budgets = budgetsFor(limits);
+      const budgets = cacheBudgetsFor(limits);
       const attempt = new AbortController();
       const causes = [budgets.tenant.exceeded, budgets.host.exceeded];
       const unlink = [signal, ...causes].map((cause) => onAbort(cause, () => attempt.abort()));
@@ -164,26 +163,26 @@ export class TenantSync {
       this.#withdrawal?.recheck();
       for (const end of unlink) end();
       if (signal.aborted) return;
-      const obstacle = stoppedBy(budgets, limits);
+      const problem = stoppedBy(budgets, limits);
       if (this.#isInCharge) {
-        await report(obstacle);
+        await report(problem);
         // The tenant's users cannot see the NestedCluster.
         const record = eventRecorder(api, SYNCER_NAME, now, log);
-        await record({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...obstacle });
+        await record({ ...NAMESPACES, metadata: { name: 'default' } }, { type: 'Warning', ...problem });
       }
       await sleep(OVER_LIMIT_MILLISECONDS, signal);
     }
   }
 
-  #tenant(api: Client, requests: RequestBudget, budgets: Budgets): Tenant {
+  #tenant(api: Client, requests: RequestBudget, budgets: CacheBudgets): Tenant {
     const { shared, now } = this.#options;
     const { settings, client, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
-    const home = homeOf(this.#handover);
+    const hostScope = hostScopeOf(this.#handover);
     const hostApi = this.#options.hostApi.behind(() => requests.admit());
     const latest = (): Handover => this.#handover;
     return {
-      home,
+      hostScope,
       get settings() {
         return latest().settings;
       },
@@ -192,7 +191,7 @@ export class TenantSync {
       api,
       hostApi,
       shared,
-      ...createCaches({ api, hostApi, home, log }, settings, budgets),
+      ...createCaches({ api, hostApi, hostScope, log }, settings, budgets),
       record: eventRecorder(api, SYNCER_NAME, now, log),
       unshown: new UnshownFailures(),
       now,
@@ -200,7 +199,7 @@ export class TenantSync {
     };
   }
 
-  async #sync(tenant: Tenant, signal: AbortSignal, beside: () => Promise<void>): Promise<void> {
+  async #sync(tenant: Tenant, signal: AbortSignal, alongside: () => Promise<void>): Promise<void> {
     const { caches, hostCaches, customCaches } = tenant;
     const added = entriesOfType('custom').flatMap(([key, { loop }]) =>
       customCaches[key as keyof CustomCachesByKey].map((custom) => ({ custom, loop })),
@@ -223,7 +222,7 @@ export class TenantSync {
         tenant.log.info('syncing');
         await readdressFirst(tenant, signal);
         await Promise.all([
-          beside(),
+          alongside(),
           ...builtInLoops(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
           // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
           ...added.map(({ custom, loop }) =>
@@ -241,14 +240,14 @@ export class TenantSync {
     const { metrics } = this.#options;
     const { name, reconcile, workers = 4 } = loop;
     const controller = new Controller({ name, reconcile, workers, log, observe: metrics.reconciles(name) });
-    const lookAgain = (): void => {
+    const requeue = (): void => {
       for (const key of loop.onSettings?.() ?? []) controller.enqueue(key);
     };
     loop.watch(controller);
-    lookAgain();
-    this.#onSettings.add(lookAgain);
+    requeue();
+    this.#onSettings.add(requeue);
     const feeding = loop.feed?.(controller, signal) ?? Promise.resolve();
     const running = [metrics.tracking(controller, controller.run(signal)), feeding];
-    await Promise.all(running).finally(() => this.#onSettings.delete(lookAgain));
+    await Promise.all(running).finally(() => this.#onSettings.delete(requeue));
   }
 }

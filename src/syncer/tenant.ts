@@ -8,11 +8,11 @@ import type { Informer } from '../kube/informer.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
 import type { CustomCachesByKey, HostCaches, SharedCaches, TenantCaches } from './caches.js';
 import type { UnshownFailures } from './failures/unshown.js';
-import type { Home } from './naming.js';
+import type { HostScope } from './naming.js';
 
 /** All that the sync of one tenant may use. */
 export interface Tenant {
-  readonly home: Home;
+  readonly hostScope: HostScope;
   /** The latest. They change without a restart. */
   readonly settings: TenantSettings;
   /** What verifies its API server. */
@@ -40,7 +40,7 @@ export interface Loop {
   readonly name: string;
   readonly reconcile: (name: ObjectName) => Promise<Result>;
   readonly watch: (controller: Controller) => void;
-  /** What to look at when the settings change, and at the start. */
+  /** What to reconcile when the settings change, and at the start. */
   readonly onSettings?: () => readonly ObjectName[];
   /** The tenant's object that shows a lasting failure. A loop made with `reconcilerOf` needs none. Default: a Namespace. */
   readonly subject?: (name: ObjectName) => KubeObject | undefined;

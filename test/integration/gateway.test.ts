@@ -45,7 +45,7 @@ function makeTenant(id: string) {
   const identity = clientOf(gatewayCa);
   return {
     handover,
-    home: { id, namespace: `${id}-workloads` },
+    hostScope: { id, namespace: `${id}-workloads` },
     dial,
     identity,
     proxy: clientOf(proxyCa, 'front-proxy-client'),
@@ -74,9 +74,10 @@ beforeAll(async () => {
     metadata: { name: hostPod(pod()).spec?.priorityClassName ?? '' },
     value: -1,
   });
-  for (const { home } of [ours, theirs]) await server.client.create(NAMESPACES, { metadata: { name: home.namespace } });
-  const create = (name: string, { home } = ours, metadataChanges = {}) => {
-    const { metadata, spec } = hostPod(pod({}, { name }), { home });
+  for (const { hostScope } of [ours, theirs])
+    await server.client.create(NAMESPACES, { metadata: { name: hostScope.namespace } });
+  const create = (name: string, { hostScope } = ours, metadataChanges = {}) => {
+    const { metadata, spec } = hostPod(pod({}, { name }), { hostScope });
     const containers = [...(spec?.containers ?? []), { name: 'sidecar', image: 'mesh' }];
     return server.client.create(PODS, { metadata: { ...metadata, ...metadataChanges }, spec: { ...spec, containers } });
   };
@@ -88,7 +89,7 @@ beforeAll(async () => {
   gateway = await serveGateway({
     listen: { host: '127.0.0.1', port: 0 },
     host: { api: server.client, endpoint: server.endpoint },
-    tenant: (id) => [ours, theirs, idle].find(({ home }) => home.id === id)?.handover,
+    tenant: (id) => [ours, theirs, idle].find(({ hostScope }) => hostScope.id === id)?.handover,
     connect: () => server.client.behind(() => Promise.resolve()),
     publish: (id, name) => Promise.resolve(void published.push(`${id} ${name}`)),
     now: () => new Date(),
@@ -214,8 +215,8 @@ test("a tenant's followed logs on one host node are bounded, and leave room for 
     daemonEndpoints: { kubeletEndpoint: { Port: (kubelet.address() as AddressInfo).port } },
   };
   await server.client.create(NODES, { metadata: { name: 'shared' }, status });
-  for (const { home } of [ours, theirs]) {
-    const { metadata, spec = { containers: [] } } = hostPod(pod({}, { name: 'talker' }), { home });
+  for (const { hostScope } of [ours, theirs]) {
+    const { metadata, spec = { containers: [] } } = hostPod(pod({}, { name: 'talker' }), { hostScope });
     await server.client.create(PODS, { metadata, spec: { ...spec, nodeName: 'shared' } });
   }
   const follow = async ({ tls }: typeof ours) => {
@@ -247,8 +248,8 @@ test("a tenant's followed logs on one host node are bounded, and leave room for 
 describe('Service admission', () => {
   const ports = [{ port: 80 }];
   const named = (name: string) => ({ namespace: 'shop', name });
-  const onHost = (name: string, { home } = ours) =>
-    server.client.get(SERVICES, { namespace: home.namespace, name: there(name) });
+  const onHost = (name: string, { hostScope } = ours) =>
+    server.client.get(SERVICES, { namespace: hostScope.namespace, name: there(name) });
 
   async function admit(name: string, spec: ServiceSpec, { dryRun = false } = {}) {
     const review = { request: { uid: 'u', namespace: 'shop', dryRun, object: { metadata: { name }, spec } } };
@@ -269,7 +270,7 @@ describe('Service admission', () => {
 
   test('changes nothing that exists', async () => {
     const { host } = translateService(
-      ours.home,
+      ours.hostScope,
       { metadata: { ...named('twice'), uid: 'u' }, spec: { ports } },
       settings(),
     );
@@ -291,7 +292,7 @@ describe('Service admission', () => {
   });
 
   test('denies an address or a node port that another tenant has', async () => {
-    const metadata = { namespace: theirs.home.namespace, name: 'taken' };
+    const metadata = { namespace: theirs.hostScope.namespace, name: 'taken' };
     const { spec = {} } = await server.client.create(SERVICES, { metadata, spec: { type: 'NodePort', ports } });
     const denial = { allowed: false, status: { code: 422, message: expect.stringContaining('already allocated') } };
     const asked = [
@@ -339,15 +340,15 @@ describe('Service admission', () => {
       namespace: either('fuzz', '../theirs-workloads', ''),
       object: fc.record({ metadata, spec }),
     });
-    const before = await server.client.list(SERVICES, { namespace: theirs.home.namespace });
+    const before = await server.client.list(SERVICES, { namespace: theirs.hostScope.namespace });
     const statuses = new Set<number | undefined>();
     for (const one of fc.sample(request, { seed: 1, numRuns: 300 })) {
       statuses.add((await call(ours.tls, SERVICE_ADMISSION_PATH, { body: JSON.stringify({ request: one }) })).status);
     }
     expect(statuses).toEqual(new Set([200, 400]));
-    expect(await server.client.list(SERVICES, { namespace: theirs.home.namespace })).toEqual(before);
+    expect(await server.client.list(SERVICES, { namespace: theirs.hostScope.namespace })).toEqual(before);
     for (const { metadata: metadataChanges, spec: made } of await server.client.list(SERVICES, {
-      namespace: ours.home.namespace,
+      namespace: ours.hostScope.namespace,
     })) {
       expect([
         metadataChanges.labels?.[TENANT_LABEL],

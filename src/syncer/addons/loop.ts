@@ -1,13 +1,13 @@
 import { INPUTS_ANNOTATION } from '../../api/labels.js';
+import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../api/service-webhook.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
-import { digest } from '../../kube/digest.js';
+import { digest, sameJson } from '../../kube/digest.js';
 import { keyOf } from '../../kube/objects.js';
 import { SERVICES } from '../../kube/resources.js';
 import { withHostAddresses } from '../services/host-service.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { DNS_SERVICE, dnsAddons } from './dns.js';
 import { metricsAddons } from './metrics.js';
-import { ensureServiceWebhook } from './webhook.js';
 
 const ADDONS = { name: 'addons' };
 // Most of these kinds are not worth a watch in every tenant.
@@ -20,7 +20,7 @@ export function addonLoop(tenant: Tenant): Loop {
   async function reconcile(): Promise<Result> {
     await ensureServiceWebhook(tenant);
     const { settings } = tenant;
-    const metrics = metricsAddons(tenant.home.id, settings.gatewayHost, tenant.gatewayCa);
+    const metrics = metricsAddons(tenant.hostScope.id, settings.gatewayHost, tenant.gatewayCa);
     for (const { resource, object, inputs } of [...dnsAddons(settings), ...(settings.metrics ? metrics : [])]) {
       const live = await api.get(resource, object.metadata);
       const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
@@ -49,4 +49,16 @@ export function addonLoop(tenant: Tenant): Loop {
         .watch(caches.webhooks, () => [ADDONS])
         .watch(caches.services, ({ metadata }) => (keyOf(metadata) === keyOf(DNS_SERVICE) ? [ADDONS] : [])),
   };
+}
+
+/** Undoes any edit: one that narrowed the webhook would let a Service have an address that is not its own. */
+async function ensureServiceWebhook({ api, caches, settings, gatewayCa }: Tenant): Promise<void> {
+  const desired = serviceWebhook(settings.gatewayHost, gatewayCa);
+  const live = caches.webhooks.get({ name: WEBHOOK_NAME });
+  if (sameJson(live?.webhooks, desired.webhooks)) return;
+  caches.webhooks.remember(
+    await (live
+      ? api.replace(WEBHOOK_CONFIGURATIONS, { ...live, webhooks: desired.webhooks })
+      : api.create(WEBHOOK_CONFIGURATIONS, desired)),
+  );
 }

@@ -16,7 +16,7 @@ interface Rule {
 type Stored = KubeObject & { readonly webhooks?: readonly Rule[]; readonly spec?: Rule };
 
 /** The little that we keep of a webhook configuration or an admission policy, which may be large. */
-export interface Configuration {
+export interface AdmissionConfiguration {
   readonly kind: Resource;
   readonly metadata: KubeObject['metadata'];
   /** The Services of its webhooks that fail closed. */
@@ -39,8 +39,8 @@ const KINDS = [
   kindOf('ValidatingWebhookConfiguration', 'validatingwebhookconfigurations'),
 ];
 
-function summarize(kind: Resource, { metadata, webhooks = [], spec }: Stored): Configuration {
-  const rule = (path: string, { matchConditions = [] }: Rule): Configuration['rules'][number] => {
+function summarize(kind: Resource, { metadata, webhooks = [], spec }: Stored): AdmissionConfiguration {
+  const rule = (path: string, { matchConditions = [] }: Rule): AdmissionConfiguration['rules'][number] => {
     const index = matchConditions.findIndex(({ name }) => name === EXEMPTION_NAME);
     const exemption = index < 0 ? undefined : { index, digest: digest(matchConditions[index]?.expression) };
     return { path: `${path}/matchConditions`, hasConditions: matchConditions.length > 0, exemption };
@@ -56,9 +56,9 @@ function summarize(kind: Resource, { metadata, webhooks = [], spec }: Stored): C
 }
 
 /** The tenant's own, in the order in which to exempt from them. */
-export async function listConfigurations(api: Client): Promise<Configuration[]> {
-  const list = async (kind: Resource<Stored>): Promise<Configuration[]> => {
-    const found: Configuration[] = [];
+export async function listConfigurations(api: Client): Promise<AdmissionConfiguration[]> {
+  const list = async (kind: Resource<Stored>): Promise<AdmissionConfiguration[]> => {
+    const found: AdmissionConfiguration[] = [];
     for await (const { items } of api.pages(kind)) found.push(...items.map((item) => summarize(kind, item)));
     return found;
   };
@@ -70,7 +70,7 @@ export async function listConfigurations(api: Client): Promise<Configuration[]> 
 /** Gives each of its rules the exemption, or with none takes that away. Returns whether that took a write. */
 export async function setExemption(
   api: Client,
-  { kind, metadata, rules }: Configuration,
+  { kind, metadata, rules }: AdmissionConfiguration,
   expression: string | undefined,
 ): Promise<boolean> {
   const value = { name: EXEMPTION_NAME, expression };

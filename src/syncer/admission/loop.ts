@@ -6,9 +6,9 @@ import { matches } from '../../kube/selectors.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import { counterpart } from '../engine.js';
 import { originUid } from '../naming.js';
-import { asWritten, isHalfWay } from '../services/readdress.js';
+import { asWritten, isBeingReaddressed } from '../services/readdress.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { type Configuration, listConfigurations, setExemption } from './configurations.js';
+import { type AdmissionConfiguration, listConfigurations, setExemption } from './configurations.js';
 import { EXEMPTION_NAME, exemptionFor } from './exemption.js';
 
 const LONGEST_START_MILLISECONDS = 600_000;
@@ -17,7 +17,7 @@ const POLL_MILLISECONDS = 2000;
 const MOST_SERVICES = 50;
 
 /** DNS and the webhooks' Services, where pods of the tenant are behind them. */
-function neededServices({ caches }: Tenant, configurations: readonly Configuration[]): Service[] {
+function neededServices({ caches }: Tenant, configurations: readonly AdmissionConfiguration[]): Service[] {
   const names = [DNS_SERVICE, ...configurations.flatMap(({ services }) => services)];
   return [...new Map(names.map((name) => [keyOf(name), name])).values()]
     .flatMap((name) => caches.services.get(name) ?? [])
@@ -36,7 +36,7 @@ function isServed(tenant: Tenant, service: Service): boolean {
     return !!host && originUid(host) === pod.metadata.uid && isPodReady(host) && hasNode && !isDeleting(pod);
   };
   return (
-    !isHalfWay(tenant, service) &&
+    !isBeingReaddressed(tenant, service) &&
     counterpart(tenant, hostCaches.services, metadata)?.spec?.clusterIP === spec?.clusterIP &&
     caches.pods
       .lookUp('namespace', metadata.namespace ?? '')
@@ -54,7 +54,7 @@ export function admissionLoop(tenant: Tenant): Loop {
   /** What a user adds later has not lost its pods through us. */
   let atStart: ReadonlySet<string | undefined> | undefined;
 
-  async function exempt(configuration: Configuration, expression: string): Promise<void> {
+  async function exempt(configuration: AdmissionConfiguration, expression: string): Promise<void> {
     if (!(await setExemption(api, configuration, expression))) return;
     const message = `Added the match condition ${EXEMPTION_NAME}, which is removed once the Nodes, DNS and the webhooks' pods run`;
     const about = { ...configuration.kind, metadata: configuration.metadata };

@@ -3,10 +3,9 @@ import { pino } from 'pino';
 import { DONE } from '../../kube/controller.js';
 import { ApiError } from '../../kube/errors.js';
 import type { RecordEvent } from '../../kube/events.js';
-import { Refusal } from '../refusal.js';
-import { HOME, pod, there } from '../syncer.fixture.js';
+import { ObjectError, Refusal } from '../refusal.js';
+import { HOST_SCOPE, pod, there } from '../syncer.fixture.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { ObjectError } from './object-error.js';
 import { withFailureEvents } from './reporting.js';
 import { UnshownFailures } from './unshown.js';
 
@@ -27,7 +26,7 @@ async function eventsOf(
     return now >= takesEventsFrom;
   };
   const tenant = {
-    home: HOME,
+    hostScope: HOST_SCOPE,
     caches: { namespaces: { get: () => undefined } },
     record,
     unshown: new UnshownFailures(),

@@ -2,12 +2,11 @@ import { SYNCER_USER } from '../../api/names.js';
 import { type Controller, type Result, retryAfter } from '../../kube/controller.js';
 import { digest } from '../../kube/digest.js';
 import { messageOf } from '../../kube/errors.js';
-import { type KubeObject, keyOf, type ObjectName, parseKey } from '../../kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName, parseKey } from '../../kube/objects.js';
 import { NAMESPACES } from '../../kube/resources.js';
-import { inTenantWords } from '../naming.js';
-import { Refusal } from '../refusal.js';
+import { withTenantNames } from '../naming.js';
+import { ObjectError, Refusal } from '../refusal.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { ObjectError } from './object-error.js';
 import { causeOf, RetrySchedule } from './retries.js';
 
 // A lost race or a dropped connection is over sooner.
@@ -50,8 +49,8 @@ export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
     );
   }
 
-  const reword = (text: string, { namespace, name }: ObjectName): string =>
-    namespace ? inTenantWords(text, tenant.home, namespace, [name]) : text;
+  const translateMessage = (text: string, { namespace, name }: ObjectName): string =>
+    namespace ? withTenantNames(text, tenant.hostScope, namespace, [name]) : text;
 
   const unshownKey = (key: string): string => `${loop.name} ${key}`;
 
@@ -65,9 +64,9 @@ export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
   async function onRefusal(name: ObjectName, refusal: Refusal, failure: unknown): Promise<Result> {
     const { reason } = refusal;
     const [key, now, object] = [keyOf(name), tenant.now().getTime(), subjectOf(name, failure)];
-    const message = reword(refusal.message, name);
+    const message = translateMessage(refusal.message, name);
     const wait = schedule.refused(key, refusal, now);
-    // The host's words can differ at every try, as a quota's figures do.
+    // The host's message can differ at every try, as a quota's figures do.
     const what = digest([object.metadata.uid, reason === 'RefusedByHost' ? causeOf(message) : message]);
     const last = refusals.get(key);
     try {
@@ -99,12 +98,12 @@ export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
     let isWritten = recorded?.isWritten;
     if (recorded?.what !== what || now - recorded.at >= pause) {
       tenant.log.warn({ controller: loop.name, key, cause }, 'reconcile keeps failing');
-      const message = `Syncing keeps failing, and is being retried: ${reword(cause, name)}`;
+      const message = `Syncing keeps failing, and is being retried: ${translateMessage(cause, name)}`;
       isWritten = await tenant.record(object, { type: 'Warning', reason: 'SyncFailed', message });
       errors.set(key, { since, tries: tries + 1, recorded: { what, at: now, isWritten } });
     }
     if (isWritten) tenant.unshown.delete(unshownKey(key));
-    else noteUnshown(key, object, reword(cause, name));
+    else noteUnshown(key, object, translateMessage(cause, name));
     throw error;
   }
 

@@ -13,10 +13,10 @@ import {
   type ObjectName,
   parseKey,
 } from '../../kube/objects.js';
-import { NAMESPACES, SERVICES, type Service } from '../../kube/resources.js';
+import { NAMESPACES, type Service, SERVICES } from '../../kube/resources.js';
 import { isImported } from '../naming.js';
 import { hasSelector } from '../services/translate.js';
-import { type Copyable, writeTenantCopy } from '../tenant-copy.js';
+import { type Copyable, writeTenantCopy } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 
 function importedAs({ namespace, name }: ObjectName): Metadata {
@@ -58,9 +58,9 @@ function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, writ
       const message = "The NestedCluster's spec.imports has an object for this name. Delete this one to get it";
       await tenant.record(live, { type: 'Warning', reason: 'ImportBlocked', message });
     } else {
-      const home = { name: name.namespace ?? '' };
+      const parent = { name: name.namespace ?? '' };
       const namespace =
-        caches.namespaces.get(home) ?? caches.namespaces.remember(await api.create(NAMESPACES, { metadata: home }));
+        caches.namespaces.get(parent) ?? caches.namespaces.remember(await api.create(NAMESPACES, { metadata: parent }));
       if (!isDeleting(namespace)) await write(name, live);
     }
     return DONE;
@@ -112,17 +112,20 @@ export function importLoops(tenant: Tenant): Loop[] {
     cache: caches.services,
     targets: () => tenant.settings.importedServices.map(({ target }) => target),
     write: async (name, live) => {
-      const [wanted] = tenant.settings.importedServices
+      const [desired] = tenant.settings.importedServices
         .filter(({ target }) => keyOf(target) === keyOf(name))
         .map(importedService);
       if (
-        !wanted ||
-        (live && covers(live, wanted) && !hasSelector(live) && live.spec?.ports?.length === wanted.spec?.ports?.length)
+        !desired ||
+        (live &&
+          covers(live, desired) &&
+          !hasSelector(live) &&
+          live.spec?.ports?.length === desired.spec?.ports?.length)
       )
         return;
       // Its address cannot be edited, and no traffic depends on the object.
       if (live) await api.delete(SERVICES, live);
-      else caches.services.remember(await api.create(SERVICES, wanted));
+      else caches.services.remember(await api.create(SERVICES, desired));
     },
   });
   return [copies(caches.secrets, hostCaches.secrets), copies(caches.configMaps, hostCaches.configMaps), services];

@@ -2,9 +2,9 @@ import type { CustomKind, TenantSettings } from '../../api/handover.js';
 import type { InformerOptions } from '../../kube/informer.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { CustomCaches } from '../caches.js';
-import type { Copies } from '../copies/loop.js';
 import type { Loop, Tenant } from '../tenant.js';
 import type { WithdrawalContext, WithdrawalStep } from '../withdrawal/controller.js';
+import type { Copies } from './copies/loop.js';
 
 // A definition is only data and functions. The manager imports it too, so it must start nothing when it is loaded.
 

@@ -1,4 +1,4 @@
-import { type KubeObject, keyOf } from '../../kube/objects.js';
+import { keyOf, type KubeObject } from '../../kube/objects.js';
 import { originOf } from '../naming.js';
 
 // Cache indexes that several kinds use. Each returns the values under which an object can be looked up.

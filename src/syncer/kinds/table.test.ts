@@ -5,8 +5,8 @@ import type { Client } from '../../kube/client.js';
 import { groupOf } from '../../kube/objects.js';
 import { CONFIG_MAPS, SECRETS } from '../../kube/resources.js';
 import { createCaches, createSharedCaches } from '../caches.js';
-import { budgetsFor } from '../limits.js';
-import { HOME, settings } from '../syncer.fixture.js';
+import { cacheBudgetsFor } from '../limits.js';
+import { HOST_SCOPE, settings } from '../syncer.fixture.js';
 import type { WithdrawalContext } from '../withdrawal/controller.js';
 import { KINDS, kindsOfType } from './table.js';
 
@@ -22,7 +22,11 @@ const customKind = (plural: string) => ({
   references: [],
 });
 const given = { ...settings(), customKinds: [customKind('things')], routeKind: customKind('httproutes') };
-const all = createCaches({ api: client, hostApi: client, home: HOME, log }, given, budgetsFor(given.limits));
+const all = createCaches(
+  { api: client, hostApi: client, hostScope: HOST_SCOPE, log },
+  given,
+  cacheBudgetsFor(given.limits),
+);
 
 test('the caches keep the names by which a replica of an earlier version reports them at a takeover', () => {
   const toHost = ['pods', 'services', 'slices', 'configMaps', 'secrets', 'claims', 'ingresses', 'policies', 'budgets'];

@@ -49,10 +49,10 @@ export function conditionsFor(node: Node, { state, message }: MachineHealth, now
 }
 
 export function taintsFor({ spec }: Node, state: MachineState): Taint[] {
-  const { taint: wanted } = SHOWN[state];
+  const { taint: desired } = SHOWN[state];
   const isOurs = (taint: Taint): boolean => Object.values(SHOWN).some((shown) => isSame(taint, shown.taint));
-  const kept = (spec?.taints ?? []).filter((taint) => !isOurs(taint) || isSame(taint, wanted));
-  return wanted && !kept.some((taint) => isSame(taint, wanted)) ? [...kept, wanted] : kept;
+  const kept = (spec?.taints ?? []).filter((taint) => !isOurs(taint) || isSame(taint, desired));
+  return desired && !kept.some((taint) => isSame(taint, desired)) ? [...kept, desired] : kept;
 }
 
 // The scheduler may bind a pod in the moment before it sees the taint.

@@ -9,7 +9,7 @@ import { LEASES, type Node, NODES, type Pod, PODS } from '../../kube/resources.j
 import { matches } from '../../kube/selectors.js';
 import { isMirrored, originOf } from '../naming.js';
 import { machineNamed } from '../pods/scheduling.js';
-import { statusWriter } from '../status-writer.js';
+import { statusWriter } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { syncMachineNode } from './machine.js';
 import { mirrorNode, mirrorStatus } from './translate.js';
@@ -62,9 +62,9 @@ export function nodeLoop(tenant: Tenant): Loop {
     const host = shared.nodes.get({ name });
     if (!host) return live ? remove(live) : DONE;
     const offered = nodeMode !== 'Machines' && matches(nodeSelector, host.metadata.labels);
-    const wanted = (offered && nodeMode === 'All') || isInUse(name, offered);
-    if (!wanted && !live) return DONE;
-    if (wanted) emptySince.delete(name);
+    const isNeeded = (offered && nodeMode === 'All') || isInUse(name, offered);
+    if (!isNeeded && !live) return DONE;
+    if (isNeeded) emptySince.delete(name);
     else if (!emptySince.has(name)) emptySince.set(name, tenant.now().getTime());
     const linger = (emptySince.get(name) ?? Number.POSITIVE_INFINITY) + LINGER_MILLISECONDS - tenant.now().getTime();
 
@@ -82,7 +82,7 @@ export function nodeLoop(tenant: Tenant): Loop {
         ? live
         : caches.nodes.remember(await api.apply(NODES, live ? desired : { ...desired, status }));
     const next = await heartbeat(await writeStatus(node, status));
-    return wanted ? next : retryAfter(linger);
+    return isNeeded ? next : retryAfter(linger);
   }
 
   async function reconcile({ name }: ObjectName): Promise<Result> {

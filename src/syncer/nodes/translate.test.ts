@@ -20,7 +20,7 @@ test('a mirror never passes for a Machine, and is cordoned while it leaves', () 
   expect([spec?.unschedulable, mirrorNode(host, true).spec?.unschedulable]).toEqual([undefined, true]);
 });
 
-test('its status leads to the gateway, and tells nothing of other tenants', () => {
+test('its status leads to the gateway, and reveals nothing of other tenants', () => {
   const status = {
     addresses: [{ type: 'InternalDNS', address: 'real.test' }, ip('10.0.0.1')],
     daemonEndpoints: { kubeletEndpoint: { Port: 1 } },

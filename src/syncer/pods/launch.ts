@@ -1,23 +1,22 @@
 import { findCondition } from '../../kube/conditions.js';
 import { isConflict } from '../../kube/errors.js';
 import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
-import { type Claim, PODS, type Pod } from '../../kube/resources.js';
+import { type Claim, type Pod, PODS } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
-import type { Copies } from '../copies/loop.js';
 import { counterpart, createOnHost } from '../engine.js';
+import type { Copies } from '../kinds/copies/loop.js';
+import { ISOLATION_POLICY, policyLabels } from '../kinds/network/isolation.js';
 import { isMirrored } from '../naming.js';
-import { FENCE_POLICY } from '../network/fence.js';
-import { policyLabels } from '../network/labels.js';
-import { onHost, Refusal } from '../refusal.js';
+import { refuseIfRejected, Refusal } from '../refusal.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import type { Tenant } from '../tenant.js';
 import { usesClusterDns } from './dns.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
-import { syncedOn } from './synced.js';
 import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
+import { syncedOn } from './synced.js';
 import { prepareTokens } from './tokens.js';
-import { type PodInputs, type RunningPodInputs, placementDigest, translatePod } from './translate.js';
+import { placementDigest, type PodInputs, type RunningPodInputs, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
 const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
@@ -100,7 +99,7 @@ export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
 
 /** Throws the host's refusal, if it has one, before anything is made for the pod. */
 async function dryRun({ hostApi }: Tenant, hostPod: Pod): Promise<void> {
-  await onHost(hostApi.create(PODS, hostPod, { dryRun: true })).catch((error: unknown) => {
+  await refuseIfRejected(hostApi.create(PODS, hostPod, { dryRun: true })).catch((error: unknown) => {
     // The real request finds out who has the name.
     if (!isConflict(error)) throw error;
   });
@@ -113,14 +112,14 @@ export async function launch(
   pod: Pod,
   target: SchedulingTarget,
 ): Promise<Date | undefined> {
-  const { home, settings, caches, hostCaches } = tenant;
+  const { hostScope, settings, caches, hostCaches } = tenant;
   const { claims, missing } = hostClaimsOf(tenant, pod);
   const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
   // Translated before any wait, so that a pod which can never run says so at once.
   const hostPod = translatePod(pod, {
     ...placementFor(tenant, target),
     ...runningInputsOf(tenant, pod),
-    home,
+    hostScope,
     namespaceUid: settings.workloadNamespaceUid,
     dnsDomain: settings.dnsDomain,
     dnsServer,
@@ -131,8 +130,11 @@ export async function launch(
   if (missing) throw new Refusal('Waiting', missing);
   if (usesClusterDns(pod) && !dnsServer)
     throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
-  if (settings.network.isolated && !hostCaches.policies.get({ namespace: home.namespace, name: FENCE_POLICY })) {
-    throw new Refusal('Waiting', `The host does not have the NetworkPolicy ${FENCE_POLICY} yet`);
+  if (
+    settings.network.isolated &&
+    !hostCaches.policies.get({ namespace: hostScope.namespace, name: ISOLATION_POLICY })
+  ) {
+    throw new Refusal('Waiting', `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet`);
   }
   if (pod.status?.reason === 'RefusedByHost') await dryRun(tenant, hostPod);
   const storeTokens = await prepareTokens(tenant, pod);

@@ -5,13 +5,13 @@ import { isDeleting, keyOf, namesOf, type ObjectName } from '../../kube/objects.
 import { isFinished } from '../../kube/pods.js';
 import { type Pod, PODS, SECRETS } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
-import type { Copies } from '../copies/loop.js';
+import type { Copies } from '../kinds/copies/loop.js';
 import { counterpart, reconcilerOf } from '../engine.js';
 import { causeOf } from '../failures/retries.js';
 import { hostName, originOf, originUid } from '../naming.js';
-import { FENCE_POLICY } from '../network/fence.js';
+import { ISOLATION_POLICY } from '../kinds/network/isolation.js';
 import { Refusal } from '../refusal.js';
-import { statusWriter } from '../status-writer.js';
+import { statusWriter } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
 import {
@@ -84,7 +84,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
 
   /** Ends a pod whose host pod is gone. It is never made again: it may have run. */
   async function retire(cached: Pod, last: Pod | undefined): Promise<Result> {
-    const live = await hostApi.get(PODS, { namespace: tenant.home.namespace, name: hostName(cached.metadata) });
+    const live = await hostApi.get(PODS, { namespace: tenant.hostScope.namespace, name: hostName(cached.metadata) });
     if (live && originUid(live) === cached.metadata.uid) return retryAfter(1000);
     let pod = last && (cached.spec?.nodeName || isFinished(last)) ? await pullStatus(cached, last) : cached;
     if (!isDeleting(pod) && last && keepsResult(pod, last)) return DONE;
@@ -239,7 +239,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
           (namespace) => namesOf(caches.pods.lookUp('namespace', namespace)),
           ({ metadata }) => metadata.namespace ?? '',
         )
-        .watch(hostCaches.policies, ({ metadata }) => (metadata.name === FENCE_POLICY ? pending() : []))
+        .watch(hostCaches.policies, ({ metadata }) => (metadata.name === ISOLATION_POLICY ? pending() : []))
         .watch(hostCaches.claims, (claim) => users(originOf(claim)))
         .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
     },

@@ -1,7 +1,7 @@
 import type { JsonPatch } from '../../kube/client.js';
 import { PODS, type Pod } from '../../kube/resources.js';
-import type { Copies } from '../copies/loop.js';
-import { onHost, Refusal } from '../refusal.js';
+import type { Copies } from '../kinds/copies/loop.js';
+import { refuseIfRejected, Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { runningInputsOf } from './launch.js';
 import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
@@ -21,7 +21,7 @@ export async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, host
       ];
       const write = async (): Promise<Pod> =>
         tenant.hostCaches.pods.remember(
-          await onHost(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })),
+          await refuseIfRejected(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })),
         );
       host = await (subresource === 'ephemeralcontainers' ? copies.providedFor(pod, write) : write());
       return true;

@@ -2,7 +2,7 @@ import type { TenantSettings } from '../../api/handover.js';
 import { TENANT_PRIORITY_CLASS, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { isListed } from '../../api/patterns.js';
 import type { Node, Pod, PodSpec, Toleration } from '../../kube/resources.js';
-import { annotationRefusal, withheldKeys } from '../annotations.js';
+import { annotationRefusal, withheldKeys } from '../annotations/passed.js';
 import { notAllowed, type Refusal } from '../refusal.js';
 import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
 import type { Granted } from './synced.js';

@@ -6,7 +6,7 @@ import { controllerOf, isDeleting } from '../../kube/objects.js';
 import { isFinished } from '../../kube/pods.js';
 import { PODS, type Pod } from '../../kube/resources.js';
 import { DNS_LABELS, DNS_SERVICE } from '../addons/dns.js';
-import { type Home, hostLabels, listedIn } from '../naming.js';
+import { type HostScope, hostLabels, listedIn } from '../naming.js';
 
 const POLL_MILLISECONDS = 30_000;
 
@@ -22,11 +22,11 @@ export const isDns = ({ metadata }: Pod): boolean =>
   covers(metadata.labels, hostLabels(DNS_SERVICE.namespace, DNS_LABELS));
 
 /** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
-export async function stopWorkloads(host: Client, home: Home, signal: AbortSignal): Promise<void> {
+export async function stopWorkloads(host: Client, hostScope: HostScope, signal: AbortSignal): Promise<void> {
   for (; !signal.aborted; await sleep(POLL_MILLISECONDS, signal)) {
     const dns: Pod[] = [];
     let isAnyLeft = false;
-    for await (const { items } of host.pages(PODS, listedIn(home))) {
+    for await (const { items } of host.pages(PODS, listedIn(hostScope))) {
       for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
         if (!mayStop(pod)) isAnyLeft = true;
         else if (isDns(pod)) dns.push(pod);

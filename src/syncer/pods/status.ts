@@ -1,6 +1,6 @@
 import { timestamp } from '../../kube/clock.js';
 import type { Container, Pod, PodStatus } from '../../kube/resources.js';
-import { inTenantWords } from '../naming.js';
+import { withTenantNames } from '../naming.js';
 import type { Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { referencesOf } from './references.js';
@@ -23,10 +23,10 @@ const DISRUPTION = 'DisruptionTarget';
 
 export const isBuiltInCondition = (type: string): boolean => FROM_THE_HOST.has(type) || type === DISRUPTION;
 
-/** @param reword Puts the tenant's names into the host's messages. */
-export function statusFromHost(pod: Pod, host: Pod, reword: (text: string) => string): PodStatus {
+/** @param translateMessage Puts the tenant's names into the host's messages. */
+export function statusFromHost(pod: Pod, host: Pod, translateMessage: (text: string) => string): PodStatus {
   const from = host.status ?? {};
-  const reworded = (text: string | undefined): string | undefined => text && reword(text);
+  const reworded = (text: string | undefined): string | undefined => text && translateMessage(text);
   // The two pods count their generations apart.
   const generation = (seen: number | undefined, before: number | undefined): number | undefined =>
     seen !== undefined && seen === host.metadata.generation ? pod.metadata.generation : before;
@@ -127,10 +127,10 @@ export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatu
 }
 
 /** Returns the function that puts the tenant's names into the host's messages about a pod. */
-export function podMessageTranslator({ home }: Tenant, pod: Pod): (text: string) => string {
+export function podMessageTranslator({ hostScope }: Tenant, pod: Pod): (text: string) => string {
   return (text) => {
     const { configMaps, secrets, claims } = referencesOf(pod);
-    return inTenantWords(text, home, pod.metadata.namespace ?? '', [
+    return withTenantNames(text, hostScope, pod.metadata.namespace ?? '', [
       pod.metadata.name,
       ...configMaps,
       ...secrets,

@@ -5,8 +5,8 @@ import { type KubeObject, keyOf, type ObjectName, type Resource } from '../../ku
 import { type Pod, SECRETS, type Secret } from '../../kube/resources.js';
 import { encodeSecretData } from '../../kube/secret-data.js';
 import { createOnHost } from '../engine.js';
-import { hostMetadata, originUid, withMarks } from '../naming.js';
-import { onHost, Refusal } from '../refusal.js';
+import { hostMetadata, originUid, mergeMetadata } from '../naming.js';
+import { refuseIfRejected, Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { holdsTokens, REFRESH_ANNOTATION } from './token-secret.js';
 import { tokenKey, tokenSecretName } from './volumes.js';
@@ -26,8 +26,8 @@ export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): 
   return new Date(issued.getTime() + Math.min(DAY_MILLISECONDS, ...lifetimesSeconds.map((seconds) => seconds * 800)));
 }
 
-export const tokenSecretOf = ({ home, hostCaches }: Tenant, pod: Pod): Secret | undefined =>
-  hostCaches.secrets.get({ namespace: home.namespace, name: tokenSecretName(pod) });
+export const tokenSecretOf = ({ hostScope, hostCaches }: Tenant, pod: Pod): Secret | undefined =>
+  hostCaches.secrets.get({ namespace: hostScope.namespace, name: tokenSecretName(pod) });
 
 /**
  * Asks the tenant for the tokens that are due. The function that it returns stores them, and says when they are next due.
@@ -56,11 +56,11 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
   }
   return async ({ metadata: { uid = '' } }) => {
     const { secrets } = tenant.hostCaches;
-    const base = hostMetadata(tenant.home, pod.metadata, tokenSecretName(pod));
+    const base = hostMetadata(tenant.hostScope, pod.metadata, tokenSecretName(pod));
     const metadata = { labels: { [HOST_POD_LABEL]: uid }, annotations: { [REFRESH_ANNOTATION]: due.toISOString() } };
-    if (!live) await createOnHost(tenant, secrets, { metadata: withMarks(base, metadata), data });
+    if (!live) await createOnHost(tenant, secrets, { metadata: mergeMetadata(base, metadata), data });
     else if (data || !covers(live.metadata, metadata))
-      secrets.remember(await onHost(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
+      secrets.remember(await refuseIfRejected(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
     return wanted.length > 0 ? due : undefined;
   };
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
 import type { Container, PodSpec, Volume } from '../../kube/resources.js';
 import { hostKey, NAMESPACE_LABEL } from '../naming.js';
-import { HOME, hostPod, pod, podInputs, SEEDED, there, wire } from '../syncer.fixture.js';
+import { HOST_SCOPE, hostPod, pod, podInputs, SEEDED, there, wire } from '../syncer.fixture.js';
 import { referencesOf } from './references.js';
 import { GATE, SYNCED_ANNOTATION } from './synced.js';
 import { placementDigest } from './translate.js';
@@ -93,7 +93,7 @@ test("no key of the tenant's reaches the host, or replaces one of ours", () => {
       const { metadata } = hostPod(pod({}, { labels, annotations }));
       expect(metadata.labels).toEqual({
         ...Object.fromEntries(Object.keys(labels).map((one) => [hostKey(one), 'forged'])),
-        [TENANT_LABEL]: HOME.id,
+        [TENANT_LABEL]: HOST_SCOPE.id,
         [NAMESPACE_LABEL]: 'shop',
       });
       expect(metadata.annotations).toEqual({

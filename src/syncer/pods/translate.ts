@@ -2,8 +2,8 @@ import { RUN_ONCE } from '../../api/run-once.js';
 import { digest } from '../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../kube/resources.js';
 import { allowOnly } from '../allowed-fields.js';
-import { passedAnnotations } from '../annotations.js';
-import { type Home, hostLabels, hostMetadata, hostName, withMarks } from '../naming.js';
+import { passedAnnotations } from '../annotations/passed.js';
+import { type HostScope, hostLabels, hostMetadata, hostName, mergeMetadata } from '../naming.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
@@ -21,7 +21,7 @@ export interface RunningPodInputs {
 }
 
 export interface PodInputs extends PlacementInputs, RunningPodInputs {
-  readonly home: Home;
+  readonly hostScope: HostScope;
   readonly namespaceUid: string;
   readonly dnsDomain: string;
   readonly dnsServer: string | undefined;
@@ -102,7 +102,7 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const tolerations = allowedTolerations(placement.tolerations, allowedTaints);
   const granted = grantedIn({ ...fields, tolerations });
   const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs), granted });
-  const hostMeta = withMarks(hostMetadata(inputs.home, metadata), {
+  const hostMeta = mergeMetadata(hostMetadata(inputs.hostScope, metadata), {
     labels: {
       ...accountOf(pod, rights)?.podLabels,
       ...hostLabels(metadata.namespace ?? '', metadata.labels),
@@ -119,7 +119,7 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const owner = {
     apiVersion: 'v1',
     kind: 'Namespace',
-    name: inputs.home.namespace,
+    name: inputs.hostScope.namespace,
     uid: inputs.namespaceUid,
     controller: true,
   };

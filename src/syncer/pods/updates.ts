@@ -3,7 +3,7 @@ import type { JsonPatch } from '../../kube/client.js';
 import { covers } from '../../kube/covers.js';
 import { sameJson } from '../../kube/digest.js';
 import type { Container, Pod } from '../../kube/resources.js';
-import { passedAnnotations, passedKeys } from '../annotations.js';
+import { passedAnnotations, passedKeys } from '../annotations/passed.js';
 import { hostLabels, isTenantKey } from '../naming.js';
 import { translateContainer } from './containers.js';
 import { downwardAnnotations } from './downward.js';

@@ -3,11 +3,11 @@ import { PORTS_ANNOTATION } from '../../api/load-balancer-ports.js';
 import { sleep } from '../../kube/clock.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { ENDPOINT_SLICES, ENDPOINTS, SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
-import { passedKeys } from '../annotations.js';
+import { ENDPOINT_SLICES, ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../kube/resources.js';
+import { passedKeys } from '../annotations/passed.js';
 import { counterpart, createOnHost } from '../engine.js';
-import { originOf, withMarks } from '../naming.js';
-import { onHost, Refusal } from '../refusal.js';
+import { mergeMetadata, originOf } from '../naming.js';
+import { Refusal, refuseIfRejected } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { candidates, withAddresses, withNodePorts } from './allocation.js';
 import {
@@ -25,8 +25,8 @@ import { CLAIMED, hasSelector, needsHost, PASSED } from './translate.js';
 const QUOTA_TRIES = 12;
 const QUOTA_MILLISECONDS = 250;
 
-export const spareOf = ({ home, hostCaches }: Tenant, name: ObjectName): Service | undefined =>
-  hostCaches.services.get({ namespace: home.namespace, name: spareName(name) });
+export const spareOf = ({ hostScope, hostCaches }: Tenant, name: ObjectName): Service | undefined =>
+  hostCaches.services.get({ namespace: hostScope.namespace, name: spareName(name) });
 
 export async function firstAccepted<Choice>(
   [choice, ...others]: readonly Choice[],
@@ -61,14 +61,16 @@ async function spareFor(tenant: Tenant, { metadata, spec }: Service, host?: Serv
   const [origin] = originOf({ metadata });
   const mayHaveOne = spec?.type !== 'ClusterIP' || (host && spec.clusterIPs?.length !== host.spec?.clusterIPs?.length);
   if (!origin || !mayHaveOne) return undefined;
-  const spare = await tenant.hostApi.get(SERVICES, { namespace: tenant.home.namespace, name: spareName(origin) });
+  const spare = await tenant.hostApi.get(SERVICES, { namespace: tenant.hostScope.namespace, name: spareName(origin) });
   return spare && showsAnyOf(spec, spare) ? spare : undefined;
 }
 
-export async function createHostService(tenant: Tenant, wanted: Service): Promise<Service> {
+export async function createHostService(tenant: Tenant, desired: Service): Promise<Service> {
   const create = (spec: ServiceSpec): Promise<Service> =>
-    createOnHost(tenant, tenant.hostCaches.services, { metadata: wanted.metadata, spec });
-  return takingOver(tenant, await spareFor(tenant, wanted), () => firstAccepted(candidates(wanted.spec ?? {}), create));
+    createOnHost(tenant, tenant.hostCaches.services, { metadata: desired.metadata, spec });
+  return takingOver(tenant, await spareFor(tenant, desired), () =>
+    firstAccepted(candidates(desired.spec ?? {}), create),
+  );
 }
 
 /** Holds the numbers of a Service that the host does not have, or others in their place. */
@@ -77,7 +79,7 @@ export function createReservation(tenant: Tenant, { metadata, spec = {} }: Servi
     createOnHost(
       tenant,
       tenant.hostCaches.services,
-      firstReservation(tenant.home, { metadata, spec: one }, tenant.now()),
+      firstReservation(tenant.hostScope, { metadata, spec: one }, tenant.now()),
     ),
   );
 }
@@ -103,9 +105,9 @@ async function dropSelectedEndpoints({ hostApi }: Tenant, { metadata: { namespac
 const without = <T>(map: Readonly<Record<string, T>> | undefined, keys: readonly string[]): Record<string, T> =>
   Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => !keys.includes(key)));
 
-export async function updateHostService(tenant: Tenant, wanted: Service, host: Service): Promise<Service> {
+export async function updateHostService(tenant: Tenant, desired: Service, host: Service): Promise<Service> {
   const { hostApi, hostCaches } = tenant;
-  const { metadata, spec = {} } = wanted;
+  const { metadata, spec = {} } = desired;
   if (host.metadata.annotations?.[APPLIED_ANNOTATION] === metadata.annotations?.[APPLIED_ANNOTATION]) return host;
   const added = without<unknown>({ ...host.spec }, [...PASSED, ...CLAIMED, 'selector']);
   // A host webhook may have chosen it, and it cannot change.
@@ -115,11 +117,13 @@ export async function updateHostService(tenant: Tenant, wanted: Service, host: S
     labels: without(host.metadata.labels, [RESERVATION_LABEL]),
     annotations: without(host.metadata.annotations, [...passedKeys(host), RESERVED_AT_ANNOTATION, PORTS_ANNOTATION]),
   };
-  const marked = { ...host.metadata, ...withMarks(metadata, others) };
+  const merged = { ...host.metadata, ...mergeMetadata(metadata, others) };
   const replace = (one: ServiceSpec, dryRun = false): Promise<Service> =>
-    onHost(hostApi.replace(SERVICES, { metadata: marked, spec: { ...added, ...one, loadBalancerClass } }, { dryRun }));
+    refuseIfRejected(
+      hostApi.replace(SERVICES, { metadata: merged, spec: { ...added, ...one, loadBalancerClass } }, { dryRun }),
+    );
 
-  const spare = await spareFor(tenant, wanted, host);
+  const spare = await spareFor(tenant, desired, host);
   // The spare is not given up for a write that is going to fail.
   if (spare) {
     const plain = withNodePorts(withAddresses(spec, host.spec ?? {}), host.spec ?? {});

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Node, Service, ServiceSpec } from '../../kube/resources.js';
-import { HOME, settings, wire } from '../syncer.fixture.js';
+import { HOST_SCOPE, settings, wire } from '../syncer.fixture.js';
 import { type ServiceContext, translateService } from './translate.js';
 import { narrowedService } from './withdrawal.js';
 
@@ -16,7 +16,7 @@ const balancer = (port: number, spec: ServiceSpec = {}, annotations = {}): Servi
   spec: { type: 'LoadBalancer', ports: [{ port }], ...spec },
 });
 const translate = (service: Service, context: ServiceContext, allowedLoadBalancerPorts?: string[]) =>
-  translateService(HOME, service, settings({ allowedLoadBalancerPorts }), context);
+  translateService(HOST_SCOPE, service, settings({ allowedLoadBalancerPorts }), context);
 
 test.each<[keyof typeof HOSTS, number[], string[], string]>([
   ['cloud', [53, 80, 443, 5432], [], 'LoadBalancer'],
@@ -42,7 +42,7 @@ test("a load balancer that turns up at a node's address is withheld, and stays s
   expect(translate(balancer(80), { hostNodes, live: second }).host).toEqual(second);
 });
 
-test('one from before ports were bounded keeps its own, is told, and gains none', () => {
+test('one from before ports were bounded keeps its own, gets an event, and gains none', () => {
   const context = { hostNodes: HOSTS.k3s, live: balancer(22) };
   const kept = translate(balancer(22), context);
   expect([kept.host.spec?.type, kept.refusal?.message]).toEqual(['LoadBalancer', expect.stringMatching(/keeps/)]);
@@ -57,7 +57,7 @@ test('a port that is taken back takes the load balancer with it', () => {
 
 test("an unknown product's annotation shuts it when it is left out or taken back", () => {
   const service = balancer(80, {}, { 'lb.example/vpc-only': 'true' });
-  const allowed = translateService(HOME, service, settings({ allowedAnnotations: ['lb.example/*'] })).host;
+  const allowed = translateService(HOST_SCOPE, service, settings({ allowedAnnotations: ['lb.example/*'] })).host;
   const forms = [allowed, translate(service, {}).host, narrowedService(allowed, settings())];
   expect(forms.map((one) => one?.spec?.loadBalancerSourceRanges)).toEqual([
     undefined,

@@ -10,27 +10,27 @@ import {
 import type { Node, Service, ServiceSpec } from '../../kube/resources.js';
 import { Refusal } from '../refusal.js';
 
-export interface PortVerdict {
+export interface PortCheck {
   /** The host must not make a load balancer. */
   readonly isWithheld: boolean;
-  readonly marks: Record<string, string>;
+  readonly annotations: Record<string, string>;
   readonly refusal?: Refusal;
 }
 
-export function judgePorts(
+export function checkPorts(
   spec: ServiceSpec,
   { allowedLoadBalancerPorts }: Pick<TenantSettings, 'allowedLoadBalancerPorts'>,
   hostNodes: readonly Node[],
   live: Service | undefined,
-): PortVerdict {
-  if (spec.type !== 'LoadBalancer') return { isWithheld: false, marks: {} };
+): PortCheck {
+  if (spec.type !== 'LoadBalancer') return { isWithheld: false, annotations: {} };
   const atNodes = isAtNodes(live, hostNodes);
   const everyPort = atNodes || usesNodePorts(hostNodes, spec.loadBalancerClass ?? live?.spec?.loadBalancerClass);
   const beyond = [...new Set(spec.ports?.map(({ port }) => port))].filter(
     (port) => (everyPort || isNodesOwnPort(port)) && !isPortListed(port, allowedLoadBalancerPorts),
   );
-  const marks = { [PORTS_ANNOTATION]: atNodes ? ON_NODES : 'judged' };
-  if (beyond.length === 0) return { isWithheld: false, marks };
+  const annotations = { [PORTS_ANNOTATION]: atNodes ? ON_NODES : 'judged' };
+  if (beyond.length === 0) return { isWithheld: false, annotations };
 
   // One that was made before ports were bounded keeps those that it has.
   const isEarlier = live?.spec?.type === 'LoadBalancer' && !live.metadata.annotations?.[PORTS_ANNOTATION];
@@ -38,7 +38,7 @@ export function judgePorts(
   const outcome = keeps ? 'It keeps its load balancer, but a new one would be refused' : 'It gets no load balancer';
   const why = everyPort ? "this host's load balancers use the ports of its nodes" : "it may be a host node's own";
   const message = `${outcome}: port ${beyond.join(', ')} is not in spec.loadBalancerPorts of a NestedAllowance, and ${why}`;
-  return { isWithheld: !keeps, marks: keeps ? {} : marks, refusal: new Refusal('NotAllowed', message) };
+  return { isWithheld: !keeps, annotations: keeps ? {} : annotations, refusal: new Refusal('NotAllowed', message) };
 }
 
 /** As on a cluster with no load balancer controller, its cluster IP and node ports work. */

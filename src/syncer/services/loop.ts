@@ -3,18 +3,17 @@ import { SYNCER_NAME } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../kube/objects.js';
-import { SERVICES, type Service } from '../../kube/resources.js';
+import { type Service, SERVICES } from '../../kube/resources.js';
 import { DNS_SERVICE } from '../addons/dns.js';
-import { nameableIn } from '../annotations-lookups.js';
+import { lookupsIn } from '../annotations/references.js';
 import { counterpart, createOnHost, reconcilerOf } from '../engine.js';
 import { hostName, originOf, originUid } from '../naming.js';
 import { Refusal } from '../refusal.js';
-import { statusWriter } from '../status-writer.js';
+import { statusWriter } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { filledFrom, notHeld, type Slot, slotsOf, withAddresses, withSlots } from './allocation.js';
-import { ensureApiService } from './api-service.js';
+import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlots } from './allocation.js';
 import { createHostService, createReservation, firstAccepted, spareOf, updateHostService } from './host-service.js';
-import { asWritten, dropAddresses, isHalfWay, readdress } from './readdress.js';
+import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
 import { heldBy, LONGEST_REQUEST_MILLISECONDS, reservation, reservedAt, showsAnyOf, spareName } from './reservation.js';
 import { isApiService, needsHost, type TranslatedService, translateService } from './translate.js';
 
@@ -29,7 +28,7 @@ async function orRefusal<Value>(work: () => Promise<Value>): Promise<Value | Ref
 }
 
 export function serviceLoop(tenant: Tenant): Loop {
-  const { home, api, caches, hostApi, hostCaches, shared } = tenant;
+  const { hostScope, api, caches, hostApi, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.services);
   const pulled = new Map<string, object>();
   /** The gateway's reservations whose request is known to have succeeded. */
@@ -37,15 +36,15 @@ export function serviceLoop(tenant: Tenant): Loop {
 
   function translate(service: Service, live?: Service): TranslatedService {
     const hostNodes = service.spec?.type === 'LoadBalancer' ? shared.nodes.list() : [];
-    return translateService(home, service, tenant.settings, { objects: nameableIn(tenant), hostNodes, live });
+    return translateService(hostScope, service, tenant.settings, { objects: lookupsIn(tenant), hostNodes, live });
   }
 
   async function tenantOnly(service: Service): Promise<Result | void> {
     if (isApiService(service.metadata)) return ensureApiService(tenant, service);
     if (!needsHost(service) || isDeleting(service)) return;
     // The cache may not yet have what the gateway has just reserved.
-    const reserved = await hostApi.get(SERVICES, { namespace: home.namespace, name: hostName(service.metadata) });
-    if (reserved?.metadata.labels?.[TENANT_LABEL] === home.id) return both(service, reserved);
+    const reserved = await hostApi.get(SERVICES, { namespace: hostScope.namespace, name: hostName(service.metadata) });
+    if (reserved?.metadata.labels?.[TENANT_LABEL] === hostScope.id) return both(service, reserved);
     const created = await orRefusal(() => createHostService(tenant, translate(service).host));
     const host = created instanceof Refusal ? await orRefusal(() => createReservation(tenant, service)) : created;
     await (host instanceof Refusal ? dropAddresses(tenant, service) : showHostNumbers(service, host));
@@ -53,12 +52,12 @@ export function serviceLoop(tenant: Tenant): Loop {
   }
 
   /** The node ports that a Service is to show. Those that its host Service does not hold are held by a spare. */
-  async function heldSlots(service: Service, host: Service): Promise<Slot[]> {
+  async function heldSlots(service: Service, host: Service): Promise<NodePortSlot[]> {
     const [slots, held] = [slotsOf(service.spec), heldBy(host)];
     if (notHeld(slots, held).length === 0) return slots;
-    const spare = await hostApi.get(SERVICES, { namespace: home.namespace, name: spareName(service.metadata) });
+    const spare = await hostApi.get(SERVICES, { namespace: hostScope.namespace, name: spareName(service.metadata) });
     const lost = notHeld(slots, [...held, ...heldBy(spare)]);
-    const replaced = (slot: Slot): Slot => ({
+    const replaced = (slot: NodePortSlot): NodePortSlot => ({
       ...slot,
       nodePort: held.find(({ id }) => id === slot.id)?.nodePort ?? slot.nodePort,
     });
@@ -66,11 +65,15 @@ export function serviceLoop(tenant: Tenant): Loop {
     const rest = notHeld(best, held);
     if (notHeld(rest, heldBy(spare)).length === 0) return best;
     if (spare) await hostApi.delete(SERVICES, spare);
-    const unnumbered = (list: readonly Slot[]): Slot[] =>
+    const unnumbered = (list: readonly NodePortSlot[]): NodePortSlot[] =>
       list.map((slot) => (rest.includes(slot) ? { ...slot, nodePort: undefined } : slot));
     const made = await firstAccepted([rest, unnumbered(rest)], (asked) => {
       const reserved = { name: spareName(service.metadata), type: service.spec?.type, slots: asked };
-      return createOnHost(tenant, hostCaches.services, reservation(home, service.metadata, reserved, tenant.now()));
+      return createOnHost(
+        tenant,
+        hostCaches.services,
+        reservation(hostScope, service.metadata, reserved, tenant.now()),
+      );
     });
     return filledFrom(unnumbered(best), heldBy(made));
   }
@@ -80,7 +83,7 @@ export function serviceLoop(tenant: Tenant): Loop {
     const { spec = {} } = service;
     const numbered = withSlots(spec, await heldSlots(service, host));
     const healthPortMoves = spec.healthCheckNodePort !== numbered.healthCheckNodePort;
-    if (!sameJson(spec.clusterIPs, host.spec?.clusterIPs) || healthPortMoves || isHalfWay(tenant, service)) {
+    if (!sameJson(spec.clusterIPs, host.spec?.clusterIPs) || healthPortMoves || isBeingReaddressed(tenant, service)) {
       await readdress(tenant, service, withAddresses(numbered, host.spec ?? {}));
       return true;
     }

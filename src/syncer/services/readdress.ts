@@ -1,5 +1,8 @@
+import { isIPv6 } from 'node:net';
 import { DOMAIN } from '../../api/labels.js';
-import { SERVICES, type Service, type ServiceSpec } from '../../kube/resources.js';
+import { API_PORT } from '../../api/names.js';
+import { covers } from '../../kube/covers.js';
+import { ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../kube/resources.js';
 import type { Tenant } from '../tenant.js';
 import { withAddresses, withNodePorts } from './allocation.js';
 
@@ -19,7 +22,7 @@ export function asWritten(service: Service): Service {
   }
 }
 
-export function isHalfWay({ caches }: Tenant, { metadata }: Service): boolean {
+export function isBeingReaddressed({ caches }: Tenant, { metadata }: Service): boolean {
   const stored = caches.services.get(metadata);
   return stored !== undefined && asWritten(stored) !== stored;
 }
@@ -42,9 +45,9 @@ async function park({ api }: Tenant, { metadata }: Service): Promise<{ whole: Se
   return { whole, parked };
 }
 
-/** For a Service that the host holds no address for. It stays half-way until the host does. */
+/** For a Service that the host holds no address for. It stays an ExternalName until the host does. */
 export async function dropAddresses(tenant: Tenant, service: Service): Promise<void> {
-  if (isHalfWay(tenant, service)) return;
+  if (isBeingReaddressed(tenant, service)) return;
   const { parked } = (await park(tenant, service)) ?? {};
   if (parked) tenant.caches.services.remember(parked);
 }
@@ -63,4 +66,19 @@ export async function readdress(tenant: Tenant, service: Service, from: ServiceS
   // Or the user's next server-side apply would conflict with us over the fields that we put back.
   const owners = { metadata: { uid: metadata.uid, managedFields: whole.metadata.managedFields } };
   caches.services.remember(whole.metadata.managedFields ? await api.patch(SERVICES, metadata, owners) : moved);
+}
+
+/** Points `default/kubernetes` at the host Service in front of the tenant's API server. */
+export async function ensureApiService(tenant: Tenant, service: Service): Promise<void> {
+  const { api, settings } = tenant;
+  const ip = settings.apiAddress;
+  if (service.spec?.clusterIP !== ip || isBeingReaddressed(tenant, service)) {
+    await readdress(tenant, service, { clusterIP: ip, clusterIPs: [ip], ipFamilies: [isIPv6(ip) ? 'IPv6' : 'IPv4'] });
+  }
+  // No traffic follows these, but monitoring finds the API server by them.
+  const endpoints = {
+    metadata: { namespace: 'default', name: 'kubernetes' },
+    subsets: [{ addresses: [{ ip }], ports: [{ name: 'https', port: API_PORT, protocol: 'TCP' }] }],
+  };
+  if (!covers(await api.get(ENDPOINTS, endpoints.metadata), endpoints)) await api.apply(ENDPOINTS, endpoints);
 }

@@ -1,8 +1,8 @@
 import { DOMAIN } from '../../api/labels.js';
 import type { Metadata, ObjectName } from '../../kube/objects.js';
 import type { Service, ServiceSpec } from '../../kube/resources.js';
-import { type Home, hostMetadata, hostName, withMarks } from '../naming.js';
-import { HEALTH_CHECK, type Slot, slotsOf } from './allocation.js';
+import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../naming.js';
+import { HEALTH_CHECK, type NodePortSlot, slotsOf } from './allocation.js';
 
 // A reservation is a host Service that only holds addresses and node ports. It has no selector and no load balancer.
 // That of a new Service has the name of its host Service, and becomes it. A spare one holds what the host Service lacks.
@@ -27,11 +27,11 @@ export interface Reserved {
   readonly name: string;
   readonly type: string | undefined;
   readonly addresses?: Addresses;
-  readonly slots: readonly Slot[];
+  readonly slots: readonly NodePortSlot[];
 }
 
 export function reservation(
-  home: Home,
+  hostScope: HostScope,
   origin: Metadata,
   { name, type, addresses, slots }: Reserved,
   now: Date,
@@ -41,7 +41,7 @@ export function reservation(
   while (slots.some(({ port }) => port === unused)) unused++;
   const ports = slots.map(({ id, port = unused, protocol, nodePort }) => ({ name: id, port, protocol, nodePort }));
   return {
-    metadata: withMarks(hostMetadata(home, origin, name), {
+    metadata: mergeMetadata(hostMetadata(hostScope, origin, name), {
       labels: { [RESERVATION_LABEL]: type === 'LoadBalancer' || type === 'NodePort' ? type : 'ClusterIP' },
       annotations: { [RESERVED_AT_ANNOTATION]: now.toISOString() },
     }),
@@ -55,10 +55,10 @@ export function reservation(
   };
 }
 
-/** A health check's port cannot be handed over within one Service, so it is left to the spare. */
-export const firstReservation = (home: Home, { metadata, spec = {} }: Service, now: Date): Service =>
+/** A health check's port cannot be moved within one Service, so it is left to the spare. */
+export const firstReservation = (hostScope: HostScope, { metadata, spec = {} }: Service, now: Date): Service =>
   reservation(
-    home,
+    hostScope,
     metadata,
     {
       name: hostName(metadata),
@@ -70,7 +70,7 @@ export const firstReservation = (home: Home, { metadata, spec = {} }: Service, n
   );
 
 /** The node ports that a host Service holds. */
-export function heldBy(host: Service | undefined): Slot[] {
+export function heldBy(host: Service | undefined): NodePortSlot[] {
   if (!host || !isReservation(host)) return slotsOf(host?.spec);
   return (host.spec?.ports ?? []).flatMap(({ name = '', nodePort }) => (nodePort ? { id: name, nodePort } : []));
 }
@@ -84,5 +84,5 @@ export function showsAnyOf(spec: ServiceSpec | undefined, host: Service): boolea
   );
 }
 
-/** The host's words when it cannot give an address or a node port. Those of a quota say `nodeports`. */
+/** Whether the host's message is that it cannot give an address or a node port. A quota's says `nodeports`. */
 export const isAboutNumbers = (message: string): boolean => /clusterIP|node ?port(?!s)/i.test(message);

@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import type { Service, ServiceSpec } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
-import { frozen, HOME, hostPod, pod, settings } from '../syncer.fixture.js';
+import { frozen, HOST_SCOPE, hostPod, pod, settings } from '../syncer.fixture.js';
 import { needsHost, translateService } from './translate.js';
 
 const service = (spec: ServiceSpec, metadata = {}) =>
   frozen({ metadata: { namespace: 'shop', name: 'web', ...metadata }, spec });
-const translate = (given: Service, rights = settings()) => translateService(HOME, given, rights).host;
-const withheldFrom = (given: Service, rights = settings()) => translateService(HOME, given, rights).refusal;
+const translate = (given: Service, rights = settings()) => translateService(HOST_SCOPE, given, rights).host;
+const withheldFrom = (given: Service, rights = settings()) => translateService(HOST_SCOPE, given, rights).refusal;
 
 test("a selector finds pods of its own namespace, and no other's", () => {
   const labels = { app: 'web' };
@@ -32,8 +32,8 @@ test.each([{ externalIPs: ['192.0.2.1'] }, { loadBalancerIP: '192.0.2.1' }])(
 );
 
 test('labels and annotations stay in the tenant, and an unknown field is refused', () => {
-  const marks = { labels: { a: 'b' }, annotations: { 'metallb.io/loadBalancerIPs': '192.0.2.1' } };
-  expect(translate(service({}, marks))).toEqual(translate(service({})));
+  const entries = { labels: { a: 'b' }, annotations: { 'metallb.io/loadBalancerIPs': '192.0.2.1' } };
+  expect(translate(service({}, entries))).toEqual(translate(service({})));
   expect(() => translate(service({ novel: 1 } as ServiceSpec))).toThrow('spec.novel is refused');
 });
 

@@ -6,12 +6,17 @@ import type { ObjectName } from '../../kube/objects.js';
 import { isInAny } from '../../kube/ranges.js';
 import type { Node, Service, ServiceSpec } from '../../kube/resources.js';
 import { allowOnly } from '../allowed-fields.js';
-import { type AnnotationRights, leftOutRefusal, translateAnnotations, verdictOn } from '../annotations-exposed.js';
-import type { Nameable } from '../annotations-naming.js';
-import { passes } from '../annotations.js';
-import { type Home, hostLabels, hostMetadata, isImported, withMarks } from '../naming.js';
+import {
+  annotationRefusals,
+  type AnnotationRights,
+  leftOutRefusal,
+  translateAnnotations,
+} from '../annotations/exposed.js';
+import { passes } from '../annotations/passed.js';
+import type { ObjectLookups } from '../annotations/references.js';
+import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../naming.js';
 import { notAllowed, type Refusal, together } from '../refusal.js';
-import { judgePorts, withoutLoadBalancer } from './load-balancer.js';
+import { checkPorts, withoutLoadBalancer } from './load-balancer.js';
 
 export const PASSED = [
   'type',
@@ -57,7 +62,7 @@ export const mayClaim = (address: string, rights: ServiceRights): boolean =>
 
 /** What else a Service's translation depends on. */
 export interface ServiceContext {
-  readonly objects?: Nameable;
+  readonly objects?: ObjectLookups;
   readonly hostNodes?: readonly Node[];
   /** Its Service on the host. */
   readonly live?: Service;
@@ -71,16 +76,16 @@ export interface TranslatedService {
 
 /** Throws a refusal if none of it may go. */
 export function translateService(
-  home: Home,
+  hostScope: HostScope,
   service: Service,
   rights: ServiceRights,
   { objects = {}, hostNodes = [], live }: ServiceContext = {},
 ): TranslatedService {
   const { metadata, spec = {} } = service;
-  const annotations = translateAnnotations(home, service, rights, objects);
+  const annotations = translateAnnotations(hostScope, service, rights, objects);
   const { blocking, notice } =
-    spec.type === 'LoadBalancer' ? verdictOn(annotations, 'The load balancer admits nobody') : {};
-  const ports = judgePorts(spec, rights, hostNodes, live);
+    spec.type === 'LoadBalancer' ? annotationRefusals(annotations, 'The load balancer admits nobody') : {};
+  const ports = checkPorts(spec, rights, hostNodes, live);
   const externalIPs = spec.externalIPs?.filter((address) => mayClaim(address, rights)) ?? [];
   const whole: ServiceSpec = {
     ...allowOnly('spec', spec, PASSED, ['selector', 'externalName', ...CLAIMED]),
@@ -89,9 +94,9 @@ export function translateService(
     ...(blocking && { loadBalancerSourceRanges: NOBODY }),
     selector: hasSelector(service) ? hostLabels(metadata.namespace ?? '', spec.selector) : undefined,
   };
-  const wanted = withFittingPolicy(ports.isWithheld ? withoutLoadBalancer(whole) : whole);
-  const passed = { ...annotations.passed, ...ports.marks };
-  const marks = { ...passed, [APPLIED_ANNOTATION]: digest([wanted, passed, metadata.uid]) };
+  const desired = withFittingPolicy(ports.isWithheld ? withoutLoadBalancer(whole) : whole);
+  const passed = { ...annotations.passed, ...ports.annotations };
+  const hostAnnotations = { ...passed, [APPLIED_ANNOTATION]: digest([desired, passed, metadata.uid]) };
   const claims = CLAIMED.map((field) => {
     const refused = [spec[field] ?? []].flat().filter((address) => address && !mayClaim(address, rights));
     return refused.length > 0
@@ -101,7 +106,10 @@ export function translateService(
   const isAllowed = (key: string): boolean => passes(key, rights.allowedAnnotations);
   const untranslated = spec.type === 'LoadBalancer' ? undefined : leftOutRefusal(annotations, isAllowed);
   return {
-    host: { metadata: withMarks(hostMetadata(home, metadata), { annotations: marks }), spec: wanted },
+    host: {
+      metadata: mergeMetadata(hostMetadata(hostScope, metadata), { annotations: hostAnnotations }),
+      spec: desired,
+    },
     refusal: together([ports.refusal, ...claims, blocking, notice, untranslated]),
   };
 }

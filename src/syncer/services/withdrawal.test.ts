@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Service } from '../../kube/resources.js';
-import { passedAnnotations } from '../annotations.js';
+import { passedAnnotations } from '../annotations/passed.js';
 import { settings } from '../syncer.fixture.js';
 import { narrowedService } from './withdrawal.js';
 

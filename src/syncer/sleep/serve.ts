@@ -3,16 +3,15 @@ import { portOf, RUNNING_PODS_KEY } from '../../api/door.js';
 import type { Handover } from '../../api/handover.js';
 import type { Client } from '../../kube/client.js';
 import { aborted, type Clock, onAbort, sleep } from '../../kube/clock.js';
-import { Informer } from '../../kube/informer.js';
 import { withInformers } from '../../kube/informer-group.js';
+import { Informer } from '../../kube/informer.js';
 import { NETWORK_POLICIES, type Pod, PODS, type Secret, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
-import { keepTrying } from '../failures/keep-trying.js';
-import type { UnshownFailures } from '../failures/unshown.js';
-import { homeOf, listedIn, originUid } from '../naming.js';
+import { keepTrying, type UnshownFailures } from '../failures/unshown.js';
+import { hostScopeOf, listedIn, originUid } from '../naming.js';
 import { holdsTokens } from '../pods/token-secret.js';
 import type { Activators } from './activators.js';
-import { isRunning, podName, wakeCause, renewalTime, wakePolicies, wakeTime } from './wake.js';
+import { isRunning, podName, renewalTime, wakeCause, wakePolicies, wakeTime } from './wake.js';
 
 export interface ServeOptions {
   readonly hostApi: Client;
@@ -38,7 +37,7 @@ async function firstRenewal(
   asleepSince: number,
 ): Promise<{ at: number; cause: string }> {
   let first = { at: Number.POSITIVE_INFINITY, cause: '' };
-  for await (const { items } of hostApi.pages(SECRETS, listedIn(homeOf(handover)))) {
+  for await (const { items } of hostApi.pages(SECRETS, listedIn(hostScopeOf(handover)))) {
     for (const secret of items.filter((one) => holdsTokens(one) && running.has(originUid(one)))) {
       const at = wakeTime(renewalTime(secret), asleepSince);
       if (at < first.at) first = { at, cause: `a token of ${podName(secret)}` };
@@ -54,7 +53,7 @@ async function firstWakeCause(
   activator: Secret,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const pods = new Informer(hostApi, PODS, { ...listedIn(homeOf(handover)), trim: leanPod, log });
+  const pods = new Informer(hostApi, PODS, { ...listedIn(hostScopeOf(handover)), trim: leanPod, log });
   const over = new AbortController();
   const unlink = onAbort(signal, () => over.abort());
   let first: string | undefined;
@@ -101,7 +100,7 @@ export async function serveWorkloads(
   // Separately, so that a policy which the host refuses does not keep a Job's end from being seen.
   await Promise.all([
     keepTrying(failures, "A pod's call to the API cannot wake the tenant", signal, async () => {
-      const onHost = await hostApi.list(NETWORK_POLICIES, listedIn(homeOf(handover)));
+      const onHost = await hostApi.list(NETWORK_POLICIES, listedIn(hostScopeOf(handover)));
       for (const policy of wakePolicies(handover, onHost, { namespace: providerNamespace, port: portOf(activator) }))
         await hostApi.apply(NETWORK_POLICIES, policy);
     }),

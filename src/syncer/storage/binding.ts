@@ -6,7 +6,7 @@ import { hostMetadata, originOf } from '../naming.js';
 import { Refusal } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import { annotate, deleteHostClaim, hostClaimOfVolume, tenantClaimOf, volumesAwaitingClaims } from './host-claim.js';
-import { type Match, matchVolume, mismatchOfLeftover } from './matching.js';
+import { matchVolume, mismatchOfLeftover, type VolumeMatch } from './matching.js';
 import { mirrorVolume } from './translate.js';
 
 export const OWN_VOLUMES =
@@ -26,14 +26,14 @@ export function isOnHost(tenant: Tenant, name: string): boolean {
 
 /** Makes a host claim that of the tenant's claim. */
 export function takeOver(tenant: Tenant, host: Claim, { metadata }: Claim): Promise<Claim> {
-  const { labels, annotations } = hostMetadata(tenant.home, metadata);
+  const { labels, annotations } = hostMetadata(tenant.hostScope, metadata);
   return annotate(tenant, host, { ...annotations, [RELEASED_ANNOTATION]: null, [GIVEN_ANNOTATION]: null }, labels);
 }
 
 /** The volumes that the tenant was given and has no PersistentVolume for yet, as it will be shown them. */
 function arrivingVolumes(tenant: Tenant, listed: readonly PersistentVolume[]): PersistentVolume[] {
   const names = new Set(listed.map(({ metadata }) => metadata.name));
-  return tenant.shared.volumes.lookUp('tenant', tenant.home.id).flatMap((volume) => {
+  return tenant.shared.volumes.lookUp('tenant', tenant.hostScope.id).flatMap((volume) => {
     const { name } = volume.metadata;
     const record = hostClaimOfVolume(tenant, name) ?? volume;
     const isArriving = !names.has(name) && isGiven(record) && isOnHost(tenant, name);
@@ -42,7 +42,7 @@ function arrivingVolumes(tenant: Tenant, listed: readonly PersistentVolume[]): P
 }
 
 /** Among the listed volumes of the tenant, and those of its host claims that it has no PersistentVolume for. */
-export function findVolume(tenant: Tenant, claim: Claim, listed: readonly PersistentVolume[]): Match {
+export function findVolume(tenant: Tenant, claim: Claim, listed: readonly PersistentVolume[]): VolumeMatch {
   const shown = [...listed, ...arrivingVolumes(tenant, listed)];
   const name = claim.spec?.volumeName;
   const isTaken = ({ metadata, spec }: PersistentVolume): boolean => {
@@ -57,7 +57,7 @@ export function findVolume(tenant: Tenant, claim: Claim, listed: readonly Persis
 }
 
 /** The host claim of the volume that was found, or the reason why the claim cannot have it. */
-export function hostClaimFor(tenant: Tenant, match: Exclude<Match, { outcome: 'none' }>): Claim {
+export function hostClaimFor(tenant: Tenant, match: Exclude<VolumeMatch, { outcome: 'none' }>): Claim {
   if (match.outcome === 'missing')
     throw new Refusal('NotSupported', `spec.volumeName is refused: there is no PersistentVolume ${match.name}`);
   const { name } = match.volume.metadata;

@@ -2,13 +2,12 @@ import { TENANT_LABEL } from '../../api/labels.js';
 import { RECLAIM_POLICY_ANNOTATION, RELEASED_ANNOTATION } from '../../api/volumes.js';
 import { isDeleting, namesOf, type ObjectName } from '../../kube/objects.js';
 import { claimBytes, parseQuantity } from '../../kube/quantity.js';
-import { CLAIMS, type Claim, type Pod } from '../../kube/resources.js';
+import { type Claim, CLAIMS, type Pod } from '../../kube/resources.js';
 import { reconcilerOf } from '../engine.js';
-import { finalizerSetter } from '../finalizer.js';
 import { originOf, originUid } from '../naming.js';
 import { referencesOf } from '../pods/references.js';
-import { onHost, Refusal, unsupported } from '../refusal.js';
-import { statusWriter } from '../status-writer.js';
+import { Refusal, refuseIfRejected, unsupported } from '../refusal.js';
+import { finalizerSetter, statusWriter } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { awaitingClaim, findVolume, isOnHost, preferExisting, replaceWaitingPods, takeOver } from './binding.js';
 import {
@@ -27,9 +26,9 @@ import { claimStatusFromHost } from './translate.js';
 const BIND_COMPLETED = 'pv.kubernetes.io/bind-completed';
 
 export function claimLoop(tenant: Tenant): Loop {
-  const { home, api, caches, hostApi, hostCaches, shared } = tenant;
+  const { hostScope, api, caches, hostApi, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.claims);
-  const setHeld = finalizerSetter(api, caches.claims, CLAIM_FINALIZER);
+  const setFinalizer = finalizerSetter(api, caches.claims, CLAIM_FINALIZER);
 
   async function lose(claim: Claim, cause: string): Promise<never> {
     // A new, empty volume in its place would hide the loss.
@@ -41,7 +40,7 @@ export function claimLoop(tenant: Tenant): Loop {
     const awaited = volumesAwaitingClaims(tenant).find((one) => originUid(one) === claim.metadata.uid);
     if (awaited) throw awaitingClaim(awaited.metadata.name);
     if (isDeleting(claim)) {
-      await setHeld(claim, false);
+      await setFinalizer(claim, false);
       return;
     }
     const volume = claim.spec?.volumeName;
@@ -58,7 +57,7 @@ export function claimLoop(tenant: Tenant): Loop {
     const holder = volume && wasBound ? hostClaimOfVolume(tenant, volume) : undefined;
     if (holder && tenantClaimOf(tenant, holder))
       return lose(claim, `its volume ${volume} is another claim's. Delete this claim`);
-    return provision(tenant, await setHeld(claim, true));
+    return provision(tenant, await setFinalizer(claim, true));
   }
 
   async function release(claim: Claim, host: Claim): Promise<void> {
@@ -68,12 +67,12 @@ export function claimLoop(tenant: Tenant): Loop {
     if (isDeleting(host)) return;
     if (!(await isRetained(tenant, host))) await deleteHostClaim(tenant, host);
     else await annotate(tenant, host, { [RELEASED_ANNOTATION]: 'true', [RECLAIM_POLICY_ANNOTATION]: 'Retain' });
-    await setHeld(claim, false);
+    await setFinalizer(claim, false);
   }
 
   async function both(cached: Claim, found: Claim): Promise<void> {
     if (isDeleting(cached)) return release(cached, found);
-    let claim = await setHeld(cached, true);
+    let claim = await setFinalizer(cached, true);
     const host = await takeOver(tenant, found, claim);
     const volumeName = host.spec?.volumeName;
     if (!volumeName) {
@@ -98,7 +97,7 @@ export function claimLoop(tenant: Tenant): Loop {
     await writeStatus(claim, claimStatusFromHost(host));
     if (claimBytes(claim) > Math.max(claimBytes(host), parseQuantity(host.status?.capacity?.storage ?? 0))) {
       const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
-      hostCaches.claims.remember(await onHost(hostApi.patch(CLAIMS, host.metadata, growth)));
+      hostCaches.claims.remember(await refuseIfRejected(hostApi.patch(CLAIMS, host.metadata, growth)));
     }
     if (claim.spec?.volumeAttributesClassName) throw unsupported('spec.volumeAttributesClassName');
   }
@@ -124,7 +123,9 @@ export function claimLoop(tenant: Tenant): Loop {
         .watch(hostCaches.pods, claimsAwaitedBy)
         .watchGroups(caches.classes, () => namesOf(unbound()))
         .watchGroups(caches.volumes, () => namesOf(unbound()))
-        .watch(shared.volumes, (volume) => (volume.metadata.labels?.[TENANT_LABEL] === home.id ? originOf(volume) : []))
+        .watch(shared.volumes, (volume) =>
+          volume.metadata.labels?.[TENANT_LABEL] === hostScope.id ? originOf(volume) : [],
+        )
         .watch(caches.volumes, ({ metadata: { name } }) => [
           ...hostCaches.claims.lookUp('volume', name).flatMap(originOf),
           ...namesOf(caches.claims.lookUp('volume', name)),

@@ -10,7 +10,7 @@ import {
   volumeState,
 } from '../../api/volumes.js';
 import { isDeleting } from '../../kube/objects.js';
-import { CLAIMS, type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
+import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { originOf, originUid } from '../naming.js';
 import type { Tenant } from '../tenant.js';
 
@@ -37,9 +37,9 @@ export function tenantClaimOf({ caches }: Tenant, host: Claim): Claim | undefine
 }
 
 /** The tenant's host volumes whose claims were deleted on the host. The manager makes those again. */
-export function volumesAwaitingClaims({ home, hostCaches, shared }: Tenant): PersistentVolume[] {
+export function volumesAwaitingClaims({ hostScope, hostCaches, shared }: Tenant): PersistentVolume[] {
   return shared.volumes
-    .lookUp('tenant', home.id)
+    .lookUp('tenant', hostScope.id)
     .filter((one) => volumeState(one) === 'InUse' && !isDeleting(one))
     .filter(({ metadata }) => !hostCaches.claims.has('volume', metadata.name));
 }
@@ -61,7 +61,7 @@ export async function isRetained(tenant: Tenant, host: Claim): Promise<boolean> 
   return (asReclaimPolicy(shown) ?? initialPolicy(tenant, host)) === 'Retain';
 }
 
-/** A value of null removes one. It writes only over the version that was judged. */
+/** A value of null removes one. It writes only over the version that was read. */
 export async function annotate(
   { hostApi, hostCaches }: Tenant,
   host: Claim,

@@ -52,7 +52,7 @@ export function mismatchOfLeftover(volume: PersistentVolume, claim: Claim): stri
   return mismatchOf(volume, { ...claim, spec: { ...claim.spec, storageClassName } });
 }
 
-export type Match =
+export type VolumeMatch =
   /** `isAsked`: the claim names the volume, or the volume the claim. */
   | { readonly outcome: 'found'; readonly volume: PersistentVolume; readonly isAsked: boolean }
   | { readonly outcome: 'mismatch'; readonly volume: PersistentVolume; readonly why: string }
@@ -68,8 +68,8 @@ export function matchVolume(
   claim: Claim,
   volumes: readonly PersistentVolume[],
   isOnHost: (volume: PersistentVolume) => boolean,
-): Match {
-  const asked = (volume: PersistentVolume): Match => {
+): VolumeMatch {
+  const asked = (volume: PersistentVolume): VolumeMatch => {
     const why = mismatchOf(volume, claim);
     return why ? { outcome: 'mismatch', volume, why } : { outcome: 'found', volume, isAsked: true };
   };

@@ -1,7 +1,7 @@
 import { RECLAIM_POLICY_ANNOTATION } from '../../api/volumes.js';
-import { CLAIMS, type Claim, PERSISTENT_VOLUMES } from '../../kube/resources.js';
+import { type Claim, CLAIMS, PERSISTENT_VOLUMES } from '../../kube/resources.js';
 import { counterpart, createOnHost } from '../engine.js';
-import { hostMetadata, hostName, withMarks } from '../naming.js';
+import { hostMetadata, hostName, mergeMetadata } from '../naming.js';
 import { notAllowed, Refusal, unsupported } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
 import {
@@ -42,14 +42,14 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
     caches.claims.remember(await api.patch(CLAIMS, metadata, { spec: { storageClassName: fallback.metadata.name } }));
     return;
   }
-  const wanted = newHostClaim(tenant, claim, className);
+  const desired = newHostClaim(tenant, claim, className);
   // The cache may lack a volume that was made or freed just before the claim.
   const latest = existing(await api.list(PERSISTENT_VOLUMES));
-  await (latest ? takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, wanted));
+  await (latest ? takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, desired));
 }
 
 function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
-  const { home, caches, hostCaches } = tenant;
+  const { hostScope, caches, hostCaches } = tenant;
   const { metadata, spec } = claim;
   if (spec?.selector)
     throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${OWN_VOLUMES}`);
@@ -64,7 +64,7 @@ function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
   const policy = caches.classes.get({ name: className })?.reclaimPolicy;
   const annotations = policy ? { [RECLAIM_POLICY_ANNOTATION]: policy } : undefined;
   return {
-    metadata: withMarks(hostMetadata(home, metadata, name), { annotations }),
+    metadata: mergeMetadata(hostMetadata(hostScope, metadata, name), { annotations }),
     spec: { ...hostSpec, storageClassName: className },
   };
 }

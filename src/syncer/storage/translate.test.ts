@@ -38,7 +38,7 @@ test.each([
   expect(isClassAllowed(settings({ allowedClasses }), 'fast')).toBe(expected);
 });
 
-test("a volume points at the tenant's claim, and tells nothing of the host's disks", () => {
+test("a volume points at the tenant's claim, and reveals nothing of the host's disks", () => {
   const csi = { driver: 'disks.test', volumeHandle: 'hidden', nodeStageSecretRef: { name: 'hidden' } };
   const spec = { csi, claimRef: { name: 'hidden' }, persistentVolumeReclaimPolicy: 'Delete' };
   const host = { metadata: { name: 'pv', annotations: { a: 'hidden' } }, spec };

@@ -40,7 +40,7 @@ export function claimStatusFromHost({ status = {} }: Claim): Claim['status'] {
   return { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses };
 }
 
-/** A host volume as the tenant sees it. Its source is left out, since that tells of the host's disks and Secrets. */
+/** A host volume as the tenant sees it. Its source is left out, since that would reveal the host's disks and Secrets. */
 export function mirrorVolume(host: PersistentVolume, claim?: Metadata, reclaimPolicy?: string): PersistentVolume {
   const {
     metadata: { name },

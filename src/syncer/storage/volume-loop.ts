@@ -13,7 +13,7 @@ import { covers } from '../../kube/covers.js';
 import { isDeleting, type Metadata, type ObjectName } from '../../kube/objects.js';
 import { type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { isMirrored, originOf } from '../naming.js';
-import { statusWriter } from '../status-writer.js';
+import { statusWriter } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { isOnHost, OWN_VOLUMES } from './binding.js';
 import {
@@ -28,7 +28,7 @@ import { mirrorVolume } from './translate.js';
 
 /** Shows the tenant the volumes of its claims, and carries out their reclaim policy. */
 export function volumeLoop(tenant: Tenant): Loop {
-  const { home, api, caches, hostCaches, shared } = tenant;
+  const { hostScope, api, caches, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.volumes);
   const setPhase = async (volume: PersistentVolume, phase: string): Promise<void> => {
     if (volume.status?.phase !== phase) await writeStatus(volume, { phase });
@@ -41,12 +41,12 @@ export function volumeLoop(tenant: Tenant): Loop {
   }
 
   async function show(name: string, claim: Claim, host: Claim, live: PersistentVolume | undefined): Promise<void> {
-    const wanted = mirrorOf(name, host, claim.metadata);
-    if (!wanted) return;
+    const desired = mirrorOf(name, host, claim.metadata);
+    if (!desired) return;
     // The rest is the tenant's from then on, the reclaim policy above all.
-    const followed = { spec: { capacity: wanted.spec?.capacity, claimRef: wanted.spec?.claimRef } };
+    const followed = { spec: { capacity: desired.spec?.capacity, claimRef: desired.spec?.claimRef } };
     const volume = !live
-      ? caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, wanted))
+      ? caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, desired))
       : covers(live, followed)
         ? live
         : caches.volumes.remember(await api.patch(PERSISTENT_VOLUMES, live.metadata, followed));
@@ -109,8 +109,8 @@ export function volumeLoop(tenant: Tenant): Loop {
     if (claim && !isDeleting(claim)) await show(name, claim, host, live);
     else if (live) await reclaim(live, host);
     else if (host && isGiven(host)) {
-      const wanted = mirrorOf(name, host, originOf(host)[0]);
-      if (wanted) caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, wanted));
+      const desired = mirrorOf(name, host, originOf(host)[0]);
+      if (desired) caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, desired));
     }
     return DONE;
   }
@@ -132,7 +132,7 @@ export function volumeLoop(tenant: Tenant): Loop {
         )
         .watch(hostCaches.claims, volumeOf)
         .watch(shared.volumes, ({ metadata }) =>
-          hostCaches.claims.has('volume', metadata.name) || metadata.labels?.[TENANT_LABEL] === home.id
+          hostCaches.claims.has('volume', metadata.name) || metadata.labels?.[TENANT_LABEL] === hostScope.id
             ? [metadata]
             : [],
         ),

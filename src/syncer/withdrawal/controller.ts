@@ -4,7 +4,7 @@ import { Controller, DONE, type Result, retryAfter } from '../../kube/controller
 import type { ObjectName } from '../../kube/objects.js';
 import type { HostCaches } from '../caches.js';
 import { kindsOfType } from '../kinds/table.js';
-import type { Report } from '../limits.js';
+import type { ReportToManager } from '../limits.js';
 import type { WithdrawalScope } from './scope.js';
 
 // The loops narrow a host object when a right is taken back, but only while they can read the tenant, and only if the
@@ -30,7 +30,7 @@ export interface WithdrawalContext {
   readonly scope: () => WithdrawalScope;
   /** Runs the steps of these names again. */
   readonly enqueue: (...names: string[]) => void;
-  readonly reporter: (topic: ReportTopic) => Report;
+  readonly reporter: (topic: ReportTopic) => ReportToManager;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }

@@ -2,24 +2,24 @@ import type { TenantSettings } from '../../api/handover.js';
 import type { Client } from '../../kube/client.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { Node } from '../../kube/resources.js';
-import { type Home, listedIn } from '../naming.js';
+import { type HostScope, listedIn } from '../naming.js';
 
 /** All that a withdrawal may use. It has no client for the tenant, and the one for the host is not rate-limited. */
 export interface WithdrawalScope {
   readonly host: Client;
-  readonly home: Home;
+  readonly hostScope: HostScope;
   readonly settings: TenantSettings;
   readonly hostNodes: () => readonly Node[];
 }
 
 /** Runs `act` on each of the tenant's objects of a kind on the host. One that fails does not hold up the others. */
 export async function forEachOnHost<T extends KubeObject>(
-  { host, home }: WithdrawalScope,
+  { host, hostScope }: WithdrawalScope,
   kind: Resource<T>,
   act: (object: T) => unknown,
 ): Promise<void> {
   let failure: unknown;
-  for await (const { items } of host.pages(kind, listedIn(home))) {
+  for await (const { items } of host.pages(kind, listedIn(hostScope))) {
     for (const object of items) {
       try {
         await act(object);

@@ -5,14 +5,14 @@ import type { ToHostKind } from '../definition.js';
 import { translateBudget } from './translate.js';
 
 function budgetLoop(tenant: Tenant): Loop {
-  const { home, caches, hostApi, hostCaches } = tenant;
+  const { hostScope, caches, hostApi, hostCaches } = tenant;
   return toHostLoop(tenant, {
     name: 'budgets',
     inTenant: caches.budgets,
     onHost: hostCaches.budgets,
     write: async (budget, host) => {
-      const wanted = translateBudget(home, budget);
-      if (wanted) await applyOnHost(tenant, hostCaches.budgets, wanted);
+      const desired = translateBudget(hostScope, budget);
+      if (desired) await applyOnHost(tenant, hostCaches.budgets, desired);
       else if (host && !budget.spec?.selector) await hostApi.delete(DISRUPTION_BUDGETS, host);
     },
   });

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import type { DisruptionBudget } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
-import { HOME, hostPod, pod } from '../../syncer.fixture.js';
+import { HOST_SCOPE, hostPod, pod } from '../../syncer.fixture.js';
 import { translateBudget } from './translate.js';
 
 const translate = (spec: DisruptionBudget['spec'], observedGeneration = 2) =>
-  translateBudget(HOME, {
+  translateBudget(HOST_SCOPE, {
     metadata: { namespace: 'shop', name: 'web', generation: 2 },
     spec: { selector: {}, ...spec },
     status: { observedGeneration, desiredHealthy: 3, currentHealthy: 4, disruptionsAllowed: 1, expectedPods: 4 },

@@ -1,13 +1,13 @@
 import type { DisruptionBudget } from '../../../kube/resources.js';
 import { allowOnly } from '../../allowed-fields.js';
-import { type Home, hostMetadata, hostSelector } from '../../naming.js';
+import { hostMetadata, type HostScope, hostSelector } from '../../naming.js';
 
 /**
  * The host cannot see a pod's Deployment, so it can only be given a number of pods to keep. The tenant's own
  * controller works that out. Undefined until it has, and for a budget with no selector, which covers nothing.
  */
 export function translateBudget(
-  home: Home,
+  hostScope: HostScope,
   { metadata, spec = {}, status }: DisruptionBudget,
 ): DisruptionBudget | undefined {
   const passed = allowOnly(
@@ -20,5 +20,5 @@ export function translateBudget(
   const minAvailable = typeof spec.minAvailable === 'number' ? spec.minAvailable : counted;
   if (!spec.selector || minAvailable === undefined) return undefined;
   const selector = hostSelector(spec.selector, [metadata.namespace ?? '']);
-  return { metadata: hostMetadata(home, metadata), spec: { ...passed, minAvailable, selector } };
+  return { metadata: hostMetadata(hostScope, metadata), spec: { ...passed, minAvailable, selector } };
 }

@@ -31,10 +31,11 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
     if (live && !isMirrored(live)) return DONE;
 
-    const wanted = host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
+    const desired =
+      host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
     if (live) {
       // Against what we last wrote, so that the tenant's own edits stand until the host's class changes.
-      if (live.metadata.annotations?.[APPLIED_ANNOTATION] === wanted?.metadata.annotations?.[APPLIED_ANNOTATION]) {
+      if (live.metadata.annotations?.[APPLIED_ANNOTATION] === desired?.metadata.annotations?.[APPLIED_ANNOTATION]) {
         shown.add(name);
         return DONE;
       }
@@ -43,8 +44,8 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
       await api.delete(inTenant.resource, live);
     }
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
-    if (wanted && wait > 0) return retryAfter(wait);
-    if (wanted) inTenant.remember(await api.create(inTenant.resource, wanted));
+    if (desired && wait > 0) return retryAfter(wait);
+    if (desired) inTenant.remember(await api.create(inTenant.resource, desired));
     return DONE;
   }
 

@@ -3,7 +3,7 @@ import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../../api/labels.
 import { digest } from '../../../kube/digest.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import type { IngressClass, RuntimeClass } from '../../../kube/resources.js';
-import { mayUseClass } from '../../ingress/translate.js';
+import { mayUseClass } from '../ingress/translate.js';
 
 const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 
@@ -11,9 +11,9 @@ const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 export function mirrored<Fields extends object>(
   { metadata }: KubeObject,
   fields: Fields,
-  marks: Record<string, string> = {},
+  given: Record<string, string> = {},
 ): KubeObject & Fields {
-  const annotations = { ...marks, [APPLIED_ANNOTATION]: digest([fields, marks]) };
+  const annotations = { ...given, [APPLIED_ANNOTATION]: digest([fields, given]) };
   return { metadata: { name: metadata.name, labels: { [MIRRORED_LABEL]: 'true' }, annotations }, ...fields };
 }
 

@@ -1,6 +1,6 @@
 import { IMPORT_TARGET_ANNOTATION } from '../../../api/labels.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { CONFIG_MAPS, type ConfigMap, SECRETS, type Secret } from '../../../kube/resources.js';
+import { CONFIG_MAPS, type ConfigMap, type Secret, SECRETS } from '../../../kube/resources.js';
 import { holdsTokens } from '../../pods/token-secret.js';
 import type { ToHostKind } from '../definition.js';
 import { byOrigin, ifSet } from '../indexes.js';

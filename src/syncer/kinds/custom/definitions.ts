@@ -3,9 +3,9 @@ import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, type ObjectName } from '../../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, type CustomDefinition } from '../../../kube/resources.js';
-import { mirrored } from '../classes/translate.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { mirrored } from '../classes/translate.js';
 
 const RECHECK_MILLISECONDS = 60_000;
 // Without it, an API server takes no definition in Kubernetes' own groups.
@@ -45,9 +45,9 @@ export function definitionLoop({ api, hostApi, customCaches }: Tenant): Loop {
     if (!kind) return DONE;
     const [host, live] = await Promise.all([hostApi.get(CUSTOM_DEFINITIONS, name), api.get(CUSTOM_DEFINITIONS, name)]);
     if (host && (!live || (isMirrored(live) && !isDeleting(live)))) {
-      const wanted = mirrorDefinition(host, kind, live);
+      const desired = mirrorDefinition(host, kind, live);
       const versionOf = (one?: CustomDefinition): string | undefined => one?.metadata.annotations?.[APPLIED_ANNOTATION];
-      if (versionOf(live) !== versionOf(wanted)) await api.apply(CUSTOM_DEFINITIONS, wanted);
+      if (versionOf(live) !== versionOf(desired)) await api.apply(CUSTOM_DEFINITIONS, desired);
     }
     return retryAfter(RECHECK_MILLISECONDS);
   }

@@ -5,14 +5,11 @@ import { controllerOf, controllerReference, isDeleting } from '../../../kube/obj
 import { SECRETS } from '../../../kube/resources.js';
 import type { CustomCaches } from '../../caches.js';
 import { applyOnHost, toHostLoop } from '../../engine.js';
-import { finalizerSetter } from '../../finalizer.js';
-import { hostName, inTenantWords, originOf } from '../../naming.js';
+import { hostName, originOf, withTenantNames } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import { statusWriter } from '../../status-writer.js';
-import { writeTenantCopy } from '../../tenant-copy.js';
+import { finalizerSetter, statusWriter, writeTenantCopy } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
-import { statusInTenant } from './status.js';
-import { type CustomObject, type Named, referredName, translateCustom } from './translate.js';
+import { type CustomObject, type NamedReference, referredName, statusInTenant, translateCustom } from './translate.js';
 
 /** As with a claim, only a deletion that we see deletes the host's object. It may stand for a database. */
 const FINALIZER = `${DOMAIN}/host-object`;
@@ -20,30 +17,30 @@ const FINALIZER = `${DOMAIN}/host-object`;
 const SECRET_POLL_MILLISECONDS = 10_000;
 
 export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCaches): Loop {
-  const { home, api, caches, hostApi } = tenant;
+  const { hostScope, api, caches, hostApi } = tenant;
   const writeStatus = statusWriter(api, inTenant);
-  const setHeld = finalizerSetter(api, inTenant, FINALIZER);
+  const setFinalizer = finalizerSetter(api, inTenant, FINALIZER);
 
-  async function pullStatus(object: CustomObject, host: CustomObject, named: readonly Named[]): Promise<void> {
+  async function pullStatus(object: CustomObject, host: CustomObject, named: readonly NamedReference[]): Promise<void> {
     const { namespace = '', name } = object.metadata;
-    const reword = (text: string): string => {
+    const translateMessage = (text: string): string => {
       const renamed = named.reduce(
-        (words, one) => words.replaceAll(referredName({ namespace, name: one.name }, one), () => one.name),
+        (message, one) => message.replaceAll(referredName({ namespace, name: one.name }, one), () => one.name),
         text,
       );
-      return inTenantWords(renamed, home, namespace, [name]);
+      return withTenantNames(renamed, hostScope, namespace, [name]);
     };
     if (kind.hasStatusPath) {
-      await writeStatus(object, statusInTenant(object, host, reword));
+      await writeStatus(object, statusInTenant(object, host, translateMessage));
     } else if (!sameJson(object.status, host.status)) {
       // This write raises the generation itself, so a translated one would never settle.
       inTenant.remember(await api.replace(kind, { ...object, status: host.status }));
     }
   }
 
-  async function pullSecret(object: CustomObject, named: Named): Promise<void> {
+  async function pullSecret(object: CustomObject, named: NamedReference): Promise<void> {
     const name = { namespace: object.metadata.namespace, name: named.name };
-    const made = await hostApi.get(SECRETS, { namespace: home.namespace, name: referredName(name, named) });
+    const made = await hostApi.get(SECRETS, { namespace: hostScope.namespace, name: referredName(name, named) });
     if (!made) return;
     const live = caches.secrets.get(name);
     if (live && controllerOf(live)?.uid !== object.metadata.uid)
@@ -54,15 +51,21 @@ export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCac
 
   async function write(cached: CustomObject, live?: CustomObject): Promise<Result | void> {
     if (isDeleting(cached)) {
-      const host = live ?? (await hostApi.get(kind, { namespace: home.namespace, name: hostName(cached.metadata) }));
-      if (!host || originOf(host).length === 0) await setHeld(cached, false);
+      const host =
+        live ?? (await hostApi.get(kind, { namespace: hostScope.namespace, name: hostName(cached.metadata) }));
+      if (!host || originOf(host).length === 0) await setFinalizer(cached, false);
       else if (!isDeleting(host)) await hostApi.delete(kind, host);
       return;
     }
     if (live && isDeleting(live)) return;
-    const { host: wanted, named } = translateCustom(home, cached, kind.references, tenant.settings.allowedAnnotations);
-    const object = await setHeld(cached, true);
-    const host = await applyOnHost(tenant, onHost, wanted);
+    const { host: desired, named } = translateCustom(
+      hostScope,
+      cached,
+      kind.references,
+      tenant.settings.allowedAnnotations,
+    );
+    const object = await setFinalizer(cached, true);
+    const host = await applyOnHost(tenant, onHost, desired);
     if (host.status !== undefined) await pullStatus(object, host, named);
     const awaited = named.filter(({ madeByHost }) => madeByHost);
     for (const one of awaited) await pullSecret(object, one);

@@ -1,11 +1,10 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import type { Reference } from '../../../api/isolation.js';
-import { usedByHostObject } from '../../copies/uses.js';
 import { Refusal } from '../../refusal.js';
-import { frozen, HOME, there } from '../../syncer.fixture.js';
-import { statusInTenant } from './status.js';
-import { translateCustom } from './translate.js';
+import { frozen, HOST_SCOPE, there } from '../../syncer.fixture.js';
+import { usedByHostObject } from '../copies/uses.js';
+import { statusInTenant, translateCustom } from './translate.js';
+import fc from 'fast-check';
 
 const REFERENCES: Reference[] = [
   { path: 'spec.users[].password.name', kind: 'Secret' },
@@ -14,7 +13,7 @@ const REFERENCES: Reference[] = [
 ];
 const translate = (spec: unknown) =>
   translateCustom(
-    HOME,
+    HOST_SCOPE,
     frozen({ metadata: { namespace: 'shop', name: 'db', labels: { a: 'b' }, finalizers: ['c'] }, spec, status: {} }),
     REFERENCES,
     [],
@@ -29,14 +28,14 @@ test('names at the declared paths are renamed, and nothing else is', () => {
   });
   expect(host).toEqual({
     metadata: {
-      namespace: HOME.namespace,
+      namespace: HOST_SCOPE.namespace,
       name: there('db'),
       labels: expect.not.objectContaining({ a: 'b' }),
       annotations: expect.anything(),
     },
     spec: {
       size: 'web',
-      users: [{ password: { name: there('one'), namespace: HOME.namespace } }, {}],
+      users: [{ password: { name: there('one'), namespace: HOST_SCOPE.namespace } }, {}],
       services: [there('web')],
       output: expect.stringMatching(/^one-shop-/),
     },

@@ -1,14 +1,14 @@
 import type { Reference } from '../../../api/isolation.js';
 import type { KubeObject, ObjectName } from '../../../kube/objects.js';
-import { passedAnnotations } from '../../annotations.js';
-import { usesAnnotation } from '../../copies/uses.js';
-import { type Home, hostMetadata, hostName, withMarks } from '../../naming.js';
+import { passedAnnotations } from '../../annotations/passed.js';
+import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { unsupported } from '../../refusal.js';
+import { usesAnnotation } from '../copies/uses.js';
 
 export type CustomObject = KubeObject & { status?: unknown };
 
 /** One name that an object holds. */
-export type Named = Reference & { readonly name: string };
+export type NamedReference = Reference & { readonly name: string };
 
 const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -37,13 +37,13 @@ function renamedAt(value: unknown, [step, ...rest]: readonly string[], renaming:
 }
 
 export function translateCustom(
-  home: Home,
+  hostScope: HostScope,
   object: CustomObject,
   references: readonly Reference[],
   allowedAnnotations: readonly string[],
-): { host: CustomObject; named: Named[] } {
+): { host: CustomObject; named: NamedReference[] } {
   const { metadata, status: _status, ...contents } = object;
-  const named: Named[] = [];
+  const named: NamedReference[] = [];
   const body = references.reduce<unknown>((value, reference) => {
     const { path } = reference;
     return renamedAt(value, path.replaceAll('[]', '.[]').split('.'), {
@@ -54,7 +54,7 @@ export function translateCustom(
       },
       namespace: (namespace) => {
         if (namespace !== metadata.namespace) throw unsupported(path, 'it must name an object of its own namespace');
-        return home.namespace;
+        return hostScope.namespace;
       },
     });
   }, contents);
@@ -65,5 +65,22 @@ export function translateCustom(
     ...usesAnnotation('secrets', copied('Secret')),
     ...usesAnnotation('configMaps', copied('ConfigMap')),
   };
-  return { host: { ...(body as object), metadata: withMarks(hostMetadata(home, metadata), { annotations }) }, named };
+  return {
+    host: { ...(body as object), metadata: mergeMetadata(hostMetadata(hostScope, metadata), { annotations }) },
+    named,
+  };
+}
+
+/** A host object's status with the tenant's names. The two objects count their generations apart. */
+export function statusInTenant(
+  { metadata }: KubeObject,
+  host: KubeObject & { status?: unknown },
+  translateMessage: (text: string) => string,
+): unknown {
+  const { generation = 1 } = metadata;
+  return JSON.parse(JSON.stringify(host.status), (key, value: unknown) => {
+    if (key === 'observedGeneration' && typeof value === 'number')
+      return value === host.metadata.generation ? generation : generation - 1;
+    return typeof value === 'string' ? translateMessage(value) : value;
+  });
 }

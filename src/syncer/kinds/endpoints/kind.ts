@@ -2,10 +2,10 @@ import { SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { sleep } from '../../../kube/clock.js';
 import { keyOf } from '../../../kube/objects.js';
 import { ENDPOINT_SLICES, type EndpointSlice } from '../../../kube/resources.js';
-import { EndpointGuard } from '../../endpoints/guard.js';
-import { endpointLoop } from '../../endpoints/loop.js';
 import type { ToHostKind } from '../definition.js';
 import { ifSet } from '../indexes.js';
+import { EndpointGuard } from './guard.js';
+import { endpointLoop } from './loop.js';
 
 // A withdrawal's requests are not counted against the tenant, which can change its slices as fast as it likes.
 const PAUSE_MILLISECONDS = 500;

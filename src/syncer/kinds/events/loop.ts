@@ -2,11 +2,11 @@ import { sleep } from '../../../kube/clock.js';
 import { type Controller, DONE, type Result } from '../../../kube/controller.js';
 import { digest } from '../../../kube/digest.js';
 import { ApiError, hasCode } from '../../../kube/errors.js';
-import { type KubeObject, keyOf, type ObjectName } from '../../../kube/objects.js';
-import { EVENTS, type Event, type Pod } from '../../../kube/resources.js';
-import { inTenantWords, originOf, originUid } from '../../naming.js';
-import { syncedOn } from '../../pods/synced.js';
+import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
+import { type Event, EVENTS, type Pod } from '../../../kube/resources.js';
+import { originOf, originUid, withTenantNames } from '../../naming.js';
 import { podMessageTranslator } from '../../pods/status.js';
+import { syncedOn } from '../../pods/synced.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { streamEvents } from './stream.js';
 
@@ -19,17 +19,17 @@ const GIVE_UP_MILLISECONDS = 60_000;
 const shortened = (text: string): string =>
   text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE / 2)}...${text.slice(-LONGEST_MESSAGE / 2)}` : text;
 
-interface Subject {
+interface EventSubject {
   readonly object: KubeObject;
-  readonly reword: (text: string) => string;
+  readonly translateMessage: (text: string) => string;
 }
 
 /** The tenant object that a host event is about, if it is about one. */
 function subjectOf(
   tenant: Tenant,
   { involvedObject: { kind, namespace, name = '', uid }, reason }: Event,
-): Subject | undefined {
-  const { home, caches, hostCaches } = tenant;
+): EventSubject | undefined {
+  const { hostScope, caches, hostCaches } = tenant;
   const side = ({ Pod: 'pods', Service: 'services', PersistentVolumeClaim: 'claims' } as const)[
     kind as 'Pod' | 'Service' | 'PersistentVolumeClaim'
   ];
@@ -41,16 +41,17 @@ function subjectOf(
   if (!pod)
     return {
       object,
-      reword: (text) => inTenantWords(text.replaceAll(name, origin.name), home, origin.namespace ?? '', []),
+      translateMessage: (text) =>
+        withTenantNames(text.replaceAll(name, origin.name), hostScope, origin.namespace ?? '', []),
     };
   // The tenant's own scheduler has already said where a pod on a Machine went.
   return reason === 'Scheduled' && syncedOn(host as Pod)?.machine
     ? undefined
-    : { object, reword: podMessageTranslator(tenant, pod) };
+    : { object, translateMessage: podMessageTranslator(tenant, pod) };
 }
 
 /** The tenant's Event for one of the host's. Its size does not depend on what the tenant wrote. */
-function translateEvent(event: Event, { object, reword }: Subject): Event {
+function translateEvent(event: Event, { object, translateMessage }: EventSubject): Event {
   const { apiVersion, kind } = object;
   const { namespace, name, uid } = object.metadata;
   const first = event.firstTimestamp ?? event.metadata.creationTimestamp;
@@ -61,7 +62,7 @@ function translateEvent(event: Event, { object, reword }: Subject): Event {
     type: event.type,
     reason: event.reason,
     // Copied, since a slice keeps the whole text in memory.
-    message: structuredClone(shortened(reword(event.message ?? ''))),
+    message: structuredClone(shortened(translateMessage(event.message ?? ''))),
     count: event.series?.count ?? event.count ?? 1,
     firstTimestamp: first,
     lastTimestamp: event.series?.lastObservedTime?.replace(/\.\d+Z$/, 'Z') ?? event.lastTimestamp ?? first,
@@ -70,7 +71,7 @@ function translateEvent(event: Event, { object, reword }: Subject): Event {
 
 /** Repeats the host's events about a tenant's objects in the tenant. */
 export function eventLoop(tenant: Tenant): Loop {
-  const { api, hostApi, home, log } = tenant;
+  const { api, hostApi, hostScope, log } = tenant;
   const pending = new Map<string, Event>();
   const failingSince = new WeakMap<Event, number>();
 
@@ -99,7 +100,7 @@ export function eventLoop(tenant: Tenant): Loop {
   }
 
   async function feed(controller: Controller, signal: AbortSignal): Promise<void> {
-    for await (const event of streamEvents(hostApi, home.namespace, log, signal)) {
+    for await (const event of streamEvents(hostApi, hostScope.namespace, log, signal)) {
       while (pending.size >= MOST_PENDING && !signal.aborted) await sleep(100, signal);
       if (signal.aborted) return;
       const subject = subjectOf(tenant, event);

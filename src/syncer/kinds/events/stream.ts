@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { Client } from '../../../kube/client.js';
 import { backoff, sleep, turnTaker } from '../../../kube/clock.js';
 import { ApiError, hasCode, messageOf } from '../../../kube/errors.js';
-import { EVENTS, type Event } from '../../../kube/resources.js';
+import { type Event, EVENTS } from '../../../kube/resources.js';
 
 const WATCH_SECONDS = 300;
 

@@ -1,7 +1,7 @@
-import { INGRESSES, type Ingress } from '../../../kube/resources.js';
-import { ingressLoop } from '../../ingress/loop.js';
-import { narrowIngresses } from '../../withdrawal/exposure.js';
+import { type Ingress, INGRESSES } from '../../../kube/resources.js';
 import type { ToHostKind } from '../definition.js';
+import { ingressLoop } from './loop.js';
+import { narrowIngresses } from './withdrawal.js';
 
 export const ingresses: ToHostKind<Ingress> = {
   type: 'to-host',

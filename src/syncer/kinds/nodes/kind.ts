@@ -1,4 +1,4 @@
-import { NODES, type Node } from '../../../kube/resources.js';
+import { type Node, NODES } from '../../../kube/resources.js';
 import { nodeLoop } from '../../nodes/loop.js';
 import type { MirroredKind } from '../definition.js';
 

@@ -1,12 +1,12 @@
 import { DONE, retryAfter } from '../../../kube/controller.js';
 import { keyOf } from '../../../kube/objects.js';
 import { hasStarted, isFinished } from '../../../kube/pods.js';
-import { PODS, type Pod } from '../../../kube/resources.js';
+import { type Pod, PODS } from '../../../kube/resources.js';
 import { podLoop } from '../../pods/loop.js';
 import { referencesOf } from '../../pods/references.js';
-import { withdrawFromPods } from '../../withdrawal/pods.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace, ifSet } from '../indexes.js';
+import { withdrawFromPods } from './withdrawal.js';
 
 const RECHECK_MILLISECONDS = 10_000;
 

@@ -1,11 +1,10 @@
-import { resource } from '../../../kube/resources.js';
-import { narrowRoutes } from '../../withdrawal/exposure.js';
 import type { CustomToHostKind } from '../definition.js';
+import { HTTP_ROUTES, narrowRoutes } from '../ingress/withdrawal.js';
 import { routeLoop } from './loop.js';
 
 export const routes: CustomToHostKind = {
   type: 'custom',
-  resource: resource('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes'),
+  resource: HTTP_ROUTES,
   enabled: ({ routeKind }) => (routeKind ? [routeKind] : []),
   loop: routeLoop,
   verbs: ['get', 'create', 'patch', 'delete'],

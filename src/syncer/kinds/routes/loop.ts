@@ -1,20 +1,20 @@
 import { ifFound } from '../../../kube/errors.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import { resource } from '../../../kube/resources.js';
-import { nameableIn } from '../../annotations-lookups.js';
+import { lookupsIn } from '../../annotations/references.js';
 import type { CustomCaches } from '../../caches.js';
-import { statusInTenant } from '../custom/status.js';
 import { toHostLoop } from '../../engine.js';
-import { inTenantWords } from '../../naming.js';
-import { statusWriter } from '../../status-writer.js';
+import { withTenantNames } from '../../naming.js';
+import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
-import { publish, watchNamed } from '../../ingress/publish.js';
-import { isGateway, type Parent, type Route, translateRoute } from '../../ingress/route.js';
+import { statusInTenant } from '../custom/translate.js';
+import { publish, watchNamed } from '../ingress/publish.js';
+import { isGateway, type Parent, type Route, translateRoute } from './translate.js';
 
 const GATEWAYS = resource<KubeObject>('gateway.networking.k8s.io/v1', 'Gateway', 'gateways');
 
 export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): Loop {
-  const { home, api } = tenant;
+  const { hostScope, api } = tenant;
   const writeStatus = statusWriter(api, inTenant);
 
   async function write(route: Route): Promise<void> {
@@ -28,14 +28,14 @@ export function routeLoop(tenant: Tenant, { inTenant, onHost }: CustomCaches): L
     const backends = (route.spec?.rules ?? []).flatMap(({ backendRefs = [] }) =>
       backendRefs.map((backend) => backend.name),
     );
-    const reword = (text: string): string => inTenantWords(text, home, namespace, [name, ...backends]);
+    const translateMessage = (text: string): string => withTenantNames(text, hostScope, namespace, [name, ...backends]);
     const pull = async (host: Route): Promise<unknown> =>
-      host.status && writeStatus(route, { parents: [], ...(statusInTenant(route, host, reword) as object) });
+      host.status && writeStatus(route, { parents: [], ...(statusInTenant(route, host, translateMessage) as object) });
     await publish<Route>(
       tenant,
       onHost,
       route,
-      () => translateRoute(home, route, parents, tenant.settings, nameableIn(tenant)),
+      () => translateRoute(hostScope, route, parents, tenant.settings, lookupsIn(tenant)),
       pull,
     );
   }

@@ -1,5 +1,5 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
-import { CLAIMS, type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
+import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { originUid } from '../../naming.js';
 import { claimLoop } from '../../storage/claim-loop.js';
 import { volumeLoop } from '../../storage/volume-loop.js';

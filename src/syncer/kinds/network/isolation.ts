@@ -1,0 +1,110 @@
+import { componentPeer, egressRules, ingressRules, workloadEgress, workloadIngress } from '../../../api/boundary.js';
+import type { TenantSettings } from '../../../api/handover.js';
+import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
+import { hashedName } from '../../../api/names.js';
+import { digest } from '../../../kube/digest.js';
+import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
+import { allOf, matches } from '../../../kube/selectors.js';
+import type { HostScope } from '../../naming.js';
+import { hasSelector } from '../../services/translate.js';
+
+/** While the host has this one, a tenant's pod has no traffic but what the others allow. */
+export const ISOLATION_POLICY = 'capn-fence';
+
+export const PUBLISHED_PREFIX = 'capn-published-';
+
+const ALLOW_RULES_ANNOTATION = `${DOMAIN}/fence`;
+
+/** Records on a policy which allow rules it was narrowed to. */
+export const allowRulesAnnotation = (settings: TenantSettings): Record<string, string> => ({
+  [ALLOW_RULES_ANNOTATION]: digest([workloadIngress(settings), workloadEgress(settings)]),
+});
+
+export function hasOutdatedAllowRules({ metadata }: NetworkPolicy, settings: TenantSettings): boolean {
+  const recorded = metadata.annotations?.[ALLOW_RULES_ANNOTATION];
+  return recorded !== undefined && recorded !== allowRulesAnnotation(settings)[ALLOW_RULES_ANNOTATION];
+}
+
+/** The pods and ports behind a node port or a load balancer. */
+export interface PublishedService {
+  readonly name: string;
+  readonly pods: LabelSelector;
+  readonly ports: PolicyPort[];
+}
+
+/** That traffic arrives from any address, a node's tunnel included, so its source cannot be used to filter it. */
+export function publishedBy(hostServices: readonly Service[]): PublishedService[] {
+  return hostServices.flatMap((service) => {
+    const { type, externalIPs, selector, ports = [] } = service.spec ?? {};
+    const isPublic = type === 'NodePort' || type === 'LoadBalancer' || !!externalIPs?.length;
+    if (!isPublic || !hasSelector(service) || ports.length === 0) return [];
+    const targets = ports.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+    return { name: service.metadata.name, pods: { matchLabels: selector }, ports: targets };
+  });
+}
+
+/** The host's policies for a tenant that has written none. */
+export function isolationPolicies(
+  { id, namespace }: HostScope,
+  settings: TenantSettings,
+  published: readonly PublishedService[],
+): NetworkPolicy[] {
+  if (!settings.network.isolated) return [];
+  const labels = { [TENANT_LABEL]: id };
+  const policy = (
+    name: string,
+    pods: readonly LabelSelector[],
+    spec: Omit<NonNullable<NetworkPolicy['spec']>, 'podSelector'>,
+  ): NetworkPolicy => ({
+    metadata: { namespace, name, labels },
+    spec: { podSelector: allOf({ matchLabels: labels }, ...pods), ...spec },
+  });
+  // The isolation policy comes last, so that a pod which is running never has it without the rest.
+  return [
+    policy('capn-default-ingress', [withoutPolicy('Ingress')], {
+      policyTypes: ['Ingress'],
+      ingress: ingressRules(workloadIngress(settings)),
+    }),
+    policy('capn-default-egress', [withoutPolicy('Egress')], {
+      policyTypes: ['Egress'],
+      egress: egressRules(workloadEgress(settings)),
+    }),
+    ...published.map(({ name, pods, ports }) =>
+      policy(hashedName(PUBLISHED_PREFIX + name, [':published', name]), [withoutPolicy('Ingress'), pods], {
+        policyTypes: ['Ingress'],
+        ingress: [{ ports }],
+      }),
+    ),
+    // No tenant could write a rule for its API server's address, so its webhooks are always reached.
+    policy(ISOLATION_POLICY, [], {
+      policyTypes: ['Ingress', 'Egress'],
+      ingress: [{ from: [componentPeer(settings, 'apiserver')] }],
+    }),
+  ];
+}
+
+// Policies only add, so what we allow by default must leave out each pod that a tenant's own policy selects.
+// No selector can say that, so the pod carries it in a label for each direction.
+
+const DIRECTIONS = ['Ingress', 'Egress'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+const labelFor = (direction: Direction): string => `${DOMAIN}/${direction.toLowerCase()}`;
+
+export const hasPolicyType = ({ spec }: NetworkPolicy, direction: Direction): boolean =>
+  spec?.policyTypes?.includes(direction) ?? false;
+
+/** @param policies Those of the pod's namespace. */
+export function policyLabels({ metadata }: Pod, policies: readonly NetworkPolicy[]): Record<string, string> {
+  const selecting = policies.filter(({ spec }) => matches(spec?.podSelector, metadata.labels));
+  return Object.fromEntries(
+    DIRECTIONS.map((direction) => [
+      labelFor(direction),
+      selecting.some((one) => hasPolicyType(one, direction)) ? 'by-policy' : 'default',
+    ]),
+  );
+}
+
+export const withoutPolicy = (direction: Direction): LabelSelector => ({
+  matchLabels: { [labelFor(direction)]: 'default' },
+});
