@@ -1,14 +1,14 @@
 import type { Logger } from 'pino';
 import { HOST_DNS } from '../api/boundary.js';
 import {
+  type Cluster,
   CLUSTER_NAME_LABEL,
   CLUSTERS,
-  type Cluster,
   type ContractReference,
-  MACHINE_DEPLOYMENTS,
-  MACHINES,
-  type MachineDeployment,
   type Machine,
+  MACHINE_DEPLOYMENTS,
+  type MachineDeployment,
+  MACHINES,
   nameIn,
 } from '../api/cluster-api.js';
 import { DOOR_LABEL } from '../api/door.js';
@@ -42,7 +42,7 @@ import { RUN_ONCE } from '../api/run-once.js';
 import type { Client } from '../kube/client.js';
 import { type Condition, findCondition } from '../kube/conditions.js';
 import { Informer } from '../kube/informer.js';
-import { type KubeObject, keyOf, type ObjectName, type Resource } from '../kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
 import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import type { Indexer } from '../kube/store.js';
@@ -244,10 +244,18 @@ export function referredTo(from: KubeObject, reference: ContractReference | unde
   return name === undefined ? [] : [{ namespace: from.metadata.namespace, name }];
 }
 
-export function controlPlaneOf(caches: Caches, cluster: Cluster): NestedControlPlane | undefined {
-  const [name] = referredTo(cluster, cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES);
-  return name && caches.controlPlanes.get(name);
+/** The cached object that a Cluster's or Machine's reference points at. */
+export function referent<T extends KubeObject>(
+  informer: Informer<T>,
+  from: KubeObject,
+  reference: ContractReference | undefined,
+): T | undefined {
+  const [name] = referredTo(from, reference, informer.resource);
+  return name && informer.get(name);
 }
+
+export const controlPlaneOf = ({ controlPlanes }: Caches, cluster: Cluster): NestedControlPlane | undefined =>
+  referent(controlPlanes, cluster, cluster.spec?.controlPlaneRef);
 
 /** The Cluster of one of our objects. Once labelled, an object stays with that Cluster even if another refers to it. */
 export function clusterOf(caches: Caches, object: KubeObject): Cluster | undefined {

@@ -1,4 +1,4 @@
-import { Fault, type Obstacle, Progress } from '../api/conditions.js';
+import { Fault, type NotReady, Progress } from '../api/conditions.js';
 import { isDeleting, type KubeObject, newestFirst } from '../kube/objects.js';
 import { isPodReady } from '../kube/pods.js';
 import type { Claim, Pod } from '../kube/resources.js';
@@ -24,7 +24,7 @@ function isOverdue({ metadata }: KubeObject, now: Date, patience = PATIENCE_MILL
 }
 
 /** Why a workload is not fully rolled out and ready, naming the object that is stuck. */
-export async function diagnose(evidence: Evidence): Promise<Obstacle | undefined> {
+export async function diagnose(evidence: Evidence): Promise<NotReady | undefined> {
   const { workload, pods } = evidence;
   const living = pods.filter((pod) => !isDeleting(pod));
   const stuck = newestFirst(living).find((pod) => !isPodReady(pod));
@@ -43,7 +43,7 @@ export async function diagnose(evidence: Evidence): Promise<Obstacle | undefined
 export async function diagnosePod(
   pod: Pod,
   { claim, now, warning }: Omit<Evidence, 'workload' | 'pods'>,
-): Promise<Obstacle> {
+): Promise<NotReady> {
   const subject = `Pod ${pod.metadata.name}`;
   const failure = containerFailure(pod);
   if (failure) return failure;
@@ -71,7 +71,7 @@ export async function diagnosePod(
 }
 
 /** A container that cannot be pulled, cannot start or has exited badly. */
-export function containerFailure({ metadata, spec, status }: Pod): Obstacle | undefined {
+export function containerFailure({ metadata, spec, status }: Pod): NotReady | undefined {
   for (const { name, ready, state, lastState } of [
     ...(status?.initContainerStatuses ?? []),
     ...(status?.containerStatuses ?? []),

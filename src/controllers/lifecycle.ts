@@ -1,6 +1,6 @@
 import {
-  CLUSTER_NAME_LABEL,
   type Cluster,
+  CLUSTER_NAME_LABEL,
   type Machine,
   PAUSED_ANNOTATION,
   WATCH_FILTER_LABEL,
@@ -44,7 +44,7 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly summary: string;
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
-  readonly ended?: { readonly holds: (object: T) => boolean; readonly tidy: (object: T) => Promise<unknown> };
+  readonly ended?: { readonly isTrueOf: (object: T) => boolean; readonly cleanUp: (object: T) => Promise<unknown> };
   readonly reconcile: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
   /** Takes away what is no longer allowed. It runs when `reconcile` does not: during a pause, and after an error. */
   readonly revoke?: (object: T, conditions: Conditions) => Promise<Finding[] | void>;
@@ -84,7 +84,7 @@ export async function reconcileWith<T extends ProviderObject>(
   const object = lifecycle.informer.get(name);
   if (!object || lifecycle.ignores?.(object) || !passesFilter(context, object)) return DONE;
   if (isDeleting(object) && !hasFinalizer(object)) return DONE;
-  if (!isDeleting(object) && lifecycle.ended?.holds(object)) return lifecycle.ended.tidy(object).then(() => DONE);
+  if (!isDeleting(object) && lifecycle.ended?.isTrueOf(object)) return lifecycle.ended.cleanUp(object).then(() => DONE);
 
   const cluster = clusterOf(context.caches, object);
   if (!cluster && isDeletedForMove(object)) return DONE;

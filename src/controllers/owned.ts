@@ -1,4 +1,4 @@
-import { CLUSTERS, type Cluster } from '../api/cluster-api.js';
+import { type Cluster, CLUSTERS } from '../api/cluster-api.js';
 import { Fault } from '../api/conditions.js';
 import { APPLIED_ANNOTATION, clusterLabels } from '../api/labels.js';
 import { NESTED_CLUSTERS } from '../api/nested-cluster.js';
@@ -6,15 +6,26 @@ import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
 import { covers } from '../kube/covers.js';
 import { digest } from '../kube/digest.js';
 import type { Informer } from '../kube/informer.js';
-import { controllerOf, type KubeObject, type ObjectName, type OwnerReference, type Resource } from '../kube/objects.js';
+import {
+  controllerOf,
+  controllerReference,
+  type KubeObject,
+  type ObjectName,
+  type OwnerReference,
+  type Resource,
+} from '../kube/objects.js';
+import { NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
-import { Blocked } from './obstacle.js';
 
 /** One of our objects, as the owner of what is made for it. */
 export interface Owner {
   readonly namespace: string;
   readonly cluster: string;
   readonly reference: OwnerReference;
+}
+
+export function ownerFor(resource: Resource, object: KubeObject, cluster: string): Owner {
+  return { namespace: object.metadata.namespace ?? '', cluster, reference: controllerReference(resource, object) };
 }
 
 /** Where to look for a kind: its cache, or for a kind that the host may lack, nowhere but the API. */
@@ -31,13 +42,13 @@ export function belongsTo(owner: Owner, object: KubeObject): boolean {
   return covers(object.metadata.labels, clusterLabels(owner.cluster));
 }
 
-export function nameTaken(object: KubeObject): Blocked {
+export function nameTaken(object: KubeObject): NotReadyError {
   const controller = controllerOf(object);
   const holder = controller
     ? `belongs to another ${controller.kind} (${controller.name})`
     : 'was not made by this provider';
   const message = `${object.kind} ${object.metadata.name} already exists and ${holder}: delete it, or rename the Cluster`;
-  return new Blocked(Fault.NameTaken, message);
+  return new NotReadyError(Fault.NameTaken, message);
 }
 
 /** The object of that name, whoever made it. Only the API can say that there is none: the cache may lag. */

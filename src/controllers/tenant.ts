@@ -1,7 +1,7 @@
 import type { Cluster } from '../api/cluster-api.js';
 import { Fault, Progress } from '../api/conditions.js';
-import type { NestedControlPlane } from '../api/nested-control-plane.js';
 import { apiServerUrl, secretName } from '../api/names.js';
+import type { NestedControlPlane } from '../api/nested-control-plane.js';
 import type { Client } from '../kube/client.js';
 import { certificateEndpoint } from '../kube/endpoint.js';
 import { ApiError, isConflict, messageOf } from '../kube/errors.js';
@@ -10,9 +10,9 @@ import { secretText } from '../kube/secret-data.js';
 import { issueCertificate, type KeyPair } from '../pki/certificate.js';
 import { authorityProblem } from '../pki/inspect.js';
 import { controlPlaneOf } from './caches.js';
+import { NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
 import { MANAGER_PROFILE } from './identities.js';
-import { Blocked } from './obstacle.js';
 import { lookUp } from './owned.js';
 
 /** Where a tenant's API is, and its cluster CA. */
@@ -30,14 +30,14 @@ export function initializedControlPlane(context: Context, cluster: Cluster): Nes
   const reference = cluster.spec?.controlPlaneRef;
   if (reference && reference.kind !== 'NestedControlPlane') {
     const message = `Cluster ${cluster.metadata.name} has a ${reference.kind}: set spec.controlPlaneRef to a NestedControlPlane`;
-    throw new Blocked(Fault.UnsupportedControlPlane, message);
+    throw new NotReadyError(Fault.UnsupportedControlPlane, message);
   }
   const controlPlane = controlPlaneOf(context.caches, cluster);
   if (controlPlane?.status?.initialization?.controlPlaneInitialized) return controlPlane;
   const message = !reference
     ? `Cluster ${cluster.metadata.name} has no spec.controlPlaneRef`
     : `NestedControlPlane ${reference.name} ${controlPlane ? 'is not up yet' : 'does not exist'}`;
-  throw new Blocked(Progress.WaitingForControlPlane, message);
+  throw new NotReadyError(Progress.WaitingForControlPlane, message);
 }
 
 export async function findAuthority(
@@ -47,10 +47,10 @@ export async function findAuthority(
 ): Promise<KeyPair> {
   const name = secretName(metadata.name, purpose);
   const secret = await lookUp(context, context.caches.secrets, metadata.namespace, name);
-  if (!secret) throw new Blocked(Fault.CertificateAuthorityMissing, `Secret ${name} does not exist`);
+  if (!secret) throw new NotReadyError(Fault.CertificateAuthorityMissing, `Secret ${name} does not exist`);
   const authority = pairIn(secret);
   const problem = authorityProblem(authority, context.now());
-  if (problem) throw new Blocked(Fault.CertificateAuthorityInvalid, `Secret ${name}: ${problem}`);
+  if (problem) throw new NotReadyError(Fault.CertificateAuthorityInvalid, `Secret ${name}: ${problem}`);
   return authority;
 }
 
@@ -78,12 +78,12 @@ export async function withTenant<Value>(
   try {
     return await retryingConflicts(() => use(client));
   } catch (error) {
-    if (error instanceof Blocked) throw error;
+    if (error instanceof NotReadyError) throw error;
     const [reason, what] =
       error instanceof ApiError && error.code !== 401 && error.code < 500
         ? [Fault.ReconcileFailed, 'refused a request']
         : [Fault.APIUnreachable, 'cannot be used'];
-    throw new Blocked(reason, `The tenant's API at ${server} ${what}: ${messageOf(error)}`);
+    throw new NotReadyError(reason, `The tenant's API at ${server} ${what}: ${messageOf(error)}`);
   } finally {
     client.close();
   }

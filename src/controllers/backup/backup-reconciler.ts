@@ -1,23 +1,33 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost } from '../../api/names.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
+import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { needsStop } from '../../api/nested-restore.js';
 import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
 import { conditionHolds } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
-import { controllerReference, groupOf, isDeleting } from '../../kube/objects.js';
+import { groupOf, isDeleting } from '../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, NAMESPACES } from '../../kube/resources.js';
 import { controlPlaneOf, ofCluster } from '../caches.js';
+import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import { acceptedSpec, jobSpec } from '../control-plane/allowance/review.js';
-import type { Lifecycle, Report } from '../lifecycle.js';
-import { finding } from '../obstacle.js';
-import type { Owner } from '../owned.js';
+import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import { type Owner, ownerFor } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
-import { isFinal, ownerOfJob, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
+import {
+  isFinal,
+  type JobState,
+  ownerOfJob,
+  ownImage,
+  POLL_MILLISECONDS,
+  removeJobs,
+  runJob,
+  unfinishedBeside,
+} from './job-runner.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const { Ready } = ConditionType;
@@ -26,55 +36,70 @@ export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
   return {
     informer: context.caches.backups,
     summary: Ready,
-    ended: { holds: isFinal, tidy: (backup) => removeJobs(context, backup) },
-    reconcile: (backup, cluster) => reconcile(context, backup, cluster),
+    ended: { isTrueOf: isFinal, cleanUp: (backup) => removeJobs(context, backup) },
+    reconcile: (backup, cluster, conditions) => reconcile(context, backup, cluster, conditions),
     finalize: (backup, cluster) => finalize(context, backup, cluster),
   };
 }
 
 export function watchForBackups({ caches }: Context, controller: Controller): void {
-  const waiting = (namespace: string | undefined): NestedBackup['metadata'][] =>
-    caches.backups.list().flatMap((one) => (one.metadata.namespace === namespace && !isFinal(one) ? one.metadata : []));
   controller
     .watch(caches.jobs, ownerOfJob(NESTED_BACKUPS.kind))
-    .watch(caches.clusters, ({ metadata }) => waiting(metadata.namespace))
-    .watch(caches.controlPlanes, ({ metadata }) => waiting(metadata.namespace));
+    .watch(caches.clusters, unfinishedBeside(caches.backups))
+    .watch(caches.controlPlanes, unfinishedBeside(caches.backups));
 }
 
-const ownerOf = (backup: NestedBackup): Owner => ({
-  namespace: backup.metadata.namespace ?? '',
-  cluster: backup.spec.clusterName,
-  reference: controllerReference(NESTED_BACKUPS, backup),
-});
+const ownerOf = (backup: NestedBackup): Owner => ownerFor(NESTED_BACKUPS, backup, backup.spec.clusterName);
 
-async function reconcile(context: Context, backup: NestedBackup, cluster: Cluster): Promise<Report<NestedBackup>> {
-  const owner = ownerOf(backup);
-  const { namespace } = owner;
-  const { storage } = backup.spec;
+async function reconcile(
+  context: Context,
+  backup: NestedBackup,
+  cluster: Cluster,
+  conditions: Conditions,
+): Promise<ReconcileOutcome<NestedBackup>> {
   const controlPlane = initializedControlPlane(context, cluster);
-  const waiting = (obstacle: Obstacle, status?: NestedBackup['status']): Report<NestedBackup> => ({
-    findings: [finding(Ready, obstacle)],
-    status,
-    result: retryAfter(POLL_MILLISECONDS),
-  });
+  const wait = (why: NotReady, status?: NestedBackup['status']): ReconcileOutcome<NestedBackup> => {
+    conditions.set(Ready, why);
+    return { status, result: retryAfter(POLL_MILLISECONDS) };
+  };
   const file = backup.status?.file;
   if (!file) {
     const restore = ofCluster(context.caches.restores, cluster.metadata).find(
       (one) => needsStop(one) || one.status?.phase === 'Starting',
     );
     if (restore)
-      return waiting({ reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` });
-    await readStorageSecrets(context, namespace, storage);
+      return wait({ reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` });
     // Stored before the Job exists, so that no file can outlive its object unnoticed.
-    const chosen = backupFile(storage.prefix, namespace, owner.cluster, backup.metadata.name, context.now());
-    return waiting({ reason: Progress.Starting, message: 'Its Job is being made' }, { phase: 'Running', file: chosen });
+    const status = { phase: 'Running', file: await chooseFile(context, backup) } as const;
+    return wait({ reason: Progress.Starting, message: 'Its Job is being made' }, status);
   }
-
   if (!isAwake(controlPlane) && !conditionHolds(controlPlane, ConditionType.EtcdReady))
-    return waiting({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
+    return wait({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
 
+  const state = await takeBackup(context, backup, cluster, controlPlane, file);
+  if ('waiting' in state) return wait(state.waiting);
+  conditions.set(Ready, 'failure' in state ? { reason: Fault.BackupFailed, message: state.failure } : undefined);
+  return { status: 'failure' in state ? { phase: 'Failed' } : { ...state.result, phase: 'Completed' } };
+}
+
+async function chooseFile(context: Context, { metadata, spec }: NestedBackup): Promise<string> {
+  const { namespace = '', name } = metadata;
+  await readStorageSecrets(context, namespace, spec.storage);
+  return backupFile(spec.storage.prefix, namespace, spec.clusterName, name, context.now());
+}
+
+function takeBackup(
+  context: Context,
+  backup: NestedBackup,
+  cluster: Cluster,
+  controlPlane: NestedControlPlane,
+  file: string,
+): Promise<JobState> {
+  const owner = ownerOf(backup);
+  const { namespace } = owner;
+  const { storage } = backup.spec;
   const name = jobName(backup.metadata.name, 'take');
-  const state = await runJob(context, owner, name, async () => {
+  return runJob(context, owner, name, async () => {
     // The newest that has run, since that one may have written to etcd.
     const kubernetesVersion =
       controlPlane.status?.versions?.at(-1)?.version ?? normalizeVersion(controlPlane.spec.version);
@@ -92,21 +117,13 @@ async function reconcile(context: Context, backup: NestedBackup, cluster: Cluste
       mounts: { ...storageMounts(storage), ...snapshotMounts(owner.cluster) },
     });
   });
-  if ('waiting' in state) return waiting(state.waiting);
-  if ('failure' in state) {
-    return {
-      findings: [finding(Ready, { reason: Fault.BackupFailed, message: state.failure })],
-      status: { phase: 'Failed' },
-    };
-  }
-  return { findings: [finding(Ready, undefined)], status: { ...state.result, phase: 'Completed' } };
 }
 
 async function finalize(
   context: Context,
   backup: NestedBackup,
   cluster: Cluster | undefined,
-): Promise<Obstacle | undefined> {
+): Promise<NotReady | undefined> {
   const owner = ownerOf(backup);
   const { storage, deletionPolicy } = backup.spec;
   const name = jobName(backup.metadata.name, 'remove');

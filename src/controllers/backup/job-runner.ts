@@ -1,22 +1,31 @@
-import { Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import type { TaskResult } from '../../backup/task.js';
-import { controllerOf, isDeleting, type KubeObject, newestFirst, type ObjectName } from '../../kube/objects.js';
+import type { Informer } from '../../kube/informer.js';
+import {
+  controllerOf,
+  isDeleting,
+  type KubeObject,
+  namesOf,
+  newestFirst,
+  type ObjectName,
+} from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { JOBS, type Job, PODS, type Pod } from '../../kube/resources.js';
+import { type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
 import { latestWarning } from '../../kube/warnings.js';
 import { labelledCluster, ofCluster } from '../caches.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { containerFailure, diagnosePod } from '../diagnosis.js';
-import { Blocked } from '../obstacle.js';
-import { findOwned, type Owner, ownedBy } from '../owned.js';
+import { findOwned, ownedBy, type Owner } from '../owned.js';
 
-export type JobState = { readonly result: TaskResult } | { readonly failure: string } | { readonly waiting: Obstacle };
+export type JobState = { readonly result: TaskResult } | { readonly failure: string } | { readonly waiting: NotReady };
 
 /** Jobs run the image of the manager that makes them, so the two always agree on what a task is. */
 export async function ownImage({ host, settings: { providerNamespace, podName, image } }: Context): Promise<string> {
   const pod = podName && !image ? await host.get(PODS, { namespace: providerNamespace, name: podName }) : undefined;
   const found = image ?? pod?.spec?.containers.find(({ name }) => name === 'manager')?.image;
-  if (!found) throw new Blocked(Fault.InvalidSetting, 'The manager cannot tell its own image: start it with --image');
+  if (!found)
+    throw new NotReadyError(Fault.InvalidSetting, 'The manager cannot tell its own image: start it with --image');
   return found;
 }
 
@@ -30,7 +39,7 @@ function resultOf({ spec }: Job, { metadata, status }: Pod): JobState {
     : { failure: `Pod ${metadata.name} ended with no result` };
 }
 
-/** Starts the Job unless it exists, and tells how it stands. */
+/** Starts the Job unless it exists, and returns its state. */
 export async function runJob(
   context: Context,
   owner: Owner,
@@ -59,15 +68,15 @@ export async function runJob(
   const refusal = !newest && (await warning(job));
   if (refusal)
     return { waiting: { reason: Fault.PodNotCreated, message: `Job ${name} cannot create its pod: ${refusal}` } };
-  const trouble =
+  const problem =
     newest &&
     (newest.status?.phase === 'Running'
       ? containerFailure(newest)
       : await diagnosePod(newest, { now: context.now(), warning }));
   return {
     waiting:
-      trouble && trouble.reason !== Progress.Starting
-        ? trouble
+      problem && problem.reason !== Progress.Starting
+        ? problem
         : { reason: Progress.Starting, message: `Job ${name} is running` },
   };
 }
@@ -93,3 +102,11 @@ export const POLL_MILLISECONDS = 2000;
 
 export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
   status?.phase === 'Completed' || status?.phase === 'Failed';
+
+/** For a watch: the objects in the changed object's namespace that still have work to do. */
+export function unfinishedBeside<T extends KubeObject & { status?: object }>(
+  informer: Informer<T>,
+): (changed: KubeObject) => ObjectName[] {
+  return ({ metadata: { namespace } }) =>
+    namesOf(informer.list().filter((one) => one.metadata.namespace === namespace && !isFinal(one)));
+}

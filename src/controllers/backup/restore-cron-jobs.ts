@@ -5,10 +5,10 @@ import type { EtcdClient } from '../../etcd/client.js';
 import type { Client } from '../../kube/client.js';
 import { conditionHolds } from '../../kube/conditions.js';
 import { controllerOf, keyOf, type Resource } from '../../kube/objects.js';
-import { CRON_JOBS, type CronJob, JOBS, type Job } from '../../kube/resources.js';
+import { CRON_JOBS, type CronJob, type Job, JOBS } from '../../kube/resources.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { overwrite, withEtcd } from '../control-plane/etcd/access.js';
-import { Blocked } from '../obstacle.js';
 import { findTenant, withTenant } from '../tenant.js';
 
 const LONGEST_LIST = 100;
@@ -40,7 +40,7 @@ async function suspendAll<T extends CronJob | Job>(
     for (const object of items.filter(applies)) {
       const { metadata, spec } = object;
       if (!spec?.suspend && !(await overwrite(etcd, kind, object, suspended(object))))
-        throw new Blocked(Progress.Restoring, `${kind} ${keyOf(metadata)} changed while it was being suspended`);
+        throw new NotReadyError(Progress.Restoring, `${kind} ${keyOf(metadata)} changed while it was being suspended`);
       // The label tells of an earlier try that was cut short.
       if (!spec?.suspend || metadata.labels?.[SUSPENDED_LABEL]) names.push(keyOf(metadata));
     }

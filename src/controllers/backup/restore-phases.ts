@@ -1,5 +1,5 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { awaitsSuspension, type NestedRestore } from '../../api/nested-restore.js';
@@ -9,6 +9,7 @@ import { isDeleting } from '../../kube/objects.js';
 import { CLAIMS, SECRETS } from '../../kube/resources.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { parseKeyring } from '../../pki/keyring.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import type { Blueprint } from '../control-plane/blueprint.js';
 import { admitKeys } from '../control-plane/encryption.js';
@@ -16,8 +17,7 @@ import { claimOrdinals, createClaim, findClaim, holdsData, refuseForeign } from 
 import { memberPod } from '../control-plane/etcd/membership.js';
 import { isEphemeral } from '../control-plane/etcd/workload.js';
 import { isLeaving } from '../control-plane/move.js';
-import { Blocked } from '../obstacle.js';
-import { findOwned, type Owner, ownedBy } from '../owned.js';
+import { findOwned, ownedBy, type Owner } from '../owned.js';
 import { buildJob, dataMounts, storageMounts, taskStep } from './job.js';
 import { type JobState, ownImage, removeJobs, runJob } from './job-runner.js';
 import { suspendCronJobs } from './restore-cron-jobs.js';
@@ -25,11 +25,11 @@ import { revisionBump, suspendsCronJobs, unpackStep, versionMismatch } from './r
 import { readStorageSecrets } from './storage-secrets.js';
 import { compareVolumes } from './volumes.js';
 
-// Each phase returns the status that ends it, or throws: `Blocked` to wait, `Refused` to give up.
+// Each phase returns the status that ends it, or throws: `NotReadyError` to wait, `RestoreFailedError` to give up.
 
-export class Refused extends Error {}
+export class RestoreFailedError extends Error {}
 
-export interface Restoring {
+export interface RestoreScope {
   readonly context: Context;
   readonly restore: NestedRestore;
   readonly owner: Owner;
@@ -41,31 +41,32 @@ export interface Restoring {
 type Status = NonNullable<NestedRestore['status']>;
 type Source = Required<Pick<NonNullable<Status['source']>, 'storage' | 'file'>> & { sha256?: string };
 
-const waitFor = (what: string): Blocked => new Blocked(Progress.Restoring, `Waiting for ${what}`);
-const blockedBy = ({ reason, message }: Obstacle): Blocked => new Blocked(reason, message);
+const waitFor = (what: string): NotReadyError => new NotReadyError(Progress.Restoring, `Waiting for ${what}`);
 
 function resultOf(state: JobState): Extract<JobState, { result: unknown }>['result'] {
-  if ('waiting' in state) throw blockedBy(state.waiting);
-  if ('failure' in state) throw new Refused(state.failure);
+  if ('waiting' in state) throw new NotReadyError(state.waiting.reason, state.waiting.message);
+  if ('failure' in state) throw new RestoreFailedError(state.failure);
   return state.result;
 }
 
-function sourceOf({ context, restore, owner }: Restoring): Source {
+function sourceOf({ context, restore, owner }: RestoreScope): Source {
   const { backupName = '', storage, file, sha256 } = restore.status?.source ?? restore.spec.source;
   if (storage && file) return { storage, file, sha256 };
   const backup = context.caches.backups.get({ namespace: owner.namespace, name: backupName });
-  if (!backup) throw new Blocked(Fault.InvalidSetting, `NestedBackup ${backupName} does not exist in this namespace`);
-  if (backup.status?.phase === 'Failed') throw new Refused(`NestedBackup ${backupName} has failed`);
+  if (!backup)
+    throw new NotReadyError(Fault.InvalidSetting, `NestedBackup ${backupName} does not exist in this namespace`);
+  if (backup.status?.phase === 'Failed') throw new RestoreFailedError(`NestedBackup ${backupName} has failed`);
   if (backup.status?.phase !== 'Completed' || !backup.status.file)
     throw waitFor(`NestedBackup ${backupName} to complete`);
   return { storage: backup.spec.storage, file: backup.status.file, sha256: sha256 ?? backup.status.sha256 };
 }
 
-export async function verify(restoring: Restoring): Promise<Status> {
-  const { context, restore, owner, blueprint } = restoring;
-  if (isEphemeral(blueprint)) throw new Refused('A restore needs Persistent etcd storage');
-  if (isLeaving(blueprint)) throw new Refused('The Cluster is prepared for a move: remove spec.prepareMove first');
-  const source = sourceOf(restoring);
+export async function verify(scope: RestoreScope): Promise<Status> {
+  const { context, restore, owner, blueprint } = scope;
+  if (isEphemeral(blueprint)) throw new RestoreFailedError('A restore needs Persistent etcd storage');
+  if (isLeaving(blueprint))
+    throw new RestoreFailedError('The Cluster is prepared for a move: remove spec.prepareMove first');
+  const source = sourceOf(scope);
   const name = jobName(restore.metadata.name, 'verify');
   const {
     sha256,
@@ -83,12 +84,12 @@ export async function verify(restoring: Restoring): Promise<Status> {
     }),
   );
   const mismatch = versionMismatch(kubernetesVersion, blueprint.spec.version);
-  if (mismatch) throw new Refused(mismatch);
+  if (mismatch) throw new RestoreFailedError(mismatch);
   const suspends = suspendsCronJobs(blueprint, restore.spec.source.suspendCronJobs, origin);
   return { phase: 'Stopping', source: { ...source, sha256, suspendCronJobs: suspends }, snapshotRevision: revision };
 }
 
-export async function stop({ context, restore, controlPlane, blueprint }: Restoring): Promise<Status> {
+export async function stop({ context, restore, controlPlane, blueprint }: RestoreScope): Promise<Status> {
   if (controlPlane.status?.stoppedFor !== restore.metadata.uid) throw waitFor('the control plane to stop');
   const claim = await findClaim(context, blueprint, 0);
   if (claim) refuseForeign(blueprint, claim);
@@ -101,10 +102,10 @@ export async function stop({ context, restore, controlPlane, blueprint }: Restor
 }
 
 /** Puts the restored data beside the present data. A failure leaves the tenant as it was. */
-export async function stage(restoring: Restoring): Promise<Status> {
-  const { context, restore, owner, blueprint } = restoring;
+export async function stage(scope: RestoreScope): Promise<Status> {
+  const { context, restore, owner, blueprint } = scope;
   const { secrets } = context.caches;
-  const source = sourceOf(restoring);
+  const source = sourceOf(scope);
   const name = jobName(restore.metadata.name, 'stage');
   const wanted = ownedBy(owner, { metadata: { name }, data: encodeSecretData({ [SEAL_KEY]: newSealKey() }) });
   const sealSecret =
@@ -125,20 +126,21 @@ export async function stage(restoring: Restoring): Promise<Status> {
     }),
   );
   const keys = parseKeyring(unseal(secretText(sealSecret, SEAL_KEY), sealedKeys));
-  if (!keys) throw new Refused("The backup's encryption keys are unreadable");
+  if (!keys) throw new RestoreFailedError("The backup's encryption keys are unreadable");
   await admitKeys(context, blueprint, keys);
   return { phase: 'Swapping' };
 }
 
-export async function swap({ context, restore, owner, blueprint }: Restoring): Promise<Status> {
+export async function swap({ context, restore, owner, blueprint }: RestoreScope): Promise<Status> {
   const name = jobName(restore.metadata.name, 'swap');
-  if (!holdsData(await findClaim(context, blueprint, 0))) throw new Refused("etcd's claim was lost during the restore");
+  if (!holdsData(await findClaim(context, blueprint, 0)))
+    throw new RestoreFailedError("etcd's claim was lost during the restore");
   await removeJobs(context, restore, name);
   const state = await runJob(context, owner, name, async () => {
     const steps = [taskStep(await ownImage(context), { action: 'swap' })];
     return buildJob(blueprint.spec, { name, steps, mounts: dataMounts(owner.cluster), mustFinish: true });
   });
-  if ('failure' in state) throw new Blocked(Fault.RestoreFailed, state.failure);
+  if ('failure' in state) throw new NotReadyError(Fault.RestoreFailed, state.failure);
   resultOf(state);
   // The other members would make a quorum on the old data. They join again, empty.
   const others = claimOrdinals(context, blueprint).filter((ordinal) => ordinal > 0);
@@ -151,11 +153,11 @@ export async function swap({ context, restore, owner, blueprint }: Restoring): P
   return { phase: 'Starting' };
 }
 
-export async function start({ context, restore, cluster, controlPlane }: Restoring): Promise<Status> {
+export async function start({ context, restore, cluster, controlPlane }: RestoreScope): Promise<Status> {
   await removeJobs(context, restore);
   const available = findCondition(controlPlane, ConditionType.Available);
   if (controlPlane.status?.stoppedFor && controlPlane.status.stoppedFor !== restore.metadata.uid) {
-    throw new Refused('The control plane was stopped again before it had started on this data');
+    throw new RestoreFailedError('The control plane was stopped again before it had started on this data');
   }
   const isRestored = controlPlane.status?.lastRestore === restore.metadata.uid;
   if (isRestored && awaitsSuspension(restore) && conditionHolds(controlPlane, ConditionType.APIServerReady))

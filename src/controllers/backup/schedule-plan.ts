@@ -1,6 +1,11 @@
 import { Cron } from 'croner';
-import type { NestedBackup } from '../../api/nested-backup.js';
+import { Fault, isFault, type NotReady } from '../../api/conditions.js';
+import type { NestedBackup, NestedBackupSchedule } from '../../api/nested-backup.js';
+import { findCondition } from '../../kube/conditions.js';
+import { messageOf } from '../../kube/errors.js';
 import { newestFirst } from '../../kube/objects.js';
+import { NotReadyError } from '../conditions.js';
+import { isFinal } from './job-runner.js';
 
 const KEPT_FAILURES = 3;
 
@@ -18,4 +23,25 @@ export function surplus(backups: readonly NestedBackup[], keep: number): NestedB
   const inPhase = (phase: string): NestedBackup[] =>
     newestFirst(backups).filter(({ status }) => status?.phase === phase);
   return [...inPhase('Completed').slice(keep), ...inPhase('Failed').slice(KEPT_FAILURES)];
+}
+
+export function timesFor({ metadata, spec, status }: NestedBackupSchedule, now: Date): ReturnType<typeof timesOf> {
+  try {
+    return timesOf(spec.schedule, new Date(status?.lastScheduleTime ?? metadata.creationTimestamp ?? now), now);
+  } catch (error) {
+    throw new NotReadyError(
+      Fault.InvalidSetting,
+      `spec.schedule is not a schedule such as "0 3 * * *": ${messageOf(error)}`,
+    );
+  }
+}
+
+/** The newest backup that has ended or is stuck decides whether the schedule is Ready. */
+export function latestProblem(backups: readonly NestedBackup[]): NotReady | undefined {
+  const latest = backups.find((one) => isFinal(one) || isFault(findCondition(one, 'Ready')?.reason ?? ''));
+  if (!latest || latest.status?.phase === 'Completed') return undefined;
+  return {
+    reason: Fault.BackupFailed,
+    message: `NestedBackup ${latest.metadata.name}: ${findCondition(latest, 'Ready')?.message}`,
+  };
 }

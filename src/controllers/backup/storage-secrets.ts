@@ -1,9 +1,9 @@
 import { type BackupStorage, PASSPHRASE_KEY, S3_KEYS } from '../../api/backup-storage.js';
 import { Fault } from '../../api/conditions.js';
-import { CLAIMS, SECRETS, type Secret } from '../../kube/resources.js';
+import { CLAIMS, type Secret, SECRETS } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import { Blocked } from '../obstacle.js';
 
 /** Also checks that the storage's claim exists, since a pod that lacks any of these only waits. */
 export async function readStorageSecrets(
@@ -16,10 +16,10 @@ export async function readStorageSecrets(
     const lacking = keys.filter((key) => !secretText(secret, key).trim());
     if (secret && lacking.length === 0) return secret;
     const message = `Secret ${name} ${secret ? 'lacks' : 'does not exist. It needs'} the key ${lacking.join(' and ')}`;
-    throw new Blocked(Fault.InvalidSetting, message);
+    throw new NotReadyError(Fault.InvalidSetting, message);
   };
   if (claimName && !(await host.get(CLAIMS, { namespace, name: claimName }))) {
-    throw new Blocked(Fault.InvalidSetting, `PersistentVolumeClaim ${claimName} does not exist`);
+    throw new NotReadyError(Fault.InvalidSetting, `PersistentVolumeClaim ${claimName} does not exist`);
   }
   return {
     passphrase: await read(passphraseSecretName, PASSPHRASE_KEY),

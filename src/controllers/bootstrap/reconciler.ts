@@ -1,17 +1,17 @@
-import { CLUSTER_SECRET_TYPE, type Cluster } from '../../api/cluster-api.js';
+import { type Cluster, CLUSTER_SECRET_TYPE } from '../../api/cluster-api.js';
 import { ConditionType, Progress } from '../../api/conditions.js';
 import { bootstrapSecretName, nodeName } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
-import { controllerReference, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { buildKubeconfig, readKubeconfigClient } from '../../pki/kubeconfig.js';
 import { labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
+import { type Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { nodeProfile } from '../identities.js';
-import type { Lifecycle, Report } from '../lifecycle.js';
-import { Blocked, finding } from '../obstacle.js';
-import { applyOver, findOwned } from '../owned.js';
+import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import { applyOver, findOwned, ownerFor } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findTenant, initializedControlPlane } from '../tenant.js';
 
@@ -19,13 +19,13 @@ export function bootstrapLifecycle(context: Context): Lifecycle<NestedBootstrapC
   return {
     informer: context.caches.bootstrapConfigs,
     summary: ConditionType.Ready,
-    reconcile: (config, cluster) => reconcile(context, config, cluster),
+    reconcile: (config, cluster, conditions) => reconcile(context, config, cluster, conditions),
   };
 }
 
 export function watchForBootstrapConfigs({ caches }: Context, controller: Controller): void {
   const configs = (cluster: ObjectName | undefined): ObjectName[] =>
-    ofCluster(caches.bootstrapConfigs, cluster).map(({ metadata }) => metadata);
+    namesOf(ofCluster(caches.bootstrapConfigs, cluster));
   const owningConfig = ({ metadata }: KubeObject): ObjectName[] =>
     (metadata.ownerReferences ?? [])
       .filter(({ kind }) => kind === NESTED_BOOTSTRAP_CONFIGS.kind)
@@ -43,18 +43,15 @@ async function reconcile(
   context: Context,
   config: NestedBootstrapConfig,
   cluster: Cluster,
-): Promise<Report<NestedBootstrapConfig>> {
+  conditions: Conditions,
+): Promise<ReconcileOutcome<NestedBootstrapConfig>> {
   const [machine] = referrers(context.caches.machines, config);
-  if (!machine) throw new Blocked(Progress.WaitingForMachine, 'No Machine refers to this NestedBootstrapConfig');
+  if (!machine) throw new NotReadyError(Progress.WaitingForMachine, 'No Machine refers to this NestedBootstrapConfig');
   const { certificates } = initializedControlPlane(context, cluster).spec;
   const { server, authority } = await findTenant(context, cluster);
 
   const { secrets } = context.caches;
-  const owner = {
-    namespace: config.metadata.namespace ?? '',
-    cluster: cluster.metadata.name,
-    reference: controllerReference(NESTED_BOOTSTRAP_CONFIGS, config),
-  };
+  const owner = ownerFor(NESTED_BOOTSTRAP_CONFIGS, config, cluster.metadata.name);
   const name = bootstrapSecretName(config.metadata.name);
   const live = await findOwned(context, owner, secrets, name);
   const profile = nodeProfile(nodeName(machine.metadata.name));
@@ -74,8 +71,8 @@ async function reconcile(
   const secret = { metadata: { name }, type: CLUSTER_SECRET_TYPE, data: encodeSecretData({ value }) };
   await applyOver(context, owner, secrets, live, secret);
 
+  conditions.set(ConditionType.Ready);
   return {
-    findings: [finding(ConditionType.Ready, undefined)],
     status: { dataSecretName: name, initialization: { dataSecretCreated: true } },
     result: retryAfter(client.renewAt.getTime() - context.now().getTime()),
   };

@@ -28,17 +28,17 @@ const podOf = (component: string, addresses: string[]) => ({
 
 // Only Linux has more than one loopback address.
 (process.platform === 'linux' ? test : test.skip).each([
-  ['neither', [], true],
-  ['the first', [0], false],
-  ['the second', [1], false],
-])('a pod that should be shut is open at %s of its two addresses', async (_, open, holds) => {
-  const [api = '', ...shut] = [1, 2, 3].map((last) => `127.${randomInt(1, 255)}.${randomInt(255)}.${last}`);
+  ['neither', [], { status: 'True' }],
+  ['the first', [0], { reason: 'NotEnforced' }],
+  ['the second', [1], { reason: 'NotEnforced' }],
+])('a pod that should be unreachable accepts connections at %s of its two addresses', async (_, open, state) => {
+  const [api = '', ...denied] = [1, 2, 3].map((last) => `127.${randomInt(1, 255)}.${randomInt(255)}.${last}`);
   await listen(api, API_PORT);
-  for (const index of open) await listen(shut[index], CONTROLLER_MANAGER_PORT);
+  for (const index of open) await listen(denied[index], CONTROLLER_MANAGER_PORT);
   const caches = {
     policies: { get: () => ({ metadata: { creationTimestamp: LONG_AGO } }) },
-    pods: { lookUp: () => [podOf('apiserver', [api]), podOf('controller-manager', shut)] },
+    pods: { lookUp: () => [podOf('apiserver', [api]), podOf('controller-manager', denied)] },
   };
   const check = enforcementCheck({ caches, now: () => new Date() } as unknown as Context);
-  expect(await check({ metadata: { namespace: 'team', name: 'demo' } }, true)).toMatchObject({ holds });
+  expect(await check({ metadata: { namespace: 'team', name: 'demo' } }, true)).toMatchObject(state);
 });

@@ -1,4 +1,5 @@
 import { isOpenedBy } from '../../api/boundary.js';
+import { Fault, type NotReady } from '../../api/conditions.js';
 import type { TenantSettings } from '../../api/handover.js';
 import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/isolation.js';
 import type { AllowanceSpec, NestedAllowance } from '../../api/nested-allowance.js';
@@ -36,13 +37,14 @@ export interface Grant {
   readonly refused: readonly string[];
 }
 
-/** The allowances of one namespace, which note each thing that they refuse. */
+/** The allowances of one namespace, which record each thing that they refuse. */
 class Bounds {
   readonly refused: string[] = [];
   readonly #specs: readonly AllowanceSpec[];
 
-  constructor(specs: readonly AllowanceSpec[]) {
-    this.#specs = specs;
+  constructor(namespace: string, allowances: readonly NestedAllowance[]) {
+    const applying = allowances.filter((one) => isListed(namespace, one.spec.namespaces));
+    this.#specs = applying.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)).map((one) => one.spec);
   }
 
   all<Field extends ListField>(field: Field): NonNullable<AllowanceSpec[Field]> {
@@ -79,9 +81,10 @@ class Bounds {
     const ascending = stated.sort(([, a], [, b]) => parseQuantity(a) - parseQuantity(b));
     const ceilings: Amounts = { ...defaults, ...Object.fromEntries(ascending) };
     const bounded = Object.entries(ceilings).map(([name, most]) => {
-      const wish = asked?.[name] ?? defaults[name] ?? most;
-      if (parseQuantity(wish) <= parseQuantity(most)) return [name, wish];
-      if (asked?.[name] !== undefined) this.refused.push(`${path} needs ${name}: ${wish} in ${field}, and has ${most}`);
+      const wanted = asked?.[name] ?? defaults[name] ?? most;
+      if (parseQuantity(wanted) <= parseQuantity(most)) return [name, wanted];
+      if (asked?.[name] !== undefined)
+        this.refused.push(`${path} needs ${name}: ${wanted} in ${field}, and has ${most}`);
       return [name, most];
     });
     return { ...asked, ...Object.fromEntries(bounded) };
@@ -139,6 +142,19 @@ function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}
   };
 }
 
+/** All the egress that the allowances give, for a Cluster that has no NestedCluster in which to ask for some. */
+export function widestNetwork(namespace: string, allowances: readonly NestedAllowance[]): TenantSettings['network'] {
+  const bounds = new Bounds(namespace, allowances);
+  return grantNetwork(bounds, {
+    isolated: false,
+    allowedEgressRanges: bounds.all('egressRanges').sort(),
+    allowedEgressNamespaces: bounds
+      .all('egressNamespaces')
+      .filter((name) => !name.endsWith('*'))
+      .sort(),
+  });
+}
+
 function grantIngress(bounds: Bounds, ingress: NestedClusterSpec['ingress'] = {}): TenantSettings['ingress'] {
   return {
     allowedHostnames: bounds.list(
@@ -183,10 +199,7 @@ export function grantFor(
   spec: NestedClusterSpec | undefined,
   allowances: readonly NestedAllowance[],
 ): Grant {
-  const applying = allowances.filter((one) => isListed(namespace, one.spec.namespaces));
-  const bounds = new Bounds(
-    applying.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)).map((one) => one.spec),
-  );
+  const bounds = new Bounds(namespace, allowances);
   const { services, storage } = spec ?? {};
   const limits = bounds.amounts('spec.syncLimits', spec?.syncLimits, 'syncLimits', DEFAULT_LIMITS);
   const limit = (name: keyof typeof DEFAULT_LIMITS): number => parseQuantity(limits[name] ?? DEFAULT_LIMITS[name]);
@@ -218,4 +231,10 @@ export function grantFor(
     plainQuota: bounds.amounts('', undefined, 'quota', DEFAULT_QUOTA),
     refused: bounds.refused,
   };
+}
+
+/** For the condition `SettingsAllowed`. */
+export function beyondAllowance(namespace: string, { refused }: Grant): NotReady | undefined {
+  const message = `Left out until a NestedAllowance for namespace ${namespace} allows it: ${refused.join('; ')}`;
+  return refused.length > 0 ? { reason: Fault.BeyondAllowance, message } : undefined;
 }

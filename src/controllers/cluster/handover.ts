@@ -1,5 +1,4 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { Fault, type Obstacle } from '../../api/conditions.js';
 import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../api/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
@@ -79,12 +78,6 @@ export async function amendHandover(context: Context, id: string, changes: Parti
   const data = encodeSecretData({ [SETTINGS_KEY]: JSON.stringify({ ...held, ...changes }) });
   const patch = { metadata: { resourceVersion: live.metadata.resourceVersion }, data };
   context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, patch));
-}
-
-/** The limit that the syncer says the tenant is past, if any. */
-export function limitReport(context: Context, id: string): Obstacle | undefined {
-  const { reason, message = '' } = context.caches.reports.get(handoverName(context, id))?.data ?? {};
-  return reason === Fault.SyncStopped || reason === Fault.SyncThrottled ? { reason, message } : undefined;
 }
 
 /** The syncer lets go of the tenant and forgets what it had read. It keeps the settings, to withdraw rights by. */

@@ -1,46 +1,48 @@
-import { type Cluster, MANAGED_BY_ANNOTATION, type Machine } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
-import { apiServerName, tenantId } from '../../api/names.js';
-import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
-import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
+import { type Cluster, type Machine, MANAGED_BY_ANNOTATION } from '../../api/cluster-api.js';
+import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
+import { API_PORT, apiServerName, serviceHost, tenantId } from '../../api/names.js';
+import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/nested-cluster.js';
+import type { NestedControlPlane } from '../../api/nested-control-plane.js';
+import type { NestedMachine } from '../../api/nested-machine.js';
 import { ASLEEP, isAwake } from '../../api/sleep.js';
-import { conditionHolds, findCondition, type Finding } from '../../kube/conditions.js';
+import { conditionHolds, findCondition } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
-import { isDeleting, type KubeObject, type ObjectName } from '../../kube/objects.js';
+import { isDeleting, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap } from '../../kube/resources.js';
-import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referredTo } from '../caches.js';
+import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referent, referredTo } from '../caches.js';
+import { type Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import { Phases } from '../phases.js';
-import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type Report, RESYNC_MILLISECONDS } from '../lifecycle.js';
-import { Blocked, finding } from '../obstacle.js';
+import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type ReconcileOutcome, RESYNC_MILLISECONDS } from '../lifecycle.js';
+import type { MachineRuntime } from '../machine/runtime.js';
+import { VIRTUAL_NODE_RUNTIME } from '../machine/virtual-node.js';
 import { isolateControlPlane } from '../rights/isolation.js';
 import { rightsScope } from '../rights/scope.js';
 import { initializedControlPlane } from '../tenant.js';
 import { reclaimVolumes } from '../volumes/reclaim.js';
 import { clearWorkloads } from './clearing.js';
 import { removeEarlierNodes } from './earlier-nodes.js';
-import { completeEndpoint } from './endpoint.js';
 import { enforcementCheck, type EnforcementCheck } from './enforcement.js';
-import { grantFor } from './grant.js';
+import { type Grant, grantFor } from './grant.js';
 import { amendHandover, ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
-import { ensureHostShare } from './host-share.js';
+import { ensureHostShare, type HostShare } from './host-share.js';
 import { failureDomainsOf, nodeModeOf } from './node-mode.js';
 import { prepareServices } from './service-addresses.js';
 import { syncerReport, whyNotSynced } from './sync-status.js';
-import { sleepSettings, type TenantFacts, tenantSettings } from './tenant-settings.js';
+import { sleepSettings, tenantSettings } from './tenant-settings.js';
 import { ensureWorkloadNamespace } from './workload-namespace.js';
 
 const { Ready, APIServerReady, NetworkIsolated, CustomResourcesReady, SyncReady } = ConditionType;
-// For what a user is waiting on: a change to an imported object, a missing kind, or a first word on the network.
+// For what a user is waiting on: a change to an imported object, a missing kind, or the first check of the isolation.
 const EAGER_MILLISECONDS = 10_000;
 
-export function clusterLifecycle(context: Context): Lifecycle<NestedCluster> {
+export function clusterLifecycle(context: Context, runtime = VIRTUAL_NODE_RUNTIME): Lifecycle<NestedCluster> {
   const checkNetwork = enforcementCheck(context);
   return {
     informer: context.caches.nestedClusters,
     summary: Ready,
     ignores: (object) => object.metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined && !isDeleting(object),
-    reconcile: (object, cluster) => reconcile(context, object, cluster, checkNetwork),
+    reconcile: (object, cluster, conditions) =>
+      reconcile(scopeOf(context, object, cluster, conditions), runtime, checkNetwork),
     finalize: (object, cluster) => finalize(context, object, cluster),
     usedBy: (object, cluster) => (isInfrastructureOf(cluster, object) ? cluster : undefined),
   };
@@ -48,9 +50,9 @@ export function clusterLifecycle(context: Context): Lifecycle<NestedCluster> {
 
 export function watchForClusters({ caches, syncer }: Context, controller: Controller): void {
   const affected = (cluster: ObjectName | undefined): ObjectName[] =>
-    ofCluster(caches.nestedClusters, cluster).map(({ metadata }) => metadata);
+    namesOf(ofCluster(caches.nestedClusters, cluster));
   const byLabel = (object: KubeObject): ObjectName[] => affected(labelledCluster(object));
-  const all = (): ObjectName[] => caches.nestedClusters.list().map(({ metadata }) => metadata);
+  const all = (): ObjectName[] => namesOf(caches.nestedClusters.list());
   const reportedOn = (report: ConfigMap): ObjectName[] =>
     report.data?.reason ? affected(handedOverCluster(caches, report)) : [];
   syncer.onChange(() => {
@@ -78,149 +80,171 @@ function isInfrastructureOf(cluster: Cluster, object: NestedCluster): boolean {
   return referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS)[0]?.name === object.metadata.name;
 }
 
-async function reconcile(
-  context: Context,
-  object: NestedCluster,
-  cluster: Cluster,
-  checkNetwork: EnforcementCheck,
-): Promise<Report<NestedCluster>> {
+interface ClusterScope {
+  readonly context: Context;
+  readonly object: NestedCluster;
+  readonly cluster: Cluster;
+  readonly conditions: Conditions;
+  readonly id: string;
+  readonly controlPlane: NestedControlPlane | undefined;
+  readonly grant: Grant;
+  readonly workloadNamespace: string;
+  /** The phases add to it, and it is written even if one fails. */
+  readonly status: NonNullable<NestedCluster['status']> & { nodeMode: NodeMode };
+}
+
+function scopeOf(context: Context, object: NestedCluster, cluster: Cluster, conditions: Conditions): ClusterScope {
   const { caches } = context;
   const { namespace = '', name } = cluster.metadata;
   if (!isInfrastructureOf(cluster, object)) {
-    throw new Blocked(
-      Progress.WaitingForCluster,
-      `The spec.infrastructureRef of Cluster ${name} does not name this NestedCluster`,
-    );
+    const message = `The spec.infrastructureRef of Cluster ${name} does not name this NestedCluster`;
+    throw new NotReadyError(Progress.WaitingForCluster, message);
   }
   const id = tenantId(namespace, name);
-  const controlPlane = controlPlaneOf(caches, cluster);
-  if (
-    object.status?.initialization?.provisioned &&
-    isDeleting(cluster) &&
-    (!controlPlane || isDeleting(controlPlane))
-  ) {
-    // The syncer has nobody left to talk to. What is on the host stays until this object goes.
-    await suspend(context, id);
-    throw new Blocked(Progress.WaitingForControlPlane, 'The control plane has been deleted');
-  }
-  const { stoppedFor, lastRestore } = controlPlane?.status ?? {};
-  if (stoppedFor) {
-    await suspend(context, id);
-    throw new Blocked(Progress.WaitingForControlPlane, 'The control plane is stopped for a restore or a move');
-  }
-  const status: NonNullable<NestedCluster['status']> = {
-    nodeMode: nodeModeOf(
-      object,
-      ofCluster(caches.machines, cluster.metadata),
-      ofCluster(caches.machineDeployments, cluster.metadata),
-    ),
-    failureDomains: failureDomainsOf(object, caches.nodes.list()),
+  const machines = ofCluster(caches.machines, cluster.metadata);
+  return {
+    context,
+    object,
+    cluster,
+    conditions,
+    id,
+    controlPlane: controlPlaneOf(caches, cluster),
+    grant: grantFor(namespace, object.spec, caches.allowances.list()),
+    workloadNamespace: object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id,
+    status: {
+      nodeMode: nodeModeOf(object, machines, ofCluster(caches.machineDeployments, cluster.metadata)),
+      failureDomains: failureDomainsOf(object, caches.nodes.list()),
+    },
   };
-  const grant = grantFor(namespace, object.spec, caches.allowances.list());
-  const findings: Finding[] = [];
-  const phases = new Phases();
-  const workloadNamespace = object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id;
+}
+
+async function reconcile(
+  scope: ClusterScope,
+  runtime: MachineRuntime,
+  checkNetwork: EnforcementCheck,
+): Promise<ReconcileOutcome<NestedCluster>> {
+  const { context, object, cluster, conditions, id, controlPlane, grant, workloadNamespace, status } = scope;
+  await suspendWithoutControlPlane(scope);
+
   const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
-  const workloadNamespaceUid = await phases.run(Ready, () =>
-    ensureWorkloadNamespace(context, workloadNamespace, id, namespace, level),
+  const workloadNamespaceUid = await conditions.phase(Ready, () =>
+    ensureWorkloadNamespace(context, workloadNamespace, id, cluster.metadata.namespace ?? '', level),
   );
-  // The control plane runs whatever else is wrong, so it is fenced whatever else is wrong.
-  const isolation = await phases.run(NetworkIsolated, async () => {
+  // The control plane runs whatever else is wrong, so it is isolated whatever else is wrong.
+  const isolation = await conditions.phase(NetworkIsolated, async () => {
     await isolateControlPlane(context, rightsScope(context, cluster.metadata));
     return checkNetwork(cluster, grant.settings.network.isolated);
   });
-  const unfenced = phases.obstacle(NetworkIsolated);
-  findings.push(...(unfenced ? [finding(NetworkIsolated, unfenced)] : isolation ? [isolation] : []));
-  await phases.run(Ready, async () => {
+  if (isolation) conditions.set(NetworkIsolated, isolation);
+  const policiesIgnored = (isolation ?? findCondition(object, NetworkIsolated))?.reason === Fault.NotEnforced;
+
+  await conditions.phase(Ready, async () => {
     if (!workloadNamespaceUid) return;
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
-    const policiesIgnored = (isolation ?? findCondition(object, NetworkIsolated))?.reason === Fault.NotEnforced;
-    const share = await ensureHostShare(context, {
-      object,
-      cluster: { namespace, name },
-      workloadNamespace,
-      grant,
-      policiesIgnored,
-    });
-    findings.push(...share.findings);
-    const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
-    if (adopts || lastRestore !== object.status?.lastRestore) {
-      if (!conditionHolds(controlPlane, APIServerReady))
-        throw new Blocked(Progress.WaitingForControlPlane, 'The API server is starting');
-      await removeEarlierNodes(context, cluster);
-      status.lastRestore = lastRestore;
-    }
-    const nodeMode = status.nodeMode ?? 'Used';
-    await handOverTenant(context, id, {
-      cluster,
-      infrastructure: object,
-      nodeMode,
-      workloadNamespace,
-      workloadNamespaceUid,
-      share: share.settings,
-    });
+    const hostAccess = await ensureHostShare(context, scope, policiesIgnored);
+    await cleanUpAfterRestore(scope);
+    await handOverTenant(scope, runtime, hostAccess, workloadNamespaceUid);
     await completeEndpoint(context, object, cluster);
-    // Last, since core dials the tenant as soon as we say this, and waits 30 s after a dial that fails.
+    // Last, since Cluster API connects to the tenant as soon as it sees this, and waits 30 s after a failed attempt.
     status.initialization = { provisioned: true };
   });
-  const obstacle = phases.obstacle(Ready);
+  const hasFailed = !!conditions.whyFalse(Ready);
   // Whatever else is wrong, a tenant that has woken must be synced again.
-  if (obstacle && controlPlane) await amendHandover(context, id, sleepSettings(controlPlane));
-  const knowsNetwork = !!isolation || conditionHolds(object, NetworkIsolated);
-  const lacksKind = findings.some(({ type, holds }) => type === CustomResourcesReady && !holds);
-  const isEager = grant.imports.length > 0 || lacksKind || !knowsNetwork;
-  const pause = !isAwake(controlPlane)
-    ? RESYNC_MILLISECONDS.asleep
-    : isEager
-      ? EAGER_MILLISECONDS
-      : RESYNC_MILLISECONDS.awake;
-  // Ten looks in a certificate's life, so that its renewal is not missed.
-  const renewal = 100 * (controlPlane?.spec.certificates?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
-  const result = retryAfter(obstacle ? FAULT_RETRY_MILLISECONDS : Math.min(pause, renewal));
-  const unsynced = whyNotSynced(context, id, object, isAwake(controlPlane));
-  // Not part of Ready, for which a sleep and a health check wait: a tenant could then stop both.
-  findings.push(finding(SyncReady, unsynced ?? syncerReport(context, id, 'failures')));
-  // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.
-  const ready = finding(Ready, obstacle ?? unsynced ?? (isAwake(controlPlane) ? undefined : ASLEEP));
-  return { findings: [ready, ...findings], status, result, failure: phases.failure };
+  if (hasFailed && controlPlane) await amendHandover(context, id, sleepSettings(controlPlane));
+
+  setSyncConditions(scope);
+  const isIsolationKnown = !!isolation || conditionHolds(object, NetworkIsolated);
+  return { status, result: retryAfter(hasFailed ? FAULT_RETRY_MILLISECONDS : resyncDelay(scope, isIsolationKnown)) };
+}
+
+/** Ends the reconcile if the syncer has no API server to talk to. What is on the host stays until this object goes. */
+async function suspendWithoutControlPlane({ context, object, cluster, id, controlPlane }: ClusterScope): Promise<void> {
+  const isDeleted =
+    object.status?.initialization?.provisioned && isDeleting(cluster) && (!controlPlane || isDeleting(controlPlane));
+  if (!isDeleted && !controlPlane?.status?.stoppedFor) return;
+  await suspend(context, id);
+  const state = isDeleted ? 'has been deleted' : 'is stopped for a restore or a move';
+  throw new NotReadyError(Progress.WaitingForControlPlane, `The control plane ${state}`);
+}
+
+/** Once after each restore, and once for adopted etcd data. */
+async function cleanUpAfterRestore({ context, object, cluster, controlPlane, status }: ClusterScope): Promise<void> {
+  const lastRestore = controlPlane?.status?.lastRestore;
+  const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
+  if (!adopts && lastRestore === object.status?.lastRestore) return;
+  if (!conditionHolds(controlPlane, APIServerReady))
+    throw new NotReadyError(Progress.WaitingForControlPlane, 'The API server is starting');
+  await removeEarlierNodes(context, cluster);
+  status.lastRestore = lastRestore;
 }
 
 async function handOverTenant(
-  context: Context,
-  id: string,
-  known: Omit<TenantFacts, 'controlPlane' | 'machines' | 'apiAddress' | 'providerNamespace'>,
+  { context, object, cluster, id, workloadNamespace, status }: ClusterScope,
+  runtime: MachineRuntime,
+  hostAccess: HostShare,
+  workloadNamespaceUid: string,
 ): Promise<void> {
-  const { caches, settings } = context;
-  const { cluster } = known;
+  const { caches } = context;
   const controlPlane = initializedControlPlane(context, cluster);
   const service = { namespace: cluster.metadata.namespace, name: apiServerName(cluster.metadata.name) };
   const apiAddress = caches.services.get(service)?.spec?.clusterIP;
-  if (!apiAddress) throw new Blocked(Progress.WaitingForControlPlane, `Service ${service.name} does not exist`);
+  if (!apiAddress) throw new NotReadyError(Progress.WaitingForControlPlane, `Service ${service.name} does not exist`);
   const machines = ofCluster(caches.machines, cluster.metadata).flatMap((machine): [Machine, NestedMachine][] => {
-    const [nested] = referredTo(machine, machine.spec.infrastructureRef, NESTED_MACHINES).map((one) =>
-      caches.nestedMachines.get(one),
-    );
+    const nested = referent(caches.nestedMachines, machine, machine.spec.infrastructureRef);
     return nested ? [[machine, nested]] : [];
   });
-  const facts = { ...known, controlPlane, machines, apiAddress, providerNamespace: settings.providerNamespace };
-  if (!known.infrastructure.status?.initialization?.provisioned)
-    await prepareServices(context, cluster, tenantSettings(facts));
-  await handOver(
-    context,
+  const settings = tenantSettings({
     cluster,
-    id,
-    tenantSettings(facts),
-    known.infrastructure.spec,
-    controlPlane.spec.certificates?.lifetimeSeconds,
-  );
+    infrastructure: object,
+    controlPlane,
+    machines: runtime.syncedMachines(machines),
+    nodeMode: status.nodeMode,
+    workloadNamespace,
+    workloadNamespaceUid,
+    hostAccess,
+    apiAddress,
+    providerNamespace: context.settings.providerNamespace,
+  });
+  if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);
+  await handOver(context, cluster, id, settings, object.spec, controlPlane.spec.certificates?.lifetimeSeconds);
+}
+
+/** Cluster API copies the endpoint once, so the default is the one address that never changes. */
+async function completeEndpoint(context: Context, { metadata, spec }: NestedCluster, cluster: Cluster): Promise<void> {
+  if (spec?.controlPlaneEndpoint?.host && spec.controlPlaneEndpoint.port) return;
+  // Cluster API overwrites a Cluster's endpoint that has only a host or only a port, so that half must come back through ours.
+  const onCluster = cluster.spec?.controlPlaneEndpoint;
+  const own = { ...(onCluster?.host && onCluster.port ? {} : onCluster), ...spec?.controlPlaneEndpoint };
+  const controlPlaneEndpoint = {
+    host: own.host ?? serviceHost(apiServerName(cluster.metadata.name), metadata.namespace ?? ''),
+    port: own.port ?? API_PORT,
+  };
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion }, spec: { controlPlaneEndpoint } };
+  context.caches.nestedClusters.remember(await context.host.patch(NESTED_CLUSTERS, metadata, patch));
+}
+
+function setSyncConditions({ context, object, conditions, id, controlPlane }: ClusterScope): void {
+  const unsynced = whyNotSynced(context, id, object, isAwake(controlPlane));
+  // Sync failures are not part of Ready, for which a sleep and a health check wait: a tenant could then stop both.
+  conditions.set(SyncReady, unsynced ?? syncerReport(context, id, 'failures'));
+  // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.
+  conditions.set(Ready, unsynced ?? (isAwake(controlPlane) ? undefined : ASLEEP));
+}
+
+function resyncDelay({ conditions, controlPlane, grant }: ClusterScope, isIsolationKnown: boolean): number {
+  const isEager = grant.imports.length > 0 || conditions.whyFalse(CustomResourcesReady) || !isIsolationKnown;
+  const awake = isEager ? EAGER_MILLISECONDS : RESYNC_MILLISECONDS.awake;
+  // Ten reconciles in a certificate's life, so that its renewal is not missed.
+  const renewal = 100 * (controlPlane?.spec.certificates?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
+  return Math.min(isAwake(controlPlane) ? awake : RESYNC_MILLISECONDS.asleep, renewal);
 }
 
 async function finalize(
   context: Context,
   object: NestedCluster,
   cluster: Cluster | undefined,
-): Promise<Obstacle | undefined> {
+): Promise<NotReady | undefined> {
   const labelled = labelledCluster(object);
   // A stray one that only carries a live Cluster's label must not take that Cluster's volumes with it.
   if (!labelled || (cluster && !isInfrastructureOf(cluster, object))) return undefined;

@@ -1,16 +1,21 @@
-import { ConditionType, Fault, isFault, type Obstacle } from '../../api/conditions.js';
+import { ConditionType, Fault, isFault, type NotReady } from '../../api/conditions.js';
 import { SYNCER_NAME } from '../../api/names.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import { reportName, type ReportTopic } from '../../api/sync-reports.js';
 import { findCondition } from '../../kube/conditions.js';
 import { type Context, handoverName } from '../context.js';
-import { limitReport } from './handover.js';
 
 /** What the syncer says is wrong with a tenant, if anything. */
-export function syncerReport(context: Context, id: string, topic: ReportTopic): Obstacle | undefined {
+export function syncerReport(context: Context, id: string, topic: ReportTopic): NotReady | undefined {
   const { reason = '', message = '' } =
     context.caches.reports.get(handoverName(context, reportName(id, topic)))?.data ?? {};
   return isFault(reason) ? { reason, message } : undefined;
+}
+
+/** The limit that the syncer says the tenant is past, if any. */
+export function limitReport(context: Context, id: string): NotReady | undefined {
+  const { reason, message = '' } = context.caches.reports.get(handoverName(context, id))?.data ?? {};
+  return reason === Fault.SyncStopped || reason === Fault.SyncThrottled ? { reason, message } : undefined;
 }
 
 /** Why the syncer is not serving a tenant at all, if it is not. */
@@ -19,7 +24,7 @@ export function whyNotSynced(
   id: string,
   object: NestedCluster,
   isAwake: boolean,
-): Obstacle | undefined {
+): NotReady | undefined {
   const { syncer, settings } = context;
   const wasAlive = findCondition(object, ConditionType.Ready)?.reason !== Fault.SyncerUnavailable;
   if (!(syncer.isAlive ?? wasAlive)) {

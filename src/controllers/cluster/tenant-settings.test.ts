@@ -1,6 +1,4 @@
 import { expect, test } from '@jest/globals';
-import type { Machine } from '../../api/cluster-api.js';
-import { ZONE_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { grantFor } from './grant.js';
 import { type TenantFacts, tenantSettings } from './tenant-settings.js';
@@ -11,13 +9,13 @@ const settingsWith = (facts: Partial<TenantFacts>) =>
     cluster: { metadata, spec: {} },
     infrastructure: { metadata },
     controlPlane: { metadata, spec: { version: 'v1.34.3' } },
-    machines: [],
+    machines: {},
     nodeMode: 'Used',
     workloadNamespace: 'workloads',
     apiAddress: '10.96.0.9',
     providerNamespace: 'capn-system',
     workloadNamespaceUid: 'uid',
-    share: {
+    hostAccess: {
       ...grantFor('team', facts.infrastructure?.spec, [
         { metadata, spec: { namespaces: ['*'], endpointRanges: ['0.0.0.0/0'] } },
       ]).settings,
@@ -52,14 +50,4 @@ test("the NestedCluster's limits are passed on, even an empty list", () => {
     nodeSelector: selector,
     dnsImage: 'mine',
   });
-});
-
-test("a failure domain narrows a Machine's placement, and the order of Machines changes nothing", () => {
-  const nested = { metadata, spec: { placement: { nodeSelector: { pool: 'a' } } } };
-  const machine = (name: string, failureDomain?: string) =>
-    [{ metadata: { name }, spec: { failureDomain } } as Machine, nested] as const;
-  expect(Object.entries(settingsWith({ machines: [machine('b'), machine('a', 'x')] }).machines)).toEqual([
-    ['a', { nodeSelector: { pool: 'a', [ZONE_LABEL]: 'x' } }],
-    ['b', { nodeSelector: { pool: 'a' } }],
-  ]);
 });

@@ -1,10 +1,8 @@
-import { type Cluster, type Machine, serviceDomainOf } from '../../api/cluster-api.js';
+import { type Cluster, serviceDomainOf } from '../../api/cluster-api.js';
 import type { TenantSettings } from '../../api/handover.js';
-import { ZONE_LABEL } from '../../api/labels.js';
-import { apiServerUrl, gatewayHost, nodeName, tenantId } from '../../api/names.js';
+import { apiServerUrl, gatewayHost, tenantId } from '../../api/names.js';
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import type { NestedMachine } from '../../api/nested-machine.js';
 import { isAwake, reportsUse } from '../../api/sleep.js';
 import { defaultDnsImage } from '../control-plane/images.js';
 import type { HostShare } from './host-share.js';
@@ -13,21 +11,13 @@ export interface TenantFacts {
   readonly cluster: Cluster;
   readonly infrastructure: NestedCluster;
   readonly controlPlane: NestedControlPlane;
-  readonly machines: readonly (readonly [Machine, NestedMachine])[];
+  readonly machines: TenantSettings['machines'];
   readonly nodeMode: NodeMode;
   readonly workloadNamespace: string;
   readonly workloadNamespaceUid: string;
-  readonly share: HostShare['settings'];
+  readonly hostAccess: HostShare;
   readonly apiAddress: string;
   readonly providerNamespace: string;
-}
-
-function placementOf(
-  { spec: { failureDomain } }: Machine,
-  { spec }: NestedMachine,
-): TenantSettings['machines'][string] {
-  const nodeSelector = { ...spec?.placement?.nodeSelector, ...(failureDomain && { [ZONE_LABEL]: failureDomain }) };
-  return { nodeSelector, tolerations: spec?.placement?.tolerations };
 }
 
 export function sleepSettings(
@@ -46,9 +36,6 @@ export function sleepSettings(
 export function tenantSettings(facts: TenantFacts): TenantSettings {
   const { namespace = '', name } = facts.cluster.metadata;
   const { spec } = facts.infrastructure;
-  const machines = facts.machines.map(
-    ([machine, nested]) => [nodeName(machine.metadata.name), placementOf(machine, nested)] as const,
-  );
   return {
     format: 1,
     cluster: `${namespace}/${name}`,
@@ -60,11 +47,11 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
     nodeMode: facts.nodeMode,
     nodeSelector: spec?.nodes?.selector,
-    machines: Object.fromEntries(machines.sort(([a], [b]) => (a < b ? -1 : 1))),
+    machines: facts.machines,
     mirrorClasses: spec?.storage?.mirrorClasses ?? true,
     workloadNamespaceUid: facts.workloadNamespaceUid,
     lastRestore: facts.controlPlane.status?.lastRestore,
     ...sleepSettings(facts.controlPlane),
-    ...facts.share,
+    ...facts.hostAccess,
   };
 }

@@ -5,8 +5,8 @@ import { WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
 import { isDeleting, type Metadata } from '../../kube/objects.js';
 import * as core from '../../kube/resources.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import { Blocked } from '../obstacle.js';
 import { ensureApplied } from '../owned.js';
 import { customBinding, syncerBinding } from './bindings.js';
 
@@ -36,7 +36,8 @@ async function claim(
   level: Level,
 ): Promise<void> {
   const { name, labels = {}, resourceVersion } = live.metadata;
-  const refuse = (why: string): Blocked => new Blocked(Fault.WorkloadNamespaceRefused, `Namespace ${name} ${why}`);
+  const refuse = (why: string): NotReadyError =>
+    new NotReadyError(Fault.WorkloadNamespaceRefused, `Namespace ${name} ${why}`);
   if (labels[TENANT_LABEL] !== id) {
     if (labels[TENANT_LABEL]) throw refuse("holds another tenant's workloads: name another in spec.workloadNamespace");
     // The syncer can read every Secret in it, and a Cluster's CA is one.
@@ -62,12 +63,13 @@ export async function ensureWorkloadNamespace(
   level: Level,
 ): Promise<string> {
   let live = await context.host.get(core.NAMESPACES, { name });
-  if (live && isDeleting(live)) throw new Blocked(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
+  if (live && isDeleting(live))
+    throw new NotReadyError(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
   if (live) {
     await claim(context, live, id, clusterNamespace, level);
   } else if (name !== id) {
     // A name can be trusted before it exists, or be about to be used, and we delete what we make.
-    throw new Blocked(
+    throw new NotReadyError(
       Fault.WorkloadNamespaceRefused,
       `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${clusterNamespace}, or leave spec.workloadNamespace out`,
     );

@@ -4,10 +4,10 @@ import { nodeName } from '../../api/names.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { messageOf } from '../../kube/errors.js';
-import { NODES, type Node } from '../../kube/resources.js';
+import { type Node, NODES } from '../../kube/resources.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { overwrite, withEtcd } from '../control-plane/etcd/access.js';
-import { Blocked } from '../obstacle.js';
 import { findTenant, withTenant } from '../tenant.js';
 import { drainRefusal } from './drain.js';
 
@@ -24,7 +24,7 @@ export function deleteStoredNodes(context: Context, { metadata }: Cluster, nodes
     for (const node of nodes) {
       if (await overwrite(etcd, 'Node', node)) continue;
       const message = `The tenant's Node ${node.metadata.name} changed while it was being deleted`;
-      throw new Blocked(Fault.ReconcileFailed, message);
+      throw new NotReadyError(Fault.ReconcileFailed, message);
     }
   });
 }

@@ -2,10 +2,10 @@ import { nameIn } from '../../api/cluster-api.js';
 import type { TenantSettings } from '../../api/handover.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import { isListed } from '../../api/patterns.js';
 import { controllerOf, controllerReference, keyOf, type OwnerReference } from '../../kube/objects.js';
 import { ofCluster } from '../caches.js';
 import { ensureFence } from '../cluster/fence.js';
+import { widestNetwork } from '../cluster/grant.js';
 import type { Context } from '../context.js';
 import { narrowNetwork } from './narrowing.js';
 import type { RightsScope } from './scope.js';
@@ -15,20 +15,7 @@ function networkOf({ caches }: Context, scope: RightsScope): TenantSettings['net
   if (scope.handover) return scope.isFrozen ? narrowNetwork(scope.handover.settings.network, network) : network;
   const cluster = caches.clusters.get(scope.cluster);
   if (!cluster || nameIn(cluster.spec?.infrastructureRef, NESTED_CLUSTERS)) return network;
-  // In a Cluster with no NestedCluster there is nowhere to ask, so the control plane has what the allowances give.
-  const allowances = caches.allowances
-    .list()
-    .map(({ spec }) => spec)
-    .filter(({ namespaces }) => isListed(scope.cluster.namespace, namespaces));
-  return {
-    ...network,
-    isolated: !allowances.some(({ openNetwork }) => openNetwork),
-    allowedEgressRanges: allowances.flatMap(({ egressRanges = [] }) => egressRanges).sort(),
-    allowedEgressNamespaces: allowances
-      .flatMap(({ egressNamespaces = [] }) => egressNamespaces)
-      .filter((name) => !name.endsWith('*'))
-      .sort(),
-  };
+  return widestNetwork(scope.cluster.namespace, caches.allowances.list());
 }
 
 function ownerOf({ caches }: Context, { cluster, infrastructure }: RightsScope): OwnerReference | undefined {

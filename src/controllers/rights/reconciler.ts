@@ -4,20 +4,20 @@ import { type Controller, DONE, type Result, retryAfter } from '../../kube/contr
 import { covers } from '../../kube/covers.js';
 import { isDeleting, type KubeObject, type ObjectName, parseKey } from '../../kube/objects.js';
 import { asText } from '../../kube/quantity.js';
-import { NAMESPACES, type Namespace, QUOTAS, type Secret } from '../../kube/resources.js';
+import { type Namespace, NAMESPACES, QUOTAS, type Secret } from '../../kube/resources.js';
 import { handedOverCluster, labelledCluster, ofCluster } from '../caches.js';
 import { grantFor } from '../cluster/grant.js';
 import { amendHandover, takeBack } from '../cluster/handover.js';
 import { unstageOthers } from '../cluster/imports.js';
 import { ensureQuota } from '../cluster/quota.js';
 import { securityMarks } from '../cluster/workload-namespace.js';
+import { isUnexpected } from '../conditions.js';
 import type { Context } from '../context.js';
-import { isFailure } from '../obstacle.js';
 import { narrowExposure, watchExposures } from './exposure.js';
 import { isolateControlPlane } from './isolation.js';
 import { narrowSettings } from './narrowing.js';
 import { type RightsScope, rightsScope, settingsIn } from './scope.js';
-import { reportRights } from './status.js';
+import { updateRightsConditions } from './status.js';
 
 // Takes away what the allowances no longer give. It heeds no pause, annotation or watch filter, since a Cluster's
 // owner sets those, and it never talks to a tenant.
@@ -28,7 +28,7 @@ const FROZEN_RESYNC_MILLISECONDS = 30_000;
 /** Runs every step, whichever of them fail. */
 async function each(steps: readonly Promise<unknown>[]): Promise<void> {
   for (const step of await Promise.allSettled(steps))
-    if (step.status === 'rejected' && isFailure(step.reason)) throw step.reason;
+    if (step.status === 'rejected' && isUnexpected(step.reason)) throw step.reason;
 }
 
 async function narrowHandover(context: Context, { id, handover, grant }: RightsScope): Promise<void> {
@@ -80,7 +80,7 @@ export async function reconcileRights(context: Context, name: ObjectName): Promi
     ...(hasWorkloads ? [narrowWorkloadNamespace(context, scope)] : []),
     ...(hasControlPlane ? [isolateControlPlane(context, scope)] : []),
     narrowExposure(context, name),
-    reportRights(context, scope),
+    updateRightsConditions(context, scope),
   ]);
   return scope.isFrozen && hasWorkloads ? retryAfter(FROZEN_RESYNC_MILLISECONDS) : DONE;
 }

@@ -4,15 +4,15 @@ import { type ConditionUpdate, findCondition, mergeConditions } from '../../kube
 import { sameJson } from '../../kube/digest.js';
 import { ifFound } from '../../kube/errors.js';
 import type { Informer } from '../../kube/informer.js';
-import { beyondAllowance } from '../cluster/host-share.js';
+import { beyondAllowance } from '../cluster/grant.js';
 import { syncerReport } from '../cluster/sync-status.js';
-import type { Context } from '../context.js';
 import { Conditions } from '../conditions.js';
+import type { Context } from '../context.js';
 import type { RightsScope } from './scope.js';
 
 const { SettingsAllowed, PodsAllowed } = ConditionType;
 
-/** Writes those that say something new, and leaves the rest of the status to the object's own reconciler. */
+/** Writes the conditions whose reason or message has changed, and leaves the rest of the status to the object's own reconciler. */
 export async function correctConditions<T extends ProviderObject>(
   context: Context,
   informer: Informer<T>,
@@ -35,7 +35,7 @@ export async function correctConditions<T extends ProviderObject>(
 }
 
 /** Corrects the NestedCluster's conditions about rights. */
-export async function reportRights(
+export async function updateRightsConditions(
   context: Context,
   { id, cluster, infrastructure, grant }: RightsScope,
 ): Promise<void> {
