@@ -7,7 +7,7 @@ import type { ImportedService, TenantSettings } from './handover.js';
 import { COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from './labels.js';
 import { API_PORT } from './names.js';
 
-// Who is on the other side of a tenant's fence. The manager fences its control plane, and the syncer its workloads.
+// The allow rules of a tenant's network isolation. The manager isolates its control plane, and the syncer its workloads.
 
 /** Traffic with one peer that the host allows. */
 export interface Opening {
@@ -64,7 +64,7 @@ const without = (key: string): LabelSelector => ({ matchExpressions: [{ key, ope
 export const tcp = (port: number): PolicyPort[] => [{ protocol: 'TCP', port }];
 export const dnsPorts = (port: number): PolicyPort[] => [{ protocol: 'UDP', port }, ...tcp(port)];
 
-/** Pods that no tenant controls. A tenant steers its API server too, by its webhooks. */
+/** Pods that no tenant controls. A tenant controls where its API server connects, through its webhooks. */
 export const HOST_PODS: PolicyPeer = {
   namespaceSelector: without(TENANT_LABEL),
   podSelector: without(COMPONENT_LABEL),
@@ -85,7 +85,7 @@ function toRanges(ranges: readonly string[], except: (cidr: string) => string[] 
   return blocks.map((ipBlock) => ({ peer: { ipBlock } }));
 }
 
-/** Behind NAT64, an IPv4 address can also be dialled as an IPv6 one. */
+/** Behind NAT64, an IPv4 address can also be reached as an IPv6 one. */
 function withNat64(range: string): string[] {
   const [address, bits] = range.split('/');
   return range.includes(':') ? [range] : [range, `64:ff9b::${address}/${96 + Number(bits)}`];
@@ -95,8 +95,10 @@ const ANY_ADDRESS = toRanges(EVERY_ADDRESS);
 const INTERNET = toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64));
 
 function internet(hostRanges: readonly string[] = []): Opening[] {
-  const shut = hostRanges.flatMap(withNat64);
-  return INTERNET.flatMap(({ peer: { ipBlock } }) => (ipBlock ? { peer: { ipBlock: excepting(ipBlock, shut) } } : []));
+  const denied = hostRanges.flatMap(withNat64);
+  return INTERNET.flatMap(({ peer: { ipBlock } }) =>
+    ipBlock ? { peer: { ipBlock: excepting(ipBlock, denied) } } : [],
+  );
 }
 
 const anyone = (): Opening[] => [{ peer: ALL_PODS }, ...ANY_ADDRESS];
@@ -116,7 +118,7 @@ function resolversButHostDns(addresses: readonly string[] = []): Opening[] {
   ];
 }
 
-/** What both a tenant's pods and its API server may dial. */
+/** What both a tenant's pods and its API server may connect to. */
 export function sharedEgress(
   { workloadNamespace, network, hostRanges }: BoundarySettings,
   resolvers: readonly Opening[] = RESOLVERS,
@@ -150,8 +152,8 @@ export function workloadIngress({ workloadNamespace, network }: BoundarySettings
   return [{ peer: podsIn(workloadNamespace) }, { peer: HOST_PODS }, ...toRanges(network.allowedIngressRanges)];
 }
 
-export const egressRules = (openings: readonly Opening[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] =>
-  openings.map(({ peer, ports }) => ({ to: [peer], ports }));
+export const egressRules = (rules: readonly Opening[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  rules.map(({ peer, ports }) => ({ to: [peer], ports }));
 
-export const ingressRules = (openings: readonly Opening[]): { from: PolicyPeer[]; ports?: PolicyPort[] }[] =>
-  openings.map(({ peer, ports }) => ({ from: [peer], ports }));
+export const ingressRules = (rules: readonly Opening[]): { from: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  rules.map(({ peer, ports }) => ({ from: [peer], ports }));

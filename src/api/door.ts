@@ -3,16 +3,22 @@ import type { Secret } from '../kube/resources.js';
 import { secretText } from '../kube/secret-data.js';
 import { DOMAIN } from './labels.js';
 
-// A door is a port of the gateway that stands in for one sleeping tenant's API server. The manager opens it with a
-// Secret in the hand-over namespace. That is named after the port, so no two tenants can have the same.
+// An activator is a port of the gateway that stands in for one sleeping tenant's API server. The manager opens it with
+// a Secret in the hand-over namespace. That is named after the port, so no two tenants can have the same.
+// The names of these objects and of their label are stored on hosts, and must not change.
 
-/** On a door's Secret: the tenant's ID. */
+/** How late a workload may be before it counts as stuck, and stops keeping a tenant awake. */
+export const OVERDUE_MILLISECONDS = 60_000;
+/** How long a tenant sleeps before a workload that is stuck, as behind a quota, gets another try. */
+export const STUCK_RETRY_MILLISECONDS = 300_000;
+
+/** On an activator's Secret: the tenant's ID. */
 export const DOOR_LABEL = `${DOMAIN}/door-of`;
 /** Below the ports that a kernel picks for outgoing connections. */
 export const DOOR_PORTS = { first: 20_000, count: 10_000 } as const;
 
 export const NODES_PATH = '/api/v1/nodes';
-/** What Cluster API core reads of a tenant when it connects. */
+/** What Cluster API reads of a tenant when it connects. */
 export const RECORDED_PATHS = ['/api', '/apis', '/api/v1', NODES_PATH] as const;
 
 export const VERSION_PATH = '/version';
@@ -20,7 +26,7 @@ export const VERSION_PATH = '/version';
 const RECORDING_KEY = 'recording.json.gz';
 /** The address of the API server's Service, as a URL. */
 export const SERVER_KEY = 'server';
-/** The stem of the certificate with which a door tells the API server who a request is from. */
+/** The stem of the certificate with which an activator shows the API server who a request is from. */
 export const FRONT_PROXY_STEM = 'front-proxy-client';
 /** `true` if a call by one of the tenant's pods wakes it. */
 export const SERVES_WORKLOADS_KEY = 'serves-workloads';
@@ -39,7 +45,7 @@ export type Requester = 'user' | 'workload' | 'anonymous';
 
 const suffixOf = (requester: Requester): string => (requester === 'user' ? '' : `-${requester}`);
 
-/** The ConfigMap by which the gateway says that somebody is waiting. It cannot be taken for an earlier door's. */
+/** The ConfigMap by which the gateway asks for a wake. The UID keeps it apart from an earlier activator's. */
 export const knockName = ({ metadata }: Secret, requester: Requester = 'user'): string =>
   `knock-${metadata.uid}${suffixOf(requester)}`;
 /** The ConfigMap in which the gateway says when a tenant that is awake was last used. */

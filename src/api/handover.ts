@@ -7,7 +7,7 @@ import { NODE_MODES, NodeSelector } from './nested-cluster.js';
 import { MachinePlacement } from './nested-machine.js';
 import { choice, DNS_NAME_PATTERN, mapOf } from './schema.js';
 
-// All that the manager tells the syncer about one tenant, in one Secret named after the tenant's ID.
+// All that the manager gives the syncer about one tenant, in one Secret named after the tenant's ID.
 // During an upgrade either may be the newer one, so fields are only ever added, and unknown ones are ignored.
 
 export const SETTINGS_KEY = 'settings.json';

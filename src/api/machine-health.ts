@@ -36,7 +36,7 @@ const isScalingDown = ({ spec }: Node): boolean => !!spec?.taints?.some(({ key }
 /**
  * @param nodeSelector The Machine's placement, with its zone.
  * @param allowed The host nodes that the tenant may use.
- * @param before The last state that is known. Only that tells a pool that was lost from one that is empty.
+ * @param before The last state that is known. Only that distinguishes a pool that was lost from one that is empty.
  */
 export function machineHealth(
   nodeSelector: Readonly<Record<string, string>> | undefined,

@@ -21,7 +21,7 @@ export function withoutRunOnce({ metadata: { resourceVersion, finalizers = [] } 
   return { metadata: { resourceVersion, finalizers: others, labels: { [RUN_ONCE]: null } } };
 }
 
-/** What tells whether a host pod ran, and how it ended. */
+/** What shows whether a host pod ran, and how it ended. */
 export function lastStateOf({ metadata, spec, status }: Pod): Pod {
   const { name, uid, generation, deletionTimestamp, deletionGracePeriodSeconds } = metadata;
   return {

@@ -29,7 +29,7 @@ export function serviceWebhook(gatewayHost: string, gatewayCa: string): WebhookC
     metadata: { name: WEBHOOK_NAME },
     webhooks: [
       {
-        // When the gateway is down, this name is all that the user is told by us.
+        // When the gateway is down, this name is the only part of the user's error message that we can choose.
         name: 'services-need-a-running-syncer.nested.cluster.x-k8s.io',
         admissionReviewVersions: ['v1'],
         clientConfig: {

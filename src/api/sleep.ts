@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { type Obstacle, Progress } from './conditions.js';
+import { type NotReady, Progress } from './conditions.js';
 import { choice, count, fields, text, time } from './schema.js';
 
 const SHORTEST_IDLE_SECONDS = 60;
@@ -56,8 +56,8 @@ export function isAwake(controlPlane: { status?: { sleep?: SleepStatus } } | und
   return (controlPlane?.status?.sleep?.state ?? 'Awake') === 'Awake';
 }
 
-export const ASLEEP: Obstacle = { reason: Progress.Asleep, message: 'Asleep: a request or capn wake starts it again' };
+export const ASLEEP: NotReady = { reason: Progress.Asleep, message: 'Asleep: a request or capn wake starts it again' };
 
-/** Only audit events tell who makes a request, so they are what an idle time is judged by. */
+/** Only audit events show who makes a request, so they are what an idle time is judged by. */
 export const reportsUse = ({ sleep }: { sleep?: Type.Static<typeof SleepSpec> }): boolean =>
   sleep?.afterIdleSeconds !== undefined;

@@ -47,7 +47,7 @@ import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import type { Indexer } from '../kube/store.js';
 import type { Settings } from './settings.js';
-import { volumeCache, workloadClaimCache } from './volumes/caches.js';
+import { volumeCache, workloadClaimCache } from './volumes/host.js';
 
 export type Caches = Readonly<{
   clusters: Informer<Cluster>;
@@ -68,12 +68,12 @@ export type Caches = Readonly<{
   schedules: Informer<NestedBackupSchedule>;
   restores: Informer<NestedRestore>;
   allowances: Informer<NestedAllowance>;
-  /** What the syncer has to say of a tenant. */
+  /** The syncer's reports on tenants. */
   reports: Informer<core.ConfigMap>;
   syncerLeases: Informer<core.Lease>;
   /** The syncer's pods. */
   gateways: Informer<core.Pod>;
-  /** Tenants' host pods that have our finalizer: only what tells of their deletion. */
+  /** Tenants' host pods that have our finalizer: only the fields about their deletion. */
   runOncePods: Informer<core.Pod>;
   // These hold only what the manager made, so its memory does not grow with the host.
   handovers: Informer<core.Secret>;
@@ -128,7 +128,7 @@ function leanPod({ metadata }: core.Pod): core.Pod {
   return { metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, deletionGracePeriodSeconds } };
 }
 
-/** Core's status is most of each object, and we read only how far a deletion has come. */
+/** Cluster API's status is most of each object, and we read only how far a deletion has come. */
 function leanStatus<T extends WithConditions>(object: T): T {
   const deleting = findCondition(object, 'Deleting');
   return { ...object, status: deleting?.status === 'True' ? { conditions: [deleting] } : undefined };
@@ -230,7 +230,7 @@ export function handedOverCluster(
 
 export const doorsOf = ({ doors }: Caches, id: string): core.Secret[] => doors.lookUp(BY_TENANT, id);
 
-/** The Clusters or Machines that refer to an object, oldest first. Core adds its owner reference seconds later. */
+/** The Clusters or Machines that refer to an object, oldest first. Cluster API adds its owner reference seconds later. */
 export function referrers<T extends Cluster | Machine>(informer: Informer<T>, object: KubeObject): T[] {
   const age = ({ metadata }: T): string => `${metadata.creationTimestamp}/${metadata.name}`;
   return informer

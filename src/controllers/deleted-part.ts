@@ -1,6 +1,6 @@
 import type { Cluster, Machine } from '../api/cluster-api.js';
 import { Fault, type NotReady } from '../api/conditions.js';
-import { isDeleting, type KubeObject } from '../kube/objects.js';
+import type { KubeObject } from '../kube/objects.js';
 
 const DELETE_FOR_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 
@@ -8,11 +8,7 @@ const DELETE_FOR_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move'
 export const isDeletedForMove = ({ metadata }: KubeObject): boolean =>
   metadata.annotations?.[DELETE_FOR_MOVE_ANNOTATION] !== undefined;
 
-/** Whether a part was deleted while the Cluster or Machine that refers to it lives. It then keeps working. */
-export function outlivesDeletion(part: KubeObject, user: Cluster | Machine | undefined): boolean {
-  return isDeleting(part) && !!user && !isDeleting(user);
-}
-
+/** For a part that was deleted while the Cluster or Machine that refers to it lives. It then keeps working. */
 export function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
   const user = `${kind} ${metadata.name}`;
   return {

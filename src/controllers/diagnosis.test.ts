@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Claim, Deployment, Pod } from '../kube/resources.js';
 import { NOW, readyPod, secondsAgo } from './control-plane/blueprint.fixture.js';
-import { diagnose, type Evidence } from './diagnosis.js';
+import { diagnose, type WorkloadObservation } from './diagnosis.js';
 
 const workload = (kind = 'Deployment', status: Deployment['status'] = {}): Deployment => ({
   kind,
@@ -24,8 +24,8 @@ const unscheduled = (age = 60) =>
   pod({ conditions: [{ type: 'PodScheduled', status: 'False', message: 'no room' }] }, age);
 const claim = (storageClassName?: string): Claim => ({ metadata: { name: 'data' }, spec: { storageClassName } });
 const warning = (message?: string) => () => Promise.resolve(message);
-const diagnosed = (evidence: Partial<Evidence>) =>
-  diagnose({ workload: workload(), pods: [], now: NOW, warning: warning(), ...evidence });
+const diagnosed = (observed: Partial<WorkloadObservation>) =>
+  diagnose({ workload: workload(), pods: [], now: NOW, warning: warning(), ...observed });
 
 test('nothing is in the way of a rolled-out workload, not even an old pod that is leaving', async () => {
   const settled = workload('Deployment', { replicas: 1, updatedReplicas: 1, readyReplicas: 1 });
@@ -35,7 +35,7 @@ test('nothing is in the way of a rolled-out workload, not even an old pod that i
 
 const refused = workload('Deployment', { conditions: [{ type: 'ReplicaFailure', status: 'True', message: 'quota' }] });
 
-test.each<[string, string, Partial<Evidence>]>([
+test.each<[string, string, Partial<WorkloadObservation>]>([
   ['Starting', 'Deployment demo is rolling out', {}],
   ['Starting', 'Pod demo-0 is starting', { pods: [unscheduled(5)], claim: claim() }],
   ['PodNotCreated', 'Deployment demo cannot create its pod: quota', { workload: refused }],
@@ -73,6 +73,6 @@ test.each<[string, string, Partial<Evidence>]>([
   ],
   ['ContainerFailing', 'code 137: it ran out of memory', { pods: [crashed({ exitCode: 137, reason: 'OOMKilled' })] }],
   ['ContainerFailing', 'Pod demo-0 is not ready: cannot mount', { pods: [pod()], warning: warning('cannot mount') }],
-])('%s: %s', async (reason, message, evidence) => {
-  expect(await diagnosed(evidence)).toEqual({ reason, message: expect.stringContaining(message) });
+])('%s: %s', async (reason, message, observed) => {
+  expect(await diagnosed(observed)).toEqual({ reason, message: expect.stringContaining(message) });
 });

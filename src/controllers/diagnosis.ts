@@ -4,7 +4,7 @@ import { isPodReady } from '../kube/pods.js';
 import type { Claim, Pod } from '../kube/resources.js';
 import { isRolledOut, type Workload } from '../kube/workloads.js';
 
-export interface Evidence {
+export interface WorkloadObservation {
   readonly workload: Workload;
   readonly pods: readonly Pod[];
   readonly claim?: Claim;
@@ -14,27 +14,27 @@ export interface Evidence {
 }
 
 // A healthy start passes through states that look like faults: an unbound claim, a failed probe.
-const PATIENCE_MILLISECONDS = 15_000;
+const GRACE_MILLISECONDS = 15_000;
 // On a busy host a sound process fails its startup probe for much longer.
-const STARTUP_PATIENCE_MILLISECONDS = 120_000;
+const STARTUP_GRACE_MILLISECONDS = 120_000;
 const PULL_FAILURES = new Set(['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']);
 
-function isOverdue({ metadata }: KubeObject, now: Date, patience = PATIENCE_MILLISECONDS): boolean {
-  return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > patience;
+function isOverdue({ metadata }: KubeObject, now: Date, grace = GRACE_MILLISECONDS): boolean {
+  return now.getTime() - Date.parse(metadata.creationTimestamp ?? '') > grace;
 }
 
 /** Why a workload is not fully rolled out and ready, naming the object that is stuck. */
-export async function diagnose(evidence: Evidence): Promise<NotReady | undefined> {
-  const { workload, pods } = evidence;
+export async function diagnose(observed: WorkloadObservation): Promise<NotReady | undefined> {
+  const { workload, pods } = observed;
   const living = pods.filter((pod) => !isDeleting(pod));
   const stuck = newestFirst(living).find((pod) => !isPodReady(pod));
-  if (stuck) return diagnosePod(stuck, evidence);
+  if (stuck) return diagnosePod(stuck, observed);
   if (isRolledOut(workload) && living.length > 0) return undefined;
 
   const subject = `${workload.kind} ${workload.metadata.name}`;
   const refusal =
     workload.status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True')?.message ??
-    (workload.kind === 'StatefulSet' && pods.length === 0 ? await evidence.warning(workload) : undefined);
+    (workload.kind === 'StatefulSet' && pods.length === 0 ? await observed.warning(workload) : undefined);
   return refusal
     ? { reason: Fault.PodNotCreated, message: `${subject} cannot create its pod: ${refusal}` }
     : { reason: Progress.Starting, message: `${subject} is rolling out` };
@@ -42,7 +42,7 @@ export async function diagnose(evidence: Evidence): Promise<NotReady | undefined
 
 export async function diagnosePod(
   pod: Pod,
-  { claim, now, warning }: Omit<Evidence, 'workload' | 'pods'>,
+  { claim, now, warning }: Omit<WorkloadObservation, 'workload' | 'pods'>,
 ): Promise<NotReady> {
   const subject = `Pod ${pod.metadata.name}`;
   const failure = containerFailure(pod);
@@ -63,10 +63,10 @@ export async function diagnosePod(
   if (scheduling) {
     return { reason: Fault.Unschedulable, message: `${subject} cannot be scheduled: ${scheduling.message}` };
   }
-  const complaint = pod.status?.message ?? (await warning(pod));
-  const isSlow = complaint?.startsWith('Startup probe failed') && !isOverdue(pod, now, STARTUP_PATIENCE_MILLISECONDS);
-  return complaint && !isSlow
-    ? { reason: Fault.ContainerFailing, message: `${subject} is not ready: ${complaint}` }
+  const problem = pod.status?.message ?? (await warning(pod));
+  const isSlow = problem?.startsWith('Startup probe failed') && !isOverdue(pod, now, STARTUP_GRACE_MILLISECONDS);
+  return problem && !isSlow
+    ? { reason: Fault.ContainerFailing, message: `${subject} is not ready: ${problem}` }
     : { reason: Progress.Starting, message: `${subject} is starting` };
 }
 
@@ -89,7 +89,7 @@ export function containerFailure({ metadata, spec, status }: Pod): NotReady | un
     }
     const exit = state?.terminated ?? (state?.waiting && lastState?.terminated);
     if (exit && exit.exitCode !== 0) {
-      const cause = exit.reason === 'OOMKilled' ? 'it ran out of memory' : tellingLine(exit.message ?? '');
+      const cause = exit.reason === 'OOMKilled' ? 'it ran out of memory' : errorLine(exit.message ?? '');
       const text = `${name} in Pod ${metadata.name} exited with code ${exit.exitCode}${cause && `: ${cause}`}`;
       return { reason: Fault.ContainerFailing, message: text };
     }
@@ -98,7 +98,7 @@ export function containerFailure({ metadata, spec, status }: Pod): NotReady | un
 }
 
 /** The line of a log's tail that most likely says what went wrong. */
-function tellingLine(tail: string): string {
+function errorLine(tail: string): string {
   const lines = tail.split('\n').filter((line) => line.trim());
   const isError = (line: string): boolean =>
     /^(Error|[EF]\d{4} |panic:|flag provided)|"level":"(fatal|error|panic)"/.test(line);

@@ -26,7 +26,7 @@ const unlessEmpty = (list: string[]): string[] | undefined => (list.length > 0 ?
 type Sources = Pick<Caches, 'nodes' | 'hostApiSlices' | 'hostDnsSlices'>;
 type Addresses = Pick<TenantSettings, 'hostRanges' | 'hostDnsAddresses'>;
 
-/** The host's addresses that tenants may not dial: the public ones of its Nodes, pods, Services and API servers, and its DNS. */
+/** The host's addresses that tenants may not connect to: the public ones of its Nodes, pods, Services and API servers, and its DNS. */
 export class HostRanges {
   readonly #caches: Sources;
   readonly #log: Logger;

@@ -16,7 +16,7 @@ import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js
 import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import { Conditions, NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
-import { isDeletedForMove, outlivesDeletion, stillInUse } from './deleted-part.js';
+import { isDeletedForMove, stillInUse } from './deleted-part.js';
 import { setFindings } from './obstacle.js';
 import { patchStatus } from './status-writer.js';
 
@@ -50,7 +50,7 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly revoke?: (object: T, conditions: Conditions) => Promise<Finding[] | void>;
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
   readonly whilePaused?: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
-  /** If given, the object gets our finalizer. Returns what is still in the way. The Cluster may be gone. */
+  /** If given, the object gets our finalizer. Returns why it cannot be removed yet. The Cluster may be gone. */
   readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
   /** What refers to the object. While that lives, a deleted object is reconciled as before, and not finalized. */
   readonly usedBy?: (object: T, cluster: Cluster) => Cluster | Machine | undefined;
@@ -89,7 +89,7 @@ export async function reconcileWith<T extends ProviderObject>(
   const cluster = clusterOf(context.caches, object);
   if (!cluster && isDeletedForMove(object)) return DONE;
   const user = cluster && !isDeleting(cluster) ? lifecycle.usedBy?.(object, cluster) : undefined;
-  const inUse = user && outlivesDeletion(object, user) ? stillInUse(object, user) : undefined;
+  const inUse = user && isDeleting(object) && !isDeleting(user) ? stillInUse(object, user) : undefined;
   const finishes = cluster && !isDeleting(cluster) && lifecycle.mustFinish?.(object);
   const finalizes = isDeleting(object) && !inUse && !finishes;
   const pause = pauseMessage(object, cluster);
@@ -180,7 +180,7 @@ function hasFinalizer(object: ProviderObject): boolean {
   return object.metadata.finalizers?.includes(FINALIZER) ?? false;
 }
 
-/** The label comes with the finalizer, since it is all that tells what to clean up once the Cluster is gone. */
+/** The label comes with the finalizer, since it is the only record of what to clean up once the Cluster is gone. */
 async function addFinalizer<T extends ProviderObject>(
   context: Context,
   { informer, annotations }: Lifecycle<T>,

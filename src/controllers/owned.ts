@@ -28,10 +28,10 @@ export function ownerFor(resource: Resource, object: KubeObject, cluster: string
   return { namespace: object.metadata.namespace ?? '', cluster, reference: controllerReference(resource, object) };
 }
 
-/** Where to look for a kind: its cache, or for a kind that the host may lack, nowhere but the API. */
-export type Source<T extends KubeObject> = Pick<Informer<T>, 'resource' | 'get' | 'remember'>;
+/** A kind's cache. A kind that the host may lack has an empty one, from `uncached`. */
+export type ObjectCache<T extends KubeObject> = Pick<Informer<T>, 'resource' | 'get' | 'remember'>;
 
-export function uncached<T extends KubeObject>(resource: Resource<T>): Source<T> {
+export function uncached<T extends KubeObject>(resource: Resource<T>): ObjectCache<T> {
   return { resource, get: () => undefined, remember: (object) => object };
 }
 
@@ -54,7 +54,7 @@ export function nameTaken(object: KubeObject): NotReadyError {
 /** The object of that name, whoever made it. Only the API can say that there is none: the cache may lag. */
 export async function lookUp<T extends KubeObject>(
   context: Context,
-  source: Source<T>,
+  source: ObjectCache<T>,
   namespace: string | undefined,
   name: string,
 ): Promise<T | undefined> {
@@ -64,7 +64,7 @@ export async function lookUp<T extends KubeObject>(
 export async function findOwned<T extends KubeObject>(
   context: Context,
   owner: Owner,
-  source: Source<T>,
+  source: ObjectCache<T>,
   name: string,
 ): Promise<T | undefined> {
   const object = await lookUp(context, source, owner.namespace, name);
@@ -97,7 +97,7 @@ export function ownedWithCluster<T extends KubeObject>({ caches }: Context, owne
 export async function applyOver<T extends KubeObject>(
   context: Context,
   owner: Owner,
-  source: Source<T>,
+  source: ObjectCache<T>,
   live: T | undefined,
   wanted: T,
 ): Promise<T> {
@@ -107,7 +107,7 @@ export async function applyOver<T extends KubeObject>(
 /** Applies the object, unless the live one is as we left it and would not change. */
 export async function applyChanged<T extends KubeObject>(
   context: Context,
-  source: Source<T>,
+  source: ObjectCache<T>,
   live: T | undefined,
   wanted: T,
   version = digest(wanted),
@@ -131,7 +131,7 @@ export async function ensureApplied<T extends KubeObject>(
 export async function ensureOwned<T extends KubeObject>(
   context: Context,
   owner: Owner,
-  source: Source<T>,
+  source: ObjectCache<T>,
   wanted: NoInfer<T>,
 ): Promise<T> {
   return applyOver(context, owner, source, await findOwned(context, owner, source, wanted.metadata.name), wanted);
@@ -146,7 +146,7 @@ export async function removeOwned(
   if (object && belongsTo(owner, object)) await context.host.delete(resource, object);
 }
 
-/** Looks first, so that a reconcile which is repeated makes no write. */
+/** Reads first, so that a reconcile which is repeated makes no write. */
 export async function removeIfPresent({ host }: Context, resource: Resource, name: ObjectName): Promise<void> {
   const object = await host.get(resource, name);
   if (object) await host.delete(resource, object);

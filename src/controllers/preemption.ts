@@ -3,10 +3,10 @@ import { isPastGrace } from '../api/run-once.js';
 import { findCondition } from '../kube/conditions.js';
 import { type Controller, DONE, type Result, retryAfter } from '../kube/controller.js';
 import { isDeleting, type ObjectName } from '../kube/objects.js';
-import { PODS, type Pod } from '../kube/resources.js';
+import { type Pod, PODS } from '../kube/resources.js';
 import type { Context } from './context.js';
 
-// A pod holds its room until its grace period ends, and a tenant can make that a day. So priority alone is not enough.
+// A pod keeps its resources until its grace period ends, and a tenant can make that a day. So priority alone is not enough.
 
 const GRACE_SECONDS = 30;
 const RECHECK_MILLISECONDS = 10_000;

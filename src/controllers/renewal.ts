@@ -25,17 +25,17 @@ function timeReason(times: LeafTimes, now: Date, lifetimeSeconds: number): strin
 
 /** The certificate in hand while it is still right, and otherwise a new one. */
 export function keepOrIssue(
-  held: KeyPair | undefined,
+  current: KeyPair | undefined,
   authority: KeyPair,
   profile: Profile,
   now: Date,
   lifetimeSeconds = CERTIFICATE_SECONDS,
 ): Leaf {
-  let reason = held && reissueReason(held, authority, profile, now);
-  if (held && !reason) {
-    const times = leafTimes(held, authority);
+  let reason = current && reissueReason(current, authority, profile, now);
+  if (current && !reason) {
+    const times = leafTimes(current, authority);
     reason = timeReason(times, now, lifetimeSeconds);
-    if (!reason) return { ...held, renewAt: dueTime(times) };
+    if (!reason) return { ...current, renewAt: dueTime(times) };
   }
   const pair = issueCertificate(authority, profile, { now, lifetimeSeconds });
   return { ...pair, renewAt: dueTime(leafTimes(pair, authority)), replacedBecause: reason };

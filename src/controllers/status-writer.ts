@@ -1,15 +1,15 @@
 import { isFault } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
-import { type Condition, type Finding, findCondition, mergeConditions } from '../kube/conditions.js';
+import { type Condition, findCondition, type Finding, mergeConditions } from '../kube/conditions.js';
 import { sameJson } from '../kube/digest.js';
 import { isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { keyOf } from '../kube/objects.js';
 import type { Conditions } from './conditions.js';
-import { setFindings } from './obstacle.js';
 import type { Context } from './context.js';
+import { setFindings } from './obstacle.js';
 
-interface StatusOf<T extends ProviderObject> {
+interface StatusWriteOptions<T extends ProviderObject> {
   readonly informer: Informer<T>;
   readonly summary: string;
   /** Fail with a conflict if the object has changed since it was read. */
@@ -18,7 +18,7 @@ interface StatusOf<T extends ProviderObject> {
 
 export const writeStatus = <T extends ProviderObject>(
   context: Context,
-  writer: StatusOf<T>,
+  writer: StatusWriteOptions<T>,
   object: T,
   findings: readonly Finding[],
   fields: T['status'],
@@ -28,7 +28,7 @@ export const writeStatus = <T extends ProviderObject>(
 /** Writes the status if it has changed, and records an event for each new fault and for success. */
 export async function patchStatus<T extends ProviderObject>(
   context: Context,
-  { informer, summary, ifUnchanged }: StatusOf<T>,
+  { informer, summary, ifUnchanged }: StatusWriteOptions<T>,
   object: T,
   updates: Conditions,
   fields: T['status'],
@@ -52,18 +52,20 @@ export async function patchStatus<T extends ProviderObject>(
     throw error;
   }
   const changed = conditions.filter(({ type, reason }) => findCondition(object, type)?.reason !== reason);
-  await announce(context, object, summary, changed);
+  await recordEvents(context, object, summary, changed);
 }
 
-async function announce(
+async function recordEvents(
   context: Context,
   object: ProviderObject,
   summary: string,
   changed: Condition[],
 ): Promise<void> {
-  const news = changed.filter(({ type, status, reason }) => isFault(reason) || (type === summary && status === 'True'));
+  const notable = changed.filter(
+    ({ type, status, reason }) => isFault(reason) || (type === summary && status === 'True'),
+  );
   // The summary repeats the fault of one of the other conditions.
-  for (const { reason, message } of new Map(news.map((condition) => [condition.message, condition])).values()) {
+  for (const { reason, message } of new Map(notable.map((condition) => [condition.message, condition])).values()) {
     const fault = isFault(reason);
     const text = message || `The ${object.kind} is ${summary.toLowerCase()}`;
     context.log[fault ? 'warn' : 'info']({ kind: object.kind, key: keyOf(object.metadata), reason }, text);

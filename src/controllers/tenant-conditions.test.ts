@@ -3,7 +3,7 @@ import type { Cluster } from '../api/cluster-api.js';
 import type { ProviderObject } from '../api/kind.js';
 import { type ConditionUpdate, mergeConditions } from '../kube/conditions.js';
 import { Metrics } from '../kube/metrics.js';
-import { type KubeObject, keyOf, type ObjectName } from '../kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName } from '../kube/objects.js';
 import { tenantConditions } from './tenant-conditions.js';
 import { addTenantGauges } from './tenant-gauges.js';
 
@@ -38,7 +38,7 @@ function cachesOf(clusters: Cluster[], controlPlanes: ProviderObject[] = [], nes
 }
 
 const stateOf = (caches: ReturnType<typeof cachesOf>, isWatched: (object: KubeObject) => boolean = () => true) =>
-  Object.fromEntries(tenantConditions(caches, isWatched).map(({ condition, holds }) => [condition, holds]));
+  Object.fromEntries(tenantConditions(caches, isWatched).map(({ condition, isTrue }) => [condition, isTrue]));
 
 test('a tenant has the conditions of both objects, and one that both have is true if either is', () => {
   const controlPlane = partOf('a', { Available: true, EtcdReady: false, Paused: false });

@@ -20,7 +20,7 @@ export interface TenantCondition {
   readonly namespace: string;
   readonly cluster: string;
   readonly condition: string;
-  readonly holds: boolean;
+  readonly isTrue: boolean;
 }
 
 /** The conditions of each tenant's NestedControlPlane and NestedCluster, as one set under the Cluster's name. */
@@ -40,7 +40,7 @@ export function tenantConditions(caches: TenantCaches, isWatched: (object: KubeO
       cluster: name,
       condition,
       // The Cluster's deletion begins before that of our objects, and ends after it.
-      holds: parts.some((part) => conditionHolds(part, condition)) || (condition === Deleting && isDeleting(cluster)),
+      isTrue: parts.some((part) => conditionHolds(part, condition)) || (condition === Deleting && isDeleting(cluster)),
     }));
   });
 }

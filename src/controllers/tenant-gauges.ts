@@ -22,7 +22,7 @@ export function addTenantGauges(
     registry.registerMetric(gauge);
   };
   add('capn_tenant_condition', "1 while a tenant's condition is true, and 0 otherwise.", ['condition'], (gauge) => {
-    for (const { holds, ...labels } of conditions()) gauge.set(labels, Number(holds));
+    for (const { isTrue, ...labels } of conditions()) gauge.set(labels, Number(isTrue));
   });
   add(
     'capn_tenant_certificate_expiry_timestamp_seconds',

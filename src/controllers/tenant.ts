@@ -16,7 +16,7 @@ import { MANAGER_PROFILE } from './identities.js';
 import { lookUp } from './owned.js';
 
 /** Where a tenant's API is, and its cluster CA. */
-export interface Tenant {
+export interface TenantApi {
   readonly server: string;
   readonly authority: KeyPair;
 }
@@ -54,7 +54,7 @@ export async function findAuthority(
   return authority;
 }
 
-export async function findTenant(context: Context, cluster: Cluster): Promise<Tenant> {
+export async function findTenant(context: Context, cluster: Cluster): Promise<TenantApi> {
   const { namespace = '', name } = cluster.metadata;
   return { server: apiServerUrl(name, namespace), authority: await findAuthority(context, cluster, 'ca') };
 }
@@ -70,7 +70,7 @@ function retryingConflicts<Value>(attempt: () => Promise<Value>, retries = 2): P
 /** Talks to a tenant with the given certificate. Default: the manager's own, made for the occasion. */
 export async function withTenant<Value>(
   context: Context,
-  { server, authority }: Tenant,
+  { server, authority }: TenantApi,
   use: (client: Client) => Promise<Value>,
   identity = issueCertificate(authority, MANAGER_PROFILE, { now: context.now(), lifetimeSeconds: 600 }),
 ): Promise<Value> {

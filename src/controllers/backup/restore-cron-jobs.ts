@@ -41,7 +41,7 @@ async function suspendAll<T extends CronJob | Job>(
       const { metadata, spec } = object;
       if (!spec?.suspend && !(await overwrite(etcd, kind, object, suspended(object))))
         throw new NotReadyError(Progress.Restoring, `${kind} ${keyOf(metadata)} changed while it was being suspended`);
-      // The label tells of an earlier try that was cut short.
+      // The label shows an earlier attempt that was cut short.
       if (!spec?.suspend || metadata.labels?.[SUSPENDED_LABEL]) names.push(keyOf(metadata));
     }
   }

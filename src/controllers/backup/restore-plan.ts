@@ -8,7 +8,7 @@ import type { JobPlan } from './job.js';
 
 const minorOf = (version: string): number => Number(normalizeVersion(version).split('.')[1]);
 
-/** Starting on restored data is an upgrade from the backup's version, and the same rules hold. */
+/** Starting on restored data is an upgrade from the backup's version, and the same rules apply. */
 export function versionMismatch(backup: string, wanted: string): string | undefined {
   const step = minorOf(wanted) - minorOf(backup);
   if (step === 0 || step === 1) return undefined;
@@ -28,7 +28,7 @@ export function suspendsCronJobs(
 const REVISIONS_A_MILLISECOND = 20;
 
 /**
- * The restored revision has to pass every one that a client has seen, through any number of earlier restores.
+ * The restored revision has to exceed every one that a client has seen, through any number of earlier restores.
  * So it follows the clock, faster than etcd can write.
  */
 export function revisionBump(revision: number, now: Date): number {

@@ -25,7 +25,7 @@ export async function ensureHandoverNamespace(context: Context): Promise<Result>
   return retryAfter(RECHECK_MILLISECONDS);
 }
 
-/** The name by which the tenant's API server dials the gateway. Made early, so that no DNS cache holds it as missing. */
+/** The name by which the tenant's API server reaches the gateway. Made early, so that no DNS server caches it as missing. */
 export async function ensureGatewayName(context: Context, id: string): Promise<void> {
   const { providerNamespace, hostDnsDomain } = context.settings;
   await ensureApplied(context, SERVICES, {
@@ -35,7 +35,7 @@ export async function ensureGatewayName(context: Context, id: string): Promise<v
 }
 
 /** Hands the tenant to the syncer: its settings and two certificates, and no CA's key. */
-export async function handOver(
+export async function ensureHandover(
   context: Context,
   cluster: Cluster,
   id: string,
@@ -73,15 +73,15 @@ export async function handOver(
 /** Changes some settings of a tenant that has been handed over, when the rest cannot be worked out. */
 export async function amendHandover(context: Context, id: string, changes: Partial<TenantSettings>): Promise<void> {
   const live = context.caches.handovers.get(handoverName(context, id));
-  const held = JSON.parse(secretText(live, SETTINGS_KEY) || '{}') as TenantSettings;
-  if (!live || sameJson(held, { ...held, ...changes })) return;
-  const data = encodeSecretData({ [SETTINGS_KEY]: JSON.stringify({ ...held, ...changes }) });
+  const current = JSON.parse(secretText(live, SETTINGS_KEY) || '{}') as TenantSettings;
+  if (!live || sameJson(current, { ...current, ...changes })) return;
+  const data = encodeSecretData({ [SETTINGS_KEY]: JSON.stringify({ ...current, ...changes }) });
   const patch = { metadata: { resourceVersion: live.metadata.resourceVersion }, data };
   context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, patch));
 }
 
 /** The syncer lets go of the tenant and forgets what it had read. It keeps the settings, to withdraw rights by. */
-export async function suspend(context: Context, id: string): Promise<void> {
+export async function suspendHandover(context: Context, id: string): Promise<void> {
   const live = await context.host.get(SECRETS, handoverName(context, id));
   if (!live || isSuspended(live)) return;
   const credentials = Object.keys(live.data ?? {}).filter((key) => key !== SETTINGS_KEY && key !== SPEC_KEY);
@@ -89,7 +89,7 @@ export async function suspend(context: Context, id: string): Promise<void> {
   context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, { data }));
 }
 
-export async function takeBack(context: Context, id: string): Promise<void> {
+export async function removeHandover(context: Context, id: string): Promise<void> {
   await removeIfPresent(context, SECRETS, handoverName(context, id));
   await removeIfPresent(context, SERVICES, handoverName(context, id));
 }

@@ -4,7 +4,7 @@ import { HTTP_ROUTES_DEFINITION, METRICS_GROUP } from '../../api/names.js';
 import { hasCode, ifFound, messageOf } from '../../kube/errors.js';
 import { CUSTOM_DEFINITIONS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
-import type { Grant } from './grant.js';
+import type { Grant } from '../rights/grant.js';
 
 // Which of the APIs that a tenant wants to use the host really serves.
 
@@ -26,7 +26,7 @@ export async function findKind({ host }: Context, definition: string): Promise<C
   return { definition, apiVersion: `${spec.group}/${version.name}`, kind, plural, hasStatusPath, references: [] };
 }
 
-/** The manager and the syncer get their rights to such a kind from one role, so a read of ours speaks for both. */
+/** The manager and the syncer get their rights to such a kind from one role, so the manager's read tests both. */
 async function usableKind(
   context: Context,
   namespace: string,

@@ -5,11 +5,11 @@ import { asText, parseQuantity } from '../../kube/quantity.js';
 import { LIMIT_RANGES, type LimitRange, QUOTAS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { ensureApplied, removeIfPresent } from '../owned.js';
-import type { Grant } from './grant.js';
+import type { Grant } from '../rights/grant.js';
 
 type Amounts = Grant['quota'];
 
-// The host refuses a container that is silent about something under quota, and most manifests are.
+// The host refuses a container that states no amount for a resource under quota, and most manifests state none.
 const FALLBACKS = { cpu: { request: '10m', limit: '1' }, memory: { request: '32Mi', limit: '512Mi' } } as const;
 
 export function containerDefaults(hard: Amounts, asked: NestedClusterSpec['quota']): LimitRange['spec'] {
@@ -41,7 +41,7 @@ async function applyQuota(
   await ensureApplied(context, QUOTAS, { metadata, spec: { hard: asText(hard) } });
 }
 
-/** If the host refuses what the NestedCluster says, the bounds alone are applied, and the host's words returned. */
+/** If the host refuses what the NestedCluster says, the bounds alone are applied, and the host's message is returned. */
 export async function ensureQuota(
   context: Context,
   namespace: string,

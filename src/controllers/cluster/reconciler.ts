@@ -15,19 +15,18 @@ import type { Context } from '../context.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type ReconcileOutcome, RESYNC_MILLISECONDS } from '../lifecycle.js';
 import type { MachineRuntime } from '../machine/runtime.js';
 import { VIRTUAL_NODE_RUNTIME } from '../machine/virtual-node.js';
+import { type Grant, grantFor } from '../rights/grant.js';
 import { isolateControlPlane } from '../rights/isolation.js';
 import { rightsScope } from '../rights/scope.js';
 import { initializedControlPlane } from '../tenant.js';
 import { reclaimVolumes } from '../volumes/reclaim.js';
 import { clearWorkloads } from './clearing.js';
-import { removeEarlierNodes } from './earlier-nodes.js';
-import { enforcementCheck, type EnforcementCheck } from './enforcement.js';
-import { type Grant, grantFor } from './grant.js';
-import { amendHandover, ensureGatewayName, handOver, suspend, takeBack } from './handover.js';
-import { ensureHostShare, type HostShare } from './host-share.js';
-import { failureDomainsOf, nodeModeOf } from './node-mode.js';
+import { amendHandover, ensureGatewayName, ensureHandover, removeHandover, suspendHandover } from './handover.js';
+import { ensureHostAccess, type HostAccess } from './host-access.js';
+import { isolationCheck, type IsolationCheck } from './isolation-check.js';
+import { failureDomainsOf, nodeModeOf, removeEarlierNodes } from './nodes.js';
 import { prepareServices } from './service-addresses.js';
-import { syncerReport, whyNotSynced } from './sync-status.js';
+import { readSyncerReport, whyNotSynced } from './sync-status.js';
 import { sleepSettings, tenantSettings } from './tenant-settings.js';
 import { ensureWorkloadNamespace } from './workload-namespace.js';
 
@@ -36,13 +35,13 @@ const { Ready, APIServerReady, NetworkIsolated, CustomResourcesReady, SyncReady 
 const EAGER_MILLISECONDS = 10_000;
 
 export function clusterLifecycle(context: Context, runtime = VIRTUAL_NODE_RUNTIME): Lifecycle<NestedCluster> {
-  const checkNetwork = enforcementCheck(context);
+  const checkIsolation = isolationCheck(context);
   return {
     informer: context.caches.nestedClusters,
     summary: Ready,
     ignores: (object) => object.metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined && !isDeleting(object),
     reconcile: (object, cluster, conditions) =>
-      reconcile(scopeOf(context, object, cluster, conditions), runtime, checkNetwork),
+      reconcile(scopeOf(context, object, cluster, conditions), runtime, checkIsolation),
     finalize: (object, cluster) => finalize(context, object, cluster),
     usedBy: (object, cluster) => (isInfrastructureOf(cluster, object) ? cluster : undefined),
   };
@@ -121,7 +120,7 @@ function scopeOf(context: Context, object: NestedCluster, cluster: Cluster, cond
 async function reconcile(
   scope: ClusterScope,
   runtime: MachineRuntime,
-  checkNetwork: EnforcementCheck,
+  checkIsolation: IsolationCheck,
 ): Promise<ReconcileOutcome<NestedCluster>> {
   const { context, object, cluster, conditions, id, controlPlane, grant, workloadNamespace, status } = scope;
   await suspendWithoutControlPlane(scope);
@@ -133,7 +132,7 @@ async function reconcile(
   // The control plane runs whatever else is wrong, so it is isolated whatever else is wrong.
   const isolation = await conditions.phase(NetworkIsolated, async () => {
     await isolateControlPlane(context, rightsScope(context, cluster.metadata));
-    return checkNetwork(cluster, grant.settings.network.isolated);
+    return checkIsolation(cluster, grant.settings.network.isolated);
   });
   if (isolation) conditions.set(NetworkIsolated, isolation);
   const policiesIgnored = (isolation ?? findCondition(object, NetworkIsolated))?.reason === Fault.NotEnforced;
@@ -142,7 +141,7 @@ async function reconcile(
     if (!workloadNamespaceUid) return;
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
-    const hostAccess = await ensureHostShare(context, scope, policiesIgnored);
+    const hostAccess = await ensureHostAccess(context, scope, policiesIgnored);
     await cleanUpAfterRestore(scope);
     await handOverTenant(scope, runtime, hostAccess, workloadNamespaceUid);
     await completeEndpoint(context, object, cluster);
@@ -163,7 +162,7 @@ async function suspendWithoutControlPlane({ context, object, cluster, id, contro
   const isDeleted =
     object.status?.initialization?.provisioned && isDeleting(cluster) && (!controlPlane || isDeleting(controlPlane));
   if (!isDeleted && !controlPlane?.status?.stoppedFor) return;
-  await suspend(context, id);
+  await suspendHandover(context, id);
   const state = isDeleted ? 'has been deleted' : 'is stopped for a restore or a move';
   throw new NotReadyError(Progress.WaitingForControlPlane, `The control plane ${state}`);
 }
@@ -182,7 +181,7 @@ async function cleanUpAfterRestore({ context, object, cluster, controlPlane, sta
 async function handOverTenant(
   { context, object, cluster, id, workloadNamespace, status }: ClusterScope,
   runtime: MachineRuntime,
-  hostAccess: HostShare,
+  hostAccess: HostAccess,
   workloadNamespaceUid: string,
 ): Promise<void> {
   const { caches } = context;
@@ -207,7 +206,7 @@ async function handOverTenant(
     providerNamespace: context.settings.providerNamespace,
   });
   if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);
-  await handOver(context, cluster, id, settings, object.spec, controlPlane.spec.certificates?.lifetimeSeconds);
+  await ensureHandover(context, cluster, id, settings, object.spec, controlPlane.spec.certificates?.lifetimeSeconds);
 }
 
 /** Cluster API copies the endpoint once, so the default is the one address that never changes. */
@@ -227,7 +226,7 @@ async function completeEndpoint(context: Context, { metadata, spec }: NestedClus
 function setSyncConditions({ context, object, conditions, id, controlPlane }: ClusterScope): void {
   const unsynced = whyNotSynced(context, id, object, isAwake(controlPlane));
   // Sync failures are not part of Ready, for which a sleep and a health check wait: a tenant could then stop both.
-  conditions.set(SyncReady, unsynced ?? syncerReport(context, id, 'failures'));
+  conditions.set(SyncReady, unsynced ?? readSyncerReport(context, id, 'failures'));
   // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.
   conditions.set(Ready, unsynced ?? (isAwake(controlPlane) ? undefined : ASLEEP));
 }
@@ -250,6 +249,6 @@ async function finalize(
   if (!labelled || (cluster && !isInfrastructureOf(cluster, object))) return undefined;
   const id = tenantId(labelled.namespace ?? '', labelled.name);
   await reclaimVolumes(context, labelled);
-  await takeBack(context, id);
+  await removeHandover(context, id);
   return clearWorkloads(context, id, object.spec?.customResources ?? []);
 }

@@ -18,7 +18,7 @@ async function moveApiService(tenant: Client, clusterIP: string): Promise<void> 
   await tenant.create(SERVICES, { metadata: { namespace, name, labels }, spec });
 }
 
-/** Makes a new tenant's Services depend on the gateway before anyone is told that it is there. The syncer may be down. */
+/** Makes a new tenant's Services depend on the gateway before the tenant is reported as provisioned. The syncer may be down. */
 export async function prepareServices(
   context: Context,
   cluster: Cluster,

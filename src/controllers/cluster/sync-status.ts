@@ -6,14 +6,14 @@ import { findCondition } from '../../kube/conditions.js';
 import { type Context, handoverName } from '../context.js';
 
 /** What the syncer says is wrong with a tenant, if anything. */
-export function syncerReport(context: Context, id: string, topic: ReportTopic): NotReady | undefined {
+export function readSyncerReport(context: Context, id: string, topic: ReportTopic): NotReady | undefined {
   const { reason = '', message = '' } =
     context.caches.reports.get(handoverName(context, reportName(id, topic)))?.data ?? {};
   return isFault(reason) ? { reason, message } : undefined;
 }
 
 /** The limit that the syncer says the tenant is past, if any. */
-export function limitReport(context: Context, id: string): NotReady | undefined {
+export function readLimitReport(context: Context, id: string): NotReady | undefined {
   const { reason, message = '' } = context.caches.reports.get(handoverName(context, id))?.data ?? {};
   return reason === Fault.SyncStopped || reason === Fault.SyncThrottled ? { reason, message } : undefined;
 }
@@ -36,8 +36,8 @@ export function whyNotSynced(
       message: `No syncer is running, so ${effect}. Check Deployment ${SYNCER_NAME} in namespace ${settings.providerNamespace}`,
     };
   }
-  // These reports are about the tenant's API and what it holds, which a sleep leaves unread.
+  // These reports are about the tenant's API, which the syncer does not read during a sleep.
   if (!isAwake) return undefined;
-  const limit = limitReport(context, id);
-  return limit?.reason === Fault.SyncStopped ? limit : syncerReport(context, id, 'sync');
+  const limit = readLimitReport(context, id);
+  return limit?.reason === Fault.SyncStopped ? limit : readSyncerReport(context, id, 'sync');
 }

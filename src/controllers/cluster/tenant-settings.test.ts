@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { tenantId } from '../../api/names.js';
-import { grantFor } from './grant.js';
+import { grantFor } from '../rights/grant.js';
 import { type TenantFacts, tenantSettings } from './tenant-settings.js';
 
 const metadata = { namespace: 'team', name: 'demo' };

@@ -5,7 +5,7 @@ import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { isAwake, reportsUse } from '../../api/sleep.js';
 import { defaultDnsImage } from '../control-plane/images.js';
-import type { HostShare } from './host-share.js';
+import type { HostAccess } from './host-access.js';
 
 export interface TenantFacts {
   readonly cluster: Cluster;
@@ -15,7 +15,7 @@ export interface TenantFacts {
   readonly nodeMode: NodeMode;
   readonly workloadNamespace: string;
   readonly workloadNamespaceUid: string;
-  readonly hostAccess: HostShare;
+  readonly hostAccess: HostAccess;
   readonly apiAddress: string;
   readonly providerNamespace: string;
 }

@@ -22,8 +22,8 @@ export function securityMarks(
   live: core.Namespace | undefined,
   level: Level,
 ): Pick<Metadata, 'labels' | 'annotations'> {
-  const held = live?.metadata.labels?.[POD_SECURITY];
-  if (held !== undefined && held !== live?.metadata.annotations?.[POD_SECURITY_ANNOTATION]) return {};
+  const current = live?.metadata.labels?.[POD_SECURITY];
+  if (current !== undefined && current !== live?.metadata.annotations?.[POD_SECURITY_ANNOTATION]) return {};
   return { labels: { [POD_SECURITY]: level }, annotations: { [POD_SECURITY_ANNOTATION]: level } };
 }
 
@@ -48,8 +48,8 @@ async function claim(
       );
     }
   }
-  const marks = securityMarks(live, level);
-  const wanted = { ...marks, labels: { ...marks.labels, [TENANT_LABEL]: id } };
+  const security = securityMarks(live, level);
+  const wanted = { ...security, labels: { ...security.labels, [TENANT_LABEL]: id } };
   if (!covers(live.metadata, wanted))
     await context.host.patch(core.NAMESPACES, { name }, { metadata: { resourceVersion, ...wanted } });
 }
@@ -74,9 +74,9 @@ export async function ensureWorkloadNamespace(
       `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${clusterNamespace}, or leave spec.workloadNamespace out`,
     );
   } else {
-    const marks = securityMarks(undefined, level);
-    const labels = { ...marks.labels, ...MANAGED_LABELS, [TENANT_LABEL]: id };
-    live = await context.host.create(core.NAMESPACES, { metadata: { ...marks, name, labels } });
+    const security = securityMarks(undefined, level);
+    const labels = { ...security.labels, ...MANAGED_LABELS, [TENANT_LABEL]: id };
+    live = await context.host.create(core.NAMESPACES, { metadata: { ...security, name, labels } });
   }
   const account = { metadata: { namespace: name, name: WORKLOAD_ACCOUNT }, automountServiceAccountToken: false };
   await Promise.all([

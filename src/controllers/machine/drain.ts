@@ -2,15 +2,15 @@ import type { Client } from '../../kube/client.js';
 import { hasCode, ifFound, messageOf } from '../../kube/errors.js';
 import { controllerOf, isDeleting } from '../../kube/objects.js';
 import { EVICTIONS } from '../../kube/pods.js';
-import { PODS, type Pod } from '../../kube/resources.js';
+import { type Pod, PODS } from '../../kube/resources.js';
 
 // They are all asked about at once, since a webhook that is down can take ten seconds for each.
 const MOST_PODS = 110;
 
 /** A pod with neither can go. */
-interface Outlook {
+interface DryRunResult {
   readonly refusal?: string;
-  /** A disruption budget holds it, or it is within its grace period. */
+  /** A disruption budget protects it, or it is within its grace period. */
   readonly waits?: boolean;
 }
 
@@ -18,7 +18,7 @@ const isBudget = (error: unknown): boolean =>
   hasCode(error, 429) || (hasCode(error, 500) && error.message.includes('more than one PodDisruptionBudget'));
 
 /** Makes, as a dry run, the requests that are still needed to remove the pod. */
-async function outlookOf(client: Client, pod: Pod, now: Date): Promise<Outlook> {
+async function dryRunRemoval(client: Client, pod: Pod, now: Date): Promise<DryRunResult> {
   const { namespace, name, finalizers, deletionTimestamp = '' } = pod.metadata;
   const dryRun = true;
   try {
@@ -42,8 +42,8 @@ export async function drainRefusal(client: Client, node: string, now: Date): Pro
   for await (const { items } of client.pages(PODS, { fieldSelector: `spec.nodeName=${node}`, pageSize: MOST_PODS })) {
     const drained = items.filter((pod) => controllerOf(pod)?.kind !== 'DaemonSet');
     if (drained.length === 0) continue;
-    const outlooks = await Promise.all(drained.map((pod) => outlookOf(client, pod, now)));
-    return outlooks.some(({ waits }) => waits) ? undefined : outlooks.find(({ refusal }) => refusal)?.refusal;
+    const results = await Promise.all(drained.map((pod) => dryRunRemoval(client, pod, now)));
+    return results.some(({ waits }) => waits) ? undefined : results.find(({ refusal }) => refusal)?.refusal;
   }
   return undefined;
 }

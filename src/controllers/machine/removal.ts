@@ -13,7 +13,7 @@ import { drainRefusal } from './drain.js';
 
 const PRE_DRAIN_HOOK_PREFIX = 'pre-drain.delete.hook.machine.cluster.x-k8s.io';
 // Long enough for a webhook's pod to be replaced.
-const PATIENCE_MILLISECONDS = 60_000;
+const REFUSAL_TIMEOUT_MILLISECONDS = 60_000;
 const POLL_MILLISECONDS = 15_000;
 
 const failureOf = (request: Promise<unknown>): Promise<string | undefined> => request.then(() => undefined, messageOf);
@@ -72,7 +72,7 @@ export function drainUnblocker(context: Context): UnblockDrain {
     const { uid, deletionTimestamp = '', annotations = {} } = machine.metadata;
     if (Object.keys(annotations).some((key) => key.startsWith(PRE_DRAIN_HOOK_PREFIX))) return undefined;
     const now = context.now();
-    const wait = Date.parse(deletionTimestamp) + PATIENCE_MILLISECONDS - now.getTime();
+    const wait = Date.parse(deletionTimestamp) + REFUSAL_TIMEOUT_MILLISECONDS - now.getTime();
     if (wait > 0) return wait;
     const name = nodeName(machine.metadata.name);
     let hasNode = false;
@@ -84,7 +84,7 @@ export function drainUnblocker(context: Context): UnblockDrain {
       const since = refusedSince.get(uid) ?? now.getTime();
       if (refusal) refusedSince.set(uid, since);
       else refusedSince.delete(uid);
-      return now.getTime() - since >= PATIENCE_MILLISECONDS ? refusal : undefined;
+      return now.getTime() - since >= REFUSAL_TIMEOUT_MILLISECONDS ? refusal : undefined;
     });
     if (!cause) return hasNode ? POLL_MILLISECONDS : undefined;
     const message = `Deleted Node ${name} without a full drain, since the tenant refuses that: ${cause}`;

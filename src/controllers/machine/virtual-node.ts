@@ -16,7 +16,7 @@ import { type Caches, referent, referredTo } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { lookUp } from '../owned.js';
-import { findTenant, initializedControlPlane, type Tenant, withTenant } from '../tenant.js';
+import { findTenant, initializedControlPlane, type TenantApi, withTenant } from '../tenant.js';
 import { architectureOf, buildNode } from './node.js';
 import type { HealthCheck, MachineRuntime, MachineScope } from './runtime.js';
 
@@ -64,7 +64,7 @@ async function bootstrapIdentity(context: Context, { metadata, spec }: Machine):
 /** Creates the Node with its own credentials, as a kubelet would, and then gives it its labels. */
 async function registerNode(
   context: Context,
-  tenant: Tenant,
+  tenant: TenantApi,
   identity: KeyPair,
   node: Node,
   labels: Readonly<Record<string, string>> = {},
@@ -84,7 +84,7 @@ async function registerNode(
 }
 
 /** A Node that was deleted stays deleted, as on any cluster: that is how a health check learns to replace it. */
-async function resizeNode(context: Context, tenant: Tenant, { metadata, spec, status }: Node): Promise<void> {
+async function resizeNode(context: Context, tenant: TenantApi, { metadata, spec, status }: Node): Promise<void> {
   await withTenant(context, tenant, async (client) => {
     const live = await client.get(NODES, metadata);
     if (!live || live.spec?.providerID !== spec?.providerID) return;

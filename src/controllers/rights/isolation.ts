@@ -1,12 +1,17 @@
+import type { BoundarySettings } from '../../api/boundary.js';
 import { nameIn } from '../../api/cluster-api.js';
 import type { TenantSettings } from '../../api/handover.js';
+import { clusterLabels } from '../../api/labels.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import { controlPlanePolicies } from '../../isolation/control-plane-policies.js';
+import { covers } from '../../kube/covers.js';
 import { controllerOf, controllerReference, keyOf, type OwnerReference } from '../../kube/objects.js';
+import { NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
-import { ensureFence } from '../cluster/fence.js';
-import { widestNetwork } from '../cluster/grant.js';
 import type { Context } from '../context.js';
+import { applyOver, lookUp, nameTaken, type Owner } from '../owned.js';
+import { widestNetwork } from './grant.js';
 import { narrowNetwork } from './narrowing.js';
 import type { RightsScope } from './scope.js';
 
@@ -27,12 +32,30 @@ function ownerOf({ caches }: Context, { cluster, infrastructure }: RightsScope):
   return ofCluster(caches.policies, cluster).map(controllerOf).find(Boolean);
 }
 
+/** Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again. */
+async function applyPolicies(context: Context, owner: Owner, settings: BoundarySettings): Promise<void> {
+  const { policies } = context.caches;
+  const isOurs = (live: NetworkPolicy): boolean => covers(live.metadata.labels, clusterLabels(owner.cluster));
+  // Egress first, so that a name which is taken for one of the others does not keep an address open.
+  for (const policy of controlPlanePolicies(settings, context.settings.providerNamespace).toReversed()) {
+    const { name } = policy.metadata;
+    if (settings.network.isolated) {
+      const live = await lookUp(context, policies, owner.namespace, name);
+      if (live && !isOurs(live)) throw nameTaken(live);
+      await applyOver(context, owner, policies, live, policy);
+    } else {
+      const live = policies.get({ namespace: owner.namespace, name });
+      if (live && isOurs(live)) await context.host.delete(NETWORK_POLICIES, live);
+    }
+  }
+}
+
 /** The control plane's NetworkPolicies. Both reconcilers call this, so they cannot disagree. */
 export async function isolateControlPlane(context: Context, scope: RightsScope): Promise<void> {
   const { cluster, workloadNamespace } = scope;
   const reference = ownerOf(context, scope);
   if (!reference) return;
-  await ensureFence(
+  await applyPolicies(
     context,
     { namespace: cluster.namespace, cluster: cluster.name, reference },
     {

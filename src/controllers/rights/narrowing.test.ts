@@ -1,10 +1,11 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import type { TenantSettings } from '../../api/handover.js';
 import type { AllowanceSpec } from '../../api/nested-allowance.js';
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
-import { type Grant, grantFor } from '../cluster/grant.js';
+import { type Grant, grantFor } from './grant.js';
 import { narrowSettings } from './narrowing.js';
+
+import fc from 'fast-check';
 
 const IMPORTS = [
   { kind: 'Secret', namespace: 'shared', name: 'registry', toNamespace: 'default' },
@@ -93,7 +94,7 @@ test('a range or a pattern that is replaced keeps what the old and the new one s
   expect(narrowSettings(settingsOf(narrow), wide, [])).toEqual(settingsOf(narrow));
 });
 
-test('a first list of classes shuts the others', () => {
+test('a first list of classes excludes the others', () => {
   const listed = grant([{ storageClasses: ['slow'], ingressClasses: ['nginx'] }], {});
   expect(narrowSettings(settingsOf(grant([], {})), listed, [])).toEqual(settingsOf(listed));
 });

@@ -6,14 +6,14 @@ import { isDeleting, type KubeObject, type ObjectName, parseKey } from '../../ku
 import { asText } from '../../kube/quantity.js';
 import { type Namespace, NAMESPACES, QUOTAS, type Secret } from '../../kube/resources.js';
 import { handedOverCluster, labelledCluster, ofCluster } from '../caches.js';
-import { grantFor } from '../cluster/grant.js';
-import { amendHandover, takeBack } from '../cluster/handover.js';
+import { amendHandover, removeHandover } from '../cluster/handover.js';
 import { unstageOthers } from '../cluster/imports.js';
 import { ensureQuota } from '../cluster/quota.js';
 import { securityMarks } from '../cluster/workload-namespace.js';
 import { isUnexpected } from '../conditions.js';
 import type { Context } from '../context.js';
 import { narrowExposure, watchExposures } from './exposure.js';
+import { grantFor } from './grant.js';
 import { isolateControlPlane } from './isolation.js';
 import { narrowSettings } from './narrowing.js';
 import { type RightsScope, rightsScope, settingsIn } from './scope.js';
@@ -40,9 +40,9 @@ async function narrowHandover(context: Context, { id, handover, grant }: RightsS
 
 async function narrowPodSecurity({ host }: Context, { grant }: RightsScope, namespace: Namespace): Promise<void> {
   const { name, resourceVersion } = namespace.metadata;
-  const marks = securityMarks(namespace, 'baseline');
-  if (grant.settings.pods.allowPrivileged || covers(namespace.metadata, marks)) return;
-  await host.patch(NAMESPACES, { name }, { metadata: { resourceVersion, ...marks } });
+  const security = securityMarks(namespace, 'baseline');
+  if (grant.settings.pods.allowPrivileged || covers(namespace.metadata, security)) return;
+  await host.patch(NAMESPACES, { name }, { metadata: { resourceVersion, ...security } });
 }
 
 async function narrowQuota(context: Context, { cluster, spec, workloadNamespace }: RightsScope): Promise<void> {
@@ -58,7 +58,7 @@ async function narrowWorkloadNamespace(context: Context, scope: RightsScope): Pr
   const namespace = await context.host.get(NAMESPACES, { name });
   if (namespace?.metadata.labels?.[TENANT_LABEL] !== id || isDeleting(namespace)) {
     // A Cluster that has moved away leaves its hand-over here for as long as its workload namespace.
-    if (!scope.infrastructure && !context.caches.clusters.get(scope.cluster)) await takeBack(context, id);
+    if (!scope.infrastructure && !context.caches.clusters.get(scope.cluster)) await removeHandover(context, id);
     return;
   }
   await each([

@@ -6,8 +6,8 @@ import type { ObjectName } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
 import { secretText } from '../../kube/secret-data.js';
 import { ofCluster, referredTo } from '../caches.js';
-import { type Grant, grantFor } from '../cluster/grant.js';
 import { type Context, handoverName } from '../context.js';
+import { type Grant, grantFor } from './grant.js';
 
 /** What is known of one tenant's rights, from the caches alone. Any of its objects may be missing. */
 export interface RightsScope {
@@ -16,7 +16,7 @@ export interface RightsScope {
   readonly infrastructure: NestedCluster | undefined;
   /** Nothing may be given: the NestedCluster is paused, is someone else's to manage, or is gone. */
   readonly isFrozen: boolean;
-  /** What the syncer was last told, and the spec that it was made from. */
+  /** The settings that the syncer last got, and the spec that it was made from. */
   readonly handover: { secret: Secret; settings: TenantSettings; spec: NestedClusterSpec | undefined } | undefined;
   readonly spec: NestedClusterSpec | undefined;
   readonly grant: Grant;

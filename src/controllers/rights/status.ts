@@ -4,10 +4,10 @@ import { type ConditionUpdate, findCondition, mergeConditions } from '../../kube
 import { sameJson } from '../../kube/digest.js';
 import { ifFound } from '../../kube/errors.js';
 import type { Informer } from '../../kube/informer.js';
-import { beyondAllowance } from '../cluster/grant.js';
-import { syncerReport } from '../cluster/sync-status.js';
+import { readSyncerReport } from '../cluster/sync-status.js';
 import { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
+import { beyondAllowance } from './grant.js';
 import type { RightsScope } from './scope.js';
 
 const { SettingsAllowed, PodsAllowed } = ConditionType;
@@ -22,9 +22,9 @@ export async function correctConditions<T extends ProviderObject>(
   const before = status?.conditions ?? [];
   const merge = (some: ConditionUpdate[]): typeof before =>
     mergeConditions(before, some, metadata.generation, context.now());
-  const words = (list: typeof before): unknown =>
+  const texts = (list: typeof before): unknown =>
     Object.fromEntries(list.map(({ type, reason, message }) => [type, [reason, message]]));
-  const changed = conditions.list().filter((one) => !sameJson(words(merge([one])), words(before)));
+  const changed = conditions.list().filter((one) => !sameJson(texts(merge([one])), texts(before)));
   if (changed.length === 0) return;
   const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status: { conditions: merge(changed) } };
   const written = await ifFound(context.host.patch(informer.resource, metadata, patch, { subresource: 'status' }));
@@ -44,7 +44,7 @@ export async function updateRightsConditions(
   if (!infrastructure || !settings) return;
   const refused = beyondAllowance(cluster.namespace, grant);
   const conditions = new Conditions();
-  conditions.set(PodsAllowed, syncerReport(context, id, 'pods'));
+  conditions.set(PodsAllowed, readSyncerReport(context, id, 'pods'));
   if (refused || settings.reason === Fault.BeyondAllowance) conditions.set(SettingsAllowed, refused);
   await correctConditions(context, context.caches.nestedClusters, infrastructure, conditions);
 }

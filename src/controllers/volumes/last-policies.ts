@@ -7,7 +7,7 @@ import { type Context, handoverName } from '../context.js';
 
 // A syncer renews its Lease every two seconds.
 const RENEWAL_MILLISECONDS = 10_000;
-const LOOK_MILLISECONDS = 200;
+const POLL_MILLISECONDS = 200;
 
 /** Whether the syncer would have passed on a reclaim policy that was set just before the Cluster's deletion began. */
 export async function werePoliciesPassedOn(
@@ -35,7 +35,7 @@ async function deletionTime({ host, caches, now }: Context, cluster: ObjectName)
   return Math.min(now().getTime(), ...times.map((time) => Date.parse(time) + 999));
 }
 
-/** A later report tells only of what the deletion itself has done. */
+/** A later report is only about what the deletion itself has done. */
 function wasBehind(context: Context, id: string, began: number): boolean {
   return [id, reportName(id, 'sync')]
     .flatMap((name) => context.caches.reports.get(handoverName(context, name)) ?? [])
@@ -52,7 +52,7 @@ async function renewsLease(context: Context, replica: string): Promise<boolean> 
   const [before, deadline] = [renewed(), performance.now() + RENEWAL_MILLISECONDS];
   while (renewed() && context.syncer.isAlive !== false && performance.now() < deadline) {
     if (renewed() !== before) return true;
-    await sleep(LOOK_MILLISECONDS);
+    await sleep(POLL_MILLISECONDS);
   }
   return false;
 }

@@ -2,15 +2,17 @@ import { expect, test } from '@jest/globals';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { VolumeState } from '../../api/volumes.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
-import { type Deletion, isDecided, isFromEarlierCluster, planUnclaimed, stateAfterDeletion } from './plan.js';
+import { type DeletionFacts, isDecided, isFromEarlierCluster, planUnclaimed, stateAfterDeletion } from './plan.js';
 import { claimFor, isRecorded, leftBehind, recordOf, withState } from './record.js';
 
 const OURS = 'nested.cluster.x-k8s.io';
 const cluster = (uid = 'first', rest = {}) => ({ metadata: { namespace: 'team', name: 'demo', uid, ...rest } });
 const hostClaim = { namespace: 'workloads', name: 'data' };
 
-function claim(marks: Record<string, string> = {}): Claim {
-  const annotations = Object.fromEntries(Object.entries(marks).map(([key, value]) => [`${OURS}/${key}`, value]));
+function claim(shortAnnotations: Record<string, string> = {}): Claim {
+  const annotations = Object.fromEntries(
+    Object.entries(shortAnnotations).map(([key, value]) => [`${OURS}/${key}`, value]),
+  );
   return { metadata: { ...hostClaim, annotations }, spec: { resources: { requests: { storage: '1Gi' } } } };
 }
 
@@ -29,17 +31,17 @@ function volume(state: VolumeState = 'InUse', of = claim(), policy = 'Delete'): 
 }
 
 test("a volume in use is at Retain, needs no second write, and gets its class's policy back", () => {
-  const held = volume();
-  expect(held.spec?.persistentVolumeReclaimPolicy).toBe('Retain');
-  expect(isRecorded(held, recordOf(held, claim(), cluster().metadata, 'InUse'))).toBe(true);
-  expect(withState(held, 'Reclaimed').spec.persistentVolumeReclaimPolicy).toBe('Delete');
+  const recorded = volume();
+  expect(recorded.spec?.persistentVolumeReclaimPolicy).toBe('Retain');
+  expect(isRecorded(recorded, recordOf(recorded, claim(), cluster().metadata, 'InUse'))).toBe(true);
+  expect(withState(recorded, 'Reclaimed').spec.persistentVolumeReclaimPolicy).toBe('Delete');
 });
 
 test('a claim that is made again asks for what it did, and an adopted one retains its volume', () => {
-  const held = volume('InUse', claim({ 'reclaim-policy': 'Delete' }));
-  const policy = (route: 'own' | 'adopted') =>
-    claimFor(held, hostClaim, 'id', route).metadata.annotations?.[`${OURS}/reclaim-policy`];
-  expect(claimFor(held, hostClaim, 'id', 'own').spec?.resources).toEqual(claim().spec?.resources);
+  const recorded = volume('InUse', claim({ 'reclaim-policy': 'Delete' }));
+  const policy = (origin: 'own' | 'adopted') =>
+    claimFor(recorded, hostClaim, 'id', origin).metadata.annotations?.[`${OURS}/reclaim-policy`];
+  expect(claimFor(recorded, hostClaim, 'id', 'own').spec?.resources).toEqual(claim().spec?.resources);
   expect([policy('own'), policy('adopted')]).toEqual(['Delete', 'Retain']);
 });
 
@@ -83,8 +85,8 @@ test.each<[string, PersistentVolume, ReturnType<typeof cluster>, NestedControlPl
   ['no record, and its own Cluster', unrecorded, cluster('first', made(1)), undefined, false],
   ['no record, and a later Cluster', unrecorded, cluster('second', made(3)), plane(3), true],
   ['no record, and a later Cluster that runs', unrecorded, cluster('second', made(3)), plane(3, true), false],
-])("whether a volume is an earlier Cluster's, with %s", (_, held, live, controlPlane, expected) => {
-  expect(isFromEarlierCluster(held, oldClaim, live, controlPlane)).toBe(expected);
+])("whether a volume is an earlier Cluster's, with %s", (_, recorded, live, controlPlane, expected) => {
+  expect(isFromEarlierCluster(recorded, oldClaim, live, controlPlane)).toBe(expected);
 });
 
 test('a volume with no record that was left behind is retained, and does not name the later Cluster', () => {
@@ -98,7 +100,7 @@ const shows = (policy: string) => ({ policies: new Map([['pv', policy]]) });
 const deletes = { 'reclaim-policy': 'Delete' };
 const retainedAfter = (source: string) => ({ 'reclaim-policy': 'Retain', 'reclaim-policy-source': source });
 
-test.each<[string, Record<string, string>, Partial<Deletion>, VolumeState]>([
+test.each<[string, Record<string, string>, Partial<DeletionFacts>, VolumeState]>([
   ['the tenant shows Retain', deletes, shows('Retain'), 'Retained'],
   ['the tenant shows Delete', { 'reclaim-policy': 'Retain' }, shows('Delete'), 'Reclaimed'],
   [
@@ -117,9 +119,9 @@ test.each<[string, Record<string, string>, Partial<Deletion>, VolumeState]>([
   ['nobody has said anything', {}, {}, 'Retained'],
   ['the tenant has no such volume', {}, { policies: new Map() }, 'Reclaimed'],
   ['the tenant retained it and deleted its object', { released: 'true' }, { policies: new Map() }, 'Retained'],
-])('when a Cluster is deleted and %s', (_, marks, known, expected) => {
+])('when a Cluster is deleted and %s', (_, shortAnnotations, known, expected) => {
   const deletion = { retainsAll: false, policies: undefined, isSynced: true, ...known };
-  expect(stateAfterDeletion(volume(), claim(marks), deletion)).toBe(expected);
+  expect(stateAfterDeletion(volume(), claim(shortAnnotations), deletion)).toBe(expected);
 });
 
 test("a volume that the host's class retains is listed as retained", () => {

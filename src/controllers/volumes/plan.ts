@@ -11,7 +11,7 @@ import {
   type VolumeState,
   volumeState,
 } from '../../api/volumes.js';
-import { isDeleting, type KubeObject, keyOf } from '../../kube/objects.js';
+import { isDeleting, keyOf, type KubeObject } from '../../kube/objects.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
 import { CLUSTER_UID_ANNOTATION, HOST_CLAIM_ANNOTATION } from './record.js';
 
@@ -70,7 +70,7 @@ export function planUnclaimed(
 }
 
 /** What is known of a tenant's wishes when its Cluster is deleted. */
-export interface Deletion {
+export interface DeletionFacts {
   readonly retainsAll: boolean;
   /** The reclaim policies that its API shows, by volume. Undefined if it could not be read. */
   readonly policies: ReadonlyMap<string, string | undefined> | undefined;
@@ -83,7 +83,7 @@ export interface Deletion {
 export function stateAfterDeletion(
   volume: PersistentVolume,
   claim: Claim | undefined,
-  { retainsAll, policies, isSynced, lastRestore }: Deletion,
+  { retainsAll, policies, isSynced, lastRestore }: DeletionFacts,
 ): VolumeState {
   if (claim && isToBeReclaimed(claim)) return 'Reclaimed';
   const record = claim ?? volume;

@@ -5,13 +5,13 @@ import { volumeState } from '../../api/volumes.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { CLAIMS, type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
+import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { findTenant, withTenant } from '../tenant.js';
 import { patchVolume, workloadNamespaces } from './host.js';
 import { werePoliciesPassedOn } from './last-policies.js';
-import { type Deletion, isBoundTo, isFromEarlierCluster, stateAfterDeletion } from './plan.js';
+import { type DeletionFacts, isBoundTo, isFromEarlierCluster, stateAfterDeletion } from './plan.js';
 import { leftBehind, recordOf, withState } from './record.js';
 
 /**
@@ -69,7 +69,7 @@ async function undecidedVolumes(context: Context, id: string): Promise<[Persiste
 }
 
 /** The syncer may not have passed on a policy that was set a moment ago, or while it was down. */
-async function tenantPolicies(context: Context, cluster: ObjectName): Promise<Deletion['policies']> {
+async function tenantPolicies(context: Context, cluster: ObjectName): Promise<DeletionFacts['policies']> {
   try {
     const tenant = await findTenant(context, { metadata: cluster });
     const volumes = await withTenant(context, tenant, (client) => client.list(PERSISTENT_VOLUMES));

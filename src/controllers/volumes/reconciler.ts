@@ -3,15 +3,14 @@ import { ETCD_OF_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { GIVE_TO_ANNOTATION, isToBeReclaimed, volumeState } from '../../api/volumes.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
-import { isDeleting, type KubeObject, keyOf, namesOf, type ObjectName, parseKey } from '../../kube/objects.js';
-import { CLAIMS, type Claim, type PersistentVolume } from '../../kube/resources.js';
+import { isDeleting, keyOf, type KubeObject, namesOf, type ObjectName, parseKey } from '../../kube/objects.js';
+import { type Claim, CLAIMS, type PersistentVolume } from '../../kube/resources.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
+import { adoptOrRetain, rebind, warn } from './adoption.js';
 import { patchVolume, workloadNamespaces } from './host.js';
-import { adoptOrRetain } from './inherit.js';
 import { isBoundTo, isDecided, isFromEarlierCluster, planUnclaimed } from './plan.js';
-import { rebind, warn } from './rebind.js';
 import { isRecorded, recordOf, withState } from './record.js';
 
 /**
@@ -66,7 +65,7 @@ function clusterFor(context: Context, object: KubeObject): Cluster | undefined {
   return cluster && passesFilter(context, cluster) ? cluster : undefined;
 }
 
-/** As after a move. A manager that sees one namespace cannot tell, and a changed policy is the administrator's. */
+/** As after a move. A manager that sees one namespace cannot know, and a changed policy is the administrator's. */
 function isLeftBehind({ caches, settings }: Context, volume: PersistentVolume): boolean {
   const isUnused = volume.status?.phase === 'Released' && volume.spec?.persistentVolumeReclaimPolicy === 'Retain';
   return isUnused && volumeState(volume) === 'InUse' && !settings.namespace && !handedOverCluster(caches, volume);

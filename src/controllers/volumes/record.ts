@@ -19,7 +19,7 @@ import type { Claim, PersistentVolume } from '../../kube/resources.js';
 
 // A volume records all that is needed to make its claim again, since it is what outlives a namespace.
 
-/** Tells a later Cluster of the same name from the volume's own. It follows the Cluster while the claim exists. */
+/** Distinguishes a later Cluster of the same name from the volume's own. It follows the Cluster while the claim exists. */
 export const CLUSTER_UID_ANNOTATION = `${DOMAIN}/cluster-uid`;
 /** When that Cluster was created. A namespace that is younger is a new one of the same name. */
 export const CLUSTER_CREATED_ANNOTATION = `${DOMAIN}/cluster-created`;
@@ -67,7 +67,7 @@ export function recordOf(volume: PersistentVolume, claim: Claim, cluster: Metada
 /** Retains a volume of an earlier Cluster, and does not make it the present one's. */
 export function leftBehind(volume: PersistentVolume, claim: Claim | undefined, cluster: ObjectName): VolumePatch {
   if (!claim || volumeState(volume)) return withState(volume, 'Retained');
-  // Its claim is as good a witness of the namespace's age as its Cluster was.
+  // Its claim is as good evidence of the namespace's age as its Cluster was.
   const { creationTimestamp } = claim.metadata;
   return recordOf(volume, claim, { namespace: cluster.namespace, name: cluster.name, creationTimestamp }, 'Retained');
 }
@@ -83,10 +83,10 @@ export function isRecorded({ metadata, spec }: PersistentVolume, patch: VolumePa
 }
 
 /** How a volume comes to a Cluster: it never left, an earlier Cluster of the name had it, or the administrator gave it. */
-export type Route = 'own' | 'adopted' | 'given';
+export type VolumeOrigin = 'own' | 'adopted' | 'given';
 
 // Until the new tenant has said otherwise, its deletion must not take a volume that was retained.
-// An adopted etcd has the last word on the policy, and a backup does not.
+// An adopted etcd may change the policy, and a backup may not.
 export const ADOPTED = {
   [GIVEN_ANNOTATION]: 'true',
   [RECLAIM_POLICY_ANNOTATION]: 'Retain',
@@ -99,7 +99,12 @@ const ON_ARRIVAL = {
 };
 
 /** A host claim for a volume that has none. */
-export function claimFor({ metadata, spec = {} }: PersistentVolume, at: ObjectName, id: string, route: Route): Claim {
+export function claimFor(
+  { metadata, spec = {} }: PersistentVolume,
+  at: ObjectName,
+  id: string,
+  origin: VolumeOrigin,
+): Claim {
   const recorded = Object.entries(metadata.annotations ?? {}).filter(([key]) => FROM_CLAIM.includes(key));
   const capacity = spec.capacity?.storage ?? '0';
   const request = metadata.annotations?.[REQUEST_ANNOTATION] ?? capacity;
@@ -108,7 +113,7 @@ export function claimFor({ metadata, spec = {} }: PersistentVolume, at: ObjectNa
       namespace: at.namespace,
       name: at.name,
       labels: { [TENANT_LABEL]: id },
-      annotations: { ...Object.fromEntries(recorded), ...ON_ARRIVAL[route] },
+      annotations: { ...Object.fromEntries(recorded), ...ON_ARRIVAL[origin] },
     },
     spec: {
       volumeName: metadata.name,

@@ -5,7 +5,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { COMPONENT_LABEL } from '../../api/labels.js';
 import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
 import type { Context } from '../context.js';
-import { enforcementCheck } from './enforcement.js';
+import { isolationCheck } from './isolation-check.js';
 
 const LONG_AGO = '2020-01-01T00:00:00Z';
 const servers: Server[] = [];
@@ -39,6 +39,6 @@ const podOf = (component: string, addresses: string[]) => ({
     policies: { get: () => ({ metadata: { creationTimestamp: LONG_AGO } }) },
     pods: { lookUp: () => [podOf('apiserver', [api]), podOf('controller-manager', denied)] },
   };
-  const check = enforcementCheck({ caches, now: () => new Date() } as unknown as Context);
+  const check = isolationCheck({ caches, now: () => new Date() } as unknown as Context);
   expect(await check({ metadata: { namespace: 'team', name: 'demo' } }, true)).toMatchObject(state);
 });

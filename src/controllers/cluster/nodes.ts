@@ -1,9 +1,14 @@
-import { AUTOSCALER_ANNOTATION, type Machine, type MachineDeployment } from '../../api/cluster-api.js';
-import { ZONE_LABEL } from '../../api/labels.js';
+import { AUTOSCALER_ANNOTATION, type Cluster, type Machine, type MachineDeployment } from '../../api/cluster-api.js';
+import { MACHINE_LABEL, ZONE_LABEL } from '../../api/labels.js';
+import { nodeName } from '../../api/names.js';
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import { isDeleting } from '../../kube/objects.js';
-import type { Node } from '../../kube/resources.js';
+import { type Node, NODES } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
+import { ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import { deleteStoredNodes } from '../machine/removal.js';
+import { findTenant, withTenant } from '../tenant.js';
 
 /** Machines that are leaving do not count: the pods drained from the last ones need the host to place them. */
 export function nodeModeOf(
@@ -24,4 +29,14 @@ export function failureDomainsOf({ spec }: NestedCluster, hostNodes: readonly No
   const zones = new Set(allowed.flatMap(({ metadata }) => metadata.labels?.[ZONE_LABEL] || []));
   // Cluster API refuses an empty list.
   return zones.size > 0 ? [...zones].sort().map((name) => ({ name })) : undefined;
+}
+
+/** Adopted or restored data holds the Nodes of Machines that are gone. They would stay Ready, and be given pods. */
+export async function removeEarlierNodes(context: Context, cluster: Cluster): Promise<void> {
+  const nodes = await withTenant(context, await findTenant(context, cluster), (tenant) =>
+    tenant.list(NODES, { labelSelector: MACHINE_LABEL }),
+  );
+  const current = ofCluster(context.caches.machines, cluster.metadata).map(({ metadata }) => nodeName(metadata.name));
+  const earlier = nodes.filter(({ metadata }) => !current.includes(metadata.name));
+  if (earlier.length > 0) await deleteStoredNodes(context, cluster, earlier);
 }

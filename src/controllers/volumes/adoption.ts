@@ -1,13 +1,23 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { hashedName, tenantId } from '../../api/names.js';
-import { GIVE_TO_ANNOTATION } from '../../api/volumes.js';
+import type { NestedControlPlane } from '../../api/nested-control-plane.js';
+import { GIVE_TO_ANNOTATION, volumeState } from '../../api/volumes.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
-import { CLAIMS, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
+import { type Claim, CLAIMS, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 import { patchVolume, workloadNamespaces } from './host.js';
-import { CLUSTER_CREATED_ANNOTATION, claimFor, type Route, reservationFor } from './record.js';
+import { startsFromEarlierData } from './plan.js';
+import {
+  ADOPTED,
+  claimFor,
+  CLUSTER_CREATED_ANNOTATION,
+  leftBehind,
+  recordOf,
+  reservationFor,
+  type VolumeOrigin,
+} from './record.js';
 
 // For a namespace to be made, or a claim that we do not cache to go.
 const WAIT = retryAfter(2000);
@@ -32,7 +42,7 @@ export async function rebind(
   context: Context,
   volume: PersistentVolume,
   cluster: Cluster,
-  route: Route,
+  origin: VolumeOrigin,
 ): Promise<Result> {
   const { host, caches } = context;
   const { name: volumeName } = volume.metadata;
@@ -42,12 +52,12 @@ export async function rebind(
     : undefined;
   const isHeld = reference?.uid ? holder?.metadata.uid === reference.uid : holder?.spec?.volumeName === volumeName;
   if (holder && isHeld) {
-    if (route !== 'given') return DONE;
+    if (origin !== 'given') return DONE;
     const message = `It cannot be given to Cluster ${keyOf(cluster.metadata)} while PersistentVolumeClaim ${keyOf(holder.metadata)} exists`;
     return warn(context, volume, message);
   }
 
-  if (route === 'adopted' && !(await isSameNamespace(context, volume, cluster))) {
+  if (origin === 'adopted' && !(await isSameNamespace(context, volume, cluster))) {
     const message = `It is from an earlier namespace of the name, so Cluster ${keyOf(cluster.metadata)} does not get it unless it is given: set the annotation ${GIVE_TO_ANNOTATION}`;
     await warn(context, volume, message);
     return DONE;
@@ -59,8 +69,8 @@ export async function rebind(
   // The old name where it is free: a pod that waits on the host refers to it.
   const mayKeepName = reference?.namespace === namespace && (!holder || holder.spec?.volumeName === volumeName);
   const name = (mayKeepName && reference.name) || hashedName(volumeName, [volumeName, volume.metadata.uid ?? '']);
-  const claim = claimFor(volume, { namespace, name }, id, route);
-  const isReserved = route === 'own' && !reference?.uid && mayKeepName;
+  const claim = claimFor(volume, { namespace, name }, id, origin);
+  const isReserved = origin === 'own' && !reference?.uid && mayKeepName;
   if (!isReserved) await patchVolume(context, volume, reservationFor(volume, claim, cluster.metadata));
   if (mayKeepName && holder) return DONE;
   try {
@@ -72,4 +82,32 @@ export async function rebind(
   const message = `Made PersistentVolumeClaim ${keyOf(claim.metadata)} for it, for Cluster ${keyOf(cluster.metadata)}`;
   await context.record(volume, { type: 'Normal', reason: 'ClaimCreated', message });
   return DONE;
+}
+
+/**
+ * A new Cluster finds the host claim of an earlier one of its name. It adopts the volume if it starts from earlier data.
+ * Otherwise the volume is retained, and the claim is deleted so that the new tenant cannot come by it.
+ */
+export async function adoptOrRetain(
+  context: Context,
+  volume: PersistentVolume,
+  claim: Claim,
+  cluster: Cluster,
+  controlPlane: NestedControlPlane | undefined,
+): Promise<void> {
+  const { host, caches } = context;
+  // First, so that nothing which follows can lose it. The write brings us back.
+  if (volumeState(volume) !== 'Retained')
+    return patchVolume(context, volume, leftBehind(volume, claim, cluster.metadata));
+  if (!controlPlane) return;
+  if (startsFromEarlierData(controlPlane) && (await isSameNamespace(context, volume, cluster))) {
+    // In place, since a pod may still be using the claim.
+    const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: ADOPTED };
+    const adopted = caches.workloadClaims.remember(await host.patch(CLAIMS, claim.metadata, { metadata }));
+    return patchVolume(context, volume, recordOf(volume, adopted, cluster.metadata, 'InUse'));
+  }
+  if (isDeleting(claim)) return;
+  await host.delete(CLAIMS, claim);
+  const message = `It is from an earlier Cluster ${keyOf(cluster.metadata)}, and is kept from the new one. To give it to a Cluster, set the annotation ${GIVE_TO_ANNOTATION}`;
+  await context.record(volume, { type: 'Normal', reason: 'VolumeRetained', message });
 }

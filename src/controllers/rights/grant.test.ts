@@ -75,7 +75,7 @@ test('storage classes are all open until an allowance lists some', () => {
   ]).toEqual([undefined, ['fast', 'slow'], ['slow'], ['slow'], []]);
 });
 
-test("an allowance's quota holds where the NestedCluster is silent, and the highest of several counts", () => {
+test("an allowance's quota applies where the NestedCluster sets none, and the highest of several counts", () => {
   const spec = { quota: { hard: { pods: 5, 'requests.memory': '8Gi' } } };
   const { quota } = grant(
     spec,

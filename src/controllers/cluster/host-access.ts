@@ -3,16 +3,16 @@ import type { TenantSettings } from '../../api/handover.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
-import { beyondAllowance, type Grant } from './grant.js';
+import { beyondAllowance, type Grant } from '../rights/grant.js';
 import { findHostKinds, servesMetrics } from './host-kinds.js';
 import { ensureImports } from './imports.js';
 import { ensureQuota } from './quota.js';
-import { limitReport, syncerReport } from './sync-status.js';
+import { readLimitReport, readSyncerReport } from './sync-status.js';
 
 const { SettingsAllowed, ImportsReady, CustomResourcesReady, WithinLimits, PodsAllowed, VolumesReady } = ConditionType;
 
 /** All that a tenant may use of the host, as the syncer gets it. */
-export type HostShare = Grant['settings'] &
+export type HostAccess = Grant['settings'] &
   Pick<
     TenantSettings,
     | 'policiesIgnored'
@@ -37,11 +37,11 @@ const ifAny = (reason: Reason, problems: readonly string[]): NotReady | undefine
   problems.length > 0 ? { reason, message: problems.join('; ') } : undefined;
 
 /** Prepares what the grant gives the tenant, and sets the conditions that say what it does not get. */
-export async function ensureHostShare(
+export async function ensureHostAccess(
   context: Context,
   { id, object, workloadNamespace, grant, conditions }: HostAccessScope,
   policiesIgnored: boolean,
-): Promise<HostShare> {
+): Promise<HostAccess> {
   const [imported, kinds, metrics, badQuota] = await Promise.all([
     ensureImports(context, grant.imports, workloadNamespace, id),
     findHostKinds(context, workloadNamespace, grant),
@@ -52,9 +52,9 @@ export async function ensureHostShare(
   if (badQuota) conditions.set(SettingsAllowed, { reason: Fault.InvalidSetting, message: badQuota });
   conditions.set(ImportsReady, ifAny(Fault.ImportUnavailable, imported.problems));
   conditions.set(CustomResourcesReady, ifAny(Fault.KindUnavailable, kinds.problems));
-  conditions.set(WithinLimits, limitReport(context, id));
-  conditions.set(PodsAllowed, syncerReport(context, id, 'pods'));
-  conditions.set(VolumesReady, syncerReport(context, id, 'claims'));
+  conditions.set(WithinLimits, readLimitReport(context, id));
+  conditions.set(PodsAllowed, readSyncerReport(context, id, 'pods'));
+  conditions.set(VolumesReady, readSyncerReport(context, id, 'claims'));
   return {
     ...grant.settings,
     policiesIgnored,

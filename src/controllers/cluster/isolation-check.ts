@@ -1,6 +1,7 @@
 import { Fault, Progress } from '../../api/conditions.js';
 import { type Component, COMPONENT_LABEL } from '../../api/labels.js';
 import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
+import { isolationPolicyName } from '../../isolation/control-plane-policies.js';
 import { findCondition } from '../../kube/conditions.js';
 import { acceptsConnection } from '../../kube/dial.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
@@ -8,7 +9,6 @@ import type { Pod } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
 import type { ConditionState } from '../conditions.js';
 import type { Context } from '../context.js';
-import { fenceName } from './fence.js';
 
 // Time for the host's network to learn of a new pod or policy.
 const SETTLE_MILLISECONDS = 15_000;
@@ -21,13 +21,13 @@ const NOT_ENFORCED = {
 };
 
 /** The condition `NetworkIsolated`. Undefined while the check cannot be made, so that its last value stays. */
-export type EnforcementCheck = (cluster: KubeObject, isolated: boolean) => Promise<ConditionState | undefined>;
+export type IsolationCheck = (cluster: KubeObject, isolated: boolean) => Promise<ConditionState | undefined>;
 
 /**
  * Any host stores a NetworkPolicy, and only some enforce it. This connects to two ports of the tenant's control plane:
  * one that its policy denies to the manager, and one that it allows.
  */
-export function enforcementCheck({ caches, now }: Context): EnforcementCheck {
+export function isolationCheck({ caches, now }: Context): IsolationCheck {
   // By the cached policy, so that a change to it or its removal ends the trust.
   const trustedUntil = new WeakMap<KubeObject, number>();
   const isSettled = (time = ''): boolean => now().getTime() - Date.parse(time) > SETTLE_MILLISECONDS;
@@ -35,7 +35,7 @@ export function enforcementCheck({ caches, now }: Context): EnforcementCheck {
     if (!isolated) return { reason: Progress.NotRequested, message: 'spec.network.isolated is false' };
     const policy = caches.policies.get({
       namespace: metadata.namespace,
-      name: fenceName(metadata.name, 'controller-manager'),
+      name: isolationPolicyName(metadata.name, 'controller-manager'),
     });
     if (!policy || !isSettled(policy.metadata.creationTimestamp)) return undefined;
     if (now().getTime() < (trustedUntil.get(policy) ?? 0)) return { status: 'True' };

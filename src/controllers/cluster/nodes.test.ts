@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { AUTOSCALER_ANNOTATION, type Machine, type MachineDeployment } from '../../api/cluster-api.js';
 import { ZONE_LABEL } from '../../api/labels.js';
-import { failureDomainsOf, nodeModeOf } from './node-mode.js';
+import { failureDomainsOf, nodeModeOf } from './nodes.js';
 
 const metadata = { name: 'a' };
 const leaving = { deletionTimestamp: '2030-01-01T00:00:00Z' };

@@ -1,0 +1,69 @@
+import {
+  type BoundarySettings,
+  componentPeer,
+  dnsPorts,
+  egressRules,
+  HOST_PODS,
+  podsIn,
+  sharedEgress,
+  tcp,
+} from '../api/boundary.js';
+import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../api/labels.js';
+import { GATEWAY_PORT, MANAGER_APP, SYNCER_NAME } from '../api/names.js';
+import { parseKey } from '../kube/objects.js';
+import type { LabelSelector, NetworkPolicy } from '../kube/resources.js';
+
+// OpenShift's DNS pods listen here.
+const OTHER_DNS_PORT = 5353;
+
+export const isolationPolicyName = (cluster: string, part: Component | 'egress'): string => `capn-${cluster}-${part}`;
+
+/** The NetworkPolicies around a tenant's control plane. Anyone may connect to the API server, which authenticates them. */
+export function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
+  const { namespace = '', name: cluster } = parseKey(settings.cluster);
+  const selecting = (...values: Component[]): LabelSelector => ({
+    matchLabels: clusterLabels(cluster),
+    matchExpressions: [{ key: COMPONENT_LABEL, operator: 'In', values }],
+  });
+  const etcdClients = [
+    componentPeer(settings, 'apiserver'),
+    componentPeer(settings, 'etcd'),
+    podsIn(namespace, { [COMPONENT_LABEL]: 'backup' }),
+    HOST_PODS,
+  ];
+  // The manager is denied, so that it can test whether the host enforces any of this.
+  const notTheManager = { key: APP_LABEL, operator: 'NotIn', values: [MANAGER_APP] };
+  const monitors = {
+    ...HOST_PODS,
+    podSelector: { matchExpressions: [...(HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },
+  };
+  const egress = [
+    { peer: componentPeer(settings, 'etcd') },
+    { peer: componentPeer(settings, 'apiserver') },
+    { peer: podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: tcp(GATEWAY_PORT) },
+    { peer: HOST_PODS, ports: dnsPorts(OTHER_DNS_PORT) },
+    ...sharedEgress(settings),
+  ];
+  return [
+    {
+      metadata: { name: isolationPolicyName(cluster, 'etcd') },
+      spec: { podSelector: selecting('etcd'), policyTypes: ['Ingress'], ingress: [{ from: etcdClients }] },
+    },
+    {
+      metadata: { name: isolationPolicyName(cluster, 'controller-manager') },
+      spec: {
+        podSelector: selecting('controller-manager', 'scheduler'),
+        policyTypes: ['Ingress'],
+        ingress: [{ from: [monitors] }],
+      },
+    },
+    {
+      metadata: { name: isolationPolicyName(cluster, 'egress') },
+      spec: {
+        podSelector: selecting('apiserver', 'etcd', 'controller-manager', 'scheduler'),
+        policyTypes: ['Egress'],
+        egress: egressRules(egress),
+      },
+    },
+  ];
+}
