@@ -29,7 +29,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What the host's administrator lets NestedClusters and NestedControlPlanes ask for. It has no namespace, and several add up.
+          description: With a NestedAllowance, the host's administrator lets NestedClusters and NestedControlPlanes ask for more than the defaults. It has no namespace. If several apply to a Cluster, it may have what any of them allows.
           properties:
             apiVersion:
               type: string
@@ -44,44 +44,44 @@ spec:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: The namespaces whose Clusters it is for. * is all of them.
+                  description: The allowance applies to the Clusters in these namespaces. The entry * matches every namespace.
                   maxItems: 256
                 privileged:
                   type: boolean
-                  description: Allows spec.pods.allowPrivileged.
+                  description: If true, a NestedCluster may set spec.pods.allowPrivileged.
                 runtimeClasses:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.pods.allowedRuntimeClasses.
+                  description: A NestedCluster may list these RuntimeClasses in spec.pods.allowedRuntimeClasses.
                   maxItems: 256
                 taints:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.pods.allowedTaints, and with it a NestedMachine's tolerations.
+                  description: A NestedCluster may list these taint keys in spec.pods.allowedTaints, which also limits a NestedMachine's tolerations.
                   maxItems: 256
                 priorityClasses:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds the host's classes in spec.pods.priorityClasses.
+                  description: A NestedCluster may map to these PriorityClasses of the host in spec.pods.priorityClasses.
                   maxItems: 256
                 serviceAccounts:
                   type: array
@@ -92,7 +92,7 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
@@ -102,108 +102,108 @@ spec:
                           type: string
                           maxLength: 63
                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                        description: Put on each host pod that runs as it.
+                        description: These labels are put on each host pod that runs as this ServiceAccount.
                         maxProperties: 64
-                  description: Bounds the host's ServiceAccounts in spec.pods.serviceAccounts.
+                  description: A NestedCluster may map to these ServiceAccounts of the host in spec.pods.serviceAccounts.
                   maxItems: 256
                 annotations:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.allowedAnnotations.
+                  description: A NestedCluster may list these annotation keys in spec.allowedAnnotations.
                   maxItems: 256
                 storageClasses:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.storage.allowedClasses, and the class of etcd's volume. If no allowance has this field, all are allowed.
+                  description: A NestedCluster may list these StorageClasses in spec.storage.allowedClasses, and etcd's volume may use them. If no allowance has this field, every class is allowed.
                   maxItems: 256
                 endpointRanges:
                   type: array
                   items:
                     type: string
-                    description: A range of addresses.
+                    description: This is an address range in CIDR form.
                     minLength: 1
                     maxLength: 64
                     x-kubernetes-validations:
                       - rule: isCIDR(self)
                         message: must be a CIDR, such as 192.0.2.0/24
-                  description: Bounds spec.services.allowedEndpointRanges.
+                  description: A NestedCluster's spec.services.allowedEndpointRanges must lie within these ranges.
                   maxItems: 256
                 externalRanges:
                   type: array
                   items:
                     type: string
-                    description: A range of addresses.
+                    description: This is an address range in CIDR form.
                     minLength: 1
                     maxLength: 64
                     x-kubernetes-validations:
                       - rule: isCIDR(self)
                         message: must be a CIDR, such as 192.0.2.0/24
-                  description: Bounds spec.services.allowedExternalRanges.
+                  description: A NestedCluster's spec.services.allowedExternalRanges must lie within these ranges.
                   maxItems: 256
                 loadBalancerPorts:
                   type: array
                   items:
                     type: string
-                    description: A port, a range such as 8000-8099, or *.
+                    description: This is a port, a range such as 8000-8099, or * for every port.
                     minLength: 1
                     maxLength: 253
                     pattern: ^([*]|[0-9]{1,5}(-[0-9]{1,5})?)$
-                  description: Ports that a LoadBalancer Service may have although they may be a host node's own.
+                  description: A LoadBalancer Service may use these ports, even though a host node may need them for itself.
                   maxItems: 256
                 openNetwork:
                   type: boolean
-                  description: Allows spec.network.isolated to be false.
+                  description: If true, a NestedCluster may set spec.network.isolated to false.
                 egressRanges:
                   type: array
                   items:
                     type: string
-                    description: A range of addresses.
+                    description: This is an address range in CIDR form.
                     minLength: 1
                     maxLength: 64
                     x-kubernetes-validations:
                       - rule: isCIDR(self)
                         message: must be a CIDR, such as 192.0.2.0/24
-                  description: Bounds spec.network.allowedEgressRanges. Only a link-local range allows a link-local address.
+                  description: A NestedCluster's spec.network.allowedEgressRanges must lie within these ranges. A link-local address is allowed only by a range that is itself link-local.
                   maxItems: 256
                 egressNamespaces:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.network.allowedEgressNamespaces.
+                  description: A NestedCluster may list these namespaces in spec.network.allowedEgressNamespaces.
                   maxItems: 256
                 hostnames:
                   type: array
                   items:
                     type: string
-                    description: A DNS name, or *. and a domain.
+                    description: This is a DNS name, or a wildcard such as *.example.com.
                     minLength: 1
                     maxLength: 253
                     pattern: ^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: Bounds spec.ingress.allowedHostnames and the hostnames in a control plane's annotations, and keeps the API servers of other namespaces from these names.
+                  description: A NestedCluster may list these hostnames in spec.ingress.allowedHostnames, and a NestedControlPlane may use them in annotations. The API servers of other namespaces cannot be exposed under these names.
                   maxItems: 256
                 ingressClasses:
                   type: array
                   items:
                     type: string
-                    description: A name, or its start followed by *.
+                    description: This is a whole name, or a prefix followed by *.
                     minLength: 1
                     maxLength: 317
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.ingress.allowedClasses, and the class of an API server's Ingress. If no allowance has this field, all are allowed.
+                  description: A NestedCluster may list these IngressClasses in spec.ingress.allowedClasses, and an API server's Ingress may use them. If no allowance has this field, every class is allowed.
                   maxItems: 256
                 gateways:
                   type: array
@@ -215,17 +215,17 @@ spec:
                     properties:
                       namespace:
                         type: string
-                        description: The Gateway's namespace on the host.
+                        description: This is the Gateway's namespace on the host.
                         minLength: 1
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       name:
                         type: string
-                        description: Its name.
+                        description: This is the Gateway's name.
                         minLength: 1
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: Bounds spec.ingress.allowedGateways.
+                  description: A NestedCluster may list these Gateways in spec.ingress.allowedGateways.
                   maxItems: 256
                 imports:
                   type: array
@@ -242,20 +242,20 @@ spec:
                           - Secret
                           - ConfigMap
                           - Service
-                        description: The kind of object.
+                        description: This is the kind of the object.
                       namespace:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
                       name:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                  description: Bounds spec.imports.
+                  description: A NestedCluster may list these objects in spec.imports.
                   maxItems: 256
                 customResources:
                   type: array
@@ -266,7 +266,7 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: The name of a CustomResourceDefinition of the host, such as certificates.cert-manager.io.
+                        description: This names a CustomResourceDefinition of the host, such as certificates.cert-manager.io.
                         minLength: 1
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -280,7 +280,7 @@ spec:
                           properties:
                             path:
                               type: string
-                              description: A field that holds a name, with [] after each list, as in spec.users[].secretName.
+                              description: This is the path of a field that names another object. Write [] after each list, as in spec.users[].secretName.
                               minLength: 1
                               maxLength: 253
                               pattern: ^spec([.][-A-Za-z0-9_]+(\[\])?)+$
@@ -290,21 +290,21 @@ spec:
                                 - Secret
                                 - ConfigMap
                                 - Service
-                              description: What it names, in its own namespace.
+                              description: The field names an object of this kind, in the same namespace.
                             madeByHost:
                               type: boolean
-                              description: The host's operator makes this Secret, and the tenant gets a copy.
+                              description: If true, the host's operator creates this Secret, and the tenant gets a copy.
                           x-kubernetes-validations:
                             - rule: "!has(self.madeByHost) || !self.madeByHost || self.kind == 'Secret'"
                               message: only a Secret can be madeByHost
-                        description: Every field that names another object. All others go to the host as they are.
+                        description: List every field that names another object, so that the name can be translated. All other fields are copied to the host unchanged.
                         maxItems: 256
-                  description: Bounds spec.customResources.
+                  description: A NestedCluster may list these kinds in spec.customResources.
                   maxItems: 256
                 quota:
                   type: object
                   additionalProperties:
-                    description: An amount.
+                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                     anyOf:
                       - type: integer
                       - type: string
@@ -312,18 +312,18 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                  description: The most that spec.quota.hard may say, for each Cluster. It also holds where that says nothing.
+                  description: Each NestedCluster's spec.quota.hard may be at most these amounts. They also apply to a NestedCluster that sets no quota.
                   maxProperties: 128
                 syncLimits:
                   type: object
                   properties:
                     objects:
                       type: integer
-                      description: "How many of the tenant's objects the syncer may hold. Default: 50000."
+                      description: "The syncer caches at most this many of the tenant's objects. Default: 50000."
                       format: int32
                       minimum: 100
                     bytes:
-                      description: "The memory that they take. Default: 256Mi."
+                      description: "The cached objects may take at most this much memory. Default: 256Mi."
                       anyOf:
                         - type: integer
                         - type: string
@@ -333,10 +333,10 @@ spec:
                       pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                     requestsPerSecond:
                       type: integer
-                      description: "Requests to the host on its behalf. Ten seconds of them may come at once. Default: 500."
+                      description: "The syncer sends the host at most this many requests a second for the tenant, with bursts of up to ten times as many. Default: 500."
                       format: int32
                       minimum: 1
-                  description: The most that spec.syncLimits may say.
+                  description: Each NestedCluster's spec.syncLimits may be at most these amounts.
                 controlPlane:
                   type: object
                   properties:
@@ -344,24 +344,24 @@ spec:
                       type: array
                       items:
                         type: string
-                        description: An image, or its start followed by *.
+                        description: This is an image name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 512
                         pattern: ^[^\s*]*[*]?$
-                      description: Bounds spec.imageRegistry and each component's image. registry.k8s.io and the manager's --image-registry need no entry.
+                      description: spec.imageRegistry and each component's image may use these images. registry.k8s.io and the manager's --image-registry need no entry.
                       maxItems: 256
                     replicas:
                       type: integer
-                      description: "The most that spec.replicas may say. Default: 3."
+                      description: "spec.replicas may be at most this. Default: 3."
                       format: int32
                       minimum: 1
                     etcdMembers:
                       type: integer
-                      description: "The most that spec.etcd.members may say. Default: 5."
+                      description: "spec.etcd.members may be at most this. Default: 5."
                       format: int32
                       minimum: 1
                     etcdStorage:
-                      description: "The most that spec.etcd.storage.size and spec.etcd.quota may say. Default: 32Gi."
+                      description: "spec.etcd.storage.size and spec.etcd.quota may each be at most this. Default: 32Gi."
                       anyOf:
                         - type: integer
                         - type: string
@@ -372,7 +372,7 @@ spec:
                     resources:
                       type: object
                       additionalProperties:
-                        description: An amount.
+                        description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                         anyOf:
                           - type: integer
                           - type: string
@@ -380,102 +380,102 @@ spec:
                         minimum: 0
                         maxLength: 32
                         pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                      description: "The most that each component's requests and limits may say. Default: cpu 4, memory 8Gi, ephemeral-storage 16Gi, and none of any other."
+                      description: "Each component's requests and limits may be at most these amounts. Default: cpu 4, memory 8Gi, ephemeral-storage 16Gi, and none of any other resource."
                       maxProperties: 128
                     priorityClasses:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: Bounds a placement's priorityClassName, with spec.priorityClasses.
+                      description: A placement may use these PriorityClasses, as well as those in this allowance's spec.priorityClasses.
                       maxItems: 256
                     taints:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: Bounds the keys of a placement's tolerations, with spec.taints. One with no key needs *.
+                      description: A placement may tolerate taints with these keys, as well as those in this allowance's spec.taints. A toleration with no key needs the entry *.
                       maxItems: 256
                     antiAffinityNamespaces:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: The other namespaces that a placement's podAntiAffinity may name. A namespaceSelector needs *.
+                      description: A placement's podAntiAffinity may name these other namespaces. A namespaceSelector needs the entry *.
                       maxItems: 256
                     secrets:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: The Secrets of the Cluster's namespace that extraVolumes may mount.
+                      description: extraVolumes may mount these Secrets of the Cluster's namespace.
                       maxItems: 256
                     claims:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: The PersistentVolumeClaims of the Cluster's namespace that extraVolumes may mount.
+                      description: extraVolumes may mount these PersistentVolumeClaims of the Cluster's namespace.
                       maxItems: 256
                     csiDrivers:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: The CSI drivers that extraVolumes may use.
+                      description: extraVolumes may use these CSI drivers.
                       maxItems: 256
                     serviceAccountTokens:
                       type: boolean
-                      description: Allows extraVolumes to project a token or certificate of the pod's ServiceAccount on the host.
+                      description: If true, extraVolumes may project a token or certificate of the pod's ServiceAccount on the host.
                     labels:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: Bounds the keys of the labels in spec.podMetadata and spec.exposure.service.
+                      description: spec.podMetadata and spec.exposure.service may have labels with these keys.
                       maxItems: 256
                     annotations:
                       type: array
                       items:
                         type: string
-                        description: A name, or its start followed by *.
+                        description: This is a whole name, or a prefix followed by *.
                         minLength: 1
                         maxLength: 317
                         pattern: ^[-A-Za-z0-9_./]*[*]?$
-                      description: Bounds the keys of the annotations in spec.podMetadata and spec.exposure. spec.annotations counts too, but not for an Ingress.
+                      description: spec.podMetadata and spec.exposure may have annotations with these keys. The keys in this allowance's spec.annotations are allowed too, except on an Ingress.
                       maxItems: 256
                     nodePorts:
                       type: array
                       items:
                         type: integer
-                        description: A node port.
+                        description: This is a node port.
                         format: int32
                         minimum: 1
                         maximum: 65535
-                      description: Bounds spec.exposure.service.nodePort.
+                      description: spec.exposure.service.nodePort may be one of these ports.
                       maxItems: 256
-                  description: What a NestedControlPlane may ask for.
+                  description: These settings say what a NestedControlPlane may ask for.
               required:
                 - namespaces
           required:

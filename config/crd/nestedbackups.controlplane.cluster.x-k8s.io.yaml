@@ -50,7 +50,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: One encrypted copy of a tenant's objects.
+          description: A NestedBackup takes one encrypted copy of a tenant's objects.
           properties:
             apiVersion:
               type: string
@@ -66,7 +66,7 @@ spec:
               properties:
                 clusterName:
                   type: string
-                  description: The Cluster, in this namespace.
+                  description: This names the Cluster, which must be in the same namespace.
                   minLength: 1
                   maxLength: 63
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -87,7 +87,7 @@ spec:
                       properties:
                         endpoint:
                           type: string
-                          description: The URL of the service, such as https://s3.eu-west-1.amazonaws.com.
+                          description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
                           minLength: 1
                           maxLength: 253
                           x-kubernetes-validations:
@@ -95,32 +95,32 @@ spec:
                               message: must be an http or https URL with no path
                         bucket:
                           type: string
-                          description: A bucket that exists.
+                          description: The files go into this bucket, which must already exist.
                           minLength: 1
                           maxLength: 63
                           pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
                         region:
                           type: string
-                          description: "Default: the one that the service tells."
+                          description: "This is the bucket's region. Default: the region that the storage service reports."
                           minLength: 1
                           maxLength: 253
                           pattern: ^[-A-Za-z0-9_]+$
                         secretName:
                           type: string
-                          description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                          description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: S3-compatible storage.
+                      description: The files are kept in this S3-compatible storage.
                     claimName:
                       type: string
-                      description: A PersistentVolumeClaim in the Cluster's namespace.
+                      description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     prefix:
                       type: string
-                      description: The folder that new files go under.
+                      description: New files go under this folder.
                       minLength: 1
                       maxLength: 200
                       x-kubernetes-validations:
@@ -128,11 +128,11 @@ spec:
                           message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                     passphraseSecretName:
                       type: string
-                      description: A Secret whose `passphrase` encrypts the file. Keep a copy off the host.
+                      description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: Where the file is kept.
+                  description: These settings say where backup files are kept.
                   x-kubernetes-validations:
                     - rule: has(self.s3) != has(self.claimName)
                       message: give exactly one of s3 and claimName
@@ -143,7 +143,7 @@ spec:
                   enum:
                     - Retain
                     - Delete
-                  description: "What becomes of the file with this object. Default: Retain."
+                  description: "This says what happens to the backup file when this object is deleted. Default: Retain."
             status:
               type: object
               properties:
@@ -167,7 +167,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -180,7 +180,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -188,41 +188,41 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 phase:
                   type: string
                   enum:
                     - Running
                     - Completed
                     - Failed
-                  description: Completed and Failed are final.
+                  description: The phase shows how far the backup has come. Completed and Failed are final.
                 file:
                   type: string
-                  description: Its path in the bucket or claim.
+                  description: The backup file has this path in the bucket or the claim.
                   minLength: 1
                   maxLength: 1000
                 sha256:
                   type: string
-                  description: The checksum of the file.
+                  description: This is the SHA-256 checksum of the file.
                   minLength: 1
                   maxLength: 253
                 bytes:
                   type: integer
                   format: int64
-                  description: The size of the file.
+                  description: This is the size of the file in bytes.
                 formatVersion:
                   type: integer
-                  description: The version of the file's format.
+                  description: This is the version of the file's format.
                   format: int32
                   minimum: 0
                 kubernetesVersion:
                   type: string
-                  description: The version that the tenant ran.
+                  description: The tenant ran this Kubernetes version when the backup was taken.
                   minLength: 1
                   maxLength: 253
                 takenAt:
                   type: string
-                  description: When the snapshot began.
+                  description: The snapshot began at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time

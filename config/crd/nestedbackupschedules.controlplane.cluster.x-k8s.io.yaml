@@ -46,7 +46,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Makes NestedBackups at set times, and deletes old ones.
+          description: A NestedBackupSchedule creates NestedBackups at set times, and deletes old ones.
           properties:
             apiVersion:
               type: string
@@ -63,7 +63,7 @@ spec:
               properties:
                 clusterName:
                   type: string
-                  description: The Cluster, in this namespace.
+                  description: This names the Cluster, which must be in the same namespace.
                   minLength: 1
                   maxLength: 63
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -84,7 +84,7 @@ spec:
                       properties:
                         endpoint:
                           type: string
-                          description: The URL of the service, such as https://s3.eu-west-1.amazonaws.com.
+                          description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
                           minLength: 1
                           maxLength: 253
                           x-kubernetes-validations:
@@ -92,32 +92,32 @@ spec:
                               message: must be an http or https URL with no path
                         bucket:
                           type: string
-                          description: A bucket that exists.
+                          description: The files go into this bucket, which must already exist.
                           minLength: 1
                           maxLength: 63
                           pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
                         region:
                           type: string
-                          description: "Default: the one that the service tells."
+                          description: "This is the bucket's region. Default: the region that the storage service reports."
                           minLength: 1
                           maxLength: 253
                           pattern: ^[-A-Za-z0-9_]+$
                         secretName:
                           type: string
-                          description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                          description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: S3-compatible storage.
+                      description: The files are kept in this S3-compatible storage.
                     claimName:
                       type: string
-                      description: A PersistentVolumeClaim in the Cluster's namespace.
+                      description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     prefix:
                       type: string
-                      description: The folder that new files go under.
+                      description: New files go under this folder.
                       minLength: 1
                       maxLength: 200
                       x-kubernetes-validations:
@@ -125,27 +125,27 @@ spec:
                           message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                     passphraseSecretName:
                       type: string
-                      description: A Secret whose `passphrase` encrypts the file. Keep a copy off the host.
+                      description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: Where the file is kept.
+                  description: These settings say where backup files are kept.
                   x-kubernetes-validations:
                     - rule: has(self.s3) != has(self.claimName)
                       message: give exactly one of s3 and claimName
                 schedule:
                   type: string
-                  description: When, as five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.
+                  description: Backups start at these times. Give five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.
                   minLength: 1
                   maxLength: 253
                 keep:
                   type: integer
-                  description: "How many completed backups to keep. Older ones go with their files. Default: 7."
+                  description: "The schedule keeps this many completed backups, and deletes older ones together with their files. Default: 7."
                   format: int32
                   minimum: 1
                 suspend:
                   type: boolean
-                  description: "Start no backup. Default: false."
+                  description: "If true, the schedule starts no new backup. Default: false."
             status:
               type: object
               properties:
@@ -169,7 +169,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -182,7 +182,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -190,16 +190,16 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 lastScheduleTime:
                   type: string
-                  description: When a backup was last due.
+                  description: The last backup that the schedule started was due at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time
                 lastSuccessTime:
                   type: string
-                  description: When the newest completed backup was taken.
+                  description: The newest completed backup was taken at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time

@@ -43,7 +43,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: A Node's labels and taints. It yields the credentials that the Node registers with.
+          description: A NestedBootstrapConfig gives a Node its labels and taints, and creates the credentials with which the Node registers.
           properties:
             apiVersion:
               type: string
@@ -60,7 +60,7 @@ spec:
                     type: string
                     maxLength: 63
                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                  description: Labels that the Node starts with.
+                  description: The Node starts with these labels.
                   maxProperties: 64
                 nodeTaints:
                   type: array
@@ -72,13 +72,13 @@ spec:
                     properties:
                       key:
                         type: string
-                        description: The key.
+                        description: This is the taint's key.
                         minLength: 1
                         maxLength: 317
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                       value:
                         type: string
-                        description: The value.
+                        description: This is the taint's value.
                         minLength: 0
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
@@ -88,8 +88,8 @@ spec:
                           - NoSchedule
                           - PreferNoSchedule
                           - NoExecute
-                        description: What the taint does.
-                  description: Taints that the Node starts with.
+                        description: The effect says what happens to a pod that does not tolerate the taint.
+                  description: The Node starts with these taints.
                   maxItems: 64
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -118,7 +118,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -131,7 +131,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -139,15 +139,15 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 initialization:
                   type: object
                   properties:
                     dataSecretCreated:
                       type: boolean
-                      description: The bootstrap Secret exists.
+                      description: This is true once the bootstrap Secret exists.
                 dataSecretName:
                   type: string
-                  description: The bootstrap Secret. Its key value holds the Node's kubeconfig.
+                  description: This names the bootstrap Secret. The Node's kubeconfig is in its key `value`.
                   minLength: 1
                   maxLength: 253

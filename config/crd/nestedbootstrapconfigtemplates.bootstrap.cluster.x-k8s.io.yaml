@@ -28,7 +28,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What Cluster API makes each NestedBootstrapConfig from.
+          description: Cluster API creates each NestedBootstrapConfig from this template.
           properties:
             apiVersion:
               type: string
@@ -51,12 +51,12 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These labels are put on each object that is created from the template.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These annotations are put on each object that is created from the template.
                     spec:
                       type: object
                       properties:
@@ -66,7 +66,7 @@ spec:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: Labels that the Node starts with.
+                          description: The Node starts with these labels.
                           maxProperties: 64
                         nodeTaints:
                           type: array
@@ -78,13 +78,13 @@ spec:
                             properties:
                               key:
                                 type: string
-                                description: The key.
+                                description: This is the taint's key.
                                 minLength: 1
                                 maxLength: 317
                                 pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               value:
                                 type: string
-                                description: The value.
+                                description: This is the taint's value.
                                 minLength: 0
                                 maxLength: 63
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
@@ -94,8 +94,8 @@ spec:
                                   - NoSchedule
                                   - PreferNoSchedule
                                   - NoExecute
-                                description: What the taint does.
-                          description: Taints that the Node starts with.
+                                description: The effect says what happens to a pod that does not tolerate the taint.
+                          description: The Node starts with these taints.
                           maxItems: 64
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys:

@@ -28,7 +28,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What Cluster API makes each NestedCluster from.
+          description: Cluster API creates each NestedCluster from this template.
           properties:
             apiVersion:
               type: string
@@ -51,12 +51,12 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These labels are put on each object that is created from the template.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These annotations are put on each object that is created from the template.
                     spec:
                       type: object
                       properties:
@@ -65,7 +65,7 @@ spec:
                           properties:
                             host:
                               type: string
-                              description: The address.
+                              description: This is the DNS name or the IP address.
                               minLength: 1
                               maxLength: 253
                               x-kubernetes-validations:
@@ -73,14 +73,14 @@ spec:
                                   message: must be a DNS name or an IP address, with no scheme, port or brackets
                             port:
                               type: integer
-                              description: The port.
+                              description: This is the TCP port.
                               format: int32
                               minimum: 1
                               maximum: 65535
-                          description: "The API server's address, which Cluster API copies once. Default: its Service's name."
+                          description: "This is the API server's address. Cluster API copies it to the Cluster once, and ignores later changes. Default: the DNS name of the API server's Service."
                         workloadNamespace:
                           type: string
-                          description: "The host namespace of the tenant's pods, Services and claims. Default: one made for it."
+                          description: "The tenant's pods, Services and PersistentVolumeClaims go into this host namespace. Default: a namespace that is created for the tenant."
                           minLength: 1
                           maxLength: 63
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -94,7 +94,7 @@ spec:
                                 - Used
                                 - All
                                 - Machines
-                              description: "Used: host nodes that run its pods. All: every host node. Machines: one for each Machine. Default: Auto, which is Machines while there are or should be any, and else Used."
+                              description: "Used shows the host nodes that run the tenant's pods. All shows every host node. Machines shows one Node for each Machine. Auto acts as Machines while the Cluster has or asks for Machines, and otherwise as Used. Default: Auto."
                             selector:
                               type: object
                               properties:
@@ -104,7 +104,7 @@ spec:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: Labels that must all match.
+                                  description: An object must have all of these labels.
                                   maxProperties: 64
                                 matchExpressions:
                                   type: array
@@ -116,7 +116,7 @@ spec:
                                     properties:
                                       key:
                                         type: string
-                                        description: The label.
+                                        description: The test is about the label with this key.
                                         minLength: 1
                                         maxLength: 317
                                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
@@ -127,38 +127,38 @@ spec:
                                           - NotIn
                                           - Exists
                                           - DoesNotExist
-                                        description: How it is tested.
+                                        description: The operator says how the label is tested.
                                       values:
                                         type: array
                                         items:
                                           type: string
                                           maxLength: 63
-                                        description: For In and NotIn.
+                                        description: The operators In and NotIn compare the label with these values.
                                         maxItems: 256
                                     x-kubernetes-validations:
                                       - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
                                         message: In and NotIn need values, and the other operators take none
-                                  description: Tests that must all pass.
+                                  description: A node must pass all of these tests.
                                   maxItems: 64
-                              description: "The host nodes that the tenant's pods may run on, in every mode. Default: all."
-                          description: Which Nodes the tenant has.
+                              description: "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes."
+                          description: These settings say which Nodes the tenant sees.
                         storage:
                           type: object
                           properties:
                             mirrorClasses:
                               type: boolean
-                              description: "Show the host's allowed StorageClasses in the tenant. Default: true."
+                              description: "If true, the host's allowed StorageClasses are copied into the tenant. Default: true."
                             allowedClasses:
                               type: array
                               items:
                                 type: string
-                                description: A StorageClass of the host.
+                                description: This names a StorageClass of the host.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: "The host classes that claims may use. A tenant's class maps to the host's of the same name. Default: all."
+                              description: "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all."
                               maxItems: 256
-                          description: The tenant's volumes.
+                          description: These settings are for the tenant's volumes.
                         services:
                           type: object
                           properties:
@@ -166,72 +166,72 @@ spec:
                               type: array
                               items:
                                 type: string
-                                description: A range of addresses.
+                                description: This is an address range in CIDR form.
                                 minLength: 1
                                 maxLength: 64
                                 x-kubernetes-validations:
                                   - rule: isCIDR(self)
                                     message: must be a CIDR, such as 192.0.2.0/24
-                              description: "Where a Service with no selector may lead, besides the tenant's own pods. Default: nowhere."
+                              description: "A Service with no selector may have endpoints in these address ranges, besides the tenant's own pods. Default: none."
                               maxItems: 256
                             allowedExternalRanges:
                               type: array
                               items:
                                 type: string
-                                description: A range of addresses.
+                                description: This is an address range in CIDR form.
                                 minLength: 1
                                 maxLength: 64
                                 x-kubernetes-validations:
                                   - rule: isCIDR(self)
                                     message: must be a CIDR, such as 192.0.2.0/24
-                              description: "The addresses that a Service may claim as externalIPs or loadBalancerIP. Default: none."
+                              description: "A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none."
                               maxItems: 256
-                          description: The tenant's Services.
+                          description: These settings are for the tenant's Services.
                         dns:
                           type: object
                           properties:
                             image:
                               type: string
-                              description: "CoreDNS. Default: the upstream image, from the control plane's imageRegistry."
+                              description: "The tenant runs this CoreDNS image. Default: the upstream image, from the NestedControlPlane's spec.imageRegistry."
                               minLength: 1
                               maxLength: 512
                               pattern: ^[^\s]+$
-                          description: The tenant's DNS server.
+                          description: These settings are for the tenant's DNS server.
                         pods:
                           type: object
                           properties:
                             allowPrivileged:
                               type: boolean
-                              description: Allow privileged containers, host paths, host ports and host namespaces. This gives the tenant the host.
+                              description: If true, pods may use privileged containers, host paths, host ports and host namespaces. This gives the tenant full control of the host.
                             allowedRuntimeClasses:
                               type: array
                               items:
                                 type: string
-                                description: A name, or its start followed by *.
+                                description: This is a whole name, or a prefix followed by *.
                                 minLength: 1
                                 maxLength: 317
                                 pattern: ^[-A-Za-z0-9_./]*[*]?$
-                              description: "The RuntimeClasses of the host that pods may name. Default: none."
+                              description: "Pods may use these RuntimeClasses of the host. Default: none."
                               maxItems: 256
                             allowedTaints:
                               type: array
                               items:
                                 type: string
-                                description: A name, or its start followed by *.
+                                description: This is a whole name, or a prefix followed by *.
                                 minLength: 1
                                 maxLength: 317
                                 pattern: ^[-A-Za-z0-9_./]*[*]?$
-                              description: "The keys of the host's taints that pods may tolerate, besides those for a node's health. Default: none."
+                              description: "Pods may tolerate the host's taints with these keys, besides the taints about a node's health. Default: none."
                               maxItems: 256
                             priorityClasses:
                               type: object
                               additionalProperties:
                                 type: string
-                                description: A PriorityClass of the host.
+                                description: This names a PriorityClass of the host.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: The host's PriorityClass for each of the tenant's. Other pods rank below the host's default.
+                              description: This maps each PriorityClass of the tenant to one of the host. Pods of any other class rank below the host's default priority.
                               maxProperties: 256
                             serviceAccounts:
                               type: array
@@ -244,70 +244,70 @@ spec:
                                 properties:
                                   namespace:
                                     type: string
-                                    description: The namespace of the tenant's ServiceAccount.
+                                    description: This is the namespace of the tenant's ServiceAccount.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   name:
                                     type: string
-                                    description: Its name.
+                                    description: This is the name of the tenant's ServiceAccount.
                                     minLength: 1
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                   hostName:
                                     type: string
-                                    description: A ServiceAccount in the workload namespace.
+                                    description: The pods run as the host ServiceAccount of this name, in the workload namespace.
                                     minLength: 1
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: Pods of these ServiceAccounts run as the host's, for the cloud identity that it has.
+                              description: Each entry makes the pods of a tenant's ServiceAccount run as a ServiceAccount of the host, so that they get its cloud identity.
                               maxItems: 256
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
                                 - namespace
                                 - name
-                          description: What the tenant's pods may do on the host.
+                          description: These settings say what the tenant's pods may do on the host.
                         network:
                           type: object
                           properties:
                             isolated:
                               type: boolean
-                              description: "Fence the tenant in with NetworkPolicies. Default: true."
+                              description: "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true."
                             allowedEgressRanges:
                               type: array
                               items:
                                 type: string
-                                description: A range of addresses.
+                                description: This is an address range in CIDR form.
                                 minLength: 1
                                 maxLength: 64
                                 x-kubernetes-validations:
                                   - rule: isCIDR(self)
                                     message: must be a CIDR, such as 192.0.2.0/24
-                              description: Private addresses that its pods and its API server may dial. A link-local address must be named by a link-local range.
+                              description: The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.
                               maxItems: 256
                             allowedEgressNamespaces:
                               type: array
                               items:
                                 type: string
-                                description: A namespace of the host.
+                                description: This names a namespace of the host.
                                 minLength: 1
                                 maxLength: 63
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              description: Host namespaces whose pods they may dial.
+                              description: The tenant's pods and its API server may connect to the pods in these host namespaces.
                               maxItems: 256
                             allowedIngressRanges:
                               type: array
                               items:
                                 type: string
-                                description: A range of addresses.
+                                description: This is an address range in CIDR form.
                                 minLength: 1
                                 maxLength: 64
                                 x-kubernetes-validations:
                                   - rule: isCIDR(self)
                                     message: must be a CIDR, such as 192.0.2.0/24
-                              description: Addresses that may dial its pods, such as those of an ingress controller on the nodes' own network.
+                              description: These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.
                               maxItems: 256
-                          description: Who the tenant's pods may talk to.
+                          description: These settings say which connections the tenant's pods may make and accept.
                         ingress:
                           type: object
                           properties:
@@ -315,21 +315,21 @@ spec:
                               type: array
                               items:
                                 type: string
-                                description: A DNS name, or *. and a domain.
+                                description: This is a DNS name, or a wildcard such as *.example.com.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: "The names that Ingresses and HTTPRoutes may serve. Default: none."
+                              description: "Ingresses and HTTPRoutes may serve these hostnames. Default: none."
                               maxItems: 256
                             allowedClasses:
                               type: array
                               items:
                                 type: string
-                                description: A name, or its start followed by *.
+                                description: This is a whole name, or a prefix followed by *.
                                 minLength: 1
                                 maxLength: 317
                                 pattern: ^[-A-Za-z0-9_./]*[*]?$
-                              description: "The IngressClasses of the host that Ingresses may use. Default: all."
+                              description: "Ingresses may use these IngressClasses of the host. Default: all."
                               maxItems: 256
                             allowedGateways:
                               type: array
@@ -341,28 +341,28 @@ spec:
                                 properties:
                                   namespace:
                                     type: string
-                                    description: The Gateway's namespace on the host.
+                                    description: This is the Gateway's namespace on the host.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   name:
                                     type: string
-                                    description: Its name.
+                                    description: This is the Gateway's name.
                                     minLength: 1
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: "The Gateways of the host that HTTPRoutes may attach to. Default: none."
+                              description: "HTTPRoutes may attach to these Gateways of the host. Default: none."
                               maxItems: 256
-                          description: The tenant's use of the host's ingress controllers.
+                          description: These settings say how the tenant may use the host's ingress controllers.
                         allowedAnnotations:
                           type: array
                           items:
                             type: string
-                            description: A name, or its start followed by *.
+                            description: This is a whole name, or a prefix followed by *.
                             minLength: 1
                             maxLength: 317
                             pattern: ^[-A-Za-z0-9_./]*[*]?$
-                          description: "The annotations of pods, Services, Ingresses, routes and custom resources that go to the host. Default: none."
+                          description: "Annotations with these keys are copied to the host with the tenant's pods, Services, Ingresses, routes and custom resources. Default: none."
                           maxItems: 256
                         imports:
                           type: array
@@ -379,57 +379,57 @@ spec:
                                   - Secret
                                   - ConfigMap
                                   - Service
-                                description: The kind of object.
+                                description: This is the kind of the object.
                               namespace:
                                 type: string
-                                description: Its namespace on the host.
+                                description: This is the object's namespace on the host.
                                 minLength: 1
                                 maxLength: 63
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               name:
                                 type: string
-                                description: Its name on the host.
+                                description: This is the object's name on the host.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               toNamespace:
                                 type: string
-                                description: "Its namespace in the tenant, which is made if it is missing. Default: the same."
+                                description: "The copy goes into this namespace of the tenant, which is created if it is missing. Default: the same as on the host."
                                 minLength: 1
                                 maxLength: 63
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               toName:
                                 type: string
-                                description: "Its name in the tenant. Default: the same."
+                                description: "The copy has this name in the tenant. Default: the same as on the host."
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: Objects of the host that the tenant gets a copy of.
+                          description: These objects of the host are copied into the tenant.
                           maxItems: 256
                         customResources:
                           type: array
                           items:
                             type: string
-                            description: The name of a CustomResourceDefinition of the host, such as certificates.cert-manager.io.
+                            description: This names a CustomResourceDefinition of the host, such as certificates.cert-manager.io.
                             minLength: 1
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: The kinds whose objects go to the host's operators.
+                          description: The tenant's objects of these kinds are copied to the host, where the host's operators act on them.
                           maxItems: 256
                         metrics:
                           type: object
                           properties:
                             enabled:
                               type: boolean
-                              description: "Serve the metrics API from the host's, if it has one. Default: true."
-                          description: For kubectl top and autoscaling.
+                              description: "If true, the tenant gets a metrics API, provided that the host has one. Default: true."
+                          description: These settings are for the metrics API, which kubectl top and autoscalers use.
                         quota:
                           type: object
                           properties:
                             hard:
                               type: object
                               additionalProperties:
-                                description: An amount.
+                                description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                 anyOf:
                                   - type: integer
                                   - type: string
@@ -437,12 +437,12 @@ spec:
                                 minimum: 0
                                 maxLength: 32
                                 pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                              description: "As in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds."
+                              description: "These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets."
                               maxProperties: 128
                             defaultRequests:
                               type: object
                               additionalProperties:
-                                description: An amount.
+                                description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                 anyOf:
                                   - type: integer
                                   - type: string
@@ -450,12 +450,12 @@ spec:
                                 minimum: 0
                                 maxLength: 32
                                 pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                              description: For a container that states none.
+                              description: A container that states no requests gets these.
                               maxProperties: 128
                             defaultLimits:
                               type: object
                               additionalProperties:
-                                description: An amount.
+                                description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                 anyOf:
                                   - type: integer
                                   - type: string
@@ -463,19 +463,19 @@ spec:
                                 minimum: 0
                                 maxLength: 32
                                 pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                              description: For a container that states none.
+                              description: A container that states no limits gets these.
                               maxProperties: 128
-                          description: The quota and the default resources of the workload namespace.
+                          description: These settings become the ResourceQuota and the LimitRange of the workload namespace.
                         syncLimits:
                           type: object
                           properties:
                             objects:
                               type: integer
-                              description: "How many of the tenant's objects the syncer may hold. Default: 50000."
+                              description: "The syncer caches at most this many of the tenant's objects. Default: 50000."
                               format: int32
                               minimum: 100
                             bytes:
-                              description: "The memory that they take. Default: 256Mi."
+                              description: "The cached objects may take at most this much memory. Default: 256Mi."
                               anyOf:
                                 - type: integer
                                 - type: string
@@ -485,8 +485,8 @@ spec:
                               pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                             requestsPerSecond:
                               type: integer
-                              description: "Requests to the host on its behalf. Ten seconds of them may come at once. Default: 500."
+                              description: "The syncer sends the host at most this many requests a second for the tenant, with bursts of up to ten times as many. Default: 500."
                               format: int32
                               minimum: 1
-                          description: The tenant's share of the syncer.
+                          description: These settings limit how much of the syncer one tenant can use.
                       default: {}

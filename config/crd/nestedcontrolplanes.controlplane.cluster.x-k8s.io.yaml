@@ -63,7 +63,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: A tenant's etcd, API server and controller manager, run as pods on the host.
+          description: A NestedControlPlane runs a tenant's etcd, API server and controller manager as pods on the host.
           properties:
             apiVersion:
               type: string
@@ -78,7 +78,7 @@ spec:
               properties:
                 version:
                   type: string
-                  description: The Kubernetes version, such as v1.34.3. The v may be left out.
+                  description: The control plane runs this Kubernetes version, such as v1.34.3. The v may be left out.
                   minLength: 1
                   maxLength: 64
                   x-kubernetes-validations:
@@ -88,7 +88,7 @@ spec:
                       message: this provider supports Kubernetes 1.31 to 1.36
                 replicas:
                   type: integer
-                  description: The number of API servers.
+                  description: The control plane runs this many API servers.
                   format: int32
                   minimum: 1
                   default: 1
@@ -97,17 +97,17 @@ spec:
                   properties:
                     after:
                       type: string
-                      description: Restart the pods that were made before this time, once it has come.
+                      description: At this time the control plane's pods are restarted, except for those that were created later.
                       minLength: 1
                       maxLength: 253
                       format: date-time
-                  description: Restarts on request.
+                  description: This asks for a restart of the control plane's pods.
                 restoreFrom:
                   type: object
                   properties:
                     backupName:
                       type: string
-                      description: A completed NestedBackup in this namespace.
+                      description: This names a completed NestedBackup in the same namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -125,7 +125,7 @@ spec:
                           properties:
                             endpoint:
                               type: string
-                              description: The URL of the service, such as https://s3.eu-west-1.amazonaws.com.
+                              description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
                               minLength: 1
                               maxLength: 253
                               x-kubernetes-validations:
@@ -133,32 +133,32 @@ spec:
                                   message: must be an http or https URL with no path
                             bucket:
                               type: string
-                              description: A bucket that exists.
+                              description: The files go into this bucket, which must already exist.
                               minLength: 1
                               maxLength: 63
                               pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
                             region:
                               type: string
-                              description: "Default: the one that the service tells."
+                              description: "This is the bucket's region. Default: the region that the storage service reports."
                               minLength: 1
                               maxLength: 253
                               pattern: ^[-A-Za-z0-9_]+$
                             secretName:
                               type: string
-                              description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                              description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
                               minLength: 1
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: S3-compatible storage.
+                          description: The files are kept in this S3-compatible storage.
                         claimName:
                           type: string
-                          description: A PersistentVolumeClaim in the Cluster's namespace.
+                          description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         prefix:
                           type: string
-                          description: The folder that new files go under.
+                          description: New files go under this folder.
                           minLength: 1
                           maxLength: 200
                           x-kubernetes-validations:
@@ -166,17 +166,17 @@ spec:
                               message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                         passphraseSecretName:
                           type: string
-                          description: A Secret whose `passphrase` encrypts the file. Keep a copy off the host.
+                          description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Where the file is, if there is no NestedBackup for it.
+                      description: These settings say where the file is, if there is no NestedBackup for it.
                       x-kubernetes-validations:
                         - rule: has(self.s3) != has(self.claimName)
                           message: give exactly one of s3 and claimName
                     file:
                       type: string
-                      description: Its whole path in the bucket or claim, as in a NestedBackup's status.
+                      description: This is the file's whole path in the bucket or the claim, as in a NestedBackup's status.file.
                       minLength: 1
                       maxLength: 1000
                       x-kubernetes-validations:
@@ -184,14 +184,14 @@ spec:
                           message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                     sha256:
                       type: string
-                      description: If given, the file must have this checksum.
+                      description: If set, the file must have this SHA-256 checksum.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[0-9a-f]{64}$
                     suspendCronJobs:
                       type: boolean
-                      description: "Suspend the tenant's CronJobs before one can run. Default: true for a new control plane and for another Cluster's backup. A move never does."
-                  description: Start from this backup, never empty. It has no effect once the API has answered.
+                      description: "If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them."
+                  description: A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)
                       message: give either backupName, or storage and file
@@ -203,7 +203,7 @@ spec:
                   properties:
                     controlPlaneUID:
                       type: string
-                      description: This object's UID. The copy on the target has another, and so starts.
+                      description: Set this to the UID of this NestedControlPlane. Its copy on the target host has another UID, and so starts instead of staying stopped.
                       minLength: 1
                       maxLength: 253
                     storage:
@@ -220,7 +220,7 @@ spec:
                           properties:
                             endpoint:
                               type: string
-                              description: The URL of the service, such as https://s3.eu-west-1.amazonaws.com.
+                              description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
                               minLength: 1
                               maxLength: 253
                               x-kubernetes-validations:
@@ -228,32 +228,32 @@ spec:
                                   message: must be an http or https URL with no path
                             bucket:
                               type: string
-                              description: A bucket that exists.
+                              description: The files go into this bucket, which must already exist.
                               minLength: 1
                               maxLength: 63
                               pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
                             region:
                               type: string
-                              description: "Default: the one that the service tells."
+                              description: "This is the bucket's region. Default: the region that the storage service reports."
                               minLength: 1
                               maxLength: 253
                               pattern: ^[-A-Za-z0-9_]+$
                             secretName:
                               type: string
-                              description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                              description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
                               minLength: 1
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: S3-compatible storage.
+                          description: The files are kept in this S3-compatible storage.
                         claimName:
                           type: string
-                          description: A PersistentVolumeClaim in the Cluster's namespace.
+                          description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         prefix:
                           type: string
-                          description: The folder that new files go under.
+                          description: New files go under this folder.
                           minLength: 1
                           maxLength: 200
                           x-kubernetes-validations:
@@ -261,25 +261,25 @@ spec:
                               message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                         passphraseSecretName:
                           type: string
-                          description: A Secret whose `passphrase` encrypts the file. Keep a copy off the host.
+                          description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: S3 storage that both hosts can reach.
+                      description: The backup for the move goes to this S3 storage, which both hosts must be able to reach.
                       x-kubernetes-validations:
                         - rule: has(self.s3) != has(self.claimName)
                           message: give exactly one of s3 and claimName
                     leaveVolumes:
                       type: boolean
-                      description: "Go ahead though the workloads' volumes stay here. Default: false."
-                  description: Stop the API and the pods, take a backup and allow `clusterctl move`. Removing it starts them again.
+                      description: "If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false."
+                  description: Setting this stops the tenant's API and its pods, takes a backup, and then allows `clusterctl move`. Removing it starts them again.
                   x-kubernetes-validations:
                     - rule: has(self.storage.s3) || !has(self.storage.claimName)
                       message: must be s3, because a claim stays on this host
                       fieldPath: .storage
                 imageRegistry:
                   type: string
-                  description: "Where the default images come from. Default: registry.k8s.io."
+                  description: "The default images are pulled from this registry. Default: registry.k8s.io."
                   minLength: 1
                   maxLength: 253
                   x-kubernetes-validations:
@@ -294,11 +294,11 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: A Secret in the Cluster's namespace.
+                        description: This names a Secret in the Cluster's namespace.
                         minLength: 1
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: As in a pod.
+                  description: This works as the field of the same name in a pod.
                 placement:
                   type: object
                   properties:
@@ -308,7 +308,7 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                      description: As in a pod.
+                      description: This works as the field of the same name in a pod.
                       maxProperties: 64
                     tolerations:
                       type: array
@@ -322,7 +322,7 @@ spec:
                             enum:
                               - Equal
                               - Exists
-                            description: How the value is compared.
+                            description: The operator says how the taint's value is compared.
                           value:
                             type: string
                           effect:
@@ -331,11 +331,11 @@ spec:
                               - NoSchedule
                               - PreferNoSchedule
                               - NoExecute
-                            description: What the taint does.
+                            description: The effect says what happens to a pod that does not tolerate the taint.
                           tolerationSeconds:
                             type: integer
                             format: int64
-                      description: As in a pod.
+                      description: This works as the field of the same name in a pod.
                     affinity:
                       type: object
                       properties:
@@ -394,7 +394,7 @@ spec:
                                 properties:
                                   weight:
                                     type: integer
-                                    description: How much the term counts.
+                                    description: A term with a higher weight counts for more.
                                     format: int32
                                     minimum: 1
                                     maximum: 100
@@ -454,7 +454,7 @@ spec:
                                           type: string
                                           maxLength: 63
                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                        description: Labels that must all match.
+                                        description: An object must have all of these labels.
                                         maxProperties: 64
                                       matchExpressions:
                                         type: array
@@ -481,7 +481,7 @@ spec:
                                           type: string
                                           maxLength: 63
                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                        description: Labels that must all match.
+                                        description: An object must have all of these labels.
                                         maxProperties: 64
                                       matchExpressions:
                                         type: array
@@ -521,7 +521,7 @@ spec:
                                 properties:
                                   weight:
                                     type: integer
-                                    description: How much the term counts.
+                                    description: A term with a higher weight counts for more.
                                     format: int32
                                     minimum: 1
                                     maximum: 100
@@ -541,7 +541,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -568,7 +568,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -619,7 +619,7 @@ spec:
                                           type: string
                                           maxLength: 63
                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                        description: Labels that must all match.
+                                        description: An object must have all of these labels.
                                         maxProperties: 64
                                       matchExpressions:
                                         type: array
@@ -646,7 +646,7 @@ spec:
                                           type: string
                                           maxLength: 63
                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                        description: Labels that must all match.
+                                        description: An object must have all of these labels.
                                         maxProperties: 64
                                       matchExpressions:
                                         type: array
@@ -686,7 +686,7 @@ spec:
                                 properties:
                                   weight:
                                     type: integer
-                                    description: How much the term counts.
+                                    description: A term with a higher weight counts for more.
                                     format: int32
                                     minimum: 1
                                     maximum: 100
@@ -706,7 +706,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -733,7 +733,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -763,7 +763,7 @@ spec:
                                         type: array
                                         items:
                                           type: string
-                      description: As in a pod.
+                      description: This works as the field of the same name in a pod.
                     topologySpreadConstraints:
                       type: array
                       items:
@@ -775,12 +775,12 @@ spec:
                         properties:
                           maxSkew:
                             type: integer
-                            description: The largest difference between two domains.
+                            description: The numbers of pods in two domains may differ by at most this much.
                             format: int32
                             minimum: 1
                           topologyKey:
                             type: string
-                            description: The node label that names a domain.
+                            description: Nodes with the same value of this label form one domain.
                             minLength: 1
                             maxLength: 317
                           whenUnsatisfiable:
@@ -788,7 +788,7 @@ spec:
                             enum:
                               - DoNotSchedule
                               - ScheduleAnyway
-                            description: What to do when the skew cannot be kept.
+                            description: This says what happens to a pod that would exceed maxSkew.
                           labelSelector:
                             type: object
                             properties:
@@ -798,7 +798,7 @@ spec:
                                   type: string
                                   maxLength: 63
                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                description: Labels that must all match.
+                                description: An object must have all of these labels.
                                 maxProperties: 64
                               matchExpressions:
                                 type: array
@@ -822,7 +822,7 @@ spec:
                               type: string
                           minDomains:
                             type: integer
-                            description: The fewest domains to count.
+                            description: The skew is worked out as if there were at least this many domains.
                             format: int32
                             minimum: 1
                           nodeAffinityPolicy:
@@ -830,46 +830,46 @@ spec:
                             enum:
                               - Honor
                               - Ignore
-                            description: Whether node affinity narrows the domains.
+                            description: Honor counts only the nodes that match the pod's node affinity and node selector.
                           nodeTaintsPolicy:
                             type: string
                             enum:
                               - Honor
                               - Ignore
-                            description: Whether taints narrow the domains.
-                      description: As in a pod.
+                            description: Honor counts only the nodes whose taints the pod tolerates.
+                      description: This works as the field of the same name in a pod.
                     priorityClassName:
                       type: string
-                      description: A PriorityClass of the host.
+                      description: This names a PriorityClass of the host.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                  description: Where on the host the pods run.
+                  description: These settings choose the host nodes for the control plane's pods.
                 runAs:
                   type: object
                   properties:
                     hostAssigned:
                       type: boolean
-                      description: Set no IDs but those given here, for a host that assigns its own.
+                      description: If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.
                     user:
                       type: integer
-                      description: "The user ID. Default: 65532."
+                      description: "The pods run with this user ID. Default: 65532."
                       format: int64
                       minimum: 1
                       maximum: 2147483647
                     group:
                       type: integer
-                      description: "The group ID. Default: 65532."
+                      description: "The pods run with this group ID. Default: 65532."
                       format: int64
                       minimum: 0
                       maximum: 2147483647
                     fsGroup:
                       type: integer
-                      description: "The group that owns the volumes. Default: 65532."
+                      description: "This group owns the pods' volumes. Default: 65532."
                       format: int64
                       minimum: 1
                       maximum: 2147483647
-                  description: The IDs that the pods run with.
+                  description: These settings give the user and group IDs of the control plane's pods.
                 podMetadata:
                   type: object
                   properties:
@@ -879,14 +879,14 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                      description: Put on the pods.
+                      description: These labels are put on the pods.
                       maxProperties: 64
                     annotations:
                       type: object
                       additionalProperties:
                         type: string
-                      description: Put on the pods.
-                  description: Further labels and annotations of the pods.
+                      description: These annotations are put on the pods.
+                  description: These labels and annotations are added to the control plane's pods.
                 apiServer:
                   type: object
                   properties:
@@ -939,7 +939,7 @@ spec:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                           maxProperties: 64
                         tolerations:
                           type: array
@@ -953,7 +953,7 @@ spec:
                                 enum:
                                   - Equal
                                   - Exists
-                                description: How the value is compared.
+                                description: The operator says how the taint's value is compared.
                               value:
                                 type: string
                               effect:
@@ -962,11 +962,11 @@ spec:
                                   - NoSchedule
                                   - PreferNoSchedule
                                   - NoExecute
-                                description: What the taint does.
+                                description: The effect says what happens to a pod that does not tolerate the taint.
                               tolerationSeconds:
                                 type: integer
                                 format: int64
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         affinity:
                           type: object
                           properties:
@@ -1025,7 +1025,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -1085,7 +1085,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1112,7 +1112,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1152,7 +1152,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -1172,7 +1172,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -1199,7 +1199,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -1250,7 +1250,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1277,7 +1277,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1317,7 +1317,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -1337,7 +1337,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -1364,7 +1364,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -1394,7 +1394,7 @@ spec:
                                             type: array
                                             items:
                                               type: string
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         topologySpreadConstraints:
                           type: array
                           items:
@@ -1406,12 +1406,12 @@ spec:
                             properties:
                               maxSkew:
                                 type: integer
-                                description: The largest difference between two domains.
+                                description: The numbers of pods in two domains may differ by at most this much.
                                 format: int32
                                 minimum: 1
                               topologyKey:
                                 type: string
-                                description: The node label that names a domain.
+                                description: Nodes with the same value of this label form one domain.
                                 minLength: 1
                                 maxLength: 317
                               whenUnsatisfiable:
@@ -1419,7 +1419,7 @@ spec:
                                 enum:
                                   - DoNotSchedule
                                   - ScheduleAnyway
-                                description: What to do when the skew cannot be kept.
+                                description: This says what happens to a pod that would exceed maxSkew.
                               labelSelector:
                                 type: object
                                 properties:
@@ -1429,7 +1429,7 @@ spec:
                                       type: string
                                       maxLength: 63
                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                    description: Labels that must all match.
+                                    description: An object must have all of these labels.
                                     maxProperties: 64
                                   matchExpressions:
                                     type: array
@@ -1453,7 +1453,7 @@ spec:
                                   type: string
                               minDomains:
                                 type: integer
-                                description: The fewest domains to count.
+                                description: The skew is worked out as if there were at least this many domains.
                                 format: int32
                                 minimum: 1
                               nodeAffinityPolicy:
@@ -1461,17 +1461,17 @@ spec:
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether node affinity narrows the domains.
+                                description: Honor counts only the nodes that match the pod's node affinity and node selector.
                               nodeTaintsPolicy:
                                 type: string
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether taints narrow the domains.
-                          description: As in a pod.
+                                description: Honor counts only the nodes whose taints the pod tolerates.
+                          description: This works as the field of the same name in a pod.
                         priorityClassName:
                           type: string
-                          description: A PriorityClass of the host.
+                          description: This names a PriorityClass of the host.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -1564,13 +1564,13 @@ spec:
                       type: array
                       items:
                         type: string
-                        description: A name or an address.
+                        description: This is a DNS name or an IP address.
                         minLength: 1
                         maxLength: 253
                         x-kubernetes-validations:
                           - rule: isIP(self) || self.matches('^([*][.])?[A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?([.][A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?)*[.]?$')
                             message: must be a DNS name or an IP address, with no scheme, port or brackets
-                      description: Further names for the serving certificate. A change needs no restart.
+                      description: These names are added to the API server's serving certificate. A change needs no restart.
                       maxItems: 100
                     oidc:
                       type: array
@@ -1582,7 +1582,7 @@ spec:
                         properties:
                           issuerURL:
                             type: string
-                            description: The issuer, as its tokens name it.
+                            description: This is the issuer's URL, exactly as it appears in its tokens.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -1592,35 +1592,35 @@ spec:
                             type: array
                             items:
                               type: string
-                              description: A client ID.
+                              description: This is a client ID.
                               minLength: 1
                               maxLength: 253
-                            description: A token's audience must be one of these.
+                            description: A token's audience must be one of these client IDs.
                             minItems: 1
                             maxItems: 16
                           certificateAuthority:
                             type: string
-                            description: "The issuer's CA, as PEM. Default: the image's trusted CAs."
+                            description: "This CA, in PEM form, verifies the issuer's certificate. Default: the CAs that the API server's image trusts."
                             minLength: 1
                             maxLength: 16384
                           usernameClaim:
                             type: string
-                            description: "Default: sub."
+                            description: "This claim gives the user's name. Default: sub."
                             minLength: 1
                             maxLength: 253
                           usernamePrefix:
                             type: string
-                            description: "Put before each user name, so that none can pose as one of the cluster's. Default: oidc:"
+                            description: "This prefix is put before each user name, so that none can pose as one of the cluster's own. Default: oidc:"
                             minLength: 0
                             maxLength: 253
                           groupsClaim:
                             type: string
-                            description: "Default: none, so no groups."
+                            description: This claim gives the user's groups. Without it, users get no groups from the token.
                             minLength: 1
                             maxLength: 253
                           groupsPrefix:
                             type: string
-                            description: "Put before each group, so that none can pose as one of the cluster's. Default: oidc:"
+                            description: "This prefix is put before each group, so that none can pose as one of the cluster's own. Default: oidc:"
                             minLength: 0
                             maxLength: 253
                           requiredClaims:
@@ -1633,17 +1633,17 @@ spec:
                               properties:
                                 claim:
                                   type: string
-                                  description: Its name.
+                                  description: This is the claim's name.
                                   minLength: 1
                                   maxLength: 253
                                 value:
                                   type: string
-                                  description: Its value.
+                                  description: The claim must have this value.
                                   minLength: 1
                                   maxLength: 253
-                            description: Claims that every token must have.
+                            description: Every token must have these claims.
                             maxItems: 16
-                      description: OpenID Connect providers whose tokens sign users in.
+                      description: The API server accepts the tokens of these OpenID Connect providers.
                       maxItems: 8
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -1657,21 +1657,21 @@ spec:
                           type: array
                           items:
                             type: object
-                            description: A rule.
+                            description: This is one rule of an audit Policy.
                             x-kubernetes-preserve-unknown-fields: true
-                          description: As in an audit Policy.
+                          description: This works as the field of the same name in an audit Policy.
                           minItems: 1
                           maxItems: 200
                         omitStages:
                           type: array
                           items:
                             type: string
-                            description: A stage.
+                            description: This is an audit stage, such as RequestReceived.
                             minLength: 1
                             maxLength: 253
-                          description: As in an audit Policy.
+                          description: This works as the field of the same name in an audit Policy.
                           maxItems: 4
-                      description: The audit policy. Events go to the pod's standard output, as JSON lines.
+                      description: This is the API server's audit policy. Events go to the pod's standard output, as JSON lines.
                     tokenIssuer:
                       type: object
                       required:
@@ -1679,7 +1679,7 @@ spec:
                       properties:
                         url:
                           type: string
-                          description: The issuer that new tokens name.
+                          description: New tokens name this issuer.
                           minLength: 1
                           maxLength: 1024
                           x-kubernetes-validations:
@@ -1687,7 +1687,7 @@ spec:
                               message: must be an https URL with no query, fragment or user
                         jwksURI:
                           type: string
-                          description: Where outside verifiers find the public keys.
+                          description: Verifiers outside the cluster fetch the public keys from this URL.
                           minLength: 1
                           maxLength: 1024
                           x-kubernetes-validations:
@@ -1697,29 +1697,29 @@ spec:
                           type: array
                           items:
                             type: string
-                            description: An issuer.
+                            description: This is the URL of an issuer.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
                               - rule: self.matches('^https://[^\\s?#@]+$')
                                 message: must be an https URL with no query, fragment or user
-                          description: Issuers whose tokens are still accepted. The default issuer's always are.
+                          description: Tokens of these earlier issuers are still accepted. Tokens of the default issuer are always accepted.
                           maxItems: 8
-                      description: "The issuer of service account tokens. Default: the API at `kubernetes.default.svc`."
+                      description: "These settings give the issuer of service account tokens. Default: the API at `kubernetes.default.svc`."
                     encryption:
                       type: object
                       properties:
                         enabled:
                           type: boolean
-                          description: "Default: true. Turning it off decrypts the Secrets that are stored."
+                          description: "If true, Secrets are encrypted. Turning it off decrypts the Secrets that are already stored. Default: true."
                         rotateAfter:
                           type: string
-                          description: Replace a key that was made before this time, once it has come.
+                          description: At this time the encryption key is replaced, unless it was created later.
                           minLength: 1
                           maxLength: 253
                           format: date-time
-                      description: The encryption of the tenant's Secrets in etcd.
-                  description: The API server.
+                      description: These settings are for the encryption of the tenant's Secrets in etcd.
+                  description: These settings are for the API server.
                   x-kubernetes-validations:
                     - rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)"
                       message: to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled
@@ -1776,7 +1776,7 @@ spec:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                           maxProperties: 64
                         tolerations:
                           type: array
@@ -1790,7 +1790,7 @@ spec:
                                 enum:
                                   - Equal
                                   - Exists
-                                description: How the value is compared.
+                                description: The operator says how the taint's value is compared.
                               value:
                                 type: string
                               effect:
@@ -1799,11 +1799,11 @@ spec:
                                   - NoSchedule
                                   - PreferNoSchedule
                                   - NoExecute
-                                description: What the taint does.
+                                description: The effect says what happens to a pod that does not tolerate the taint.
                               tolerationSeconds:
                                 type: integer
                                 format: int64
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         affinity:
                           type: object
                           properties:
@@ -1862,7 +1862,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -1922,7 +1922,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1949,7 +1949,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1989,7 +1989,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -2009,7 +2009,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2036,7 +2036,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2087,7 +2087,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2114,7 +2114,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2154,7 +2154,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -2174,7 +2174,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2201,7 +2201,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2231,7 +2231,7 @@ spec:
                                             type: array
                                             items:
                                               type: string
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         topologySpreadConstraints:
                           type: array
                           items:
@@ -2243,12 +2243,12 @@ spec:
                             properties:
                               maxSkew:
                                 type: integer
-                                description: The largest difference between two domains.
+                                description: The numbers of pods in two domains may differ by at most this much.
                                 format: int32
                                 minimum: 1
                               topologyKey:
                                 type: string
-                                description: The node label that names a domain.
+                                description: Nodes with the same value of this label form one domain.
                                 minLength: 1
                                 maxLength: 317
                               whenUnsatisfiable:
@@ -2256,7 +2256,7 @@ spec:
                                 enum:
                                   - DoNotSchedule
                                   - ScheduleAnyway
-                                description: What to do when the skew cannot be kept.
+                                description: This says what happens to a pod that would exceed maxSkew.
                               labelSelector:
                                 type: object
                                 properties:
@@ -2266,7 +2266,7 @@ spec:
                                       type: string
                                       maxLength: 63
                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                    description: Labels that must all match.
+                                    description: An object must have all of these labels.
                                     maxProperties: 64
                                   matchExpressions:
                                     type: array
@@ -2290,7 +2290,7 @@ spec:
                                   type: string
                               minDomains:
                                 type: integer
-                                description: The fewest domains to count.
+                                description: The skew is worked out as if there were at least this many domains.
                                 format: int32
                                 minimum: 1
                               nodeAffinityPolicy:
@@ -2298,17 +2298,17 @@ spec:
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether node affinity narrows the domains.
+                                description: Honor counts only the nodes that match the pod's node affinity and node selector.
                               nodeTaintsPolicy:
                                 type: string
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether taints narrow the domains.
-                          description: As in a pod.
+                                description: Honor counts only the nodes whose taints the pod tolerates.
+                          description: This works as the field of the same name in a pod.
                         priorityClassName:
                           type: string
-                          description: A PriorityClass of the host.
+                          description: This names a PriorityClass of the host.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -2397,7 +2397,7 @@ spec:
                             maxLength: 8192
                       description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                       maxItems: 100
-                  description: The controller manager.
+                  description: These settings are for the controller manager.
                 scheduler:
                   type: object
                   properties:
@@ -2450,7 +2450,7 @@ spec:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                           maxProperties: 64
                         tolerations:
                           type: array
@@ -2464,7 +2464,7 @@ spec:
                                 enum:
                                   - Equal
                                   - Exists
-                                description: How the value is compared.
+                                description: The operator says how the taint's value is compared.
                               value:
                                 type: string
                               effect:
@@ -2473,11 +2473,11 @@ spec:
                                   - NoSchedule
                                   - PreferNoSchedule
                                   - NoExecute
-                                description: What the taint does.
+                                description: The effect says what happens to a pod that does not tolerate the taint.
                               tolerationSeconds:
                                 type: integer
                                 format: int64
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         affinity:
                           type: object
                           properties:
@@ -2536,7 +2536,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -2596,7 +2596,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2623,7 +2623,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2663,7 +2663,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -2683,7 +2683,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2710,7 +2710,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2761,7 +2761,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2788,7 +2788,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2828,7 +2828,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -2848,7 +2848,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2875,7 +2875,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -2905,7 +2905,7 @@ spec:
                                             type: array
                                             items:
                                               type: string
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         topologySpreadConstraints:
                           type: array
                           items:
@@ -2917,12 +2917,12 @@ spec:
                             properties:
                               maxSkew:
                                 type: integer
-                                description: The largest difference between two domains.
+                                description: The numbers of pods in two domains may differ by at most this much.
                                 format: int32
                                 minimum: 1
                               topologyKey:
                                 type: string
-                                description: The node label that names a domain.
+                                description: Nodes with the same value of this label form one domain.
                                 minLength: 1
                                 maxLength: 317
                               whenUnsatisfiable:
@@ -2930,7 +2930,7 @@ spec:
                                 enum:
                                   - DoNotSchedule
                                   - ScheduleAnyway
-                                description: What to do when the skew cannot be kept.
+                                description: This says what happens to a pod that would exceed maxSkew.
                               labelSelector:
                                 type: object
                                 properties:
@@ -2940,7 +2940,7 @@ spec:
                                       type: string
                                       maxLength: 63
                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                    description: Labels that must all match.
+                                    description: An object must have all of these labels.
                                     maxProperties: 64
                                   matchExpressions:
                                     type: array
@@ -2964,7 +2964,7 @@ spec:
                                   type: string
                               minDomains:
                                 type: integer
-                                description: The fewest domains to count.
+                                description: The skew is worked out as if there were at least this many domains.
                                 format: int32
                                 minimum: 1
                               nodeAffinityPolicy:
@@ -2972,17 +2972,17 @@ spec:
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether node affinity narrows the domains.
+                                description: Honor counts only the nodes that match the pod's node affinity and node selector.
                               nodeTaintsPolicy:
                                 type: string
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether taints narrow the domains.
-                          description: As in a pod.
+                                description: Honor counts only the nodes whose taints the pod tolerates.
+                          description: This works as the field of the same name in a pod.
                         priorityClassName:
                           type: string
-                          description: A PriorityClass of the host.
+                          description: This names a PriorityClass of the host.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -3071,7 +3071,7 @@ spec:
                             maxLength: 8192
                       description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                       maxItems: 100
-                  description: The scheduler, which runs only while the tenant has Machines.
+                  description: These settings are for the scheduler, which runs only while the tenant has Machines.
                 etcd:
                   type: object
                   properties:
@@ -3124,7 +3124,7 @@ spec:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                           maxProperties: 64
                         tolerations:
                           type: array
@@ -3138,7 +3138,7 @@ spec:
                                 enum:
                                   - Equal
                                   - Exists
-                                description: How the value is compared.
+                                description: The operator says how the taint's value is compared.
                               value:
                                 type: string
                               effect:
@@ -3147,11 +3147,11 @@ spec:
                                   - NoSchedule
                                   - PreferNoSchedule
                                   - NoExecute
-                                description: What the taint does.
+                                description: The effect says what happens to a pod that does not tolerate the taint.
                               tolerationSeconds:
                                 type: integer
                                 format: int64
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         affinity:
                           type: object
                           properties:
@@ -3210,7 +3210,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -3270,7 +3270,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -3297,7 +3297,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -3337,7 +3337,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -3357,7 +3357,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -3384,7 +3384,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -3435,7 +3435,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -3462,7 +3462,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -3502,7 +3502,7 @@ spec:
                                     properties:
                                       weight:
                                         type: integer
-                                        description: How much the term counts.
+                                        description: A term with a higher weight counts for more.
                                         format: int32
                                         minimum: 1
                                         maximum: 100
@@ -3522,7 +3522,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -3549,7 +3549,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -3579,7 +3579,7 @@ spec:
                                             type: array
                                             items:
                                               type: string
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         topologySpreadConstraints:
                           type: array
                           items:
@@ -3591,12 +3591,12 @@ spec:
                             properties:
                               maxSkew:
                                 type: integer
-                                description: The largest difference between two domains.
+                                description: The numbers of pods in two domains may differ by at most this much.
                                 format: int32
                                 minimum: 1
                               topologyKey:
                                 type: string
-                                description: The node label that names a domain.
+                                description: Nodes with the same value of this label form one domain.
                                 minLength: 1
                                 maxLength: 317
                               whenUnsatisfiable:
@@ -3604,7 +3604,7 @@ spec:
                                 enum:
                                   - DoNotSchedule
                                   - ScheduleAnyway
-                                description: What to do when the skew cannot be kept.
+                                description: This says what happens to a pod that would exceed maxSkew.
                               labelSelector:
                                 type: object
                                 properties:
@@ -3614,7 +3614,7 @@ spec:
                                       type: string
                                       maxLength: 63
                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                    description: Labels that must all match.
+                                    description: An object must have all of these labels.
                                     maxProperties: 64
                                   matchExpressions:
                                     type: array
@@ -3638,7 +3638,7 @@ spec:
                                   type: string
                               minDomains:
                                 type: integer
-                                description: The fewest domains to count.
+                                description: The skew is worked out as if there were at least this many domains.
                                 format: int32
                                 minimum: 1
                               nodeAffinityPolicy:
@@ -3646,17 +3646,17 @@ spec:
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether node affinity narrows the domains.
+                                description: Honor counts only the nodes that match the pod's node affinity and node selector.
                               nodeTaintsPolicy:
                                 type: string
                                 enum:
                                   - Honor
                                   - Ignore
-                                description: Whether taints narrow the domains.
-                          description: As in a pod.
+                                description: Honor counts only the nodes whose taints the pod tolerates.
+                          description: This works as the field of the same name in a pod.
                         priorityClassName:
                           type: string
-                          description: A PriorityClass of the host.
+                          description: This names a PriorityClass of the host.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -3747,7 +3747,7 @@ spec:
                       maxItems: 100
                     members:
                       type: integer
-                      description: "How many members: 1, 3 or 5. Default: 1."
+                      description: "etcd runs with this many members: 1, 3 or 5. Default: 1."
                       format: int32
                       minimum: 0
                       enum:
@@ -3755,7 +3755,7 @@ spec:
                         - 3
                         - 5
                     quota:
-                      description: "The size at which etcd refuses writes. Defragmenting needs a volume of twice that. Default: 2Gi."
+                      description: "etcd refuses writes once its database reaches this size. Defragmenting needs a volume of twice this size. Default: 2Gi."
                       anyOf:
                         - type: integer
                         - type: string
@@ -3774,15 +3774,15 @@ spec:
                           enum:
                             - Persistent
                             - Ephemeral
-                          description: "Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod."
+                          description: "Persistent keeps the data in a PersistentVolumeClaim. Ephemeral keeps it in an emptyDir, so the tenant loses all its objects when the etcd pod goes. Default: Persistent."
                         className:
                           type: string
-                          description: "The claim's StorageClass. Default: the host's default class."
+                          description: "The claim uses this StorageClass. Default: the host's default class."
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         size:
-                          description: "The size of the volume. It can grow if its class allows. Default: 4Gi."
+                          description: "The claim asks for this size. You can raise it later if the StorageClass allows expansion. Default: 4Gi."
                           anyOf:
                             - type: integer
                             - type: string
@@ -3798,12 +3798,12 @@ spec:
                           enum:
                             - Delete
                             - Retain
-                          description: "What becomes of etcd's data with the Cluster. Retain also keeps its encryption keys and every volume of its workloads. Default: Delete."
+                          description: "This says what happens to etcd's data when the Cluster is deleted. Retain also keeps the tenant's encryption keys and every volume of its workloads. Default: Delete."
                         adoptExistingClaim:
                           type: boolean
-                          description: "Start from the data that an earlier Cluster left, or take back the volume of a deleted claim. Default: false."
-                      description: Where etcd keeps the tenant's objects.
-                  description: The datastore.
+                          description: "If true, etcd starts from the data that an earlier Cluster left, or takes back the volume of a deleted claim. Default: false."
+                      description: These settings say where etcd keeps the tenant's objects.
+                  description: These settings are for etcd, which stores the tenant's objects.
                   x-kubernetes-validations:
                     - rule: "!has(self.members) || self.members == 1 || (has(self.storage) && has(self.storage.type) ? self.storage.type : 'Persistent') == 'Persistent'"
                       message: more than one member needs Persistent storage
@@ -3819,10 +3819,10 @@ spec:
                         - LoadBalancer
                         - Ingress
                         - TLSRoute
-                      description: "Default: ClusterIP, which is reached only from the host or by a port-forward."
+                      description: "This chooses how the API server is exposed. Default: ClusterIP, which can be reached only from inside the host or by a port-forward."
                     host:
                       type: string
-                      description: "The outside address. Default: the load balancer's, or for NodePort a host node's."
+                      description: "Clients outside the host use this name or address. Default: the load balancer's address, or a host node's for NodePort."
                       minLength: 1
                       maxLength: 253
                       x-kubernetes-validations:
@@ -3830,7 +3830,7 @@ spec:
                           message: must be a DNS name or an IP address, with no scheme, port or brackets
                     port:
                       type: integer
-                      description: "The outside port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, else 6443."
+                      description: "Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443."
                       format: int32
                       minimum: 1
                       maximum: 65535
@@ -3841,45 +3841,45 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on the Service.
+                          description: These annotations are put on the Service.
                         labels:
                           type: object
                           additionalProperties:
                             type: string
                             maxLength: 63
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                          description: Put on the Service.
+                          description: These labels are put on the Service.
                           maxProperties: 64
                         nodePort:
                           type: integer
-                          description: "For NodePort and LoadBalancer. Default: the host picks one."
+                          description: "A NodePort or LoadBalancer Service uses this node port. Default: the host picks one."
                           format: int32
                           minimum: 1
                           maximum: 65535
                         loadBalancerClass:
                           type: string
-                          description: "For LoadBalancer: the implementation to use."
+                          description: A LoadBalancer Service uses the load balancer of this class.
                           minLength: 1
                           maxLength: 253
                         loadBalancerSourceRanges:
                           type: array
                           items:
                             type: string
-                            description: A range of addresses.
+                            description: This is an address range in CIDR form.
                             minLength: 1
                             maxLength: 64
                             x-kubernetes-validations:
                               - rule: isCIDR(self)
                                 message: must be a CIDR, such as 192.0.2.0/24
-                          description: "For LoadBalancer: who may connect. Default: anyone."
+                          description: "Only these address ranges may connect to a LoadBalancer Service. Default: anyone may."
                           maxItems: 256
-                      description: Settings of the Service in front of the API server.
+                      description: These settings are for the Service in front of the API server.
                     ingress:
                       type: object
                       properties:
                         className:
                           type: string
-                          description: "Default: the host's default IngressClass."
+                          description: "The Ingress uses this IngressClass. Default: the host's default class."
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -3887,8 +3887,8 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on the Ingress, over those that ask ingress-nginx and HAProxy for passthrough.
-                      description: For Ingress. The controller must pass TLS through.
+                          description: These annotations are put on the Ingress. They override the ones with which the provider asks ingress-nginx and HAProxy for TLS passthrough.
+                      description: These settings apply to the type Ingress. The ingress controller must support TLS passthrough.
                     tlsRoute:
                       type: object
                       properties:
@@ -3901,27 +3901,27 @@ spec:
                             properties:
                               name:
                                 type: string
-                                description: The Gateway.
+                                description: This is the Gateway's name.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               namespace:
                                 type: string
-                                description: "Default: the Cluster's."
+                                description: "This is the Gateway's namespace. Default: the Cluster's namespace."
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               sectionName:
                                 type: string
-                                description: "The listener. Default: all that fit."
+                                description: "The route attaches to the listener of this name. Default: every listener that fits."
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: The Gateways.
+                          description: The route attaches to these Gateways.
                           minItems: 1
                           maxItems: 32
-                      description: For TLSRoute. The listener must have TLS mode Passthrough.
-                  description: How the API server is reached from outside the host.
+                      description: These settings apply to the type TLSRoute. The Gateway's listener must have the TLS mode Passthrough.
+                  description: These settings say how the API server is reached from outside the host.
                   x-kubernetes-validations:
                     - rule: "!(has(self.type) && self.type in ['Ingress', 'TLSRoute']) || (has(self.host) && !isIP(self.host))"
                       message: "Ingress and TLSRoute route by name: set host to a DNS name"
@@ -3937,31 +3937,31 @@ spec:
                   properties:
                     afterIdleSeconds:
                       type: integer
-                      description: "Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never."
+                      description: "The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never."
                       format: int32
                       minimum: 60
                     stopWorkloads:
                       type: boolean
-                      description: "Stop the tenant's own pods too, and wake for none of its workloads. Default: false."
+                      description: "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false."
                     after:
                       type: string
-                      description: Go to sleep once, when this time has come.
+                      description: The tenant goes to sleep once, at this time. A request still wakes it.
                       minLength: 1
                       maxLength: 253
                       format: date-time
                     wakeAfter:
                       type: string
-                      description: Wake once, when this time has come.
+                      description: The tenant wakes once, at this time.
                       minLength: 1
                       maxLength: 253
                       format: date-time
-                  description: Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.
+                  description: These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.
                 certificates:
                   type: object
                   properties:
                     lifetimeSeconds:
                       type: integer
-                      description: "How long each certificate but a CA lasts. Default: a year."
+                      description: "Each certificate other than a CA lasts for this many seconds. Default: a year."
                       format: int32
                       minimum: 600
                     rotation:
@@ -3969,17 +3969,17 @@ spec:
                       properties:
                         after:
                           type: string
-                          description: Replace a cluster CA that was made before this time, once it has come.
+                          description: At this time the cluster CA is replaced, unless it was created later.
                           minLength: 1
                           maxLength: 253
                           format: date-time
                         overlapSeconds:
                           type: integer
-                          description: "How long the old CA stays trusted once the new one signs. Default: 3600."
+                          description: "The old CA stays trusted for this many seconds after the new one begins to sign. Default: 3600."
                           format: int32
                           minimum: 0
-                      description: Replaces the cluster CA on request.
-                  description: The certificates that the provider issues.
+                      description: These settings ask for a new cluster CA.
+                  description: These settings are for the certificates that the provider issues.
             status:
               type: object
               properties:
@@ -4003,7 +4003,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -4016,7 +4016,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -4024,19 +4024,19 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 initialization:
                   type: object
                   properties:
                     controlPlaneInitialized:
                       type: boolean
-                      description: The API server has answered through its Service.
+                      description: This is true once the API server has answered through its Service.
                 externalManagedControlPlane:
                   type: boolean
-                  description: "Always true: the control plane has no Machines."
+                  description: This is always true, because the control plane has no Machines.
                 version:
                   type: string
-                  description: The lowest version that an API server runs.
+                  description: This is the lowest version that an API server runs.
                   minLength: 1
                   maxLength: 253
                 versions:
@@ -4052,54 +4052,54 @@ spec:
                         maxLength: 64
                       replicas:
                         type: integer
-                        description: How many run it.
+                        description: This many API servers run the version.
                         format: int32
                         minimum: 0
-                  description: The versions that API servers run, oldest first.
+                  description: This lists the versions that the API servers run, oldest first.
                   maxItems: 32
                 selector:
                   type: string
-                  description: The label selector of the API server pods.
+                  description: This label selector matches the API server pods.
                 replicas:
                   type: integer
-                  description: API server pods.
+                  description: This many API server pods exist.
                   format: int32
                   minimum: 0
                 readyReplicas:
                   type: integer
-                  description: Those that are ready.
+                  description: This many API server pods are ready.
                   format: int32
                   minimum: 0
                 availableReplicas:
                   type: integer
-                  description: Those that are available.
+                  description: This many API server pods are available.
                   format: int32
                   minimum: 0
                 upToDateReplicas:
                   type: integer
-                  description: Those made from the current spec.
+                  description: This many API server pods were created from the current spec.
                   format: int32
                   minimum: 0
                 certificatesExpireAt:
                   type: string
-                  description: When the first of the control plane's certificates and kubeconfigs ends.
+                  description: The first of the control plane's certificates and kubeconfigs expires at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time
                 authoritiesExpireAt:
                   type: string
-                  description: When the first of its CAs ends.
+                  description: The first of the control plane's CAs expires at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time
                 stoppedFor:
                   type: string
-                  description: "While its pods are stopped: the UID of a NestedRestore, or `move`."
+                  description: "While the control plane is stopped, this says what for: the UID of a NestedRestore, or `move`."
                   minLength: 1
                   maxLength: 253
                 workloadsStoppedAt:
                   type: string
-                  description: When the tenant's pods were last stopped for a move.
+                  description: The tenant's pods were last stopped for a move at this time.
                   minLength: 1
                   maxLength: 253
                   format: date-time
@@ -4115,33 +4115,33 @@ spec:
                         - Awake
                         - Asleep
                         - Waking
-                      description: Asleep from the moment that the pods are told to stop.
+                      description: The state is Asleep from the moment that the pods begin to stop.
                     since:
                       type: string
-                      description: When that state began.
+                      description: The state began at this time.
                       minLength: 1
                       maxLength: 253
                       format: date-time
                     answered:
                       type: string
-                      description: The latest `after` or `wakeAfter` that has been acted on.
+                      description: This is the latest `spec.sleep.after` or `spec.sleep.wakeAfter` that has been acted on.
                       minLength: 1
                       maxLength: 253
                       format: date-time
                     inputs:
                       type: string
-                      description: A digest of the spec that it fell asleep with. Another spec wakes it.
+                      description: This is a digest of the spec with which the tenant fell asleep. A change of the spec wakes it.
                       minLength: 1
                       maxLength: 253
                     workloadsStoppedAt:
                       type: string
-                      description: The tenant's pods that started before this were stopped for a sleep.
+                      description: The tenant's pods that started before this time were stopped for a sleep.
                       minLength: 1
                       maxLength: 253
                       format: date-time
                     heldUntil:
                       type: string
-                      description: "Set while a wake waits for the pods of webhooks and aggregated APIs: when it stops waiting."
+                      description: A wake waits until this time at most for the pods of the tenant's webhooks and aggregated APIs. The field is set only during that wait.
                       minLength: 1
                       maxLength: 253
                       format: date-time
@@ -4151,15 +4151,15 @@ spec:
                         - Requested
                         - Idle
                         - Workloads
-                      description: Why that state began. After a wake for Workloads it sleeps again.
+                      description: This says why the state began. A tenant that woke for its Workloads goes back to sleep afterwards.
                     awakeSeconds:
                       type: integer
-                      description: How long it stays awake without use, after a wake for its workloads.
+                      description: After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.
                       format: int32
                       minimum: 0
                     keptAwakeBy:
                       type: string
-                      description: The workload that holds a sleep off, and why.
+                      description: This names the workload that keeps the tenant awake, and says why.
                       minLength: 1
                       maxLength: 1024
                     nextWake:
@@ -4170,38 +4170,38 @@ spec:
                       properties:
                         time:
                           type: string
-                          description: When the wake begins.
+                          description: The wake begins at this time.
                           minLength: 1
                           maxLength: 253
                           format: date-time
                         workload:
                           type: string
-                          description: Its kind, namespace and name.
+                          description: This gives the workload's kind, namespace and name.
                           minLength: 1
                           maxLength: 1024
-                      description: The first workload to need the control plane at a set time. Ignored with stopWorkloads.
+                      description: This is the next workload that needs the control plane at a set time. It is ignored if spec.sleep.stopWorkloads is true.
                     scheduled:
                       type: array
                       items:
                         type: string
-                        description: Its kind, namespace and name.
+                        description: This gives the workload's kind, namespace and name.
                         minLength: 1
                         maxLength: 1024
-                      description: The first of the CronJobs, unfinished Jobs, autoscalers and rollouts that it fell asleep with.
-                  description: Present once spec.sleep has been set.
+                      description: This lists the first few of the CronJobs, unfinished Jobs, autoscalers and rollouts that the tenant had when it fell asleep.
+                  description: This says whether the tenant is asleep. It is present once spec.sleep has been set.
                 lastRestore:
                   type: string
-                  description: The UID of the NestedRestore that the data last came from.
+                  description: This is the UID of the NestedRestore that the tenant's data last came from.
                   minLength: 1
                   maxLength: 253
                 etcdMembers:
                   type: integer
-                  description: The members that vote, when etcd was last reached.
+                  description: etcd had this many voting members when it was last reached.
                   format: int32
                   minimum: 0
                 etcdVolumeSize:
                   type: string
-                  description: The size that etcd's bound claim asks for.
+                  description: etcd's bound PersistentVolumeClaim asks for this size.
                   minLength: 1
                   maxLength: 32
                 externalEndpoint:
@@ -4214,10 +4214,10 @@ spec:
                       type: string
                     port:
                       type: integer
-                      description: The port.
+                      description: This is the TCP port.
                       format: int32
                       minimum: 0
-                  description: The outside address, once there is one.
+                  description: Clients outside the host reach the API server at this address. It is set once there is one.
           required:
             - spec
           x-kubernetes-validations:

@@ -28,7 +28,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What Cluster API makes each NestedControlPlane from.
+          description: Cluster API creates each NestedControlPlane from this template.
           properties:
             apiVersion:
               type: string
@@ -51,18 +51,18 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These labels are put on each object that is created from the template.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These annotations are put on each object that is created from the template.
                     spec:
                       type: object
                       properties:
                         imageRegistry:
                           type: string
-                          description: "Where the default images come from. Default: registry.k8s.io."
+                          description: "The default images are pulled from this registry. Default: registry.k8s.io."
                           minLength: 1
                           maxLength: 253
                           x-kubernetes-validations:
@@ -77,11 +77,11 @@ spec:
                             properties:
                               name:
                                 type: string
-                                description: A Secret in the Cluster's namespace.
+                                description: This names a Secret in the Cluster's namespace.
                                 minLength: 1
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: As in a pod.
+                          description: This works as the field of the same name in a pod.
                         placement:
                           type: object
                           properties:
@@ -91,7 +91,7 @@ spec:
                                 type: string
                                 maxLength: 63
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                              description: As in a pod.
+                              description: This works as the field of the same name in a pod.
                               maxProperties: 64
                             tolerations:
                               type: array
@@ -105,7 +105,7 @@ spec:
                                     enum:
                                       - Equal
                                       - Exists
-                                    description: How the value is compared.
+                                    description: The operator says how the taint's value is compared.
                                   value:
                                     type: string
                                   effect:
@@ -114,11 +114,11 @@ spec:
                                       - NoSchedule
                                       - PreferNoSchedule
                                       - NoExecute
-                                    description: What the taint does.
+                                    description: The effect says what happens to a pod that does not tolerate the taint.
                                   tolerationSeconds:
                                     type: integer
                                     format: int64
-                              description: As in a pod.
+                              description: This works as the field of the same name in a pod.
                             affinity:
                               type: object
                               properties:
@@ -177,7 +177,7 @@ spec:
                                         properties:
                                           weight:
                                             type: integer
-                                            description: How much the term counts.
+                                            description: A term with a higher weight counts for more.
                                             format: int32
                                             minimum: 1
                                             maximum: 100
@@ -237,7 +237,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -264,7 +264,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -304,7 +304,7 @@ spec:
                                         properties:
                                           weight:
                                             type: integer
-                                            description: How much the term counts.
+                                            description: A term with a higher weight counts for more.
                                             format: int32
                                             minimum: 1
                                             maximum: 100
@@ -324,7 +324,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -351,7 +351,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -402,7 +402,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -429,7 +429,7 @@ spec:
                                                   type: string
                                                   maxLength: 63
                                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                description: Labels that must all match.
+                                                description: An object must have all of these labels.
                                                 maxProperties: 64
                                               matchExpressions:
                                                 type: array
@@ -469,7 +469,7 @@ spec:
                                         properties:
                                           weight:
                                             type: integer
-                                            description: How much the term counts.
+                                            description: A term with a higher weight counts for more.
                                             format: int32
                                             minimum: 1
                                             maximum: 100
@@ -489,7 +489,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -516,7 +516,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -546,7 +546,7 @@ spec:
                                                 type: array
                                                 items:
                                                   type: string
-                              description: As in a pod.
+                              description: This works as the field of the same name in a pod.
                             topologySpreadConstraints:
                               type: array
                               items:
@@ -558,12 +558,12 @@ spec:
                                 properties:
                                   maxSkew:
                                     type: integer
-                                    description: The largest difference between two domains.
+                                    description: The numbers of pods in two domains may differ by at most this much.
                                     format: int32
                                     minimum: 1
                                   topologyKey:
                                     type: string
-                                    description: The node label that names a domain.
+                                    description: Nodes with the same value of this label form one domain.
                                     minLength: 1
                                     maxLength: 317
                                   whenUnsatisfiable:
@@ -571,7 +571,7 @@ spec:
                                     enum:
                                       - DoNotSchedule
                                       - ScheduleAnyway
-                                    description: What to do when the skew cannot be kept.
+                                    description: This says what happens to a pod that would exceed maxSkew.
                                   labelSelector:
                                     type: object
                                     properties:
@@ -581,7 +581,7 @@ spec:
                                           type: string
                                           maxLength: 63
                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                        description: Labels that must all match.
+                                        description: An object must have all of these labels.
                                         maxProperties: 64
                                       matchExpressions:
                                         type: array
@@ -605,7 +605,7 @@ spec:
                                       type: string
                                   minDomains:
                                     type: integer
-                                    description: The fewest domains to count.
+                                    description: The skew is worked out as if there were at least this many domains.
                                     format: int32
                                     minimum: 1
                                   nodeAffinityPolicy:
@@ -613,46 +613,46 @@ spec:
                                     enum:
                                       - Honor
                                       - Ignore
-                                    description: Whether node affinity narrows the domains.
+                                    description: Honor counts only the nodes that match the pod's node affinity and node selector.
                                   nodeTaintsPolicy:
                                     type: string
                                     enum:
                                       - Honor
                                       - Ignore
-                                    description: Whether taints narrow the domains.
-                              description: As in a pod.
+                                    description: Honor counts only the nodes whose taints the pod tolerates.
+                              description: This works as the field of the same name in a pod.
                             priorityClassName:
                               type: string
-                              description: A PriorityClass of the host.
+                              description: This names a PriorityClass of the host.
                               minLength: 1
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: Where on the host the pods run.
+                          description: These settings choose the host nodes for the control plane's pods.
                         runAs:
                           type: object
                           properties:
                             hostAssigned:
                               type: boolean
-                              description: Set no IDs but those given here, for a host that assigns its own.
+                              description: If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.
                             user:
                               type: integer
-                              description: "The user ID. Default: 65532."
+                              description: "The pods run with this user ID. Default: 65532."
                               format: int64
                               minimum: 1
                               maximum: 2147483647
                             group:
                               type: integer
-                              description: "The group ID. Default: 65532."
+                              description: "The pods run with this group ID. Default: 65532."
                               format: int64
                               minimum: 0
                               maximum: 2147483647
                             fsGroup:
                               type: integer
-                              description: "The group that owns the volumes. Default: 65532."
+                              description: "This group owns the pods' volumes. Default: 65532."
                               format: int64
                               minimum: 1
                               maximum: 2147483647
-                          description: The IDs that the pods run with.
+                          description: These settings give the user and group IDs of the control plane's pods.
                         podMetadata:
                           type: object
                           properties:
@@ -662,14 +662,14 @@ spec:
                                 type: string
                                 maxLength: 63
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                              description: Put on the pods.
+                              description: These labels are put on the pods.
                               maxProperties: 64
                             annotations:
                               type: object
                               additionalProperties:
                                 type: string
-                              description: Put on the pods.
-                          description: Further labels and annotations of the pods.
+                              description: These annotations are put on the pods.
+                          description: These labels and annotations are added to the control plane's pods.
                         apiServer:
                           type: object
                           properties:
@@ -722,7 +722,7 @@ spec:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                   maxProperties: 64
                                 tolerations:
                                   type: array
@@ -736,7 +736,7 @@ spec:
                                         enum:
                                           - Equal
                                           - Exists
-                                        description: How the value is compared.
+                                        description: The operator says how the taint's value is compared.
                                       value:
                                         type: string
                                       effect:
@@ -745,11 +745,11 @@ spec:
                                           - NoSchedule
                                           - PreferNoSchedule
                                           - NoExecute
-                                        description: What the taint does.
+                                        description: The effect says what happens to a pod that does not tolerate the taint.
                                       tolerationSeconds:
                                         type: integer
                                         format: int64
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 affinity:
                                   type: object
                                   properties:
@@ -808,7 +808,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -868,7 +868,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -895,7 +895,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -935,7 +935,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -955,7 +955,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -982,7 +982,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1033,7 +1033,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1060,7 +1060,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1100,7 +1100,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -1120,7 +1120,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1147,7 +1147,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1177,7 +1177,7 @@ spec:
                                                     type: array
                                                     items:
                                                       type: string
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 topologySpreadConstraints:
                                   type: array
                                   items:
@@ -1189,12 +1189,12 @@ spec:
                                     properties:
                                       maxSkew:
                                         type: integer
-                                        description: The largest difference between two domains.
+                                        description: The numbers of pods in two domains may differ by at most this much.
                                         format: int32
                                         minimum: 1
                                       topologyKey:
                                         type: string
-                                        description: The node label that names a domain.
+                                        description: Nodes with the same value of this label form one domain.
                                         minLength: 1
                                         maxLength: 317
                                       whenUnsatisfiable:
@@ -1202,7 +1202,7 @@ spec:
                                         enum:
                                           - DoNotSchedule
                                           - ScheduleAnyway
-                                        description: What to do when the skew cannot be kept.
+                                        description: This says what happens to a pod that would exceed maxSkew.
                                       labelSelector:
                                         type: object
                                         properties:
@@ -1212,7 +1212,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -1236,7 +1236,7 @@ spec:
                                           type: string
                                       minDomains:
                                         type: integer
-                                        description: The fewest domains to count.
+                                        description: The skew is worked out as if there were at least this many domains.
                                         format: int32
                                         minimum: 1
                                       nodeAffinityPolicy:
@@ -1244,17 +1244,17 @@ spec:
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether node affinity narrows the domains.
+                                        description: Honor counts only the nodes that match the pod's node affinity and node selector.
                                       nodeTaintsPolicy:
                                         type: string
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether taints narrow the domains.
-                                  description: As in a pod.
+                                        description: Honor counts only the nodes whose taints the pod tolerates.
+                                  description: This works as the field of the same name in a pod.
                                 priorityClassName:
                                   type: string
-                                  description: A PriorityClass of the host.
+                                  description: This names a PriorityClass of the host.
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -1347,13 +1347,13 @@ spec:
                               type: array
                               items:
                                 type: string
-                                description: A name or an address.
+                                description: This is a DNS name or an IP address.
                                 minLength: 1
                                 maxLength: 253
                                 x-kubernetes-validations:
                                   - rule: isIP(self) || self.matches('^([*][.])?[A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?([.][A-Za-z0-9_]([-A-Za-z0-9_]*[A-Za-z0-9_])?)*[.]?$')
                                     message: must be a DNS name or an IP address, with no scheme, port or brackets
-                              description: Further names for the serving certificate. A change needs no restart.
+                              description: These names are added to the API server's serving certificate. A change needs no restart.
                               maxItems: 100
                             oidc:
                               type: array
@@ -1365,7 +1365,7 @@ spec:
                                 properties:
                                   issuerURL:
                                     type: string
-                                    description: The issuer, as its tokens name it.
+                                    description: This is the issuer's URL, exactly as it appears in its tokens.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
@@ -1375,35 +1375,35 @@ spec:
                                     type: array
                                     items:
                                       type: string
-                                      description: A client ID.
+                                      description: This is a client ID.
                                       minLength: 1
                                       maxLength: 253
-                                    description: A token's audience must be one of these.
+                                    description: A token's audience must be one of these client IDs.
                                     minItems: 1
                                     maxItems: 16
                                   certificateAuthority:
                                     type: string
-                                    description: "The issuer's CA, as PEM. Default: the image's trusted CAs."
+                                    description: "This CA, in PEM form, verifies the issuer's certificate. Default: the CAs that the API server's image trusts."
                                     minLength: 1
                                     maxLength: 16384
                                   usernameClaim:
                                     type: string
-                                    description: "Default: sub."
+                                    description: "This claim gives the user's name. Default: sub."
                                     minLength: 1
                                     maxLength: 253
                                   usernamePrefix:
                                     type: string
-                                    description: "Put before each user name, so that none can pose as one of the cluster's. Default: oidc:"
+                                    description: "This prefix is put before each user name, so that none can pose as one of the cluster's own. Default: oidc:"
                                     minLength: 0
                                     maxLength: 253
                                   groupsClaim:
                                     type: string
-                                    description: "Default: none, so no groups."
+                                    description: This claim gives the user's groups. Without it, users get no groups from the token.
                                     minLength: 1
                                     maxLength: 253
                                   groupsPrefix:
                                     type: string
-                                    description: "Put before each group, so that none can pose as one of the cluster's. Default: oidc:"
+                                    description: "This prefix is put before each group, so that none can pose as one of the cluster's own. Default: oidc:"
                                     minLength: 0
                                     maxLength: 253
                                   requiredClaims:
@@ -1416,17 +1416,17 @@ spec:
                                       properties:
                                         claim:
                                           type: string
-                                          description: Its name.
+                                          description: This is the claim's name.
                                           minLength: 1
                                           maxLength: 253
                                         value:
                                           type: string
-                                          description: Its value.
+                                          description: The claim must have this value.
                                           minLength: 1
                                           maxLength: 253
-                                    description: Claims that every token must have.
+                                    description: Every token must have these claims.
                                     maxItems: 16
-                              description: OpenID Connect providers whose tokens sign users in.
+                              description: The API server accepts the tokens of these OpenID Connect providers.
                               maxItems: 8
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
@@ -1440,21 +1440,21 @@ spec:
                                   type: array
                                   items:
                                     type: object
-                                    description: A rule.
+                                    description: This is one rule of an audit Policy.
                                     x-kubernetes-preserve-unknown-fields: true
-                                  description: As in an audit Policy.
+                                  description: This works as the field of the same name in an audit Policy.
                                   minItems: 1
                                   maxItems: 200
                                 omitStages:
                                   type: array
                                   items:
                                     type: string
-                                    description: A stage.
+                                    description: This is an audit stage, such as RequestReceived.
                                     minLength: 1
                                     maxLength: 253
-                                  description: As in an audit Policy.
+                                  description: This works as the field of the same name in an audit Policy.
                                   maxItems: 4
-                              description: The audit policy. Events go to the pod's standard output, as JSON lines.
+                              description: This is the API server's audit policy. Events go to the pod's standard output, as JSON lines.
                             tokenIssuer:
                               type: object
                               required:
@@ -1462,7 +1462,7 @@ spec:
                               properties:
                                 url:
                                   type: string
-                                  description: The issuer that new tokens name.
+                                  description: New tokens name this issuer.
                                   minLength: 1
                                   maxLength: 1024
                                   x-kubernetes-validations:
@@ -1470,7 +1470,7 @@ spec:
                                       message: must be an https URL with no query, fragment or user
                                 jwksURI:
                                   type: string
-                                  description: Where outside verifiers find the public keys.
+                                  description: Verifiers outside the cluster fetch the public keys from this URL.
                                   minLength: 1
                                   maxLength: 1024
                                   x-kubernetes-validations:
@@ -1480,29 +1480,29 @@ spec:
                                   type: array
                                   items:
                                     type: string
-                                    description: An issuer.
+                                    description: This is the URL of an issuer.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
                                       - rule: self.matches('^https://[^\\s?#@]+$')
                                         message: must be an https URL with no query, fragment or user
-                                  description: Issuers whose tokens are still accepted. The default issuer's always are.
+                                  description: Tokens of these earlier issuers are still accepted. Tokens of the default issuer are always accepted.
                                   maxItems: 8
-                              description: "The issuer of service account tokens. Default: the API at `kubernetes.default.svc`."
+                              description: "These settings give the issuer of service account tokens. Default: the API at `kubernetes.default.svc`."
                             encryption:
                               type: object
                               properties:
                                 enabled:
                                   type: boolean
-                                  description: "Default: true. Turning it off decrypts the Secrets that are stored."
+                                  description: "If true, Secrets are encrypted. Turning it off decrypts the Secrets that are already stored. Default: true."
                                 rotateAfter:
                                   type: string
-                                  description: Replace a key that was made before this time, once it has come.
+                                  description: At this time the encryption key is replaced, unless it was created later.
                                   minLength: 1
                                   maxLength: 253
                                   format: date-time
-                              description: The encryption of the tenant's Secrets in etcd.
-                          description: The API server.
+                              description: These settings are for the encryption of the tenant's Secrets in etcd.
+                          description: These settings are for the API server.
                           x-kubernetes-validations:
                             - rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)"
                               message: to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled
@@ -1559,7 +1559,7 @@ spec:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                   maxProperties: 64
                                 tolerations:
                                   type: array
@@ -1573,7 +1573,7 @@ spec:
                                         enum:
                                           - Equal
                                           - Exists
-                                        description: How the value is compared.
+                                        description: The operator says how the taint's value is compared.
                                       value:
                                         type: string
                                       effect:
@@ -1582,11 +1582,11 @@ spec:
                                           - NoSchedule
                                           - PreferNoSchedule
                                           - NoExecute
-                                        description: What the taint does.
+                                        description: The effect says what happens to a pod that does not tolerate the taint.
                                       tolerationSeconds:
                                         type: integer
                                         format: int64
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 affinity:
                                   type: object
                                   properties:
@@ -1645,7 +1645,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -1705,7 +1705,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1732,7 +1732,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1772,7 +1772,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -1792,7 +1792,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1819,7 +1819,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1870,7 +1870,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1897,7 +1897,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -1937,7 +1937,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -1957,7 +1957,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -1984,7 +1984,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -2014,7 +2014,7 @@ spec:
                                                     type: array
                                                     items:
                                                       type: string
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 topologySpreadConstraints:
                                   type: array
                                   items:
@@ -2026,12 +2026,12 @@ spec:
                                     properties:
                                       maxSkew:
                                         type: integer
-                                        description: The largest difference between two domains.
+                                        description: The numbers of pods in two domains may differ by at most this much.
                                         format: int32
                                         minimum: 1
                                       topologyKey:
                                         type: string
-                                        description: The node label that names a domain.
+                                        description: Nodes with the same value of this label form one domain.
                                         minLength: 1
                                         maxLength: 317
                                       whenUnsatisfiable:
@@ -2039,7 +2039,7 @@ spec:
                                         enum:
                                           - DoNotSchedule
                                           - ScheduleAnyway
-                                        description: What to do when the skew cannot be kept.
+                                        description: This says what happens to a pod that would exceed maxSkew.
                                       labelSelector:
                                         type: object
                                         properties:
@@ -2049,7 +2049,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2073,7 +2073,7 @@ spec:
                                           type: string
                                       minDomains:
                                         type: integer
-                                        description: The fewest domains to count.
+                                        description: The skew is worked out as if there were at least this many domains.
                                         format: int32
                                         minimum: 1
                                       nodeAffinityPolicy:
@@ -2081,17 +2081,17 @@ spec:
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether node affinity narrows the domains.
+                                        description: Honor counts only the nodes that match the pod's node affinity and node selector.
                                       nodeTaintsPolicy:
                                         type: string
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether taints narrow the domains.
-                                  description: As in a pod.
+                                        description: Honor counts only the nodes whose taints the pod tolerates.
+                                  description: This works as the field of the same name in a pod.
                                 priorityClassName:
                                   type: string
-                                  description: A PriorityClass of the host.
+                                  description: This names a PriorityClass of the host.
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -2180,7 +2180,7 @@ spec:
                                     maxLength: 8192
                               description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                               maxItems: 100
-                          description: The controller manager.
+                          description: These settings are for the controller manager.
                         scheduler:
                           type: object
                           properties:
@@ -2233,7 +2233,7 @@ spec:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                   maxProperties: 64
                                 tolerations:
                                   type: array
@@ -2247,7 +2247,7 @@ spec:
                                         enum:
                                           - Equal
                                           - Exists
-                                        description: How the value is compared.
+                                        description: The operator says how the taint's value is compared.
                                       value:
                                         type: string
                                       effect:
@@ -2256,11 +2256,11 @@ spec:
                                           - NoSchedule
                                           - PreferNoSchedule
                                           - NoExecute
-                                        description: What the taint does.
+                                        description: The effect says what happens to a pod that does not tolerate the taint.
                                       tolerationSeconds:
                                         type: integer
                                         format: int64
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 affinity:
                                   type: object
                                   properties:
@@ -2319,7 +2319,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -2379,7 +2379,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -2406,7 +2406,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -2446,7 +2446,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -2466,7 +2466,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -2493,7 +2493,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -2544,7 +2544,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -2571,7 +2571,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -2611,7 +2611,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -2631,7 +2631,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -2658,7 +2658,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -2688,7 +2688,7 @@ spec:
                                                     type: array
                                                     items:
                                                       type: string
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 topologySpreadConstraints:
                                   type: array
                                   items:
@@ -2700,12 +2700,12 @@ spec:
                                     properties:
                                       maxSkew:
                                         type: integer
-                                        description: The largest difference between two domains.
+                                        description: The numbers of pods in two domains may differ by at most this much.
                                         format: int32
                                         minimum: 1
                                       topologyKey:
                                         type: string
-                                        description: The node label that names a domain.
+                                        description: Nodes with the same value of this label form one domain.
                                         minLength: 1
                                         maxLength: 317
                                       whenUnsatisfiable:
@@ -2713,7 +2713,7 @@ spec:
                                         enum:
                                           - DoNotSchedule
                                           - ScheduleAnyway
-                                        description: What to do when the skew cannot be kept.
+                                        description: This says what happens to a pod that would exceed maxSkew.
                                       labelSelector:
                                         type: object
                                         properties:
@@ -2723,7 +2723,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -2747,7 +2747,7 @@ spec:
                                           type: string
                                       minDomains:
                                         type: integer
-                                        description: The fewest domains to count.
+                                        description: The skew is worked out as if there were at least this many domains.
                                         format: int32
                                         minimum: 1
                                       nodeAffinityPolicy:
@@ -2755,17 +2755,17 @@ spec:
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether node affinity narrows the domains.
+                                        description: Honor counts only the nodes that match the pod's node affinity and node selector.
                                       nodeTaintsPolicy:
                                         type: string
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether taints narrow the domains.
-                                  description: As in a pod.
+                                        description: Honor counts only the nodes whose taints the pod tolerates.
+                                  description: This works as the field of the same name in a pod.
                                 priorityClassName:
                                   type: string
-                                  description: A PriorityClass of the host.
+                                  description: This names a PriorityClass of the host.
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -2854,7 +2854,7 @@ spec:
                                     maxLength: 8192
                               description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
                               maxItems: 100
-                          description: The scheduler, which runs only while the tenant has Machines.
+                          description: These settings are for the scheduler, which runs only while the tenant has Machines.
                         etcd:
                           type: object
                           properties:
@@ -2907,7 +2907,7 @@ spec:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                   maxProperties: 64
                                 tolerations:
                                   type: array
@@ -2921,7 +2921,7 @@ spec:
                                         enum:
                                           - Equal
                                           - Exists
-                                        description: How the value is compared.
+                                        description: The operator says how the taint's value is compared.
                                       value:
                                         type: string
                                       effect:
@@ -2930,11 +2930,11 @@ spec:
                                           - NoSchedule
                                           - PreferNoSchedule
                                           - NoExecute
-                                        description: What the taint does.
+                                        description: The effect says what happens to a pod that does not tolerate the taint.
                                       tolerationSeconds:
                                         type: integer
                                         format: int64
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 affinity:
                                   type: object
                                   properties:
@@ -2993,7 +2993,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -3053,7 +3053,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -3080,7 +3080,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -3120,7 +3120,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -3140,7 +3140,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -3167,7 +3167,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -3218,7 +3218,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -3245,7 +3245,7 @@ spec:
                                                       type: string
                                                       maxLength: 63
                                                       pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                    description: Labels that must all match.
+                                                    description: An object must have all of these labels.
                                                     maxProperties: 64
                                                   matchExpressions:
                                                     type: array
@@ -3285,7 +3285,7 @@ spec:
                                             properties:
                                               weight:
                                                 type: integer
-                                                description: How much the term counts.
+                                                description: A term with a higher weight counts for more.
                                                 format: int32
                                                 minimum: 1
                                                 maximum: 100
@@ -3305,7 +3305,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -3332,7 +3332,7 @@ spec:
                                                           type: string
                                                           maxLength: 63
                                                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                                        description: Labels that must all match.
+                                                        description: An object must have all of these labels.
                                                         maxProperties: 64
                                                       matchExpressions:
                                                         type: array
@@ -3362,7 +3362,7 @@ spec:
                                                     type: array
                                                     items:
                                                       type: string
-                                  description: As in a pod.
+                                  description: This works as the field of the same name in a pod.
                                 topologySpreadConstraints:
                                   type: array
                                   items:
@@ -3374,12 +3374,12 @@ spec:
                                     properties:
                                       maxSkew:
                                         type: integer
-                                        description: The largest difference between two domains.
+                                        description: The numbers of pods in two domains may differ by at most this much.
                                         format: int32
                                         minimum: 1
                                       topologyKey:
                                         type: string
-                                        description: The node label that names a domain.
+                                        description: Nodes with the same value of this label form one domain.
                                         minLength: 1
                                         maxLength: 317
                                       whenUnsatisfiable:
@@ -3387,7 +3387,7 @@ spec:
                                         enum:
                                           - DoNotSchedule
                                           - ScheduleAnyway
-                                        description: What to do when the skew cannot be kept.
+                                        description: This says what happens to a pod that would exceed maxSkew.
                                       labelSelector:
                                         type: object
                                         properties:
@@ -3397,7 +3397,7 @@ spec:
                                               type: string
                                               maxLength: 63
                                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                            description: Labels that must all match.
+                                            description: An object must have all of these labels.
                                             maxProperties: 64
                                           matchExpressions:
                                             type: array
@@ -3421,7 +3421,7 @@ spec:
                                           type: string
                                       minDomains:
                                         type: integer
-                                        description: The fewest domains to count.
+                                        description: The skew is worked out as if there were at least this many domains.
                                         format: int32
                                         minimum: 1
                                       nodeAffinityPolicy:
@@ -3429,17 +3429,17 @@ spec:
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether node affinity narrows the domains.
+                                        description: Honor counts only the nodes that match the pod's node affinity and node selector.
                                       nodeTaintsPolicy:
                                         type: string
                                         enum:
                                           - Honor
                                           - Ignore
-                                        description: Whether taints narrow the domains.
-                                  description: As in a pod.
+                                        description: Honor counts only the nodes whose taints the pod tolerates.
+                                  description: This works as the field of the same name in a pod.
                                 priorityClassName:
                                   type: string
-                                  description: A PriorityClass of the host.
+                                  description: This names a PriorityClass of the host.
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -3530,7 +3530,7 @@ spec:
                               maxItems: 100
                             members:
                               type: integer
-                              description: "How many members: 1, 3 or 5. Default: 1."
+                              description: "etcd runs with this many members: 1, 3 or 5. Default: 1."
                               format: int32
                               minimum: 0
                               enum:
@@ -3538,7 +3538,7 @@ spec:
                                 - 3
                                 - 5
                             quota:
-                              description: "The size at which etcd refuses writes. Defragmenting needs a volume of twice that. Default: 2Gi."
+                              description: "etcd refuses writes once its database reaches this size. Defragmenting needs a volume of twice this size. Default: 2Gi."
                               anyOf:
                                 - type: integer
                                 - type: string
@@ -3557,15 +3557,15 @@ spec:
                                   enum:
                                     - Persistent
                                     - Ephemeral
-                                  description: "Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod."
+                                  description: "Persistent keeps the data in a PersistentVolumeClaim. Ephemeral keeps it in an emptyDir, so the tenant loses all its objects when the etcd pod goes. Default: Persistent."
                                 className:
                                   type: string
-                                  description: "The claim's StorageClass. Default: the host's default class."
+                                  description: "The claim uses this StorageClass. Default: the host's default class."
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                 size:
-                                  description: "The size of the volume. It can grow if its class allows. Default: 4Gi."
+                                  description: "The claim asks for this size. You can raise it later if the StorageClass allows expansion. Default: 4Gi."
                                   anyOf:
                                     - type: integer
                                     - type: string
@@ -3581,12 +3581,12 @@ spec:
                                   enum:
                                     - Delete
                                     - Retain
-                                  description: "What becomes of etcd's data with the Cluster. Retain also keeps its encryption keys and every volume of its workloads. Default: Delete."
+                                  description: "This says what happens to etcd's data when the Cluster is deleted. Retain also keeps the tenant's encryption keys and every volume of its workloads. Default: Delete."
                                 adoptExistingClaim:
                                   type: boolean
-                                  description: "Start from the data that an earlier Cluster left, or take back the volume of a deleted claim. Default: false."
-                              description: Where etcd keeps the tenant's objects.
-                          description: The datastore.
+                                  description: "If true, etcd starts from the data that an earlier Cluster left, or takes back the volume of a deleted claim. Default: false."
+                              description: These settings say where etcd keeps the tenant's objects.
+                          description: These settings are for etcd, which stores the tenant's objects.
                           x-kubernetes-validations:
                             - rule: "!has(self.members) || self.members == 1 || (has(self.storage) && has(self.storage.type) ? self.storage.type : 'Persistent') == 'Persistent'"
                               message: more than one member needs Persistent storage
@@ -3602,10 +3602,10 @@ spec:
                                 - LoadBalancer
                                 - Ingress
                                 - TLSRoute
-                              description: "Default: ClusterIP, which is reached only from the host or by a port-forward."
+                              description: "This chooses how the API server is exposed. Default: ClusterIP, which can be reached only from inside the host or by a port-forward."
                             host:
                               type: string
-                              description: "The outside address. Default: the load balancer's, or for NodePort a host node's."
+                              description: "Clients outside the host use this name or address. Default: the load balancer's address, or a host node's for NodePort."
                               minLength: 1
                               maxLength: 253
                               x-kubernetes-validations:
@@ -3613,7 +3613,7 @@ spec:
                                   message: must be a DNS name or an IP address, with no scheme, port or brackets
                             port:
                               type: integer
-                              description: "The outside port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, else 6443."
+                              description: "Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443."
                               format: int32
                               minimum: 1
                               maximum: 65535
@@ -3624,45 +3624,45 @@ spec:
                                   type: object
                                   additionalProperties:
                                     type: string
-                                  description: Put on the Service.
+                                  description: These annotations are put on the Service.
                                 labels:
                                   type: object
                                   additionalProperties:
                                     type: string
                                     maxLength: 63
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                                  description: Put on the Service.
+                                  description: These labels are put on the Service.
                                   maxProperties: 64
                                 nodePort:
                                   type: integer
-                                  description: "For NodePort and LoadBalancer. Default: the host picks one."
+                                  description: "A NodePort or LoadBalancer Service uses this node port. Default: the host picks one."
                                   format: int32
                                   minimum: 1
                                   maximum: 65535
                                 loadBalancerClass:
                                   type: string
-                                  description: "For LoadBalancer: the implementation to use."
+                                  description: A LoadBalancer Service uses the load balancer of this class.
                                   minLength: 1
                                   maxLength: 253
                                 loadBalancerSourceRanges:
                                   type: array
                                   items:
                                     type: string
-                                    description: A range of addresses.
+                                    description: This is an address range in CIDR form.
                                     minLength: 1
                                     maxLength: 64
                                     x-kubernetes-validations:
                                       - rule: isCIDR(self)
                                         message: must be a CIDR, such as 192.0.2.0/24
-                                  description: "For LoadBalancer: who may connect. Default: anyone."
+                                  description: "Only these address ranges may connect to a LoadBalancer Service. Default: anyone may."
                                   maxItems: 256
-                              description: Settings of the Service in front of the API server.
+                              description: These settings are for the Service in front of the API server.
                             ingress:
                               type: object
                               properties:
                                 className:
                                   type: string
-                                  description: "Default: the host's default IngressClass."
+                                  description: "The Ingress uses this IngressClass. Default: the host's default class."
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -3670,8 +3670,8 @@ spec:
                                   type: object
                                   additionalProperties:
                                     type: string
-                                  description: Put on the Ingress, over those that ask ingress-nginx and HAProxy for passthrough.
-                              description: For Ingress. The controller must pass TLS through.
+                                  description: These annotations are put on the Ingress. They override the ones with which the provider asks ingress-nginx and HAProxy for TLS passthrough.
+                              description: These settings apply to the type Ingress. The ingress controller must support TLS passthrough.
                             tlsRoute:
                               type: object
                               properties:
@@ -3684,27 +3684,27 @@ spec:
                                     properties:
                                       name:
                                         type: string
-                                        description: The Gateway.
+                                        description: This is the Gateway's name.
                                         minLength: 1
                                         maxLength: 253
                                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                       namespace:
                                         type: string
-                                        description: "Default: the Cluster's."
+                                        description: "This is the Gateway's namespace. Default: the Cluster's namespace."
                                         minLength: 1
                                         maxLength: 253
                                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                       sectionName:
                                         type: string
-                                        description: "The listener. Default: all that fit."
+                                        description: "The route attaches to the listener of this name. Default: every listener that fits."
                                         minLength: 1
                                         maxLength: 253
                                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                  description: The Gateways.
+                                  description: The route attaches to these Gateways.
                                   minItems: 1
                                   maxItems: 32
-                              description: For TLSRoute. The listener must have TLS mode Passthrough.
-                          description: How the API server is reached from outside the host.
+                              description: These settings apply to the type TLSRoute. The Gateway's listener must have the TLS mode Passthrough.
+                          description: These settings say how the API server is reached from outside the host.
                           x-kubernetes-validations:
                             - rule: "!(has(self.type) && self.type in ['Ingress', 'TLSRoute']) || (has(self.host) && !isIP(self.host))"
                               message: "Ingress and TLSRoute route by name: set host to a DNS name"
@@ -3717,31 +3717,31 @@ spec:
                           properties:
                             afterIdleSeconds:
                               type: integer
-                              description: "Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never."
+                              description: "The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never."
                               format: int32
                               minimum: 60
                             stopWorkloads:
                               type: boolean
-                              description: "Stop the tenant's own pods too, and wake for none of its workloads. Default: false."
+                              description: "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false."
                             after:
                               type: string
-                              description: Go to sleep once, when this time has come.
+                              description: The tenant goes to sleep once, at this time. A request still wakes it.
                               minLength: 1
                               maxLength: 253
                               format: date-time
                             wakeAfter:
                               type: string
-                              description: Wake once, when this time has come.
+                              description: The tenant wakes once, at this time.
                               minLength: 1
                               maxLength: 253
                               format: date-time
-                          description: Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.
+                          description: These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.
                         certificates:
                           type: object
                           properties:
                             lifetimeSeconds:
                               type: integer
-                              description: "How long each certificate but a CA lasts. Default: a year."
+                              description: "Each certificate other than a CA lasts for this many seconds. Default: a year."
                               format: int32
                               minimum: 600
                             rotation:
@@ -3749,15 +3749,15 @@ spec:
                               properties:
                                 after:
                                   type: string
-                                  description: Replace a cluster CA that was made before this time, once it has come.
+                                  description: At this time the cluster CA is replaced, unless it was created later.
                                   minLength: 1
                                   maxLength: 253
                                   format: date-time
                                 overlapSeconds:
                                   type: integer
-                                  description: "How long the old CA stays trusted once the new one signs. Default: 3600."
+                                  description: "The old CA stays trusted for this many seconds after the new one begins to sign. Default: 3600."
                                   format: int32
                                   minimum: 0
-                              description: Replaces the cluster CA on request.
-                          description: The certificates that the provider issues.
+                              description: These settings ask for a new cluster CA.
+                          description: These settings are for the certificates that the provider issues.
                       default: {}

@@ -47,7 +47,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: "One Node of a tenant: a share of the host with a capacity, not a kubelet."
+          description: A NestedMachine gives a tenant one Node. The Node is a share of the host with a set capacity, and has no kubelet of its own.
           properties:
             apiVersion:
               type: string
@@ -67,7 +67,7 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                      description: As in a pod.
+                      description: This works as the field of the same name in a pod.
                       maxProperties: 64
                     tolerations:
                       type: array
@@ -81,7 +81,7 @@ spec:
                             enum:
                               - Equal
                               - Exists
-                            description: How the value is compared.
+                            description: The operator says how the taint's value is compared.
                           value:
                             type: string
                           effect:
@@ -90,16 +90,16 @@ spec:
                               - NoSchedule
                               - PreferNoSchedule
                               - NoExecute
-                            description: What the taint does.
+                            description: The effect says what happens to a pod that does not tolerate the taint.
                           tolerationSeconds:
                             type: integer
                             format: int64
-                      description: As in a pod.
-                  description: Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone.
+                      description: This works as the field of the same name in a pod.
+                  description: These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.
                 capacity:
                   type: object
                   additionalProperties:
-                    description: An amount.
+                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                     anyOf:
                       - type: integer
                       - type: string
@@ -107,11 +107,11 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                  description: "The Node's capacity. Each entry replaces its default: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
+                  description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
                   maxProperties: 32
                 providerID:
                   type: string
-                  description: Set by the provider. It ties the Machine to its Node.
+                  description: The provider sets this ID, by which Cluster API matches the Machine to its Node.
                   minLength: 1
                   maxLength: 512
                   x-kubernetes-validations:
@@ -140,7 +140,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -153,7 +153,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -161,10 +161,10 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 lastRestore:
                   type: string
-                  description: The last restore that the Node has been set right after, by UID.
+                  description: This is the UID of the last NestedRestore after which the Node was registered again.
                   minLength: 1
                   maxLength: 253
                 initialization:
@@ -172,10 +172,10 @@ spec:
                   properties:
                     provisioned:
                       type: boolean
-                      description: The Node has been registered.
+                      description: This is true once the Node has been registered.
                 failureDomain:
                   type: string
-                  description: The zone that its pods run in, if it has one.
+                  description: The Node's pods run in this zone, if the Machine has one.
                   minLength: 1
                   maxLength: 253
                 addresses:
@@ -190,4 +190,4 @@ spec:
                         type: string
                       address:
                         type: string
-                  description: The Node's addresses.
+                  description: This lists the Node's addresses.

@@ -30,7 +30,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: What Cluster API makes each NestedMachine from.
+          description: Cluster API creates each NestedMachine from this template.
           properties:
             apiVersion:
               type: string
@@ -53,12 +53,12 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These labels are put on each object that is created from the template.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
-                          description: Put on each object.
+                          description: These annotations are put on each object that is created from the template.
                     spec:
                       type: object
                       properties:
@@ -71,7 +71,7 @@ spec:
                                 type: string
                                 maxLength: 63
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
-                              description: As in a pod.
+                              description: This works as the field of the same name in a pod.
                               maxProperties: 64
                             tolerations:
                               type: array
@@ -85,7 +85,7 @@ spec:
                                     enum:
                                       - Equal
                                       - Exists
-                                    description: How the value is compared.
+                                    description: The operator says how the taint's value is compared.
                                   value:
                                     type: string
                                   effect:
@@ -94,16 +94,16 @@ spec:
                                       - NoSchedule
                                       - PreferNoSchedule
                                       - NoExecute
-                                    description: What the taint does.
+                                    description: The effect says what happens to a pod that does not tolerate the taint.
                                   tolerationSeconds:
                                     type: integer
                                     format: int64
-                              description: As in a pod.
-                          description: Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone.
+                              description: This works as the field of the same name in a pod.
+                          description: These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.
                         capacity:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -111,7 +111,7 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: "The Node's capacity. Each entry replaces its default: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
+                          description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
                           maxProperties: 32
                       default: {}
             status:
@@ -120,7 +120,7 @@ spec:
                 capacity:
                   type: object
                   additionalProperties:
-                    description: An amount.
+                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                     anyOf:
                       - type: integer
                       - type: string
@@ -128,7 +128,7 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                  description: What each Node will have, for scaling from zero.
+                  description: Each Node will have this capacity. An autoscaler reads it to scale up from zero.
                 nodeInfo:
                   type: object
                   properties:

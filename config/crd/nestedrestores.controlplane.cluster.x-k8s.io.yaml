@@ -43,7 +43,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Replaces a tenant's objects with those of a backup, once.
+          description: A NestedRestore replaces a tenant's objects with those of a backup. It acts only once.
           properties:
             apiVersion:
               type: string
@@ -59,7 +59,7 @@ spec:
               properties:
                 clusterName:
                   type: string
-                  description: The Cluster, in this namespace.
+                  description: This names the Cluster, which must be in the same namespace.
                   minLength: 1
                   maxLength: 63
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -71,7 +71,7 @@ spec:
                   properties:
                     backupName:
                       type: string
-                      description: A completed NestedBackup in this namespace.
+                      description: This names a completed NestedBackup in the same namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -89,7 +89,7 @@ spec:
                           properties:
                             endpoint:
                               type: string
-                              description: The URL of the service, such as https://s3.eu-west-1.amazonaws.com.
+                              description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
                               minLength: 1
                               maxLength: 253
                               x-kubernetes-validations:
@@ -97,32 +97,32 @@ spec:
                                   message: must be an http or https URL with no path
                             bucket:
                               type: string
-                              description: A bucket that exists.
+                              description: The files go into this bucket, which must already exist.
                               minLength: 1
                               maxLength: 63
                               pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
                             region:
                               type: string
-                              description: "Default: the one that the service tells."
+                              description: "This is the bucket's region. Default: the region that the storage service reports."
                               minLength: 1
                               maxLength: 253
                               pattern: ^[-A-Za-z0-9_]+$
                             secretName:
                               type: string
-                              description: A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                              description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
                               minLength: 1
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                          description: S3-compatible storage.
+                          description: The files are kept in this S3-compatible storage.
                         claimName:
                           type: string
-                          description: A PersistentVolumeClaim in the Cluster's namespace.
+                          description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         prefix:
                           type: string
-                          description: The folder that new files go under.
+                          description: New files go under this folder.
                           minLength: 1
                           maxLength: 200
                           x-kubernetes-validations:
@@ -130,17 +130,17 @@ spec:
                               message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                         passphraseSecretName:
                           type: string
-                          description: A Secret whose `passphrase` encrypts the file. Keep a copy off the host.
+                          description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Where the file is, if there is no NestedBackup for it.
+                      description: These settings say where the file is, if there is no NestedBackup for it.
                       x-kubernetes-validations:
                         - rule: has(self.s3) != has(self.claimName)
                           message: give exactly one of s3 and claimName
                     file:
                       type: string
-                      description: Its whole path in the bucket or claim, as in a NestedBackup's status.
+                      description: This is the file's whole path in the bucket or the claim, as in a NestedBackup's status.file.
                       minLength: 1
                       maxLength: 1000
                       x-kubernetes-validations:
@@ -148,14 +148,14 @@ spec:
                           message: must be a relative path of letters, digits and -_. in which no part begins with a dot
                     sha256:
                       type: string
-                      description: If given, the file must have this checksum.
+                      description: If set, the file must have this SHA-256 checksum.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[0-9a-f]{64}$
                     suspendCronJobs:
                       type: boolean
-                      description: "Suspend the tenant's CronJobs before one can run. Default: true for a new control plane and for another Cluster's backup. A move never does."
-                  description: The backup to restore.
+                      description: "If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them."
+                  description: This says which backup to restore.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)
                       message: give either backupName, or storage and file
@@ -163,7 +163,7 @@ spec:
                       message: "cannot change: make a new object"
                 controlPlaneUID:
                   type: string
-                  description: Restore only into the NestedControlPlane of this UID, so that a copy of this object does nothing.
+                  description: If set, only the NestedControlPlane with this UID is restored, so that a copy of this object on another host does nothing.
                   minLength: 1
                   maxLength: 253
             status:
@@ -189,7 +189,7 @@ spec:
                           - "True"
                           - "False"
                           - Unknown
-                        description: Whether the condition holds.
+                        description: The status says whether the condition is true.
                       reason:
                         type: string
                         maxLength: 1024
@@ -202,7 +202,7 @@ spec:
                       observedGeneration:
                         type: integer
                         format: int64
-                  description: The state of the object, and the reason for it.
+                  description: The conditions describe the state of the object, and the reasons for it.
                   maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -210,7 +210,7 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
-                  description: The generation that this status describes.
+                  description: The status describes this generation of the object.
                 phase:
                   type: string
                   enum:
@@ -221,39 +221,39 @@ spec:
                     - Starting
                     - Completed
                     - Failed
-                  description: In this order. The data changes only in Swapping, which cannot be cancelled.
+                  description: A restore goes through the phases in this order. The tenant's data changes only in Swapping, which cannot be cancelled.
                 source:
                   type: object
-                  description: The file that was verified, as in `spec.source`.
+                  description: This is the file that was verified, in the same form as `spec.source`.
                   x-kubernetes-preserve-unknown-fields: true
                 controlPlaneUID:
                   type: string
-                  description: The NestedControlPlane that it is restoring.
+                  description: This is the UID of the NestedControlPlane that is being restored.
                   minLength: 1
                   maxLength: 253
                 snapshotRevision:
                   type: integer
                   format: int64
-                  description: etcd's revision when the backup was taken.
+                  description: etcd was at this revision when the backup was taken.
                 missingVolumes:
                   type: array
                   items:
                     type: string
-                  description: The tenant's claims, as namespace/name, whose volumes are no longer on the host. At most 100.
+                  description: This lists up to 100 of the tenant's claims, as namespace/name, whose volumes are no longer on the host.
                 keptVolumes:
                   type: array
                   items:
                     type: string
-                  description: Claims in the workload namespace that the restored tenant does not know. At most 100.
+                  description: This lists up to 100 claims in the workload namespace that the restored tenant does not know.
                 suspendedCronJobs:
                   type: array
                   items:
                     type: string
-                  description: The tenant's CronJobs, as namespace/name, that this restore suspended. At most 100.
+                  description: This lists up to 100 of the tenant's CronJobs, as namespace/name, that this restore suspended.
                 suspendedJobs:
                   type: array
                   items:
                     type: string
-                  description: The unfinished Jobs of CronJobs, as namespace/name, that it suspended too. At most 100.
+                  description: This lists up to 100 unfinished Jobs of CronJobs, as namespace/name, that this restore suspended.
           required:
             - spec

@@ -14,70 +14,93 @@ export const DEFAULT_OIDC_PREFIX = 'oidc:';
 
 const prefix = (of: string): Type.TOptional<Type.TString> =>
   Type.Optional(
-    text(`Put before each ${of}, so that none can pose as one of the cluster's. Default: ${DEFAULT_OIDC_PREFIX}`, {
-      minLength: 0,
-    }),
+    text(
+      `This prefix is put before each ${of}, so that none can pose as one of the cluster's own. Default: ${DEFAULT_OIDC_PREFIX}`,
+      {
+        minLength: 0,
+      },
+    ),
   );
 
 const OidcProvider = Type.Object({
-  issuerURL: httpsUrl('The issuer, as its tokens name it.'),
-  clientIDs: Type.Array(text('A client ID.'), {
-    description: "A token's audience must be one of these.",
+  issuerURL: httpsUrl("This is the issuer's URL, exactly as it appears in its tokens."),
+  clientIDs: Type.Array(text('This is a client ID.'), {
+    description: "A token's audience must be one of these client IDs.",
     minItems: 1,
     maxItems: 16,
   }),
   certificateAuthority: Type.Optional(
-    text("The issuer's CA, as PEM. Default: the image's trusted CAs.", { maxLength: 16384 }),
+    text(
+      "This CA, in PEM form, verifies the issuer's certificate. Default: the CAs that the API server's image trusts.",
+      { maxLength: 16384 },
+    ),
   ),
-  usernameClaim: Type.Optional(text('Default: sub.')),
+  usernameClaim: Type.Optional(text("This claim gives the user's name. Default: sub.")),
   usernamePrefix: prefix('user name'),
-  groupsClaim: Type.Optional(text('Default: none, so no groups.')),
+  groupsClaim: Type.Optional(
+    text("This claim gives the user's groups. Without it, users get no groups from the token."),
+  ),
   groupsPrefix: prefix('group'),
   requiredClaims: Type.Optional(
-    Type.Array(Type.Object({ claim: text('Its name.'), value: text('Its value.') }), {
-      description: 'Claims that every token must have.',
-      maxItems: 16,
-    }),
+    Type.Array(
+      Type.Object({ claim: text("This is the claim's name."), value: text('The claim must have this value.') }),
+      {
+        description: 'Every token must have these claims.',
+        maxItems: 16,
+      },
+    ),
   ),
 });
 
 /** What takes flags and mounted files on other clusters. */
 export const apiServerSettings = {
   oidc: Type.Array(OidcProvider, {
-    description: 'OpenID Connect providers whose tokens sign users in.',
+    description: 'The API server accepts the tokens of these OpenID Connect providers.',
     maxItems: 8,
     'x-kubernetes-list-type': 'map',
     'x-kubernetes-list-map-keys': ['issuerURL'],
   }),
   audit: Type.Object(
     {
-      rules: Type.Array(passedOn<object>('A rule.'), {
-        description: 'As in an audit Policy.',
+      rules: Type.Array(passedOn<object>('This is one rule of an audit Policy.'), {
+        description: 'This works as the field of the same name in an audit Policy.',
         minItems: 1,
         maxItems: 200,
       }),
-      omitStages: Type.Optional(Type.Array(text('A stage.'), { description: 'As in an audit Policy.', maxItems: 4 })),
+      omitStages: Type.Optional(
+        Type.Array(text('This is an audit stage, such as RequestReceived.'), {
+          description: 'This works as the field of the same name in an audit Policy.',
+          maxItems: 4,
+        }),
+      ),
     },
-    { description: "The audit policy. Events go to the pod's standard output, as JSON lines." },
+    { description: "This is the API server's audit policy. Events go to the pod's standard output, as JSON lines." },
   ),
   tokenIssuer: Type.Object(
     {
-      url: httpsUrl('The issuer that new tokens name.'),
-      jwksURI: Type.Optional(httpsUrl('Where outside verifiers find the public keys.')),
+      url: httpsUrl('New tokens name this issuer.'),
+      jwksURI: Type.Optional(httpsUrl('Verifiers outside the cluster fetch the public keys from this URL.')),
       earlierURLs: Type.Optional(
-        Type.Array(httpsUrl('An issuer.'), {
-          description: "Issuers whose tokens are still accepted. The default issuer's always are.",
+        Type.Array(httpsUrl('This is the URL of an issuer.'), {
+          description:
+            'Tokens of these earlier issuers are still accepted. Tokens of the default issuer are always accepted.',
           maxItems: 8,
         }),
       ),
     },
-    { description: 'The issuer of service account tokens. Default: the API at `kubernetes.default.svc`.' },
+    {
+      description:
+        'These settings give the issuer of service account tokens. Default: the API at `kubernetes.default.svc`.',
+    },
   ),
   encryption: fields(
     {
-      enabled: Type.Boolean({ description: 'Default: true. Turning it off decrypts the Secrets that are stored.' }),
-      rotateAfter: time('Replace a key that was made before this time, once it has come.'),
+      enabled: Type.Boolean({
+        description:
+          'If true, Secrets are encrypted. Turning it off decrypts the Secrets that are already stored. Default: true.',
+      }),
+      rotateAfter: time('At this time the encryption key is replaced, unless it was created later.'),
     },
-    { description: "The encryption of the tenant's Secrets in etcd." },
+    { description: "These settings are for the encryption of the tenant's Secrets in etcd." },
   ),
 };

@@ -16,52 +16,64 @@ const relativePath = (description: string, maxLength: number): Type.TString =>
 
 const S3 = Type.Object(
   {
-    endpoint: text('The URL of the service, such as https://s3.eu-west-1.amazonaws.com.', {
+    endpoint: text('This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.', {
       ...rules({
         rule: "self.matches('^https?://[^\\\\s/?#@]+/?$')",
         message: 'must be an http or https URL with no path',
       }),
     }),
-    bucket: text('A bucket that exists.', { maxLength: 63, pattern: '^[a-z0-9][-a-z0-9.]+[a-z0-9]$' }),
-    region: Type.Optional(text('Default: the one that the service tells.', { pattern: '^[-A-Za-z0-9_]+$' })),
+    bucket: text('The files go into this bucket, which must already exist.', {
+      maxLength: 63,
+      pattern: '^[a-z0-9][-a-z0-9.]+[a-z0-9]$',
+    }),
+    region: Type.Optional(
+      text("This is the bucket's region. Default: the region that the storage service reports.", {
+        pattern: '^[-A-Za-z0-9_]+$',
+      }),
+    ),
     secretName: objectName(
-      `A Secret with \`${S3_KEYS.id}\`, \`${S3_KEYS.secret}\` and, for a private CA, \`${S3_KEYS.ca}\`.`,
+      `This names a Secret with the keys \`${S3_KEYS.id}\`, \`${S3_KEYS.secret}\` and, for a private CA, \`${S3_KEYS.ca}\`.`,
     ),
   },
-  { description: 'S3-compatible storage.' },
+  { description: 'The files are kept in this S3-compatible storage.' },
 );
 
 export const BackupStorage = Type.Object(
   {
     s3: Type.Optional(S3),
-    claimName: Type.Optional(objectName("A PersistentVolumeClaim in the Cluster's namespace.")),
-    prefix: Type.Optional(relativePath('The folder that new files go under.', 200)),
+    claimName: Type.Optional(
+      objectName("The files are kept in this PersistentVolumeClaim of the Cluster's namespace."),
+    ),
+    prefix: Type.Optional(relativePath('New files go under this folder.', 200)),
     passphraseSecretName: objectName(
-      `A Secret whose \`${PASSPHRASE_KEY}\` encrypts the file. Keep a copy off the host.`,
+      `This names a Secret whose key \`${PASSPHRASE_KEY}\` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.`,
     ),
   },
   {
-    description: 'Where the file is kept.',
+    description: 'These settings say where backup files are kept.',
     ...rules({ rule: 'has(self.s3) != has(self.claimName)', message: 'give exactly one of s3 and claimName' }),
   },
 );
 
 export const BackupSource = fields(
   {
-    backupName: objectName('A completed NestedBackup in this namespace.'),
+    backupName: objectName('This names a completed NestedBackup in the same namespace.'),
     storage: {
       ...BackupStorage,
-      description: 'Where the file is, if there is no NestedBackup for it.',
+      description: 'These settings say where the file is, if there is no NestedBackup for it.',
     } as typeof BackupStorage,
-    file: relativePath("Its whole path in the bucket or claim, as in a NestedBackup's status.", 1000),
-    sha256: text('If given, the file must have this checksum.', { pattern: '^[0-9a-f]{64}$' }),
+    file: relativePath(
+      "This is the file's whole path in the bucket or the claim, as in a NestedBackup's status.file.",
+      1000,
+    ),
+    sha256: text('If set, the file must have this SHA-256 checksum.', { pattern: '^[0-9a-f]{64}$' }),
     suspendCronJobs: Type.Boolean({
       description:
-        "Suspend the tenant's CronJobs before one can run. Default: true for a new control plane and for another Cluster's backup. A move never does.",
+        'If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them.',
     }),
   },
   {
-    description: 'The backup to restore.',
+    description: 'This says which backup to restore.',
     ...rules({
       rule: 'has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)',
       message: 'give either backupName, or storage and file',

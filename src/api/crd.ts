@@ -99,7 +99,10 @@ function withoutTransitionRules(schema: Type.TSchema): unknown {
 }
 
 function templateDefinition(kind: Kind, spec: Type.TSchema): Definition {
-  const metadata = fields({ labels: textMap('Put on each object.'), annotations: textMap('Put on each object.') });
+  const metadata = fields({
+    labels: textMap('These labels are put on each object that is created from the template.'),
+    annotations: textMap('These annotations are put on each object that is created from the template.'),
+  });
   const template = {
     type: 'object',
     // Cluster API cannot clone a template that lacks this field.
@@ -117,7 +120,7 @@ function templateDefinition(kind: Kind, spec: Type.TSchema): Definition {
     schema: {
       openAPIV3Schema: {
         type: 'object',
-        description: `What Cluster API makes each ${kind.kind} from.`,
+        description: `Cluster API creates each ${kind.kind} from this template.`,
         properties: {
           ...HEADER,
           spec: { type: 'object', default: {}, properties: { template } },

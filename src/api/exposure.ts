@@ -18,22 +18,24 @@ const typeIs = (...types: readonly string[]): string =>
 
 const ServiceSettings = fields(
   {
-    annotations: textMap('Put on the Service.'),
-    labels: labelMap('Put on the Service.'),
-    nodePort: port('For NodePort and LoadBalancer. Default: the host picks one.'),
-    loadBalancerClass: text('For LoadBalancer: the implementation to use.'),
+    annotations: textMap('These annotations are put on the Service.'),
+    labels: labelMap('These labels are put on the Service.'),
+    nodePort: port('A NodePort or LoadBalancer Service uses this node port. Default: the host picks one.'),
+    loadBalancerClass: text('A LoadBalancer Service uses the load balancer of this class.'),
     loadBalancerSourceRanges: Type.Array(cidr(), {
-      description: 'For LoadBalancer: who may connect. Default: anyone.',
+      description: 'Only these address ranges may connect to a LoadBalancer Service. Default: anyone may.',
       maxItems: 256,
     }),
   },
-  { description: 'Settings of the Service in front of the API server.' },
+  { description: 'These settings are for the Service in front of the API server.' },
 );
 
 const ParentReference = Type.Object({
-  name: objectName('The Gateway.'),
-  namespace: Type.Optional(objectName("Default: the Cluster's.")),
-  sectionName: Type.Optional(objectName('The listener. Default: all that fit.')),
+  name: objectName("This is the Gateway's name."),
+  namespace: Type.Optional(objectName("This is the Gateway's namespace. Default: the Cluster's namespace.")),
+  sectionName: Type.Optional(
+    objectName('The route attaches to the listener of this name. Default: every listener that fits.'),
+  ),
 });
 
 const classOf = (self: string): string => valueOr(self, 'service.loadBalancerClass', '');
@@ -42,25 +44,40 @@ export const Exposure = fields(
   {
     type: choice(
       ['ClusterIP', 'NodePort', 'LoadBalancer', 'Ingress', 'TLSRoute'],
-      'Default: ClusterIP, which is reached only from the host or by a port-forward.',
+      'This chooses how the API server is exposed. Default: ClusterIP, which can be reached only from inside the host or by a port-forward.',
     ),
-    host: hostOrAddress("The outside address. Default: the load balancer's, or for NodePort a host node's."),
-    port: port('The outside port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, else 6443.'),
+    host: hostOrAddress(
+      "Clients outside the host use this name or address. Default: the load balancer's address, or a host node's for NodePort.",
+    ),
+    port: port(
+      'Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443.',
+    ),
     service: ServiceSettings,
     ingress: fields(
       {
-        className: objectName("Default: the host's default IngressClass."),
-        annotations: textMap('Put on the Ingress, over those that ask ingress-nginx and HAProxy for passthrough.'),
+        className: objectName("The Ingress uses this IngressClass. Default: the host's default class."),
+        annotations: textMap(
+          'These annotations are put on the Ingress. They override the ones with which the provider asks ingress-nginx and HAProxy for TLS passthrough.',
+        ),
       },
-      { description: 'For Ingress. The controller must pass TLS through.' },
+      { description: 'These settings apply to the type Ingress. The ingress controller must support TLS passthrough.' },
     ),
     tlsRoute: fields(
-      { parentRefs: Type.Array(ParentReference, { description: 'The Gateways.', minItems: 1, maxItems: 32 }) },
-      { description: 'For TLSRoute. The listener must have TLS mode Passthrough.' },
+      {
+        parentRefs: Type.Array(ParentReference, {
+          description: 'The route attaches to these Gateways.',
+          minItems: 1,
+          maxItems: 32,
+        }),
+      },
+      {
+        description:
+          "These settings apply to the type TLSRoute. The Gateway's listener must have the TLS mode Passthrough.",
+      },
     ),
   },
   {
-    description: 'How the API server is reached from outside the host.',
+    description: 'These settings say how the API server is reached from outside the host.',
     ...rules(
       {
         rule: `!${typeIs('Ingress', 'TLSRoute')} || (has(self.host) && !isIP(self.host))`,

@@ -25,115 +25,127 @@ export const DEFAULT_QUOTA: Readonly<Record<string, number>> = {
 export const DEFAULT_LIMITS = { objects: 50_000, bytes: 256 << 20, requestsPerSecond: 500 } as const;
 
 export const amounts = (description: string): Type.TUnsafe<Record<string, string | number>> =>
-  mapOf(quantity('An amount.'), { description, maxProperties: 128 });
+  mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), { description, maxProperties: 128 });
 
 export const AccountMapping = Type.Object({
-  namespace: namespaceName("The namespace of the tenant's ServiceAccount."),
-  name: objectName('Its name.'),
-  hostName: objectName('A ServiceAccount in the workload namespace.'),
+  namespace: namespaceName("This is the namespace of the tenant's ServiceAccount."),
+  name: objectName("This is the name of the tenant's ServiceAccount."),
+  hostName: objectName('The pods run as the host ServiceAccount of this name, in the workload namespace.'),
 });
 
 export const Pods = fields(
   {
     allowPrivileged: Type.Boolean({
       description:
-        'Allow privileged containers, host paths, host ports and host namespaces. This gives the tenant the host.',
+        'If true, pods may use privileged containers, host paths, host ports and host namespaces. This gives the tenant full control of the host.',
     }),
-    allowedRuntimeClasses: listOf(namePattern(), 'The RuntimeClasses of the host that pods may name. Default: none.'),
+    allowedRuntimeClasses: listOf(namePattern(), 'Pods may use these RuntimeClasses of the host. Default: none.'),
     allowedTaints: listOf(
       namePattern(),
-      "The keys of the host's taints that pods may tolerate, besides those for a node's health. Default: none.",
+      "Pods may tolerate the host's taints with these keys, besides the taints about a node's health. Default: none.",
     ),
-    priorityClasses: mapOf(objectName('A PriorityClass of the host.'), {
-      description: "The host's PriorityClass for each of the tenant's. Other pods rank below the host's default.",
+    priorityClasses: mapOf(objectName('This names a PriorityClass of the host.'), {
+      description:
+        "This maps each PriorityClass of the tenant to one of the host. Pods of any other class rank below the host's default priority.",
       maxProperties: 256,
     }),
     serviceAccounts: {
-      ...listOf(AccountMapping, "Pods of these ServiceAccounts run as the host's, for the cloud identity that it has."),
+      ...listOf(
+        AccountMapping,
+        "Each entry makes the pods of a tenant's ServiceAccount run as a ServiceAccount of the host, so that they get its cloud identity.",
+      ),
       'x-kubernetes-list-type': 'map',
       'x-kubernetes-list-map-keys': ['namespace', 'name'],
     } as Type.TArray<typeof AccountMapping>,
   },
-  { description: "What the tenant's pods may do on the host." },
+  { description: "These settings say what the tenant's pods may do on the host." },
 );
 
 export const Network = fields(
   {
-    isolated: Type.Boolean({ description: 'Fence the tenant in with NetworkPolicies. Default: true.' }),
+    isolated: Type.Boolean({
+      description:
+        "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
+    }),
     allowedEgressRanges: listOf(
       cidr(),
-      'Private addresses that its pods and its API server may dial. A link-local address must be named by a link-local range.',
+      "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",
     ),
     allowedEgressNamespaces: listOf(
-      namespaceName('A namespace of the host.'),
-      'Host namespaces whose pods they may dial.',
+      namespaceName('This names a namespace of the host.'),
+      "The tenant's pods and its API server may connect to the pods in these host namespaces.",
     ),
     allowedIngressRanges: listOf(
       cidr(),
-      "Addresses that may dial its pods, such as those of an ingress controller on the nodes' own network.",
+      "These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.",
     ),
   },
-  { description: "Who the tenant's pods may talk to." },
+  { description: "These settings say which connections the tenant's pods may make and accept." },
 );
 
 export const Quota = fields(
   {
     hard: amounts(
-      'As in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and all that a NestedAllowance bounds.',
+      'These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets.',
     ),
-    defaultRequests: amounts('For a container that states none.'),
-    defaultLimits: amounts('For a container that states none.'),
+    defaultRequests: amounts('A container that states no requests gets these.'),
+    defaultLimits: amounts('A container that states no limits gets these.'),
   },
-  { description: 'The quota and the default resources of the workload namespace.' },
+  { description: 'These settings become the ResourceQuota and the LimitRange of the workload namespace.' },
 );
 
 export const SyncLimits = fields(
   {
-    objects: count("How many of the tenant's objects the syncer may hold. Default: 50000.", { minimum: 100 }),
-    bytes: quantity('The memory that they take. Default: 256Mi.'),
+    objects: count("The syncer caches at most this many of the tenant's objects. Default: 50000.", { minimum: 100 }),
+    bytes: quantity('The cached objects may take at most this much memory. Default: 256Mi.'),
     requestsPerSecond: count(
-      'Requests to the host on its behalf. Ten seconds of them may come at once. Default: 500.',
+      'The syncer sends the host at most this many requests a second for the tenant, with bursts of up to ten times as many. Default: 500.',
       { minimum: 1 },
     ),
   },
-  { description: "The tenant's share of the syncer." },
+  { description: 'These settings limit how much of the syncer one tenant can use.' },
 );
 
 export const GatewayName = Type.Object({
-  namespace: namespaceName("The Gateway's namespace on the host."),
-  name: objectName('Its name.'),
+  namespace: namespaceName("This is the Gateway's namespace on the host."),
+  name: objectName("This is the Gateway's name."),
 });
 
 export const Ingress = fields(
   {
-    allowedHostnames: listOf(hostnamePattern(), 'The names that Ingresses and HTTPRoutes may serve. Default: none.'),
-    allowedClasses: listOf(namePattern(), 'The IngressClasses of the host that Ingresses may use. Default: all.'),
-    allowedGateways: listOf(GatewayName, 'The Gateways of the host that HTTPRoutes may attach to. Default: none.'),
+    allowedHostnames: listOf(hostnamePattern(), 'Ingresses and HTTPRoutes may serve these hostnames. Default: none.'),
+    allowedClasses: listOf(namePattern(), 'Ingresses may use these IngressClasses of the host. Default: all.'),
+    allowedGateways: listOf(GatewayName, 'HTTPRoutes may attach to these Gateways of the host. Default: none.'),
   },
-  { description: "The tenant's use of the host's ingress controllers." },
+  { description: "These settings say how the tenant may use the host's ingress controllers." },
 );
 
 export const IMPORTED_KINDS = ['Secret', 'ConfigMap', 'Service'] as const;
 
 export const Import = Type.Object({
-  kind: choice(IMPORTED_KINDS, 'The kind of object.'),
-  namespace: namespaceName('Its namespace on the host.'),
-  name: objectName('Its name on the host.'),
+  kind: choice(IMPORTED_KINDS, 'This is the kind of the object.'),
+  namespace: namespaceName("This is the object's namespace on the host."),
+  name: objectName("This is the object's name on the host."),
   toNamespace: Type.Optional(
-    namespaceName('Its namespace in the tenant, which is made if it is missing. Default: the same.'),
+    namespaceName(
+      'The copy goes into this namespace of the tenant, which is created if it is missing. Default: the same as on the host.',
+    ),
   ),
-  toName: Type.Optional(objectName('Its name in the tenant. Default: the same.')),
+  toName: Type.Optional(objectName('The copy has this name in the tenant. Default: the same as on the host.')),
 });
 export type Import = Type.Static<typeof Import>;
 
 export const Reference = Type.Object(
   {
-    path: text('A field that holds a name, with [] after each list, as in spec.users[].secretName.', {
-      pattern: '^spec([.][-A-Za-z0-9_]+(\\[\\])?)+$',
-    }),
-    kind: choice(IMPORTED_KINDS, 'What it names, in its own namespace.'),
+    path: text(
+      'This is the path of a field that names another object. Write [] after each list, as in spec.users[].secretName.',
+      {
+        pattern: '^spec([.][-A-Za-z0-9_]+(\\[\\])?)+$',
+      },
+    ),
+    kind: choice(IMPORTED_KINDS, 'The field names an object of this kind, in the same namespace.'),
     madeByHost: Type.Optional(
-      Type.Boolean({ description: "The host's operator makes this Secret, and the tenant gets a copy." }),
+      Type.Boolean({ description: "If true, the host's operator creates this Secret, and the tenant gets a copy." }),
     ),
   },
   rules({
@@ -144,5 +156,5 @@ export const Reference = Type.Object(
 export type Reference = Type.Static<typeof Reference>;
 
 export function definitionName(): Type.TString {
-  return objectName('The name of a CustomResourceDefinition of the host, such as certificates.cert-manager.io.');
+  return objectName('This names a CustomResourceDefinition of the host, such as certificates.cert-manager.io.');
 }

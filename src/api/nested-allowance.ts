@@ -21,17 +21,20 @@ const ranges = (description: string): Type.TArray<Type.TString> => listOf(cidr()
 
 const Account = Type.Object({
   name: namePattern(),
-  podLabels: Type.Optional(labelMap('Put on each host pod that runs as it.')),
+  podLabels: Type.Optional(labelMap('These labels are put on each host pod that runs as this ServiceAccount.')),
 });
 const Source = Type.Object({
-  kind: choice(IMPORTED_KINDS, 'The kind of object.'),
+  kind: choice(IMPORTED_KINDS, 'This is the kind of the object.'),
   namespace: namePattern(),
   name: namePattern(),
 });
 const CustomKind = Type.Object({
   name: definitionName(),
   references: Type.Optional(
-    listOf(Reference, 'Every field that names another object. All others go to the host as they are.'),
+    listOf(
+      Reference,
+      'List every field that names another object, so that the name can be translated. All other fields are copied to the host unchanged.',
+    ),
   ),
 });
 
@@ -49,70 +52,92 @@ const defaultResources = Object.entries(resources).map(([name, amount]) => `${na
 const ControlPlane = fields(
   {
     images: listOf(
-      text('An image, or its start followed by *.', { maxLength: 512, pattern: '^[^\\s*]*[*]?$' }),
-      "Bounds spec.imageRegistry and each component's image. registry.k8s.io and the manager's --image-registry need no entry.",
+      text('This is an image name, or a prefix followed by *.', { maxLength: 512, pattern: '^[^\\s*]*[*]?$' }),
+      "spec.imageRegistry and each component's image may use these images. registry.k8s.io and the manager's --image-registry need no entry.",
     ),
-    replicas: count(`The most that spec.replicas may say. Default: ${replicas}.`, { minimum: 1 }),
-    etcdMembers: count(`The most that spec.etcd.members may say. Default: ${etcdMembers}.`, { minimum: 1 }),
-    etcdStorage: quantity(`The most that spec.etcd.storage.size and spec.etcd.quota may say. Default: ${etcdStorage}.`),
+    replicas: count(`spec.replicas may be at most this. Default: ${replicas}.`, { minimum: 1 }),
+    etcdMembers: count(`spec.etcd.members may be at most this. Default: ${etcdMembers}.`, { minimum: 1 }),
+    etcdStorage: quantity(
+      `spec.etcd.storage.size and spec.etcd.quota may each be at most this. Default: ${etcdStorage}.`,
+    ),
     resources: amounts(
-      `The most that each component's requests and limits may say. Default: ${defaultResources.join(', ')}, and none of any other.`,
+      `Each component's requests and limits may be at most these amounts. Default: ${defaultResources.join(', ')}, and none of any other resource.`,
     ),
-    priorityClasses: names("Bounds a placement's priorityClassName, with spec.priorityClasses."),
-    taints: names("Bounds the keys of a placement's tolerations, with spec.taints. One with no key needs *."),
+    priorityClasses: names(
+      "A placement may use these PriorityClasses, as well as those in this allowance's spec.priorityClasses.",
+    ),
+    taints: names(
+      "A placement may tolerate taints with these keys, as well as those in this allowance's spec.taints. A toleration with no key needs the entry *.",
+    ),
     antiAffinityNamespaces: names(
-      "The other namespaces that a placement's podAntiAffinity may name. A namespaceSelector needs *.",
+      "A placement's podAntiAffinity may name these other namespaces. A namespaceSelector needs the entry *.",
     ),
-    secrets: names("The Secrets of the Cluster's namespace that extraVolumes may mount."),
-    claims: names("The PersistentVolumeClaims of the Cluster's namespace that extraVolumes may mount."),
-    csiDrivers: names('The CSI drivers that extraVolumes may use.'),
+    secrets: names("extraVolumes may mount these Secrets of the Cluster's namespace."),
+    claims: names("extraVolumes may mount these PersistentVolumeClaims of the Cluster's namespace."),
+    csiDrivers: names('extraVolumes may use these CSI drivers.'),
     serviceAccountTokens: Type.Boolean({
-      description: "Allows extraVolumes to project a token or certificate of the pod's ServiceAccount on the host.",
+      description: "If true, extraVolumes may project a token or certificate of the pod's ServiceAccount on the host.",
     }),
-    labels: names('Bounds the keys of the labels in spec.podMetadata and spec.exposure.service.'),
+    labels: names('spec.podMetadata and spec.exposure.service may have labels with these keys.'),
     annotations: names(
-      'Bounds the keys of the annotations in spec.podMetadata and spec.exposure. spec.annotations counts too, but not for an Ingress.',
+      "spec.podMetadata and spec.exposure may have annotations with these keys. The keys in this allowance's spec.annotations are allowed too, except on an Ingress.",
     ),
-    nodePorts: listOf(port('A node port.'), 'Bounds spec.exposure.service.nodePort.'),
+    nodePorts: listOf(port('This is a node port.'), 'spec.exposure.service.nodePort may be one of these ports.'),
   },
-  { description: 'What a NestedControlPlane may ask for.' },
+  { description: 'These settings say what a NestedControlPlane may ask for.' },
 );
 
 const Spec = fields(
   {
-    namespaces: names('The namespaces whose Clusters it is for. * is all of them.'),
-    privileged: Type.Boolean({ description: 'Allows spec.pods.allowPrivileged.' }),
-    runtimeClasses: names('Bounds spec.pods.allowedRuntimeClasses.'),
-    taints: names("Bounds spec.pods.allowedTaints, and with it a NestedMachine's tolerations."),
-    priorityClasses: names("Bounds the host's classes in spec.pods.priorityClasses."),
-    serviceAccounts: listOf(Account, "Bounds the host's ServiceAccounts in spec.pods.serviceAccounts."),
-    annotations: names('Bounds spec.allowedAnnotations.'),
+    namespaces: names(
+      'The allowance applies to the Clusters in these namespaces. The entry * matches every namespace.',
+    ),
+    privileged: Type.Boolean({ description: 'If true, a NestedCluster may set spec.pods.allowPrivileged.' }),
+    runtimeClasses: names('A NestedCluster may list these RuntimeClasses in spec.pods.allowedRuntimeClasses.'),
+    taints: names(
+      "A NestedCluster may list these taint keys in spec.pods.allowedTaints, which also limits a NestedMachine's tolerations.",
+    ),
+    priorityClasses: names(
+      'A NestedCluster may map to these PriorityClasses of the host in spec.pods.priorityClasses.',
+    ),
+    serviceAccounts: listOf(
+      Account,
+      'A NestedCluster may map to these ServiceAccounts of the host in spec.pods.serviceAccounts.',
+    ),
+    annotations: names('A NestedCluster may list these annotation keys in spec.allowedAnnotations.'),
     storageClasses: names(
-      "Bounds spec.storage.allowedClasses, and the class of etcd's volume. If no allowance has this field, all are allowed.",
+      "A NestedCluster may list these StorageClasses in spec.storage.allowedClasses, and etcd's volume may use them. If no allowance has this field, every class is allowed.",
     ),
-    endpointRanges: ranges('Bounds spec.services.allowedEndpointRanges.'),
-    externalRanges: ranges('Bounds spec.services.allowedExternalRanges.'),
+    endpointRanges: ranges("A NestedCluster's spec.services.allowedEndpointRanges must lie within these ranges."),
+    externalRanges: ranges("A NestedCluster's spec.services.allowedExternalRanges must lie within these ranges."),
     loadBalancerPorts: listOf(
-      text('A port, a range such as 8000-8099, or *.', { pattern: '^([*]|[0-9]{1,5}(-[0-9]{1,5})?)$' }),
-      "Ports that a LoadBalancer Service may have although they may be a host node's own.",
+      text('This is a port, a range such as 8000-8099, or * for every port.', {
+        pattern: '^([*]|[0-9]{1,5}(-[0-9]{1,5})?)$',
+      }),
+      'A LoadBalancer Service may use these ports, even though a host node may need them for itself.',
     ),
-    openNetwork: Type.Boolean({ description: 'Allows spec.network.isolated to be false.' }),
+    openNetwork: Type.Boolean({ description: 'If true, a NestedCluster may set spec.network.isolated to false.' }),
     egressRanges: ranges(
-      'Bounds spec.network.allowedEgressRanges. Only a link-local range allows a link-local address.',
+      "A NestedCluster's spec.network.allowedEgressRanges must lie within these ranges. A link-local address is allowed only by a range that is itself link-local.",
     ),
-    egressNamespaces: names('Bounds spec.network.allowedEgressNamespaces.'),
+    egressNamespaces: names('A NestedCluster may list these namespaces in spec.network.allowedEgressNamespaces.'),
     hostnames: listOf(
       hostnamePattern(),
-      "Bounds spec.ingress.allowedHostnames and the hostnames in a control plane's annotations, and keeps the API servers of other namespaces from these names.",
+      'A NestedCluster may list these hostnames in spec.ingress.allowedHostnames, and a NestedControlPlane may use them in annotations. The API servers of other namespaces cannot be exposed under these names.',
     ),
     ingressClasses: names(
-      "Bounds spec.ingress.allowedClasses, and the class of an API server's Ingress. If no allowance has this field, all are allowed.",
+      "A NestedCluster may list these IngressClasses in spec.ingress.allowedClasses, and an API server's Ingress may use them. If no allowance has this field, every class is allowed.",
     ),
-    gateways: listOf(GatewayName, 'Bounds spec.ingress.allowedGateways.'),
-    imports: listOf(Source, 'Bounds spec.imports.'),
-    customResources: listOf(CustomKind, 'Bounds spec.customResources.'),
-    quota: amounts('The most that spec.quota.hard may say, for each Cluster. It also holds where that says nothing.'),
-    syncLimits: { ...SyncLimits, description: 'The most that spec.syncLimits may say.' } as typeof SyncLimits,
+    gateways: listOf(GatewayName, 'A NestedCluster may list these Gateways in spec.ingress.allowedGateways.'),
+    imports: listOf(Source, 'A NestedCluster may list these objects in spec.imports.'),
+    customResources: listOf(CustomKind, 'A NestedCluster may list these kinds in spec.customResources.'),
+    quota: amounts(
+      "Each NestedCluster's spec.quota.hard may be at most these amounts. They also apply to a NestedCluster that sets no quota.",
+    ),
+    syncLimits: {
+      ...SyncLimits,
+      description: "Each NestedCluster's spec.syncLimits may be at most these amounts.",
+    } as typeof SyncLimits,
     controlPlane: ControlPlane,
   },
   { required: ['namespaces'] },
@@ -130,7 +155,7 @@ export const NESTED_ALLOWANCES: Kind<NestedAllowance> = {
   plural: 'nestedallowances',
   shortName: 'nallow',
   description:
-    "What the host's administrator lets NestedClusters and NestedControlPlanes ask for. It has no namespace, and several add up.",
+    "With a NestedAllowance, the host's administrator lets NestedClusters and NestedControlPlanes ask for more than the defaults. It has no namespace. If several apply to a Cluster, it may have what any of them allows.",
   clusterWide: true,
   spec: Spec,
   columns: [{ name: 'Namespaces', type: 'string', jsonPath: '.spec.namespaces' }],

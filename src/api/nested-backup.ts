@@ -10,19 +10,25 @@ const Spec = Type.Object({
   clusterName: clusterName(),
   storage: fixed(BackupStorage),
   deletionPolicy: Type.Optional(
-    choice(['Retain', 'Delete'], 'What becomes of the file with this object. Default: Retain.'),
+    choice(
+      ['Retain', 'Delete'],
+      'This says what happens to the backup file when this object is deleted. Default: Retain.',
+    ),
   ),
 });
 
 const Status = fields({
   ...commonStatus,
-  phase: choice(['Running', 'Completed', 'Failed'], 'Completed and Failed are final.'),
-  file: text('Its path in the bucket or claim.', { maxLength: 1000 }),
-  sha256: text('The checksum of the file.'),
-  bytes: Type.Integer({ format: 'int64', description: 'The size of the file.' }),
-  formatVersion: count("The version of the file's format."),
-  kubernetesVersion: text('The version that the tenant ran.'),
-  takenAt: time('When the snapshot began.'),
+  phase: choice(
+    ['Running', 'Completed', 'Failed'],
+    'The phase shows how far the backup has come. Completed and Failed are final.',
+  ),
+  file: text('The backup file has this path in the bucket or the claim.', { maxLength: 1000 }),
+  sha256: text('This is the SHA-256 checksum of the file.'),
+  bytes: Type.Integer({ format: 'int64', description: 'This is the size of the file in bytes.' }),
+  formatVersion: count("This is the version of the file's format."),
+  kubernetesVersion: text('The tenant ran this Kubernetes version when the backup was taken.'),
+  takenAt: time('The snapshot began at this time.'),
 });
 
 export interface NestedBackup extends KubeObject {
@@ -35,7 +41,7 @@ export const NESTED_BACKUPS: Kind<NestedBackup> = {
   kind: 'NestedBackup',
   plural: 'nestedbackups',
   shortName: 'nbk',
-  description: "One encrypted copy of a tenant's objects.",
+  description: "A NestedBackup takes one encrypted copy of a tenant's objects.",
   spec: Spec,
   status: Status,
   columns: [
@@ -51,19 +57,24 @@ export const DEFAULT_KEPT_BACKUPS = 7;
 const ScheduleSpec = Type.Object({
   clusterName: clusterName(),
   storage: BackupStorage,
-  schedule: text('When, as five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.'),
-  keep: Type.Optional(
-    count(`How many completed backups to keep. Older ones go with their files. Default: ${DEFAULT_KEPT_BACKUPS}.`, {
-      minimum: 1,
-    }),
+  schedule: text(
+    'Backups start at these times. Give five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.',
   ),
-  suspend: Type.Optional(Type.Boolean({ description: 'Start no backup. Default: false.' })),
+  keep: Type.Optional(
+    count(
+      `The schedule keeps this many completed backups, and deletes older ones together with their files. Default: ${DEFAULT_KEPT_BACKUPS}.`,
+      {
+        minimum: 1,
+      },
+    ),
+  ),
+  suspend: Type.Optional(Type.Boolean({ description: 'If true, the schedule starts no new backup. Default: false.' })),
 });
 
 const ScheduleStatus = fields({
   ...commonStatus,
-  lastScheduleTime: time('When a backup was last due.'),
-  lastSuccessTime: time('When the newest completed backup was taken.'),
+  lastScheduleTime: time('The last backup that the schedule started was due at this time.'),
+  lastSuccessTime: time('The newest completed backup was taken at this time.'),
 });
 
 export interface NestedBackupSchedule extends KubeObject {
@@ -76,7 +87,7 @@ export const NESTED_BACKUP_SCHEDULES: Kind<NestedBackupSchedule> = {
   kind: 'NestedBackupSchedule',
   plural: 'nestedbackupschedules',
   shortName: 'nbks',
-  description: 'Makes NestedBackups at set times, and deletes old ones.',
+  description: 'A NestedBackupSchedule creates NestedBackups at set times, and deletes old ones.',
   spec: ScheduleSpec,
   status: ScheduleStatus,
   columns: [

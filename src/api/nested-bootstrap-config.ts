@@ -5,15 +5,17 @@ import { TaintEffect } from './placement.js';
 import { commonStatus, fields, LABEL_KEY_PATTERN, LABEL_VALUE_PATTERN, labelMap, text } from './schema.js';
 
 const Taint = Type.Object({
-  key: text('The key.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
-  value: Type.Optional(text('The value.', { minLength: 0, maxLength: 63, pattern: LABEL_VALUE_PATTERN })),
+  key: text("This is the taint's key.", { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
+  value: Type.Optional(
+    text("This is the taint's value.", { minLength: 0, maxLength: 63, pattern: LABEL_VALUE_PATTERN }),
+  ),
   effect: TaintEffect,
 });
 
 const Spec = fields({
-  nodeLabels: labelMap('Labels that the Node starts with.'),
+  nodeLabels: labelMap('The Node starts with these labels.'),
   nodeTaints: Type.Array(Taint, {
-    description: 'Taints that the Node starts with.',
+    description: 'The Node starts with these taints.',
     maxItems: 64,
     'x-kubernetes-list-type': 'map',
     'x-kubernetes-list-map-keys': ['key', 'effect'],
@@ -22,8 +24,10 @@ const Spec = fields({
 
 const Status = fields({
   ...commonStatus,
-  initialization: fields({ dataSecretCreated: Type.Boolean({ description: 'The bootstrap Secret exists.' }) }),
-  dataSecretName: text("The bootstrap Secret. Its key value holds the Node's kubeconfig."),
+  initialization: fields({
+    dataSecretCreated: Type.Boolean({ description: 'This is true once the bootstrap Secret exists.' }),
+  }),
+  dataSecretName: text("This names the bootstrap Secret. The Node's kubeconfig is in its key `value`."),
 });
 
 export interface NestedBootstrapConfig extends KubeObject {
@@ -36,7 +40,8 @@ export const NESTED_BOOTSTRAP_CONFIGS: Kind<NestedBootstrapConfig> = {
   kind: 'NestedBootstrapConfig',
   plural: 'nestedbootstrapconfigs',
   shortName: 'nbc',
-  description: "A Node's labels and taints. It yields the credentials that the Node registers with.",
+  description:
+    'A NestedBootstrapConfig gives a Node its labels and taints, and creates the credentials with which the Node registers.',
   spec: Spec,
   templateSpec: Spec,
   status: Status,

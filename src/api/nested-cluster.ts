@@ -26,10 +26,13 @@ export type NodeMode = (typeof NODE_MODES)[number];
 
 const Requirement = Type.Object(
   {
-    key: text('The label.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
-    operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'How it is tested.'),
+    key: text('The test is about the label with this key.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
+    operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
     values: Type.Optional(
-      Type.Array(Type.String({ maxLength: 63 }), { description: 'For In and NotIn.', maxItems: 256 }),
+      Type.Array(Type.String({ maxLength: 63 }), {
+        description: 'The operators In and NotIn compare the label with these values.',
+        maxItems: 256,
+      }),
     ),
   },
   rules({
@@ -40,72 +43,89 @@ const Requirement = Type.Object(
 
 export const NodeSelector = fields(
   {
-    matchLabels: labelMap('Labels that must all match.'),
-    matchExpressions: Type.Array(Requirement, { description: 'Tests that must all pass.', maxItems: 64 }),
+    matchLabels: labelMap('An object must have all of these labels.'),
+    matchExpressions: Type.Array(Requirement, { description: 'A node must pass all of these tests.', maxItems: 64 }),
   },
-  { description: "The host nodes that the tenant's pods may run on, in every mode. Default: all." },
+  {
+    description: "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes.",
+  },
 );
 
 const Spec = fields({
   controlPlaneEndpoint: fields(
-    { host: hostOrAddress('The address.'), port: port('The port.') },
-    { description: "The API server's address, which Cluster API copies once. Default: its Service's name." },
+    { host: hostOrAddress('This is the DNS name or the IP address.'), port: port('This is the TCP port.') },
+    {
+      description:
+        "This is the API server's address. Cluster API copies it to the Cluster once, and ignores later changes. Default: the DNS name of the API server's Service.",
+    },
   ),
   workloadNamespace: namespaceName(
-    "The host namespace of the tenant's pods, Services and claims. Default: one made for it.",
+    "The tenant's pods, Services and PersistentVolumeClaims go into this host namespace. Default: a namespace that is created for the tenant.",
   ),
   nodes: fields(
     {
       mode: choice(
         ['Auto', ...NODE_MODES],
-        'Used: host nodes that run its pods. All: every host node. Machines: one for each Machine. Default: Auto, which is Machines while there are or should be any, and else Used.',
+        "Used shows the host nodes that run the tenant's pods. All shows every host node. Machines shows one Node for each Machine. Auto acts as Machines while the Cluster has or asks for Machines, and otherwise as Used. Default: Auto.",
       ),
       selector: NodeSelector,
     },
-    { description: 'Which Nodes the tenant has.' },
+    { description: 'These settings say which Nodes the tenant sees.' },
   ),
   storage: fields(
     {
       mirrorClasses: Type.Boolean({
-        description: "Show the host's allowed StorageClasses in the tenant. Default: true.",
+        description: "If true, the host's allowed StorageClasses are copied into the tenant. Default: true.",
       }),
-      allowedClasses: Type.Array(objectName('A StorageClass of the host.'), {
+      allowedClasses: Type.Array(objectName('This names a StorageClass of the host.'), {
         description:
-          "The host classes that claims may use. A tenant's class maps to the host's of the same name. Default: all.",
+          "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all.",
         maxItems: 256,
       }),
     },
-    { description: "The tenant's volumes." },
+    { description: "These settings are for the tenant's volumes." },
   ),
   services: fields(
     {
       allowedEndpointRanges: Type.Array(cidr(), {
-        description: "Where a Service with no selector may lead, besides the tenant's own pods. Default: nowhere.",
+        description:
+          "A Service with no selector may have endpoints in these address ranges, besides the tenant's own pods. Default: none.",
         maxItems: 256,
       }),
       allowedExternalRanges: listOf(
         cidr(),
-        'The addresses that a Service may claim as externalIPs or loadBalancerIP. Default: none.',
+        'A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none.',
       ),
     },
-    { description: "The tenant's Services." },
+    { description: "These settings are for the tenant's Services." },
   ),
   dns: fields(
-    { image: imageName("CoreDNS. Default: the upstream image, from the control plane's imageRegistry.") },
-    { description: "The tenant's DNS server." },
+    {
+      image: imageName(
+        "The tenant runs this CoreDNS image. Default: the upstream image, from the NestedControlPlane's spec.imageRegistry.",
+      ),
+    },
+    { description: "These settings are for the tenant's DNS server." },
   ),
   pods: Pods,
   network: Network,
   ingress: Ingress,
   allowedAnnotations: listOf(
     namePattern(),
-    'The annotations of pods, Services, Ingresses, routes and custom resources that go to the host. Default: none.',
+    "Annotations with these keys are copied to the host with the tenant's pods, Services, Ingresses, routes and custom resources. Default: none.",
   ),
-  imports: listOf(Import, 'Objects of the host that the tenant gets a copy of.'),
-  customResources: listOf(definitionName(), "The kinds whose objects go to the host's operators."),
+  imports: listOf(Import, 'These objects of the host are copied into the tenant.'),
+  customResources: listOf(
+    definitionName(),
+    "The tenant's objects of these kinds are copied to the host, where the host's operators act on them.",
+  ),
   metrics: fields(
-    { enabled: Type.Boolean({ description: "Serve the metrics API from the host's, if it has one. Default: true." }) },
-    { description: 'For kubectl top and autoscaling.' },
+    {
+      enabled: Type.Boolean({
+        description: 'If true, the tenant gets a metrics API, provided that the host has one. Default: true.',
+      }),
+    },
+    { description: 'These settings are for the metrics API, which kubectl top and autoscalers use.' },
   ),
   quota: Quota,
   syncLimits: SyncLimits,
@@ -114,14 +134,16 @@ export type NestedClusterSpec = Type.Static<typeof Spec>;
 
 const Status = fields({
   ...commonStatus,
-  lastRestore: text('The last restore that the Node list has been set right after, by UID.'),
+  lastRestore: text(
+    'This is the UID of the last NestedRestore after which the Nodes of deleted Machines were removed.',
+  ),
   initialization: fields({
-    provisioned: Type.Boolean({ description: 'Cluster API may connect to the tenant.' }),
+    provisioned: Type.Boolean({ description: 'This is true once Cluster API may connect to the tenant.' }),
   }),
-  workloadNamespace: text('The workload namespace in effect.', { maxLength: 63 }),
-  nodeMode: choice(NODE_MODES, 'The node mode in effect.'),
+  workloadNamespace: text("The tenant's workloads are in this host namespace.", { maxLength: 63 }),
+  nodeMode: choice(NODE_MODES, 'This node mode is in effect.'),
   failureDomains: Type.Array(Type.Object({ name: Type.String() }), {
-    description: 'The zones of the host nodes that the tenant may use.',
+    description: 'This lists the zones of the host nodes that the tenant may use.',
     'x-kubernetes-list-type': 'map',
     'x-kubernetes-list-map-keys': ['name'],
   }),
@@ -140,7 +162,7 @@ export const NESTED_CLUSTERS: Kind<NestedCluster> = {
   kind: 'NestedCluster',
   plural: 'nestedclusters',
   shortName: 'nc',
-  description: 'How a tenant sits on the host.',
+  description: "A NestedCluster says where a tenant's workloads run on the host, and what they may use there.",
   spec: Spec,
   templateSpec: Spec,
   status: Status,

@@ -33,7 +33,7 @@ export const STOPPED_FOR_MOVE = 'move';
 export const MOST_ETCD_MEMBERS = 5;
 export const REGISTRY_PATTERN = '^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)*/?$';
 
-const Version = text('The Kubernetes version, such as v1.34.3. The v may be left out.', {
+const Version = text('The control plane runs this Kubernetes version, such as v1.34.3. The v may be left out.', {
   maxLength: 64,
   ...rules(
     {
@@ -51,11 +51,11 @@ const EtcdStorage = fields(
   {
     type: choice(
       ['Persistent', 'Ephemeral'],
-      'Default: Persistent, a claim. Ephemeral is an emptyDir: the tenant loses all its objects with the pod.',
+      'Persistent keeps the data in a PersistentVolumeClaim. Ephemeral keeps it in an emptyDir, so the tenant loses all its objects when the etcd pod goes. Default: Persistent.',
     ),
-    className: objectName("The claim's StorageClass. Default: the host's default class."),
+    className: objectName("The claim uses this StorageClass. Default: the host's default class."),
     size: quantity(
-      `The size of the volume. It can grow if its class allows. Default: ${DEFAULT_ETCD_SIZE}.`,
+      `The claim asks for this size. You can raise it later if the StorageClass allows expansion. Default: ${DEFAULT_ETCD_SIZE}.`,
       rules({
         rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')",
         message: `must be more than 0, such as ${DEFAULT_ETCD_SIZE}`,
@@ -63,14 +63,14 @@ const EtcdStorage = fields(
     ),
     deletionPolicy: choice(
       ['Delete', 'Retain'],
-      "What becomes of etcd's data with the Cluster. Retain also keeps its encryption keys and every volume of its workloads. Default: Delete.",
+      "This says what happens to etcd's data when the Cluster is deleted. Retain also keeps the tenant's encryption keys and every volume of its workloads. Default: Delete.",
     ),
     adoptExistingClaim: Type.Boolean({
       description:
-        'Start from the data that an earlier Cluster left, or take back the volume of a deleted claim. Default: false.',
+        'If true, etcd starts from the data that an earlier Cluster left, or takes back the volume of a deleted claim. Default: false.',
     }),
   },
-  { description: "Where etcd keeps the tenant's objects." },
+  { description: "These settings say where etcd keeps the tenant's objects." },
 );
 
 const id = (description: string): Type.TInteger =>
@@ -78,29 +78,37 @@ const id = (description: string): Type.TInteger =>
 
 const RunAs = fields(
   {
-    hostAssigned: Type.Boolean({ description: 'Set no IDs but those given here, for a host that assigns its own.' }),
-    user: id('The user ID. Default: 65532.'),
-    group: { ...id('The group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,
-    fsGroup: id('The group that owns the volumes. Default: 65532.'),
+    hostAssigned: Type.Boolean({
+      description: 'If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.',
+    }),
+    user: id('The pods run with this user ID. Default: 65532.'),
+    group: { ...id('The pods run with this group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,
+    fsGroup: id("This group owns the pods' volumes. Default: 65532."),
   },
-  { description: 'The IDs that the pods run with.' },
+  { description: "These settings give the user and group IDs of the control plane's pods." },
 );
 
 const settings = {
-  imageRegistry: text('Where the default images come from. Default: registry.k8s.io.', {
+  imageRegistry: text('The default images are pulled from this registry. Default: registry.k8s.io.', {
     ...rules({
       rule: `self.matches('${REGISTRY_PATTERN}')`,
       message: 'must be a registry with an optional path and no scheme, such as mirror.example.com/k8s',
     }),
   }),
-  imagePullSecrets: Type.Array(Type.Object({ name: objectName("A Secret in the Cluster's namespace.") }), {
-    description: 'As in a pod.',
+  imagePullSecrets: Type.Array(Type.Object({ name: objectName("This names a Secret in the Cluster's namespace.") }), {
+    description: 'This works as the field of the same name in a pod.',
   }),
-  placement: { ...Placement, description: 'Where on the host the pods run.' } as typeof Placement,
+  placement: {
+    ...Placement,
+    description: "These settings choose the host nodes for the control plane's pods.",
+  } as typeof Placement,
   runAs: RunAs,
   podMetadata: fields(
-    { labels: labelMap('Put on the pods.'), annotations: textMap('Put on the pods.') },
-    { description: 'Further labels and annotations of the pods.' },
+    {
+      labels: labelMap('These labels are put on the pods.'),
+      annotations: textMap('These annotations are put on the pods.'),
+    },
+    { description: "These labels and annotations are added to the control plane's pods." },
   ),
   apiServer: fields(
     {
@@ -117,14 +125,14 @@ const settings = {
         'tls-cert-file',
         'tls-private-key-file',
       ]),
-      certSANs: Type.Array(hostOrAddress('A name or an address.', { wildcard: true }), {
-        description: 'Further names for the serving certificate. A change needs no restart.',
+      certSANs: Type.Array(hostOrAddress('This is a DNS name or an IP address.', { wildcard: true }), {
+        description: "These names are added to the API server's serving certificate. A change needs no restart.",
         maxItems: 100,
       }),
       ...apiServerSettings,
     },
     {
-      description: 'The API server.',
+      description: 'These settings are for the API server.',
       ...rules({
         rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)",
         message:
@@ -134,10 +142,10 @@ const settings = {
     },
   ),
   controllerManager: fields(componentFields(['bind-address', 'kubeconfig', 'secure-port']), {
-    description: 'The controller manager.',
+    description: 'These settings are for the controller manager.',
   }),
   scheduler: fields(componentFields(['bind-address', 'config', 'secure-port']), {
-    description: 'The scheduler, which runs only while the tenant has Machines.',
+    description: 'These settings are for the scheduler, which runs only while the tenant has Machines.',
   }),
   etcd: fields(
     {
@@ -160,15 +168,15 @@ const settings = {
         'trusted-ca-file',
         'wal-dir',
       ]),
-      members: count('How many members: 1, 3 or 5. Default: 1.', { enum: [1, 3, MOST_ETCD_MEMBERS] }),
+      members: count('etcd runs with this many members: 1, 3 or 5. Default: 1.', { enum: [1, 3, MOST_ETCD_MEMBERS] }),
       quota: quantity(
-        `The size at which etcd refuses writes. Defragmenting needs a volume of twice that. Default: ${DEFAULT_ETCD_QUOTA}.`,
+        `etcd refuses writes once its database reaches this size. Defragmenting needs a volume of twice this size. Default: ${DEFAULT_ETCD_QUOTA}.`,
         rules({ rule: "!quantity(string(self)).isLessThan(quantity('16Mi'))", message: 'must be at least 16Mi' }),
       ),
       storage: EtcdStorage,
     },
     {
-      description: 'The datastore.',
+      description: "These settings are for etcd, which stores the tenant's objects.",
       ...rules({
         rule: `!has(self.members) || self.members == 1 || ${valueOr('self', 'storage.type', 'Persistent')} == 'Persistent'`,
         message: 'more than one member needs Persistent storage',
@@ -180,46 +188,57 @@ const settings = {
   sleep: SleepSpec,
   certificates: fields(
     {
-      lifetimeSeconds: count('How long each certificate but a CA lasts. Default: a year.', { minimum: 600 }),
+      lifetimeSeconds: count('Each certificate other than a CA lasts for this many seconds. Default: a year.', {
+        minimum: 600,
+      }),
       rotation: fields(
         {
-          after: time('Replace a cluster CA that was made before this time, once it has come.'),
+          after: time('At this time the cluster CA is replaced, unless it was created later.'),
           overlapSeconds: count(
-            `How long the old CA stays trusted once the new one signs. Default: ${DEFAULT_OVERLAP_SECONDS}.`,
+            `The old CA stays trusted for this many seconds after the new one begins to sign. Default: ${DEFAULT_OVERLAP_SECONDS}.`,
           ),
         },
-        { description: 'Replaces the cluster CA on request.' },
+        { description: 'These settings ask for a new cluster CA.' },
       ),
     },
-    { description: 'The certificates that the provider issues.' },
+    { description: 'These settings are for the certificates that the provider issues.' },
   ),
 };
 
 const Spec = Type.Object({
   version: Version,
-  replicas: Type.Optional(count('The number of API servers.', { minimum: 1, default: 1 })),
+  replicas: Type.Optional(count('The control plane runs this many API servers.', { minimum: 1, default: 1 })),
   rollout: Type.Optional(
     fields(
-      { after: time('Restart the pods that were made before this time, once it has come.') },
-      { description: 'Restarts on request.' },
+      { after: time("At this time the control plane's pods are restarted, except for those that were created later.") },
+      { description: "This asks for a restart of the control plane's pods." },
     ),
   ),
   restoreFrom: Type.Optional({
     ...BackupSource,
-    description: 'Start from this backup, never empty. It has no effect once the API has answered.',
+    description:
+      'A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.',
   } as typeof BackupSource),
   prepareMove: Type.Optional(
     Type.Object(
       {
-        controlPlaneUID: text("This object's UID. The copy on the target has another, and so starts."),
-        storage: { ...BackupStorage, description: 'S3 storage that both hosts can reach.' } as typeof BackupStorage,
+        controlPlaneUID: text(
+          'Set this to the UID of this NestedControlPlane. Its copy on the target host has another UID, and so starts instead of staying stopped.',
+        ),
+        storage: {
+          ...BackupStorage,
+          description: 'The backup for the move goes to this S3 storage, which both hosts must be able to reach.',
+        } as typeof BackupStorage,
         leaveVolumes: Type.Optional(
-          Type.Boolean({ description: "Go ahead though the workloads' volumes stay here. Default: false." }),
+          Type.Boolean({
+            description:
+              "If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false.",
+          }),
         ),
       },
       {
         description:
-          'Stop the API and the pods, take a backup and allow `clusterctl move`. Removing it starts them again.',
+          "Setting this stops the tenant's API and its pods, takes a backup, and then allows `clusterctl move`. Removing it starts them again.",
         ...rules({
           rule: 'has(self.storage.s3) || !has(self.storage.claimName)',
           message: 'must be s3, because a claim stays on this host',
@@ -234,30 +253,37 @@ const Spec = Type.Object({
 const Status = fields({
   ...commonStatus,
   initialization: fields({
-    controlPlaneInitialized: Type.Boolean({ description: 'The API server has answered through its Service.' }),
+    controlPlaneInitialized: Type.Boolean({
+      description: 'This is true once the API server has answered through its Service.',
+    }),
   }),
-  externalManagedControlPlane: Type.Boolean({ description: 'Always true: the control plane has no Machines.' }),
-  version: text('The lowest version that an API server runs.'),
-  versions: Type.Array(Type.Object({ version: Type.String({ maxLength: 64 }), replicas: count('How many run it.') }), {
-    description: 'The versions that API servers run, oldest first.',
-    maxItems: 32,
+  externalManagedControlPlane: Type.Boolean({
+    description: 'This is always true, because the control plane has no Machines.',
   }),
-  selector: Type.String({ description: 'The label selector of the API server pods.' }),
-  replicas: count('API server pods.'),
-  readyReplicas: count('Those that are ready.'),
-  availableReplicas: count('Those that are available.'),
-  upToDateReplicas: count('Those made from the current spec.'),
-  certificatesExpireAt: time("When the first of the control plane's certificates and kubeconfigs ends."),
-  authoritiesExpireAt: time('When the first of its CAs ends.'),
-  stoppedFor: text('While its pods are stopped: the UID of a NestedRestore, or `move`.'),
-  workloadsStoppedAt: time("When the tenant's pods were last stopped for a move."),
+  version: text('This is the lowest version that an API server runs.'),
+  versions: Type.Array(
+    Type.Object({ version: Type.String({ maxLength: 64 }), replicas: count('This many API servers run the version.') }),
+    {
+      description: 'This lists the versions that the API servers run, oldest first.',
+      maxItems: 32,
+    },
+  ),
+  selector: Type.String({ description: 'This label selector matches the API server pods.' }),
+  replicas: count('This many API server pods exist.'),
+  readyReplicas: count('This many API server pods are ready.'),
+  availableReplicas: count('This many API server pods are available.'),
+  upToDateReplicas: count('This many API server pods were created from the current spec.'),
+  certificatesExpireAt: time("The first of the control plane's certificates and kubeconfigs expires at this time."),
+  authoritiesExpireAt: time("The first of the control plane's CAs expires at this time."),
+  stoppedFor: text('While the control plane is stopped, this says what for: the UID of a NestedRestore, or `move`.'),
+  workloadsStoppedAt: time("The tenant's pods were last stopped for a move at this time."),
   sleep: SleepStatus,
-  lastRestore: text('The UID of the NestedRestore that the data last came from.'),
-  etcdMembers: count('The members that vote, when etcd was last reached.'),
-  etcdVolumeSize: text("The size that etcd's bound claim asks for.", { maxLength: 32 }),
+  lastRestore: text("This is the UID of the NestedRestore that the tenant's data last came from."),
+  etcdMembers: count('etcd had this many voting members when it was last reached.'),
+  etcdVolumeSize: text("etcd's bound PersistentVolumeClaim asks for this size.", { maxLength: 32 }),
   externalEndpoint: Type.Object(
-    { host: Type.String(), port: count('The port.') },
-    { description: 'The outside address, once there is one.' },
+    { host: Type.String(), port: count('This is the TCP port.') },
+    { description: 'Clients outside the host reach the API server at this address. It is set once there is one.' },
   ),
 });
 
@@ -287,7 +313,7 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   kind: 'NestedControlPlane',
   plural: 'nestedcontrolplanes',
   shortName: 'ncp',
-  description: "A tenant's etcd, API server and controller manager, run as pods on the host.",
+  description: "A NestedControlPlane runs a tenant's etcd, API server and controller manager as pods on the host.",
   spec: Spec,
   // A ClusterClass fills in the version and the replicas.
   templateSpec: fields(settings),

@@ -9,21 +9,27 @@ export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage':
 const defaults = Object.entries(DEFAULT_CAPACITY).map(([name, amount]) => `${name} ${amount}`);
 
 export const MachinePlacement = fields(
-  { nodeSelector: labelMap('As in a pod.'), tolerations: Type.Array(Toleration, { description: 'As in a pod.' }) },
-  { description: "Where on the host the Node's pods run. The Machine's failure domain narrows it to one zone." },
+  {
+    nodeSelector: labelMap('This works as the field of the same name in a pod.'),
+    tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
+  },
+  {
+    description:
+      "These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.",
+  },
 );
 
 const settings = {
   placement: MachinePlacement,
-  capacity: mapOf(quantity('An amount.'), {
-    description: `The Node's capacity. Each entry replaces its default: ${defaults.join(', ')}.`,
+  capacity: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
+    description: `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}.`,
     maxProperties: 32,
   }),
 };
 
 const Spec = fields({
   ...settings,
-  providerID: text('Set by the provider. It ties the Machine to its Node.', {
+  providerID: text('The provider sets this ID, by which Cluster API matches the Machine to its Node.', {
     maxLength: 512,
     ...rules({ rule: 'self == oldSelf', message: 'cannot change: make a new Machine' }),
   }),
@@ -31,11 +37,13 @@ const Spec = fields({
 
 const Status = fields({
   ...commonStatus,
-  lastRestore: text('The last restore that the Node has been set right after, by UID.'),
-  initialization: fields({ provisioned: Type.Boolean({ description: 'The Node has been registered.' }) }),
-  failureDomain: text('The zone that its pods run in, if it has one.'),
+  lastRestore: text('This is the UID of the last NestedRestore after which the Node was registered again.'),
+  initialization: fields({
+    provisioned: Type.Boolean({ description: 'This is true once the Node has been registered.' }),
+  }),
+  failureDomain: text("The Node's pods run in this zone, if the Machine has one."),
   addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {
-    description: "The Node's addresses.",
+    description: "This lists the Node's addresses.",
   }),
 });
 
@@ -45,7 +53,9 @@ export interface NestedMachine extends KubeObject {
 }
 
 const TemplateStatus = fields({
-  capacity: mapOf(quantity('An amount.'), { description: 'What each Node will have, for scaling from zero.' }),
+  capacity: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
+    description: 'Each Node will have this capacity. An autoscaler reads it to scale up from zero.',
+  }),
   nodeInfo: fields({ architecture: Type.String(), operatingSystem: Type.String() }),
 });
 
@@ -65,7 +75,8 @@ export const NESTED_MACHINES: Kind<NestedMachine> = {
   kind: 'NestedMachine',
   plural: 'nestedmachines',
   shortName: 'nm',
-  description: 'One Node of a tenant: a share of the host with a capacity, not a kubelet.',
+  description:
+    'A NestedMachine gives a tenant one Node. The Node is a share of the host with a set capacity, and has no kubelet of its own.',
   spec: Spec,
   templateSpec: fields(settings),
   status: Status,

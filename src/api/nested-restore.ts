@@ -8,7 +8,9 @@ const Spec = Type.Object({
   clusterName: clusterName(),
   source: fixed(BackupSource),
   controlPlaneUID: Type.Optional(
-    text('Restore only into the NestedControlPlane of this UID, so that a copy of this object does nothing.'),
+    text(
+      'If set, only the NestedControlPlane with this UID is restored, so that a copy of this object on another host does nothing.',
+    ),
   ),
 });
 
@@ -18,17 +20,24 @@ const Status = fields({
   ...commonStatus,
   phase: choice(
     ['Verifying', 'Stopping', 'Staging', 'Swapping', 'Starting', 'Completed', 'Failed'],
-    'In this order. The data changes only in Swapping, which cannot be cancelled.',
+    "A restore goes through the phases in this order. The tenant's data changes only in Swapping, which cannot be cancelled.",
   ),
-  source: passedOn<BackupSource>('The file that was verified, as in `spec.source`.'),
-  controlPlaneUID: text('The NestedControlPlane that it is restoring.'),
-  snapshotRevision: Type.Integer({ format: 'int64', description: "etcd's revision when the backup was taken." }),
+  source: passedOn<BackupSource>('This is the file that was verified, in the same form as `spec.source`.'),
+  controlPlaneUID: text('This is the UID of the NestedControlPlane that is being restored.'),
+  snapshotRevision: Type.Integer({
+    format: 'int64',
+    description: 'etcd was at this revision when the backup was taken.',
+  }),
   missingVolumes: names(
-    "The tenant's claims, as namespace/name, whose volumes are no longer on the host. At most 100.",
+    "This lists up to 100 of the tenant's claims, as namespace/name, whose volumes are no longer on the host.",
   ),
-  keptVolumes: names('Claims in the workload namespace that the restored tenant does not know. At most 100.'),
-  suspendedCronJobs: names("The tenant's CronJobs, as namespace/name, that this restore suspended. At most 100."),
-  suspendedJobs: names('The unfinished Jobs of CronJobs, as namespace/name, that it suspended too. At most 100.'),
+  keptVolumes: names('This lists up to 100 claims in the workload namespace that the restored tenant does not know.'),
+  suspendedCronJobs: names(
+    "This lists up to 100 of the tenant's CronJobs, as namespace/name, that this restore suspended.",
+  ),
+  suspendedJobs: names(
+    'This lists up to 100 unfinished Jobs of CronJobs, as namespace/name, that this restore suspended.',
+  ),
 });
 
 export interface NestedRestore extends KubeObject {
@@ -41,7 +50,7 @@ export const NESTED_RESTORES: Kind<NestedRestore> = {
   kind: 'NestedRestore',
   plural: 'nestedrestores',
   shortName: 'nrs',
-  description: "Replaces a tenant's objects with those of a backup, once.",
+  description: "A NestedRestore replaces a tenant's objects with those of a backup. It acts only once.",
   spec: Spec,
   status: Status,
   columns: [{ name: 'Phase', type: 'string', jsonPath: '.status.phase' }, conditionColumn('Reason', 'Ready', 'reason')],

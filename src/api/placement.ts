@@ -4,9 +4,12 @@ import { choice, count, fields, labelMap, objectName, text } from './schema.js';
 const Requirements = Type.Array(
   Type.Object({ key: Type.String(), operator: Type.String(), values: Type.Optional(Type.Array(Type.String())) }),
 );
-const LabelSelector = fields({ matchLabels: labelMap('Labels that must all match.'), matchExpressions: Requirements });
+const LabelSelector = fields({
+  matchLabels: labelMap('An object must have all of these labels.'),
+  matchExpressions: Requirements,
+});
 const NodeTerm = fields({ matchExpressions: Requirements, matchFields: Requirements });
-const Weight = count('How much the term counts.', { minimum: 1, maximum: 100 });
+const Weight = count('A term with a higher weight counts for more.', { minimum: 1, maximum: 100 });
 
 const PodTerm = Type.Object({
   topologyKey: Type.String(),
@@ -29,35 +32,49 @@ const NodeAffinity = fields({
   preferredDuringSchedulingIgnoredDuringExecution: Type.Array(Type.Object({ weight: Weight, preference: NodeTerm })),
 });
 
-export const TaintEffect = choice(['NoSchedule', 'PreferNoSchedule', 'NoExecute'], 'What the taint does.');
+export const TaintEffect = choice(
+  ['NoSchedule', 'PreferNoSchedule', 'NoExecute'],
+  'The effect says what happens to a pod that does not tolerate the taint.',
+);
 
 export const Toleration = fields({
   key: Type.String(),
-  operator: choice(['Equal', 'Exists'], 'How the value is compared.'),
+  operator: choice(['Equal', 'Exists'], "The operator says how the taint's value is compared."),
   value: Type.String(),
   effect: TaintEffect,
   tolerationSeconds: Type.Integer({ format: 'int64' }),
 });
 
 const SpreadConstraint = Type.Object({
-  maxSkew: count('The largest difference between two domains.', { minimum: 1 }),
-  topologyKey: text('The node label that names a domain.', { maxLength: 317 }),
-  whenUnsatisfiable: choice(['DoNotSchedule', 'ScheduleAnyway'], 'What to do when the skew cannot be kept.'),
+  maxSkew: count('The numbers of pods in two domains may differ by at most this much.', { minimum: 1 }),
+  topologyKey: text('Nodes with the same value of this label form one domain.', { maxLength: 317 }),
+  whenUnsatisfiable: choice(
+    ['DoNotSchedule', 'ScheduleAnyway'],
+    'This says what happens to a pod that would exceed maxSkew.',
+  ),
   labelSelector: Type.Optional(LabelSelector),
   matchLabelKeys: Type.Optional(Type.Array(Type.String())),
-  minDomains: Type.Optional(count('The fewest domains to count.', { minimum: 1 })),
-  nodeAffinityPolicy: Type.Optional(choice(['Honor', 'Ignore'], 'Whether node affinity narrows the domains.')),
-  nodeTaintsPolicy: Type.Optional(choice(['Honor', 'Ignore'], 'Whether taints narrow the domains.')),
+  minDomains: Type.Optional(
+    count('The skew is worked out as if there were at least this many domains.', { minimum: 1 }),
+  ),
+  nodeAffinityPolicy: Type.Optional(
+    choice(['Honor', 'Ignore'], "Honor counts only the nodes that match the pod's node affinity and node selector."),
+  ),
+  nodeTaintsPolicy: Type.Optional(
+    choice(['Honor', 'Ignore'], 'Honor counts only the nodes whose taints the pod tolerates.'),
+  ),
 });
 
 export const Placement = fields({
-  nodeSelector: labelMap('As in a pod.'),
-  tolerations: Type.Array(Toleration, { description: 'As in a pod.' }),
+  nodeSelector: labelMap('This works as the field of the same name in a pod.'),
+  tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
   affinity: fields(
     { nodeAffinity: NodeAffinity, podAffinity: PodAffinity, podAntiAffinity: PodAffinity },
-    { description: 'As in a pod.' },
+    { description: 'This works as the field of the same name in a pod.' },
   ),
-  topologySpreadConstraints: Type.Array(SpreadConstraint, { description: 'As in a pod.' }),
-  priorityClassName: objectName('A PriorityClass of the host.'),
+  topologySpreadConstraints: Type.Array(SpreadConstraint, {
+    description: 'This works as the field of the same name in a pod.',
+  }),
+  priorityClassName: objectName('This names a PriorityClass of the host.'),
 });
 export type Placement = Type.Static<typeof Placement>;

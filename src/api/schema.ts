@@ -42,7 +42,9 @@ export function fixed<Schema extends Type.TSchema>(schema: Schema): Schema {
 }
 
 export function clusterName(): Type.TString {
-  return fixed(text('The Cluster, in this namespace.', { maxLength: 63, pattern: DNS_NAME_PATTERN }));
+  return fixed(
+    text('This names the Cluster, which must be in the same namespace.', { maxLength: 63, pattern: DNS_NAME_PATTERN }),
+  );
 }
 
 export function choice<const Value extends string>(values: readonly Value[], description: string): Type.TUnsafe<Value> {
@@ -86,15 +88,18 @@ export function listOf<Item extends Type.TSchema>(item: Item, description: strin
 
 /** A name or a key, or the start of some followed by `*`. */
 export function namePattern(): Type.TString {
-  return text('A name, or its start followed by *.', { maxLength: 317, pattern: '^[-A-Za-z0-9_./]*[*]?$' });
+  return text('This is a whole name, or a prefix followed by *.', {
+    maxLength: 317,
+    pattern: '^[-A-Za-z0-9_./]*[*]?$',
+  });
 }
 
 export function hostnamePattern(): Type.TString {
-  return text('A DNS name, or *. and a domain.', { pattern: `^([*][.])?${DNS_NAME}$` });
+  return text('This is a DNS name, or a wildcard such as *.example.com.', { pattern: `^([*][.])?${DNS_NAME}$` });
 }
 
 export function cidr(): Type.TString {
-  return text('A range of addresses.', {
+  return text('This is an address range in CIDR form.', {
     maxLength: 64,
     ...rules({ rule: 'isCIDR(self)', message: 'must be a CIDR, such as 192.0.2.0/24' }),
   });
@@ -146,14 +151,14 @@ export function hostOrAddress(description: string, { wildcard = false } = {}): T
 const Conditions = Type.Array(
   Type.Object({
     type: Type.String({ maxLength: 316 }),
-    status: choice(['True', 'False', 'Unknown'], 'Whether the condition holds.'),
+    status: choice(['True', 'False', 'Unknown'], 'The status says whether the condition is true.'),
     reason: Type.String({ maxLength: 1024 }),
     message: Type.String({ maxLength: 32768 }),
     lastTransitionTime: Type.String({ format: 'date-time' }),
     observedGeneration: Type.Optional(Type.Integer({ format: 'int64' })),
   }),
   {
-    description: 'The state of the object, and the reason for it.',
+    description: 'The conditions describe the state of the object, and the reasons for it.',
     maxItems: 32,
     'x-kubernetes-list-type': 'map',
     'x-kubernetes-list-map-keys': ['type'],
@@ -163,5 +168,8 @@ const Conditions = Type.Array(
 /** The status fields that every kind has. */
 export const commonStatus = {
   conditions: Conditions,
-  observedGeneration: Type.Integer({ format: 'int64', description: 'The generation that this status describes.' }),
+  observedGeneration: Type.Integer({
+    format: 'int64',
+    description: 'The status describes this generation of the object.',
+  }),
 };

@@ -7,48 +7,72 @@ const SHORTEST_IDLE_SECONDS = 60;
 export const SleepSpec = fields(
   {
     afterIdleSeconds: count(
-      'Go to sleep once nobody has used the API for this long. Adding or removing it replaces the API server pods. Default: never.',
+      'The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never.',
       { minimum: SHORTEST_IDLE_SECONDS },
     ),
     stopWorkloads: Type.Boolean({
-      description: "Stop the tenant's own pods too, and wake for none of its workloads. Default: false.",
+      description:
+        "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false.",
     }),
-    after: time('Go to sleep once, when this time has come.'),
-    wakeAfter: time('Wake once, when this time has come.'),
+    after: time('The tenant goes to sleep once, at this time. A request still wakes it.'),
+    wakeAfter: time('The tenant wakes once, at this time.'),
   },
-  { description: 'Runs no pods while the tenant is not used. Its data is kept, and the next request wakes it.' },
+  {
+    description:
+      "These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.",
+  },
 );
 
 const aboutWorkload = (description: string): Type.TString => text(description, { maxLength: 1024 });
 
 export const SleepStatus = Type.Object(
   {
-    state: choice(['Awake', 'Asleep', 'Waking'], 'Asleep from the moment that the pods are told to stop.'),
-    since: time('When that state began.'),
-    answered: Type.Optional(time('The latest `after` or `wakeAfter` that has been acted on.')),
-    inputs: Type.Optional(text('A digest of the spec that it fell asleep with. Another spec wakes it.')),
-    workloadsStoppedAt: Type.Optional(time("The tenant's pods that started before this were stopped for a sleep.")),
+    state: choice(['Awake', 'Asleep', 'Waking'], 'The state is Asleep from the moment that the pods begin to stop.'),
+    since: time('The state began at this time.'),
+    answered: Type.Optional(
+      time('This is the latest `spec.sleep.after` or `spec.sleep.wakeAfter` that has been acted on.'),
+    ),
+    inputs: Type.Optional(
+      text('This is a digest of the spec with which the tenant fell asleep. A change of the spec wakes it.'),
+    ),
+    workloadsStoppedAt: Type.Optional(
+      time("The tenant's pods that started before this time were stopped for a sleep."),
+    ),
     heldUntil: Type.Optional(
-      time('Set while a wake waits for the pods of webhooks and aggregated APIs: when it stops waiting.'),
+      time(
+        "A wake waits until this time at most for the pods of the tenant's webhooks and aggregated APIs. The field is set only during that wait.",
+      ),
     ),
     reason: Type.Optional(
-      choice(['Requested', 'Idle', 'Workloads'], 'Why that state began. After a wake for Workloads it sleeps again.'),
+      choice(
+        ['Requested', 'Idle', 'Workloads'],
+        'This says why the state began. A tenant that woke for its Workloads goes back to sleep afterwards.',
+      ),
     ),
-    awakeSeconds: Type.Optional(count('How long it stays awake without use, after a wake for its workloads.')),
-    keptAwakeBy: Type.Optional(aboutWorkload('The workload that holds a sleep off, and why.')),
+    awakeSeconds: Type.Optional(
+      count('After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.'),
+    ),
+    keptAwakeBy: Type.Optional(aboutWorkload('This names the workload that keeps the tenant awake, and says why.')),
     nextWake: Type.Optional(
       Type.Object(
-        { time: time('When the wake begins.'), workload: aboutWorkload('Its kind, namespace and name.') },
-        { description: 'The first workload to need the control plane at a set time. Ignored with stopWorkloads.' },
+        {
+          time: time('The wake begins at this time.'),
+          workload: aboutWorkload("This gives the workload's kind, namespace and name."),
+        },
+        {
+          description:
+            'This is the next workload that needs the control plane at a set time. It is ignored if spec.sleep.stopWorkloads is true.',
+        },
       ),
     ),
     scheduled: Type.Optional(
-      Type.Array(aboutWorkload('Its kind, namespace and name.'), {
-        description: 'The first of the CronJobs, unfinished Jobs, autoscalers and rollouts that it fell asleep with.',
+      Type.Array(aboutWorkload("This gives the workload's kind, namespace and name."), {
+        description:
+          'This lists the first few of the CronJobs, unfinished Jobs, autoscalers and rollouts that the tenant had when it fell asleep.',
       }),
     ),
   },
-  { description: 'Present once spec.sleep has been set.' },
+  { description: 'This says whether the tenant is asleep. It is present once spec.sleep has been set.' },
 );
 export type SleepStatus = Type.Static<typeof SleepStatus>;
 
