@@ -1,4 +1,6 @@
 import { keyOf, type KubeObject } from '../../kube/objects.js';
+import { isFinished } from '../../kube/pods.js';
+import type { Pod } from '../../kube/resources.js';
 import { originOf } from '../naming.js';
 
 // Cache indexes that several kinds use. Each returns the values under which an object can be looked up.
@@ -6,6 +8,10 @@ import { originOf } from '../naming.js';
 export const ifSet = (value: string | undefined): string[] => (value ? [value] : []);
 
 export const byNamespace = ({ metadata }: KubeObject): string[] => ifSet(metadata.namespace);
+
+/** A finished pod no longer has its addresses. */
+export const byAddress = (pod: Pod): string[] =>
+  isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip);
 
 /** For a host object: the key of the tenant object that it was made from. */
 export const byOrigin = (object: KubeObject): string[] => originOf(object).map(keyOf);

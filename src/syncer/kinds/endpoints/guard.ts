@@ -2,13 +2,11 @@ import type { Logger } from 'pino';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { aborted } from '../../../kube/clock.js';
 import { Informer } from '../../../kube/informer.js';
-import { isFinished } from '../../../kube/pods.js';
 import { ENDPOINT_SLICES, type EndpointSlice, type Pod, PODS } from '../../../kube/resources.js';
 import { listedIn, originOf } from '../../naming.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
+import { byAddress } from '../indexes.js';
 import { mayLeadTo } from './translate.js';
-
-const addressesOf = (pod: Pod): string[] => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip));
 
 const leanPod = ({ metadata: { namespace, name, resourceVersion }, status }: Pod): Pod => ({
   metadata: { namespace, name, resourceVersion },
@@ -67,11 +65,11 @@ export class EndpointGuard {
 
   async #pods({ host, hostScope }: WithdrawalScope): Promise<Informer<Pod>> {
     if (!this.#watch) {
-      const options = { ...listedIn(hostScope), log: this.#log, trim: leanPod, indexes: { address: addressesOf } };
+      const options = { ...listedIn(hostScope), log: this.#log, trim: leanPod, indexes: { address: byAddress } };
       const pods = new Informer(host, PODS, options);
       pods.onChange((pod, before) => {
         const isGone = (address: string): boolean => this.#guarded.has(address) && !pods.has('address', address);
-        if (addressesOf(before ?? pod).some(isGone)) this.#recheck();
+        if (byAddress(before ?? pod).some(isGone)) this.#recheck();
       });
       this.#watch = { pods, stop: new AbortController() };
       void pods.run(AbortSignal.any([this.#signal, this.#watch.stop.signal]));

@@ -5,7 +5,7 @@ import { type Pod, PODS } from '../../../kube/resources.js';
 import { podLoop } from '../../pods/loop.js';
 import { referencesOf } from '../../pods/references.js';
 import type { ToHostKind } from '../definition.js';
-import { byNamespace, ifSet } from '../indexes.js';
+import { byAddress, byNamespace, ifSet } from '../indexes.js';
 import { withdrawFromPods } from './withdrawal.js';
 
 const RECHECK_MILLISECONDS = 10_000;
@@ -32,7 +32,7 @@ export const pods: ToHostKind<Pod> = {
   hostCache: {
     indexes: {
       node: byNode,
-      address: (pod) => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip)),
+      address: byAddress,
       configMaps: (pod) => referencesOf(pod).configMaps,
       secrets: (pod) => referencesOf(pod).secrets,
     },
