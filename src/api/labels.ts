@@ -67,7 +67,8 @@ export const APP_LABEL = 'app.kubernetes.io/name';
 export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
-export type Component = 'etcd' | 'apiserver' | 'controller-manager' | 'scheduler';
+/** A value of `COMPONENT_LABEL`: the name of an entry in the manager's table of components. */
+export type Component = string;
 
 export function clusterLabels(cluster: string): Record<string, string> {
   return { ...MANAGED_LABELS, [CLUSTER_NAME_LABEL]: cluster };

@@ -12,8 +12,12 @@ const nameOfUpTo = (longest: number) =>
     .map((text) => text.replace(/[-.]*\.[-.]*/g, '.').replace(/^[-.]+|[-.]+$/g, '') || 'a');
 const clusterName = nameOfUpTo(63);
 
+const CERTIFICATES = ['apiserver-certs', 'controller-manager-certs', 'etcd-certs', 'scheduler-certs'] as const;
+const PURPOSES = [...names.SECRET_PURPOSES, ...CERTIFICATES];
+const controllerManagerName = (cluster: string) => names.deploymentName(cluster, 'controller-manager');
+
 // Random names never collide. These are the pairs that a careless scheme would confuse.
-const suffixParts = [...names.SECRET_PURPOSES, 'client'].flatMap((purpose) => purpose.split('-'));
+const suffixParts = [...PURPOSES, 'client'].flatMap((purpose) => purpose.split('-'));
 const lookalikes = fc.oneof(
   clusterName.map((name) => [`${name.padEnd(62, 'a').slice(0, 62)}a`, `${name.padEnd(62, 'a').slice(0, 62)}b`]),
   nameOfUpTo(60).map((name) => [`${name}.a`, `${name}-a`]),
@@ -22,18 +26,18 @@ const lookalikes = fc.oneof(
 );
 
 const partsOf = (cluster: string) =>
-  [names.apiServerName, names.controllerManagerName, names.etcdName, names.etcdClientName].map((name) => name(cluster));
+  [names.apiServerName, controllerManagerName, names.etcdName, names.etcdClientName].map((name) => name(cluster));
 const secretsOf = (cluster: string) => [
-  ...names.SECRET_PURPOSES.map((purpose) => names.secretName(cluster, purpose)),
+  ...PURPOSES.map((purpose) => names.secretName(cluster, purpose)),
   names.bootstrapSecretName(cluster),
 ];
 
 test('the names of an ordinary Cluster never change', () => {
   expect(partsOf('demo')).toEqual(['demo-apiserver', 'demo-controller-manager', 'demo-etcd', 'demo-etcd-client']);
   expect(secretsOf('demo').join(' ')).toBe(
-    'demo-ca demo-etcd demo-proxy demo-sa demo-kubeconfig demo-kubeconfig-external demo-apiserver-certs ' +
-      'demo-controller-manager-certs demo-etcd-certs demo-etcd-members demo-scheduler-certs demo-gateway ' +
-      'demo-encryption demo-move demo-bootstrap',
+    'demo-ca demo-etcd demo-proxy demo-sa demo-kubeconfig demo-kubeconfig-external demo-etcd-members ' +
+      'demo-gateway demo-encryption demo-move demo-apiserver-certs demo-controller-manager-certs demo-etcd-certs ' +
+      'demo-scheduler-certs demo-bootstrap',
   );
   expect(names.etcdClaimName('demo')).toBe('capn-data-demo-etcd-0');
   expect(names.apiServerUrl('demo', 'team')).toBe('https://demo-apiserver.team.svc:6443');

@@ -22,13 +22,18 @@ function fit(base: string, suffix: string, longest: number, valid = DNS_LABEL.te
   return `${readable.slice(0, longest - suffix.length - hash.length - 1)}-${hash}${suffix}`;
 }
 
-export const apiServerName = (cluster: string): string => fit(cluster, '-apiserver', LONGEST_LABEL);
-/** The EndpointSlice that leads the API server's Service to the gateway. */
+/** The workload of a control-plane component. */
+export const deploymentName = (cluster: string, component: string): string =>
+  fit(cluster, `-${component}`, LONGEST_LABEL);
+export const statefulSetName = (cluster: string, component: string): string =>
+  fit(cluster, `-${component}`, LONGEST_STATEFUL_SET);
+
+/** The Deployment, and its Service. */
+export const apiServerName = (cluster: string): string => deploymentName(cluster, 'apiserver');
+/** The EndpointSlice that routes the API server's Service to the gateway. */
 export const asleepSliceName = (cluster: string): string => fit(cluster, '-apiserver-asleep', LONGEST_LABEL);
-export const controllerManagerName = (cluster: string): string => fit(cluster, '-controller-manager', LONGEST_LABEL);
-export const schedulerName = (cluster: string): string => fit(cluster, '-scheduler', LONGEST_LABEL);
 /** The StatefulSet, and the headless Service that names its members. */
-export const etcdName = (cluster: string): string => fit(cluster, '-etcd', LONGEST_STATEFUL_SET);
+export const etcdName = (cluster: string): string => statefulSetName(cluster, 'etcd');
 export const etcdClientName = (cluster: string): string => fit(cluster, '-etcd-client', LONGEST_LABEL);
 
 export const ETCD_VOLUME = 'capn-data';
@@ -44,16 +49,13 @@ export const SECRET_PURPOSES = [
   'sa',
   'kubeconfig',
   'kubeconfig-external',
-  'apiserver-certs',
-  'controller-manager-certs',
-  'etcd-certs',
   'etcd-members',
-  'scheduler-certs',
   'gateway',
   'encryption',
   'move',
 ] as const;
-export type SecretPurpose = (typeof SECRET_PURPOSES)[number];
+/** Each component also has a Secret of certificates, named after it. */
+export type SecretPurpose = (typeof SECRET_PURPOSES)[number] | `${string}-certs`;
 
 export const secretName = (cluster: string, purpose: SecretPurpose): string => `${cluster}-${purpose}`;
 /** In the `encryption` Secret. */
@@ -74,6 +76,8 @@ export function serviceNameForms(service: string, namespace: string, domain: str
   const host = serviceHost(service, namespace);
   return [service, `${service}.${namespace}`, host, `${host}.${domain}`];
 }
+
+export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 export function serverUrl(host: string, port: number): string {
   return `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
@@ -142,7 +146,7 @@ export const MANAGER_APP = 'capn-controller-manager';
 export const SYNCER_USER = 'capn:syncer';
 export const MANAGER_USER = 'capn:manager';
 export const CLUSTER_API_USER = 'capn:cluster-api';
-/** Those who talk to a tenant's API whether or not anybody uses it. */
+/** The users that call a tenant's API whether or not anybody uses the tenant. */
 export const HOUSEKEEPERS = [
   SYNCER_USER,
   MANAGER_USER,
@@ -151,11 +155,13 @@ export const HOUSEKEEPERS = [
   'system:kube-scheduler',
   'system:anonymous',
 ];
+/** So does every component whose user Kubernetes does not fix. Its user begins with this. */
+export const COMPONENT_USER_PREFIX = 'capn:component:';
 export const FRONT_PROXY_USER = 'front-proxy-client';
 export const METRICS_GROUP = 'metrics.k8s.io';
 export const HTTP_ROUTES_DEFINITION = 'httproutes.gateway.networking.k8s.io';
 
-/** Holds what the manager and the syncer tell each other, and each tenant's gateway name. */
+/** Holds the messages between the manager and the syncer, and each tenant's gateway name. */
 export const handoverNamespace = (providerNamespace: string): string =>
   fit(providerNamespace, '-tenants', LONGEST_LABEL);
 

@@ -1,11 +1,12 @@
 import type { ProviderObject } from '../api/kind.js';
 import { handoverNamespace, MANAGER_NAME } from '../api/names.js';
-import { Controller, type ControllerOptions } from '../kube/controller.js';
+import { onAbort } from '../kube/clock.js';
+import { Controller, type Result } from '../kube/controller.js';
 import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer-group.js';
 import type { Metrics } from '../kube/metrics.js';
-import type { KubeObject } from '../kube/objects.js';
+import type { KubeObject, ObjectName } from '../kube/objects.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
 import { LEASES } from '../kube/resources.js';
 import { serviceAccountKeySupply } from '../pki/keys.js';
@@ -18,11 +19,13 @@ import { ensureHandoverNamespace } from './cluster/handover.js';
 import { clusterLifecycle, watchForClusters } from './cluster/reconciler.js';
 import { reconcileRunOncePod } from './cluster/run-once-pods.js';
 import type { Context } from './context.js';
-import { monitorApis } from './control-plane/monitor.js';
-import { controlPlaneLifecycle, watchForControlPlanes } from './control-plane/reconciler.js';
-import { hostServiceRanges } from './control-plane/service-ranges.js';
+import { hostServiceRanges } from './control-plane/components/service-ranges.js';
+import { monitorApis } from './control-plane/health/monitor.js';
+import { MaintenanceQueue } from './control-plane/maintenance-queue.js';
+import { controlPlaneLifecycle } from './control-plane/reconciler.js';
+import { cancelOrphanedTasks, watchForControlPlanes } from './control-plane/watches.js';
 import { HostRanges } from './host-ranges.js';
-import { type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
+import { FAULT_RETRY_MILLISECONDS, type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
 import { machineLifecycle, watchForMachines } from './machine/reconciler.js';
 import { reconcileTemplate } from './machine/template.js';
 import { reconcilePreemptor, watchForPreemptors } from './preemption.js';
@@ -86,86 +89,59 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
   }
 }
 
-/** Managers that look after different objects must not wait for each other. */
+/** Managers of different objects must not wait for each other. */
 function leaseName({ namespace, watchFilter }: Settings): string {
   return namespace || watchFilter ? `${MANAGER_NAME}-${digest([namespace, watchFilter], 10)}` : MANAGER_NAME;
 }
 
+type Reconcile = (context: Context, name: ObjectName, failures: number) => Promise<Result>;
+
 async function runControllers(context: Context, metrics: Metrics, signal: AbortSignal): Promise<void> {
   const { caches, settings, log } = context;
-  const run = (
-    name: string,
-    reconcile: ControllerOptions['reconcile'],
-    watch: (controller: Controller) => void,
-  ): Promise<void> => {
-    const controller = new Controller({
-      name,
-      reconcile,
+  const create = (kind: string, reconcile: Reconcile): Controller =>
+    new Controller({
+      name: kind,
+      reconcile: (name, failures) => reconcile(context, name, failures),
       workers: settings.concurrency,
-      observe: metrics.reconciles(name),
+      observe: metrics.reconciles(kind),
       log,
     });
-    watch(controller);
+  const createFor = <T extends ProviderObject>(lifecycle: Lifecycle<T>): Controller =>
+    create(lifecycle.informer.resource.kind, (_, name, failures) =>
+      reconcileWith(context, lifecycle, name, failures),
+    ).watch(lifecycle.informer);
+  const run = (controller: Controller, watch?: (context: Context, controller: Controller) => void): Promise<void> => {
+    watch?.(context, controller);
     return metrics.tracking(controller, controller.run(signal));
   };
-  const runKind = <T extends ProviderObject>(
-    lifecycle: Lifecycle<T>,
-    watchRelated: (context: Context, controller: Controller) => void,
-  ): Promise<void> =>
-    run(
-      lifecycle.informer.resource.kind,
-      (name, failures) => reconcileWith(context, lifecycle, name, failures),
-      (controller) => watchRelated(context, controller.watch(lifecycle.informer)),
-    );
+
+  const enqueue = (name: ObjectName): void => controlPlanes.enqueue(name);
+  const maintenance = new MaintenanceQueue({ enqueue, retryMilliseconds: FAULT_RETRY_MILLISECONDS });
+  const controlPlanes = createFor(controlPlaneLifecycle(context, maintenance));
+  onAbort(signal, cancelOrphanedTasks(context, maintenance));
+
   await Promise.all([
-    runKind(controlPlaneLifecycle(context), (_, controller) => {
-      watchForControlPlanes(context, controller);
-      void monitorApis(context, (name) => controller.enqueue(name), signal);
-    }),
-    runKind(clusterLifecycle(context), watchForClusters),
-    run(
-      'Rights',
-      (name) => reconcileRights(context, name),
-      (controller) => watchForRights(context, controller),
-    ),
-    run(
-      'EndpointSlice',
-      () => pruneEndpointsWithoutSyncer(context),
-      (controller) => context.syncer.onChange(() => controller.enqueue({ name: 'all' })),
+    run(controlPlanes, watchForControlPlanes),
+    maintenance.run(signal),
+    monitorApis(context, enqueue, signal),
+    run(createFor(clusterLifecycle(context)), watchForClusters),
+    run(create('Rights', reconcileRights), watchForRights),
+    run(create('EndpointSlice', pruneEndpointsWithoutSyncer), ({ syncer }, controller) =>
+      syncer.onChange(() => controller.enqueue({ name: 'all' })),
     ),
     context.syncer.run(
       () => context.host.list(LEASES, { namespace: handoverNamespace(settings.providerNamespace) }),
       signal,
     ),
-    runKind(bootstrapLifecycle(context), watchForBootstrapConfigs),
-    runKind(machineLifecycle(context), watchForMachines),
-    runKind(backupLifecycle(context), watchForBackups),
-    runKind(scheduleLifecycle(context), watchForSchedules),
-    runKind(restoreLifecycle(context), watchForRestores),
-    run(
-      'NestedMachineTemplate',
-      (name) => reconcileTemplate(context, name),
-      (controller) => controller.watch(caches.machineTemplates),
-    ),
-    run(
-      'Pod',
-      (name) => reconcileRunOncePod(context, name),
-      (controller) => controller.watch(caches.runOncePods),
-    ),
-    run(
-      'Preemption',
-      (name) => reconcilePreemptor(context, name),
-      (controller) => watchForPreemptors(context, controller),
-    ),
-    run(
-      'PersistentVolume',
-      (name) => reconcileVolume(context, name),
-      (controller) => watchForVolumes(context, controller),
-    ),
-    run(
-      'Namespace',
-      () => ensureHandoverNamespace(context),
-      (controller) => controller.enqueue({ name: 'hand-over' }),
-    ),
+    run(createFor(bootstrapLifecycle(context)), watchForBootstrapConfigs),
+    run(createFor(machineLifecycle(context)), watchForMachines),
+    run(createFor(backupLifecycle(context)), watchForBackups),
+    run(createFor(scheduleLifecycle(context)), watchForSchedules),
+    run(createFor(restoreLifecycle(context)), watchForRestores),
+    run(create('NestedMachineTemplate', reconcileTemplate).watch(caches.machineTemplates)),
+    run(create('Pod', reconcileRunOncePod).watch(caches.runOncePods)),
+    run(create('Preemption', reconcilePreemptor), watchForPreemptors),
+    run(create('PersistentVolume', reconcileVolume), watchForVolumes),
+    run(create('Namespace', ensureHandoverNamespace), (_, controller) => controller.enqueue({ name: 'hand-over' })),
   ]);
 }

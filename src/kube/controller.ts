@@ -19,7 +19,7 @@ export type Outcome = Result['outcome'] | 'conflict' | 'error';
 
 export interface ControllerOptions {
   readonly name: string;
-  /** It is told how often it has failed in a row for this object. */
+  /** It is given the number of its failures in a row for this object. */
   readonly reconcile: (name: ObjectName, failures: number) => Promise<Result>;
   readonly log: Logger;
   /** How many objects are reconciled at once. Default: 10. */
@@ -60,7 +60,7 @@ export class Controller {
       for (const key of new Set(names.map(keyOf))) this.#queue.add(key);
     };
     for (const object of informer.list()) enqueue(object);
-    // What failed during an outage would otherwise sit out the rest of a long backoff.
+    // What failed during an outage would otherwise wait for the rest of a long backoff.
     const retryFailed = (): void => {
       for (const key of this.#failures.keys()) this.#queue.add(key);
     };

@@ -12,6 +12,9 @@ import { controllerReference } from '../../kube/objects.js';
 import type { Owner } from '../owned.js';
 import type { Settings } from '../settings.js';
 
+/** Enough to find the parts of a control plane. */
+export type ClusterKey = Pick<Owner, 'namespace' | 'cluster'>;
+
 /** All that the parts of a control plane are built from. */
 export interface Blueprint extends Owner {
   readonly spec: NestedControlPlaneSpec;
@@ -22,8 +25,8 @@ export interface Blueprint extends Owner {
   readonly hostDomain: string;
   readonly tenantDomain: string;
   readonly gatewayHost: string;
-  /** Only a tenant with Machines places its own pods. */
-  readonly hasScheduler: boolean;
+  /** Undefined until the NestedCluster has picked one, and during a pause. */
+  readonly nodeMode: NonNullable<NestedCluster['status']>['nodeMode'];
   /** The endpoints set on the NestedCluster and on the Cluster, in that order. */
   readonly endpoints: readonly { readonly host: string; readonly port?: number }[];
 }
@@ -44,7 +47,7 @@ export function blueprintOf(
     isStarting: !controlPlane.status?.initialization?.controlPlaneInitialized || !isAwake(controlPlane),
     hostDomain: hostDnsDomain,
     gatewayHost: gatewayHost(tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name), providerNamespace),
-    hasScheduler: infrastructure?.status?.nodeMode === 'Machines',
+    nodeMode: infrastructure?.status?.nodeMode,
     tenantDomain: serviceDomainOf(cluster),
     endpoints: endpoints.flatMap((endpoint) => (endpoint?.host ? { host: endpoint.host, port: endpoint.port } : [])),
   };

@@ -6,7 +6,7 @@ import { imageTag } from '../../api/version.js';
 const ETCD_TAG = '3.6.5-0';
 const COREDNS_TAG = 'v1.12.1';
 
-const registryOf = ({ imageRegistry }: NestedControlPlaneSpec): string =>
+export const registryOf = ({ imageRegistry }: NestedControlPlaneSpec): string =>
   imageRegistry?.replace(/\/$/, '') ?? 'registry.k8s.io';
 
 /** As with kubeadm, a mirror holds it without the folder that it has upstream. */
@@ -15,6 +15,7 @@ export function defaultDnsImage(spec: NestedControlPlaneSpec): string {
   return `${registry}${registry === 'registry.k8s.io' ? '/coredns' : ''}/coredns:${COREDNS_TAG}`;
 }
 
+/** For the components that Kubernetes itself publishes. */
 export function defaultImage(component: Component, spec: NestedControlPlaneSpec): string {
   const registry = registryOf(spec);
   return component === 'etcd'

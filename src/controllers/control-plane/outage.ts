@@ -1,54 +1,45 @@
-import { ConditionType, Fault, type Obstacle, Progress } from '../../api/conditions.js';
-import type { Finding } from '../../kube/conditions.js';
-import { finding } from '../obstacle.js';
+import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
+import type { Conditions } from '../conditions.js';
+import type { ComponentDefinition } from './components/definition.js';
 
 /** The components that have stopped working, whatever the host says of their pods. */
 export interface Outage {
-  readonly api?: Obstacle;
+  readonly api?: NotReady;
   /** Only with `api`. */
-  readonly etcd?: Obstacle;
-  readonly controllerManager?: Obstacle;
-  readonly scheduler?: Obstacle;
+  readonly etcd?: NotReady;
+  /** By the name of each API client whose Lease is not being renewed. */
+  readonly leases?: Readonly<Record<string, NotReady>>;
 }
 
-/** How an API server looks whose etcd hangs: it stops answering, and then fails its probe. */
-const WITHOUT_ETCD: readonly string[] = [Fault.APIUnreachable, Progress.Starting];
-const WAITING: Obstacle = { reason: Progress.WaitingForAPIServer, message: 'Waiting for the API server' };
+const { Available, APIServerReady, EtcdReady, EtcdMembersReady } = ConditionType;
 
-/** The conditions that an outage turns false. One that is false already keeps its cause, which says more. */
-export function outageFindings(
-  { api, etcd, controllerManager, scheduler }: Outage,
-  hasScheduler: boolean,
-  holds: (type: string) => boolean,
-): Finding[] {
+export const WAITING_FOR_API_SERVER: NotReady = {
+  reason: Progress.WaitingForAPIServer,
+  message: 'Waiting for the API server',
+};
+
+/** Sets the conditions that an outage turns False. One that is False already keeps its reason, which says more. */
+export function setOutageConditions(
+  conditions: Conditions,
+  { api, etcd, leases = {} }: Outage,
+  clients: readonly ComponentDefinition[],
+): void {
+  const setIfDown = (type: string, problem: NotReady | undefined): void => problem && conditions.set(type, problem);
   // The tenant's own admission must not stop what waits for availability, such as a restore or a sleep.
-  const stopped = [controllerManager, scheduler].find((one) => one && one.reason !== Fault.LeaseRefused);
-  const obstacles = {
-    [ConditionType.Available]: etcd ?? api ?? stopped,
-    [ConditionType.APIServerReady]: api,
-    [ConditionType.ControllerManagerReady]: api ? WAITING : controllerManager,
-    [ConditionType.SchedulerReady]: api && hasScheduler ? WAITING : scheduler,
-    [ConditionType.EtcdReady]: etcd,
-    [ConditionType.EtcdMembersReady]: etcd,
-  };
-  return Object.entries(obstacles).flatMap(([type, obstacle]) =>
-    obstacle && holds(type) ? finding(type, obstacle) : [],
-  );
+  const stopped = Object.values(leases).find(({ reason }) => reason !== Fault.LeaseRefused);
+  setIfDown(Available, etcd ?? api ?? stopped);
+  setIfDown(APIServerReady, api);
+  setIfDown(EtcdReady, etcd);
+  setIfDown(EtcdMembersReady, etcd);
+  for (const { name, condition } of clients) setIfDown(condition, api ? WAITING_FOR_API_SERVER : leases[name]);
 }
 
-/** A reconcile may have made its findings before the outage was known. */
-export function withOutage(
-  findings: readonly Finding[],
+/** An etcd that hangs still has a ready pod, while its API server stops answering and then fails its probe. */
+export function rootCause(
+  apparent: NotReady | undefined,
   outage: Outage | undefined,
-  hasScheduler: boolean,
-): readonly Finding[] {
-  if (!outage) return findings;
-  const holds = (type: string): boolean => findings.some((one) => one.type === type && one.holds);
-  const hidesEtcd =
-    !!outage.etcd &&
-    holds(ConditionType.EtcdReady) &&
-    findings.some(({ type, reason }) => type === ConditionType.Available && WITHOUT_ETCD.includes(reason));
-  const turns = (type: string): boolean => holds(type) || (hidesEtcd && type === ConditionType.Available);
-  const turned = outageFindings(outage, hasScheduler, turns);
-  return findings.map((one) => turned.find(({ type }) => type === one.type) ?? one);
+  isEtcdPodReady: boolean,
+): NotReady | undefined {
+  const isSymptom = apparent?.reason === Fault.APIUnreachable || apparent?.reason === Progress.Starting;
+  return (isSymptom && isEtcdPodReady && outage?.etcd) || apparent;
 }

@@ -1,10 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
-import { apiServerWorkload, type Surroundings } from './api-server.js';
 import { blueprint } from './blueprint.fixture.js';
-import { controllerManagerWorkload } from './controller-manager.js';
-import { etcdWorkload, NEVER_BOUND_CLASS } from './etcd/workload.js';
-import { schedulerWorkload } from './scheduler.js';
+import { apiClientWorkload } from './components/api-client.js';
+import { apiServerWorkload } from './components/api-server.js';
+import { CONTROLLER_MANAGER } from './components/controller-manager.js';
+import type { PodInputs } from './components/definition.js';
+import { etcdWorkload, NEVER_BOUND_CLASS } from './components/etcd.js';
+import { SCHEDULER } from './components/scheduler.js';
 
 type Spec = Partial<NestedControlPlaneSpec>;
 
@@ -16,7 +18,7 @@ const authorities = {
   sa: pair('sa'),
   gateway: pair('gateway'),
 };
-const usual: Surroundings = {
+const usual: PodInputs = {
   authorities,
   serviceRanges: ['10.96.0.0/16'],
   dataGeneration: '',
@@ -24,12 +26,12 @@ const usual: Surroundings = {
 };
 const COMPONENTS = ['etcd', 'apiServer', 'controllerManager', 'scheduler'] as const;
 
-function plan(spec: Spec = {}, surroundings = usual, from = blueprint(spec)) {
+function plan(spec: Spec = {}, inputs = usual, from = blueprint(spec)) {
   return {
-    etcd: etcdWorkload(from, surroundings.authorities, 1),
-    apiServer: apiServerWorkload(from, surroundings),
-    controllerManager: controllerManagerWorkload(from, surroundings),
-    scheduler: schedulerWorkload(from, surroundings),
+    etcd: etcdWorkload(from, inputs.authorities, 1),
+    apiServer: apiServerWorkload(from, inputs),
+    controllerManager: apiClientWorkload(CONTROLLER_MANAGER, from, inputs),
+    scheduler: apiClientWorkload(SCHEDULER, from, inputs),
   };
 }
 

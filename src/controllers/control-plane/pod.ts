@@ -1,12 +1,13 @@
 import { type ComponentSpec, DEFAULT_GC_PERCENT, OWN_MOUNT_ROOT, OWN_VOLUME_PREFIX } from '../../api/component.js';
-import { type Component, componentLabels, FILE_ANNOTATION_PREFIX, READ_AT_START_ANNOTATION } from '../../api/labels.js';
+import { componentLabels, FILE_ANNOTATION_PREFIX, READ_AT_START_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { digest } from '../../kube/digest.js';
 import { asText, parseQuantity } from '../../kube/quantity.js';
-import type { Container, PodSpec, PodTemplate, Volume } from '../../kube/resources.js';
+import type { Container, Deployment, PodSpec, PodTemplate, Volume } from '../../kube/resources.js';
 import type { Blueprint } from './blueprint.js';
+import { certificatesName, type ComponentDefinition, settingsOf, workloadName } from './components/definition.js';
+import type { PlannedWorkload } from './components/rollout.js';
 import { type Flags, renderFlags } from './flags.js';
-import { defaultImage } from './images.js';
 
 const CREDENTIALS_VOLUME = `${OWN_VOLUME_PREFIX}credentials`;
 const NON_ROOT = 65532;
@@ -15,19 +16,18 @@ export const credentialFile = (key: string): string => `${OWN_MOUNT_ROOT}/${key}
 
 /** What sets one component's pod apart from the others'. */
 export interface PodPlan {
-  readonly component: Component;
-  readonly settings: ComponentSpec | undefined;
-  readonly program: string;
   readonly flags: Flags;
   readonly requests: Readonly<Record<string, string>>;
   readonly ports: Readonly<Record<string, number>>;
   readonly probes: { readonly port: string; readonly https: boolean; readonly live: string; readonly ready: string };
-  /** Secrets to mount together, each whole or as a map from key to file name. */
-  readonly secrets: readonly { readonly name: string; readonly files?: Readonly<Record<string, string>> }[];
+  /** Secrets to mount beside its own, each whole or as a map from key to file name. */
+  readonly secrets?: readonly { readonly name: string; readonly files?: Readonly<Record<string, string>> }[];
   /** Files beside them, by name. They are part of the pod, so a bad one cannot reach a pod that works. */
   readonly files?: Readonly<Record<string, string>>;
   /** What the process reads only once. A change restarts it. */
-  readonly readAtStart: readonly string[];
+  readonly readAtStart?: readonly string[];
+  readonly defaultGcPercent?: number;
+  readonly capabilities?: string[];
   readonly env?: Container['env'];
   readonly mounts?: Container['volumeMounts'];
   readonly volumes?: readonly Volume[];
@@ -36,17 +36,31 @@ export interface PodPlan {
   readonly inputs?: object;
 }
 
-export interface PlannedPod {
+interface PlannedPod {
   readonly template: PodTemplate;
   /** A digest of what the user chose, and of nothing that a newer provider would choose differently. */
   readonly inputs: string;
 }
 
-export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPod {
-  const { image, resources, gcPercent, placement, extraArgs, extraVolumes } = plan.settings ?? {};
+/** An old pod goes only once its successor is ready, so even one replica is replaced without a gap. */
+export function buildDeployment(
+  desired: Blueprint,
+  component: ComponentDefinition,
+  replicas: number,
+  plan: PodPlan,
+): PlannedWorkload<Deployment> {
+  const { template, inputs } = buildPod(desired, component, plan);
+  const labels = componentLabels(desired.cluster, component.name);
+  const strategy = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const spec = { replicas, revisionHistoryLimit: 1, strategy, selector: { matchLabels: labels }, template };
+  return { inputs, object: { metadata: { name: workloadName(desired.cluster, component), labels }, spec } };
+}
+
+export function buildPod({ cluster, spec }: Blueprint, component: ComponentDefinition, plan: PodPlan): PlannedPod {
+  const { image, resources, gcPercent, placement, extraArgs, extraVolumes } = settingsOf(component, spec) ?? {};
   const { imageRegistry, imagePullSecrets, runAs, podMetadata } = spec;
-  const labels = componentLabels(cluster, plan.component);
-  const readAtStart = digest(plan.readAtStart);
+  const labels = componentLabels(cluster, component.name);
+  const readAtStart = digest(plan.readAtStart ?? []);
   const files = Object.entries(plan.files ?? {}).map(([name, text]) => [FILE_ANNOTATION_PREFIX + name, text] as const);
   const spread = {
     weight: 100,
@@ -87,9 +101,9 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
         enableServiceLinks: false,
         imagePullSecrets,
         securityContext: securityContext(runAs),
-        containers: [container(spec, plan)],
+        containers: [container(spec, component, plan)],
         volumes: [
-          credentialsVolume(plan),
+          credentialsVolume([{ name: certificatesName(cluster, component) }, ...(plan.secrets ?? [])], plan.files),
           ...(plan.volumes ?? []),
           ...(extraVolumes ?? []).map(({ mountPath: _path, readOnly: _readOnly, ...volume }) => volume),
         ],
@@ -98,8 +112,9 @@ export function buildPod({ cluster, spec }: Blueprint, plan: PodPlan): PlannedPo
   };
 }
 
-function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
-  const { settings = {}, probes } = plan;
+function container(spec: NestedControlPlaneSpec, component: ComponentDefinition, plan: PodPlan): Container {
+  const { probes, defaultGcPercent = DEFAULT_GC_PERCENT.others } = plan;
+  const settings = settingsOf(component, spec) ?? {};
   const probe = (path: string, periodSeconds: number, failureThreshold: number): Container['livenessProbe'] => ({
     httpGet: { path, port: probes.port, scheme: probes.https ? 'HTTPS' : 'HTTP' },
     periodSeconds,
@@ -107,27 +122,21 @@ function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
     timeoutSeconds: 10,
   });
   return {
-    name: plan.program,
-    image: settings.image ?? defaultImage(plan.component, spec),
-    command: [plan.program],
+    name: component.program,
+    image: settings.image ?? component.image(spec),
+    command: [component.program],
     args: renderFlags(plan.flags, settings.extraArgs),
-    env: [
-      ...(plan.env ?? []),
-      {
-        name: 'GOGC',
-        value: String(settings.gcPercent ?? DEFAULT_GC_PERCENT[plan.component === 'etcd' ? 'etcd' : 'others']),
-      },
-    ],
+    env: [...(plan.env ?? []), { name: 'GOGC', value: String(settings.gcPercent ?? defaultGcPercent) }],
     ports: Object.entries(plan.ports).map(([name, containerPort]) => ({ name, containerPort })),
-    resources: resourcesOf(plan),
-    // The startup probe is the quick one, so that a new pod is used at once and a settled one is left in peace.
+    resources: resourcesOf(plan.requests, settings),
+    // The startup probe is the quick one, so that a new pod is used at once and a settled one is probed rarely.
     startupProbe: probe(probes.ready, 1, 600),
     readinessProbe: probe(probes.ready, 5, 3),
     livenessProbe: probe(probes.live, 10, 8),
     securityContext: {
       allowPrivilegeEscalation: false,
       readOnlyRootFilesystem: true,
-      capabilities: capabilities(plan),
+      capabilities: { drop: ['ALL'], add: plan.capabilities },
     },
     terminationMessagePolicy: 'FallbackToLogsOnError',
     volumeMounts: [
@@ -138,19 +147,14 @@ function container(spec: NestedControlPlaneSpec, plan: PodPlan): Container {
   };
 }
 
-/** Upstream's API server binary carries this file capability, and cannot be started by a process that may not have it. */
-function capabilities({ component }: PodPlan): { drop: string[]; add?: string[] } {
-  return { drop: ['ALL'], ...(component === 'apiserver' && { add: ['NET_BIND_SERVICE'] }) };
-}
-
-function resourcesOf({ requests: defaults, settings }: PodPlan): Container['resources'] {
-  const limits = asText(settings?.resources?.limits ?? {});
+function resourcesOf(defaults: PodPlan['requests'], settings: ComponentSpec): Container['resources'] {
+  const limits = asText(settings.resources?.limits ?? {});
   // A default above the user's limit would make the pod invalid.
   const fitting = Object.entries(defaults).map(([name, amount]) => {
     const limit = limits[name] ?? amount;
     return [name, parseQuantity(limit) < parseQuantity(amount) ? limit : amount];
   });
-  return { limits, requests: asText({ ...Object.fromEntries(fitting), ...settings?.resources?.requests }) };
+  return { limits, requests: asText({ ...Object.fromEntries(fitting), ...settings.resources?.requests }) };
 }
 
 export function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec['securityContext'] {
@@ -165,7 +169,7 @@ export function securityContext(runAs: NestedControlPlaneSpec['runAs']): PodSpec
 }
 
 /** One volume and no `subPath`, so that the kubelet swaps renewed files in together. */
-function credentialsVolume({ secrets, files: own = {} }: PodPlan): Volume {
+function credentialsVolume(secrets: NonNullable<PodPlan['secrets']>, own: PodPlan['files'] = {}): Volume {
   const sources = secrets.map(({ name, files }) => ({
     secret: { name, items: files && Object.entries(files).map(([key, path]) => ({ key, path })) },
   }));

@@ -1,9 +1,17 @@
 import { expect, test } from '@jest/globals';
+import type { NotReady } from '../../api/conditions.js';
 import { VERSION_ANNOTATION } from '../../api/labels.js';
 import type { Deployment } from '../../kube/resources.js';
+import { Conditions } from '../conditions.js';
 import { blueprint, readyPod } from './blueprint.fixture.js';
-import { findingsOf, type Survey, statusOf } from './status.js';
-import type { Observed } from './workloads.js';
+import { API_SERVER } from './components/api-server.js';
+import { CONTROLLER_MANAGER } from './components/controller-manager.js';
+import type { SettingsField } from './components/definition.js';
+import { ETCD } from './components/etcd.js';
+import type { ControlPlaneState } from './components/reconcile.js';
+import { SCHEDULER } from './components/scheduler.js';
+import type { ComponentState } from './components/workloads.js';
+import { setAvailability, setComponentConditions, setRolloutConditions, statusOf } from './status.js';
 
 const workload = (replicas: number): Deployment => ({
   metadata: { name: 'demo' },
@@ -11,54 +19,71 @@ const workload = (replicas: number): Deployment => ({
   status: { replicas, updatedReplicas: 1 },
 });
 const podOf = (version: string) => readyPod({ [VERSION_ANNOTATION]: version });
-const absent: Observed = { workload: undefined, pods: [], serving: false, rolledOut: false, obstacle: undefined };
-const up: Observed = { ...absent, workload: workload(1), pods: [podOf('v1.34.3')], serving: true, rolledOut: true };
+type Running = Omit<ComponentState, 'component'>;
+const absent: Running = { workload: undefined, pods: [], serving: false, rolledOut: false, notReady: undefined };
+const up: Running = { ...absent, workload: workload(1), pods: [podOf('v1.34.3')], serving: true, rolledOut: true };
 const unreachable = { reason: 'APIUnreachable', message: 'refused' } as const;
 const pullFailed = { reason: 'ImagePullFailed', message: 'not found' } as const;
 
-const survey = (changes: Partial<Survey>): Survey => ({
-  etcd: up,
-  apiServer: up,
-  controllerManager: up,
-  held: [],
+interface Changes
+  extends Partial<Record<SettingsField, Running>>,
+    Partial<Pick<ControlPlaneState, 'heldBack' | 'unreachable'>> {
+  /** What a phase has set to False. */
+  readonly failed?: Record<string, NotReady>;
+}
+
+const state = ({
+  etcd = up,
+  apiServer = up,
+  controllerManager = up,
+  scheduler,
+  heldBack = [],
+  unreachable,
+}: Changes): ControlPlaneState => ({
+  etcd: { ...etcd, component: ETCD },
+  apiServer: { ...apiServer, component: API_SERVER },
+  clients: [
+    { ...controllerManager, component: CONTROLLER_MANAGER },
+    ...(scheduler ? [{ ...scheduler, component: SCHEDULER }] : []),
+  ],
+  heldBack,
   isApplied: true,
   etcdMembers: 1,
-  unreachable: undefined,
-  blocked: () => undefined,
-  ...changes,
+  unreachable,
 });
 
 /** Each condition as `true`, or else its reason. */
-const conditions = (changes: Partial<Survey> = {}, initialized = true) =>
-  Object.fromEntries(
-    findingsOf({ ...blueprint(), initialized }, survey(changes)).map(({ type, holds, reason }) => [
-      type,
-      holds || reason,
-    ]),
-  );
+function conditions(changes: Changes = {}, initialized = true) {
+  const all = new Conditions();
+  for (const [type, why] of Object.entries(changes.failed ?? {})) all.set(type, why);
+  setComponentConditions(all, state(changes));
+  setRolloutConditions(all, { ...blueprint(), initialized }, state(changes));
+  setAvailability(all, state(changes), undefined);
+  return Object.fromEntries(all.list().map(({ type, status, reason }) => [type, status === 'True' || reason]));
+}
 
 test('a settled control plane', () => {
   expect(conditions()).toMatchObject({ Available: true, RollingOut: 'NotRollingOut', UpToDate: true });
-  expect(statusOf(blueprint(), survey({}))).toMatchObject({
+  expect(statusOf(blueprint(), state({}))).toMatchObject({
     initialization: { controlPlaneInitialized: true },
     version: 'v1.34.3',
     availableReplicas: 1,
   });
 });
 
-test('each part names the one that it waits for, and a fault is told before a wait', () => {
-  const blocked = (type: string) => (type === 'APIServerReady' ? pullFailed : undefined);
+test('each part names the one that it waits for, and a fault is reported before a wait', () => {
+  const failed = { APIServerReady: pullFailed };
   const nothing = { etcd: absent, apiServer: absent, controllerManager: absent };
   expect(conditions(nothing, false)).toMatchObject({
     Available: 'WaitingForCertificates',
     APIServerReady: 'WaitingForEtcd',
     ControllerManagerReady: 'WaitingForAPIServer',
   });
-  expect(conditions({ ...nothing, blocked }, false).Available).toBe('ImagePullFailed');
+  expect(conditions({ ...nothing, failed }, false).Available).toBe('ImagePullFailed');
 });
 
 test('a stuck upgrade leaves the tenant available', () => {
-  expect(conditions({ apiServer: { ...up, workload: workload(2), obstacle: pullFailed } })).toMatchObject({
+  expect(conditions({ apiServer: { ...up, workload: workload(2), notReady: pullFailed } })).toMatchObject({
     Available: true,
     APIServerReady: 'ImagePullFailed',
     RollingOut: true,
@@ -67,8 +92,8 @@ test('a stuck upgrade leaves the tenant available', () => {
 
 test('so do a missing outside address and a held template', () => {
   const waiting = { reason: 'WaitingForAddress', message: '' } as const;
-  const blocked = (type: string) => (type === 'EndpointReady' ? waiting : undefined);
-  expect(conditions({ blocked, held: ['demo-etcd'] })).toMatchObject({
+  const failed = { EndpointReady: waiting };
+  expect(conditions({ failed, heldBack: [ETCD] })).toMatchObject({
     Available: true,
     EndpointReady: 'WaitingForAddress',
     UpToDate: 'RolloutNotRequested',
@@ -78,13 +103,13 @@ test('so do a missing outside address and a held template', () => {
 test('a scheduler counts only where there is one, and is an outage only when stuck', () => {
   expect(conditions().SchedulerReady).toBe(true);
   expect(conditions({ scheduler: absent })).toMatchObject({ Available: true, SchedulerReady: 'WaitingForAPIServer' });
-  const stuck = { ...absent, workload: workload(1), obstacle: pullFailed };
+  const stuck = { ...absent, workload: workload(1), notReady: pullFailed };
   expect(conditions({ scheduler: stuck }).Available).toBe('ImagePullFailed');
 });
 
 test('a ready pod is not enough: the API must answer through its Service', () => {
   expect(conditions({ unreachable }).Available).toBe('APIUnreachable');
-  const status = statusOf(blueprint(), survey({ unreachable }));
+  const status = statusOf(blueprint(), state({ unreachable }));
   expect(status).toMatchObject({
     initialization: { controlPlaneInitialized: false },
     readyReplicas: 1,
@@ -95,7 +120,7 @@ test('a ready pod is not enough: the API must answer through its Service', () =>
 
 test('the version is the oldest that runs', () => {
   const pods = ['v1.34.10', 'v1.34.9', 'v1.34.10'].map(podOf);
-  expect(statusOf(blueprint(), survey({ apiServer: { ...up, pods } }))).toMatchObject({
+  expect(statusOf(blueprint(), state({ apiServer: { ...up, pods } }))).toMatchObject({
     version: 'v1.34.9',
     versions: [
       { version: 'v1.34.9', replicas: 1 },
@@ -105,7 +130,7 @@ test('the version is the oldest that runs', () => {
 });
 
 test('an outage takes back neither the initialization nor the last version', () => {
-  const status = statusOf({ ...blueprint(), initialized: true }, survey({ apiServer: absent }));
+  const status = statusOf({ ...blueprint(), initialized: true }, state({ apiServer: absent }));
   expect(status.initialization?.controlPlaneInitialized).toBe(true);
   expect(status).not.toHaveProperty('version');
 });

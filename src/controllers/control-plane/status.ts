@@ -1,111 +1,106 @@
-import { ConditionType, Fault, isFault, type Obstacle, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, isFault, Notice, type NotReady, Progress } from '../../api/conditions.js';
 import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneStatus } from '../../api/nested-control-plane.js';
 import { compareVersions } from '../../api/version.js';
-import type { Finding } from '../../kube/conditions.js';
 import { labelSelector } from '../../kube/paths.js';
 import { isPodReady } from '../../kube/pods.js';
-import { finding } from '../obstacle.js';
+import type { Workload } from '../../kube/workloads.js';
+import type { Conditions } from '../conditions.js';
 import type { Blueprint } from './blueprint.js';
-import type { Components } from './components.js';
-import type { Observed } from './workloads.js';
+import { isOptional } from './components/api-client.js';
+import { API_SERVER } from './components/api-server.js';
+import { workloadName } from './components/definition.js';
+import { apiAnswers, type ControlPlaneState } from './components/reconcile.js';
+import { API_CLIENTS, COMPONENTS } from './components/table.js';
+import type { ComponentState } from './components/workloads.js';
+import { type Outage, rootCause, setOutageConditions, WAITING_FOR_API_SERVER } from './outage.js';
 
-export interface Survey extends Components {
-  /** What kept a phase from doing its work, by condition. */
-  readonly blocked: (condition: string) => Obstacle | undefined;
-  /** Why the API did not answer through its Service, though a pod is ready. */
-  readonly unreachable: Obstacle | undefined;
+const { Available, CertificatesReady, EtcdReady, EtcdMembersReady, EtcdSpaceAvailable, RollingOut, UpToDate } =
+  ConditionType;
+
+const WAITING_FOR_CERTIFICATES = { reason: Progress.WaitingForCertificates, message: 'Waiting for certificates' };
+const WAITING_FOR_ETCD = { reason: Progress.WaitingForEtcd, message: 'Waiting for etcd' };
+const STARTING = { reason: Progress.Starting, message: 'Pods are starting' };
+
+/** Sets each component's condition from its pods, unless a phase has already set it to False. */
+export function setComponentConditions(conditions: Conditions, state: ControlPlaneState): void {
+  const set = ({ component, workload, notReady }: ComponentState, whileStopped: NotReady): void =>
+    conditions.set(component.condition, workload && workload.spec?.replicas !== 0 ? notReady : whileStopped);
+  set(state.etcd, WAITING_FOR_CERTIFICATES);
+  set(state.apiServer, WAITING_FOR_ETCD);
+  conditions.set(API_SERVER.condition, state.unreachable);
+  for (const client of state.clients) set(client, WAITING_FOR_API_SERVER);
+  // The condition of a component that this tenant does not need is True.
+  for (const { condition } of API_CLIENTS) conditions.set(condition);
+  // If etcd could not be asked, whatever prevented that is also why these two are not known to be True.
+  const unknown = state.etcdMembers
+    ? undefined
+    : (conditions.whyFalse(CertificatesReady) ?? conditions.whyFalse(EtcdReady));
+  for (const type of [EtcdMembersReady, EtcdSpaceAvailable]) conditions.set(type, unknown);
 }
 
-const {
-  Available,
-  CertificatesReady,
-  EtcdReady,
-  EtcdMembersReady,
-  EtcdSpaceAvailable,
-  APIServerReady,
-  ControllerManagerReady,
-  SchedulerReady,
-  EndpointReady,
-  AuthoritySettled,
-  EncryptionSettled,
-  Movable,
-} = ConditionType;
+const etcdAlarm = (conditions: Conditions): NotReady | undefined =>
+  [EtcdReady, EtcdSpaceAvailable]
+    .map((type) => conditions.whyFalse(type))
+    .find((one) => one?.reason === Fault.EtcdFull || one?.reason === Fault.EtcdCorrupt);
 
-export const answers = (survey: Survey): boolean => survey.apiServer.serving && !survey.unreachable;
-
-/** A fault explains more than a wait does. */
-function mostTelling(obstacles: readonly (Obstacle | undefined)[]): Obstacle | undefined {
-  const present = obstacles.filter((obstacle) => obstacle !== undefined);
-  return present.find(({ reason }) => isFault(reason)) ?? present[0];
-}
-
-export function findingsOf({ initialized }: Blueprint, survey: Survey): Finding[] {
-  const { blocked, etcd, apiServer, controllerManager, scheduler, held } = survey;
-  const state = (
-    type: string,
-    { workload, obstacle }: Observed,
-    reason: Obstacle['reason'],
-    what: string,
-  ): Obstacle | undefined =>
-    blocked(type) ??
-    (workload && workload.spec?.replicas !== 0 ? obstacle : { reason, message: `Waiting for ${what}` });
-  const parts = {
-    [EtcdReady]: state(EtcdReady, etcd, Progress.WaitingForCertificates, 'certificates'),
-    [APIServerReady]: state(APIServerReady, apiServer, Progress.WaitingForEtcd, 'etcd') ?? survey.unreachable,
-    [ControllerManagerReady]: state(
-      ControllerManagerReady,
-      controllerManager,
-      Progress.WaitingForAPIServer,
-      'the API server',
-    ),
-    [SchedulerReady]: scheduler && state(SchedulerReady, scheduler, Progress.WaitingForAPIServer, 'the API server'),
-  };
-  const alarm = [blocked(EtcdReady), blocked(EtcdSpaceAvailable)].find(
-    (one) => one?.reason === Fault.EtcdFull || one?.reason === Fault.EtcdCorrupt,
+/** The first problem in the order of start. A fault explains more than a wait does. */
+function mainProblem(conditions: Conditions): NotReady | undefined {
+  const types = [CertificatesReady, ...COMPONENTS.map(({ condition }) => condition)];
+  const problems = [etcdAlarm(conditions), ...types.map((type) => conditions.whyFalse(type))].filter(
+    (one) => one !== undefined,
   );
-  // Without a survey of etcd, whatever stopped it is also why these two are not known to hold.
-  const ofEtcd = (type: string): Finding =>
-    finding(type, blocked(type) ?? (survey.etcdMembers ? undefined : (blocked(CertificatesReady) ?? parts[EtcdReady])));
-  const cause = mostTelling([alarm, blocked(CertificatesReady), ...Object.values(parts)]);
-  // A scheduler that is only starting, for a tenant's first Machine, is no outage.
-  const schedulerIsStuck = scheduler && !scheduler.serving && isFault(parts[SchedulerReady]?.reason ?? '');
-  const available = etcd.serving && !alarm && answers(survey) && controllerManager.serving && !schedulerIsStuck;
-  const rollingOut =
-    initialized &&
-    [etcd, apiServer, controllerManager, scheduler].some((part) => part?.workload && isChanging(part.workload));
-  return [
-    finding(Available, available ? undefined : (cause ?? { reason: Progress.Starting, message: 'Pods are starting' })),
-    ...Object.entries(parts).map(([type, obstacle]) => finding(type, obstacle)),
-    ofEtcd(EtcdMembersReady),
-    ofEtcd(EtcdSpaceAvailable),
-    finding(CertificatesReady, blocked(CertificatesReady)),
-    finding(AuthoritySettled, blocked(AuthoritySettled)),
-    finding(EncryptionSettled, blocked(EncryptionSettled)),
-    finding(Movable, blocked(Movable)),
-    finding(EndpointReady, blocked(EndpointReady)),
-    rollingOut
-      ? { type: ConditionType.RollingOut, holds: true, reason: 'RollingOut', message: cause?.message }
-      : { type: ConditionType.RollingOut, holds: false, reason: 'NotRollingOut' },
-    held.length > 0
-      ? {
-          type: ConditionType.UpToDate,
-          holds: false,
-          reason: 'RolloutNotRequested',
-          message: `The provider has newer pods for ${held.join(', ')}: set spec.rollout.after to restart them`,
-        }
-      : finding(ConditionType.UpToDate, undefined),
-  ];
+  return problems.find(({ reason }) => isFault(reason)) ?? problems[0];
 }
 
-function isChanging({ metadata, spec, status }: NonNullable<Observed['workload']>): boolean {
+/**
+ * Sets Available from the components' conditions, and then applies an outage, which the monitor may have found since
+ * those were observed.
+ * @param holding Why requests are still held after a sleep.
+ */
+export function setAvailability(
+  conditions: Conditions,
+  state: ControlPlaneState,
+  outage: Outage | undefined,
+  holding?: NotReady,
+): void {
+  // An optional component that is only starting, as the scheduler is for a tenant's first Machine, is no outage.
+  const isDown = ({ component, serving }: ComponentState): boolean =>
+    !serving && (!isOptional(component) || isFault(conditions.whyFalse(component.condition)?.reason ?? ''));
+  const isAvailable = state.etcd.serving && !etcdAlarm(conditions) && apiAnswers(state) && !state.clients.some(isDown);
+  const apparent = isAvailable ? holding : (mainProblem(conditions) ?? STARTING);
+  conditions.set(Available, rootCause(apparent, outage, conditions.isTrue(EtcdReady)));
+  if (outage)
+    setOutageConditions(
+      conditions,
+      outage,
+      state.clients.map(({ component }) => component),
+    );
+}
+
+export function setRolloutConditions(
+  conditions: Conditions,
+  { cluster, initialized }: Blueprint,
+  state: ControlPlaneState,
+): void {
+  const all = [state.etcd, state.apiServer, ...state.clients];
+  if (initialized && all.some(({ workload }) => workload && isChanging(workload)))
+    conditions.set(RollingOut, { status: 'True', message: mainProblem(conditions)?.message });
+  else conditions.set(RollingOut, { reason: Notice.NotRollingOut, message: '' });
+
+  const names = state.heldBack.map((component) => workloadName(cluster, component));
+  const message = `The provider has newer pods for ${names.join(', ')}: set spec.rollout.after to restart them`;
+  conditions.set(UpToDate, names.length > 0 ? { reason: Notice.RolloutNotRequested, message } : undefined);
+}
+
+function isChanging({ metadata, spec, status }: Workload): boolean {
   if (status?.observedGeneration !== metadata.generation) return true;
   if (status && 'updateRevision' in status) return status.updateRevision !== status.currentRevision;
   return (status?.updatedReplicas ?? 0) < Math.max(status?.replicas ?? 0, spec?.replicas ?? 0);
 }
 
-export function statusOf({ cluster, initialized }: Blueprint, survey: Survey): NestedControlPlaneStatus {
-  const { workload, pods } = survey.apiServer;
+export function statusOf({ cluster, initialized }: Blueprint, state: ControlPlaneState): NestedControlPlaneStatus {
+  const { workload, pods } = state.apiServer;
   const ready = pods.filter(isPodReady);
   const running = ready
     .flatMap(({ metadata }) => metadata.annotations?.[VERSION_ANNOTATION] ?? [])
@@ -114,16 +109,16 @@ export function statusOf({ cluster, initialized }: Blueprint, survey: Survey): N
     version,
     replicas: running.filter((other) => other === version).length,
   }));
-  const isUp = initialized || answers(survey);
+  const isUp = initialized || apiAnswers(state);
   return {
     externalManagedControlPlane: true,
     initialization: { controlPlaneInitialized: isUp },
-    selector: labelSelector(componentLabels(cluster, 'apiserver')),
+    selector: labelSelector(componentLabels(cluster, API_SERVER.name)),
     replicas: workload?.status?.replicas ?? 0,
     upToDateReplicas: workload?.status?.updatedReplicas ?? 0,
     readyReplicas: ready.length,
-    availableReplicas: answers(survey) ? ready.length : 0,
-    ...(survey.etcdMembers && { etcdMembers: survey.etcdMembers }),
+    availableReplicas: apiAnswers(state) ? ready.length : 0,
+    ...(state.etcdMembers && { etcdMembers: state.etcdMembers }),
     // With none running the last known version stays, or core would take the control plane for a new one.
     ...(isUp && versions[0] && { version: versions[0].version, versions }),
   };

@@ -2,12 +2,12 @@ import { apiServerName, etcdName } from '../../api/names.js';
 import type { Controller } from '../../kube/controller.js';
 import type { KubeObject, ObjectName } from '../../kube/objects.js';
 import { type Caches, labelledCluster } from '../caches.js';
+import { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import { rivalsFor } from '../control-plane/allowance/hostnames.js';
 import { routedHostname } from '../control-plane/allowance/needs.js';
 import { readAccepted } from '../control-plane/allowance/record.js';
 import { makerOf, withdrawExposure } from '../control-plane/allowance/review.js';
-import { setFindings } from '../obstacle.js';
 import { correctConditions } from './status.js';
 
 /** The route or the load balancer of a Cluster's API server. */
@@ -17,9 +17,10 @@ export async function narrowExposure(context: Context, { namespace, name }: Obje
     caches.statefulSets.get({ namespace, name: etcdName(name) }) ??
     caches.services.get({ namespace, name: apiServerName(name) });
   if (!part) return;
-  const findings = await withdrawExposure(context, part);
+  const conditions = new Conditions();
+  await withdrawExposure(context, part, conditions);
   const controlPlane = makerOf(caches, part);
-  if (controlPlane) await correctConditions(context, caches.controlPlanes, controlPlane, setFindings(findings));
+  if (controlPlane) await correctConditions(context, caches.controlPlanes, controlPlane, conditions);
 }
 
 /** Only what is exposed: these objects change often, and each reconcile reads from the host. */

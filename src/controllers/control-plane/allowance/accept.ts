@@ -2,8 +2,15 @@ import type { Exposure } from '../../../api/exposure.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import { digest } from '../../../kube/digest.js';
 import { allows, type Bounds } from './bounds.js';
-import { exposureNeeds, includes, type Need, POD_SETTINGS, workloadNeeds } from './needs.js';
-import { withValuesOf } from './paths.js';
+import {
+  COMPONENT_FIELDS,
+  exposureNeeds,
+  includes,
+  type Need,
+  POD_SETTINGS,
+  withValuesOf,
+  workloadNeeds,
+} from './needs.js';
 
 const SIZES = ['replicas', 'etcd.members', 'etcd.storage.size', 'etcd.storage.className'];
 
@@ -27,7 +34,7 @@ export interface WorkloadVerdict {
 function countsOf({ path }: Need): string[] {
   if (path === 'replicas' || path === 'etcd.members') return [];
   if (path.startsWith('etcd.')) return ['etcd.members'];
-  return /^(apiServer|controllerManager|scheduler)\./.test(path) ? ['replicas'] : ['replicas', 'etcd.members'];
+  return COMPONENT_FIELDS.some((field) => path.startsWith(`${field}.`)) ? ['replicas'] : ['replicas', 'etcd.members'];
 }
 
 /**

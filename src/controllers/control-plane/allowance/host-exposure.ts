@@ -9,9 +9,9 @@ import type { Resource } from '../../../kube/objects.js';
 import { INGRESSES, SERVICES } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 import { applyChanged } from '../../owned.js';
-import { apiService } from '../api-service.js';
-import { findTlsRoutes } from '../exposure.js';
-import { partOf } from './judge.js';
+import { findTlsRoutes } from '../exposure/reconcile.js';
+import { apiService } from '../exposure/resources.js';
+import { partOf } from './evaluate.js';
 
 // The Service and the route of an API server, found by name and label. Their owner may be gone.
 
@@ -28,8 +28,8 @@ export async function addressOnHost(context: Context, cluster: Cluster): Promise
   return route && { type: 'TLSRoute', host: (route.spec as { hostnames?: string[] }).hostnames?.[0] };
 }
 
-/** A withheld load balancer no longer shows where it was, and would be made again. Giving it up clears the mark. */
-export async function markLoadBalancer(
+/** A withheld load balancer no longer shows where it was, and would be made again. Giving it up removes the annotation. */
+export async function annotateLoadBalancer(
   { host, caches }: Context,
   cluster: Cluster,
   asked: Exposure | undefined,
@@ -38,9 +38,9 @@ export async function markLoadBalancer(
   const service = caches.services.get(partOf(cluster, apiServerName));
   if (!service || given?.service?.annotations?.[PORTS_ANNOTATION] !== undefined) return;
   const isWithheld = asked?.type === 'LoadBalancer' && given?.type !== 'LoadBalancer';
-  const mark = isWithheld && isAtNodes(service, caches.nodes.list()) ? ON_NODES : null;
-  if (mark === (service.metadata.annotations?.[PORTS_ANNOTATION] ?? null)) return;
-  const patch = { metadata: { annotations: { [PORTS_ANNOTATION]: mark } } };
+  const value = isWithheld && isAtNodes(service, caches.nodes.list()) ? ON_NODES : null;
+  if (value === (service.metadata.annotations?.[PORTS_ANNOTATION] ?? null)) return;
+  const patch = { metadata: { annotations: { [PORTS_ANNOTATION]: value } } };
   caches.services.remember(await host.patch(SERVICES, service.metadata, patch));
 }
 

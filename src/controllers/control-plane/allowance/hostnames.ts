@@ -6,7 +6,7 @@ import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../..
 import { INGRESSES, resource } from '../../../kube/resources.js';
 import { type Caches, labelledCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import { findTlsRoutes } from '../exposure.js';
+import { findTlsRoutes } from '../exposure/reconcile.js';
 import { routedHostname } from './needs.js';
 
 /** An Ingress, or a route of Gateway API. */

@@ -7,10 +7,10 @@ import { DEFAULT_ETCD_SIZE, type NestedControlPlaneSpec } from '../../../api/nes
 import type { Placement } from '../../../api/placement.js';
 import { canonicalJson } from '../../../kube/digest.js';
 import { parseQuantity } from '../../../kube/quantity.js';
-import { withValuesOf } from './paths.js';
+import { COMPONENTS } from '../components/table.js';
 import { LONGEST_EXPOSURE_BYTES, LONGEST_POD_SETTINGS_BYTES } from './record.js';
 
-export const COMPONENT_FIELDS = ['etcd', 'apiServer', 'controllerManager', 'scheduler'] as const;
+export const COMPONENT_FIELDS = COMPONENTS.flatMap(({ field }) => field ?? []);
 
 // These are taken or left together: a flag is no use without its volume, nor a version without its image.
 export const POD_SETTINGS = [
@@ -72,7 +72,7 @@ function lengthNeeds(path: string, what: string, value: object, longest: number)
   return named(path, 'none', isTooLong ? `Shorten ${what} to ${longest} bytes of JSON` : undefined);
 }
 
-/** @param hostname The name that it is routed by, which is judged by itself. */
+/** @param hostname The name that it is routed by, which is checked separately. */
 function aliasNeeds(path: string, [key, value]: [string, string], hostname: string | undefined): Need[] {
   if (key.endsWith('/server-alias-regex'))
     return named(path, 'none', `Remove ${key} from spec.${path}, since it could match any hostname`, value);
@@ -195,4 +195,26 @@ export function exposureNeeds(exposure: Exposure = {}): Need[] {
     ...metadataNeeds('exposure.ingress', ingress, hostname),
     ...lengthNeeds('exposure', 'spec.exposure', counted, LONGEST_EXPOSURE_BYTES),
   ];
+}
+
+type Tree = Record<string, unknown>;
+
+function copyInto(target: Tree, source: Tree | undefined, [key = '', ...rest]: readonly string[]): Tree {
+  const { [key]: present, ...others } = target;
+  const value =
+    rest.length === 0 ? source?.[key] : copyInto((present ?? {}) as Tree, source?.[key] as Tree | undefined, rest);
+  const isAbsent = value === undefined || (rest.length > 0 && Object.keys(value as Tree).length === 0);
+  return isAbsent ? others : { ...others, [key]: value };
+}
+
+/** The spec, with what the source has at each of the paths, such as `etcd.storage.size`. */
+export function withValuesOf(
+  spec: NestedControlPlaneSpec,
+  source: Partial<NestedControlPlaneSpec>,
+  paths: readonly string[],
+): NestedControlPlaneSpec {
+  return paths.reduce<Tree>(
+    (result, path) => copyInto(result, source, path.split('.')),
+    spec,
+  ) as NestedControlPlaneSpec;
 }

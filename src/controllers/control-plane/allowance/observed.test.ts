@@ -1,18 +1,19 @@
 import { expect, test } from '@jest/globals';
 import type { Exposure } from '../../../api/exposure.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import { apiServerWorkload, type Surroundings } from '../api-server.js';
-import { apiService } from '../api-service.js';
 import { blueprint } from '../blueprint.fixture.js';
-import { controllerManagerWorkload } from '../controller-manager.js';
-import { etcdWorkload } from '../etcd/workload.js';
-import { buildIngress } from '../routes.js';
+import { apiClientWorkload } from '../components/api-client.js';
+import { apiServerWorkload } from '../components/api-server.js';
+import { CONTROLLER_MANAGER } from '../components/controller-manager.js';
+import type { PodInputs } from '../components/definition.js';
+import { etcdWorkload } from '../components/etcd.js';
+import { apiService, buildIngress } from '../exposure/resources.js';
 import { exposureAsItRuns, specAsItRuns } from './observed.js';
 
 const bounds = { namespace: 'team', allowances: [], takenHostnames: ['bank.test'] };
 const pair = { cert: '', key: '' };
-const authorities = { ca: pair, etcd: pair, sa: pair, gateway: pair } as Surroundings['authorities'];
-const surroundings = { authorities, serviceRanges: [], dataGeneration: '', keyringFile: 'a' };
+const authorities = { ca: pair, etcd: pair, sa: pair, gateway: pair } as PodInputs['authorities'];
+const inputs = { authorities, serviceRanges: [], dataGeneration: '', keyringFile: 'a' };
 
 const RUNS: NestedControlPlaneSpec = {
   version: 'v1.34.3',
@@ -31,8 +32,8 @@ function asItRuns(spec: NestedControlPlaneSpec, { isAsleep = false, generation =
   const made = blueprint(isAsleep ? { ...RUNS, replicas: 0 } : RUNS);
   const workloads = {
     etcd: etcdWorkload(made, authorities, isAsleep ? 0 : 1).object,
-    apiServer: apiServerWorkload(made, surroundings).object,
-    controllerManager: controllerManagerWorkload(made, surroundings).object,
+    apiServer: apiServerWorkload(made, inputs).object,
+    controllerManager: apiClientWorkload(CONTROLLER_MANAGER, made, inputs).object,
   };
   const claim = { metadata: { name: 'a' }, spec: { resources: { requests: { storage: '100Gi' } } } };
   const controlPlane = { metadata: { name: 'demo', generation }, spec, status: { observedGeneration: 1 } };

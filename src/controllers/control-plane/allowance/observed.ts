@@ -8,15 +8,15 @@ import type { Placement } from '../../../api/placement.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Claim, Ingress, PodTemplate, Service } from '../../../kube/resources.js';
 import type { Workload } from '../../../kube/workloads.js';
-import { type ExposureState, exemptionOf } from './accept.js';
+import type { SettingsField } from '../components/definition.js';
+import { exemptionOf, type ExposureState } from './accept.js';
 import { allows, type Bounds } from './bounds.js';
-import { COMPONENT_FIELDS, exposureNeeds, includes, type Need, workloadNeeds } from './needs.js';
-import { withValuesOf } from './paths.js';
+import { COMPONENT_FIELDS, exposureNeeds, includes, type Need, withValuesOf, workloadNeeds } from './needs.js';
 
 // For a control plane with no record of what was accepted, such as one from before allowances bounded it.
 // Its owner can change its spec, but not the objects that the manager made from it, so only those count.
 
-export type Workloads = Partial<Record<(typeof COMPONENT_FIELDS)[number], Workload>>;
+export type Workloads = Partial<Record<SettingsField, Workload>>;
 
 function componentOf({ spec }: PodTemplate): ComponentSpec {
   const [container] = spec?.containers ?? [];
@@ -47,11 +47,13 @@ function observedSpec(
     const entries = templates.flatMap((template) => Object.entries(template.metadata?.[field] ?? {}));
     return Object.fromEntries(entries.filter((entry) => isAsked(entry) && !entry[0].startsWith(`${DOMAIN}/`)));
   };
-  const [etcd, apiServer, controllerManager, scheduler] = COMPONENT_FIELDS.map((field) => {
-    const template = workloads[field]?.spec?.template;
-    return template && componentOf(template);
-  });
-  // A stopped workload does not show its size. Then a spec that the manager has acted on is the best witness.
+  const components = Object.fromEntries(
+    COMPONENT_FIELDS.map((field) => {
+      const template = workloads[field]?.spec?.template;
+      return [field, template && componentOf(template)];
+    }),
+  );
+  // A stopped workload does not show its size. Then a spec that the manager has acted on is the best evidence.
   const countOf = (workload: Workload | undefined, asked: number | undefined): number | undefined =>
     workload?.spec?.replicas === 0 && status?.observedGeneration === metadata.generation
       ? asked
@@ -66,11 +68,9 @@ function observedSpec(
       priorityClassName: inAll((one) => one.spec?.priorityClassName),
     },
     podMetadata: { labels: onPods('labels'), annotations: onPods('annotations') },
-    apiServer,
-    controllerManager,
-    scheduler,
+    ...components,
     etcd: {
-      ...etcd,
+      ...components.etcd,
       members: countOf(workloads.etcd, spec.etcd?.members),
       quota: etcdFlags.find((flag) => flag.startsWith('--quota-backend-bytes='))?.split('=')[1],
       storage: { size: claim?.spec?.resources?.requests?.storage, className: claim?.spec?.storageClassName },

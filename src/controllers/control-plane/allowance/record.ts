@@ -17,7 +17,7 @@ const LONGEST_RECORD_BYTES = 255_000;
 const MOST_EXEMPTIONS = 1000;
 
 /** The settings that a control plane was last allowed to run with. */
-export interface Accepted {
+export interface AcceptedSettings {
   /** Left out for one from before the bounds whose settings are too long. What runs then stands in for them. */
   readonly pods?: NestedControlPlaneSpec;
   readonly exposure?: Exposure;
@@ -27,22 +27,26 @@ export interface Accepted {
   readonly sharesHostname?: boolean;
 }
 
-export function readAccepted(etcd: StatefulSet | undefined): Accepted | undefined {
+export function readAccepted(etcd: StatefulSet | undefined): AcceptedSettings | undefined {
   try {
-    const accepted = JSON.parse(etcd?.metadata.annotations?.[ACCEPTED_ANNOTATION] ?? '') as Accepted;
+    const accepted = JSON.parse(etcd?.metadata.annotations?.[ACCEPTED_ANNOTATION] ?? '') as AcceptedSettings;
     return accepted.exempt ? accepted : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function recordText(accepted: Accepted): string {
+export function recordText(accepted: AcceptedSettings): string {
   const record = { ...accepted, exempt: accepted.exempt.slice(0, MOST_EXEMPTIONS) };
   const whole = canonicalJson(record);
   return Buffer.byteLength(whole) > LONGEST_RECORD_BYTES ? canonicalJson({ ...record, pods: undefined }) : whole;
 }
 
-export async function writeAccepted({ host, caches }: Context, etcd: StatefulSet, accepted: Accepted): Promise<void> {
+export async function writeAccepted(
+  { host, caches }: Context,
+  etcd: StatefulSet,
+  accepted: AcceptedSettings,
+): Promise<void> {
   const text = recordText(accepted);
   if (text === etcd.metadata.annotations?.[ACCEPTED_ANNOTATION]) return;
   const patch = { metadata: { annotations: { [ACCEPTED_ANNOTATION]: text } } };

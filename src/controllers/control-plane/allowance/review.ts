@@ -1,45 +1,49 @@
 import type { Cluster } from '../../../api/cluster-api.js';
-import { ConditionType, Fault, type Obstacle } from '../../../api/conditions.js';
+import { ConditionType, Fault, type NotReady } from '../../../api/conditions.js';
 import { apiServerName } from '../../../api/names.js';
 import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import type { Finding } from '../../../kube/conditions.js';
-import { type Controller, retryAfter } from '../../../kube/controller.js';
+import type { Controller } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import { controllerOf, type KubeObject, namesOf } from '../../../kube/objects.js';
 import { type Caches, labelledCluster } from '../../caches.js';
+import { type Conditions, NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
-import { RESYNC_MILLISECONDS, type Report } from '../../lifecycle.js';
-import { Blocked, finding } from '../../obstacle.js';
+import { COMPONENTS } from '../components/table.js';
 import { boundedPart, type ExposureVerdict, withoutPriorities } from './accept.js';
 import { type Bounds, describeNeeds } from './bounds.js';
-import { addressOnHost, markLoadBalancer, removeExposure } from './host-exposure.js';
-import { rivalsFor } from './hostnames.js';
 import {
   boundsOf,
   etcdOf,
-  type JudgedWorkloads,
-  judgeExposure,
-  judgeWorkloads,
+  type EvaluatedWorkloads,
+  evaluateExposure,
+  evaluateWorkloads,
   partOf,
   predatesBounds,
+  workloadOf,
   workloadsOf,
-} from './judge.js';
-import { type Need, routedHostname } from './needs.js';
-import { withValuesOf } from './paths.js';
+} from './evaluate.js';
+import { addressOnHost, annotateLoadBalancer, removeExposure } from './host-exposure.js';
+import { rivalsFor } from './hostnames.js';
+import { type Need, routedHostname, withValuesOf } from './needs.js';
 import { readAccepted, writeAccepted } from './record.js';
 
-const { Available, EndpointReady, SettingsAllowed } = ConditionType;
+const { EndpointReady, SettingsAllowed } = ConditionType;
 
 /** A NestedControlPlane, held to the allowances of its namespace. */
-export interface Review {
+export interface SettingsReview {
   /** What to run with. Undefined if it may not start. */
   readonly spec: NestedControlPlaneSpec | undefined;
-  readonly condition: Finding;
+  /** For the condition SettingsAllowed. */
+  readonly notAllowed: NotReady | undefined;
   /** Why it is not exposed as it asks. */
-  readonly notExposed: Obstacle | undefined;
+  readonly notExposed: NotReady | undefined;
 }
 
-function stateOf(asked: NestedControlPlaneSpec, spec: Review['spec'], { withdrawn }: JudgedWorkloads): string {
+function stateOf(
+  asked: NestedControlPlaneSpec,
+  spec: SettingsReview['spec'],
+  { withdrawn }: EvaluatedWorkloads,
+): string {
   if (!spec) return 'The control plane has not been started';
   if (sameJson(boundedPart(spec), boundedPart(asked)))
     return 'The control plane runs on with settings that no allowance gives, and gets no more';
@@ -51,12 +55,12 @@ function stateOf(asked: NestedControlPlaneSpec, spec: Review['spec'], { withdraw
 function reviewOf(
   bounds: Bounds,
   asked: NestedControlPlaneSpec,
-  pods: JudgedWorkloads,
+  pods: EvaluatedWorkloads,
   route: ExposureVerdict,
-): Review {
+): SettingsReview {
   const spec = pods.spec && withValuesOf(pods.spec, route, ['exposure']);
   const state = stateOf(asked, spec, pods);
-  const obstacle = (what: string, needs: readonly Need[]): Obstacle => ({
+  const beyond = (what: string, needs: readonly Need[]): NotReady => ({
     reason: Fault.BeyondAllowance,
     message: `${what}. ${describeNeeds(bounds, needs)}`,
   });
@@ -64,24 +68,35 @@ function reviewOf(
   const exposed = route.exposure ? 'The API server is exposed as it was before' : 'The API server is not exposed';
   return {
     spec,
-    condition: finding(SettingsAllowed, lacking.length > 0 ? obstacle(state, lacking) : undefined),
-    notExposed: route.outcome === 'accepted' ? undefined : obstacle(exposed, route.lacking),
+    notAllowed: lacking.length > 0 ? beyond(state, lacking) : undefined,
+    notExposed: route.outcome === 'accepted' ? undefined : beyond(exposed, route.lacking),
   };
 }
 
 /** Those that no running workload has, as after a sleep or a restore, so that taking them away restarts nothing. */
 function unusedPriorities(context: Context, cluster: Cluster, withdrawn: readonly Need[]): Need[] {
-  const running = Object.values(workloadsOf(context, cluster)).filter((one) => one && one.spec?.replicas !== 0);
+  const running = COMPONENTS.flatMap((one) => workloadOf(context, cluster, one) ?? []).filter(
+    ({ spec }) => spec?.replicas !== 0,
+  );
   return withdrawn.filter(({ name }) => !running.some(({ spec }) => spec?.template.spec?.priorityClassName === name));
 }
 
 /** Decides what the control plane runs with, and records that before anything is built from it. */
-export async function reviewSettings(context: Context, object: NestedControlPlane, cluster: Cluster): Promise<Review> {
-  const route = await judgeExposure(context, object.spec.exposure, cluster, predatesBounds(context, object, cluster));
-  const pods = judgeWorkloads(context, object, cluster);
+export async function reviewSettings(
+  context: Context,
+  object: NestedControlPlane,
+  cluster: Cluster,
+): Promise<SettingsReview> {
+  const route = await evaluateExposure(
+    context,
+    object.spec.exposure,
+    cluster,
+    predatesBounds(context, object, cluster),
+  );
+  const pods = evaluateWorkloads(context, object, cluster);
   const review = reviewOf(boundsOf(context, cluster), object.spec, pods, route);
   const { exposure, sharesHostname } = route;
-  await markLoadBalancer(context, cluster, object.spec.exposure, exposure);
+  await annotateLoadBalancer(context, cluster, object.spec.exposure, exposure);
   if (!review.spec) return review;
   const etcd = etcdOf(context, cluster);
   const exempt = [...route.exempt, ...pods.exempt];
@@ -90,17 +105,13 @@ export async function reviewSettings(context: Context, object: NestedControlPlan
   return { ...review, spec: withoutPriorities(review.spec, unusedPriorities(context, cluster, pods.withdrawn)) };
 }
 
-export function notStarted({ condition }: Review): Report<NestedControlPlane> {
-  return { findings: [condition, { ...condition, type: Available }], result: retryAfter(RESYNC_MILLISECONDS.awake) };
-}
-
 /** The settings for the control plane's Jobs, which run as its pods do. Undefined if it may not start. */
 export function acceptedSpec(
   context: Context,
   object: NestedControlPlane,
   cluster: Cluster,
 ): NestedControlPlaneSpec | undefined {
-  const { spec, withdrawn } = judgeWorkloads(context, object, cluster);
+  const { spec, withdrawn } = evaluateWorkloads(context, object, cluster);
   return spec && withoutPriorities(spec, withdrawn);
 }
 
@@ -109,7 +120,7 @@ export function jobSpec(context: Context, object: NestedControlPlane, cluster: C
   const spec = acceptedSpec(context, object, cluster);
   if (spec) return spec;
   const message = `NestedControlPlane ${object.metadata.name} asks for more than is allowed: see its condition ${SettingsAllowed}`;
-  throw new Blocked(Fault.BeyondAllowance, message);
+  throw new NotReadyError(Fault.BeyondAllowance, message);
 }
 
 /** The NestedControlPlane that made this part, whatever its labels now say. */
@@ -121,27 +132,28 @@ export function makerOf({ controlPlanes }: Caches, part: KubeObject | undefined)
 
 /**
  * Takes away an exposure that is no longer allowed, and changes nothing else. It needs neither the Cluster nor the
- * NestedControlPlane, and returns the conditions that one should then show.
+ * NestedControlPlane, and sets the conditions that one should then show.
  * @param part Any object with the Cluster's label.
  */
-export async function withdrawExposure(context: Context, part: KubeObject): Promise<Finding[]> {
+export async function withdrawExposure(context: Context, part: KubeObject, conditions: Conditions): Promise<void> {
   const metadata = labelledCluster(part);
-  if (!metadata) return [];
+  if (!metadata) return;
   const cluster = { metadata };
   const { etcd, apiServer } = workloadsOf(context, cluster);
   const accepted = readAccepted(etcdOf(context, cluster));
   // What it has counts, and not what it asks for. With no record, it is from before the bounds or has never started.
   const exposure = accepted || apiServer ? accepted?.exposure : await addressOnHost(context, cluster);
-  const route = exposure && (await judgeExposure(context, exposure, cluster));
-  if (!route || route.outcome === 'accepted') return [];
-  if (exposure.type === 'LoadBalancer') await markLoadBalancer(context, cluster, exposure, undefined);
+  const route = exposure && (await evaluateExposure(context, exposure, cluster));
+  if (!route || route.outcome === 'accepted') return;
+  if (exposure.type === 'LoadBalancer') await annotateLoadBalancer(context, cluster, exposure, undefined);
   await removeExposure(context, cluster);
 
   const object = makerOf(context.caches, etcd ?? context.caches.services.get(partOf(cluster, apiServerName)));
-  if (!object) return [];
-  const pods = judgeWorkloads(context, object, cluster);
-  const { condition, notExposed } = reviewOf(boundsOf(context, cluster), { ...object.spec, exposure }, pods, route);
-  return [condition, finding(EndpointReady, notExposed)];
+  if (!object) return;
+  const pods = evaluateWorkloads(context, object, cluster);
+  const { notAllowed, notExposed } = reviewOf(boundsOf(context, cluster), { ...object.spec, exposure }, pods, route);
+  conditions.set(SettingsAllowed, notAllowed);
+  conditions.set(EndpointReady, notExposed);
 }
 
 export function watchAllowances(caches: Caches, controller: Controller): void {

@@ -1,17 +1,17 @@
-import { Agent } from 'node:https';
+import { Agent, type AgentOptions } from 'node:https';
 import { Progress } from '../../../api/conditions.js';
 import { etcdClientName, secretName, serviceHost } from '../../../api/names.js';
 import { EtcdClient } from '../../../etcd/client.js';
-import { isDeleting, type KubeObject, keyOf } from '../../../kube/objects.js';
+import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
 import { issueCertificate, type KeyPair } from '../../../pki/certificate.js';
+import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ETCD_MANAGER_PROFILE } from '../../identities.js';
-import { Blocked } from '../../obstacle.js';
-import { lookUp, type Owner } from '../../owned.js';
+import { lookUp } from '../../owned.js';
 import { pairIn } from '../../tenant.js';
-import { podsOf } from '../workloads.js';
-
-export type ClusterKey = Pick<Owner, 'namespace' | 'cluster'>;
+import type { ClusterKey } from '../blueprint.js';
+import { ETCD } from '../components/etcd.js';
+import { podsOf } from '../components/workloads.js';
 
 /** By address: a Service hides a member that is not ready, and DNS lags. */
 export function memberClients(context: Context, key: ClusterKey, authority: KeyPair, agent?: Agent): EtcdClient[] {
@@ -20,23 +20,28 @@ export function memberClients(context: Context, key: ClusterKey, authority: KeyP
     ca: authority.cert,
     identity: issueCertificate(authority, ETCD_MANAGER_PROFILE, { now: context.now(), lifetimeSeconds: 3600 }),
   };
-  return podsOf(context, key, 'etcd').flatMap((pod) =>
+  return podsOf(context, key, ETCD).flatMap((pod) =>
     pod.status?.podIP && !isDeleting(pod) ? new EtcdClient(pod.status.podIP, access, agent) : [],
   );
 }
+
+/** The signal cuts the agent's connections, and makes every later request fail. */
+export const etcdAgent = (signal: AbortSignal | undefined, keepAlive: boolean): Agent =>
+  new Agent({ keepAlive, signal } as AgentOptions);
 
 /** Uses the first member that answers for a quorum. No webhook or admission policy of the tenant applies there. */
 export async function withEtcd<Value>(
   context: Context,
   key: ClusterKey,
   use: (etcd: EtcdClient) => Promise<Value>,
+  signal?: AbortSignal,
 ): Promise<Value> {
   const secret = await lookUp(context, context.caches.secrets, key.namespace, secretName(key.cluster, 'etcd'));
-  const agent = new Agent({ keepAlive: true });
+  const agent = etcdAgent(signal, true);
   try {
     const members = memberClients(context, key, pairIn(secret), agent);
     const etcd = await Promise.any(members.map((member) => member.members().then(() => member))).catch(() => {
-      throw new Blocked(Progress.WaitingForEtcd, 'Waiting for etcd: no member answers for a quorum');
+      throw new NotReadyError(Progress.WaitingForEtcd, 'Waiting for etcd: no member answers for a quorum');
     });
     return await use(etcd);
   } finally {

@@ -4,14 +4,14 @@ import { etcdClaimName } from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
 import { isDeleting, newestFirst } from '../../../kube/objects.js';
 import { claimBytes } from '../../../kube/quantity.js';
-import { CLAIMS, type Claim, type PersistentVolume } from '../../../kube/resources.js';
+import { type Claim, CLAIMS, type PersistentVolume } from '../../../kube/resources.js';
+import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
-import { Blocked } from '../../obstacle.js';
 import { lookUp, nameTaken } from '../../owned.js';
 import type { Blueprint } from '../blueprint.js';
+import { NEVER_BOUND_CLASS } from '../components/etcd.js';
 import { refuseEmptyStart } from './given-volumes.js';
 import { claimSpecFor, dataOf, keptVolumes } from './kept-volumes.js';
-import { NEVER_BOUND_CLASS } from './workload.js';
 
 export const RECOVERY_ADVICE =
   'Restore a backup, or put a restored claim of that name in its place and set spec.etcd.storage.adoptExistingClaim';
@@ -27,8 +27,8 @@ export const holdsData = (claim: Claim | undefined): boolean =>
 export const isOurs = ({ reference }: Blueprint, claim: Claim): boolean =>
   claim.metadata.annotations?.[DATA_OF_ANNOTATION] === reference.uid;
 
-export function refuseForeign(blueprint: Blueprint, claim: Claim): void {
-  if (!isOurs(blueprint, claim) && !isStandIn(claim)) throw nameTaken(claim);
+export function refuseForeign(desired: Blueprint, claim: Claim): void {
+  if (!isOurs(desired, claim) && !isStandIn(claim)) throw nameTaken(claim);
 }
 
 /** The members' claims, by ordinal. */
@@ -38,8 +38,8 @@ export function cachedClaims({ caches }: Context, { namespace, cluster }: Bluepr
   );
 }
 
-export const claimOrdinals = (context: Context, blueprint: Blueprint): number[] =>
-  cachedClaims(context, blueprint).flatMap((claim, ordinal) => (claim ? ordinal : []));
+export const claimOrdinals = (context: Context, desired: Blueprint): number[] =>
+  cachedClaims(context, desired).flatMap((claim, ordinal) => (claim ? ordinal : []));
 
 export function findClaim(
   context: Context,
@@ -49,8 +49,8 @@ export function findClaim(
   return lookUp(context, context.caches.claims, namespace, etcdClaimName(cluster, ordinal));
 }
 
-export async function createClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
-  return context.caches.claims.remember(await context.host.create(CLAIMS, buildClaim(blueprint, ordinal)));
+export async function createClaim(context: Context, desired: Blueprint, ordinal: number): Promise<Claim> {
+  return context.caches.claims.remember(await context.host.create(CLAIMS, buildClaim(desired, ordinal)));
 }
 
 /** It has no owner reference: only our finalizer may delete a tenant's data, never the garbage collector. */
@@ -94,8 +94,8 @@ function awaitedDefault({ now }: Context, wanted: Claim, { metadata, spec }: Cla
 }
 
 /**
- * When the host gives a waiting claim its new default class, its scheduler may look again too soon to see that, and
- * then leaves the pod for five minutes. Any change to the claim makes it look once more.
+ * When the host gives a waiting claim its new default class, its scheduler may retry too soon to see that, and
+ * then leaves the pod for five minutes. Any change to the claim makes it retry once more.
  */
 async function wakeScheduler({ caches, host }: Context, { metadata, spec }: Claim): Promise<Claim> {
   const annotations = { [CLASS_SEEN_ANNOTATION]: spec?.storageClassName };
@@ -103,33 +103,33 @@ async function wakeScheduler({ caches, host }: Context, { metadata, spec }: Clai
 }
 
 /** For a member that no other can bring up to date: the first, or one of a cluster without a quorum. */
-export async function ensureClaim(context: Context, blueprint: Blueprint, ordinal: number): Promise<Claim> {
+export async function ensureClaim(context: Context, desired: Blueprint, ordinal: number): Promise<Claim> {
   const { claims } = context.caches;
-  const wanted = buildClaim(blueprint, ordinal);
+  const wanted = buildClaim(desired, ordinal);
   const { name, labels, annotations } = wanted.metadata;
-  const live = await findClaim(context, blueprint, ordinal);
-  const adopts = blueprint.spec.etcd?.storage?.adoptExistingClaim;
+  const live = await findClaim(context, desired, ordinal);
+  const adopts = desired.spec.etcd?.storage?.adoptExistingClaim;
 
-  if (blueprint.initialized && !holdsData(live)) {
-    const kept = newestFirst(keptVolumes(context, blueprint).filter(({ spec }) => spec?.claimRef?.name === name));
-    const own = kept.find((volume) => dataOf(volume) === blueprint.reference.uid);
+  if (desired.initialized && !holdsData(live)) {
+    const kept = newestFirst(keptVolumes(context, desired).filter(({ spec }) => spec?.claimRef?.name === name));
+    const own = kept.find((volume) => dataOf(volume) === desired.reference.uid);
     if (own && adopts && (!live || isStandIn(live))) return takeVolumeBack(context, wanted, own, live);
     const advice = own
       ? `PersistentVolume ${own.metadata.name} is kept: set spec.etcd.storage.adoptExistingClaim to take it back, or restore a backup`
       : RECOVERY_ADVICE;
     const state =
       live && isDeleting(live) && !isStandIn(live) ? 'is being deleted, and goes when the etcd pod stops' : 'is gone';
-    throw new Blocked(
+    throw new NotReadyError(
       Fault.ClaimMissing,
       `PersistentVolumeClaim ${name} ${state}. etcd will not start empty. ${advice}`,
     );
   }
-  if (!live) refuseEmptyStart(context, blueprint);
-  if (!live) return createClaim(context, blueprint, ordinal);
+  if (!live) refuseEmptyStart(context, desired);
+  if (!live) return createClaim(context, desired, ordinal);
   if (isDeleting(live))
-    throw new Blocked(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
+    throw new NotReadyError(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
 
-  const ours = isOurs(blueprint, live);
+  const ours = isOurs(desired, live);
   const wantedClass = wanted.spec?.storageClassName ?? live.spec?.storageClassName;
   const otherClass = wantedClass !== live.spec?.storageClassName;
   const isOutdated =
@@ -137,25 +137,25 @@ export async function ensureClaim(context: Context, blueprint: Blueprint, ordina
   if (isStandIn(live) || isOutdated) {
     // It has never had a volume, so nothing is lost.
     await context.host.delete(CLAIMS, live, { ifUnchanged: true });
-    throw new Blocked(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
+    throw new NotReadyError(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);
   }
-  if (ours && otherClass && !adopts && !blueprint.initialized) {
+  if (ours && otherClass && !adopts && !desired.initialized) {
     const message = `PersistentVolumeClaim ${name} already has a volume of class ${live.spec?.storageClassName}: set spec.etcd.storage.className back, or delete the claim and the etcd pod`;
-    throw new Blocked(Fault.InvalidSetting, message);
+    throw new NotReadyError(Fault.InvalidSetting, message);
   }
   if (ours) return awaitedDefault(context, wanted, live) ? wakeScheduler(context, live) : live;
   if (!adopts) {
     const message = `PersistentVolumeClaim ${name} was not made for this Cluster: delete it for a new tenant, or set spec.etcd.storage.adoptExistingClaim to start from its data`;
-    throw new Blocked(Fault.ClaimFromEarlierCluster, message);
+    throw new NotReadyError(Fault.ClaimFromEarlierCluster, message);
   }
   const metadata = { labels, annotations: { ...annotations, [ADOPTED_ANNOTATION]: 'true' } };
   return claims.remember(await context.host.patch(CLAIMS, live.metadata, { metadata }));
 }
 
-export async function growClaims(context: Context, blueprint: Blueprint): Promise<void> {
-  const wanted = buildClaim(blueprint, 0);
-  for (const live of cachedClaims(context, blueprint)) {
-    if (live?.status?.phase !== 'Bound' || !isOurs(blueprint, live) || claimBytes(wanted) <= claimBytes(live)) continue;
+export async function growClaims(context: Context, desired: Blueprint): Promise<void> {
+  const wanted = buildClaim(desired, 0);
+  for (const live of cachedClaims(context, desired)) {
+    if (live?.status?.phase !== 'Bound' || !isOurs(desired, live) || claimBytes(wanted) <= claimBytes(live)) continue;
     const patch = { spec: { resources: wanted.spec?.resources } };
     context.caches.claims.remember(await context.host.patch(CLAIMS, live.metadata, patch));
   }

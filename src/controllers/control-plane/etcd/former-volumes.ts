@@ -28,12 +28,11 @@ export function planVolumes(
 }
 
 /** Call it only when etcd has just been seen whole. */
-export async function letFormerVolumesGo(context: Context, blueprint: Blueprint): Promise<void> {
-  const claims = cachedClaims(context, blueprint);
-  const members = claims.slice(0, blueprint.spec.etcd?.members ?? 1);
-  if (!members.every((claim) => claim?.status?.phase === 'Bound' && holdsData(claim) && isOurs(blueprint, claim)))
-    return;
-  const volumes = keptVolumes(context, blueprint).filter((volume) => dataOf(volume) === blueprint.reference.uid);
+export async function letFormerVolumesGo(context: Context, desired: Blueprint): Promise<void> {
+  const claims = cachedClaims(context, desired);
+  const members = claims.slice(0, desired.spec.etcd?.members ?? 1);
+  if (!members.every((claim) => claim?.status?.phase === 'Bound' && holdsData(claim) && isOurs(desired, claim))) return;
+  const volumes = keptVolumes(context, desired).filter((volume) => dataOf(volume) === desired.reference.uid);
   const { group, joining, redundant } = planVolumes(
     volumes.filter(({ metadata }) => members.some((claim) => claim?.spec?.volumeName === metadata.name)),
     volumes.filter(({ metadata }) => !claims.some((claim) => claim?.spec?.volumeName === metadata.name)),

@@ -3,8 +3,8 @@ import { componentLabels } from '../../../api/labels.js';
 import { etcdClaimName } from '../../../api/names.js';
 import { GIVE_TO_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../api/volumes.js';
 import { CLAIMS, type PersistentVolume } from '../../../kube/resources.js';
+import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
-import { Blocked } from '../../obstacle.js';
 import { lookUp } from '../../owned.js';
 import type { Blueprint } from '../blueprint.js';
 import { claimSpecFor, dataOf, keptVolumes, patchVolume } from './kept-volumes.js';
@@ -17,18 +17,18 @@ function givenVolumes({ caches }: Context, { namespace, cluster }: Blueprint): P
     .filter(({ metadata }) => metadata.annotations?.[GIVE_TO_ANNOTATION] === `${namespace}/${cluster}`);
 }
 
-async function reserve(context: Context, blueprint: Blueprint, volume: PersistentVolume): Promise<void> {
-  const { namespace, cluster } = blueprint;
+async function reserve(context: Context, desired: Blueprint, volume: PersistentVolume): Promise<void> {
+  const { namespace, cluster } = desired;
   const name = etcdClaimName(cluster, ordinalOf(volume));
   const metadata = { annotations: { [GIVE_TO_ANNOTATION]: null } };
   const claim = await lookUp(context, context.caches.claims, namespace, name);
   if (claim?.spec?.volumeName === volume.metadata.name) return patchVolume(context, volume, { metadata });
-  const refuse = (why: string): Blocked =>
-    new Blocked(
+  const refuse = (why: string): NotReadyError =>
+    new NotReadyError(
       Fault.ClaimFromEarlierCluster,
       `PersistentVolume ${volume.metadata.name} is given to this Cluster, but ${why}`,
     );
-  if (claim || blueprint.initialized)
+  if (claim || desired.initialized)
     throw refuse(`the Cluster already has an etcd: give the volume before the Cluster is made`);
   const { claimRef } = volume.spec ?? {};
   if (volume.status?.phase === 'Bound')
@@ -47,11 +47,11 @@ async function reserve(context: Context, blueprint: Blueprint, volume: Persisten
 }
 
 /** Makes claims for the volumes that the host's administrator has given. Like any earlier claim, they need adopting. */
-export async function claimGivenVolumes(context: Context, blueprint: Blueprint): Promise<void> {
+export async function claimGivenVolumes(context: Context, desired: Blueprint): Promise<void> {
   const { claims } = context.caches;
-  const { namespace, cluster } = blueprint;
-  for (const volume of givenVolumes(context, blueprint)) await reserve(context, blueprint, volume);
-  for (const volume of keptVolumes(context, blueprint)) {
+  const { namespace, cluster } = desired;
+  for (const volume of givenVolumes(context, desired)) await reserve(context, desired, volume);
+  for (const volume of keptVolumes(context, desired)) {
     const { name = '', uid } = volume.spec?.claimRef ?? {};
     if (uid || (await lookUp(context, claims, namespace, name))) continue;
     const metadata = { namespace, name, labels: componentLabels(cluster, 'etcd') };
@@ -60,17 +60,17 @@ export async function claimGivenVolumes(context: Context, blueprint: Blueprint):
 }
 
 /** Throws if a control plane with no claim is meant to have earlier data. It must not get an empty volume instead. */
-export function refuseEmptyStart(context: Context, blueprint: Blueprint): void {
-  const { namespace, cluster, reference, spec } = blueprint;
-  const kept = keptVolumes(context, blueprint);
-  const [given] = [...givenVolumes(context, blueprint), ...kept.filter((one) => !one.spec?.claimRef?.uid)];
+export function refuseEmptyStart(context: Context, desired: Blueprint): void {
+  const { namespace, cluster, reference, spec } = desired;
+  const kept = keptVolumes(context, desired);
+  const [given] = [...givenVolumes(context, desired), ...kept.filter((one) => !one.spec?.claimRef?.uid)];
   if (given) {
     const message = `PersistentVolume ${given.metadata.name} is given to this Cluster and has no claim yet: see the condition SafeguardsReady`;
-    throw new Blocked(Fault.ClaimFromEarlierCluster, message);
+    throw new NotReadyError(Fault.ClaimFromEarlierCluster, message);
   }
   const earlier = spec.etcd?.storage?.adoptExistingClaim && kept.find((one) => dataOf(one) !== reference.uid);
   if (!earlier) return;
   // The namespace may have been made again for somebody else.
   const message = `PersistentVolume ${earlier.metadata.name} holds the etcd of an earlier Cluster of this name: have the host's administrator annotate it with ${GIVE_TO_ANNOTATION}=${namespace}/${cluster}, or remove spec.etcd.storage.adoptExistingClaim to start empty`;
-  throw new Blocked(Fault.ClaimFromEarlierCluster, message);
+  throw new NotReadyError(Fault.ClaimFromEarlierCluster, message);
 }

@@ -12,8 +12,8 @@ import {
   NAMESPACES,
   PERSISTENT_VOLUMES,
   type PersistentVolume,
-  SECRETS,
   type Secret,
+  SECRETS,
 } from '../../../kube/resources.js';
 import { secretText } from '../../../kube/secret-data.js';
 import { parseKeyring } from '../../../pki/keyring.js';

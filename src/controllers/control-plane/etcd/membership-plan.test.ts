@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { planMembership, type Seat } from './membership-plan.js';
+import { type MemberState, planMembership } from './membership-plan.js';
 
 /** A letter for each ordinal: voter, silent, dead with its data lost, about to lose it, learner, or vacant. */
-function seatsOf(text: string): Seat[] {
+function seatsOf(text: string): MemberState[] {
   return text
     .split('')
     .flatMap((letter, ordinal) =>
@@ -31,31 +31,31 @@ test.each([
   ['a', 3, 'add 1'],
   ['dvv', 1, 'remove 0'],
   ['-vv', 1, 'add 0'],
-])('from %s to %d members: %s', (seats, wanted, expected) => {
-  const step = planMembership(seatsOf(seats), wanted);
+])('from %s to %d members: %s', (members, wanted, expected) => {
+  const step = planMembership(seatsOf(members), wanted);
   expect(step && `${step.action} ${step.ordinal}`).toBe(expected);
 });
 
 test('any cluster with a quorum reaches its size and never loses the quorum', () => {
-  const hasQuorum = (seats: Seat[]) => {
-    const voters = seats.filter(({ isLearner }) => !isLearner);
+  const hasQuorum = (members: MemberState[]) => {
+    const voters = members.filter(({ isLearner }) => !isLearner);
     return voters.filter(({ answers }) => answers).length * 2 > voters.length;
   };
   const starts = fc
     .array(fc.constantFrom('v', 'v', 'd', 'a', '-'), { minLength: 1, maxLength: 5 })
     .map((letters) => seatsOf(letters.join('')));
   const property = fc.property(starts.filter(hasQuorum), fc.constantFrom(1, 3, 5), (start, wanted) => {
-    let seats = start;
+    let members = start;
     for (let steps = 0; steps < 30; steps++) {
-      const step = planMembership(seats, wanted);
+      const step = planMembership(members, wanted);
       if (!step) break;
-      const others = seats.filter(({ ordinal }) => ordinal !== step.ordinal);
+      const others = members.filter(({ ordinal }) => ordinal !== step.ordinal);
       const joined = { ordinal: step.ordinal, isLearner: step.action === 'add', answers: true, lostData: false };
-      seats = step.action === 'remove' ? others : [...others, joined].sort((a, b) => a.ordinal - b.ordinal);
+      members = step.action === 'remove' ? others : [...others, joined].sort((a, b) => a.ordinal - b.ordinal);
       expect(step.action).not.toBe('await');
-      expect(hasQuorum(seats)).toBe(true);
+      expect(hasQuorum(members)).toBe(true);
     }
-    expect(seats.map(({ ordinal, isLearner }) => !isLearner && ordinal)).toEqual([...Array(wanted).keys()]);
+    expect(members.map(({ ordinal, isLearner }) => !isLearner && ordinal)).toEqual([...Array(wanted).keys()]);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -3,7 +3,7 @@ import { etcdMemberName, secretName } from '../../../api/names.js';
 import type { Pod, Secret } from '../../../kube/resources.js';
 import { encodeSecretData } from '../../../kube/secret-data.js';
 import type { Blueprint } from '../blueprint.js';
-import type { Member } from './survey.js';
+import type { Member } from './quorum.js';
 import { peerUrl } from './workload.js';
 
 // etcd reads these settings only when it has no data, and exits unless they name it. So they name the one member
@@ -14,22 +14,19 @@ function settingsOf({ cluster }: Blueprint, state: 'new' | 'existing', peers: re
   return { metadata: { name: secretName(cluster, 'etcd-members') }, type: CLUSTER_SECRET_TYPE, data };
 }
 
-export function foundingSettings(blueprint: Blueprint): Secret {
-  const name = etcdMemberName(blueprint.cluster, 0);
-  return settingsOf(blueprint, 'new', [`${name}=${peerUrl(blueprint, name)}`]);
+export function foundingSettings(desired: Blueprint): Secret {
+  const name = etcdMemberName(desired.cluster, 0);
+  return settingsOf(desired, 'new', [`${name}=${peerUrl(desired, name)}`]);
 }
 
 /** Admits the learner among the members, if there is one. */
-export function joiningSettings(
-  blueprint: Blueprint,
-  members: readonly Pick<Member, 'ordinal' | 'isLearner'>[],
-): Secret {
-  const seats = members.some(({ isLearner }) => isLearner) ? members : [{ ordinal: 0, isLearner: false }];
-  const peers = seats.map(({ ordinal, isLearner }) => {
-    const name = etcdMemberName(blueprint.cluster, ordinal);
-    return `${isLearner ? name : `voter-${ordinal}`}=${peerUrl(blueprint, name)}`;
+export function joiningSettings(desired: Blueprint, members: readonly Pick<Member, 'ordinal' | 'isLearner'>[]): Secret {
+  const listed = members.some(({ isLearner }) => isLearner) ? members : [{ ordinal: 0, isLearner: false }];
+  const peers = listed.map(({ ordinal, isLearner }) => {
+    const name = etcdMemberName(desired.cluster, ordinal);
+    return `${isLearner ? name : `voter-${ordinal}`}=${peerUrl(desired, name)}`;
   });
-  return settingsOf(blueprint, 'existing', peers);
+  return settingsOf(desired, 'existing', peers);
 }
 
 /** Whether the pod's etcd has just exited because it has no data and the settings do not name it. */

@@ -8,7 +8,7 @@ import { CUSTOM_DEFINITIONS, PODS, resource, SERVICES } from '../../../kube/reso
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import type { Blueprint } from '../blueprint.js';
-import { collect } from './survey.js';
+import { collect } from './workloads.js';
 
 /** A Service of the tenant's that its API server calls: that of a webhook, or of an aggregated API. */
 export interface Backend {
@@ -62,10 +62,10 @@ async function hasReadyPod({ host }: Context, service: ObjectName): Promise<bool
 }
 
 /** The backends that the tenant's own pods serve now. One that is down already is not worth waiting for at the wake. */
-export async function servedBackends(context: Context, blueprint: Blueprint, tenant: Client): Promise<Backend[]> {
+export async function servedBackends(context: Context, desired: Blueprint, tenant: Client): Promise<Backend[]> {
   const [infrastructure] = ofCluster(context.caches.nestedClusters, {
-    namespace: blueprint.namespace,
-    name: blueprint.cluster,
+    namespace: desired.namespace,
+    name: desired.cluster,
   });
   const namespace = infrastructure?.status?.workloadNamespace;
   if (!namespace) return [];

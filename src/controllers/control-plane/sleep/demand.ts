@@ -20,15 +20,15 @@ export interface Demand {
   readonly busy?: string;
 }
 
-/** When a survey is made, in milliseconds. */
-export interface Moment {
+/** When the workloads are read, in milliseconds. */
+export interface ObservationTime {
   readonly now: number;
   /** When the controller manager was started. What it has not done before that is no sign of a refusal. */
   readonly controllersSince: number;
 }
 
-/** Time for the controllers to act. After it a workload counts as stuck, and no longer holds a sleep off. */
-const PATIENCE_MILLISECONDS = 60_000;
+/** Time for the controllers to act. After it a workload counts as stuck, and no longer delays a sleep. */
+const TIMEOUT_MILLISECONDS = 60_000;
 /** Short enough to leave time for a sleep between the Jobs of a CronJob that runs every minute. */
 const NEXT_POD_MILLISECONDS = 15_000;
 /** The Job controller's, which doubles with each pod that has failed. */
@@ -48,18 +48,18 @@ const lastChange = ({ metadata: { creationTimestamp, managedFields = [] } }: Kub
   Math.max(...[creationTimestamp, ...managedFields.map(({ time }) => time)].map((time) => timeOf(time) || 0));
 
 /** Whether a controller has failed to do what was due at that time. */
-const isOverdue = (due: number, { now, controllersSince }: Moment, patience = PATIENCE_MILLISECONDS): boolean =>
-  now > Math.max(due + patience, controllersSince + PATIENCE_MILLISECONDS);
+const isOverdue = (due: number, { now, controllersSince }: ObservationTime, timeout = TIMEOUT_MILLISECONDS): boolean =>
+  now > Math.max(due + timeout, controllersSince + TIMEOUT_MILLISECONDS);
 
-export function cronJobDemand(cronJob: CronJob, moment: Moment): Demand | undefined {
+export function cronJobDemand(cronJob: CronJob, observed: ObservationTime): Demand | undefined {
   const { metadata, spec, status } = cronJob;
   if (!spec || spec.suspend || isDeleting(cronJob)) return undefined;
-  const { now, controllersSince } = moment;
+  const { now, controllersSince } = observed;
   const workload = `CronJob ${keyOf(metadata)}`;
   const last = timeOf(status?.lastScheduleTime ?? metadata.creationTimestamp);
   try {
     // From a little earlier, so that a run which is due and has not been started is not passed over.
-    const next = nextRun(spec, last, Math.max(last, now - PATIENCE_MILLISECONDS));
+    const next = nextRun(spec, last, Math.max(last, now - TIMEOUT_MILLISECONDS));
     if (next === undefined) return undefined;
     const deadline = 1000 * (spec.startingDeadlineSeconds ?? Number.POSITIVE_INFINITY);
     const wakeAt = next - Math.max(LEAD_MILLISECONDS, SAFE_LEAD_MILLISECONDS - deadline);
@@ -69,7 +69,7 @@ export function cronJobDemand(cronJob: CronJob, moment: Moment): Demand | undefi
       last,
       Math.max(last, lastChange(cronJob), controllersSince, now - RETRY_MILLISECONDS),
     );
-    const isStuck = unstarted !== undefined && isOverdue(unstarted, moment);
+    const isStuck = unstarted !== undefined && isOverdue(unstarted, observed);
     return { workload, wakeAt: isStuck ? Math.max(wakeAt, now + RETRY_MILLISECONDS) : wakeAt };
   } catch {
     return { workload, busy: 'has a schedule or time zone that the provider cannot read' };
@@ -82,7 +82,7 @@ function nextPodTime(job: Job): number {
   return lastChange(job) + (failed > 0 ? Math.min(most, first * 2 ** (failed - 1)) : 0);
 }
 
-export function jobDemand(job: Job, moment: Moment): Demand | undefined {
+export function jobDemand(job: Job, observed: ObservationTime): Demand | undefined {
   const { metadata, spec, status } = job;
   const isIdle = spec?.suspend || spec?.parallelism === 0 || isDeleting(job);
   const isForeign = spec?.managedBy !== undefined && spec.managedBy !== 'kubernetes.io/job-controller';
@@ -91,30 +91,30 @@ export function jobDemand(job: Job, moment: Moment): Demand | undefined {
   const wanted = Math.min(spec?.parallelism ?? 1, (spec?.completions ?? 1) - (status?.succeeded ?? 0));
   // As between two tries, when no pod's end would wake the tenant.
   const lacksPod = (status?.active ?? 0) < Math.max(1, wanted);
-  if (lacksPod && !isOverdue(nextPodTime(job), moment, NEXT_POD_MILLISECONDS))
+  if (lacksPod && !isOverdue(nextPodTime(job), observed, NEXT_POD_MILLISECONDS))
     return { workload, busy: 'is waiting for its next pod' };
-  const retry = moment.now + RETRY_MILLISECONDS;
+  const retry = observed.now + RETRY_MILLISECONDS;
   const deadline = timeOf(status?.startTime) + 1000 * (spec?.activeDeadlineSeconds ?? Number.NaN);
   if (Number.isNaN(deadline)) return { workload, wakeAt: lacksPod ? retry : undefined };
-  const wakeAt = isOverdue(deadline, moment) ? retry : deadline - LEAD_MILLISECONDS;
+  const wakeAt = isOverdue(deadline, observed) ? retry : deadline - LEAD_MILLISECONDS;
   return { workload, wakeAt: lacksPod ? Math.min(wakeAt, retry) : wakeAt };
 }
 
 /** A pod that has become ready wakes the tenant. Nothing on the host shows when it has been so for `minReadySeconds`. */
-export function rolloutDemand(object: Replicated, moment: Moment): Demand | undefined {
+export function rolloutDemand(object: Replicated, observed: ObservationTime): Demand | undefined {
   const { kind, metadata, spec, status = {} } = object;
   const ready = status.readyReplicas ?? status.numberReady ?? 0;
   const available = status.availableReplicas ?? status.numberAvailable ?? 0;
   if (!spec?.minReadySeconds || ready <= available || isDeleting(object)) return undefined;
   // Its status changed when the last pod became ready.
   const availableAt = lastChange(object) + 1000 * spec.minReadySeconds;
-  const wakeAt = isOverdue(availableAt, moment) ? moment.now + RETRY_MILLISECONDS : availableAt;
+  const wakeAt = isOverdue(availableAt, observed) ? observed.now + RETRY_MILLISECONDS : availableAt;
   return { workload: `${kind} ${keyOf(metadata)}`, wakeAt };
 }
 
 export function podDemand(pod: Pod, now: number): Demand | undefined {
   const { creationTimestamp, deletionTimestamp } = pod.metadata;
-  const isRecent = now - timeOf(deletionTimestamp ?? creationTimestamp) < PATIENCE_MILLISECONDS;
+  const isRecent = now - timeOf(deletionTimestamp ?? creationTimestamp) < TIMEOUT_MILLISECONDS;
   if (isFinished(pod) || isPodReady(pod) || !isRecent) return undefined;
   return { workload: `Pod ${keyOf(pod.metadata)}`, busy: isDeleting(pod) ? 'is stopping' : 'is starting' };
 }

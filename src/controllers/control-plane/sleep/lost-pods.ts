@@ -3,14 +3,14 @@ import { tenantId } from '../../../api/names.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import { isFinished } from '../../../kube/pods.js';
-import { PODS, type Pod } from '../../../kube/resources.js';
+import { type Pod, PODS } from '../../../kube/resources.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import type { Blueprint } from '../blueprint.js';
-import type { RunningPod } from './survey.js';
+import type { RunningPod } from './workloads.js';
 
-/** Time for the syncer to tell the tenant of a pod's end. */
-const TELLING_MILLISECONDS = 15_000;
+/** Time for the syncer to write a pod's end to the tenant. */
+const SYNC_MILLISECONDS = 15_000;
 
 /** When it was deleted or its last container exited, in milliseconds. Infinity for one that runs. */
 export function endOf(pod: Pod): number {
@@ -26,7 +26,7 @@ export function endOf(pod: Pod): number {
 
 /**
  * The pods that the tenant shows as running though it has had time to learn of their end, as when its admission
- * refuses the news. A wake for one of them would end every sleep at once.
+ * refuses the update. A wake for one of them would end every sleep at once.
  */
 export async function lostPods(
   context: Context,
@@ -34,8 +34,8 @@ export async function lostPods(
   running: readonly RunningPod[],
   availableSince: number,
 ): Promise<RunningPod[]> {
-  const toldUntil = context.now().getTime() - TELLING_MILLISECONDS;
-  if (running.length === 0 || availableSince > toldUntil) return [];
+  const syncedUntil = context.now().getTime() - SYNC_MILLISECONDS;
+  if (running.length === 0 || availableSince > syncedUntil) return [];
   const [infrastructure] = ofCluster(context.caches.nestedClusters, { namespace, name: cluster });
   const pages = context.host.pages(PODS, {
     namespace: infrastructure?.status?.workloadNamespace,
@@ -43,6 +43,7 @@ export async function lostPods(
   });
   const recent = new Set<string | undefined>();
   for await (const { items } of pages)
-    for (const pod of items) if (endOf(pod) > toldUntil) recent.add(pod.metadata.annotations?.[ORIGIN_UID_ANNOTATION]);
+    for (const pod of items)
+      if (endOf(pod) > syncedUntil) recent.add(pod.metadata.annotations?.[ORIGIN_UID_ANNOTATION]);
   return running.filter(({ uid }) => !recent.has(uid));
 }

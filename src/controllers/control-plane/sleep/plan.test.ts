@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import { planSleep, type SleepFacts } from './plan.js';
+import { type Activity, planSleep } from './plan.js';
 
 const at = (minute: number) => new Date(Date.UTC(2030, 0, 1, 0, minute)).toISOString();
 
@@ -10,8 +10,8 @@ function given(sleep: NestedControlPlaneSpec['sleep']) {
     metadata: { name: 'a', creationTimestamp: at(0) },
     spec: { version: 'v1.34.3', sleep },
   };
-  const plan = (minute: number, facts: Partial<SleepFacts> = {}) => {
-    const result = planSleep(object, { now: new Date(at(minute)), quietSince: 0, summons: undefined, ...facts });
+  const plan = (minute: number, activity: Partial<Activity> = {}) => {
+    const result = planSleep(object, { now: new Date(at(minute)), quietSince: 0, userRequest: undefined, ...activity });
     object.status = { sleep: result.status };
     return { ...result, ...result.status };
   };
@@ -21,7 +21,7 @@ function given(sleep: NestedControlPlaneSpec['sleep']) {
   return { object, plan, answer };
 }
 
-test('a control plane that was never told about sleep has no state', () => {
+test('a control plane that has never had spec.sleep has no state', () => {
   expect(given(undefined).plan(1000).status).toBeUndefined();
 });
 
@@ -31,7 +31,7 @@ describe('a request', () => {
     expect(plan(4)).toMatchObject({ state: 'Awake', dueAt: expect.arrayContaining([Date.parse(at(5))]) });
     expect(plan(5)).toMatchObject({ state: 'Asleep', cause: 'spec.sleep.after' });
     expect(plan(6).state).toBe('Asleep');
-    expect(plan(7, { summons: 'kubectl' })).toMatchObject({ state: 'Waking', cause: 'kubectl' });
+    expect(plan(7, { userRequest: 'kubectl' })).toMatchObject({ state: 'Waking', cause: 'kubectl' });
     answer(8);
     expect(plan(9).state).toBe('Awake');
   });
@@ -86,8 +86,8 @@ describe('a wake for a workload', () => {
     expect(plan(73, { quietSince: Date.parse(at(72)) }).state).toBe('Asleep');
   });
 
-  test.each<[string, Partial<SleepFacts>, Partial<SleepFacts>]>([
-    ['is held meanwhile', { summons: 'kubectl' }, {}],
+  test.each<[string, Partial<Activity>, Partial<Activity>]>([
+    ['is held meanwhile', { userRequest: 'kubectl' }, {}],
     ['comes afterwards', {}, { lastUse: Date.parse(at(12)) }],
   ])('lasts if a user %s', (_when, waking, awake) => {
     const { plan, answer } = given({ after: at(1) });
@@ -137,7 +137,7 @@ test.each([false, true])(
 test.each([
   [{ afterIdleSeconds: 600 }, 'Waking'],
   [{ after: at(10) }, 'Asleep'],
-])('use that is heard of just after a sleep for %j leaves it %s', (sleep, state) => {
+])('use that is reported just after a sleep for %j leaves it %s', (sleep, state) => {
   const { plan } = given(sleep);
   plan(0);
   expect([plan(10).state, plan(11, { lastUse: Date.parse(at(0)) }).state]).toEqual(['Asleep', 'Asleep']);
@@ -162,5 +162,5 @@ test('workloads count as stopped up to the wake, even if that was taken back, an
   expect(plan(4).workloadsStoppedAt).toBe(at(4));
   answer(5);
   expect(plan(6)).toMatchObject({ state: 'Asleep', workloadsStoppedAt: at(4) });
-  expect(plan(7, { summons: 'kubectl' }).workloadsStoppedAt).toBe(at(4));
+  expect(plan(7, { userRequest: 'kubectl' }).workloadsStoppedAt).toBe(at(4));
 });

@@ -2,14 +2,14 @@ import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import type { SleepStatus } from '../../../api/sleep.js';
 import { digest } from '../../../kube/digest.js';
 
-export interface SleepFacts {
+export interface Activity {
   readonly now: Date;
   /** Nobody has used the API since this time, in milliseconds. */
   readonly quietSince: number;
-  /** When a user was last heard of, in milliseconds. */
+  /** When a user was last seen, in milliseconds. */
   readonly lastUse?: number;
   /** The user who is waiting for it, if one is. */
-  readonly summons: string | undefined;
+  readonly userRequest: string | undefined;
   /** What a workload needs it for, if one does. */
   readonly workloadRequest?: string;
   /** A request with no credentials that is waiting for it, if one is. */
@@ -17,7 +17,7 @@ export interface SleepFacts {
 }
 
 export interface SleepPlan {
-  /** What it should be. Undefined for a control plane that has never been told about sleep. */
+  /** What it should be. Undefined for a control plane that has never had spec.sleep. */
   readonly status: SleepStatus | undefined;
   /** Why the state changes, if it does. */
   readonly cause?: string;
@@ -51,47 +51,53 @@ function openRequest({ metadata, spec, status }: NestedControlPlane, now: Date):
 
 function userCause(
   object: NestedControlPlane,
-  held: SleepStatus,
+  current: SleepStatus,
   request: Request,
-  facts: SleepFacts,
+  activity: Activity,
 ): string | undefined {
   if (request?.to === 'wake') return 'spec.sleep.wakeAfter';
-  if (held.inputs !== inputsOf(object)) return 'a change of the spec';
-  const wasInUse = held.reason === 'Idle' && (facts.lastUse ?? 0) > Date.parse(held.since) - LATE_USE_MILLISECONDS;
-  return facts.summons ?? (wasInUse ? 'a request that came as it fell asleep' : undefined);
+  if (current.inputs !== inputsOf(object)) return 'a change of the spec';
+  const wasInUse =
+    current.reason === 'Idle' && (activity.lastUse ?? 0) > Date.parse(current.since) - LATE_USE_MILLISECONDS;
+  return activity.userRequest ?? (wasInUse ? 'a request that came as it fell asleep' : undefined);
 }
 
-function whileAsleep(object: NestedControlPlane, held: SleepStatus, request: Request, facts: SleepFacts): SleepPlan {
-  const { now, workloadRequest, anonymousRequest } = facts;
+function whileAsleep(
+  object: NestedControlPlane,
+  current: SleepStatus,
+  request: Request,
+  activity: Activity,
+): SleepPlan {
+  const { now, workloadRequest, anonymousRequest } = activity;
   const since = now.toISOString();
   const stopWorkloads = object.spec.sleep?.stopWorkloads;
-  const answering = { ...held, answered: request?.at ?? held.answered };
-  const hasStopped = Date.parse(held.workloadsStoppedAt ?? '') >= Date.parse(held.since);
+  const answering = { ...current, answered: request?.at ?? current.answered };
+  const hasStopped = Date.parse(current.workloadsStoppedAt ?? '') >= Date.parse(current.since);
   const stopped = stopWorkloads || hasStopped ? { workloadsStoppedAt: since } : {};
   const waking = { ...answering, ...stopped, state: 'Waking' as const, since, inputs: undefined };
-  const cause = userCause(object, held, request, facts);
+  const cause = userCause(object, current, request, activity);
   if (cause) return { status: { ...waking, ...FOR_A_USER }, cause, dueAt: [] };
 
-  const wakeAt = Date.parse(held.nextWake?.time ?? '');
-  const scheduled = wakeAt <= now.getTime() ? held.nextWake?.workload : undefined;
+  const wakeAt = Date.parse(current.nextWake?.time ?? '');
+  const scheduled = wakeAt <= now.getTime() ? current.nextWake?.workload : undefined;
   const need = (stopWorkloads ? undefined : (scheduled ?? workloadRequest)) ?? anonymousRequest;
   if (!need) return { status: { ...answering, ...(!hasStopped && stopped) }, dueAt: wakeAt ? [wakeAt] : [] };
   const { first, factor, most } = AWAKE_SECONDS;
-  const wasBrief = !scheduled && now.getTime() - Date.parse(held.since) < BRIEF_SLEEP_MILLISECONDS;
-  const awakeSeconds = wasBrief && held.awakeSeconds ? Math.min(most, held.awakeSeconds * factor) : first;
+  const wasBrief = !scheduled && now.getTime() - Date.parse(current.since) < BRIEF_SLEEP_MILLISECONDS;
+  const awakeSeconds = wasBrief && current.awakeSeconds ? Math.min(most, current.awakeSeconds * factor) : first;
   return { status: { ...waking, reason: 'Workloads', awakeSeconds }, cause: need, dueAt: [] };
 }
 
-function whileAwake(object: NestedControlPlane, held: SleepStatus, request: Request, facts: SleepFacts): SleepPlan {
-  const { now, quietSince, lastUse = 0 } = facts;
+function whileAwake(object: NestedControlPlane, current: SleepStatus, request: Request, activity: Activity): SleepPlan {
+  const { now, quietSince, lastUse = 0 } = activity;
   const { after, afterIdleSeconds, stopWorkloads } = object.spec.sleep ?? {};
   const since = now.toISOString();
-  const answering = { ...held, answered: request?.at ?? held.answered };
+  const answering = { ...current, answered: request?.at ?? current.answered };
   if (request?.to === 'wake') return { status: { ...answering, ...FOR_A_USER, since }, dueAt: [] };
-  const isWanted = lastUse > Date.parse(held.since) || (!after && !afterIdleSeconds);
-  const kept = held.reason === 'Workloads' && isWanted ? { ...answering, ...FOR_A_USER } : answering;
+  const isWanted = lastUse > Date.parse(current.since) || (!after && !afterIdleSeconds);
+  const kept = current.reason === 'Workloads' && isWanted ? { ...answering, ...FOR_A_USER } : answering;
   const idleSeconds = (kept.reason === 'Workloads' ? kept.awakeSeconds : afterIdleSeconds) ?? Number.POSITIVE_INFINITY;
-  const idleAt = Math.max(quietSince, Date.parse(held.since)) + 1000 * idleSeconds;
+  const idleAt = Math.max(quietSince, Date.parse(current.since)) + 1000 * idleSeconds;
   if (!request && idleAt > now.getTime()) return { status: kept, dueAt: [idleAt] };
   return {
     status: {
@@ -108,17 +114,24 @@ function whileAwake(object: NestedControlPlane, held: SleepStatus, request: Requ
 }
 
 /** A request to sleep waits until those who are held have had their answer. */
-function whileWaking(_object: NestedControlPlane, held: SleepStatus, request: Request, facts: SleepFacts): SleepPlan {
-  if (request?.to === 'wake') return { status: { ...held, ...FOR_A_USER, answered: request.at }, dueAt: [] };
-  return { status: facts.summons ? { ...held, ...FOR_A_USER } : held, dueAt: [] };
+function whileWaking(
+  _object: NestedControlPlane,
+  current: SleepStatus,
+  request: Request,
+  activity: Activity,
+): SleepPlan {
+  if (request?.to === 'wake') return { status: { ...current, ...FOR_A_USER, answered: request.at }, dueAt: [] };
+  return { status: activity.userRequest ? { ...current, ...FOR_A_USER } : current, dueAt: [] };
 }
 
-export function planSleep(object: NestedControlPlane, facts: SleepFacts): SleepPlan {
+export function planSleep(object: NestedControlPlane, activity: Activity): SleepPlan {
   const { sleep } = object.spec;
-  const held = object.status?.sleep ?? (sleep && { state: 'Awake' as const, since: facts.now.toISOString() });
-  if (!held) return { status: undefined, dueAt: [] };
-  const step = { Awake: whileAwake, Asleep: whileAsleep, Waking: whileWaking }[held.heldUntil ? 'Waking' : held.state];
-  const plan = step(object, { ...held, keptAwakeBy: undefined }, openRequest(object, facts.now), facts);
+  const current = object.status?.sleep ?? (sleep && { state: 'Awake' as const, since: activity.now.toISOString() });
+  if (!current) return { status: undefined, dueAt: [] };
+  const step = { Awake: whileAwake, Asleep: whileAsleep, Waking: whileWaking }[
+    current.heldUntil ? 'Waking' : current.state
+  ];
+  const plan = step(object, { ...current, keptAwakeBy: undefined }, openRequest(object, activity.now), activity);
   const requested = [sleep?.after, sleep?.wakeAfter].flatMap((time) => (time ? Date.parse(time) : []));
   return { ...plan, dueAt: [...requested, ...plan.dueAt] };
 }

@@ -1,32 +1,40 @@
-import { type Obstacle, Progress } from '../../../api/conditions.js';
+import { type NotReady, Progress } from '../../../api/conditions.js';
 import { BACKENDS_KEY } from '../../../api/door.js';
 import type { SleepStatus } from '../../../api/sleep.js';
 import { secretText } from '../../../kube/secret-data.js';
 import type { Context } from '../../context.js';
 import { tell } from '../../owned.js';
 import type { Blueprint } from '../blueprint.js';
-import { connectAsCore } from '../probe.js';
+import { connectAsCore } from '../health/probe.js';
+import { findActivator, removeActivator, routePastActivator } from './activator.js';
 import { type Backend, firstMissing } from './backends.js';
-import { findDoor, leadPastDoor, removeDoor } from './door.js';
-import { awakeMessage } from './messages.js';
+import { staysAwakeMessage } from './reconcile.js';
 
-const WAKING: Obstacle = { reason: Progress.Waking, message: 'Waiting for the API server' };
-/** With the API server's own start, it has to fit in the two minutes for which a door holds a request. */
+const WAKING: NotReady = { reason: Progress.Waking, message: 'Waiting for the API server' };
+/** With the API server's own start, it has to fit in the two minutes for which an activator holds a request. */
 const BACKENDS_MILLISECONDS = 60_000;
 /** A pod is ready a moment before the host's nodes route its Service to it. */
 const ROUTING_MILLISECONDS = 2000;
 
 export interface Wake {
   readonly status: SleepStatus | undefined;
-  /** Why Asleep does not hold. */
-  readonly obstacle: Obstacle;
+  /** Why the condition Asleep is False. */
+  readonly notAsleep: NotReady;
   /** Why requests are still held, though the API answers. */
-  readonly holding?: Obstacle;
+  readonly holding?: NotReady;
+}
+
+/** For the condition Asleep, while it is False. */
+function awakeMessage(status: SleepStatus | undefined): string {
+  if (status?.keptAwakeBy) return staysAwakeMessage(status.keptAwakeBy);
+  return status?.reason === 'Workloads'
+    ? `Woken for its workloads or for a request with no credentials, and sleeps again after ${status.awakeSeconds} s without use`
+    : '';
 }
 
 const awake = (status: SleepStatus | undefined): Wake => ({
   status,
-  obstacle: { reason: Progress.Awake, message: awakeMessage(status) },
+  notAsleep: { reason: Progress.Awake, message: awakeMessage(status) },
 });
 
 function woken({ now }: Context, status: SleepStatus): SleepStatus {
@@ -37,24 +45,24 @@ function woken({ now }: Context, status: SleepStatus): SleepStatus {
 /** Ends a sleep at once and passes the held requests on, as when a restore takes over. */
 export async function finishWaking(
   context: Context,
-  blueprint: Blueprint,
+  desired: Blueprint,
   status: SleepStatus | undefined,
 ): Promise<Wake> {
   if (!status || (status.state === 'Awake' && !status.heldUntil)) return awake(status);
-  await removeDoor(context, blueprint);
+  await removeActivator(context, desired);
   return awake(woken(context, status));
 }
 
-function recordedBackends(context: Context, blueprint: Blueprint): Backend[] {
-  return JSON.parse(secretText(findDoor(context, blueprint), BACKENDS_KEY) || '[]') as Backend[];
+function recordedBackends(context: Context, desired: Blueprint): Backend[] {
+  return JSON.parse(secretText(findActivator(context, desired), BACKENDS_KEY) || '[]') as Backend[];
 }
 
 /** The tenant counts as awake meanwhile, since it takes the syncer and the tenant's controllers to start the pods. */
-async function holdForBackends(context: Context, blueprint: Blueprint, status: SleepStatus): Promise<Wake> {
+async function holdForBackends(context: Context, desired: Blueprint, status: SleepStatus): Promise<Wake> {
   const until = Date.parse(status.heldUntil ?? '');
-  await leadPastDoor(context, blueprint);
-  const tenant = connectAsCore(context, blueprint);
-  const missing = await firstMissing(context, tenant, recordedBackends(context, blueprint)).finally(() =>
+  await routePastActivator(context, desired);
+  const tenant = connectAsCore(context, desired);
+  const missing = await firstMissing(context, tenant, recordedBackends(context, desired)).finally(() =>
     tenant?.close(),
   );
   const what =
@@ -62,8 +70,8 @@ async function holdForBackends(context: Context, blueprint: Blueprint, status: S
     `Service ${missing.service}, which serves ${missing.apiService ? `APIService ${missing.apiService}` : 'a webhook'}`;
   const now = context.now().getTime();
   if (now >= until) {
-    const wake = await finishWaking(context, blueprint, status);
-    if (what) await tell(context, blueprint, 'BackendNotReady', `Stopped waiting for ${what}`, 'Warning');
+    const wake = await finishWaking(context, desired, status);
+    if (what) await tell(context, desired, 'BackendNotReady', `Stopped waiting for ${what}`, 'Warning');
     return wake;
   }
   const heldUntil = new Date(missing ? until : Math.min(until, now + ROUTING_MILLISECONDS)).toISOString();
@@ -74,16 +82,15 @@ async function holdForBackends(context: Context, blueprint: Blueprint, status: S
 /** Ends a sleep once the API answers. If pods were stopped for it, requests are held until those that the API calls are back. */
 export async function advanceWake(
   context: Context,
-  blueprint: Blueprint,
+  desired: Blueprint,
   status: SleepStatus | undefined,
   isUp: boolean,
 ): Promise<Wake> {
-  if (status?.heldUntil) return holdForBackends(context, blueprint, status);
+  if (status?.heldUntil) return holdForBackends(context, desired, status);
   if (!status || status.state === 'Awake') return awake(status);
-  if (!isUp) return { status, obstacle: WAKING };
+  if (!isUp) return { status, notAsleep: WAKING };
   const wereStopped = Date.parse(status.workloadsStoppedAt ?? '') >= Date.parse(status.since);
-  if (!wereStopped || recordedBackends(context, blueprint).length === 0)
-    return finishWaking(context, blueprint, status);
+  if (!wereStopped || recordedBackends(context, desired).length === 0) return finishWaking(context, desired, status);
   const heldUntil = new Date(context.now().getTime() + BACKENDS_MILLISECONDS).toISOString();
-  return holdForBackends(context, blueprint, { ...woken(context, status), heldUntil });
+  return holdForBackends(context, desired, { ...woken(context, status), heldUntil });
 }

@@ -1,0 +1,102 @@
+import { ConditionType, Fault, type NotReady, Progress } from '../../../api/conditions.js';
+import { apiServerName } from '../../../api/names.js';
+import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { findCondition } from '../../../kube/conditions.js';
+import { serves } from '../../../kube/discovery.js';
+import type { Resource } from '../../../kube/objects.js';
+import { INGRESSES, resource, type Service } from '../../../kube/resources.js';
+import { latestWarning } from '../../../kube/warnings.js';
+import { NotReadyError } from '../../conditions.js';
+import type { Context } from '../../context.js';
+import { ensureOwned, removeOwned, uncached } from '../../owned.js';
+import type { Blueprint } from '../blueprint.js';
+import type { BaseScope } from '../scope.js';
+import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
+import { apiService, buildIngress, buildTlsRoute, type TlsRoute, whyRouteNotAccepted } from './resources.js';
+
+const { EndpointReady } = ConditionType;
+const GATEWAY_GROUP = 'gateway.networking.k8s.io';
+
+export interface ApiEndpoint {
+  readonly service: Service | undefined;
+  /** Undefined when the tenant is not exposed, or its address has not come yet. */
+  readonly external: Address | undefined;
+}
+
+/** The newest version of TLSRoute that the host serves, if any. */
+export async function findTlsRoutes({ host }: Context): Promise<Resource<TlsRoute> | undefined> {
+  for (const version of ['v1', 'v1alpha3', 'v1alpha2']) {
+    const routes = resource<TlsRoute>(`${GATEWAY_GROUP}/${version}`, 'TLSRoute', 'tlsroutes');
+    if (await serves(host, routes)) return routes;
+  }
+  return undefined;
+}
+
+/** Makes the API server's Service and its route. It comes first, so that their addresses are in the first certificate. */
+export async function reconcileExposure({ context, desired, object, conditions }: BaseScope): Promise<ApiEndpoint> {
+  const { services } = context.caches;
+  const service =
+    (await conditions.phase(EndpointReady, () => ensureOwned(context, desired, services, apiService(desired)))) ??
+    services.get({ namespace: desired.namespace, name: apiServerName(desired.cluster) });
+  const external = findAddress(context, desired, service, object.status?.externalEndpoint);
+  await conditions.phase(EndpointReady, async () => {
+    conditions.set(EndpointReady, await ensureRoutes(context, desired, object));
+    conditions.set(EndpointReady, service && (await whyNoAddress(context, desired, service, external)));
+  });
+  return { service, external };
+}
+
+function findAddress(
+  context: Context,
+  desired: Blueprint,
+  service: Service | undefined,
+  inUse: Address | undefined,
+): Address | undefined {
+  const needsNode = desired.spec.exposure?.type === 'NodePort' && !statedAddress(desired);
+  const nodeHost = needsNode ? pickNodeHost(context.caches.nodes.list(), inUse?.host) : undefined;
+  return externalAddress(desired, service, nodeHost);
+}
+
+/** Makes the route that the exposure needs and removes the others. */
+async function ensureRoutes(
+  context: Context,
+  desired: Blueprint,
+  object: NestedControlPlane,
+): Promise<NotReady | undefined> {
+  const type = desired.spec.exposure?.type;
+  const name = { namespace: desired.namespace, name: apiServerName(desired.cluster) };
+  const { ingresses } = context.caches;
+  if (type === 'Ingress') await ensureOwned(context, desired, ingresses, buildIngress(desired));
+  else await removeOwned(context, desired, INGRESSES, ingresses.get(name));
+
+  // TLSRoutes are not cached, since the host may lack the kind. So look for a stale one only after a change.
+  const ready = findCondition(object, EndpointReady);
+  const settled = ready?.status === 'True' && ready.observedGeneration === object.metadata.generation;
+  if (type !== 'TLSRoute' && settled) return undefined;
+  const routes = await findTlsRoutes(context);
+  if (type !== 'TLSRoute') {
+    if (routes) await removeOwned(context, desired, routes, await context.host.get(routes, name));
+    return undefined;
+  }
+  if (!routes)
+    throw new NotReadyError(Fault.InvalidSetting, "The host has no TLSRoute kind: install Gateway API's CRDs");
+  return whyRouteNotAccepted(await ensureOwned(context, desired, uncached(routes), buildTlsRoute(desired)));
+}
+
+/** Why an exposed tenant has no outside address, if it has none. */
+async function whyNoAddress(
+  context: Context,
+  { spec }: Blueprint,
+  service: Service,
+  address: Address | undefined,
+): Promise<NotReady | undefined> {
+  const reason = Progress.WaitingForAddress;
+  if (spec.exposure?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length) {
+    const cause = (await latestWarning(context.host, service)) ?? 'check that the host has a load balancer controller';
+    return { reason, message: `Service ${service.metadata.name} has no load balancer address yet: ${cause}` };
+  }
+  if (spec.exposure?.type === 'NodePort' && !address) {
+    return { reason, message: 'No ready host node has an address: set spec.exposure.host' };
+  }
+  return undefined;
+}

@@ -1,0 +1,65 @@
+import { ConditionType, Fault, Progress } from '../../../api/conditions.js';
+import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
+import { isAwake } from '../../../api/sleep.js';
+import { timestamp } from '../../../kube/clock.js';
+import { readStorageSecrets } from '../../backup/storage-secrets.js';
+import { workloadClaims } from '../../backup/volumes.js';
+import { ofCluster } from '../../caches.js';
+import { NotReadyError } from '../../conditions.js';
+import type { Context } from '../../context.js';
+import type { Blueprint } from '../blueprint.js';
+import { isEphemeral } from '../etcd/workload.js';
+import { isLeaving, prepareMove } from '../move.js';
+import type { ControlPlaneOutcome, Scope } from '../scope.js';
+import { stopControlPlane, type StopRequest } from './stopped.js';
+
+const { Movable } = ConditionType;
+
+/** Stops all but etcd, and then takes the backup that stands in for etcd's volume on the target. */
+export async function reconcileMoving(scope: Scope, request: StopRequest): Promise<ControlPlaneOutcome> {
+  const { context, desired, object, conditions } = scope;
+  const stopped = await stopControlPlane(scope, request);
+  if (!stopped.isStopped) {
+    conditions.set(Movable, { reason: Progress.StoppedForMove, message: 'Waiting for the API servers to stop' });
+    return stopped;
+  }
+  await conditions.phase(Movable, () => prepareMove(context, desired, object));
+  conditions.set(Movable);
+
+  const isRecorded = object.status?.stoppedFor === STOPPED_FOR_MOVE && object.status.workloadsStoppedAt;
+  return isRecorded
+    ? stopped
+    : { ...stopped, status: { ...stopped.status, workloadsStoppedAt: timestamp(context.now()) } };
+}
+
+/** A move that is asked for and can begin. Why one cannot goes in the condition Movable. */
+export async function findMove({ context, desired, object, conditions }: Scope): Promise<StopRequest | undefined> {
+  if (!isLeaving(desired) || !isAwake(object)) return undefined;
+  return conditions.phase(Movable, () => admitMove(context, desired, object));
+}
+
+async function admitMove(context: Context, desired: Blueprint, { status }: NestedControlPlane): Promise<StopRequest> {
+  if (isEphemeral(desired))
+    throw new NotReadyError(
+      Fault.InvalidSetting,
+      'A tenant with Ephemeral etcd storage cannot be restored, and so cannot move',
+    );
+  const restores = ofCluster(context.caches.restores, { namespace: desired.namespace, name: desired.cluster });
+  if (
+    (status?.stoppedFor ?? STOPPED_FOR_MOVE) !== STOPPED_FOR_MOVE ||
+    restores.some((one) => one.status?.phase === 'Starting')
+  ) {
+    throw new NotReadyError(Progress.Restoring, 'Waiting for a restore to end');
+  }
+  if (!desired.initialized)
+    throw new NotReadyError(Progress.WaitingForControlPlane, 'The control plane has no data to move yet');
+  const { storage, leaveVolumes } = desired.spec.prepareMove ?? {};
+  if (storage) await readStorageSecrets(context, desired.namespace, storage);
+  const bound = leaveVolumes ? [] : await workloadClaims(context, desired);
+  if (bound.length > 0) {
+    const message = `The tenant has ${bound.length} bound claim${bound.length > 1 ? 's' : ''}, such as ${bound[0]?.metadata.name}, whose data cannot follow it. To move without that data, set spec.prepareMove.leaveVolumes`;
+    throw new NotReadyError(Fault.VolumesWouldStay, message);
+  }
+  const message = 'Stopped for a move: remove spec.prepareMove to start again on this host';
+  return { id: STOPPED_FOR_MOVE, keepsEtcd: true, why: { reason: Progress.StoppedForMove, message } };
+}

@@ -1,0 +1,184 @@
+import { isIPv6 } from 'node:net';
+import { Progress } from '../../../api/conditions.js';
+import {
+  DOOR_LABEL,
+  DOOR_PORTS,
+  DOOR_TLS_KEYS,
+  doorName,
+  FRONT_PROXY_STEM,
+  NODES_PATH,
+  portOf,
+  RECORDED_PATHS,
+  recordingData,
+  SERVER_KEY,
+  SERVES_WORKLOADS_KEY,
+  VERSION_PATH,
+} from '../../../api/door.js';
+import { MIRRORED_LABEL, OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
+import {
+  API_PORT,
+  apiServerUrl,
+  asleepSliceName,
+  handoverNamespace,
+  secretName,
+  serverUrl,
+  tenantId,
+} from '../../../api/names.js';
+import { covers } from '../../../kube/covers.js';
+import { acceptsConnection } from '../../../kube/dial.js';
+import { digest } from '../../../kube/digest.js';
+import { labelSelector, resourcePath } from '../../../kube/paths.js';
+import { isPodReady } from '../../../kube/pods.js';
+import {
+  ENDPOINT_SLICES,
+  type EndpointSlice,
+  NODES,
+  type Pod,
+  type Secret,
+  SECRETS,
+  type Service,
+} from '../../../kube/resources.js';
+import { encodeSecretData } from '../../../kube/secret-data.js';
+import type { KeyPair } from '../../../pki/certificate.js';
+import { doorsOf } from '../../caches.js';
+import { NotReadyError } from '../../conditions.js';
+import type { Context } from '../../context.js';
+import { FRONT_PROXY_PROFILE } from '../../identities.js';
+import { ensureOwned, type Owner, removeOwned } from '../../owned.js';
+import { keepOrIssue } from '../../renewal.js';
+import { pairIn, withTenant } from '../../tenant.js';
+import type { Blueprint } from '../blueprint.js';
+
+// Its holder can act as any user, so it does not long outlast the sleep.
+const FRONT_PROXY_SECONDS = 24 * 3600;
+
+const idOf = ({ namespace, cluster }: Owner): string => tenantId(namespace, cluster);
+
+export const findActivator = ({ caches }: Context, owner: Owner): Secret | undefined => doorsOf(caches, idOf(owner))[0];
+
+export const readyGateways = ({ caches }: Context): Pod[] => caches.gateways.list().filter(isPodReady);
+
+/** Keeps what core will ask for, while the API still answers. Of the Nodes, it cares only for those that can be Machines. */
+export async function recordResponses(
+  context: Context,
+  { namespace, cluster }: Owner,
+  activator: Secret,
+  authority: KeyPair,
+  extraData: Record<string, string>,
+): Promise<void> {
+  const ownNodes = resourcePath(NODES, {}, { labelSelector: `!${MIRRORED_LABEL}` });
+  const answers = await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, (tenant) =>
+    Promise.all(
+      [...RECORDED_PATHS, VERSION_PATH].map(
+        async (path) => [path, await tenant.text(path === NODES_PATH ? ownNodes : path)] as const,
+      ),
+    ),
+  );
+  const data = { ...recordingData(Object.fromEntries(answers)), ...encodeSecretData(extraData) };
+  context.caches.doors.remember(await context.host.patch(SECRETS, activator.metadata, { data }));
+}
+
+/** Two who pick the same port at once are told apart by the API, which lets only one of them have its name. */
+function freeName({ caches }: Context, namespace: string, id: string): string {
+  const start = Number.parseInt(digest(id, 8), 16);
+  for (let step = 0; step < DOOR_PORTS.count; step++) {
+    const name = doorName(DOOR_PORTS.first + ((start + step) % DOOR_PORTS.count));
+    if (!caches.doors.get({ namespace, name })) return name;
+  }
+  throw new Error(`${DOOR_PORTS.count} tenants are asleep, which is the most`);
+}
+
+export async function ensureActivator(
+  context: Context,
+  owner: Blueprint,
+  service: Service,
+  proxy: KeyPair,
+): Promise<Secret> {
+  const { host, caches, settings } = context;
+  const certificates = caches.secrets.get({
+    namespace: owner.namespace,
+    name: secretName(owner.cluster, 'apiserver-certs'),
+  });
+  const live = findActivator(context, owner);
+  const current = live && pairIn(live, FRONT_PROXY_STEM);
+  const { cert, key } = keepOrIssue(current, proxy, FRONT_PROXY_PROFILE, context.now(), FRONT_PROXY_SECONDS);
+  const data = {
+    ...Object.fromEntries(
+      Object.entries(certificates?.data ?? {}).filter(([name]) => DOOR_TLS_KEYS.some((one) => one === name)),
+    ),
+    ...encodeSecretData({
+      [`${FRONT_PROXY_STEM}.crt`]: cert,
+      [`${FRONT_PROXY_STEM}.key`]: key,
+      [SERVER_KEY]: serverUrl(service.spec?.clusterIP ?? '', API_PORT),
+      [SERVES_WORKLOADS_KEY]: String(!owner.spec.sleep?.stopWorkloads),
+    }),
+  };
+  if (live)
+    return covers(live.data, data) ? live : caches.doors.remember(await host.patch(SECRETS, live.metadata, { data }));
+  const namespace = handoverNamespace(settings.providerNamespace);
+  const metadata = {
+    namespace,
+    name: freeName(context, namespace, idOf(owner)),
+    labels: { [DOOR_LABEL]: idOf(owner) },
+  };
+  return caches.doors.remember(await host.create(SECRETS, { metadata, data }));
+}
+
+/** Unless the gateways listen on its activator's port, a sleeping tenant could not be woken by a request. */
+export async function requireListening(context: Context, activator: Secret): Promise<void> {
+  const port = portOf(activator);
+  const answers = await Promise.all(readyGateways(context).map(({ status }) => acceptsConnection(status?.podIP, port)));
+  if (answers.length > 0 && answers.every(Boolean)) return;
+  throw new NotReadyError(Progress.WaitingForGateway, `Waiting for the syncer's pods to answer on port ${port}`);
+}
+
+// Some ingress controllers take a missing `serving` for false.
+const READY = { ready: true, serving: true, terminating: false };
+
+/** Adds the gateways to the API server's Service. That keeps its selector, and so finds a new API server by itself. */
+function activatorSlice(cluster: string, service: Service, gateways: readonly Pod[], port: number): EndpointSlice {
+  const isSix = isIPv6(service.spec?.clusterIP ?? '');
+  const endpoints = gateways.flatMap(({ spec, status }) =>
+    (status?.podIPs ?? [])
+      .filter(({ ip }) => isIPv6(ip) === isSix)
+      .map(({ ip }) => ({ addresses: [ip], nodeName: spec?.nodeName, conditions: READY })),
+  );
+  return {
+    metadata: {
+      name: asleepSliceName(cluster),
+      labels: { ...OUR_SLICE_LABELS, [SERVICE_NAME_LABEL]: service.metadata.name },
+    },
+    addressType: isSix ? 'IPv6' : 'IPv4',
+    ports: service.spec?.ports?.map(({ name }) => ({ name, port, protocol: 'TCP' })),
+    endpoints: endpoints.sort((a, b) => (String(a.addresses) < String(b.addresses) ? -1 : 1)),
+  };
+}
+
+export async function routeToActivator(
+  context: Context,
+  owner: Owner,
+  service: Service,
+  activator: Secret,
+): Promise<void> {
+  const slice = activatorSlice(owner.cluster, service, readyGateways(context), portOf(activator));
+  await ensureOwned(context, owner, context.caches.doorSlices, slice);
+}
+
+/** New connections then reach the API server itself. Those at the activator are still held. */
+export async function routePastActivator(context: Context, owner: Owner): Promise<void> {
+  const slice = context.caches.doorSlices.get({ namespace: owner.namespace, name: asleepSliceName(owner.cluster) });
+  await removeOwned(context, owner, ENDPOINT_SLICES, slice);
+}
+
+/** The gateway takes the Secret's end as its sign to pass the held requests on, so that goes last. */
+export async function removeActivator(context: Context, owner: Owner): Promise<void> {
+  const { host, caches } = context;
+  await routePastActivator(context, owner);
+  for (const activator of doorsOf(caches, idOf(owner))) await host.delete(SECRETS, activator);
+}
+
+/** For a deletion, which reads no cache. */
+export function listActivators({ host, settings }: Context, owner: Owner): Promise<Secret[]> {
+  const namespace = handoverNamespace(settings.providerNamespace);
+  return host.list(SECRETS, { namespace, labelSelector: labelSelector({ [DOOR_LABEL]: idOf(owner) }) });
+}

@@ -1,0 +1,64 @@
+import { ConditionType, type NotReady, Progress } from '../../../api/conditions.js';
+import { knockName, lastUseName, type Requester } from '../../../api/door.js';
+import { tenantId } from '../../../api/names.js';
+import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { conditionHolds, findCondition } from '../../../kube/conditions.js';
+import { ofCluster } from '../../caches.js';
+import { type Context, handoverName } from '../../context.js';
+import type { Blueprint } from '../blueprint.js';
+import { API_SERVER } from '../components/api-server.js';
+import { podsOf } from '../components/workloads.js';
+import { isLeaving } from '../move.js';
+import type { Scope } from '../scope.js';
+import { findActivator, readyGateways } from './activator.js';
+import type { Activity } from './plan.js';
+
+const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
+
+export function readActivity(context: Context, desired: Blueprint, object: NestedControlPlane): Activity {
+  const reported = (name: string): Record<string, string> | undefined =>
+    context.caches.reports.get(handoverName(context, name))?.data;
+  const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
+  const gateways = readyGateways(context).map((pod) => timeOf(findCondition(pod, 'Ready')?.lastTransitionTime));
+  const activator = findActivator(context, desired);
+  const now = context.now();
+  const lastUse = (requester: Requester): number =>
+    timeOf(reported(lastUseName(tenantId(desired.namespace, desired.cluster), requester))?.time);
+  return {
+    now,
+    userRequest: activator && reported(knockName(activator))?.cause,
+    workloadRequest: activator && reported(knockName(activator, 'workload'))?.cause,
+    anonymousRequest: activator && reported(knockName(activator, 'anonymous'))?.cause,
+    lastUse: lastUse('user'),
+    // Silence proves nothing for a time when use could not have been reported.
+    quietSince: Math.max(
+      lastUse('user'),
+      object.spec.sleep?.stopWorkloads ? 0 : lastUse('workload'),
+      timeOf(findCondition(object, Available)?.lastTransitionTime),
+      ...podsOf(context, desired, API_SERVER).map(({ metadata }) => timeOf(metadata.creationTimestamp)),
+      Math.min(now.getTime(), ...gateways),
+    ),
+  };
+}
+
+/** What has to end before it may fall asleep. A fault would be hidden by a sleep, and a change left half done. */
+export function whyCannotSleep({ context, desired, object, maintenance }: Scope): NotReady | undefined {
+  const waiting = (what: string): NotReady => ({ reason: Progress.FallingAsleep, message: `Waiting for ${what}` });
+  if (isLeaving(desired)) return waiting('spec.prepareMove to be removed');
+  if (findCondition(object, Available)?.observedGeneration !== object.metadata.generation)
+    return waiting('the spec to be applied');
+  const unmet = [Available, EtcdMembersReady, AuthoritySettled, EncryptionSettled].find(
+    (type) => !conditionHolds(object, type),
+  );
+  if (unmet) return waiting(`condition ${unmet}`);
+  if (conditionHolds(object, RollingOut)) return waiting('a rollout to end');
+  if (maintenance.running(desired.reference.uid)) return waiting("etcd's maintenance to end");
+  // Only through that does the syncer learn of an idle time, and of a sleep.
+  const [infrastructure] = ofCluster(context.caches.nestedClusters, {
+    namespace: desired.namespace,
+    name: desired.cluster,
+  });
+  const isSynced =
+    conditionHolds(infrastructure, ConditionType.Ready) && !conditionHolds(infrastructure, ConditionType.Paused);
+  return isSynced ? undefined : waiting("the Cluster's NestedCluster to be ready");
+}
