@@ -47,7 +47,7 @@ test-deferred: $(MODULES) ## The other end-to-end tests, in a lab of their own
 
 test-host: $(MODULES) ## The end-to-end tests that suit any host, on the one that KUBECONFIG=... names
 	@: $(or $(KUBECONFIG),$(error Name the host, as in: make $@ KUBECONFIG=~/.kube/test))
-	KUBECONFIG=$(KUBECONFIG) CAPN_ANY_HOST=1 $(JEST) --selectProjects=host --runInBand
+	KUBECONFIG=$(KUBECONFIG) CAPN_SITE=any $(JEST) --selectProjects=host --runInBand
 
 test-long: test-deferred ## test-deferred, and then the slow tests in another lab
 	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)

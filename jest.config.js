@@ -7,7 +7,7 @@ const shared = {
 const onHost = { ...shared, globalSetup: '<rootDir>/test/support/build.mjs' };
 
 // The files that need nothing of the lab, and change nothing that a host's other users would notice.
-const PORTABLE = '{add-ons,cli/lifecycle,deletion,names,workloads/host-placed,workloads/machines}';
+const PORTABLE = '{add-ons,cli/lifecycle,deletion,workloads/host-placed,workloads/machines}';
 
 // The files that `make test` leaves to `make test-long`, since all of them take over an hour on two cores.
 const DEFERRED = [
@@ -33,7 +33,12 @@ export default {
   testTimeout: 1_200_000,
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{src,hack,bench}/**/*.test.ts'] },
-    { ...shared, displayName: 'integration', testMatch: ['<rootDir>/test/integration/**/*.test.ts'] },
+    {
+      ...onHost,
+      displayName: 'integration',
+      setupFiles: ['<rootDir>/test/support/in-process/environment.mjs'],
+      testMatch: ['<rootDir>/test/integration/**/*.test.ts'],
+    },
     { ...onHost, displayName: 'e2e', testMatch: ['<rootDir>/test/e2e/**/*.test.ts'], testPathIgnorePatterns: DEFERRED },
     { ...onHost, displayName: 'deferred', testMatch: DEFERRED.map((path) => `<rootDir>${path}`) },
     { ...onHost, displayName: 'host', testMatch: [`<rootDir>/test/e2e/${PORTABLE}.test.ts`] },

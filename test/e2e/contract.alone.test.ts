@@ -12,7 +12,16 @@ import { EVENTS, PODS, SECRETS, SERVICES } from '../../src/kube/resources.js';
 import { secretText } from '../../src/kube/secret-data.js';
 import { objectsIn } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
-import { host, managerDiagnostics, managerLogs, managerPods, read, scaleManager } from '../support/host.js';
+import {
+  host,
+  diagnostics,
+  MANAGER,
+  managerMetrics,
+  managerLogs,
+  managerPods,
+  read,
+  scaleManager,
+} from '../support/host.js';
 import { runLocalManager, whileManaged } from '../support/manager.js';
 import { kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
@@ -123,9 +132,9 @@ test('events tell of faults and of success', async () => {
 });
 
 test('the manager serves its health and its metrics', async () => {
-  expect(await managerDiagnostics('/healthz')).toBe('ok\n');
-  expect(await managerDiagnostics('/readyz')).toBe('ok\n');
-  const metrics = await managerDiagnostics('/metrics');
+  expect(await diagnostics(MANAGER, '/healthz')).toBe('ok\n');
+  expect(await diagnostics(MANAGER, '/readyz')).toBe('ok\n');
+  const metrics = await managerMetrics();
   expect(metrics).toMatch(/^capn_leader 1$/m);
   expect(metrics).toMatch(/^capn_reconciles_total\{controller="NestedControlPlane".* [1-9]/m);
   expect(metrics).toMatch(/^process_resident_memory_bytes [1-9]/m);
@@ -133,7 +142,7 @@ test('the manager serves its health and its metrics', async () => {
     `capn_tenant_condition{namespace="${namespace}",cluster="demo",condition="${condition}"}`;
   // The test before last has just stopped an API server.
   await eventually(async () =>
-    expect((await managerDiagnostics('/metrics')).split('\n')).toEqual(
+    expect((await managerMetrics()).split('\n')).toEqual(
       expect.arrayContaining([`${series('Available')} 1`, `${series('Ready')} 1`, `${series('Paused')} 0`]),
     ),
   );

@@ -14,7 +14,8 @@ import { claimOf } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
 import { deleteNamespace, host, isReady, read } from '../support/host.js';
 import { kubeconfigFor, runbook } from '../support/runbook.js';
-import { LAB_ADDRESS, type S3, startS3 } from '../support/s3.js';
+import { type S3, startS3 } from '../support/s3.js';
+import { TEST_ADDRESS } from '../support/site.js';
 import { clusterctl, kubectl, lab } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import { createTenant, saveFile, type Tenant, untilCondition } from '../support/tenant.js';
@@ -60,10 +61,10 @@ beforeAll(async () => {
   s3 = await startS3();
   tenant = await createTenant({ namespace: await newNamespace(), name: 'demo', workers: 1 });
   const [api, bucket] = [`${saveFile('')}.socket`, `${saveFile('')}.socket`];
-  await pipe(true, api, `${LAB_ADDRESS}:6443`);
+  await pipe(true, api, `${TEST_ADDRESS}:6443`);
   await pipe(false, TARGET_API, api);
-  await pipe(false, bucket, `${LAB_ADDRESS}:${s3.port}`);
-  await pipe(true, `${LAB_ADDRESS}:${s3.port}`, bucket);
+  await pipe(false, bucket, `${TEST_ADDRESS}:${s3.port}`);
+  await pipe(true, `${TEST_ADDRESS}:${s3.port}`, bucket);
   const config = await lab(['exec', TARGET, '--', 'kubectl', 'config', 'view', '--raw', '--flatten']);
   target = kubeconfigFor(
     tenant.namespace,

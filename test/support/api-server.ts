@@ -48,6 +48,8 @@ export interface ApiServerOptions {
   readonly flags?: readonly string[];
   /** The caller runs a controller manager against it. */
   readonly hasControllers?: boolean;
+  /** A path. The log is `audit.log` in the folder. */
+  readonly auditPolicy?: string;
 }
 
 const run = promisify(execFile);
@@ -158,6 +160,9 @@ export async function startApiServer(options: ApiServerOptions = {}): Promise<Ap
     '--service-cluster-ip-range=10.96.0.0/16',
     // No controller makes the default ServiceAccount, without which this plugin refuses every pod.
     ...(options.hasControllers ? [] : ['--disable-admission-plugins=ServiceAccount']),
+    ...(options.auditPolicy
+      ? [`--audit-policy-file=${options.auditPolicy}`, `--audit-log-path=${join(folder, 'audit.log')}`]
+      : []),
     '--service-account-issuer=https://kubernetes.default.svc',
     `--client-ca-file=${await save('ca.crt', authority.cert)}`,
     `--tls-cert-file=${await save('tls.crt', serving.cert)}`,

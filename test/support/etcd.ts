@@ -8,6 +8,7 @@ import { secretText } from '../../src/kube/secret-data.js';
 import { eventually } from './eventually.js';
 import { host, read } from './host.js';
 import { lab, run } from './shell.js';
+import { site } from './site.js';
 import { type ClusterName, listOf, podsOf, saveFile, secretOf, untilCondition, untilSettled } from './tenant.js';
 
 export const claimOf = ({ namespace, name }: ClusterName, ordinal = 0) => ({
@@ -55,8 +56,7 @@ export async function loseClaim(cluster: ClusterName, ordinal = 0): Promise<void
 /** Empties a member's volume behind its claim's back, as a replaced disk would. */
 export async function wipeVolume(cluster: ClusterName, ordinal = 0): Promise<void> {
   const { spec } = await read(CLAIMS, claimOf(cluster, ordinal));
-  const state = join(process.env.CAPN_LAB_CACHE ?? '', 'labs', process.env.CAPN_LAB ?? '');
-  const folder = join(state, 'volumes', spec?.volumeName ?? '');
+  const folder = join(site.volumes, spec?.volumeName ?? '');
   expect(readdirSync(folder)).toContain('data');
   rmSync(join(folder, 'data'), { recursive: true, maxRetries: 5 });
   await host.delete(PODS, { metadata: memberOf(cluster, ordinal) }, { gracePeriodSeconds: 1 });

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { COMPONENT_LABEL } from '../../src/api/labels.js';
 import { type AllowanceSpec, NESTED_ALLOWANCES } from '../../src/api/nested-allowance.js';
 import { Client } from '../../src/kube/client.js';
-import { loadEndpoint } from '../../src/kube/endpoint.js';
+import { type Endpoint, loadEndpoint } from '../../src/kube/endpoint.js';
 import {
   controllerReference,
   isDeleting,
@@ -12,20 +12,29 @@ import {
   type Resource,
 } from '../../src/kube/objects.js';
 import { DEPLOYMENTS, NAMESPACES, NETWORK_POLICIES, type Pod, PODS } from '../../src/kube/resources.js';
-import { Http2Transport } from '../../src/kube/transport.js';
+import { Http2Transport, type Transport, type TransportOptions } from '../../src/kube/transport.js';
 import { eventually } from './eventually.js';
 import { kubectl } from './shell.js';
+import { IN_LAB, type ProviderProcess, site } from './site.js';
 
-/** On any other host, neither its Services' names nor its pods' addresses can be reached from this process. */
-export const IN_LAB = !process.env.CAPN_ANY_HOST;
-
-// Some tests stop the manager and change the default StorageClass, which must never happen to someone's own cluster.
-if (IN_LAB && !process.env.CAPN_LAB) throw new Error('this needs the lab: run it under `hack/lab exec --`');
+/** Connects at the first request, to where the site reaches that server. */
+export function dial(endpoint: () => Endpoint, options?: TransportOptions): Transport {
+  let real: Promise<Transport> | undefined;
+  const open = async (found: Endpoint) =>
+    new Http2Transport({ ...found, server: await site.route(found.server) }, options);
+  return {
+    send: async (request) => (await (real ??= open(endpoint()))).send(request),
+    close: () => void real?.then((transport) => transport.close()),
+  };
+}
 
 export const connect = (kubeconfig?: string): Client =>
-  new Client(new Http2Transport(loadEndpoint(kubeconfig)), 'test');
+  new Client(
+    dial(() => loadEndpoint(kubeconfig)),
+    'test',
+  );
 
-/** The lab's administrator. The process cannot end until it is closed. */
+/** The host's administrator. The process cannot end until it is closed. */
 export const host = connect();
 
 export const uniqueName = (prefix: string): string => `${prefix}-${randomBytes(3).toString('hex')}`;
@@ -72,37 +81,44 @@ export async function createNamespace(prefix: string): Promise<string> {
 export const deleteNamespace = (name: string): Promise<void> => host.delete(NAMESPACES, { metadata: { name } });
 
 export const MANAGER = { namespace: 'capn-system', name: 'capn-controller-manager' } as const;
+export const SYNCER = { namespace: 'capn-system', name: 'capn-syncer' } as const;
 
 export const isReady = (pod: Pod): boolean =>
   !isDeleting(pod) && !!pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
-export function managerPods(): Promise<Pod[]> {
-  return host.list(PODS, { namespace: MANAGER.namespace, labelSelector: `app.kubernetes.io/name=${MANAGER.name}` });
+export const podsOfDeployment = ({ namespace, name }: ObjectName): Promise<Pod[]> =>
+  host.list(PODS, { namespace, labelSelector: `app.kubernetes.io/name=${name}` });
+
+/** A path of a ready pod's diagnostics port, such as `/healthz`. */
+export async function diagnostics(deployment: ObjectName, path: string): Promise<string> {
+  const pod = (await podsOfDeployment(deployment)).find(isReady);
+  if (!pod) throw new Error(`${deployment.name} has no ready pod`);
+  return host.text(`/api/v1/namespaces/${deployment.namespace}/pods/${pod.metadata.name}:8080/proxy${path}`);
 }
 
-/** All that the running manager has logged. */
-export function managerLogs(): Promise<string> {
-  return kubectl(['logs', '-n', MANAGER.namespace, `deployment/${MANAGER.name}`, '--tail=-1']);
+export function deployed(deployment: typeof MANAGER | typeof SYNCER): ProviderProcess {
+  return {
+    logs: () => kubectl(['logs', '-n', deployment.namespace, `deployment/${deployment.name}`, '--tail=-1']),
+    metrics: () => diagnostics(deployment, '/metrics'),
+    async scale(replicas) {
+      await host.patch(DEPLOYMENTS, deployment, { spec: { replicas } });
+      await eventually(async () => {
+        const pods = await podsOfDeployment(deployment);
+        if (pods.length !== replicas || !pods.every(isReady))
+          throw new Error(`${deployment.name} is not at ${replicas} ready pods`);
+      }, 120);
+    },
+  };
 }
 
-/** Resolves when exactly that many pods are left, and all are ready. */
-export async function scaleManager(replicas: number): Promise<void> {
-  await host.patch(DEPLOYMENTS, MANAGER, { spec: { replicas } });
-  await eventually(async () => {
-    const pods = await managerPods();
-    if (pods.length !== replicas || !pods.every(isReady))
-      throw new Error(`the manager is not at ${replicas} ready pods`);
-  }, 120);
-}
+const manager = () => site.manager ?? deployed(MANAGER);
+
+export const managerPods = () => podsOfDeployment(MANAGER);
+export const managerLogs = () => manager().logs();
+export const managerMetrics = () => manager().metrics();
+export const scaleManager = (replicas: number) => manager().scale(replicas);
 
 export async function restartManager(): Promise<void> {
   await scaleManager(0);
   await scaleManager(1);
-}
-
-/** A path of the running manager's diagnostics port, such as `/metrics`. */
-export async function managerDiagnostics(path: string): Promise<string> {
-  const pod = (await managerPods()).find(isReady);
-  if (!pod) throw new Error('the manager has no ready pod');
-  return host.text(`/api/v1/namespaces/${MANAGER.namespace}/pods/${pod.metadata.name}:8080/proxy${path}`);
 }

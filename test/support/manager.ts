@@ -4,9 +4,10 @@ import { runManager } from '../../src/controllers/manager.js';
 import { parseSettings, type Settings } from '../../src/controllers/settings.js';
 import { type Endpoint, loadEndpoint } from '../../src/kube/endpoint.js';
 import { Metrics } from '../../src/kube/metrics.js';
-import { Http2Transport, type Request, type Response } from '../../src/kube/transport.js';
-import { MANAGER } from './host.js';
+import type { Request, Response } from '../../src/kube/transport.js';
+import { dial, MANAGER } from './host.js';
 import { kubectl } from './shell.js';
+import { site } from './site.js';
 
 /** Stands between the manager and the host or a tenant. `send` carries the request out. */
 export type Intercept = (request: Request, send: () => Promise<Response>) => Promise<Response>;
@@ -33,9 +34,10 @@ export async function runLocalManager(
     {
       host: await account,
       dial: (endpoint, options) => {
-        const real = new Http2Transport(endpoint, options);
+        const real = dial(() => endpoint, options);
         return { send: (request) => intercept(request, () => real.send(request)), close: () => real.close() };
       },
+      route: (url) => site.route(url),
       settings: parseSettings({ ...defaults, providerNamespace: MANAGER.namespace, ...settings }),
       metrics: new Metrics(),
       now: () => new Date(),

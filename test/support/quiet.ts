@@ -5,8 +5,9 @@ import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { sleep } from '../../src/kube/clock.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
-import { MANAGER, managerDiagnostics, restartManager } from './host.js';
+import { MANAGER, managerMetrics, restartManager } from './host.js';
 import { kubectl } from './shell.js';
+import { site } from './site.js';
 import { type ClusterName, createTenant, type Tenant, untilCondition, untilSettled } from './tenant.js';
 
 /** The kubelet would expand the one and halve the other. The API server publishes it, so a test can read it back. */
@@ -55,11 +56,11 @@ interface AuditEvent {
 }
 
 async function auditLines(): Promise<string[]> {
-  return (await readFile(process.env.CAPN_LAB_AUDIT_LOG ?? '', 'utf8')).split('\n').slice(0, -1);
+  return (await readFile(site.auditLog, 'utf8')).split('\n').slice(0, -1);
 }
 
 async function reconciles(kind: string): Promise<number> {
-  const counts = (await managerDiagnostics('/metrics')).matchAll(
+  const counts = (await managerMetrics()).matchAll(
     new RegExp(`^capn_reconciles_total\\{controller="${kind}".* (\\d+)$`, 'gm'),
   );
   return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);

@@ -8,9 +8,8 @@ import { join } from 'node:path';
 import { Client } from 'minio';
 import { eventually } from './eventually.js';
 import { lab } from './shell.js';
+import { TEST_ADDRESS } from './site.js';
 
-/** Where the lab's pods reach what a test listens on. */
-export const LAB_ADDRESS = '10.99.0.1';
 export const BUCKET = 'backups';
 
 export interface S3 {
@@ -43,7 +42,7 @@ export async function startS3(): Promise<S3> {
   const names = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
   const ports = await freePorts(names.length);
   const flags = [
-    `-ip=${LAB_ADDRESS}`,
+    `-ip=${TEST_ADDRESS}`,
     '-dir=.',
     '-s3',
     '-s3.config=s3.json',
@@ -64,13 +63,13 @@ export async function startS3(): Promise<S3> {
     rmSync(folder, { recursive: true });
   };
   const [port = 0] = ports;
-  const client = new Client({ endPoint: LAB_ADDRESS, port, useSSL: false, accessKey, secretKey, region: 'us-east-1' });
+  const client = new Client({ endPoint: TEST_ADDRESS, port, useSSL: false, accessKey, secretKey, region: 'us-east-1' });
   await eventually(async () => {
     if (!(await client.bucketExists(BUCKET))) await client.makeBucket(BUCKET);
     await client.putObject(BUCKET, 'ready', 'ready');
   }, 120).catch((error: unknown) => stop().then(() => Promise.reject(error)));
   const env = {
-    BUCKET_URL: `http://${LAB_ADDRESS}:${port}/${BUCKET}`,
+    BUCKET_URL: `http://${TEST_ADDRESS}:${port}/${BUCKET}`,
     AWS_ACCESS_KEY_ID: accessKey,
     AWS_SECRET_ACCESS_KEY: secretKey,
     PASSPHRASE: 'correct $(horse) "battery"',

@@ -14,8 +14,9 @@ import { PODS, type Pod, SECRETS, SERVICE_ACCOUNTS, type Secret } from '../../sr
 import { secretText } from '../../src/kube/secret-data.js';
 import { eventually } from './eventually.js';
 import { closeForwards, forwardedKubeconfig } from './forwards.js';
-import { allow, connect, host, IN_LAB, LAB_RANGES, read, untilGone } from './host.js';
+import { allow, connect, host, LAB_RANGES, read, untilGone } from './host.js';
 import { type Command, clusterctl, kubectl } from './shell.js';
+import { IN_LAB, SITE } from './site.js';
 
 export interface ClusterName {
   readonly namespace: string;
@@ -220,10 +221,10 @@ export function saveFile(text: string): string {
   return path;
 }
 
-/** Connects with one of the Cluster's kubeconfig Secrets, which in the lab is used unchanged. */
+/** Connects with one of the Cluster's kubeconfig Secrets, which is used unchanged where it can be. */
 export async function connectTenant(cluster: ClusterName, purpose: SecretPurpose = 'kubeconfig'): Promise<Tenant> {
   const stored = secretText(await secretOf(cluster, purpose), 'value');
-  const kubeconfig = saveFile(IN_LAB ? stored : await forwardedKubeconfig(cluster, stored));
+  const kubeconfig = saveFile(SITE === 'any' ? await forwardedKubeconfig(cluster, stored) : stored);
   const client = connect(kubeconfig);
   clients.push(client);
   return {

@@ -11,7 +11,7 @@ import { expectWorking } from '../../support/checks.js';
 import { etcdctl } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
 import { expectUsableFromPod } from '../../support/from-a-pod.js';
-import { isReady, managerDiagnostics, read } from '../../support/host.js';
+import { isReady, managerMetrics, read } from '../../support/host.js';
 import { runbook } from '../../support/runbook.js';
 import { useLab } from '../../support/suite.js';
 import { connectTenant, createTenant, podsOf, secretOf, type Tenant, untilAvailable } from '../../support/tenant.js';
@@ -36,7 +36,7 @@ test('expiry is in the status and the metrics', async () => {
   const leaf = Date.parse(status?.certificatesExpireAt ?? '');
   expect(Math.round((leaf - Date.now()) / 86_400_000)).toBe(365);
   const labels = `namespace="${tenant.namespace}",cluster="demo",kind="leaf"`;
-  expect(await managerDiagnostics('/metrics')).toContain(
+  expect(await managerMetrics()).toContain(
     `capn_tenant_certificate_expiry_timestamp_seconds{${labels}} ${leaf / 1000}\n`,
   );
 });

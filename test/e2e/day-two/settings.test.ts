@@ -8,7 +8,7 @@ import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js'
 import { secretText } from '../../../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { eventually } from '../../support/eventually.js';
-import { LAB_ADDRESS } from '../../support/s3.js';
+import { TEST_ADDRESS } from '../../support/site.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import {
@@ -26,9 +26,9 @@ import { withoutOutage } from '../../support/writer.js';
 const validity = { now: new Date(), lifetimeSeconds: 7200 };
 const authority = createAuthority('login', validity);
 const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-const issuer = () => `https://${LAB_ADDRESS}:${(login.address() as AddressInfo).port}`;
+const issuer = () => `https://${TEST_ADDRESS}:${(login.address() as AddressInfo).port}`;
 const login = createServer(
-  issueCertificate(authority, { commonName: 'login', usages: ['server'], altNames: [LAB_ADDRESS] }, validity),
+  issueCertificate(authority, { commonName: 'login', usages: ['server'], altNames: [TEST_ADDRESS] }, validity),
   (request, response) => {
     const keys = [{ ...publicKey.export({ format: 'jwk' }), alg: 'RS256', use: 'sig' }];
     response.setHeader('content-type', 'application/json');
@@ -64,7 +64,7 @@ async function whoIs(token: string): Promise<object> {
 }
 
 beforeAll(async () => {
-  await once(login.listen(0, LAB_ADDRESS), 'listening');
+  await once(login.listen(0, TEST_ADDRESS), 'listening');
   tenant = await createReachableTenant({ namespace: await newNamespace(), name: 'demo' });
   earlierToken = await tenant.kubectl(['create', 'token', 'default']);
 });

@@ -6,7 +6,7 @@ import type { KubeObject, Resource } from '../../../src/kube/objects.js';
 import { CONFIG_MAPS, resource, SERVICES } from '../../../src/kube/resources.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { eventually } from '../../support/eventually.js';
-import { IN_LAB } from '../../support/host.js';
+import { IN_LAB } from '../../support/site.js';
 import { API_SERVICES, DEFINITIONS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from './kinds.js';
 import { container } from './manifests.js';
 import { labTest, listenForPods, PATIENCE } from './network.js';

@@ -6,7 +6,7 @@ import { expect, test } from '@jest/globals';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
 import type { Pod } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { IN_LAB } from '../../support/host.js';
+import { IN_LAB } from '../../support/site.js';
 import { dialThroughRelay } from '../../support/relay.js';
 import { PORT } from './manifests.js';
 

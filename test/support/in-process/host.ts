@@ -26,6 +26,8 @@ export interface Host {
   readonly client: Client;
   readonly network: Network;
   readonly kubelet: Kubelet;
+  /** A value for HTTPS_PROXY, by which a program reaches Services. */
+  readonly proxy: string;
   kubectl(args: readonly string[], options?: RunOptions): Promise<string>;
   stop(): Promise<void>;
 }
@@ -70,7 +72,11 @@ const STANDARD_CLASS = {
 
 /** It has `node-1` in zone `lab-a`, `node-2` in `lab-b`, and the default class `standard`, which binds at once. */
 export async function startHost(): Promise<Host> {
-  const server = await startApiServer({ flags: ADMISSION, hasControllers: true });
+  const server = await startApiServer({
+    flags: ADMISSION,
+    hasControllers: true,
+    auditPolicy: join(ROOT, 'hack/lab.d/config/audit-policy.yaml'),
+  });
   const { client, tools, folder, kubeconfig } = server;
   const log = pino({ level: 'silent' });
   const cache = <T extends KubeObject>(resource: Resource<T>) => new Informer(client, resource, { log });
@@ -121,7 +127,7 @@ export async function startHost(): Promise<Host> {
   // After the definitions, which its garbage collector would otherwise take half a minute to notice.
   launch('kube-controller-manager', `--controllers=${CONTROLLERS.join(',')}`);
   launch('kube-scheduler');
-  return { server, client, network, kubelet, kubectl, stop };
+  return { server, client, network, kubelet, proxy, kubectl, stop };
 }
 
 /** All that a release holds, but for the Deployments. */

@@ -1,3 +1,5 @@
+import assert from 'node:assert';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { destination, pino } from 'pino';
 import { APP_LABEL } from '../../../src/api/labels.js';
@@ -10,6 +12,7 @@ import type { ProcessOptions } from '../../../src/kube/process.js';
 import { PODS } from '../../../src/kube/resources.js';
 import { Http2Transport, type Request, type Response } from '../../../src/kube/transport.js';
 import { eventually } from '../eventually.js';
+import type { ProviderProcess } from '../site.js';
 import type { Host } from './host.js';
 
 const NAMESPACE = 'capn-system';
@@ -26,9 +29,9 @@ export type Intercept = (request: Request, send: () => Promise<Response>, to: 'h
 type Work = (options: ProcessOptions, signal: AbortSignal) => Promise<void>;
 
 /** The manager or the syncer, in this process and with the rights of its own service account. */
-export class Process {
+export class Process implements ProviderProcess {
   intercept: Intercept | undefined;
-  metrics = new Metrics();
+  #metrics = new Metrics();
   /** Added to the time that it reads. */
   aheadMilliseconds = 0;
   /** JSON lines, at every level. */
@@ -48,7 +51,7 @@ export class Process {
   async start(): Promise<void> {
     if (this.#running) return;
     const stopping = new AbortController();
-    this.metrics = new Metrics();
+    this.#metrics = new Metrics();
     await new Promise<void>((onReady, fail) => {
       const done = this.#work(this.#options(onReady), stopping.signal);
       done.catch(fail);
@@ -61,6 +64,19 @@ export class Process {
     this.#running = undefined;
     running?.stopping.abort();
     await running?.done;
+  }
+
+  logs(): Promise<string> {
+    return readFile(this.logFile, 'utf8');
+  }
+
+  metrics(): Promise<string> {
+    return this.#metrics.registry.metrics();
+  }
+
+  scale(replicas: number): Promise<void> {
+    assert(replicas <= 1, 'only one replica runs in this process');
+    return replicas ? this.start() : this.stop();
   }
 
   async without<Value>(work: () => Promise<Value>): Promise<Value> {
@@ -88,12 +104,17 @@ export class Process {
       };
     };
     return {
-      host: server.endpointFor(`system:serviceaccount:${NAMESPACE}:${this.#account}`),
+      host: server.endpointFor(`system:serviceaccount:${NAMESPACE}:${this.#account}`, [
+        `system:serviceaccounts:${NAMESPACE}`,
+      ]),
       dial,
       route: (url) => network.localUrl(url),
-      metrics: this.metrics,
+      metrics: this.#metrics,
       now: () => new Date(Date.now() + this.aheadMilliseconds),
-      log: pino({ level: 'debug', base: undefined }, destination({ dest: this.logFile, sync: true })),
+      log: pino(
+        { level: 'debug', base: undefined, formatters: { level: (level) => ({ level }) } },
+        destination({ dest: this.logFile, sync: true }),
+      ),
       onReady,
     };
   }

@@ -2,6 +2,9 @@ import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import type { Settings } from '../../../src/controllers/settings.js';
+import { host as administrator } from '../host.js';
+import { site } from '../site.js';
+import { closeTenants } from '../tenant.js';
 import { type Host, startHost } from './host.js';
 import { managerOn, type Process, syncerOn } from './processes.js';
 import * as tenants from './tenant.js';
@@ -19,6 +22,27 @@ function keepLogs({ server: { folder } }: Host, destination: string): void {
   mkdirSync(destination, { recursive: true });
   for (const name of readdirSync(folder))
     if (name.endsWith('.log')) cpSync(join(folder, name), join(destination, name));
+}
+
+/** Points all of `test/support`, and every program that a test runs, at this host. */
+function becomeSite({ host: { server, network, proxy }, manager, syncer }: Provider): void {
+  Object.assign(process.env, {
+    KUBECONFIG: server.kubeconfig,
+    PATH: `${server.tools}:${process.env.PATH}`,
+    HTTPS_PROXY: proxy,
+    NO_PROXY: '127.0.0.1',
+    https_proxy: proxy,
+    no_proxy: '127.0.0.1',
+    KUBECACHEDIR: join(server.folder, 'kubectl'),
+    CLUSTERCTL_DISABLE_VERSIONCHECK: 'true',
+  });
+  Object.assign(site, {
+    manager,
+    syncer,
+    route: (url: string) => network.localUrl(url),
+    volumes: join(server.folder, 'volumes'),
+    auditLog: join(server.folder, 'audit.log'),
+  });
 }
 
 /**
@@ -45,10 +69,13 @@ export function useProvider(settings: Partial<Settings> = {}): Provider {
   beforeAll(async () => {
     const host = await startHost();
     Object.assign(provider, { host, manager: managerOn(host, settings), syncer: syncerOn(host) });
+    becomeSite(provider);
     await Promise.all([provider.manager.start(), provider.syncer.start()]);
   });
   afterAll(async () => {
     for (const { client } of connected) client.close();
+    closeTenants();
+    administrator.close();
     if (!provider.host) return;
     if (process.env.CAPN_TEST_LOGS) keepLogs(provider.host, process.env.CAPN_TEST_LOGS);
     await Promise.all([provider.manager.stop(), provider.syncer.stop()]).finally(() => provider.host.stop());

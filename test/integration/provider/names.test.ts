@@ -1,10 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { NODES } from '../../src/kube/resources.js';
-import { expectNoErrorLogged, expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
-import { useLab } from '../support/suite.js';
-import { createTenant, deleteCluster, untilMachines } from '../support/tenant.js';
+import { NODES } from '../../../src/kube/resources.js';
+import { expectNoErrorLogged, expectNothingLeft, expectWorking, hasMark, leaveMark } from '../../support/checks.js';
+import { createNamespace } from '../../support/host.js';
+import { useProvider } from '../../support/in-process/provider.js';
+import { createTenant, deleteCluster, untilMachines } from '../../support/tenant.js';
 
-const newNamespace = useLab('names');
+useProvider();
+const newNamespace = () => createNamespace('names');
 
 test.concurrent('two names of 63 characters that differ only at the end are two clusters', async () => {
   const namespace = await newNamespace();
