@@ -1,6 +1,6 @@
 import { parseKey } from '../kube/objects.js';
 import { excepting, summarize } from '../kube/range-sets.js';
-import { type Block, commonBlock, isInAny } from '../kube/ranges.js';
+import { type Block, commonBlock, isInAny, parseRange } from '../kube/ranges.js';
 import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
 import { allOf } from '../kube/selectors.js';
 import type { ImportedService, TenantSettings } from './handover.js';
@@ -87,8 +87,8 @@ function toRanges(ranges: readonly string[], except: (cidr: string) => string[] 
 
 /** Behind NAT64, an IPv4 address can also be reached as an IPv6 one. */
 function withNat64(range: string): string[] {
-  const [address, bits] = range.split('/');
-  return range.includes(':') ? [range] : [range, `64:ff9b::${address}/${96 + Number(bits)}`];
+  const [address, bits = 0] = parseRange(range) ?? [];
+  return address?.kind() === 'ipv4' ? [range, `64:ff9b::${address.toString()}/${96 + bits}`] : [range];
 }
 
 const ANY_ADDRESS = toRanges(EVERY_ADDRESS);

@@ -20,7 +20,7 @@ function isNamespaceTerminating(error: unknown): boolean {
 export const isUnexpected = (error: unknown): boolean =>
   !(error instanceof NotReadyError || isNamespaceTerminating(error));
 
-export function notReadyFor(error: unknown): NotReady {
+function notReadyFor(error: unknown): NotReady {
   if (isNamespaceTerminating(error))
     return { reason: Progress.WaitingForDeletion, message: 'The namespace is being deleted' };
   return { reason: error instanceof NotReadyError ? error.reason : Fault.ReconcileFailed, message: messageOf(error) };

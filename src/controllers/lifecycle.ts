@@ -8,7 +8,6 @@ import {
 import { ConditionType, isFault, Notice, type NotReady, Progress } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { FINALIZER } from '../api/labels.js';
-import type { Finding } from '../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
 import { ifFound, isConflict, messageOf } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
@@ -17,7 +16,6 @@ import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import { Conditions, NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
 import { isDeletedForMove, stillInUse } from './deleted-part.js';
-import { setFindings } from './obstacle.js';
 import { patchStatus } from './status-writer.js';
 
 const { Paused, Deleting } = ConditionType;
@@ -32,11 +30,6 @@ export interface ReconcileOutcome<T extends ProviderObject> {
   readonly error?: unknown;
 }
 
-export interface Report<T extends ProviderObject> extends ReconcileOutcome<T> {
-  readonly findings: readonly Finding[];
-  readonly failure?: unknown;
-}
-
 /** What differs between our kinds. */
 export interface Lifecycle<T extends ProviderObject> {
   readonly informer: Informer<T>;
@@ -45,11 +38,11 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
   readonly ended?: { readonly isTrueOf: (object: T) => boolean; readonly cleanUp: (object: T) => Promise<unknown> };
-  readonly reconcile: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
+  readonly reconcile: (object: T, cluster: Cluster, conditions: Conditions) => Promise<ReconcileOutcome<T>>;
   /** Takes away what is no longer allowed. It runs when `reconcile` does not: during a pause, and after an error. */
-  readonly revoke?: (object: T, conditions: Conditions) => Promise<Finding[] | void>;
+  readonly revoke?: (object: T, conditions: Conditions) => Promise<void>;
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
-  readonly whilePaused?: (object: T, cluster: Cluster, conditions: Conditions) => Promise<Partial<Report<T>>>;
+  readonly whilePaused?: (object: T, cluster: Cluster, conditions: Conditions) => Promise<ReconcileOutcome<T>>;
   /** If given, the object gets our finalizer. Returns why it cannot be removed yet. The Cluster may be gone. */
   readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
   /** What refers to the object. While that lives, a deleted object is reconciled as before, and not finalized. */
@@ -95,7 +88,7 @@ export async function reconcileWith<T extends ProviderObject>(
   const pause = pauseMessage(object, cluster);
 
   let conditions = new Conditions();
-  let outcome: Partial<Report<T>> | undefined = {};
+  let outcome: ReconcileOutcome<T> | undefined = {};
   let needsRevoke = !!pause;
   try {
     if (pause) outcome = (cluster && (await lifecycle.whilePaused?.(object, cluster, conditions))) ?? {};
@@ -109,13 +102,12 @@ export async function reconcileWith<T extends ProviderObject>(
     needsRevoke = true;
   }
   if (!outcome) return DONE;
-  setFindings(outcome.findings, conditions);
-  if (needsRevoke) setFindings(await lifecycle.revoke?.(object, conditions), conditions);
+  if (needsRevoke) await lifecycle.revoke?.(object, conditions);
 
   conditions.set(Paused, pause ? { status: 'True', message: pause } : { reason: Notice.NotPaused, message: '' });
   if (inUse) conditions.set(Deleting, { status: 'True', ...inUse });
   await patchStatus(context, lifecycle, object, conditions, outcome.status, !pause);
-  const error = conditions.error ?? outcome.error ?? outcome.failure;
+  const error = conditions.error ?? outcome.error;
   if (error) throw error;
   return outcome.result ?? DONE;
 }
@@ -126,7 +118,7 @@ async function reconcile<T extends ProviderObject>(
   object: T,
   cluster: Cluster | undefined,
   conditions: Conditions,
-): Promise<Partial<Report<T>>> {
+): Promise<ReconcileOutcome<T>> {
   if (!cluster) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
   const needsFinalizer =
     lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name);

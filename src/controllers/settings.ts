@@ -1,8 +1,8 @@
-import { isIP } from 'node:net';
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
 import { REGISTRY_PATTERN } from '../api/nested-control-plane.js';
 import { DNS_LABEL_PATTERN, DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../api/schema.js';
+import { cidrFamily } from '../kube/ranges.js';
 
 // Each description completes the sentence "--flag must be ...".
 const Settings = Type.Object({
@@ -27,11 +27,7 @@ const Settings = Type.Object({
 export type Settings = Readonly<Type.Static<typeof Settings>>;
 
 function areServiceRanges(text: string): boolean {
-  const families = text.split(',').map((range) => {
-    const [, address = '', bits] = /^(.*)\/(\d+)$/.exec(range) ?? [];
-    const family = isIP(address);
-    return Number(bits) <= (family === 4 ? 32 : 128) ? family : 0;
-  });
+  const families = text.split(',').map(cidrFamily);
   return !families.includes(0) && new Set(families).size === families.length;
 }
 

@@ -1,13 +1,12 @@
 import { isFault } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
-import { type Condition, findCondition, type Finding, mergeConditions } from '../kube/conditions.js';
+import { type Condition, findCondition, mergeConditions } from '../kube/conditions.js';
 import { sameJson } from '../kube/digest.js';
 import { isNotFound } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
 import { keyOf } from '../kube/objects.js';
 import type { Conditions } from './conditions.js';
 import type { Context } from './context.js';
-import { setFindings } from './obstacle.js';
 
 interface StatusWriteOptions<T extends ProviderObject> {
   readonly informer: Informer<T>;
@@ -15,15 +14,6 @@ interface StatusWriteOptions<T extends ProviderObject> {
   /** Fail with a conflict if the object has changed since it was read. */
   readonly ifUnchanged?: boolean;
 }
-
-export const writeStatus = <T extends ProviderObject>(
-  context: Context,
-  writer: StatusWriteOptions<T>,
-  object: T,
-  findings: readonly Finding[],
-  fields: T['status'],
-  observed: boolean,
-): Promise<void> => patchStatus(context, writer, object, setFindings(findings), fields, observed);
 
 /** Writes the status if it has changed, and records an event for each new fault and for success. */
 export async function patchStatus<T extends ProviderObject>(

@@ -16,10 +16,17 @@ import type { LabelSelector, NetworkPolicy } from '../kube/resources.js';
 // OpenShift's DNS pods listen here.
 const OTHER_DNS_PORT = 5353;
 
-export const isolationPolicyName = (cluster: string, part: Component | 'egress'): string => `capn-${cluster}-${part}`;
+export const isolationPolicyName = (cluster: string, part: string): string => `capn-${cluster}-${part}`;
 
-/** The NetworkPolicies around a tenant's control plane. Anyone may connect to the API server, which authenticates them. */
-export function controlPlanePolicies(settings: BoundarySettings, providerNamespace: string): NetworkPolicy[] {
+/**
+ * The NetworkPolicies around a tenant's control plane. Anyone may connect to the API server, which authenticates them.
+ * @param apiClients The components other than etcd and the API server.
+ */
+export function controlPlanePolicies(
+  settings: BoundarySettings,
+  providerNamespace: string,
+  apiClients: readonly Component[],
+): NetworkPolicy[] {
   const { namespace = '', name: cluster } = parseKey(settings.cluster);
   const selecting = (...values: Component[]): LabelSelector => ({
     matchLabels: clusterLabels(cluster),
@@ -52,7 +59,7 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
     {
       metadata: { name: isolationPolicyName(cluster, 'controller-manager') },
       spec: {
-        podSelector: selecting('controller-manager', 'scheduler'),
+        podSelector: selecting(...apiClients),
         policyTypes: ['Ingress'],
         ingress: [{ from: [monitors] }],
       },
@@ -60,7 +67,7 @@ export function controlPlanePolicies(settings: BoundarySettings, providerNamespa
     {
       metadata: { name: isolationPolicyName(cluster, 'egress') },
       spec: {
-        podSelector: selecting('apiserver', 'etcd', 'controller-manager', 'scheduler'),
+        podSelector: selecting('apiserver', 'etcd', ...apiClients),
         policyTypes: ['Egress'],
         egress: egressRules(egress),
       },

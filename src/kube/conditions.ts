@@ -12,13 +12,6 @@ export interface Condition {
 /** A condition as a reconciler sets it. */
 export type ConditionUpdate = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
 
-export interface Finding {
-  readonly type: string;
-  readonly holds: boolean;
-  readonly reason: string;
-  readonly message?: string;
-}
-
 // Cluster API quotes our messages in its own, which have a limit.
 const LONGEST_MESSAGE = 2000;
 

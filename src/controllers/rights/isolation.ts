@@ -10,6 +10,7 @@ import { controllerOf, controllerReference, keyOf, type OwnerReference } from '.
 import { NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
+import { API_CLIENTS } from '../control-plane/components/table.js';
 import { applyOver, lookUp, nameTaken, type Owner } from '../owned.js';
 import { widestNetwork } from './grant.js';
 import { narrowNetwork } from './narrowing.js';
@@ -36,8 +37,9 @@ function ownerOf({ caches }: Context, { cluster, infrastructure }: RightsScope):
 async function applyPolicies(context: Context, owner: Owner, settings: BoundarySettings): Promise<void> {
   const { policies } = context.caches;
   const isOurs = (live: NetworkPolicy): boolean => covers(live.metadata.labels, clusterLabels(owner.cluster));
+  const apiClients = API_CLIENTS.map(({ name }) => name);
   // Egress first, so that a name which is taken for one of the others does not keep an address open.
-  for (const policy of controlPlanePolicies(settings, context.settings.providerNamespace).toReversed()) {
+  for (const policy of controlPlanePolicies(settings, context.settings.providerNamespace, apiClients).toReversed()) {
     const { name } = policy.metadata;
     if (settings.network.isolated) {
       const live = await lookUp(context, policies, owner.namespace, name);
