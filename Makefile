@@ -3,7 +3,7 @@ SHELL := bash
 .DEFAULT_GOAL := help
 # The suites are timed against a machine that they have to themselves.
 .NOTPARALLEL:
-.PHONY: help check test test-integration test-e2e test-deferred test-host test-long demo bench generate release image
+.PHONY: help check test test-integration test-e2e test-host test-long demo bench generate release image
 
 JEST := npm run --silent jest --
 # npm writes this file last, so it stands for a finished install.
@@ -32,24 +32,20 @@ check: $(MODULES) ## Lint, types and unit tests; needs no cluster and no root
 	npm run --silent types
 	npm test --silent
 
-test: check test-integration test-e2e ## All of check, test-integration and test-e2e
+test: check ## All of check, test-integration and test-e2e
+	@hack/test integration e2e
 
-test-integration: $(MODULES) ## Tests on a real API server; needs no root
-	@hack/lab tools >/dev/null
-	$(JEST) --selectProjects=integration --maxWorkers=2
+test-integration: $(MODULES) ## Tests on real API servers; needs no root
+	@hack/test integration
 
-test-e2e: $(MODULES) ## The main end-to-end tests, in a lab of their own
-	$(call in_own_lab,npm run --silent e2e,--nodes 3)
-
-test-deferred: $(MODULES) ## The other end-to-end tests, in a lab of their own
-	@hack/lab packages >/dev/null
-	$(call in_own_lab,npm run --silent e2e -- deferred,--nodes 3)
+test-e2e: $(MODULES) ## The tests that need running containers, in a lab of their own
+	@hack/test e2e
 
 test-host: $(MODULES) ## The end-to-end tests that suit any host, on the one that KUBECONFIG=... names
 	@: $(or $(KUBECONFIG),$(error Name the host, as in: make $@ KUBECONFIG=~/.kube/test))
 	KUBECONFIG=$(KUBECONFIG) CAPN_SITE=any $(JEST) --selectProjects=host --runInBand
 
-test-long: test-deferred ## test-deferred, and then the slow tests in another lab
+test-long: $(MODULES) ## Soaks, drills with two labs and other versions, in a lab of their own
 	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)
 
 demo: ## Start the lab and make a tenant with two workers, an add-on and a web page
@@ -58,10 +54,10 @@ demo: ## Start the lab and make a tenant with two workers, an add-on and a web p
 bench: $(MODULES) ## Measure, in a lab of its own; ONLY=start picks rows, ROUNDS=5 repeats them
 	$(call in_own_lab,npm run --silent bench -- $(if $(ONLY),--only=$(ONLY)) $(if $(ROUNDS),--rounds=$(ROUNDS)))
 
-generate: $(MODULES) ## Write config/crd and docs/reference/api.md from src/api
+generate: $(MODULES) ## Write config/crd, the generated rules in config/rbac and docs/reference/api.md
 	npm run --silent generate
 
-release: $(MODULES) ## Write a clusterctl repository for IMAGE=... to out/
+release: $(MODULES) ## Write a clusterctl repository and an SBOM for IMAGE=... to out/
 	npm run --silent release -- --image=$(need_image)
 
 image: ## Build IMAGE=... with docker, or with CONTAINER_TOOL=podman

@@ -10,6 +10,7 @@ export async function eventually<T>(check: () => T | Promise<T>, seconds = 60): 
   let last = performance.now();
   // Ever more slowly, since asking takes the CPU from what is being waited for.
   for (let pause = 200; ; pause = Math.min(pause * 1.25, 1000)) {
+    const started = performance.now();
     try {
       return await check();
     } catch (error) {
@@ -17,6 +18,7 @@ export async function eventually<T>(check: () => T | Promise<T>, seconds = 60): 
       last = performance.now();
       if (left < 0) throw error;
     }
-    await sleep(pause);
+    // A check that starts a program is dear, so it gets at most half of the time.
+    await sleep(Math.max(pause, Math.min(performance.now() - started, 3000)));
   }
 }

@@ -98,6 +98,10 @@ export function generateFlavor(
 /** Applies the template and does not wait. */
 export async function applyCluster(options: TenantOptions): Promise<Manifest[]> {
   const objects = await generateCluster(options);
+  const gcPercent = Number(process.env.CAPN_TEST_GC_PERCENT);
+  const controlPlane = objects.find(({ kind }) => kind === 'NestedControlPlane')?.spec ?? {};
+  for (const part of gcPercent && IN_LAB ? ['etcd', 'apiServer', 'controllerManager'] : [])
+    controlPlane[part] = { gcPercent, ...(controlPlane[part] as object) };
   await kubectl(['apply', '-f', '-'], { input: asList(objects) });
   return objects;
 }
