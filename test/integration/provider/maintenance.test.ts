@@ -124,14 +124,14 @@ describe("while one tenant's Secrets are being stored again", () => {
   test('another Cluster starts', async () => {
     const { client } = await provider.createTenant(other);
     expect(await client.create(SECRETS, SECRET)).toMatchObject(SECRET);
-    expect(heldCalls).toBe(1);
+    await untilHeld(1);
   });
 
   test('its own status is kept up to date', async () => {
     await change(slow, { apiServer: { certSANs: ['slow.example.com'] } });
     await until(slow, 'EncryptionSettled', { reason: 'Rotating', message: /every Secret to be stored again/ });
     await until(slow, 'Available');
-    expect(heldCalls).toBe(1);
+    await untilHeld(1);
   });
 
   test('a manager that stops cancels the work, and the next one resumes it', async () => {
@@ -186,7 +186,7 @@ describe("while one tenant's full etcd is being defragmented", () => {
   test('another Cluster is reconciled', async () => {
     await change(other, { apiServer: { certSANs: ['other.example.com'] } });
     await until(other, 'Available');
-    expect(heldCalls).toBe(1);
+    await untilHeld(1);
   });
 
   test('a change of its members waits, and its status says so', async () => {
@@ -197,7 +197,7 @@ describe("while one tenant's full etcd is being defragmented", () => {
     // One that had been added would now be being removed.
     const { status } = await read(provider.host.client, NESTED_CONTROL_PLANES, slow);
     expect(findCondition({ status }, 'EtcdMembersReady')?.status).toBe('True');
-    expect(heldCalls).toBe(1);
+    await untilHeld(1);
   });
 
   test('it takes writes again when that ends', async () => {

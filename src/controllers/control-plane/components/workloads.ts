@@ -8,7 +8,7 @@ import { isRolledOut, type Workload } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { diagnose } from '../../diagnosis.js';
-import { applyOver, belongsTo, ensureOwned, findOwned, removeOwned, type ObjectCache } from '../../owned.js';
+import { applyOver, belongsTo, ensureOwned, findOwned, type ObjectCache, removeOwned } from '../../owned.js';
 import type { Blueprint, ClusterKey } from '../blueprint.js';
 import { type ComponentDefinition, workloadName } from './definition.js';
 import { type PlannedWorkload, planRollout } from './rollout.js';

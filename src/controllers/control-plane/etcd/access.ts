@@ -1,7 +1,8 @@
-import { Agent, type AgentOptions } from 'node:https';
+import { Agent } from 'node:https';
 import { Progress } from '../../../api/conditions.js';
 import { etcdClientName, secretName, serviceHost } from '../../../api/names.js';
 import { EtcdClient } from '../../../etcd/client.js';
+import { onAbort } from '../../../kube/clock.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
 import { issueCertificate, type KeyPair } from '../../../pki/certificate.js';
 import { NotReadyError } from '../../conditions.js';
@@ -25,9 +26,24 @@ export function memberClients(context: Context, key: ClusterKey, authority: KeyP
   );
 }
 
-/** The signal cuts the agent's connections, and makes every later request fail. */
-export const etcdAgent = (signal: AbortSignal | undefined, keepAlive: boolean): Agent =>
-  new Agent({ keepAlive, signal } as AgentOptions);
+/**
+ * The signal cuts its connections, and makes every later request fail. Node's own option `signal` will not do: a TLS
+ * connection that is opened after the abort throws an error that nothing can catch.
+ */
+export class CancellableAgent extends Agent {
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(signal: AbortSignal | undefined, keepAlive: boolean) {
+    super({ keepAlive });
+    this.#signal = signal;
+    onAbort(signal, () => this.destroy());
+  }
+
+  override createConnection(...options: Parameters<Agent['createConnection']>): ReturnType<Agent['createConnection']> {
+    this.#signal?.throwIfAborted();
+    return super.createConnection(...options);
+  }
+}
 
 /** Uses the first member that answers for a quorum. No webhook or admission policy of the tenant applies there. */
 export async function withEtcd<Value>(
@@ -37,7 +53,7 @@ export async function withEtcd<Value>(
   signal?: AbortSignal,
 ): Promise<Value> {
   const secret = await lookUp(context, context.caches.secrets, key.namespace, secretName(key.cluster, 'etcd'));
-  const agent = etcdAgent(signal, true);
+  const agent = new CancellableAgent(signal, true);
   try {
     const members = memberClients(context, key, pairIn(secret), agent);
     const etcd = await Promise.any(members.map((member) => member.members().then(() => member))).catch(() => {

@@ -3,7 +3,7 @@ import { messageOf } from '../../../kube/errors.js';
 import type { KeyPair } from '../../../pki/certificate.js';
 import type { Context } from '../../context.js';
 import type { Blueprint } from '../blueprint.js';
-import { etcdAgent, memberClients } from './access.js';
+import { CancellableAgent, memberClients } from './access.js';
 
 export interface Member {
   readonly id: string;
@@ -58,7 +58,7 @@ export async function readQuorum(
 ): Promise<Quorum | string> {
   // Its monitor asks meanwhile, and holds no worker while it waits.
   if (context.outages.get(desired.reference.uid)?.etcd) return 'no member answers for a quorum';
-  const clients = memberClients(context, desired, authority, signal && etcdAgent(signal, false));
+  const clients = memberClients(context, desired, authority, signal && new CancellableAgent(signal, false));
   const settled = await Promise.allSettled(clients.map(async (client) => ({ client, status: await client.status() })));
   const answers = settled.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const leader = answers.find(({ status }) => status.leader === status.header.member_id);
