@@ -65,13 +65,14 @@ const untilHeld = (calls: number) => eventually(() => expect(heldCalls).toBe(cal
 const until = (cluster: ClusterName, type: string, wanted?: Parameters<typeof untilCondition>[4]) =>
   untilCondition(provider.host.client, NESTED_CONTROL_PLANES, cluster, type, wanted, 120);
 
-/** Resolves once the status shows that the change has been reconciled. */
-async function change(cluster: ClusterName, spec: object): Promise<void> {
+/** Returns the new generation, once the status shows that it has been reconciled. */
+async function change(cluster: ClusterName, spec: object): Promise<number | undefined> {
   const { client } = provider.host;
   const { metadata } = await client.patch(NESTED_CONTROL_PLANES, cluster, { spec });
   await eventually(async () =>
     expect((await read(client, NESTED_CONTROL_PLANES, cluster)).status?.observedGeneration).toBe(metadata.generation),
   );
+  return metadata.generation;
 }
 
 async function beginRewrite(cluster: ClusterName): Promise<void> {
@@ -128,9 +129,9 @@ describe("while one tenant's Secrets are being stored again", () => {
   });
 
   test('its own status is kept up to date', async () => {
-    await change(slow, { apiServer: { certSANs: ['slow.example.com'] } });
+    const generation = await change(slow, { apiServer: { certSANs: ['slow.example.com'] } });
     await until(slow, 'EncryptionSettled', { reason: 'Rotating', message: /every Secret to be stored again/ });
-    await until(slow, 'Available');
+    expect((await until(slow, 'Available')).observedGeneration).toBe(generation);
     await untilHeld(1);
   });
 
@@ -184,8 +185,8 @@ describe("while one tenant's full etcd is being defragmented", () => {
   });
 
   test('another Cluster is reconciled', async () => {
-    await change(other, { apiServer: { certSANs: ['other.example.com'] } });
-    await until(other, 'Available');
+    const generation = await change(other, { apiServer: { certSANs: ['other.example.com'] } });
+    expect((await until(other, 'Available')).observedGeneration).toBe(generation);
     await untilHeld(1);
   });
 
