@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Client } from '../src/kube/client.js';
 import { certificateEndpoint } from '../src/kube/endpoint.js';
+import { encodeSecretData } from '../src/kube/objects.js';
 import { SECRETS } from '../src/kube/resources.js';
-import { encodeSecretData } from '../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../src/pki/certificate.js';
 import { generateServiceAccountKey } from '../src/pki/keys.js';
 import { buildKubeconfig } from '../src/pki/kubeconfig.js';

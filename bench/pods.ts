@@ -1,9 +1,8 @@
 import { pino } from 'pino';
 import type { Client } from '../src/kube/client.js';
 import { sleep } from '../src/kube/clock.js';
-import { Informer } from '../src/kube/informer.js';
-import { withInformers } from '../src/kube/informer-group.js';
-import { PODS, type Pod } from '../src/kube/resources.js';
+import { Informer, withInformers } from '../src/kube/informer.js';
+import { type Pod, PODS } from '../src/kube/resources.js';
 import { hostName } from '../src/syncer/naming.js';
 import { inParallel, stopwatch, until } from './lab.js';
 

@@ -1,13 +1,13 @@
 import { parseAllDocuments } from 'yaml';
 import { CLUSTERS } from '../src/api/cluster-api.js';
 import { ConditionType, Progress } from '../src/api/conditions.js';
-import { DOOR_LABEL, DOOR_TLS_KEYS } from '../src/api/door.js';
+import { ACTIVATOR_LABEL, ACTIVATOR_TLS_KEYS } from '../src/protocol/activator.js';
 import { handoverNamespace, secretName, tenantId } from '../src/api/names.js';
 import { NESTED_CLUSTERS } from '../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../src/api/nested-control-plane.js';
 import { inputsOf } from '../src/controllers/control-plane/sleep/plan.js';
 import type { Client } from '../src/kube/client.js';
-import { conditionHolds, findCondition } from '../src/kube/conditions.js';
+import { isConditionTrue, findCondition } from '../src/kube/conditions.js';
 import type { KubeObject, ObjectName, Resource } from '../src/kube/objects.js';
 import { DEPLOYMENTS, SECRETS, type Secret } from '../src/kube/resources.js';
 import { apply, inNamespace, inParallel, numbered, until } from './lab.js';
@@ -30,7 +30,7 @@ interface Original {
 function doorOf(host: Client, { namespace = '', name }: ObjectName): Promise<Secret> {
   const query = {
     namespace: handoverNamespace(PROVIDER_NAMESPACE),
-    labelSelector: `${DOOR_LABEL}=${tenantId(namespace, name)}`,
+    labelSelector: `${ACTIVATOR_LABEL}=${tenantId(namespace, name)}`,
   };
   return until(`the door of ${name}`, async () => (await host.list(SECRETS, query))[0], 1000);
 }
@@ -51,7 +51,7 @@ async function makeOriginal(host: Client, namespace: string): Promise<Original> 
     uid: (await host.get(NESTED_CONTROL_PLANES, own))?.metadata.uid ?? '',
     manifests: parseAllDocuments(text).map((document) => document.toJS() as KubeObject),
     parts: [[SECRETS, keys], ...deployments.map((one): [Resource, KubeObject] => [DEPLOYMENTS, one])],
-    recording: Object.fromEntries(door.filter(([key]) => !DOOR_TLS_KEYS.some((one) => one === key))),
+    recording: Object.fromEntries(door.filter(([key]) => !ACTIVATOR_TLS_KEYS.some((one) => one === key))),
   };
 }
 
@@ -76,12 +76,12 @@ async function declareAsleep(host: Client, own: ObjectName): Promise<NestedContr
     const live = await host.get(NESTED_CONTROL_PLANES, own);
     if (!live) return false;
     // A status that the manager writes at the same moment replaces this one.
-    if (conditionHolds(live, ConditionType.CertificatesReady) && !live.status?.sleep) {
+    if (isConditionTrue(live, ConditionType.CertificatesReady) && !live.status?.sleep) {
       const sleep = { state: 'Asleep', since: new Date().toISOString(), inputs: inputsOf(live) };
       const status = { initialization: { controlPlaneInitialized: true }, sleep };
       await host.patch(NESTED_CONTROL_PLANES, own, { status }, { subresource: 'status' });
     }
-    return conditionHolds(live, ConditionType.Asleep) && live;
+    return isConditionTrue(live, ConditionType.Asleep) && live;
   };
   return until(`${own.name} to be asleep`, asleep, 1000);
 }

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { CLUSTERS } from '../src/api/cluster-api.js';
 import { apiServerUrl, secretName, tenantId } from '../src/api/names.js';
 import { Client } from '../src/kube/client.js';
-import { conditionHolds } from '../src/kube/conditions.js';
+import { isConditionTrue } from '../src/kube/conditions.js';
 import { certificateEndpoint, type Endpoint } from '../src/kube/endpoint.js';
+import { secretText } from '../src/kube/objects.js';
 import { DEPLOYMENTS, SECRETS } from '../src/kube/resources.js';
-import { secretText } from '../src/kube/secret-data.js';
 import { Http2Transport } from '../src/kube/transport.js';
 import { readKubeconfigClient } from '../src/pki/kubeconfig.js';
 import { apply, inNamespace, until } from './lab.js';
@@ -38,7 +38,7 @@ export function tenantEndpoint(host: Client, namespace: string, name: string): P
 
 export async function available(host: Client, namespace: string, name: string, pauseMilliseconds = 500): Promise<void> {
   const holds = async (): Promise<boolean> =>
-    conditionHolds(await host.get(CLUSTERS, { namespace, name }), 'Available');
+    isConditionTrue(await host.get(CLUSTERS, { namespace, name }), 'Available');
   await until(`Cluster ${name} to be available`, holds, pauseMilliseconds);
 }
 

@@ -1,13 +1,13 @@
 import type { Client } from '../../src/kube/client.js';
 import { sleep } from '../../src/kube/clock.js';
 import { SECRETS } from '../../src/kube/resources.js';
-import { holdsTokens } from '../../src/syncer/pods/token-secret.js';
+import { holdsTokens } from '../../src/syncer/kinds/pods/volumes.js';
 import { numbered } from '../lab.js';
 import { nameOnHost, timeBurst, watchingPods } from '../pods.js';
 import { processorMeter } from '../processor.js';
 import type { Figure, Row } from '../row.js';
 import { type Tenant, withTenant } from '../tenant.js';
-import { memoryOf, restart, SYNCER, settle } from '../usage.js';
+import { memoryOf, restart, settle, SYNCER } from '../usage.js';
 
 const FEW = 1000;
 const MANY = 10_000;

@@ -1,5 +1,5 @@
 import { Client } from '../../src/kube/client.js';
-import { conditionHolds } from '../../src/kube/conditions.js';
+import { isConditionTrue } from '../../src/kube/conditions.js';
 import { CONFIG_MAPS, PODS } from '../../src/kube/resources.js';
 import { Http2Transport } from '../../src/kube/transport.js';
 import { timeFloor } from '../floor.js';
@@ -44,7 +44,7 @@ async function timeTenant(host: Client, namespace: string): Promise<{ api: numbe
   const api = elapsed();
   const tenant = new Client(new Http2Transport(endpoint), 'bench');
   await until('the first pod to be accepted', () => tenant.create(PODS, FIRST_POD));
-  await until('the first pod', async () => conditionHolds(await tenant.get(PODS, FIRST_POD.metadata), 'Ready'));
+  await until('the first pod', async () => isConditionTrue(await tenant.get(PODS, FIRST_POD.metadata), 'Ready'));
   await until('the add-on', () => tenant.get(CONFIG_MAPS, { namespace: 'default', name: 'add-on' }));
   await available(host, namespace, 'tenant', 100);
   tenant.close();

@@ -892,7 +892,7 @@ spec:
                   properties:
                     image:
                       type: string
-                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                       minLength: 1
                       maxLength: 512
                       pattern: ^[^\s]+$
@@ -902,7 +902,7 @@ spec:
                         requests:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -910,11 +910,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: Each one given replaces its default.
+                          description: Each request that is given here replaces its default.
                         limits:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -922,11 +922,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: None by default.
-                      description: The resources of the container.
+                          description: "The container gets these limits. Default: none."
+                      description: These settings give the container's resource requests and limits.
                     gcPercent:
                       type: integer
-                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                      description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                       format: int32
                       minimum: 10
                       maximum: 1000
@@ -1475,7 +1475,7 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Each field given replaces that of spec.placement.
+                      description: Each field that is given here replaces the same field of spec.placement, for this component.
                     extraVolumes:
                       type: array
                       items:
@@ -1486,7 +1486,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The name of the volume.
+                            description: This is the volume's name.
                             minLength: 1
                             maxLength: 63
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -1495,7 +1495,7 @@ spec:
                                 message: "names that begin with capn- are the provider's: choose another"
                           mountPath:
                             type: string
-                            description: Where the container sees it.
+                            description: The volume is mounted at this path in the container.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -1503,35 +1503,35 @@ spec:
                                 message: must be an absolute path outside /etc/capn
                           readOnly:
                             type: boolean
-                            description: "Default: false."
+                            description: "If true, the volume is mounted read-only. Default: false."
                           configMap:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           secret:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           projected:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           emptyDir:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           persistentVolumeClaim:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           csi:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                           - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                             message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                      description: Further volumes, each mounted in the container.
+                      description: These volumes are added to the pod, and each is mounted in the container.
                       maxItems: 32
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -1546,7 +1546,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The flag, without its dashes.
+                            description: This is the flag's name, without its dashes.
                             minLength: 1
                             maxLength: 128
                             x-kubernetes-validations:
@@ -1556,9 +1556,9 @@ spec:
                                 message: "the provider sets this flag and depends on its value: remove it"
                           value:
                             type: string
-                            description: Passed on as it is written.
+                            description: The value is passed on exactly as it is written.
                             maxLength: 8192
-                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                       maxItems: 100
                     certSANs:
                       type: array
@@ -1729,7 +1729,7 @@ spec:
                   properties:
                     image:
                       type: string
-                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                       minLength: 1
                       maxLength: 512
                       pattern: ^[^\s]+$
@@ -1739,7 +1739,7 @@ spec:
                         requests:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -1747,11 +1747,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: Each one given replaces its default.
+                          description: Each request that is given here replaces its default.
                         limits:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -1759,11 +1759,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: None by default.
-                      description: The resources of the container.
+                          description: "The container gets these limits. Default: none."
+                      description: These settings give the container's resource requests and limits.
                     gcPercent:
                       type: integer
-                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                      description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                       format: int32
                       minimum: 10
                       maximum: 1000
@@ -2312,7 +2312,7 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Each field given replaces that of spec.placement.
+                      description: Each field that is given here replaces the same field of spec.placement, for this component.
                     extraVolumes:
                       type: array
                       items:
@@ -2323,7 +2323,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The name of the volume.
+                            description: This is the volume's name.
                             minLength: 1
                             maxLength: 63
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -2332,7 +2332,7 @@ spec:
                                 message: "names that begin with capn- are the provider's: choose another"
                           mountPath:
                             type: string
-                            description: Where the container sees it.
+                            description: The volume is mounted at this path in the container.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -2340,35 +2340,35 @@ spec:
                                 message: must be an absolute path outside /etc/capn
                           readOnly:
                             type: boolean
-                            description: "Default: false."
+                            description: "If true, the volume is mounted read-only. Default: false."
                           configMap:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           secret:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           projected:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           emptyDir:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           persistentVolumeClaim:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           csi:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                           - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                             message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                      description: Further volumes, each mounted in the container.
+                      description: These volumes are added to the pod, and each is mounted in the container.
                       maxItems: 32
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -2383,7 +2383,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The flag, without its dashes.
+                            description: This is the flag's name, without its dashes.
                             minLength: 1
                             maxLength: 128
                             x-kubernetes-validations:
@@ -2393,9 +2393,9 @@ spec:
                                 message: "the provider sets this flag and depends on its value: remove it"
                           value:
                             type: string
-                            description: Passed on as it is written.
+                            description: The value is passed on exactly as it is written.
                             maxLength: 8192
-                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                       maxItems: 100
                   description: These settings are for the controller manager.
                 scheduler:
@@ -2403,7 +2403,7 @@ spec:
                   properties:
                     image:
                       type: string
-                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                       minLength: 1
                       maxLength: 512
                       pattern: ^[^\s]+$
@@ -2413,7 +2413,7 @@ spec:
                         requests:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -2421,11 +2421,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: Each one given replaces its default.
+                          description: Each request that is given here replaces its default.
                         limits:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -2433,11 +2433,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: None by default.
-                      description: The resources of the container.
+                          description: "The container gets these limits. Default: none."
+                      description: These settings give the container's resource requests and limits.
                     gcPercent:
                       type: integer
-                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                      description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                       format: int32
                       minimum: 10
                       maximum: 1000
@@ -2986,7 +2986,7 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Each field given replaces that of spec.placement.
+                      description: Each field that is given here replaces the same field of spec.placement, for this component.
                     extraVolumes:
                       type: array
                       items:
@@ -2997,7 +2997,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The name of the volume.
+                            description: This is the volume's name.
                             minLength: 1
                             maxLength: 63
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -3006,7 +3006,7 @@ spec:
                                 message: "names that begin with capn- are the provider's: choose another"
                           mountPath:
                             type: string
-                            description: Where the container sees it.
+                            description: The volume is mounted at this path in the container.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -3014,35 +3014,35 @@ spec:
                                 message: must be an absolute path outside /etc/capn
                           readOnly:
                             type: boolean
-                            description: "Default: false."
+                            description: "If true, the volume is mounted read-only. Default: false."
                           configMap:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           secret:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           projected:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           emptyDir:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           persistentVolumeClaim:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           csi:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                           - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                             message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                      description: Further volumes, each mounted in the container.
+                      description: These volumes are added to the pod, and each is mounted in the container.
                       maxItems: 32
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -3057,7 +3057,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The flag, without its dashes.
+                            description: This is the flag's name, without its dashes.
                             minLength: 1
                             maxLength: 128
                             x-kubernetes-validations:
@@ -3067,9 +3067,9 @@ spec:
                                 message: "the provider sets this flag and depends on its value: remove it"
                           value:
                             type: string
-                            description: Passed on as it is written.
+                            description: The value is passed on exactly as it is written.
                             maxLength: 8192
-                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                       maxItems: 100
                   description: These settings are for the scheduler, which runs only while the tenant has Machines.
                 etcd:
@@ -3077,7 +3077,7 @@ spec:
                   properties:
                     image:
                       type: string
-                      description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                      description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                       minLength: 1
                       maxLength: 512
                       pattern: ^[^\s]+$
@@ -3087,7 +3087,7 @@ spec:
                         requests:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -3095,11 +3095,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: Each one given replaces its default.
+                          description: Each request that is given here replaces its default.
                         limits:
                           type: object
                           additionalProperties:
-                            description: An amount.
+                            description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                             anyOf:
                               - type: integer
                               - type: string
@@ -3107,11 +3107,11 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: None by default.
-                      description: The resources of the container.
+                          description: "The container gets these limits. Default: none."
+                      description: These settings give the container's resource requests and limits.
                     gcPercent:
                       type: integer
-                      description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                      description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                       format: int32
                       minimum: 10
                       maximum: 1000
@@ -3660,7 +3660,7 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: Each field given replaces that of spec.placement.
+                      description: Each field that is given here replaces the same field of spec.placement, for this component.
                     extraVolumes:
                       type: array
                       items:
@@ -3671,7 +3671,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The name of the volume.
+                            description: This is the volume's name.
                             minLength: 1
                             maxLength: 63
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -3680,7 +3680,7 @@ spec:
                                 message: "names that begin with capn- are the provider's: choose another"
                           mountPath:
                             type: string
-                            description: Where the container sees it.
+                            description: The volume is mounted at this path in the container.
                             minLength: 1
                             maxLength: 1024
                             x-kubernetes-validations:
@@ -3688,35 +3688,35 @@ spec:
                                 message: must be an absolute path outside /etc/capn
                           readOnly:
                             type: boolean
-                            description: "Default: false."
+                            description: "If true, the volume is mounted read-only. Default: false."
                           configMap:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           secret:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           projected:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           emptyDir:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           persistentVolumeClaim:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                           csi:
                             type: object
-                            description: As in a pod volume.
+                            description: This works as the field of the same name in a pod's volume.
                             x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                           - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                             message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                      description: Further volumes, each mounted in the container.
+                      description: These volumes are added to the pod, and each is mounted in the container.
                       maxItems: 32
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -3731,7 +3731,7 @@ spec:
                         properties:
                           name:
                             type: string
-                            description: The flag, without its dashes.
+                            description: This is the flag's name, without its dashes.
                             minLength: 1
                             maxLength: 128
                             x-kubernetes-validations:
@@ -3741,9 +3741,9 @@ spec:
                                 message: "the provider sets this flag and depends on its value: remove it"
                           value:
                             type: string
-                            description: Passed on as it is written.
+                            description: The value is passed on exactly as it is written.
                             maxLength: 8192
-                      description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                      description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                       maxItems: 100
                     members:
                       type: integer

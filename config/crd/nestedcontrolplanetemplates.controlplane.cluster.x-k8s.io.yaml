@@ -675,7 +675,7 @@ spec:
                           properties:
                             image:
                               type: string
-                              description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                              description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                               minLength: 1
                               maxLength: 512
                               pattern: ^[^\s]+$
@@ -685,7 +685,7 @@ spec:
                                 requests:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -693,11 +693,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: Each one given replaces its default.
+                                  description: Each request that is given here replaces its default.
                                 limits:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -705,11 +705,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: None by default.
-                              description: The resources of the container.
+                                  description: "The container gets these limits. Default: none."
+                              description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                              description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -1258,7 +1258,7 @@ spec:
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: Each field given replaces that of spec.placement.
+                              description: Each field that is given here replaces the same field of spec.placement, for this component.
                             extraVolumes:
                               type: array
                               items:
@@ -1269,7 +1269,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The name of the volume.
+                                    description: This is the volume's name.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -1278,7 +1278,7 @@ spec:
                                         message: "names that begin with capn- are the provider's: choose another"
                                   mountPath:
                                     type: string
-                                    description: Where the container sees it.
+                                    description: The volume is mounted at this path in the container.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
@@ -1286,35 +1286,35 @@ spec:
                                         message: must be an absolute path outside /etc/capn
                                   readOnly:
                                     type: boolean
-                                    description: "Default: false."
+                                    description: "If true, the volume is mounted read-only. Default: false."
                                   configMap:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   secret:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   projected:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   emptyDir:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   persistentVolumeClaim:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   csi:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                 x-kubernetes-validations:
                                   - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                                     message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                              description: Further volumes, each mounted in the container.
+                              description: These volumes are added to the pod, and each is mounted in the container.
                               maxItems: 32
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
@@ -1329,7 +1329,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The flag, without its dashes.
+                                    description: This is the flag's name, without its dashes.
                                     minLength: 1
                                     maxLength: 128
                                     x-kubernetes-validations:
@@ -1339,9 +1339,9 @@ spec:
                                         message: "the provider sets this flag and depends on its value: remove it"
                                   value:
                                     type: string
-                                    description: Passed on as it is written.
+                                    description: The value is passed on exactly as it is written.
                                     maxLength: 8192
-                              description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                              description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                               maxItems: 100
                             certSANs:
                               type: array
@@ -1512,7 +1512,7 @@ spec:
                           properties:
                             image:
                               type: string
-                              description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                              description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                               minLength: 1
                               maxLength: 512
                               pattern: ^[^\s]+$
@@ -1522,7 +1522,7 @@ spec:
                                 requests:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -1530,11 +1530,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: Each one given replaces its default.
+                                  description: Each request that is given here replaces its default.
                                 limits:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -1542,11 +1542,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: None by default.
-                              description: The resources of the container.
+                                  description: "The container gets these limits. Default: none."
+                              description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                              description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -2095,7 +2095,7 @@ spec:
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: Each field given replaces that of spec.placement.
+                              description: Each field that is given here replaces the same field of spec.placement, for this component.
                             extraVolumes:
                               type: array
                               items:
@@ -2106,7 +2106,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The name of the volume.
+                                    description: This is the volume's name.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -2115,7 +2115,7 @@ spec:
                                         message: "names that begin with capn- are the provider's: choose another"
                                   mountPath:
                                     type: string
-                                    description: Where the container sees it.
+                                    description: The volume is mounted at this path in the container.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
@@ -2123,35 +2123,35 @@ spec:
                                         message: must be an absolute path outside /etc/capn
                                   readOnly:
                                     type: boolean
-                                    description: "Default: false."
+                                    description: "If true, the volume is mounted read-only. Default: false."
                                   configMap:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   secret:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   projected:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   emptyDir:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   persistentVolumeClaim:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   csi:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                 x-kubernetes-validations:
                                   - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                                     message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                              description: Further volumes, each mounted in the container.
+                              description: These volumes are added to the pod, and each is mounted in the container.
                               maxItems: 32
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
@@ -2166,7 +2166,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The flag, without its dashes.
+                                    description: This is the flag's name, without its dashes.
                                     minLength: 1
                                     maxLength: 128
                                     x-kubernetes-validations:
@@ -2176,9 +2176,9 @@ spec:
                                         message: "the provider sets this flag and depends on its value: remove it"
                                   value:
                                     type: string
-                                    description: Passed on as it is written.
+                                    description: The value is passed on exactly as it is written.
                                     maxLength: 8192
-                              description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                              description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                               maxItems: 100
                           description: These settings are for the controller manager.
                         scheduler:
@@ -2186,7 +2186,7 @@ spec:
                           properties:
                             image:
                               type: string
-                              description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                              description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                               minLength: 1
                               maxLength: 512
                               pattern: ^[^\s]+$
@@ -2196,7 +2196,7 @@ spec:
                                 requests:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -2204,11 +2204,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: Each one given replaces its default.
+                                  description: Each request that is given here replaces its default.
                                 limits:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -2216,11 +2216,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: None by default.
-                              description: The resources of the container.
+                                  description: "The container gets these limits. Default: none."
+                              description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                              description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -2769,7 +2769,7 @@ spec:
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: Each field given replaces that of spec.placement.
+                              description: Each field that is given here replaces the same field of spec.placement, for this component.
                             extraVolumes:
                               type: array
                               items:
@@ -2780,7 +2780,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The name of the volume.
+                                    description: This is the volume's name.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -2789,7 +2789,7 @@ spec:
                                         message: "names that begin with capn- are the provider's: choose another"
                                   mountPath:
                                     type: string
-                                    description: Where the container sees it.
+                                    description: The volume is mounted at this path in the container.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
@@ -2797,35 +2797,35 @@ spec:
                                         message: must be an absolute path outside /etc/capn
                                   readOnly:
                                     type: boolean
-                                    description: "Default: false."
+                                    description: "If true, the volume is mounted read-only. Default: false."
                                   configMap:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   secret:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   projected:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   emptyDir:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   persistentVolumeClaim:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   csi:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                 x-kubernetes-validations:
                                   - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                                     message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                              description: Further volumes, each mounted in the container.
+                              description: These volumes are added to the pod, and each is mounted in the container.
                               maxItems: 32
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
@@ -2840,7 +2840,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The flag, without its dashes.
+                                    description: This is the flag's name, without its dashes.
                                     minLength: 1
                                     maxLength: 128
                                     x-kubernetes-validations:
@@ -2850,9 +2850,9 @@ spec:
                                         message: "the provider sets this flag and depends on its value: remove it"
                                   value:
                                     type: string
-                                    description: Passed on as it is written.
+                                    description: The value is passed on exactly as it is written.
                                     maxLength: 8192
-                              description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                              description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                               maxItems: 100
                           description: These settings are for the scheduler, which runs only while the tenant has Machines.
                         etcd:
@@ -2860,7 +2860,7 @@ spec:
                           properties:
                             image:
                               type: string
-                              description: "The whole image name. Default: the upstream image, from spec.imageRegistry."
+                              description: "The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry."
                               minLength: 1
                               maxLength: 512
                               pattern: ^[^\s]+$
@@ -2870,7 +2870,7 @@ spec:
                                 requests:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -2878,11 +2878,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: Each one given replaces its default.
+                                  description: Each request that is given here replaces its default.
                                 limits:
                                   type: object
                                   additionalProperties:
-                                    description: An amount.
+                                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
                                     anyOf:
                                       - type: integer
                                       - type: string
@@ -2890,11 +2890,11 @@ spec:
                                     minimum: 0
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                                  description: None by default.
-                              description: The resources of the container.
+                                  description: "The container gets these limits. Default: none."
+                              description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
-                              description: "Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: 50 for etcd, else 25."
+                              description: "This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: 50 for etcd, else 25."
                               format: int32
                               minimum: 10
                               maximum: 1000
@@ -3443,7 +3443,7 @@ spec:
                                   minLength: 1
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              description: Each field given replaces that of spec.placement.
+                              description: Each field that is given here replaces the same field of spec.placement, for this component.
                             extraVolumes:
                               type: array
                               items:
@@ -3454,7 +3454,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The name of the volume.
+                                    description: This is the volume's name.
                                     minLength: 1
                                     maxLength: 63
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -3463,7 +3463,7 @@ spec:
                                         message: "names that begin with capn- are the provider's: choose another"
                                   mountPath:
                                     type: string
-                                    description: Where the container sees it.
+                                    description: The volume is mounted at this path in the container.
                                     minLength: 1
                                     maxLength: 1024
                                     x-kubernetes-validations:
@@ -3471,35 +3471,35 @@ spec:
                                         message: must be an absolute path outside /etc/capn
                                   readOnly:
                                     type: boolean
-                                    description: "Default: false."
+                                    description: "If true, the volume is mounted read-only. Default: false."
                                   configMap:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   secret:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   projected:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   emptyDir:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   persistentVolumeClaim:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                   csi:
                                     type: object
-                                    description: As in a pod volume.
+                                    description: This works as the field of the same name in a pod's volume.
                                     x-kubernetes-preserve-unknown-fields: true
                                 x-kubernetes-validations:
                                   - rule: "[has(self.configMap), has(self.secret), has(self.projected), has(self.emptyDir), has(self.persistentVolumeClaim), has(self.csi)].exists_one(given, given)"
                                     message: give exactly one of configMap, secret, projected, emptyDir, persistentVolumeClaim, csi
-                              description: Further volumes, each mounted in the container.
+                              description: These volumes are added to the pod, and each is mounted in the container.
                               maxItems: 32
                               x-kubernetes-list-type: map
                               x-kubernetes-list-map-keys:
@@ -3514,7 +3514,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    description: The flag, without its dashes.
+                                    description: This is the flag's name, without its dashes.
                                     minLength: 1
                                     maxLength: 128
                                     x-kubernetes-validations:
@@ -3524,9 +3524,9 @@ spec:
                                         message: "the provider sets this flag and depends on its value: remove it"
                                   value:
                                     type: string
-                                    description: Passed on as it is written.
+                                    description: The value is passed on exactly as it is written.
                                     maxLength: 8192
-                              description: Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.
+                              description: These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.
                               maxItems: 100
                             members:
                               type: integer

@@ -4,9 +4,9 @@ import { collectDefaultMetrics } from 'prom-client';
 import { parse, parseAllDocuments } from 'yaml';
 import { ConditionType } from '../../src/api/conditions.js';
 import { releaseFiles } from '../../src/cli/install/repository.js';
-import { addTenantGauges } from '../../src/controllers/tenant-gauges.js';
+import { addTenantGauges } from '../../src/controllers/tenant-metrics.js';
 import { Metrics } from '../../src/kube/metrics.js';
-import { addShareGauge } from '../../src/syncer/sharing/gauge.js';
+import { addTenantsGauge } from '../../src/syncer/sharing/ownership.js';
 import { alertQueries, dashboardQueries } from './sources.js';
 
 const read = (path: string) => readFileSync(path, 'utf8');
@@ -27,7 +27,7 @@ function servedLabels(): Map<string, string[]> {
     () => [],
     () => [],
   );
-  addShareGauge(registry);
+  addTenantsGauge(registry);
   // prom-client's types leave out labelNames, and have a number for the type.
   const metrics = registry.getMetricsAsArray() as unknown as { name: string; type: string; labelNames: string[] }[];
   return new Map(

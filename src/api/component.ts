@@ -13,14 +13,18 @@ export const DEFAULT_GC_PERCENT = { etcd: 50, others: 25 } as const;
 
 const Resources = fields(
   {
-    requests: mapOf(quantity('An amount.'), { description: 'Each one given replaces its default.' }),
-    limits: mapOf(quantity('An amount.'), { description: 'None by default.' }),
+    requests: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
+      description: 'Each request that is given here replaces its default.',
+    }),
+    limits: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
+      description: 'The container gets these limits. Default: none.',
+    }),
   },
-  { description: 'The resources of the container.' },
+  { description: "These settings give the container's resource requests and limits." },
 );
 
 function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; value: string }[]> {
-  const name = text('The flag, without its dashes.', {
+  const name = text("This is the flag's name, without its dashes.", {
     maxLength: 128,
     ...rules(
       {
@@ -33,11 +37,11 @@ function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; va
       },
     ),
   });
-  const value = Type.String({ description: 'Passed on as it is written.', maxLength: 8192 });
+  const value = Type.String({ description: 'The value is passed on exactly as it is written.', maxLength: 8192 });
   return Type.Unsafe(
     Type.Array(Type.Object({ name, value }), {
       description:
-        "Further flags. One that the provider also sets replaces the provider's, or adds to it if it is a list.",
+        'These flags are added to the command line. If the provider sets the same flag, yours replaces it, or adds to it if the flag takes a list.',
       maxItems: 100,
     }),
   );
@@ -46,11 +50,12 @@ function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; va
 const VOLUME_SOURCES = ['configMap', 'secret', 'projected', 'emptyDir', 'persistentVolumeClaim', 'csi'] as const;
 const source = <Name extends (typeof VOLUME_SOURCES)[number]>(
   _name: Name,
-): Type.TOptional<Type.TUnsafe<NonNullable<Volume[Name]>>> => Type.Optional(passedOn('As in a pod volume.'));
+): Type.TOptional<Type.TUnsafe<NonNullable<Volume[Name]>>> =>
+  Type.Optional(passedOn("This works as the field of the same name in a pod's volume."));
 
 const ExtraVolume = Type.Object(
   {
-    name: text('The name of the volume.', {
+    name: text("This is the volume's name.", {
       maxLength: 63,
       pattern: DNS_LABEL_PATTERN,
       ...rules({
@@ -58,14 +63,14 @@ const ExtraVolume = Type.Object(
         message: `names that begin with ${OWN_VOLUME_PREFIX} are the provider's: choose another`,
       }),
     }),
-    mountPath: text('Where the container sees it.', {
+    mountPath: text('The volume is mounted at this path in the container.', {
       maxLength: 1024,
       ...rules({
         rule: `self.startsWith('/') && !(self + '/').startsWith('${OWN_MOUNT_ROOT}/')`,
         message: `must be an absolute path outside ${OWN_MOUNT_ROOT}`,
       }),
     }),
-    readOnly: Type.Optional(Type.Boolean({ description: 'Default: false.' })),
+    readOnly: Type.Optional(Type.Boolean({ description: 'If true, the volume is mounted read-only. Default: false.' })),
     configMap: source('configMap'),
     secret: source('secret'),
     projected: source('projected'),
@@ -80,15 +85,20 @@ const ExtraVolume = Type.Object(
 );
 
 const commonFields = {
-  image: imageName('The whole image name. Default: the upstream image, from spec.imageRegistry.'),
+  image: imageName(
+    'The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry.',
+  ),
   resources: Resources,
   gcPercent: count(
-    `Go's GOGC: how far the heap may grow between collections. More takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.etcd} for etcd, else ${DEFAULT_GC_PERCENT.others}.`,
+    `This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.etcd} for etcd, else ${DEFAULT_GC_PERCENT.others}.`,
     { minimum: 10, maximum: 1000 },
   ),
-  placement: { ...Placement, description: 'Each field given replaces that of spec.placement.' } as typeof Placement,
+  placement: {
+    ...Placement,
+    description: 'Each field that is given here replaces the same field of spec.placement, for this component.',
+  } as typeof Placement,
   extraVolumes: Type.Array(ExtraVolume, {
-    description: 'Further volumes, each mounted in the container.',
+    description: 'These volumes are added to the pod, and each is mounted in the container.',
     maxItems: 32,
     'x-kubernetes-list-type': 'map',
     'x-kubernetes-list-map-keys': ['name'],

@@ -117,6 +117,4 @@ export interface NotReady {
   readonly message: string;
 }
 
-export type Obstacle = NotReady;
-
 export const isFault = (reason: string): reason is keyof typeof Fault => Object.hasOwn(Fault, reason);

@@ -1,4 +1,4 @@
-import { CLUSTER_NAME_LABEL } from './cluster-api.js';
+import { type Cluster, CLUSTER_NAME_LABEL } from './cluster-api.js';
 
 export const DOMAIN = 'nested.cluster.x-k8s.io';
 
@@ -77,3 +77,10 @@ export function clusterLabels(cluster: string): Record<string, string> {
 export function componentLabels(cluster: string, component: Component): Record<string, string> {
   return { ...clusterLabels(cluster), [COMPONENT_LABEL]: component };
 }
+
+/** On a Cluster. The admission policies in config/admission enforce it. */
+export const DELETION_PROTECTION_LABEL = `${DOMAIN}/deletion-protection`;
+
+/** Any value but `false` protects, so that a misspelt one errs on the safe side. */
+export const isProtected = ({ metadata }: Cluster): boolean =>
+  (metadata.labels?.[DELETION_PROTECTION_LABEL] ?? 'false') !== 'false';

@@ -147,7 +147,7 @@ export const SYNCER_USER = 'capn:syncer';
 export const MANAGER_USER = 'capn:manager';
 export const CLUSTER_API_USER = 'capn:cluster-api';
 /** The users that call a tenant's API whether or not anybody uses the tenant. */
-export const HOUSEKEEPERS = [
+export const SYSTEM_USERS = [
   SYNCER_USER,
   MANAGER_USER,
   'system:apiserver',

@@ -1,6 +1,6 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
-import { amounts, definitionName, GatewayName, IMPORTED_KINDS, Reference, SyncLimits } from './isolation.js';
+import { amounts, definitionName, GatewayName, IMPORTED_KINDS, Reference, SyncLimits } from './host-access.js';
 import { API_VERSION, type Kind } from './kind.js';
 import {
   choice,

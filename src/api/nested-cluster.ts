@@ -1,6 +1,6 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
-import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './isolation.js';
+import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './host-access.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
 import {
   choice,

@@ -11,9 +11,8 @@ import { KEYRING_KEY } from '../api/names.js';
 import { EtcdClient } from '../etcd/client.js';
 import { parseKeyring } from '../pki/keyring.js';
 import { FORMAT_VERSION, type Header, pack, unpack } from './archive.js';
-import { SEAL_KEY, seal } from './seal.js';
 import { flush, readSecretFile, storeFor } from './store.js';
-import { DATA, type Folders, SNAPSHOT_FILE, Task, type TaskResult } from './task.js';
+import { DATA, type Folders, seal, SEAL_KEY, SNAPSHOT_FILE, Task, type TaskResult } from './task.js';
 
 type TaskOf<Action> = Task & { action: Action };
 

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { HOST_DNS } from '../api/boundary.js';
+import { HOST_DNS } from '../isolation/allow-rules.js';
 import {
   type Cluster,
   CLUSTER_NAME_LABEL,
@@ -11,7 +11,7 @@ import {
   MACHINES,
   nameIn,
 } from '../api/cluster-api.js';
-import { DOOR_LABEL } from '../api/door.js';
+import { ACTIVATOR_LABEL } from '../protocol/activator.js';
 import {
   APP_LABEL,
   ETCD_OF_LABEL,
@@ -38,7 +38,7 @@ import {
   type NestedMachineTemplate,
 } from '../api/nested-machine.js';
 import { NESTED_RESTORES, type NestedRestore } from '../api/nested-restore.js';
-import { RUN_ONCE } from '../api/run-once.js';
+import { RUN_ONCE } from '../protocol/run-once.js';
 import type { Client } from '../kube/client.js';
 import { type Condition, findCondition } from '../kube/conditions.js';
 import { Informer } from '../kube/informer.js';
@@ -77,8 +77,8 @@ export type Caches = Readonly<{
   runOncePods: Informer<core.Pod>;
   // These hold only what the manager made, so its memory does not grow with the host.
   handovers: Informer<core.Secret>;
-  doors: Informer<core.Secret>;
-  doorSlices: Informer<core.EndpointSlice>;
+  activators: Informer<core.Secret>;
+  activatorSlices: Informer<core.EndpointSlice>;
   secrets: Informer<core.Secret>;
   services: Informer<core.Service>;
   ingresses: Informer<core.Ingress>;
@@ -178,13 +178,13 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
     }),
     syncerLeases: new Informer(client, core.LEASES, { log, namespace: handedOver.namespace }),
     handovers: new Informer(client, core.SECRETS, handedOver),
-    doors: new Informer(client, core.SECRETS, {
+    activators: new Informer(client, core.SECRETS, {
       ...handedOver,
-      labelSelector: DOOR_LABEL,
-      indexes: { [BY_TENANT]: ({ metadata }) => [metadata.labels?.[DOOR_LABEL] ?? ''] },
+      labelSelector: ACTIVATOR_LABEL,
+      indexes: { [BY_TENANT]: ({ metadata }) => [metadata.labels?.[ACTIVATOR_LABEL] ?? ''] },
     }),
     // The host's own slices carry their Service's labels.
-    doorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
+    activatorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
     gateways: new Informer(client, core.PODS, {
       log,
       namespace: providerNamespace,
@@ -225,10 +225,10 @@ export function handedOverCluster(
   { clusters }: Caches,
   { metadata: { labels = {} } }: KubeObject,
 ): ObjectName | undefined {
-  return clusters.lookUp(BY_TENANT, labels[TENANT_LABEL] ?? labels[DOOR_LABEL] ?? '')[0]?.metadata;
+  return clusters.lookUp(BY_TENANT, labels[TENANT_LABEL] ?? labels[ACTIVATOR_LABEL] ?? '')[0]?.metadata;
 }
 
-export const doorsOf = ({ doors }: Caches, id: string): core.Secret[] => doors.lookUp(BY_TENANT, id);
+export const activatorsOf = ({ activators }: Caches, id: string): core.Secret[] => activators.lookUp(BY_TENANT, id);
 
 /** The Clusters or Machines that refer to an object, oldest first. Cluster API adds its owner reference seconds later. */
 export function referrers<T extends Cluster | Machine>(informer: Informer<T>, object: KubeObject): T[] {

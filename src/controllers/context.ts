@@ -8,7 +8,7 @@ import type { ObjectName } from '../kube/objects.js';
 import type { generateServiceAccountKey } from '../pki/keys.js';
 import type { Caches } from './caches.js';
 import type { HostRanges } from './host-ranges.js';
-import type { Outage } from './control-plane/outage.js';
+import type { Outage } from './control-plane/health/outage.js';
 import type { Settings } from './settings.js';
 import type { SyncerLiveness } from './syncer-liveness.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Claim, Deployment, Pod } from '../kube/resources.js';
-import { NOW, readyPod, secondsAgo } from './control-plane/blueprint.fixture.js';
+import { NOW, readyPod, secondsAgo } from './control-plane/desired-state.fixture.js';
 import { diagnose, type WorkloadObservation } from './diagnosis.js';
 
 const workload = (kind = 'Deployment', status: Deployment['status'] = {}): Deployment => ({

@@ -1,8 +1,7 @@
 import { Fault, type NotReady, Progress } from '../api/conditions.js';
 import { isDeleting, type KubeObject, newestFirst } from '../kube/objects.js';
-import { isPodReady } from '../kube/pods.js';
 import type { Claim, Pod } from '../kube/resources.js';
-import { isRolledOut, type Workload } from '../kube/workloads.js';
+import { isPodReady, isRolledOut, type Workload } from '../kube/workloads.js';
 
 export interface WorkloadObservation {
   readonly workload: Workload;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { hostRangesToShut } from '../api/boundary.js';
-import type { TenantSettings } from '../api/handover.js';
+import { hostRangesToDeny } from '../isolation/allow-rules.js';
+import type { TenantSettings } from '../protocol/handover.js';
 import { sleep } from '../kube/clock.js';
 import { sameJson } from '../kube/digest.js';
 import { messageOf } from '../kube/errors.js';
@@ -93,7 +93,7 @@ export class HostRanges {
     const { nodes, hostApiSlices, hostDnsSlices } = this.#caches;
     const own = [...nodes.list().flatMap(rangesOf), ...addressesIn(hostApiSlices.list()), ...this.#serviceRanges];
     const current = {
-      hostRanges: unlessEmpty(hostRangesToShut(own)),
+      hostRanges: unlessEmpty(hostRangesToDeny(own)),
       hostDnsAddresses: unlessEmpty(summarize(addressesIn(hostDnsSlices.list()), MOST_DNS_RANGES)),
     };
     if (sameJson(current, this.#current)) return;

@@ -5,7 +5,7 @@ import {
   PAUSED_ANNOTATION,
   WATCH_FILTER_LABEL,
 } from '../api/cluster-api.js';
-import { ConditionType, isFault, Notice, type NotReady, Progress } from '../api/conditions.js';
+import { ConditionType, Fault, isFault, Notice, type NotReady, Progress } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { FINALIZER } from '../api/labels.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
@@ -15,7 +15,6 @@ import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js
 import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import { Conditions, NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
-import { isDeletedForMove, stillInUse } from './deleted-part.js';
 import { patchStatus } from './status-writer.js';
 
 const { Paused, Deleting } = ConditionType;
@@ -196,4 +195,19 @@ async function removeFinalizer<T extends ProviderObject>(
   const { resourceVersion, finalizers = [] } = object.metadata;
   const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
   await ifFound(context.host.patch(informer.resource, object.metadata, { metadata }));
+}
+
+const DELETE_FOR_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
+
+/** clusterctl removes the finalizers itself, and what the object made must stay on this host. */
+export const isDeletedForMove = ({ metadata }: KubeObject): boolean =>
+  metadata.annotations?.[DELETE_FOR_MOVE_ANNOTATION] !== undefined;
+
+/** For a part that was deleted while the Cluster or Machine that refers to it lives. It then keeps working. */
+export function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
+  const user = `${kind} ${metadata.name}`;
+  return {
+    reason: Fault.StillInUse,
+    message: `This ${part.kind} was deleted, but ${user} still uses it, so it keeps working and nothing is destroyed. To finish the deletion, delete ${user}. To undo it, follow "A deleted part" in docs/how-to/deletion.md`,
+  };
 }

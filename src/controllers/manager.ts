@@ -4,7 +4,7 @@ import { onAbort } from '../kube/clock.js';
 import { Controller, type Result } from '../kube/controller.js';
 import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
-import { withInformers } from '../kube/informer-group.js';
+import { withInformers } from '../kube/informer.js';
 import type { Metrics } from '../kube/metrics.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
@@ -26,16 +26,13 @@ import { controlPlaneLifecycle } from './control-plane/reconciler.js';
 import { cancelOrphanedTasks, watchForControlPlanes } from './control-plane/watches.js';
 import { HostRanges } from './host-ranges.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
-import { machineLifecycle, watchForMachines } from './machine/reconciler.js';
-import { reconcileTemplate } from './machine/template.js';
+import { machineLifecycle, reconcileTemplate, watchForMachines } from './machine/reconciler.js';
 import { reconcilePreemptor, watchForPreemptors } from './preemption.js';
 import { pruneEndpointsWithoutSyncer } from './rights/endpoints.js';
 import { reconcileRights, watchForRights } from './rights/reconciler.js';
 import type { Settings } from './settings.js';
 import { SyncerLiveness } from './syncer-liveness.js';
-import { tenantConditions } from './tenant-conditions.js';
-import { addTenantGauges } from './tenant-gauges.js';
-import { tenantTimes } from './tenant-times.js';
+import { addTenantGauges, tenantConditions, tenantTimes } from './tenant-metrics.js';
 import { reconcileVolume, watchForVolumes } from './volumes/reconciler.js';
 
 // Twice the usual: tenants that start on its node can keep it from the CPU for ten seconds.

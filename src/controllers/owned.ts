@@ -153,7 +153,7 @@ export async function removeIfPresent({ host }: Context, resource: Resource, nam
 }
 
 /** Records an event on the owner. */
-export async function tell(
+export async function recordOwnerEvent(
   context: Context,
   { namespace, reference }: Owner,
   reason: string,

@@ -1,5 +1,5 @@
 import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
-import { isPastGrace } from '../api/run-once.js';
+import { isPastGrace } from '../protocol/run-once.js';
 import { findCondition } from '../kube/conditions.js';
 import { type Controller, DONE, type Result, retryAfter } from '../kube/controller.js';
 import { isDeleting, type ObjectName } from '../kube/objects.js';

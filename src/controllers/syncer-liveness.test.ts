@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { LEAVING_ANNOTATION } from '../api/sync-reports.js';
+import { LEAVING_ANNOTATION } from '../protocol/handover.js';
 import type { Listener } from '../kube/informer.js';
 import type { Lease } from '../kube/resources.js';
 import { SyncerLiveness } from './syncer-liveness.js';

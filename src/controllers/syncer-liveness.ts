@@ -1,4 +1,4 @@
-import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../api/sync-reports.js';
+import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../protocol/handover.js';
 import { sleep } from '../kube/clock.js';
 import type { Informer } from '../kube/informer.js';
 import type { Lease } from '../kube/resources.js';

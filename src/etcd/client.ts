@@ -98,7 +98,7 @@ export class EtcdClient {
   }
 
   /** Only the leader takes this. */
-  handOver(targetID: string): Promise<unknown> {
+  transferLeadership(targetID: string): Promise<unknown> {
     return this.#call('maintenance/transfer-leadership', { targetID });
   }
 

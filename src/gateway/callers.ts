@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import type { TLSSocket } from 'node:tls';
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import { FRONT_PROXY_USER, metricsHost } from '../api/names.js';
 import { HttpError } from './http.js';
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import { settings } from '../syncer/syncer.fixture.js';
 import { TenantLimiter } from './limiter.js';
 

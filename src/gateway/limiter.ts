@@ -1,4 +1,4 @@
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import { RequestBudget } from '../syncer/request-budget.js';
 import { HttpError } from './http.js';
 

@@ -9,7 +9,7 @@ import { keyOf } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
 import { type HostScope, hostName, withTenantNames } from '../syncer/naming.js';
-import { syncedOn } from '../syncer/pods/synced.js';
+import { syncedOn } from '../syncer/kinds/pods/synced.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
 import { readBody, HttpError } from './http.js';

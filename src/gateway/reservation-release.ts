@@ -3,7 +3,12 @@ import { sleep } from '../kube/clock.js';
 import { ifFound } from '../kube/errors.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
 import { resource, SERVICES, type Service } from '../kube/resources.js';
-import { isReservation, LONGEST_REQUEST_MILLISECONDS, reservedAt, showsAnyOf } from '../syncer/services/reservation.js';
+import {
+  isReservation,
+  LONGEST_REQUEST_MILLISECONDS,
+  reservedAt,
+  showsAnyOf,
+} from '../syncer/kinds/services/reservation.js';
 
 // An API server does not tell a webhook how a request ended, so the tenant is asked.
 

@@ -13,7 +13,7 @@ import {
   type NodePortSlot,
   slotsOf,
   withSlots,
-} from '../syncer/services/allocation.js';
+} from '../syncer/kinds/services/allocation.js';
 import {
   type Addresses,
   firstReservation,
@@ -25,8 +25,8 @@ import {
   reservation,
   reservedAt,
   spareName,
-} from '../syncer/services/reservation.js';
-import { type ServiceRights, translateService } from '../syncer/services/translate.js';
+} from '../syncer/kinds/services/reservation.js';
+import { type ServiceRights, translateService } from '../syncer/kinds/services/translate.js';
 
 /** Why the host cannot give a Service its numbers. */
 export class Denial extends Error {

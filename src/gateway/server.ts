@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import type { Logger } from 'pino';
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import { AUDIT_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';

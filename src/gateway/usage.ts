@@ -1,7 +1,7 @@
 import type { KubeObject } from '../kube/objects.js';
 import { parseQuantity } from '../kube/quantity.js';
 import type { Pod } from '../kube/resources.js';
-import { containersOf } from '../syncer/pods/references.js';
+import { containersOf } from '../syncer/kinds/pods/references.js';
 
 interface Usage {
   readonly cpu?: string;

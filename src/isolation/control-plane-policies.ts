@@ -1,5 +1,5 @@
 import {
-  type BoundarySettings,
+  type IsolationSettings,
   componentPeer,
   dnsPorts,
   egressRules,
@@ -7,7 +7,7 @@ import {
   podsIn,
   sharedEgress,
   tcp,
-} from '../api/boundary.js';
+} from './allow-rules.js';
 import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../api/labels.js';
 import { GATEWAY_PORT, MANAGER_APP, SYNCER_NAME } from '../api/names.js';
 import { parseKey } from '../kube/objects.js';
@@ -23,7 +23,7 @@ export const isolationPolicyName = (cluster: string, part: string): string => `c
  * @param apiClients The components other than etcd and the API server.
  */
 export function controlPlanePolicies(
-  settings: BoundarySettings,
+  settings: IsolationSettings,
   providerNamespace: string,
   apiClients: readonly Component[],
 ): NetworkPolicy[] {

@@ -1,6 +1,6 @@
 import { sleep } from './clock.js';
-import { ApiError, hasCode, isAbsent, messageOf, type Status } from './errors.js';
-import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
+import { ApiError, hasCode, ifFound, isAbsent, messageOf, type Status } from './errors.js';
+import { keyOf, type KubeObject, type ObjectName, type Resource } from './objects.js';
 import { type Query, resourcePath } from './paths.js';
 import type { Request, Response, Transport } from './transport.js';
 
@@ -295,4 +295,11 @@ const WRITES = {
 
 function typed({ apiVersion, kind }: Resource, object: KubeObject): KubeObject {
   return { apiVersion, kind, ...object };
+}
+
+/** Discovery needs no rights. */
+export async function serves(client: Client, { apiVersion, plural }: Resource): Promise<boolean> {
+  const text = await ifFound(client.text(`/apis/${apiVersion}`));
+  const { resources = [] } = JSON.parse(text ?? '{}') as { resources?: { name: string }[] };
+  return resources.some(({ name }) => name === plural);
 }

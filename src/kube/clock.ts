@@ -30,7 +30,7 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
 const TURN_MILLISECONDS = 10;
 
 /** For a loop that may never have to wait for anything. Awaiting the function lets timers and other work in now and then. */
-export function turnTaker(): () => Promise<void> {
+export function eventLoopYielder(): () => Promise<void> {
   let since = performance.now();
   return async () => {
     if (performance.now() - since < TURN_MILLISECONDS) return;

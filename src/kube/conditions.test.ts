@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { conditionHolds, mergeConditions } from './conditions.js';
+import { isConditionTrue, mergeConditions } from './conditions.js';
 
 const [EARLY, LATE] = ['2030-01-01T00:00:00Z', '2030-01-02T00:00:00Z'];
 const update = (type: string, status: 'True' | 'False', message = '') => ({ type, status, reason: 'Because', message });
@@ -26,6 +26,6 @@ test('a long message is cut between characters', () => {
 
 test('only the status True counts as true', () => {
   const object = { status: { conditions: ['True', 'False', 'Unknown'].map((status) => ({ type: status, status })) } };
-  expect(['True', 'False', 'Unknown', 'Absent'].filter((type) => conditionHolds(object, type))).toEqual(['True']);
-  expect(conditionHolds(undefined, 'True')).toBe(false);
+  expect(['True', 'False', 'Unknown', 'Absent'].filter((type) => isConditionTrue(object, type))).toEqual(['True']);
+  expect(isConditionTrue(undefined, 'True')).toBe(false);
 });

@@ -22,7 +22,7 @@ export function findCondition<T extends { type: string }>(
   return object?.status?.conditions?.find((condition) => condition.type === type);
 }
 
-export function conditionHolds(
+export function isConditionTrue(
   object: { status?: { conditions?: { type: string; status: string }[] } } | undefined,
   type: string,
 ): boolean {

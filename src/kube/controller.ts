@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { aborted, backoff, turnTaker } from './clock.js';
+import { aborted, backoff, eventLoopYielder } from './clock.js';
 import { isAbsent, isConflict, messageOf } from './errors.js';
 import type { Informer } from './informer.js';
 import { type KubeObject, keyOf, type ObjectName, parseKey } from './objects.js';
@@ -102,7 +102,7 @@ export class Controller {
   }
 
   async #work(signal: AbortSignal): Promise<void> {
-    const takeTurns = turnTaker();
+    const takeTurns = eventLoopYielder();
     for (let key = await this.#queue.take(); key !== undefined && !signal.aborted; key = await this.#queue.take()) {
       const started = performance.now();
       const outcome = await this.#reconcile(key, signal);

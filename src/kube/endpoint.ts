@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
+import { connect } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { findContext, kubeconfigPaths, loadCredentials, mergeKubeconfigs } from './kubeconfig.js';
@@ -64,4 +66,18 @@ export function loadEndpoint(file?: string): Endpoint {
       };
     },
   };
+}
+
+const TIMEOUT_MILLISECONDS = 1000;
+
+export async function acceptsConnection(host: string | undefined, port: number): Promise<boolean> {
+  const socket = connect({ host, port }).on('error', () => undefined);
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
 }

@@ -3,9 +3,10 @@ import type { Client } from './client.js';
 import { type Clock, timestamp } from './clock.js';
 import { digest } from './digest.js';
 import { isConflict, messageOf } from './errors.js';
-import { type KubeObject, keyOf, type ObjectName } from './objects.js';
-import { EVENTS } from './resources.js';
-import { turnsByKey } from './turns.js';
+import { keyOf, type KubeObject, type ObjectName } from './objects.js';
+import { fieldSelector } from './paths.js';
+import { serializeByKey } from './queue.js';
+import { type Event, EVENTS } from './resources.js';
 
 export interface EventDetails {
   readonly type: 'Normal' | 'Warning';
@@ -56,7 +57,7 @@ export function eventRecorder(client: Client, component: string, now: Clock, log
   };
 
   // Repeats are written one at a time, or each would read the same count.
-  const inTurn = turnsByKey();
+  const inTurn = serializeByKey();
   return (about, details) => {
     const metadata = { namespace: about.metadata.namespace ?? 'default', name: eventName(about, details) };
     return inTurn(keyOf(metadata), () => write(metadata, about, details)).then(
@@ -67,4 +68,14 @@ export function eventRecorder(client: Client, component: string, now: Clock, log
       },
     );
   };
+}
+
+const timeOf = (event: Event): string =>
+  event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp ?? '';
+
+/** The message of an object's latest Warning event. For much that goes wrong, an event is the only trace. */
+export async function latestWarning(client: Client, { metadata }: KubeObject): Promise<string | undefined> {
+  const selector = fieldSelector({ 'involvedObject.uid': metadata.uid ?? '', type: 'Warning' });
+  const events = await client.list(EVENTS, { namespace: metadata.namespace, fieldSelector: selector });
+  return events.sort((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1)?.message;
 }

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { type CacheBudget, NO_USAGE, plus, sizeOf, type Usage } from './cache-budget.js';
 import type { Client, ListOptions } from './client.js';
-import { backoff, sleep, turnTaker } from './clock.js';
+import { aborted, backoff, sleep, eventLoopYielder } from './clock.js';
 import { ApiError, hasCode, messageOf } from './errors.js';
-import { type KubeObject, keyOf, type ObjectName, type Resource } from './objects.js';
+import { keyOf, type KubeObject, type ObjectName, type Resource } from './objects.js';
 import { type Indexer, Store } from './store.js';
 
 export interface InformerOptions<T> extends Omit<ListOptions, 'signal'> {
@@ -36,7 +36,7 @@ export class Informer<T extends KubeObject> {
   #version = 0n;
   #listDue = true;
   #usage = NO_USAGE;
-  readonly #takeTurns = turnTaker();
+  readonly #takeTurns = eventLoopYielder();
   readonly #sizes = new WeakMap<T, number>();
   #writtenWhileListing: T[] | undefined;
 
@@ -241,5 +241,30 @@ export class Informer<T extends KubeObject> {
     const { managedFields: _, ...metadata } = object.metadata;
     const lean = { ...object, metadata };
     return this.#options.trim?.(lean) ?? lean;
+  }
+}
+
+interface Runnable {
+  readonly synced: Promise<void>;
+  run(signal: AbortSignal): Promise<void>;
+  discard(): void;
+}
+
+/** Runs `work` once the informers are filled, unless the signal comes first. They run until `work` has ended. */
+export async function withInformers(
+  informers: readonly Runnable[],
+  signal: AbortSignal,
+  work: () => Promise<void>,
+): Promise<void> {
+  const watching = new AbortController();
+  const runs = informers.map((informer) => informer.run(watching.signal));
+  try {
+    await Promise.race([Promise.all(informers.map(({ synced }) => synced)), aborted(signal)]);
+    if (!signal.aborted) await work();
+  } finally {
+    watching.abort();
+    await Promise.all(runs);
+    // One stray reference, such as an error's stack, would keep all that they hold.
+    for (const informer of informers) informer.discard();
   }
 }

@@ -1,4 +1,5 @@
 import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
+import type { Secret } from './resources.js';
 
 /** A client-node model as JSON on the wire: dates are strings, and `_from` is `from`. */
 export type Wire<T> = T extends Date
@@ -72,3 +73,12 @@ export const newestFirst = <T extends KubeObject>(objects: readonly T[]): T[] =>
   objects.toSorted((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
 
 export const namesOf = (objects: readonly KubeObject[]): ObjectName[] => objects.map(({ metadata }) => metadata);
+
+export function encodeSecretData(texts: Readonly<Record<string, string>>): Record<string, string> {
+  return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
+}
+
+/** The text under a key, or the empty string if there is none. */
+export function secretText(secret: Secret | undefined, key: string): string {
+  return Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
+}

@@ -1,4 +1,4 @@
-import { type Block, canonicalRange, commonBlock, parseRange } from './ranges.js';
+import { type IpBlock, canonicalRange, commonBlock, parseRange } from './ranges.js';
 
 /** A range as numbers, for sets that are too large to compare as text. */
 interface Span {
@@ -59,7 +59,7 @@ export function summarize(
 }
 
 /** The block, with those of the ranges that lie inside it as further exceptions. */
-export function excepting(block: Block, ranges: readonly string[]): Block {
+export function excepting(block: IpBlock, ranges: readonly string[]): IpBlock {
   const [whole] = ranges.length > 0 ? spanOf(block.cidr) : [];
   if (!whole) return block;
   const inside = ranges
@@ -71,7 +71,7 @@ export function excepting(block: Block, ranges: readonly string[]): Block {
 }
 
 /** `commonBlock` with one block that has many exceptions, which are then read only once. */
-export function overlapWith({ cidr, except = [] }: Block): (other: Block) => Block | undefined {
+export function overlapWith({ cidr, except = [] }: IpBlock): (other: IpBlock) => IpBlock | undefined {
   let excepted: Span[] | undefined;
   return (other) => {
     const [span] = spanOf(commonBlock({ cidr }, { cidr: other.cidr })?.cidr ?? '');

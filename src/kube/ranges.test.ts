@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import {
   addressFamily,
-  type Block,
+  type IpBlock,
   canonicalAddress,
   canonicalRange,
   cidrFamily,
@@ -62,7 +62,7 @@ test('the common block holds just the addresses that both do', () => {
     list.addSubnet(network, Number(bits));
     return list.check(ip);
   };
-  const holds = (ip: string, one?: Block) =>
+  const holds = (ip: string, one?: IpBlock) =>
     !!one && inRange(ip, one.cidr) && !one.except?.some((hole) => inRange(ip, hole));
   fc.assert(
     fc.property(block, block, address, (a, b, ip) => {

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 /** Ranges of addresses, as a NetworkPolicy writes them. */
-export interface Block {
+export interface IpBlock {
   readonly cidr: string;
   readonly except?: string[];
 }
@@ -50,11 +50,11 @@ export function isWithin(inner: string, outer: string): boolean {
 export const isInAny = (inner: string, ranges: readonly string[] = []): boolean =>
   ranges.some((range) => isWithin(inner, range));
 
-export const isInBlock = (inner: string, { cidr, except }: Block): boolean =>
+export const isInBlock = (inner: string, { cidr, except }: IpBlock): boolean =>
   isWithin(inner, cidr) && !isInAny(inner, except);
 
 /** The addresses that are in both, if there are any. Two ranges either nest or do not meet. */
-export function commonBlock(a: Block, b: Block): Block | undefined {
+export function commonBlock(a: IpBlock, b: IpBlock): IpBlock | undefined {
   const cidr = canonicalRange(isWithin(a.cidr, b.cidr) ? a.cidr : isWithin(b.cidr, a.cidr) ? b.cidr : '');
   const excepted = [...(a.except ?? []), ...(b.except ?? [])].map(canonicalRange);
   if (!cidr || !excepted.every((range) => range !== undefined) || isInAny(cidr, excepted)) return undefined;

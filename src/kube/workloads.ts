@@ -1,4 +1,6 @@
-import type { Deployment, StatefulSet } from './resources.js';
+import { isConditionTrue } from './conditions.js';
+import { isDeleting, type KubeObject, type Resource } from './objects.js';
+import type { Deployment, Pod, StatefulSet } from './resources.js';
 
 export type Workload = Deployment | StatefulSet;
 
@@ -6,4 +8,22 @@ export type Workload = Deployment | StatefulSet;
 export function isRolledOut({ metadata, spec, status }: Workload): boolean {
   const counts = [status?.replicas, status?.updatedReplicas, status?.readyReplicas];
   return status?.observedGeneration === metadata.generation && counts.every((count) => count === spec?.replicas);
+}
+
+export const isPodReady = (pod: Pod): boolean => !isDeleting(pod) && isConditionTrue(pod, 'Ready');
+
+export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
+/** It is posted to a Pod, but is of a kind and a group of its own. */
+export const EVICTIONS: Resource<KubeObject & { deleteOptions?: object }> = {
+  apiVersion: 'v1',
+  kind: 'Eviction',
+  plural: 'pods',
+};
+
+/** A kubelet has taken it, so it may have run. */
+export const hasStarted = ({ status }: Pod): boolean => status?.startTime !== undefined;
+
+export function isDaemon({ metadata }: Pod): boolean {
+  return metadata.ownerReferences?.some(({ kind, controller }) => controller && kind === 'DaemonSet') ?? false;
 }

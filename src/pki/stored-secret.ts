@@ -12,7 +12,7 @@ const startsWith = (stored: Buffer, text: string): boolean => stored.toString('l
 const boxOf = (secret: string, nonce: Uint8Array): ReturnType<typeof secretbox> =>
   secretbox(Buffer.from(secret, 'base64'), nonce);
 
-export const isUnder = (stored: Buffer, key: RingKey): boolean =>
+export const isEncryptedWith = (stored: Buffer, key: RingKey): boolean =>
   key.secret ? startsWith(stored, prefixOf(key)) : !startsWith(stored, ENCRYPTED);
 
 export function encrypt(plain: Buffer, key: RingKey): Buffer {
@@ -23,7 +23,7 @@ export function encrypt(plain: Buffer, key: RingKey): Buffer {
 
 /** Undefined if no key of the ring opens it. */
 export function decrypt(stored: Buffer, ring: Keyring): Buffer | undefined {
-  const key = ring.find((one) => isUnder(stored, one));
+  const key = ring.find((one) => isEncryptedWith(stored, one));
   if (!key?.secret) return key && stored;
   const sealed = stored.subarray(prefixOf(key).length);
   try {

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import type { CustomKind, TenantSettings } from '../api/handover.js';
-import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../api/service-webhook.js';
+import type { CustomKind, TenantSettings } from '../protocol/handover.js';
+import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/service-webhook.js';
 import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
 import type { KubeObject, Resource } from '../kube/objects.js';

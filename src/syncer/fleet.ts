@@ -1,13 +1,13 @@
 import type { Gauge } from 'prom-client';
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import { onAbort } from '../kube/clock.js';
 import { Controller, DONE, type Result } from '../kube/controller.js';
 import { messageOf } from '../kube/errors.js';
-import { withInformers } from '../kube/informer-group.js';
+import { withInformers } from '../kube/informer.js';
 import type { ObjectName } from '../kube/objects.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
-import type { Ownership } from './sharing/roster.js';
+import type { Ownership } from './sharing/ownership.js';
 import { type CacheVersions, Takeover } from './sharing/takeover.js';
 import { type SyncOptions, TenantSync } from './tenant-sync.js';
 

@@ -1,7 +1,6 @@
 import type { Logger } from 'pino';
-import { type Handover, handoverReader, isSuspended } from '../api/handover.js';
+import { type Handover, handoverReader, isSuspended, reportName, type ReportTopic } from '../protocol/handover.js';
 import { TENANT_LABEL } from '../api/labels.js';
-import { reportName, type ReportTopic } from '../api/sync-reports.js';
 import type { Client } from '../kube/client.js';
 import { sameJson } from '../kube/digest.js';
 import { messageOf } from '../kube/errors.js';

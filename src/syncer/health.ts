@@ -1,4 +1,4 @@
-import { Fault, type Obstacle } from '../api/conditions.js';
+import { Fault, type NotReady } from '../api/conditions.js';
 import { sleep } from '../kube/clock.js';
 import { isDeleting, keyOf } from '../kube/objects.js';
 import type { Claim } from '../kube/resources.js';
@@ -69,7 +69,7 @@ export async function reportUnshown(
 
 const isLost = (claim: Claim): boolean => claim.status?.phase === 'Lost' && !isDeleting(claim);
 
-function lostClaims({ caches, hostCaches }: Tenant): Obstacle | undefined {
+function lostClaims({ caches, hostCaches }: Tenant): NotReady | undefined {
   const lostOnHost = hostCaches.claims.list().filter(isLost).flatMap(originOf);
   const lost = [...caches.claims.list().filter(isLost), ...lostOnHost.flatMap((name) => caches.claims.get(name) ?? [])];
   if (lost.length === 0) return undefined;

@@ -1,11 +1,11 @@
-import { Fault, type Obstacle } from '../api/conditions.js';
-import type { TenantSettings } from '../api/handover.js';
+import { Fault, type NotReady } from '../api/conditions.js';
+import type { TenantSettings } from '../protocol/handover.js';
 import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
 import type { RequestBudget } from './request-budget.js';
 
 /** Reports a tenant's problem for the manager to set as a condition, or with undefined clears it. It never rejects. */
-export type ReportToManager = (problem: Obstacle | undefined) => Promise<void>;
+export type ReportToManager = (problem: NotReady | undefined) => Promise<void>;
 
 const CHECK_MILLISECONDS = 5000;
 
@@ -19,7 +19,7 @@ export function cacheBudgetsFor({ objects, bytes }: TenantSettings['limits']): C
   };
 }
 
-export function stoppedBy({ tenant, host }: CacheBudgets, limits: TenantSettings['limits']): Obstacle {
+export function stoppedBy({ tenant, host }: CacheBudgets, limits: TenantSettings['limits']): NotReady {
   const limit = (tenant.exceeded.reason ?? host.exceeded.reason) as 'objects' | 'bytes';
   const amount = limit === 'objects' ? `${limits.objects} objects` : `${Math.round(limits.bytes / 2 ** 20)} MiB`;
   const cause = tenant.exceeded.aborted

@@ -1,4 +1,4 @@
-import type { Handover } from '../api/handover.js';
+import type { Handover } from '../protocol/handover.js';
 import {
   DOMAIN,
   IMPORT_TARGET_ANNOTATION,

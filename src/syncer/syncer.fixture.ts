@@ -1,8 +1,8 @@
-import type { TenantSettings } from '../api/handover.js';
-import { DEFAULT_LIMITS } from '../api/isolation.js';
+import type { TenantSettings } from '../protocol/handover.js';
+import { DEFAULT_LIMITS } from '../api/host-access.js';
 import type { Pod, PodSpec } from '../kube/resources.js';
 import { hostName, type HostScope } from './naming.js';
-import { type PodInputs, translatePod } from './pods/translate.js';
+import { type PodInputs, translatePod } from './kinds/pods/translate.js';
 
 export const HOST_SCOPE: HostScope = { id: 'capn-demo', namespace: 'workloads' };
 export const NOW = new Date('2030-01-01T12:00:00Z');

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { TenantSettings } from '../api/handover.js';
+import type { TenantSettings } from '../protocol/handover.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Controller, Result } from '../kube/controller.js';

@@ -1,14 +1,14 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
+import { encodeSecretData, secretText } from '../../src/kube/objects.js';
 import { CONFIG_MAPS, NAMESPACES, PODS, SECRETS } from '../../src/kube/resources.js';
-import { encodeSecretData, secretText } from '../../src/kube/secret-data.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { blocksOf } from '../support/manual.js';
 import { kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
-import { asList, createTenant, type Manifest, secretOf, specOf, type Tenant } from '../support/tenant.js';
 import { workloadNamespace } from '../support/syncer.js';
+import { asList, createTenant, type Manifest, secretOf, specOf, type Tenant } from '../support/tenant.js';
 import { untilDnsRuns } from './syncing/tenant-space.js';
 import { container, replicated } from './workloads/manifests.js';
 

@@ -7,17 +7,16 @@ import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../src/api/nested-machine.js';
 import { sleep } from '../../src/kube/clock.js';
 import { covers } from '../../src/kube/covers.js';
-import { controllerOf } from '../../src/kube/objects.js';
+import { controllerOf, secretText } from '../../src/kube/objects.js';
 import { EVENTS, PODS, SECRETS, SERVICES } from '../../src/kube/resources.js';
-import { secretText } from '../../src/kube/secret-data.js';
 import { objectsIn } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import {
-  host,
   diagnostics,
+  host,
   MANAGER,
-  managerMetrics,
   managerLogs,
+  managerMetrics,
   managerPods,
   read,
   scaleManager,

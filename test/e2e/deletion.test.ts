@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { DELETION_PROTECTION_LABEL } from '../../src/api/deletion-protection.js';
+import { DELETION_PROTECTION_LABEL } from '../../src/api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { NAMESPACES } from '../../src/kube/resources.js';
 import { expectNoErrorLogged, expectNothingLeft, objectsIn } from '../support/checks.js';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
+import { encodeSecretData } from '../../src/kube/objects.js';
 import { SECRETS } from '../../src/kube/resources.js';
-import { encodeSecretData } from '../../src/kube/secret-data.js';
 import type { Request } from '../../src/kube/transport.js';
 import { createAuthority } from '../../src/pki/certificate.js';
 import { host, scaleManager } from '../support/host.js';

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { DOOR_LABEL } from '../../src/api/door.js';
+import { ACTIVATOR_LABEL } from '../../src/protocol/activator.js';
 import { apiServerUrl, tenantId } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
@@ -120,7 +120,8 @@ test('with its workloads stopped, a changed add-on wakes it, and a bare pod is b
 });
 
 test('deleted in its sleep, it leaves nothing', async () => {
-  const doors = () => host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${DOOR_LABEL}=${id()}` });
+  const doors = () =>
+    host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${ACTIVATOR_LABEL}=${id()}` });
   await putToSleep(tenant);
   expect(await doors()).toHaveLength(1);
   await deleteCluster(tenant);

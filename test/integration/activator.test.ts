@@ -10,13 +10,19 @@ import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { afterAll, afterEach, beforeEach, expect, test } from '@jest/globals';
-import { DOOR_LABEL, doorName, knockName, portOf, recordingData, type Requester } from '../../src/api/door.js';
+import {
+  ACTIVATOR_LABEL,
+  activatorName,
+  wakeRequestName,
+  portOf,
+  recordingData,
+  type Requester,
+} from '../../src/protocol/activator.js';
 import { FRONT_PROXY_PROFILE } from '../../src/controllers/identities.js';
-import { withDoors } from '../../src/gateway/sleep/doors.js';
+import { withActivators } from '../../src/gateway/sleep/activators.js';
 import { aborted, sleep } from '../../src/kube/clock.js';
-import type { KubeObject } from '../../src/kube/objects.js';
-import { CONFIG_MAPS, SECRETS, type Secret, SERVICE_ACCOUNTS } from '../../src/kube/resources.js';
-import { encodeSecretData } from '../../src/kube/secret-data.js';
+import { encodeSecretData, type KubeObject } from '../../src/kube/objects.js';
+import { CONFIG_MAPS, type Secret, SECRETS, SERVICE_ACCOUNTS } from '../../src/kube/resources.js';
 import { createAuthority, issueCertificate, type KeyPair } from '../../src/pki/certificate.js';
 import { freePorts } from '../support/api-server.js';
 import { eventually } from '../support/eventually.js';
@@ -67,7 +73,7 @@ beforeEach(async () => {
   );
   const frontProxy = issueCertificate(proxy, FRONT_PROXY_PROFILE, validity);
   secret = await client.create(SECRETS, {
-    metadata: { ...given.named(doorName(target)), labels: { [DOOR_LABEL]: 'demo' } },
+    metadata: { ...given.named(activatorName(target)), labels: { [ACTIVATOR_LABEL]: 'demo' } },
     data: {
       ...encodeSecretData({
         'tls.crt': serving.cert,
@@ -83,7 +89,7 @@ beforeEach(async () => {
   });
   const { open, opened } = gate();
   const { namespace, log, stopper } = given;
-  running = withDoors({ host: client, namespace, address: '127.0.0.1', log }, stopper.signal, () => {
+  running = withActivators({ host: client, namespace, address: '127.0.0.1', log }, stopper.signal, () => {
     open();
     return aborted(stopper.signal);
   });
@@ -96,7 +102,7 @@ afterEach(async () => {
 });
 
 const wakeCause = async (requester?: Requester) =>
-  (await given.server.client.get(CONFIG_MAPS, given.named(knockName(secret, requester))))?.data?.cause;
+  (await given.server.client.get(CONFIG_MAPS, given.named(wakeRequestName(secret, requester))))?.data?.cause;
 const certificate = (commonName: string, organizations: string[] = [], authority = given.server.authority) =>
   issueCertificate(authority, { commonName, organizations, usages: ['client'] }, validity);
 const admin = () => certificate('ada', ['system:masters']);

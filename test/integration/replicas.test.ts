@@ -2,7 +2,7 @@ import { afterAll, expect, test } from '@jest/globals';
 import { aborted, onAbort } from '../../src/kube/clock.js';
 import { LEASES, SECRETS } from '../../src/kube/resources.js';
 import { runAsReplica } from '../../src/syncer/sharing/replica.js';
-import type { Ownership } from '../../src/syncer/sharing/roster.js';
+import type { Ownership } from '../../src/syncer/sharing/ownership.js';
 import { eventually } from '../support/eventually.js';
 import { Fixture, isWatch, type Tap } from './kube/fixture.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
+import { encodeSecretData } from '../../src/kube/objects.js';
 import { PODS, SECRETS } from '../../src/kube/resources.js';
-import { encodeSecretData } from '../../src/kube/secret-data.js';
 import { createAuthority } from '../../src/pki/certificate.js';
 import { podSpec } from '../e2e/workloads/manifests.js';
 import { capn } from '../support/capn.js';
@@ -19,7 +19,7 @@ import {
   untilAvailable,
   untilCondition,
 } from '../support/tenant.js';
-import { expectKept, type Writes, writeDuring } from '../support/writer.js';
+import { expectKept, writeDuring, type Writes } from '../support/writer.js';
 
 const newNamespace = useLab('renewal');
 const LIFETIME_SECONDS = 600;

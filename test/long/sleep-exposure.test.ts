@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { isPodReady } from '../../src/kube/pods.js';
+import { secretText } from '../../src/kube/objects.js';
 import { CONFIG_MAPS, PODS } from '../../src/kube/resources.js';
-import { secretText } from '../../src/kube/secret-data.js';
+import { isPodReady } from '../../src/kube/workloads.js';
 import { readKubeconfigClient } from '../../src/pki/kubeconfig.js';
 import { untilDnsRuns } from '../e2e/syncing/tenant-space.js';
 import { podSpec } from '../e2e/workloads/manifests.js';

@@ -2,20 +2,19 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { CLUSTER_NAME_LABEL, CLUSTERS, MACHINES, type Machine } from '../../src/api/cluster-api.js';
-import { COMPONENT_LABEL, type Component } from '../../src/api/labels.js';
-import { type SecretPurpose, secretName } from '../../src/api/names.js';
+import { CLUSTER_NAME_LABEL, CLUSTERS, type Machine, MACHINES } from '../../src/api/cluster-api.js';
+import { type Component, COMPONENT_LABEL } from '../../src/api/labels.js';
+import { secretName, type SecretPurpose } from '../../src/api/names.js';
 import type { NestedClusterSpec } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../src/api/nested-control-plane.js';
 import type { Client } from '../../src/kube/client.js';
 import type { Condition } from '../../src/kube/conditions.js';
-import type { KubeObject, ObjectName, Resource } from '../../src/kube/objects.js';
-import { PODS, type Pod, SECRETS, SERVICE_ACCOUNTS, type Secret } from '../../src/kube/resources.js';
-import { secretText } from '../../src/kube/secret-data.js';
+import { type KubeObject, type ObjectName, type Resource, secretText } from '../../src/kube/objects.js';
+import { type Pod, PODS, type Secret, SECRETS, SERVICE_ACCOUNTS } from '../../src/kube/resources.js';
 import { eventually } from './eventually.js';
 import { closeForwards, forwardedKubeconfig } from './forwards.js';
 import { allow, connect, host, LAB_RANGES, read, untilGone } from './host.js';
-import { type Command, clusterctl, kubectl } from './shell.js';
+import { clusterctl, type Command, kubectl } from './shell.js';
 import { IN_LAB, SITE } from './site.js';
 
 export interface ClusterName {

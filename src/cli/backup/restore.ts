@@ -1,13 +1,12 @@
 import type { BackupSource } from '../../api/backup-storage.js';
 import { timedName } from '../../api/names.js';
-import { NESTED_RESTORES } from '../../api/nested-restore.js';
+import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
 import type { WaitFlags } from '../arguments.js';
 import type { Host } from '../host/host.js';
-import { confirm } from '../output.js';
+import { confirm, printable } from '../output.js';
 import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
 import { requireBackup } from './backup.js';
-import { restoreReport } from './restore-report.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
 
 export interface RestoreFlags extends StorageFlags, WaitFlags {
@@ -48,4 +47,16 @@ export async function restore(host: Host, clusterName: string, flags: RestoreFla
     afterFailure: `It continues by itself once this is fixed. To cancel: kubectl -n ${namespace} delete nestedrestore ${metadata.name}`,
   });
   process.stdout.write(restoreReport(status));
+}
+
+/** What the user should know of a completed restore, as lines of text. */
+export function restoreReport(status: NestedRestore['status']): string {
+  const line = (title: string, names: readonly string[] = []): string =>
+    names.length > 0 ? `${title}: ${printable(names.join(', '))}\n` : '';
+  return [
+    line('Claims that have no data, since their volumes are gone', status?.missingVolumes),
+    line('Host claims that the backup does not know, and that were kept', status?.keptVolumes),
+    line('CronJobs that are suspended until you set their spec.suspend to false', status?.suspendedCronJobs),
+    line('Unfinished Jobs of CronJobs, suspended until you resume or delete them', status?.suspendedJobs),
+  ].join('');
 }

@@ -2,9 +2,9 @@ import { isFault } from '../../api/conditions.js';
 import { MANAGER_APP, SYNCER_NAME } from '../../api/names.js';
 import { diagnose } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
+import { latestWarning } from '../../kube/events.js';
 import { labelSelector } from '../../kube/paths.js';
 import { type Deployment, PODS } from '../../kube/resources.js';
-import { latestWarning } from '../../kube/warnings.js';
 import { findCore, findProcess } from '../host/installation.js';
 import { attempt, type Check, failed, ok, waiting, warning } from './check.js';
 

@@ -4,12 +4,12 @@ import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import { requireBackup } from '../backup/backup.js';
-import { restoreReport } from '../backup/restore-report.js';
+import { restoreReport } from '../backup/restore.js';
 import { attempt, formatChecks } from '../checks/check.js';
 import { processChecks } from '../checks/processes.js';
 import { catchingSignals } from '../child.js';
 import { storageCheck } from '../doctor/host.js';
-import { examineTenant } from '../doctor/tenant.js';
+import { checkTenant } from '../doctor/tenant.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
@@ -99,7 +99,7 @@ export async function create(
   const target = `${name}${asFlags(host.flags)}`;
   await awaitPhases({
     observe: () => creationPhases(host, name, replicas),
-    diagnose: () => examineTenant(host, name, 'startup'),
+    diagnose: () => checkTenant(host, name, 'startup'),
     terminal,
     timeoutSeconds,
     afterFailure: `The Cluster stays, and continues by itself once this is fixed. To remove it: capn delete ${target}`,

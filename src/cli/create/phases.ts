@@ -3,12 +3,12 @@ import type { ProviderObject } from '../../api/kind.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { initialRestoreName, tenantId } from '../../api/names.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import { hasCode } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { isPodReady } from '../../kube/pods.js';
 import { PODS } from '../../kube/resources.js';
+import { isPodReady } from '../../kube/workloads.js';
 import { hostLabels } from '../../syncer/naming.js';
 import { isRunning, machinesOf } from '../doctor/machines.js';
 import type { Host } from '../host/host.js';
@@ -54,14 +54,14 @@ export async function creationPhases(host: Host, name: string, workers: number):
   const { cluster, controlPlane, infrastructure } = tenant;
   const part = (title: string, object: ProviderObject | undefined, type: string): Phase => ({
     name: title,
-    done: conditionHolds(object, type),
+    done: isConditionTrue(object, type),
     detail: findCondition(object, type)?.message,
   });
   const isExposed = (controlPlane?.spec.exposure?.type ?? 'ClusterIP') !== 'ClusterIP';
   // APIServerReady also waits for the host to count the pod, which can come after the phases that need the API.
   const hasAnswered =
     !!controlPlane?.status?.initialization?.controlPlaneInitialized ||
-    conditionHolds(infrastructure, ConditionType.Ready);
+    isConditionTrue(infrastructure, ConditionType.Ready);
   // A clone's own admission may refuse its Lease, which must not keep the command from finishing.
   const manager = part('Controller manager', controlPlane, ConditionType.ControllerManagerReady);
   const later = await Promise.all([workerPhases(host, tenant, workers), dnsPhases(host, tenant)]);
@@ -70,7 +70,7 @@ export async function creationPhases(host: Host, name: string, workers: number):
     part('Certificates', controlPlane, ConditionType.CertificatesReady),
     part('etcd', controlPlane, ConditionType.EtcdReady),
     { ...part('API server', controlPlane, ConditionType.APIServerReady), done: hasAnswered },
-    { ...manager, done: manager.done || conditionHolds(controlPlane, ConditionType.Available) },
+    { ...manager, done: manager.done || isConditionTrue(controlPlane, ConditionType.Available) },
     ...(restore ? [part('Restore', restore, ConditionType.Ready)] : []),
     part('Workload namespace', infrastructure, ConditionType.Ready),
     ...later.flat(),

@@ -1,5 +1,5 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/deletion-protection.js';
+import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import { NESTED_MACHINES } from '../../api/nested-machine.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';

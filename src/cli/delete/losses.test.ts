@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ORIGIN_ANNOTATION } from '../../api/labels.js';
-import { ORIGINAL_POLICY_ANNOTATION, RECLAIM_POLICY_ANNOTATION } from '../../api/volumes.js';
+import { ORIGINAL_POLICY_ANNOTATION, RECLAIM_POLICY_ANNOTATION } from '../../protocol/volumes.js';
 import { arePoliciesCurrent, describeLosses } from './losses.js';
 
 const volume = (name: string, policy: string, ofClass = 'Delete') => ({

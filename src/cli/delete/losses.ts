@@ -4,7 +4,7 @@ import { tenantId } from '../../api/names.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { ASLEEP } from '../../api/sleep.js';
-import { originalPolicy, recordedPolicy, volumeState } from '../../api/volumes.js';
+import { originalPolicy, recordedPolicy, volumeState } from '../../protocol/volumes.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { hasCode } from '../../kube/errors.js';

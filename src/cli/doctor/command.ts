@@ -13,8 +13,8 @@ export function doctorCommand(): Command {
     .action(async (name: string | undefined, { output }: { output?: Format }, command: Command) => {
       const checks = await onHost(hostFlagsOf(command), async (host) =>
         name === undefined
-          ? (await import('./host.js')).examineHost(host)
-          : (await import('./tenant.js')).examineTenant(host, name, 'all'),
+          ? (await import('./host.js')).checkHost(host)
+          : (await import('./tenant.js')).checkTenant(host, name, 'all'),
       );
       if (output) printData(output, { checks });
       else process.stdout.write(formatChecks(checks, terminalOf(process.stdout)));

@@ -5,7 +5,7 @@ import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
 import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, type Service, SERVICES, STORAGE_CLASSES } from '../../kube/resources.js';
-import { isDefaultClass } from '../../syncer/storage/translate.js';
+import { isDefaultClass } from '../../syncer/kinds/storage/translate.js';
 import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
 import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
@@ -116,7 +116,7 @@ async function serviceRangeCheck(client: Client): Promise<Check> {
   return range ? ok(name, range) : failed(name, 'the host does not publish it, and the manager was not given it', fix);
 }
 
-export async function examineHost(host: Host): Promise<Check[]> {
+export async function checkHost(host: Host): Promise<Check[]> {
   const { client } = host;
   refuseTenantContext(host.context);
   const kubernetes = await kubernetesCheck(host);

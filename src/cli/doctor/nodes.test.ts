@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Node } from '../../kube/resources.js';
-import { mirrorNode } from '../../syncer/nodes/translate.js';
+import { mirrorNode } from '../../syncer/kinds/nodes/translate.js';
 import { nodeChecks, type NodeObservation } from './nodes.js';
 
 const status = {

@@ -1,9 +1,9 @@
 import type { NestedCluster } from '../../api/nested-cluster.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import type { Lease, Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
 import { isMirrored } from '../../syncer/naming.js';
-import { mirrorNode } from '../../syncer/nodes/translate.js';
+import { mirrorNode } from '../../syncer/kinds/nodes/translate.js';
 import { type Check, failed, ok } from '../checks/check.js';
 import { counted } from '../output.js';
 
@@ -32,7 +32,7 @@ function difference(node: Node, host: Node | undefined): string | undefined {
     ({ key }) => UNHEALTHY_TAINTS.includes(key) && !host.spec?.taints?.some((taint) => taint.key === key),
   );
   if (stray) return `has the taint ${stray.key}, which the host's node does not have`;
-  return conditionHolds(node, 'Ready') === conditionHolds(host, 'Ready')
+  return isConditionTrue(node, 'Ready') === isConditionTrue(host, 'Ready')
     ? undefined
     : "has a different Ready status from the host's node";
 }

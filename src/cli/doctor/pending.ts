@@ -1,10 +1,10 @@
 import { containerFailure } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
+import { latestWarning } from '../../kube/events.js';
 import { isDeleting, keyOf, type KubeObject } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { type Claim, CLAIMS, type Pod, PODS, STORAGE_CLASSES } from '../../kube/resources.js';
-import { latestWarning } from '../../kube/warnings.js';
 import { DNS_LABELS, DNS_SERVICE } from '../../syncer/addons/dns.js';
 import { hostName, originUid } from '../../syncer/naming.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';

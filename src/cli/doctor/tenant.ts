@@ -86,7 +86,7 @@ function sleepChecks({ name, controlPlane, infrastructure }: FoundTenant): Check
 }
 
 /** Causes come before their effects, and what depends on a part that has never started is left out. */
-export async function examineTenant(host: Host, name: string, scope: CheckScope): Promise<Check[]> {
+export async function checkTenant(host: Host, name: string, scope: CheckScope): Promise<Check[]> {
   const { client } = host;
   const [tenant, processes] = await Promise.all([findTenant(host, name), processChecks(client)]);
   const basics = [...processes, ...pauseChecks(tenant)];

@@ -1,8 +1,7 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { APP_LABEL } from '../../api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import type { Client } from '../../kube/client.js';
-import { serves } from '../../kube/discovery.js';
+import { type Client, serves } from '../../kube/client.js';
 import { ifFound } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';

@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { REGISTRY_PATTERN } from '../../api/nested-control-plane.js';
 import { DEFAULT_VERSION, versionProblem } from '../../api/version.js';
-import { defaultDnsImage, defaultImage } from '../../controllers/control-plane/images.js';
+import { defaultDnsImage } from '../../controllers/control-plane/components/images.js';
+import { COMPONENTS } from '../../controllers/control-plane/components/table.js';
 import { type Format, formatOption, printData } from '../output.js';
 
 interface Flags {
@@ -21,8 +22,7 @@ function parseRegistry(text: string): string {
 
 function imagesOf(version: string, imageRegistry?: string): string[] {
   const spec = { version, imageRegistry };
-  const components = ['etcd', 'apiserver', 'controller-manager', 'scheduler'] as const;
-  return [...components.map((component) => defaultImage(component, spec)), defaultDnsImage(spec)];
+  return [...COMPONENTS.map(({ image }) => image(spec)), defaultDnsImage(spec)];
 }
 
 export function imagesCommand(): Command {

@@ -3,7 +3,7 @@ import { ConditionType } from '../../api/conditions.js';
 import { serverUrl } from '../../api/names.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
@@ -33,7 +33,7 @@ function stateOf({ cluster, controlPlane, infrastructure }: FoundTenant): Pick<S
     findCondition(cluster, ConditionType.Available),
   ].find((condition) => condition && condition.status !== 'True');
   if (unmet) return { status: unmet.reason, message: unmet.message };
-  return { status: conditionHolds(cluster, ConditionType.Available) ? 'Available' : 'Pending' };
+  return { status: isConditionTrue(cluster, ConditionType.Available) ? 'Available' : 'Pending' };
 }
 
 function summaryOf(tenant: FoundTenant): Summary {

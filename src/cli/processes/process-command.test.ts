@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { addTenantGauges } from '../../controllers/tenant-gauges.js';
+import { addTenantGauges } from '../../controllers/tenant-metrics.js';
 import { Metrics } from '../../kube/metrics.js';
-import { addShareGauge } from '../../syncer/sharing/gauge.js';
+import { addTenantsGauge } from '../../syncer/sharing/ownership.js';
 import { managerCommand } from './manager-command.js';
 import { syncerCommand } from './syncer-command.js';
 
@@ -21,7 +21,7 @@ test('and every metric', () => {
     () => [],
     () => [],
   );
-  addShareGauge(registry);
+  addTenantsGauge(registry);
   const metrics = registry.getMetricsAsArray().map(({ name }) => name);
   expect(new Set(documented(/^\| `(capn_\w+)/gm))).toEqual(new Set(metrics));
 });

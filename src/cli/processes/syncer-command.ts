@@ -2,18 +2,16 @@ import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { GATEWAY_PORT, handoverNamespace, SYNCER_NAME } from '../../api/names.js';
 import { serveGateway } from '../../gateway/server.js';
-import { withDoors } from '../../gateway/sleep/doors.js';
+import { withActivators } from '../../gateway/sleep/activators.js';
 import { onAbort } from '../../kube/clock.js';
-import { withInformers } from '../../kube/informer-group.js';
+import { withInformers } from '../../kube/informer.js';
 import { clientsOf, type ProcessOptions } from '../../kube/process.js';
 import { runFleet } from '../../syncer/fleet.js';
 import { Handovers } from '../../syncer/handovers.js';
-import { addShareGauge } from '../../syncer/sharing/gauge.js';
-import { renewSoleLease } from '../../syncer/sharing/heartbeat.js';
-import { runAsReplica, type Work } from '../../syncer/sharing/replica.js';
-import { SOLE_ROSTER } from '../../syncer/sharing/roster.js';
-import type { Activators } from '../../syncer/sleep/activators.js';
-import { type ListenAddress, listenOption, type ProcessFlags, processCommand, runProcess } from './process-command.js';
+import { renewSoleLease, runAsReplica, type ReplicaWork } from '../../syncer/sharing/replica.js';
+import { addTenantsGauge, SOLE_OWNERSHIP } from '../../syncer/sharing/ownership.js';
+import type { Activators } from '../../syncer/sleep/serve.js';
+import { type ListenAddress, listenOption, processCommand, type ProcessFlags, runProcess } from './process-command.js';
 
 type Flags = ProcessFlags & { readonly gatewayAddress: ListenAddress };
 
@@ -39,16 +37,16 @@ export async function runSyncer(
   const { providerNamespace } = flags;
   const namespace = handoverNamespace(providerNamespace);
   const handovers = new Handovers(host, namespace, log);
-  const share = addShareGauge(metrics.registry);
+  const share = addTenantsGauge(metrics.registry);
   const syncWith =
-    (activators: Activators): Work =>
-    async (roster, { stop, cut }) => {
+    (activators: Activators): ReplicaWork =>
+    async (ownership, { stop, cut }) => {
       // Connections of its own: closing them cuts its writes off, and a burst of them holds up no Lease.
       const hostApi = clientsOf(options, SYNCER_NAME, 30_000).host;
       onAbort(cut, () => hostApi.close());
       await runFleet(
         handovers,
-        roster,
+        ownership,
         { hostApi, connect, activators, providerNamespace, metrics, share, now, log },
         stop,
       ).finally(() => hostApi.close());
@@ -70,12 +68,12 @@ export async function runSyncer(
     await (flags.leaderElect
       ? runAsReplica({ host, namespace, self, now, log }, signal, sync)
       : Promise.all([
-          sync(SOLE_ROSTER, { stop: signal, cut: new AbortController().signal }),
+          sync(SOLE_OWNERSHIP, { stop: signal, cut: new AbortController().signal }),
           renewSoleLease({ host, namespace, now, log }, signal),
         ])
     ).finally(gateway.close);
   };
   await withInformers([handovers.informer], signal, () =>
-    withDoors({ host, namespace, address: flags.gatewayAddress.host, route: options.route, log }, signal, serve),
+    withActivators({ host, namespace, address: flags.gatewayAddress.host, route: options.route, log }, signal, serve),
   ).finally(() => host.close());
 }

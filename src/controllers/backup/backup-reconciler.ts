@@ -6,7 +6,7 @@ import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { needsStop } from '../../api/nested-restore.js';
 import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
-import { conditionHolds } from '../../kube/conditions.js';
+import { isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { groupOf, isDeleting } from '../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, NAMESPACES } from '../../kube/resources.js';
@@ -73,7 +73,7 @@ async function reconcile(
     const status = { phase: 'Running', file: await chooseFile(context, backup) } as const;
     return wait({ reason: Progress.Starting, message: 'Its Job is being made' }, status);
   }
-  if (!isAwake(controlPlane) && !conditionHolds(controlPlane, ConditionType.EtcdReady))
+  if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady))
     return wait({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
 
   const state = await takeBackup(context, backup, cluster, controlPlane, file);

@@ -1,5 +1,6 @@
 import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import type { TaskResult } from '../../backup/task.js';
+import { latestWarning } from '../../kube/events.js';
 import type { Informer } from '../../kube/informer.js';
 import {
   controllerOf,
@@ -11,7 +12,6 @@ import {
 } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
-import { latestWarning } from '../../kube/warnings.js';
 import { labelledCluster, ofCluster } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';

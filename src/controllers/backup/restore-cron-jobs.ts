@@ -3,7 +3,7 @@ import { Progress } from '../../api/conditions.js';
 import { SUSPENDED_LABEL } from '../../api/labels.js';
 import type { EtcdClient } from '../../etcd/client.js';
 import type { Client } from '../../kube/client.js';
-import { conditionHolds } from '../../kube/conditions.js';
+import { isConditionTrue } from '../../kube/conditions.js';
 import { controllerOf, keyOf, type Resource } from '../../kube/objects.js';
 import { CRON_JOBS, type CronJob, type Job, JOBS } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
@@ -15,7 +15,7 @@ const LONGEST_LIST = 100;
 
 /** Its pod is not on this host, so the Job controller would start the run again. */
 export const isRunUnderWay = (job: Job): boolean =>
-  controllerOf(job)?.kind === CRON_JOBS.kind && !conditionHolds(job, 'Complete') && !conditionHolds(job, 'Failed');
+  controllerOf(job)?.kind === CRON_JOBS.kind && !isConditionTrue(job, 'Complete') && !isConditionTrue(job, 'Failed');
 
 function suspended<T extends CronJob | Job>(object: T): T {
   const { metadata, spec } = object;

@@ -3,20 +3,19 @@ import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { awaitsSuspension, type NestedRestore } from '../../api/nested-restore.js';
-import { newSealKey, SEAL_KEY, unseal } from '../../backup/seal.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
-import { isDeleting } from '../../kube/objects.js';
+import { newSealKey, SEAL_KEY, unseal } from '../../backup/task.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
+import { encodeSecretData, isDeleting, secretText } from '../../kube/objects.js';
 import { CLAIMS, SECRETS } from '../../kube/resources.js';
-import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import { parseKeyring } from '../../pki/keyring.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import type { Blueprint } from '../control-plane/blueprint.js';
-import { admitKeys } from '../control-plane/encryption.js';
+import type { DesiredState } from '../control-plane/desired-state.js';
+import { admitKeys } from '../control-plane/pki/encryption.js';
 import { claimOrdinals, createClaim, findClaim, holdsData, refuseForeign } from '../control-plane/etcd/claim.js';
 import { memberPod } from '../control-plane/etcd/membership.js';
-import { isEphemeral } from '../control-plane/etcd/workload.js';
-import { isLeaving } from '../control-plane/move.js';
+import { isEphemeral } from '../control-plane/etcd/settings.js';
+import { isLeaving } from '../control-plane/move/prepare.js';
 import { findOwned, ownedBy, type Owner } from '../owned.js';
 import { buildJob, dataMounts, storageMounts, taskStep } from './job.js';
 import { type JobState, ownImage, removeJobs, runJob } from './job-runner.js';
@@ -35,7 +34,7 @@ export interface RestoreScope {
   readonly owner: Owner;
   readonly cluster: Cluster;
   readonly controlPlane: NestedControlPlane;
-  readonly blueprint: Blueprint;
+  readonly desired: DesiredState;
 }
 
 type Status = NonNullable<NestedRestore['status']>;
@@ -62,9 +61,9 @@ function sourceOf({ context, restore, owner }: RestoreScope): Source {
 }
 
 export async function verify(scope: RestoreScope): Promise<Status> {
-  const { context, restore, owner, blueprint } = scope;
-  if (isEphemeral(blueprint)) throw new RestoreFailedError('A restore needs Persistent etcd storage');
-  if (isLeaving(blueprint))
+  const { context, restore, owner, desired } = scope;
+  if (isEphemeral(desired)) throw new RestoreFailedError('A restore needs Persistent etcd storage');
+  if (isLeaving(desired))
     throw new RestoreFailedError('The Cluster is prepared for a move: remove spec.prepareMove first');
   const source = sourceOf(scope);
   const name = jobName(restore.metadata.name, 'verify');
@@ -78,32 +77,32 @@ export async function verify(scope: RestoreScope): Promise<Status> {
       await readStorageSecrets(context, owner.namespace, source.storage);
       const steps = [taskStep(await ownImage(context), { action: 'verify', ...source })];
       // Staging mounts the backup's claim beside etcd's. If no node has both, that must show while the tenant runs.
-      const node = source.storage.claimName && memberPod(context, blueprint, 0)?.spec?.nodeName;
+      const node = source.storage.claimName && memberPod(context, desired, 0)?.spec?.nodeName;
       const near = node ? { node, isRequired: true } : undefined;
-      return buildJob(blueprint.spec, { name, steps, mounts: storageMounts(source.storage), near });
+      return buildJob(desired.spec, { name, steps, mounts: storageMounts(source.storage), near });
     }),
   );
-  const mismatch = versionMismatch(kubernetesVersion, blueprint.spec.version);
+  const mismatch = versionMismatch(kubernetesVersion, desired.spec.version);
   if (mismatch) throw new RestoreFailedError(mismatch);
-  const suspends = suspendsCronJobs(blueprint, restore.spec.source.suspendCronJobs, origin);
+  const suspends = suspendsCronJobs(desired, restore.spec.source.suspendCronJobs, origin);
   return { phase: 'Stopping', source: { ...source, sha256, suspendCronJobs: suspends }, snapshotRevision: revision };
 }
 
-export async function stop({ context, restore, controlPlane, blueprint }: RestoreScope): Promise<Status> {
+export async function stop({ context, restore, controlPlane, desired }: RestoreScope): Promise<Status> {
   if (controlPlane.status?.stoppedFor !== restore.metadata.uid) throw waitFor('the control plane to stop');
-  const claim = await findClaim(context, blueprint, 0);
-  if (claim) refuseForeign(blueprint, claim);
+  const claim = await findClaim(context, desired, 0);
+  if (claim) refuseForeign(desired, claim);
   if (claim && !holdsData(claim)) {
     if (!isDeleting(claim)) await context.host.delete(CLAIMS, claim);
     throw waitFor(`PersistentVolumeClaim ${claim.metadata.name} to be replaced`);
   }
-  if (!claim) await createClaim(context, blueprint, 0);
+  if (!claim) await createClaim(context, desired, 0);
   return { phase: 'Staging' };
 }
 
 /** Puts the restored data beside the present data. A failure leaves the tenant as it was. */
 export async function stage(scope: RestoreScope): Promise<Status> {
-  const { context, restore, owner, blueprint } = scope;
+  const { context, restore, owner, desired } = scope;
   const { secrets } = context.caches;
   const source = sourceOf(scope);
   const name = jobName(restore.metadata.name, 'stage');
@@ -115,38 +114,38 @@ export async function stage(scope: RestoreScope): Promise<Status> {
       const bump = revisionBump(restore.status?.snapshotRevision ?? 0, context.now());
       const steps = [
         taskStep(await ownImage(context), { action: 'fetch', ...source }),
-        unpackStep(blueprint, bump, owner.reference.uid),
+        unpackStep(desired, bump, owner.reference.uid),
       ];
       const mounts = {
         ...storageMounts(source.storage),
         ...dataMounts(owner.cluster),
         seal: { secret: { secretName: name } },
       };
-      return buildJob(blueprint.spec, { name, steps, mounts });
+      return buildJob(desired.spec, { name, steps, mounts });
     }),
   );
   const keys = parseKeyring(unseal(secretText(sealSecret, SEAL_KEY), sealedKeys));
   if (!keys) throw new RestoreFailedError("The backup's encryption keys are unreadable");
-  await admitKeys(context, blueprint, keys);
+  await admitKeys(context, desired, keys);
   return { phase: 'Swapping' };
 }
 
-export async function swap({ context, restore, owner, blueprint }: RestoreScope): Promise<Status> {
+export async function swap({ context, restore, owner, desired }: RestoreScope): Promise<Status> {
   const name = jobName(restore.metadata.name, 'swap');
-  if (!holdsData(await findClaim(context, blueprint, 0)))
+  if (!holdsData(await findClaim(context, desired, 0)))
     throw new RestoreFailedError("etcd's claim was lost during the restore");
   await removeJobs(context, restore, name);
   const state = await runJob(context, owner, name, async () => {
     const steps = [taskStep(await ownImage(context), { action: 'swap' })];
-    return buildJob(blueprint.spec, { name, steps, mounts: dataMounts(owner.cluster), mustFinish: true });
+    return buildJob(desired.spec, { name, steps, mounts: dataMounts(owner.cluster), mustFinish: true });
   });
   if ('failure' in state) throw new NotReadyError(Fault.RestoreFailed, state.failure);
   resultOf(state);
   // The other members would make a quorum on the old data. They join again, empty.
-  const others = claimOrdinals(context, blueprint).filter((ordinal) => ordinal > 0);
+  const others = claimOrdinals(context, desired).filter((ordinal) => ordinal > 0);
   for (const ordinal of others) {
-    const claim = await findClaim(context, blueprint, ordinal);
-    if (claim) refuseForeign(blueprint, claim);
+    const claim = await findClaim(context, desired, ordinal);
+    if (claim) refuseForeign(desired, claim);
     if (claim && !isDeleting(claim)) await context.host.delete(CLAIMS, claim);
   }
   if (others.length > 0) throw waitFor("the other members' claims to go");
@@ -160,7 +159,7 @@ export async function start({ context, restore, cluster, controlPlane }: Restore
     throw new RestoreFailedError('The control plane was stopped again before it had started on this data');
   }
   const isRestored = controlPlane.status?.lastRestore === restore.metadata.uid;
-  if (isRestored && awaitsSuspension(restore) && conditionHolds(controlPlane, ConditionType.APIServerReady))
+  if (isRestored && awaitsSuspension(restore) && isConditionTrue(controlPlane, ConditionType.APIServerReady))
     return { phase: 'Starting', ...(await suspendCronJobs(context, cluster)) };
   // Its deletion must not wait for a control plane that may never start on this data.
   if (isRestored && isDeleting(restore) && !awaitsSuspension(restore)) {

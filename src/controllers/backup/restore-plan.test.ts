@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { blueprint } from '../control-plane/blueprint.fixture.js';
+import { desiredState } from '../control-plane/desired-state.fixture.js';
 import { revisionBump, suspendsCronJobs, versionMismatch } from './restore-plan.js';
 
 test('a backup fits its own minor version and the next', () => {
@@ -24,5 +24,5 @@ test.each([
   ["a restore of another Cluster's backup", true, MOVED, undefined, 'other/demo', true],
   ['a restore that asks for it', true, {}, true, 'team/demo', true],
 ])('whether CronJobs are suspended in %s', (_name, initialized, spec, asked, origin, expected) => {
-  expect(suspendsCronJobs({ ...blueprint(spec), initialized }, asked, origin)).toBe(expected);
+  expect(suspendsCronJobs({ ...desiredState(spec), initialized }, asked, origin)).toBe(expected);
 });

@@ -1,9 +1,9 @@
 import { etcdMemberName } from '../../api/names.js';
 import { normalizeVersion } from '../../api/version.js';
 import { DATA, FOLDERS, SNAPSHOT_FILE } from '../../backup/task.js';
-import type { Blueprint } from '../control-plane/blueprint.js';
-import { peerUrl } from '../control-plane/etcd/workload.js';
-import { defaultImage } from '../control-plane/images.js';
+import type { DesiredState } from '../control-plane/desired-state.js';
+import { peerUrl } from '../control-plane/etcd/settings.js';
+import { defaultImage } from '../control-plane/components/images.js';
 import type { JobPlan } from './job.js';
 
 const minorOf = (version: string): number => Number(normalizeVersion(version).split('.')[1]);
@@ -17,7 +17,7 @@ export function versionMismatch(backup: string, wanted: string): string | undefi
 
 /** A clone's CronJobs would do its original's work a second time. After a move, there is no original left to do it. */
 export function suspendsCronJobs(
-  { namespace, cluster, initialized, spec }: Blueprint,
+  { namespace, cluster, initialized, spec }: DesiredState,
   asked: boolean | undefined,
   origin = `${namespace}/${cluster}`,
 ): boolean {
@@ -36,12 +36,12 @@ export function revisionBump(revision: number, now: Date): number {
 }
 
 /** Makes the data of a new one-member etcd in which all earlier revisions are compacted, so that watchers list again. */
-export function unpackStep(blueprint: Blueprint, bump: number, token: string): JobPlan['steps'][number] {
-  const member = etcdMemberName(blueprint.cluster, 0);
-  const url = peerUrl(blueprint, member);
+export function unpackStep(desired: DesiredState, bump: number, token: string): JobPlan['steps'][number] {
+  const member = etcdMemberName(desired.cluster, 0);
+  const url = peerUrl(desired, member);
   return {
     name: 'etcdutl',
-    image: blueprint.spec.etcd?.image ?? defaultImage('etcd', blueprint.spec),
+    image: desired.spec.etcd?.image ?? defaultImage('etcd', desired.spec),
     command: ['etcdutl'],
     args: [
       'snapshot',

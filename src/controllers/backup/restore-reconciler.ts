@@ -7,7 +7,7 @@ import { controlPlaneOf } from '../caches.js';
 import { type Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { jobSpec } from '../control-plane/allowance/review.js';
-import { blueprintOf } from '../control-plane/blueprint.js';
+import { desiredStateOf } from '../control-plane/desired-state.js';
 import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
 import { ownerFor } from '../owned.js';
 import { isFinal, ownerOfJob, POLL_MILLISECONDS, removeJobs, unfinishedBeside } from './job-runner.js';
@@ -55,7 +55,7 @@ function scopeOf(context: Context, restore: NestedRestore, cluster: Cluster): Re
     owner: ownerFor(NESTED_RESTORES, restore, cluster.metadata.name),
     cluster,
     controlPlane,
-    blueprint: blueprintOf(
+    desired: desiredStateOf(
       { ...controlPlane, spec: jobSpec(context, controlPlane, cluster) },
       cluster,
       undefined,

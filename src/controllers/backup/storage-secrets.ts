@@ -1,7 +1,7 @@
 import { type BackupStorage, PASSPHRASE_KEY, S3_KEYS } from '../../api/backup-storage.js';
 import { Fault } from '../../api/conditions.js';
+import { secretText } from '../../kube/objects.js';
 import { CLAIMS, type Secret, SECRETS } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 

@@ -2,7 +2,7 @@ import type { Cluster } from '../../api/cluster-api.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import type { NestedRestore } from '../../api/nested-restore.js';
-import { isToBeReclaimed } from '../../api/volumes.js';
+import { isToBeReclaimed } from '../../protocol/volumes.js';
 import { keyOf } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { CLAIMS, type Claim } from '../../kube/resources.js';

@@ -1,4 +1,4 @@
-import { type Obstacle, Progress } from '../../api/conditions.js';
+import { type NotReady, Progress } from '../../api/conditions.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../../api/labels.js';
 import { QUOTA_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
@@ -9,9 +9,8 @@ import * as core from '../../kube/resources.js';
 import { kindsOfType } from '../../syncer/kinds/table.js';
 import type { Context } from '../context.js';
 import { removeIfPresent } from '../owned.js';
-import { customBinding, syncerBinding } from './bindings.js';
 import { findKind } from './host-kinds.js';
-import { holdsCluster, securityMarks } from './workload-namespace.js';
+import { customBinding, containsCluster, podSecurityMetadata, syncerBinding } from './workload-namespace.js';
 
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
 const GRACE_SECONDS = 5;
@@ -74,7 +73,7 @@ async function giveBack(context: Context, namespace: core.Namespace): Promise<vo
   for (const kind of [core.QUOTAS, core.LIMIT_RANGES])
     await removeIfPresent(context, kind, { namespace: name, name: QUOTA_NAME });
   // A level that we loosened for this tenant must not outlast it.
-  const { labels, annotations } = securityMarks(namespace, 'baseline');
+  const { labels, annotations } = podSecurityMetadata(namespace, 'baseline');
   await context.host.patch(
     core.NAMESPACES,
     { name },
@@ -87,7 +86,7 @@ export async function clearWorkloads(
   context: Context,
   id: string,
   definitions: readonly string[],
-): Promise<Obstacle | undefined> {
+): Promise<NotReady | undefined> {
   const { host } = context;
   const ours = labelSelector({ [TENANT_LABEL]: id });
   const left: string[] = [];
@@ -98,7 +97,7 @@ export async function clearWorkloads(
     const stopping = await stopFirst(context, name, ours);
     left.push(...stopping);
     if (stopping.length > 0) continue;
-    if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await holdsCluster(context, name)))) {
+    if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await containsCluster(context, name)))) {
       if (!isDeleting(namespace)) await host.delete(core.NAMESPACES, namespace);
       left.push(`Namespace ${name}`);
       continue;

@@ -1,19 +1,19 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../api/handover.js';
+import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
+import { encodeSecretData, secretText } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, SECRETS, SERVICES } from '../../kube/resources.js';
-import { encodeSecretData, secretText } from '../../kube/secret-data.js';
 import type { Profile } from '../../pki/certificate.js';
 import { type Context, handoverName } from '../context.js';
 import { SYNCER_PROFILE } from '../identities.js';
 import { applyChanged, ensureApplied, lookUp, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
-import { syncerBinding } from './bindings.js';
+import { syncerBinding } from './workload-namespace.js';
 
 const RECHECK_MILLISECONDS = 120_000;
 

@@ -1,5 +1,5 @@
 import { ConditionType, Fault, type NotReady, type Reason } from '../../api/conditions.js';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';

@@ -1,4 +1,4 @@
-import type { CustomKind } from '../../api/handover.js';
+import type { CustomKind } from '../../protocol/handover.js';
 import { CUSTOM_RIGHTS_LABEL } from '../../api/labels.js';
 import { HTTP_ROUTES_DEFINITION, METRICS_GROUP } from '../../api/names.js';
 import { hasCode, ifFound, messageOf } from '../../kube/errors.js';

@@ -1,5 +1,5 @@
-import type { ImportedService } from '../../api/handover.js';
-import type { Import } from '../../api/isolation.js';
+import type { ImportedService } from '../../protocol/handover.js';
+import type { Import } from '../../api/host-access.js';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName } from '../../api/names.js';
 import { hasCode } from '../../kube/errors.js';

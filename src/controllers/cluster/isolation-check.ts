@@ -3,7 +3,7 @@ import { type Component, COMPONENT_LABEL } from '../../api/labels.js';
 import { API_PORT, CONTROLLER_MANAGER_PORT } from '../../api/names.js';
 import { isolationPolicyName } from '../../isolation/control-plane-policies.js';
 import { findCondition } from '../../kube/conditions.js';
-import { acceptsConnection } from '../../kube/dial.js';
+import { acceptsConnection } from '../../kube/endpoint.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
 import type { Pod } from '../../kube/resources.js';
 import { ofCluster } from '../caches.js';

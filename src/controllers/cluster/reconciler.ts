@@ -5,7 +5,7 @@ import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/ne
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
 import { ASLEEP, isAwake } from '../../api/sleep.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap } from '../../kube/resources.js';
@@ -153,7 +153,7 @@ async function reconcile(
   if (hasFailed && controlPlane) await amendHandover(context, id, sleepSettings(controlPlane));
 
   setSyncConditions(scope);
-  const isIsolationKnown = !!isolation || conditionHolds(object, NetworkIsolated);
+  const isIsolationKnown = !!isolation || isConditionTrue(object, NetworkIsolated);
   return { status, result: retryAfter(hasFailed ? FAULT_RETRY_MILLISECONDS : resyncDelay(scope, isIsolationKnown)) };
 }
 
@@ -172,7 +172,7 @@ async function cleanUpAfterRestore({ context, object, cluster, controlPlane, sta
   const lastRestore = controlPlane?.status?.lastRestore;
   const adopts = controlPlane?.spec.etcd?.storage?.adoptExistingClaim && !object.status?.initialization?.provisioned;
   if (!adopts && lastRestore === object.status?.lastRestore) return;
-  if (!conditionHolds(controlPlane, APIServerReady))
+  if (!isConditionTrue(controlPlane, APIServerReady))
     throw new NotReadyError(Progress.WaitingForControlPlane, 'The API server is starting');
   await removeEarlierNodes(context, cluster);
   status.lastRestore = lastRestore;

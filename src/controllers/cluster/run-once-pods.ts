@@ -5,7 +5,7 @@ import {
   LAST_STATE_ANNOTATION,
   lastStateOf,
   withoutRunOnce,
-} from '../../api/run-once.js';
+} from '../../protocol/run-once.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import type { ObjectName } from '../../kube/objects.js';

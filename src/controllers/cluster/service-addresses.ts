@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import type { Cluster } from '../../api/cluster-api.js';
-import type { TenantSettings } from '../../api/handover.js';
-import { serviceWebhook, WEBHOOK_CONFIGURATIONS } from '../../api/service-webhook.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import { serviceWebhook, WEBHOOK_CONFIGURATIONS } from '../../protocol/service-webhook.js';
 import type { Client } from '../../kube/client.js';
 import { ApiError } from '../../kube/errors.js';
 import { SERVICES } from '../../kube/resources.js';

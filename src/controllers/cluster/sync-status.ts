@@ -1,7 +1,7 @@
 import { ConditionType, Fault, isFault, type NotReady } from '../../api/conditions.js';
+import { reportName, type ReportTopic } from '../../protocol/handover.js';
 import { SYNCER_NAME } from '../../api/names.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
-import { reportName, type ReportTopic } from '../../api/sync-reports.js';
 import { findCondition } from '../../kube/conditions.js';
 import { type Context, handoverName } from '../context.js';
 

@@ -1,10 +1,10 @@
 import { type Cluster, serviceDomainOf } from '../../api/cluster-api.js';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { apiServerUrl, gatewayHost, tenantId } from '../../api/names.js';
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { isAwake, reportsUse } from '../../api/sleep.js';
-import { defaultDnsImage } from '../control-plane/images.js';
+import { defaultDnsImage } from '../control-plane/components/images.js';
 import type { HostAccess } from './host-access.js';
 
 export interface TenantFacts {

@@ -1,24 +1,24 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { Fault, Progress } from '../../api/conditions.js';
 import { MANAGED_LABELS, POD_SECURITY_ANNOTATION, TENANT_LABEL, WORKLOADS_FOR_LABEL } from '../../api/labels.js';
-import { WORKLOAD_ACCOUNT } from '../../api/names.js';
+import { MANAGER_NAME, SYNCER_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
 import { isDeleting, type Metadata } from '../../kube/objects.js';
 import * as core from '../../kube/resources.js';
+import type { RoleBinding } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { ensureApplied } from '../owned.js';
-import { customBinding, syncerBinding } from './bindings.js';
 
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
 
 type Level = 'baseline' | 'privileged';
 
-export const holdsCluster = async ({ host }: Context, namespace: string): Promise<boolean> =>
+export const containsCluster = async ({ host }: Context, namespace: string): Promise<boolean> =>
   (await host.list(CLUSTERS, { namespace })).length > 0;
 
 /** Sets the Pod Security level, unless the host's admin has set one of their own. */
-export function securityMarks(
+export function podSecurityMetadata(
   live: core.Namespace | undefined,
   level: Level,
 ): Pick<Metadata, 'labels' | 'annotations'> {
@@ -41,14 +41,14 @@ async function claim(
   if (labels[TENANT_LABEL] !== id) {
     if (labels[TENANT_LABEL]) throw refuse("holds another tenant's workloads: name another in spec.workloadNamespace");
     // The syncer can read every Secret in it, and a Cluster's CA is one.
-    if (await holdsCluster(context, name)) throw refuse('holds a Cluster: name another in spec.workloadNamespace');
+    if (await containsCluster(context, name)) throw refuse('holds a Cluster: name another in spec.workloadNamespace');
     if (labels[WORKLOADS_FOR_LABEL] !== clusterNamespace) {
       throw refuse(
         `exists and has not been offered: kubectl label namespace ${name} ${WORKLOADS_FOR_LABEL}=${clusterNamespace}`,
       );
     }
   }
-  const security = securityMarks(live, level);
+  const security = podSecurityMetadata(live, level);
   const wanted = { ...security, labels: { ...security.labels, [TENANT_LABEL]: id } };
   if (!covers(live.metadata, wanted))
     await context.host.patch(core.NAMESPACES, { name }, { metadata: { resourceVersion, ...wanted } });
@@ -74,7 +74,7 @@ export async function ensureWorkloadNamespace(
       `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${clusterNamespace}, or leave spec.workloadNamespace out`,
     );
   } else {
-    const security = securityMarks(undefined, level);
+    const security = podSecurityMetadata(undefined, level);
     const labels = { ...security.labels, ...MANAGED_LABELS, [TENANT_LABEL]: id };
     live = await context.host.create(core.NAMESPACES, { metadata: { ...security, name, labels } });
   }
@@ -85,4 +85,23 @@ export async function ensureWorkloadNamespace(
     ensureApplied(context, core.ROLE_BINDINGS, customBinding(context, name)),
   ]);
   return live.metadata.uid ?? '';
+}
+
+export function syncerBinding(
+  { settings }: Context,
+  namespace: string,
+  role: 'workloads' | 'handovers' | 'custom',
+): RoleBinding {
+  return {
+    metadata: { namespace, name: SYNCER_NAME },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
+    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: SYNCER_NAME }],
+  };
+}
+
+/** For custom resources. The manager has the same rights, to check them and to clear up. */
+export function customBinding(context: Context, namespace: string): RoleBinding {
+  const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
+  const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: MANAGER_NAME };
+  return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };
 }

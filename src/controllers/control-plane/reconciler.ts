@@ -10,7 +10,7 @@ import { Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { type Lifecycle, RESYNC_MILLISECONDS } from '../lifecycle.js';
 import { reviewSettings, withdrawExposure } from './allowance/review.js';
-import { type Blueprint, blueprintOf } from './blueprint.js';
+import { type DesiredState, desiredStateOf } from './desired-state.js';
 import { letFormerVolumesGo } from './etcd/former-volumes.js';
 import { reconcileExposure } from './exposure/reconcile.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
@@ -21,7 +21,7 @@ import { reconcilePaused } from './modes/paused.js';
 import { findRestore, reconcileRestoring } from './modes/restoring.js';
 import { reconcileRunning } from './modes/running.js';
 import type { StopRequest } from './modes/stopped.js';
-import { blockMove, MOVE_BLOCK } from './move.js';
+import { blockMove, MOVE_BLOCK } from './move/prepare.js';
 import { authoritiesEnd } from './pki/authorities.js';
 import { reconcileCredentials } from './pki/credentials.js';
 import { reconcileSafeguards } from './safeguards/reconcile.js';
@@ -43,7 +43,7 @@ export function controlPlaneLifecycle(context: Context, maintenance: Maintenance
     annotations: { [BLOCK_MOVE_ANNOTATION]: MOVE_BLOCK },
     reconcile: (object, cluster, conditions) => reconcile({ context, maintenance, object, cluster, conditions }),
     whilePaused: (object, cluster, conditions) => {
-      const desired = blueprintOf(object, cluster, undefined, context.settings);
+      const desired = desiredStateOf(object, cluster, undefined, context.settings);
       return reconcilePaused({ context, maintenance, object, cluster, conditions, desired });
     },
     finalize: (object, cluster) => reconcileDeleting(context, maintenance, object, cluster),
@@ -61,7 +61,7 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
     for (const type of [SettingsAllowed, Available]) conditions.set(type, notAllowed);
     return { result: retryAfter(RESYNC_MILLISECONDS.awake) };
   }
-  const desired = blueprintOf({ ...object, spec }, cluster, infrastructureOf(context, cluster), context.settings);
+  const desired = desiredStateOf({ ...object, spec }, cluster, infrastructureOf(context, cluster), context.settings);
   if (!desired.initialized) {
     await refuseWorkloadNamespace(context, desired);
     const inherited = await replacePredecessor(context, desired, cluster);
@@ -131,7 +131,7 @@ function infrastructureOf({ caches }: Context, cluster: Cluster): NestedCluster 
   return name && caches.nestedClusters.get(name);
 }
 
-async function refuseWorkloadNamespace({ host }: Context, { namespace }: Blueprint): Promise<void> {
+async function refuseWorkloadNamespace({ host }: Context, { namespace }: DesiredState): Promise<void> {
   if (!(await host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]) return;
   const message = `Namespace ${namespace} holds a tenant's workloads, so the syncer could read this Cluster's keys: use another`;
   throw new NotReadyError(Fault.WorkloadNamespaceRefused, message);

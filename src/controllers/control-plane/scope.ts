@@ -5,7 +5,7 @@ import type { Service } from '../../kube/resources.js';
 import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import type { ReconcileOutcome } from '../lifecycle.js';
-import type { Blueprint } from './blueprint.js';
+import type { DesiredState } from './desired-state.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
 import type { Credentials } from './pki/credentials.js';
 
@@ -15,7 +15,7 @@ export interface BaseScope {
   readonly maintenance: MaintenanceQueue;
   readonly object: NestedControlPlane;
   readonly cluster: Cluster;
-  readonly desired: Blueprint;
+  readonly desired: DesiredState;
   readonly conditions: Conditions;
 }
 

@@ -3,7 +3,7 @@ import type { NotReady } from '../../api/conditions.js';
 import { VERSION_ANNOTATION } from '../../api/labels.js';
 import type { Deployment } from '../../kube/resources.js';
 import { Conditions } from '../conditions.js';
-import { blueprint, readyPod } from './blueprint.fixture.js';
+import { desiredState, readyPod } from './desired-state.fixture.js';
 import { API_SERVER } from './components/api-server.js';
 import { CONTROLLER_MANAGER } from './components/controller-manager.js';
 import type { SettingsField } from './components/definition.js';
@@ -57,14 +57,14 @@ function conditions(changes: Changes = {}, initialized = true) {
   const all = new Conditions();
   for (const [type, why] of Object.entries(changes.failed ?? {})) all.set(type, why);
   setComponentConditions(all, state(changes));
-  setRolloutConditions(all, { ...blueprint(), initialized }, state(changes));
+  setRolloutConditions(all, { ...desiredState(), initialized }, state(changes));
   setAvailability(all, state(changes), undefined);
   return Object.fromEntries(all.list().map(({ type, status, reason }) => [type, status === 'True' || reason]));
 }
 
 test('a settled control plane', () => {
   expect(conditions()).toMatchObject({ Available: true, RollingOut: 'NotRollingOut', UpToDate: true });
-  expect(statusOf(blueprint(), state({}))).toMatchObject({
+  expect(statusOf(desiredState(), state({}))).toMatchObject({
     initialization: { controlPlaneInitialized: true },
     version: 'v1.34.3',
     availableReplicas: 1,
@@ -109,7 +109,7 @@ test('a scheduler counts only where there is one, and is an outage only when stu
 
 test('a ready pod is not enough: the API must answer through its Service', () => {
   expect(conditions({ unreachable }).Available).toBe('APIUnreachable');
-  const status = statusOf(blueprint(), state({ unreachable }));
+  const status = statusOf(desiredState(), state({ unreachable }));
   expect(status).toMatchObject({
     initialization: { controlPlaneInitialized: false },
     readyReplicas: 1,
@@ -120,7 +120,7 @@ test('a ready pod is not enough: the API must answer through its Service', () =>
 
 test('the version is the oldest that runs', () => {
   const pods = ['v1.34.10', 'v1.34.9', 'v1.34.10'].map(podOf);
-  expect(statusOf(blueprint(), state({ apiServer: { ...up, pods } }))).toMatchObject({
+  expect(statusOf(desiredState(), state({ apiServer: { ...up, pods } }))).toMatchObject({
     version: 'v1.34.9',
     versions: [
       { version: 'v1.34.9', replicas: 1 },
@@ -130,7 +130,7 @@ test('the version is the oldest that runs', () => {
 });
 
 test('an outage takes back neither the initialization nor the last version', () => {
-  const status = statusOf({ ...blueprint(), initialized: true }, state({ apiServer: absent }));
+  const status = statusOf({ ...desiredState(), initialized: true }, state({ apiServer: absent }));
   expect(status.initialization?.controlPlaneInitialized).toBe(true);
   expect(status).not.toHaveProperty('version');
 });

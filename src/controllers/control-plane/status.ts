@@ -3,17 +3,16 @@ import { componentLabels, VERSION_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlaneStatus } from '../../api/nested-control-plane.js';
 import { compareVersions } from '../../api/version.js';
 import { labelSelector } from '../../kube/paths.js';
-import { isPodReady } from '../../kube/pods.js';
-import type { Workload } from '../../kube/workloads.js';
+import { isPodReady, type Workload } from '../../kube/workloads.js';
 import type { Conditions } from '../conditions.js';
-import type { Blueprint } from './blueprint.js';
+import type { DesiredState } from './desired-state.js';
 import { isOptional } from './components/api-client.js';
 import { API_SERVER } from './components/api-server.js';
 import { workloadName } from './components/definition.js';
 import { apiAnswers, type ControlPlaneState } from './components/reconcile.js';
 import { API_CLIENTS, COMPONENTS } from './components/table.js';
 import type { ComponentState } from './components/workloads.js';
-import { type Outage, rootCause, setOutageConditions, WAITING_FOR_API_SERVER } from './outage.js';
+import { type Outage, rootCause, setOutageConditions, WAITING_FOR_API_SERVER } from './health/outage.js';
 
 const { Available, CertificatesReady, EtcdReady, EtcdMembersReady, EtcdSpaceAvailable, RollingOut, UpToDate } =
   ConditionType;
@@ -80,7 +79,7 @@ export function setAvailability(
 
 export function setRolloutConditions(
   conditions: Conditions,
-  { cluster, initialized }: Blueprint,
+  { cluster, initialized }: DesiredState,
   state: ControlPlaneState,
 ): void {
   const all = [state.etcd, state.apiServer, ...state.clients];
@@ -99,7 +98,7 @@ function isChanging({ metadata, spec, status }: Workload): boolean {
   return (status?.updatedReplicas ?? 0) < Math.max(status?.replicas ?? 0, spec?.replicas ?? 0);
 }
 
-export function statusOf({ cluster, initialized }: Blueprint, state: ControlPlaneState): NestedControlPlaneStatus {
+export function statusOf({ cluster, initialized }: DesiredState, state: ControlPlaneState): NestedControlPlaneStatus {
   const { workload, pods } = state.apiServer;
   const ready = pods.filter(isPodReady);
   const running = ready

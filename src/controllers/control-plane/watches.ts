@@ -31,14 +31,14 @@ export function watchForControlPlanes({ caches }: Context, controller: Controlle
   watchParts(caches.deployments);
   watchParts(caches.budgets);
   watchParts(caches.pods);
-  watchParts(caches.doorSlices);
+  watchParts(caches.activatorSlices);
   const handedOver = (object: KubeObject): ObjectName[] => controlPlanes(handedOverCluster(caches, object));
   const sleepers = (): ObjectName[] => caches.controlPlanes.list().flatMap((one) => (isAwake(one) ? [] : one.metadata));
   controller
     .watch(caches.etcdVolumes, ({ spec }) =>
       namesOf(caches.controlPlanes.list()).filter(({ namespace }) => namespace === spec?.claimRef?.namespace),
     )
-    .watch(caches.doors, handedOver)
+    .watch(caches.activators, handedOver)
     .watch(caches.reports, (report) => (report.data?.cause ? handedOver(report) : []))
     .watchGroups(caches.gateways, sleepers);
 }

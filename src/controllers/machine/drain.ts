@@ -1,8 +1,8 @@
 import type { Client } from '../../kube/client.js';
 import { hasCode, ifFound, messageOf } from '../../kube/errors.js';
 import { controllerOf, isDeleting } from '../../kube/objects.js';
-import { EVICTIONS } from '../../kube/pods.js';
 import { type Pod, PODS } from '../../kube/resources.js';
+import { EVICTIONS } from '../../kube/workloads.js';
 
 // They are all asked about at once, since a webhook that is down can take ten seconds for each.
 const MOST_PODS = 110;

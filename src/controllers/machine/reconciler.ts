@@ -1,14 +1,16 @@
 import type { Cluster, Machine } from '../../api/cluster-api.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { nodeName, providerId } from '../../api/names.js';
-import { NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { conditionHolds, findCondition } from '../../kube/conditions.js';
-import { type Controller, DONE, retryAfter } from '../../kube/controller.js';
+import { NESTED_MACHINE_TEMPLATES, NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
+import { isConditionTrue, findCondition } from '../../kube/conditions.js';
+import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
+import { sameJson } from '../../kube/digest.js';
 import { isDeleting, namesOf, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
 import { type Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import { type Lifecycle, passesFilter, type ReconcileOutcome } from '../lifecycle.js';
+import { architectureOf, capacityOf } from './node.js';
 import { drainUnblocker, removeNode, type UnblockDrain } from './removal.js';
 import type { HealthCheck, MachineRuntime } from './runtime.js';
 import { VIRTUAL_NODE_RUNTIME } from './virtual-node.js';
@@ -56,7 +58,7 @@ async function reconcile(
   conditions: Conditions,
 ): Promise<ReconcileOutcome<NestedMachine>> {
   const controlPlane = controlPlaneOf(context.caches, cluster);
-  const isAvailable = conditionHolds(controlPlane, Available);
+  const isAvailable = isConditionTrue(controlPlane, Available);
   const machines = referrers(context.caches.machines, object);
   const leaving = machines.find(isDeleting);
   if (leaving && object.spec?.providerID && !isDeleting(cluster) && isAvailable) {
@@ -112,4 +114,18 @@ async function finalize(context: Context, object: NestedMachine, cluster: Cluste
   const machine = referrers(context.caches.machines, object)[0]?.metadata.name ?? id.slice(id.lastIndexOf('/') + 1);
   await removeNode(context, cluster, nodeName(machine), id);
   return undefined;
+}
+
+/** Publishes what a Node from this template will have, which the autoscaler needs when there are none to look at. */
+export async function reconcileTemplate(context: Context, name: ObjectName): Promise<Result> {
+  const { host, caches } = context;
+  const template = caches.machineTemplates.get(name);
+  if (!template || isDeleting(template) || !passesFilter(context, template)) return DONE;
+  const spec = template.spec?.template?.spec;
+  const nodeInfo = { architecture: architectureOf(spec, caches.nodes.list()), operatingSystem: 'linux' };
+  const status = { capacity: capacityOf(spec), nodeInfo };
+  if (sameJson(status, template.status)) return DONE;
+  const patch = [{ op: 'add', path: '/status', value: status }];
+  caches.machineTemplates.remember(await host.patch(NESTED_MACHINE_TEMPLATES, name, patch, { subresource: 'status' }));
+  return DONE;
 }

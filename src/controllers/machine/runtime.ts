@@ -1,5 +1,5 @@
 import type { Cluster, Machine } from '../../api/cluster-api.js';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
 import type { Node } from '../../kube/resources.js';
 import type { Caches } from '../caches.js';

@@ -1,15 +1,15 @@
 import type { Machine } from '../../api/cluster-api.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { ZONE_LABEL } from '../../api/labels.js';
-import { isLost, machineHealth, type MachineState } from '../../api/machine-health.js';
+import { isLost, machineHealth, type MachineState } from '../../protocol/machine-health.js';
 import { nodeName } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
 import { findCondition } from '../../kube/conditions.js';
 import { covers } from '../../kube/covers.js';
+import { secretText } from '../../kube/objects.js';
 import { type Node, NODES } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import { readKubeconfigClient } from '../../pki/kubeconfig.js';
 import { type Caches, referent, referredTo } from '../caches.js';

@@ -1,8 +1,8 @@
 import { APPLIED_ANNOTATION, OUR_SLICE_LABELS, TENANT_LABEL } from '../../api/labels.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { labelSelector } from '../../kube/paths.js';
-import { isFinished } from '../../kube/pods.js';
 import { ENDPOINT_SLICES, type EndpointSlice, PODS } from '../../kube/resources.js';
+import { isFinished } from '../../kube/workloads.js';
 import type { Context } from '../context.js';
 
 const RECHECK_MILLISECONDS = 2000;

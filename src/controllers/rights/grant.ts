@@ -1,10 +1,10 @@
-import { isOpenedBy } from '../../api/boundary.js';
+import { isRangeAllowed } from '../../isolation/allow-rules.js';
 import { Fault, type NotReady } from '../../api/conditions.js';
-import type { TenantSettings } from '../../api/handover.js';
-import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/isolation.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/host-access.js';
 import type { AllowanceSpec, NestedAllowance } from '../../api/nested-allowance.js';
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
-import { isHostnameListed, isListed } from '../../api/patterns.js';
+import { isHostnameListed, isListed } from '../../isolation/patterns.js';
 import { keyOf } from '../../kube/objects.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { isInAny } from '../../kube/ranges.js';
@@ -129,7 +129,7 @@ function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}
       'spec.network.allowedEgressRanges',
       network.allowedEgressRanges,
       'egressRanges',
-      isOpenedBy,
+      isRangeAllowed,
     ),
     allowedEgressNamespaces: bounds.list(
       'spec.network.allowedEgressNamespaces',
@@ -215,7 +215,7 @@ export function grantFor(
         'spec.services.allowedEndpointRanges',
         services?.allowedEndpointRanges,
         'endpointRanges',
-        isOpenedBy,
+        isRangeAllowed,
       ),
       allowedExternalRanges: bounds.list(
         'spec.services.allowedExternalRanges',

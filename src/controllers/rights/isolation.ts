@@ -1,6 +1,6 @@
-import type { BoundarySettings } from '../../api/boundary.js';
+import type { IsolationSettings } from '../../isolation/allow-rules.js';
 import { nameIn } from '../../api/cluster-api.js';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { clusterLabels } from '../../api/labels.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
@@ -34,7 +34,7 @@ function ownerOf({ caches }: Context, { cluster, infrastructure }: RightsScope):
 }
 
 /** Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again. */
-async function applyPolicies(context: Context, owner: Owner, settings: BoundarySettings): Promise<void> {
+async function applyPolicies(context: Context, owner: Owner, settings: IsolationSettings): Promise<void> {
   const { policies } = context.caches;
   const isOurs = (live: NetworkPolicy): boolean => covers(live.metadata.labels, clusterLabels(owner.cluster));
   const apiClients = API_CLIENTS.map(({ name }) => name);

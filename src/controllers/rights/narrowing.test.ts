@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { AllowanceSpec } from '../../api/nested-allowance.js';
 import type { NestedClusterSpec } from '../../api/nested-cluster.js';
 import { type Grant, grantFor } from './grant.js';

@@ -1,7 +1,7 @@
-import { isOpenedBy } from '../../api/boundary.js';
-import type { TenantSettings } from '../../api/handover.js';
-import type { Import } from '../../api/isolation.js';
-import { isHostnameListed, isListed } from '../../api/patterns.js';
+import { isRangeAllowed } from '../../isolation/allow-rules.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import type { Import } from '../../api/host-access.js';
+import { isHostnameListed, isListed } from '../../isolation/patterns.js';
 import { sameJson } from '../../kube/digest.js';
 import { keyOf } from '../../kube/objects.js';
 import { isInAny } from '../../kube/ranges.js';
@@ -33,7 +33,7 @@ function overlap<Item>(isWithin: (item: Item, others: Item[]) => boolean): Narro
 
 const names = overlap<string>(isListed);
 const ranges = overlap<string>(isInAny);
-const openedRanges = overlap<string>(isOpenedBy);
+const openedRanges = overlap<string>(isRangeAllowed);
 /** No list means every class. */
 const classes: Narrow<string[] | undefined> = (current, granted) =>
   current && granted ? names(current, granted) : (current ?? granted);

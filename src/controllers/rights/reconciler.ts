@@ -9,7 +9,7 @@ import { handedOverCluster, labelledCluster, ofCluster } from '../caches.js';
 import { amendHandover, removeHandover } from '../cluster/handover.js';
 import { unstageOthers } from '../cluster/imports.js';
 import { ensureQuota } from '../cluster/quota.js';
-import { securityMarks } from '../cluster/workload-namespace.js';
+import { podSecurityMetadata } from '../cluster/workload-namespace.js';
 import { isUnexpected } from '../conditions.js';
 import type { Context } from '../context.js';
 import { narrowExposure, watchExposures } from './exposure.js';
@@ -40,7 +40,7 @@ async function narrowHandover(context: Context, { id, handover, grant }: RightsS
 
 async function narrowPodSecurity({ host }: Context, { grant }: RightsScope, namespace: Namespace): Promise<void> {
   const { name, resourceVersion } = namespace.metadata;
-  const security = securityMarks(namespace, 'baseline');
+  const security = podSecurityMetadata(namespace, 'baseline');
   if (grant.settings.pods.allowPrivileged || covers(namespace.metadata, security)) return;
   await host.patch(NAMESPACES, { name }, { metadata: { resourceVersion, ...security } });
 }

@@ -1,10 +1,9 @@
 import { MANAGED_BY_ANNOTATION, PAUSED_ANNOTATION } from '../../api/cluster-api.js';
-import { SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../api/handover.js';
+import { SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster, type NestedClusterSpec } from '../../api/nested-cluster.js';
-import type { ObjectName } from '../../kube/objects.js';
+import { type ObjectName, secretText } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 import { ofCluster, referredTo } from '../caches.js';
 import { type Context, handoverName } from '../context.js';
 import { type Grant, grantFor } from './grant.js';

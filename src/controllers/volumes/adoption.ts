@@ -1,7 +1,7 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { hashedName, tenantId } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import { GIVE_TO_ANNOTATION, volumeState } from '../../api/volumes.js';
+import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { GIVE_TO_ANNOTATION } from '../../api/volumes.js';
+import { GIVE_TO_ANNOTATION } from '../../protocol/volumes.js';
 import type { Client } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
 import type { KubeObject } from '../../kube/objects.js';

@@ -1,5 +1,5 @@
 import { Fault } from '../../api/conditions.js';
-import { reportName, SYNCER_LEASE_PREFIX } from '../../api/sync-reports.js';
+import { reportName, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
 import { sleep } from '../../kube/clock.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { NAMESPACES } from '../../kube/resources.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import type { VolumeState } from '../../api/volumes.js';
+import type { VolumeState } from '../../protocol/volumes.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
 import { type DeletionFacts, isDecided, isFromEarlierCluster, planUnclaimed, stateAfterDeletion } from './plan.js';
 import { claimFor, isRecorded, leftBehind, recordOf, withState } from './record.js';

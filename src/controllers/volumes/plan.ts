@@ -10,7 +10,7 @@ import {
   staysRetained,
   type VolumeState,
   volumeState,
-} from '../../api/volumes.js';
+} from '../../protocol/volumes.js';
 import { isDeleting, keyOf, type KubeObject } from '../../kube/objects.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
 import { CLUSTER_UID_ANNOTATION, HOST_CLAIM_ANNOTATION } from './record.js';

@@ -1,7 +1,7 @@
 import { TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { isAwake } from '../../api/sleep.js';
-import { volumeState } from '../../api/volumes.js';
+import { volumeState } from '../../protocol/volumes.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';

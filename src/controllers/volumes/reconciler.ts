@@ -1,7 +1,7 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ETCD_OF_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
-import { GIVE_TO_ANNOTATION, isToBeReclaimed, volumeState } from '../../api/volumes.js';
+import { GIVE_TO_ANNOTATION, isToBeReclaimed, volumeState } from '../../protocol/volumes.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
 import { isDeleting, keyOf, type KubeObject, namesOf, type ObjectName, parseKey } from '../../kube/objects.js';
 import { type Claim, CLAIMS, type PersistentVolume } from '../../kube/resources.js';

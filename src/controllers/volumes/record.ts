@@ -12,7 +12,7 @@ import {
   VOLUME_STATE_LABEL,
   type VolumeState,
   volumeState,
-} from '../../api/volumes.js';
+} from '../../protocol/volumes.js';
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';

@@ -7,7 +7,7 @@ import {
   type ServerHttp2Session,
 } from 'node:http2';
 import type { Socket } from 'node:net';
-import { doorTls, portOf, type Requester } from '../../api/door.js';
+import { activatorTls, portOf, type Requester } from '../../protocol/activator.js';
 import { aborted, onAbort, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
 import { endConnection, isHttp2, refuse, type Request, type Response, send } from './responses.js';
@@ -21,7 +21,7 @@ const HOLD_MILLISECONDS = 120_000;
 const MOST_HELD = 256;
 
 const tlsOf = (secret: Secret): SecureServerOptions & { allowPartialTrustChain: boolean } => ({
-  ...doorTls(secret),
+  ...activatorTls(secret),
   allowPartialTrustChain: true,
 });
 

@@ -1,6 +1,6 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
-import type { Requester } from '../../api/door.js';
+import type { Requester } from '../../protocol/activator.js';
 import { parseBody, HttpError } from '../http.js';
 import { requesterOf } from './use.js';
 

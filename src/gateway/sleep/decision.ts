@@ -4,13 +4,13 @@ import {
   type Requester,
   SERVES_WORKLOADS_KEY,
   VERSION_PATH,
-} from '../../api/door.js';
+} from '../../protocol/activator.js';
 import { MANAGER_USER } from '../../api/names.js';
+import { secretText } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 import { parsePath } from '../http.js';
-import { type ApiRequest, isCore, isPodPath, requesterOf } from './use.js';
 import { ANONYMOUS } from './credentials.js';
+import { type ApiRequest, isCore, isPodPath, requesterOf } from './use.js';
 
 /** What becomes of a request while the tenant is asleep. */
 export type RequestDecision =

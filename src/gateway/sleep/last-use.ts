@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { lastUseName, type Requester } from '../../api/door.js';
-import type { Handover } from '../../api/handover.js';
+import { lastUseName, type Requester } from '../../protocol/activator.js';
+import type { Handover } from '../../protocol/handover.js';
 import { type Clock, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { checkServerIdentity, connect, type TLSSocket } from 'node:tls';
-import { doorTls, FRONT_PROXY_STEM, SERVER_KEY } from '../../api/door.js';
+import { activatorTls, FRONT_PROXY_STEM, SERVER_KEY } from '../../protocol/activator.js';
 import { backoff, sleep } from '../../kube/clock.js';
+import { secretText } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 
 /** For a while the Service leads to both. An API server ignores this server name, and an activator refuses it. */
 export const API_SERVER_ONLY = 'api-server.invalid';
@@ -22,7 +22,7 @@ async function dial(secret: Secret, asFrontProxy: boolean, signal: AbortSignal, 
     host,
     port: Number(port),
     servername: API_SERVER_ONLY,
-    ca: doorTls(secret).ca,
+    ca: activatorTls(secret).ca,
     allowPartialTrustChain: true,
     ...(asFrontProxy && { cert: file('crt'), key: file('key') }),
   };

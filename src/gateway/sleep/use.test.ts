@@ -23,6 +23,7 @@ test.each<Partial<ApiRequest>>([
 
 test.each<Partial<ApiRequest>>([
   { user: 'capn:syncer' },
+  { user: 'capn:component:janitor' },
   { userAgent: 'capn-manager' },
   { user: 'system:anonymous' },
   { user: 'system:serviceaccount:default:operator', isPod: true },

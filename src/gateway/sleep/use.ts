@@ -1,6 +1,6 @@
-import { RECORDED_PATHS, type Requester } from '../../api/door.js';
-import { CLUSTER_API_USER, HOUSEKEEPERS, MANAGER_NAME } from '../../api/names.js';
-import { DNS_USER } from '../../syncer/pods/sleep.js';
+import { RECORDED_PATHS, type Requester } from '../../protocol/activator.js';
+import { CLUSTER_API_USER, COMPONENT_USER_PREFIX, MANAGER_NAME, SYSTEM_USERS } from '../../api/names.js';
+import { DNS_USER } from '../../syncer/kinds/pods/sleep.js';
 import { parsePath } from '../http.js';
 
 /** A request to a tenant's API, as an activator or an audit event shows it. */
@@ -32,7 +32,7 @@ function isCacheMaintenance(text: string): boolean {
 
 /** Whether somebody wants the tenant: such a call keeps it awake, and wakes it. */
 export function isUse(call: ApiRequest): boolean {
-  if (call.isPod || HOUSEKEEPERS.includes(call.user)) return false;
+  if (call.isPod || SYSTEM_USERS.includes(call.user) || call.user.startsWith(COMPONENT_USER_PREFIX)) return false;
   // The manager probes the API with core's certificate.
   if (call.user === CLUSTER_API_USER && call.userAgent === MANAGER_NAME) return false;
   // Each of its controllers has a ServiceAccount.

@@ -1,4 +1,4 @@
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { DOMAIN } from '../../api/labels.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import {

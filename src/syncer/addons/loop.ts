@@ -1,10 +1,10 @@
 import { INPUTS_ANNOTATION } from '../../api/labels.js';
-import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../api/service-webhook.js';
+import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/service-webhook.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { digest, sameJson } from '../../kube/digest.js';
 import { keyOf } from '../../kube/objects.js';
 import { SERVICES } from '../../kube/resources.js';
-import { withHostAddresses } from '../services/host-service.js';
+import { withHostAddresses } from '../kinds/services/host-service.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { DNS_SERVICE, dnsAddons } from './dns.js';
 import { metricsAddons } from './metrics.js';

@@ -1,12 +1,12 @@
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
-import { isPodReady } from '../../kube/pods.js';
 import type { Pod, Service } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
+import { isPodReady } from '../../kube/workloads.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import { counterpart } from '../engine.js';
 import { originUid } from '../naming.js';
-import { asWritten, isBeingReaddressed } from '../services/readdress.js';
+import { asWritten, isBeingReaddressed } from '../kinds/services/readdress.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { type AdmissionConfiguration, listConfigurations, setExemption } from './configurations.js';
 import { EXEMPTION_NAME, exemptionFor } from './exemption.js';

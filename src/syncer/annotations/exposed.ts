@@ -1,4 +1,4 @@
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { HostScope } from '../naming.js';
 import { Refusal, together } from '../refusal.js';

@@ -1,7 +1,6 @@
-import type { TenantSettings } from '../../api/handover.js';
-import { hostnamesIn, isAliasListed } from '../../api/hostname-annotations.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { DOMAIN } from '../../api/labels.js';
-import { isListed } from '../../api/patterns.js';
+import { hostnamesIn, isAliasListed, isListed } from '../../isolation/patterns.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { notAllowed, type Refusal } from '../refusal.js';
 

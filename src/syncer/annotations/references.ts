@@ -1,6 +1,6 @@
 import { isIP, isIPv6 } from 'node:net';
-import type { TenantSettings } from '../../api/handover.js';
-import { HOSTNAME_KEYS, hostnamesIn, isAliasListed } from '../../api/hostname-annotations.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import { HOSTNAME_KEYS, hostnamesIn, isAliasListed } from '../../isolation/patterns.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap, Secret, Service } from '../../kube/resources.js';
 import { counterpart } from '../engine.js';

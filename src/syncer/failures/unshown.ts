@@ -1,4 +1,4 @@
-import { Fault, type Obstacle } from '../../api/conditions.js';
+import { Fault, type NotReady } from '../../api/conditions.js';
 import { backoff, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 
@@ -9,7 +9,7 @@ const MOST_FAILURES = 20;
 export class UnshownFailures {
   readonly #messages = new Map<string, string>();
 
-  get oldest(): Obstacle | undefined {
+  get oldest(): NotReady | undefined {
     const [message] = this.#messages.values();
     return message === undefined ? undefined : { reason: Fault.SyncFailed, message };
   }

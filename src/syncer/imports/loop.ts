@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import type { ImportedService } from '../../api/handover.js';
+import type { ImportedService } from '../../protocol/handover.js';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL } from '../../api/labels.js';
 import { DONE, type Result } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
@@ -15,7 +15,7 @@ import {
 } from '../../kube/objects.js';
 import { NAMESPACES, type Service, SERVICES } from '../../kube/resources.js';
 import { isImported } from '../naming.js';
-import { hasSelector } from '../services/translate.js';
+import { hasSelector } from '../kinds/services/translate.js';
 import { type Copyable, writeTenantCopy } from '../tenant-writes.js';
 import type { Loop, Tenant } from '../tenant.js';
 

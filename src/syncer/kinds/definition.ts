@@ -1,4 +1,4 @@
-import type { CustomKind, TenantSettings } from '../../api/handover.js';
+import type { CustomKind, TenantSettings } from '../../protocol/handover.js';
 import type { InformerOptions } from '../../kube/informer.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { CustomCaches } from '../caches.js';

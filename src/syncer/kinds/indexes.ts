@@ -1,6 +1,6 @@
 import { keyOf, type KubeObject } from '../../kube/objects.js';
-import { isFinished } from '../../kube/pods.js';
 import type { Pod } from '../../kube/resources.js';
+import { isFinished } from '../../kube/workloads.js';
 import { originOf } from '../naming.js';
 
 // Cache indexes that several kinds use. Each returns the values under which an object can be looked up.

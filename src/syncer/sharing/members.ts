@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
-import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX as PREFIX } from '../../api/sync-reports.js';
+import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX as PREFIX } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { isConflict, messageOf } from '../../kube/errors.js';
 import type { Informer } from '../../kube/informer.js';
-import { LEASES, type Lease } from '../../kube/resources.js';
+import { type Lease, LEASES } from '../../kube/resources.js';
 import type { Member } from './assignment.js';
 
 // Each replica renews one Lease of its own. A tenant's Lease only names its holder, so renewals do not grow with tenants.

@@ -1,14 +1,13 @@
 import type { Logger } from 'pino';
-import { LEAVING_ANNOTATION } from '../../api/sync-reports.js';
+import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
-import { aborted, type Clock, onAbort, sleep } from '../../kube/clock.js';
+import { aborted, type Clock, microTimestamp, onAbort, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
-import { Informer } from '../../kube/informer.js';
-import { withInformers } from '../../kube/informer-group.js';
+import { Informer, withInformers } from '../../kube/informer.js';
 import { LeaderElection } from '../../kube/leader-election.js';
-import { LEASES, type Lease } from '../../kube/resources.js';
+import { type Lease, LEASES } from '../../kube/resources.js';
 import { MEMBER_INDEX, MEMBER_SECONDS, memberLeaseName, membersIn, removeSilentMembers } from './members.js';
-import { leaseOwnership, type Ownership } from './roster.js';
+import { leaseOwnership, type Ownership } from './ownership.js';
 
 export interface ReplicaOptions {
   readonly host: Client;
@@ -23,7 +22,7 @@ export interface ReplicaOptions {
 }
 
 /** `stop` asks it to finish the work in progress. `cut` means that no further write may leave. */
-export type Work = (
+export type ReplicaWork = (
   ownership: Ownership,
   signals: { readonly stop: AbortSignal; readonly cut: AbortSignal },
 ) => Promise<void>;
@@ -32,7 +31,7 @@ export type Work = (
 const LEAVING_MILLISECONDS = { least: 5000, most: 20_000 };
 
 /** Works as one of several replicas, for as long as its Lease holds, and again when it has that back. */
-export async function runAsReplica(options: ReplicaOptions, signal: AbortSignal, work: Work): Promise<void> {
+export async function runAsReplica(options: ReplicaOptions, signal: AbortSignal, work: ReplicaWork): Promise<void> {
   const { host: client, namespace, self, now, log, leaseSeconds = MEMBER_SECONDS } = options;
   const lease = { namespace, name: memberLeaseName(self) };
   while (!signal.aborted) {
@@ -46,7 +45,12 @@ export async function runAsReplica(options: ReplicaOptions, signal: AbortSignal,
   }
 }
 
-async function serve(options: ReplicaOptions, leaving: AbortSignal, cut: AbortSignal, work: Work): Promise<void> {
+async function serve(
+  options: ReplicaOptions,
+  leaving: AbortSignal,
+  cut: AbortSignal,
+  work: ReplicaWork,
+): Promise<void> {
   const { host, namespace, log } = options;
   const leases = new Informer(host, LEASES, { namespace, log, indexes: MEMBER_INDEX });
   const stop = new AbortController();
@@ -91,4 +95,19 @@ async function awaitTakeovers(options: ReplicaOptions, leases: Informer<Lease>, 
   const hasSuccessors = (): boolean =>
     membersIn(leases).some(({ name, isLeaving }) => name !== options.self && !isLeaving);
   while (!signal.aborted && performance.now() < deadline && holdsTenants() && hasSuccessors()) await sleep(100, signal);
+}
+
+const RENEW_MILLISECONDS = 2000;
+
+/** A syncer that runs without leader election has no Lease to win, and renews one to show the manager that it runs. */
+export async function renewSoleLease(
+  { host, namespace, now, log }: Omit<ReplicaOptions, 'self'>,
+  signal: AbortSignal,
+): Promise<void> {
+  const metadata = { namespace, name: `${SYNCER_LEASE_PREFIX}sole` };
+  for (; !signal.aborted; await sleep(RENEW_MILLISECONDS, signal)) {
+    await host
+      .apply(LEASES, { metadata, spec: { renewTime: microTimestamp(now()) } })
+      .catch((error: unknown) => log.warn({ cause: messageOf(error) }, 'cannot renew its Lease'));
+  }
 }

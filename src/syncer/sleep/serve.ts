@@ -1,16 +1,14 @@
 import type { Logger } from 'pino';
-import { portOf, RUNNING_PODS_KEY } from '../../api/door.js';
-import type { Handover } from '../../api/handover.js';
+import { portOf, type Requester, RUNNING_PODS_KEY } from '../../protocol/activator.js';
+import type { Handover } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
 import { aborted, type Clock, onAbort, sleep } from '../../kube/clock.js';
-import { withInformers } from '../../kube/informer-group.js';
-import { Informer } from '../../kube/informer.js';
+import { Informer, withInformers } from '../../kube/informer.js';
+import { secretText } from '../../kube/objects.js';
 import { NETWORK_POLICIES, type Pod, PODS, type Secret, SECRETS } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
 import { keepTrying, type UnshownFailures } from '../failures/unshown.js';
 import { hostScopeOf, listedIn, originUid } from '../naming.js';
-import { holdsTokens } from '../pods/token-secret.js';
-import type { Activators } from './activators.js';
+import { holdsTokens } from '../kinds/pods/volumes.js';
 import { isRunning, podName, renewalTime, wakeCause, wakePolicies, wakeTime } from './wake.js';
 
 export interface ServeOptions {
@@ -109,4 +107,11 @@ export async function serveWorkloads(
       if (cause && !signal.aborted) await activators.requestWake(activator, 'workload', cause);
     }),
   ]);
+}
+
+/** What stands in for the API servers of sleeping tenants, in this process. */
+export interface Activators {
+  /** Undefined while the tenant with that ID is awake. */
+  readonly secretOf: (id: string) => Secret | undefined;
+  readonly requestWake: (secret: Secret, requester: Requester, cause: string) => Promise<void>;
 }

@@ -1,19 +1,17 @@
-import { componentPeer, podsIn, tcp } from '../../api/boundary.js';
-import type { Handover } from '../../api/handover.js';
+import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../protocol/activator.js';
+import { componentPeer, podsIn, tcp } from '../../isolation/allow-rules.js';
+import type { Handover } from '../../protocol/handover.js';
 import { APP_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName, SYNCER_NAME } from '../../api/names.js';
 import { covers } from '../../kube/covers.js';
-import { isDeleting, keyOf } from '../../kube/objects.js';
-import { isFinished, isPodReady } from '../../kube/pods.js';
+import { isDeleting, keyOf, secretText } from '../../kube/objects.js';
 import type { NetworkPolicy, Pod, Secret } from '../../kube/resources.js';
-import { secretText } from '../../kube/secret-data.js';
+import { isFinished, isPodReady } from '../../kube/workloads.js';
 import { originOf } from '../naming.js';
-import { isDns } from '../pods/sleep.js';
+import { isDns } from '../kinds/pods/sleep.js';
 
 /** So that the tenant is awake when a token is due, and the kubelet has the rest of its life to bring the next. */
 const LEAD_MILLISECONDS = 20_000;
-const OVERDUE_MILLISECONDS = 60_000;
-const RETRY_MILLISECONDS = 300_000;
 
 export const isRunning = (pod: Pod): boolean => !isFinished(pod) && !isDeleting(pod);
 
@@ -50,7 +48,7 @@ export function renewalTime(tokens: Secret): number {
 
 /** When to wake for a token. One that the tenant refused to renew while it was awake would end every sleep at once. */
 export const wakeTime = (due: number, asleepSince: number): number =>
-  due + OVERDUE_MILLISECONDS < asleepSince ? asleepSince + RETRY_MILLISECONDS : due - LEAD_MILLISECONDS;
+  due + OVERDUE_MILLISECONDS < asleepSince ? asleepSince + STUCK_RETRY_MILLISECONDS : due - LEAD_MILLISECONDS;
 
 /**
  * Lets the pods that may dial the API server, and no others, dial the one port of the syncer that stands in for it.

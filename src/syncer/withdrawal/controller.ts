@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { ReportTopic } from '../../api/sync-reports.js';
+import type { ReportTopic } from '../../protocol/handover.js';
 import { Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import type { ObjectName } from '../../kube/objects.js';
 import type { HostCaches } from '../caches.js';

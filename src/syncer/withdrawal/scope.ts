@@ -1,4 +1,4 @@
-import type { TenantSettings } from '../../api/handover.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { Node } from '../../kube/resources.js';

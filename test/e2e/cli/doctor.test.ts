@@ -1,6 +1,8 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { encodeSecretData, secretText } from '../../../src/kube/objects.js';
 import {
   CLAIMS,
   CONFIG_MAPS,
@@ -10,7 +12,6 @@ import {
   SERVICES,
   STORAGE_CLASSES,
 } from '../../../src/kube/resources.js';
-import { encodeSecretData, secretText } from '../../../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { readKubeconfigClient } from '../../../src/pki/kubeconfig.js';
 import { hostName } from '../../../src/syncer/naming.js';
@@ -32,7 +33,6 @@ import {
   untilCondition,
   untilSettled,
 } from '../../support/tenant.js';
-import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { spaceIn } from '../syncing/tenant-space.js';
 import { claimSpec, container, keepingData } from '../workloads/manifests.js';
 

@@ -4,10 +4,10 @@ import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { tenantId } from '../../../src/api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { examineTenant } from '../../../src/cli/doctor/tenant.js';
+import { checkTenant } from '../../../src/cli/doctor/tenant.js';
 import { onHost } from '../../../src/cli/host/flags.js';
+import { secretText } from '../../../src/kube/objects.js';
 import { CLAIMS, CONFIG_MAPS, JOBS, NODES, PODS, SECRETS } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { hostName } from '../../../src/syncer/naming.js';
 import { capn, untilDoctorFinds } from '../../support/capn.js';
 import { expectWorking, hasMark, leaveMark, podLives } from '../../support/checks.js';
@@ -29,7 +29,7 @@ import {
   untilMachines,
 } from '../../support/tenant.js';
 import { addTenantWebhook, removeTenantWebhook, untilWebhookAnswers } from '../../support/tenant-webhook.js';
-import { expectKept, underWrites, type Writes, withoutOutage } from '../../support/writer.js';
+import { expectKept, underWrites, withoutOutage, type Writes } from '../../support/writer.js';
 import { claimSpec, keepingData, podSpec } from '../workloads/manifests.js';
 
 let s3: S3;
@@ -197,7 +197,7 @@ test("a clone's lost claims and a broken add-on are findings of doctor, but no r
   await untilDoctorFinds(copy, 'ClusterResourceSet broken', /does not exist/, /Create it/);
   await untilDoctorFinds(copy, 'PersistentVolumeClaim default/stays', /is gone/, /Delete the claim/);
   await eventually(async () => {
-    const checks = await onHost({ namespace: copy.namespace }, (cli) => examineTenant(cli, copy.name, 'startup'));
+    const checks = await onHost({ namespace: copy.namespace }, (cli) => checkTenant(cli, copy.name, 'startup'));
     expect(checks).toContainEqual(expect.objectContaining({ name: "The tenant's DNS", status: 'ok' }));
     expect(checks.filter(({ status }) => status === 'failed')).toEqual([]);
   });

@@ -5,11 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { apiServerUrl } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { secretText } from '../../../src/kube/secret-data.js';
+import { secretText } from '../../../src/kube/objects.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { eventually } from '../../support/eventually.js';
-import { TEST_ADDRESS } from '../../support/site.js';
 import { kubectl } from '../../support/shell.js';
+import { TEST_ADDRESS } from '../../support/site.js';
 import { useLab } from '../../support/suite.js';
 import {
   createReachableTenant,

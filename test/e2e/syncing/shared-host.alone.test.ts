@@ -2,12 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { apiServerName, GATEWAY_PORT, gatewayHost, tenantId } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { WEBHOOK_NAME } from '../../../src/api/service-webhook.js';
+import { WEBHOOK_NAME } from '../../../src/protocol/service-webhook.js';
 import type { Client } from '../../../src/kube/client.js';
 import { sleep } from '../../../src/kube/clock.js';
-import type { KubeObject, Resource } from '../../../src/kube/objects.js';
+import { type KubeObject, type Resource, secretText } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { eventually } from '../../support/eventually.js';
 import { allow, host, read, untilGone } from '../../support/host.js';
 import { withPodWebhook } from '../../support/pod-webhook.js';
@@ -23,7 +22,6 @@ import {
 } from '../../support/syncer.js';
 import {
   applyCluster,
-  untilCondition,
   asList,
   createReachableTenant,
   deleteCluster,
@@ -31,6 +29,7 @@ import {
   type Manifest,
   podsOf,
   type Tenant,
+  untilCondition,
 } from '../../support/tenant.js';
 import { startExtension } from '../workloads/extensions.js';
 import { JOBS, MUTATING_WEBHOOKS } from '../workloads/kinds.js';
@@ -39,8 +38,8 @@ import {
   container,
   IDLE,
   keepingData,
-  PORT,
   podSpec,
+  PORT,
   replicated,
   serviceSpec,
 } from '../workloads/manifests.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { defaultDnsImage, defaultImage } from '../../../src/controllers/control-plane/images.js';
+import { defaultDnsImage, defaultImage } from '../../../src/controllers/control-plane/components/images.js';
 
 const output = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 

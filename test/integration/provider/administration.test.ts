@@ -12,13 +12,12 @@ import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../../src/api/nested-machine.js';
 import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
-import { restoreReport } from '../../../src/cli/backup/restore-report.js';
+import { restoreReport } from '../../../src/cli/backup/restore.js';
 import { microTimestamp } from '../../../src/kube/clock.js';
-import { conditionHolds, findCondition } from '../../../src/kube/conditions.js';
-import type { KubeObject } from '../../../src/kube/objects.js';
+import { findCondition, isConditionTrue } from '../../../src/kube/conditions.js';
+import { type KubeObject, secretText } from '../../../src/kube/objects.js';
 import { labelSelector } from '../../../src/kube/paths.js';
 import * as core from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { EXEMPTION_NAME } from '../../../src/syncer/admission/exemption.js';
 import { hostLabels } from '../../../src/syncer/naming.js';
@@ -108,7 +107,7 @@ describe('status', () => {
       expect(Date.parse(lastTransitionTime) - frozenAt).toBeLessThan(15_000);
       const object = await read(client, NESTED_CONTROL_PLANES, demo);
       const types = ['APIServerReady', 'ControllerManagerReady', 'SchedulerReady', 'EtcdReady'];
-      expect(types.map((type) => conditionHolds(object, type))).toEqual([false, false, false, etcd]);
+      expect(types.map((type) => isConditionTrue(object, type))).toEqual([false, false, false, etcd]);
       expect(object.status?.availableReplicas).toBe(0);
     } finally {
       program?.signal('SIGCONT');

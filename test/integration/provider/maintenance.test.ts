@@ -9,8 +9,8 @@ import { PREFIXES } from '../../../src/controllers/control-plane/etcd/access.js'
 import { EtcdClient } from '../../../src/etcd/client.js';
 import { sleep } from '../../../src/kube/clock.js';
 import { findCondition } from '../../../src/kube/conditions.js';
+import { secretText } from '../../../src/kube/objects.js';
 import { CLAIMS, CONFIG_MAPS, EVENTS, SECRETS, STORAGE_CLASSES } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { parseKeyring } from '../../../src/pki/keyring.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { MANAGED_LABELS } from '../../../src/api/labels.js';
 import { TENANT_PRIORITY_CLASS } from '../../../src/api/names.js';
-import { RUN_ONCE, withoutRunOnce } from '../../../src/api/run-once.js';
+import { RUN_ONCE, withoutRunOnce } from '../../../src/protocol/run-once.js';
 import { sleep } from '../../../src/kube/clock.js';
 import type { KubeObject } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';

@@ -1,19 +1,18 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { ORIGIN_ANNOTATION } from '../../../src/api/labels.js';
 import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
-import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../../src/api/service-webhook.js';
-import { type KubeObject, keyOf, type Resource } from '../../../src/kube/objects.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../../src/protocol/service-webhook.js';
+import { encodeSecretData, keyOf, type KubeObject, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
-import { encodeSecretData } from '../../../src/kube/secret-data.js';
-import { tlsSecret } from '../../../src/syncer/ingress/certificates.fixture.js';
-import { slotsOf } from '../../../src/syncer/services/allocation.js';
-import { isReservation } from '../../../src/syncer/services/reservation.js';
-import { narrowedService } from '../../../src/syncer/services/withdrawal.js';
+import { tlsSecret } from '../../../src/syncer/kinds/ingress/certificates.fixture.js';
+import { slotsOf } from '../../../src/syncer/kinds/services/allocation.js';
+import { isReservation } from '../../../src/syncer/kinds/services/reservation.js';
+import { narrowedService } from '../../../src/syncer/kinds/services/withdrawal.js';
 import { settings } from '../../../src/syncer/syncer.fixture.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { applyCluster, read, type Tenant, untilAvailable, untilUsable } from '../../support/in-process/tenant.js';
-import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 
 const { SERVICES, SECRETS, INGRESSES } = core;
 const NGINX = 'nginx.ingress.kubernetes.io';

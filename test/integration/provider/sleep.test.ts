@@ -4,15 +4,14 @@ import { get } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { DOOR_LABEL, doorTls, portOf, RUNNING_PODS_KEY } from '../../../src/api/door.js';
+import { ACTIVATOR_LABEL, activatorTls, portOf, RUNNING_PODS_KEY } from '../../../src/protocol/activator.js';
 import { CLUSTER_API_USER } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
-import { isDeleting } from '../../../src/kube/objects.js';
-import { isPodReady } from '../../../src/kube/pods.js';
+import { isDeleting, secretText } from '../../../src/kube/objects.js';
 import { CONFIG_MAPS, EVENTS, NETWORK_POLICIES, PODS, SECRETS } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
-import { tokenKey, tokenSecretName } from '../../../src/syncer/pods/volumes.js';
+import { isPodReady } from '../../../src/kube/workloads.js';
+import { tokenKey, tokenSecretName } from '../../../src/syncer/kinds/pods/volumes.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { read, type Tenant, untilCondition } from '../../support/in-process/tenant.js';
@@ -31,7 +30,7 @@ const events = async (wanted: string) =>
     .map(({ message }) => message);
 const wakes = () => events('Waking');
 const doorSecret = async () => {
-  const [secret] = await provider.host.client.list(SECRETS, { labelSelector: `${DOOR_LABEL}=${tenant.id}` });
+  const [secret] = await provider.host.client.list(SECRETS, { labelSelector: `${ACTIVATOR_LABEL}=${tenant.id}` });
   if (!secret) throw new Error('the tenant is not asleep');
   return secret;
 };
@@ -203,7 +202,7 @@ describe('with stopWorkloads', () => {
     await untilStopped();
     holdBackWebhook();
 
-    const options = { ca: doorTls(await doorSecret()).ca, servername: 'kubernetes', agent: false };
+    const options = { ca: activatorTls(await doorSecret()).ca, servername: 'kubernetes', agent: false };
     const answer = once(get(`${await doorUrl()}/openid/v1/jwks`, options), 'response') as Promise<[IncomingMessage]>;
     await untilHolding();
     const { since = '', heldUntil = '' } = (await status()) ?? {};

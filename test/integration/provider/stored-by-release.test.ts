@@ -1,15 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { handoverReader } from '../../../src/api/handover.js';
 import { ETCD_OF_LABEL } from '../../../src/api/labels.js';
 import { etcdClaimName } from '../../../src/api/names.js';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../../src/api/nested-restore.js';
-import { restoreReport } from '../../../src/cli/backup/restore-report.js';
-import { conditionHolds } from '../../../src/kube/conditions.js';
-import { isDeleting } from '../../../src/kube/objects.js';
+import { restoreReport } from '../../../src/cli/backup/restore.js';
+import { isConditionTrue } from '../../../src/kube/conditions.js';
+import { isDeleting, secretText } from '../../../src/kube/objects.js';
 import {
   CLAIMS,
   CONFIG_MAPS,
@@ -19,7 +18,7 @@ import {
   SECRETS,
   STORAGE_CLASSES,
 } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
+import { handoverReader } from '../../../src/protocol/handover.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { loadStored, resourceOf, storedObjects } from '../../support/in-process/stored.js';
@@ -229,7 +228,7 @@ describe('once it is no longer paused', () => {
         'ControllerManagerReady',
         'SchedulerReady',
       ];
-      expect(types.filter((type) => !conditionHolds(object, type))).toEqual([]);
+      expect(types.filter((type) => !isConditionTrue(object, type))).toEqual([]);
       expect(object.status?.availableReplicas).toBe(1);
     });
   });
@@ -269,7 +268,7 @@ describe('once it is no longer paused', () => {
     test('as a clone is, it does not go on with the run of a CronJob that was under way', async () => {
       expect(restoreReport(status)).toMatch(/^CronJobs.*: default\/report\nUnfinished Jobs.*: default\/tonight$/m);
       await eventually(async () => {
-        expect(conditionHolds(await read(tenant.client, JOBS, inDefault('tonight')), 'Suspended')).toBe(true);
+        expect(isConditionTrue(await read(tenant.client, JOBS, inDefault('tonight')), 'Suspended')).toBe(true);
         expect(await tenant.client.list(PODS, { labelSelector: 'job-name=tonight' })).toEqual([]);
       }, 30);
     });

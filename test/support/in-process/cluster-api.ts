@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { serves } from '../../../src/kube/discovery.js';
+import { serves } from '../../../src/kube/client.js';
 import type { KubeObject } from '../../../src/kube/objects.js';
 import { CUSTOM_DEFINITIONS, type CustomDefinition, resource } from '../../../src/kube/resources.js';
 import { issueCertificate } from '../../../src/pki/certificate.js';

@@ -3,8 +3,8 @@ import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
 import { join } from 'node:path';
 import type { Informer } from '../../../src/kube/informer.js';
+import { secretText } from '../../../src/kube/objects.js';
 import type { Claim, Pod, Secret, Volume } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { Program } from '../api-server.js';
 
 export interface Runtime {

@@ -1,14 +1,14 @@
 import type { Client } from '../../../src/kube/client.js';
-import { conditionHolds } from '../../../src/kube/conditions.js';
+import { isConditionTrue } from '../../../src/kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../../src/kube/controller.js';
 import { messageOf } from '../../../src/kube/errors.js';
 import type { Informer } from '../../../src/kube/informer.js';
 import { isDeleting, type ObjectName } from '../../../src/kube/objects.js';
-import { isFinished } from '../../../src/kube/pods.js';
 import { type Container, type Pod, PODS, type PodStatus } from '../../../src/kube/resources.js';
+import { isFinished } from '../../../src/kube/workloads.js';
 import type { Program } from '../api-server.js';
-import { isRunnable, mountVolumes, passesReadinessProbe, type Runtime, startContainer } from './container.js';
 import { isBackupPod, runBackupPod } from './backup-pod.js';
+import { isRunnable, mountVolumes, passesReadinessProbe, type Runtime, startContainer } from './container.js';
 import type { Network } from './network.js';
 
 const now = () => new Date().toISOString();
@@ -141,7 +141,7 @@ export class Kubelet {
     const ready = await passesReadinessProbe(pod);
     // A test may have frozen the pod during the probe.
     if (this.ignores(pod)) return retryAfter(500);
-    if (ready !== conditionHolds(pod, 'Ready')) await this.#report(pod, runningStatus(pod, address, ready));
+    if (ready !== isConditionTrue(pod, 'Ready')) await this.#report(pod, runningStatus(pod, address, ready));
     return retryAfter(ready ? 2000 : 250);
   }
 

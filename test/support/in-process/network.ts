@@ -4,9 +4,9 @@ import { createServer as createHttpServer } from 'node:http';
 import { type AddressInfo, connect, createServer, type Server } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Informer } from '../../../src/kube/informer.js';
-import { isPodReady } from '../../../src/kube/pods.js';
 import type { Pod, Service } from '../../../src/kube/resources.js';
 import { matches } from '../../../src/kube/selectors.js';
+import { isPodReady } from '../../../src/kube/workloads.js';
 
 /** Plays the host's DNS and kube-proxy. Every address that it leads to is on loopback. */
 export class Network {

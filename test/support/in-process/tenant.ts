@@ -7,9 +7,8 @@ import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../../src
 import { Client } from '../../../src/kube/client.js';
 import type { Condition } from '../../../src/kube/conditions.js';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
-import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../src/kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName, type Resource, secretText } from '../../../src/kube/objects.js';
 import { NAMESPACES, SECRETS, SERVICE_ACCOUNTS, SERVICES } from '../../../src/kube/resources.js';
-import { secretText } from '../../../src/kube/secret-data.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { hostName } from '../../../src/syncer/naming.js';
 import { eventually } from '../eventually.js';

@@ -1,7 +1,6 @@
-import { isAliasListed } from '../../../api/hostname-annotations.js';
-import { isPortListed, usesNodePorts } from '../../../api/load-balancer-ports.js';
+import { isPortListed, usesNodePorts } from '../../../isolation/load-balancer-ports.js';
 import { type AllowanceSpec, DEFAULT_CONTROL_PLANE_SIZE, type NestedAllowance } from '../../../api/nested-allowance.js';
-import { isHostnameListed, isListed } from '../../../api/patterns.js';
+import { isAliasListed, isHostnameListed, isListed } from '../../../isolation/patterns.js';
 import { parseQuantity } from '../../../kube/quantity.js';
 import type { Node } from '../../../kube/resources.js';
 import { imagesIn, type Need } from './needs.js';

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../../api/cluster-api.js';
 import type { Exposure } from '../../../api/exposure.js';
-import { isAtNodes } from '../../../api/load-balancer-ports.js';
+import { isAtNodes } from '../../../isolation/load-balancer-ports.js';
 import { apiServerName, etcdClaimName, etcdName } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import type { ObjectName } from '../../../kube/objects.js';

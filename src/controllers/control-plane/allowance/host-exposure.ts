@@ -1,7 +1,7 @@
 import type { Cluster } from '../../../api/cluster-api.js';
 import type { Exposure } from '../../../api/exposure.js';
 import { clusterLabels } from '../../../api/labels.js';
-import { isAtNodes, ON_NODES, PORTS_ANNOTATION } from '../../../api/load-balancer-ports.js';
+import { isAtNodes, ON_NODES, PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
 import { apiServerName } from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
 import { digest } from '../../../kube/digest.js';

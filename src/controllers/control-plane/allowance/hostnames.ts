@@ -1,7 +1,7 @@
 import { apiServerName } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
-import { isHostnameListed } from '../../../api/patterns.js';
-import { serves } from '../../../kube/discovery.js';
+import { isHostnameListed } from '../../../isolation/patterns.js';
+import { serves } from '../../../kube/client.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
 import { INGRESSES, resource } from '../../../kube/resources.js';
 import { type Caches, labelledCluster } from '../../caches.js';

@@ -1,9 +1,9 @@
 import type { ComponentSpec } from '../../../api/component.js';
 import type { Exposure } from '../../../api/exposure.js';
-import { hostnamesIn, redirectsToTwin, twinOf } from '../../../api/hostname-annotations.js';
 import { API_PORT } from '../../../api/names.js';
 import type { AllowanceSpec } from '../../../api/nested-allowance.js';
 import { DEFAULT_ETCD_SIZE, type NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
+import { hostnamesIn, redirectsToTwin, twinOf } from '../../../isolation/patterns.js';
 import type { Placement } from '../../../api/placement.js';
 import { canonicalJson } from '../../../kube/digest.js';
 import { parseQuantity } from '../../../kube/quantity.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Exposure } from '../../../api/exposure.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import { blueprint } from '../blueprint.fixture.js';
+import { desiredState } from '../desired-state.fixture.js';
 import { apiClientWorkload } from '../components/api-client.js';
 import { apiServerWorkload } from '../components/api-server.js';
 import { CONTROLLER_MANAGER } from '../components/controller-manager.js';
@@ -29,7 +29,7 @@ const RUNS: NestedControlPlaneSpec = {
 };
 
 function asItRuns(spec: NestedControlPlaneSpec, { isAsleep = false, generation = 1 } = {}) {
-  const made = blueprint(isAsleep ? { ...RUNS, replicas: 0 } : RUNS);
+  const made = desiredState(isAsleep ? { ...RUNS, replicas: 0 } : RUNS);
   const workloads = {
     etcd: etcdWorkload(made, authorities, isAsleep ? 0 : 1).object,
     apiServer: apiServerWorkload(made, inputs).object,
@@ -61,7 +61,7 @@ test('a number of replicas that was set while it slept does not count', () => {
 test('an exposure counts only if the host has it', () => {
   const annotations = { guard: 'on' };
   const exposure: Exposure = { type: 'Ingress', host: 'bank.test', service: { annotations }, ingress: { annotations } };
-  const made = blueprint({ exposure });
+  const made = desiredState({ exposure });
   const routes = { service: apiService(made), ingress: buildIngress(made), hostname: 'bank.test' };
   expect(exposureAsItRuns(bounds, exposure, routes).exposure).toBe(exposure);
   expect(exposureAsItRuns(bounds, exposure, { ...routes, hostname: undefined }).exposure).toBeUndefined();

@@ -3,7 +3,7 @@ import type { Exposure } from '../../../api/exposure.js';
 import { DOMAIN } from '../../../api/labels.js';
 import { API_PORT } from '../../../api/names.js';
 import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import { isListed } from '../../../api/patterns.js';
+import { isListed } from '../../../isolation/patterns.js';
 import type { Placement } from '../../../api/placement.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Claim, Ingress, PodTemplate, Service } from '../../../kube/resources.js';

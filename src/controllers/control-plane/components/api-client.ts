@@ -2,8 +2,8 @@ import { apiServerUrl, COMPONENT_USER_PREFIX } from '../../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import type { Deployment } from '../../../kube/resources.js';
 import type { Profile } from '../../../pki/certificate.js';
-import type { Blueprint } from '../blueprint.js';
-import { buildDeployment, type PodPlan } from '../pod.js';
+import type { DesiredState } from '../desired-state.js';
+import { buildDeployment, type PodPlan } from './pod.js';
 import { mountedKubeconfig } from './config-files.js';
 import type { ComponentDefinition, CredentialInputs, PodInputs } from './definition.js';
 import type { PlannedWorkload } from './rollout.js';
@@ -16,13 +16,13 @@ interface ApiClientOptions extends Omit<ComponentDefinition, 'credentials' | 'is
   /** Files for its Secret, besides `kubeconfig`, `ca.crt`, `client.crt` and `client.key`. */
   readonly files?: (inputs: CredentialInputs) => Record<string, string>;
   /** Makes it optional. While the answer is undefined, it is neither started nor removed. */
-  readonly isWanted?: (desired: Blueprint) => boolean | undefined;
+  readonly isWanted?: (desired: DesiredState) => boolean | undefined;
   readonly replicas: (spec: NestedControlPlaneSpec) => number;
   /** Whether a drain has to take its pods one at a time. */
   readonly hasBudget: boolean;
   /** Whether it elects a leader with a Lease in kube-system, named after its program. */
   readonly hasLease: boolean;
-  readonly pod: (desired: Blueprint, inputs: PodInputs) => PodPlan;
+  readonly pod: (desired: DesiredState, inputs: PodInputs) => PodPlan;
 }
 
 export type ApiClient = ApiClientOptions & ComponentDefinition;
@@ -52,7 +52,7 @@ export function apiClient(options: ApiClientOptions): ApiClient {
 /** Its pods restart for a new Kubernetes version, a new cluster CA, and an etcd that has started empty. */
 export function apiClientWorkload(
   client: ApiClient,
-  desired: Blueprint,
+  desired: DesiredState,
   inputs: PodInputs,
 ): PlannedWorkload<Deployment> {
   const plan = client.pod(desired, inputs);

@@ -1,9 +1,9 @@
 import { DEFAULT_OIDC_PREFIX } from '../../../api/api-server-settings.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import { reportsUse } from '../../../api/sleep.js';
-import type { Blueprint } from '../blueprint.js';
-import type { Flags } from '../flags.js';
-import { credentialFile } from '../pod.js';
+import type { DesiredState } from '../desired-state.js';
+import type { Flags } from './flags.js';
+import { credentialFile } from './pod.js';
 import { policyForUse } from '../sleep/audit-policy.js';
 import { auditWebhookConfig } from './config-files.js';
 
@@ -39,7 +39,7 @@ const USE_FLAGS = {
 };
 
 /** The flags and files for OIDC, auditing and the token issuer. */
-export function apiServerOptions({ spec, tenantDomain, gatewayHost }: Blueprint): {
+export function apiServerOptions({ spec, tenantDomain, gatewayHost }: DesiredState): {
   flags: Flags;
   files: Record<string, string>;
 } {

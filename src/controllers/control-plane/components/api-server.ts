@@ -4,12 +4,12 @@ import { KEYRING_ANNOTATION, VERSION_ANNOTATION } from '../../../api/labels.js';
 import { API_PORT, secretName } from '../../../api/names.js';
 import { reportsUse } from '../../../api/sleep.js';
 import type { Deployment } from '../../../kube/resources.js';
-import { withChain } from '../../../pki/succession.js';
+import { withChain } from '../../../pki/ca-rotation.js';
 import { ETCD_CLIENT_PROFILE, FRONT_PROXY_PROFILE, GATEWAY_CLIENT_PROFILE } from '../../identities.js';
-import type { Blueprint } from '../blueprint.js';
-import { etcdClientUrl } from '../etcd/workload.js';
-import { defaultImage } from '../images.js';
-import { buildDeployment, credentialFile } from '../pod.js';
+import type { DesiredState } from '../desired-state.js';
+import { etcdClientUrl } from '../etcd/settings.js';
+import { defaultImage } from './images.js';
+import { buildDeployment, credentialFile } from './pod.js';
 import { apiServerOptions } from './api-server-options.js';
 import { admissionFiles } from './config-files.js';
 import type { ComponentDefinition, PodInputs } from './definition.js';
@@ -45,7 +45,7 @@ export const API_SERVER: ComponentDefinition = {
   },
 };
 
-export function apiServerWorkload(desired: Blueprint, inputs: PodInputs): PlannedWorkload<Deployment> {
+export function apiServerWorkload(desired: DesiredState, inputs: PodInputs): PlannedWorkload<Deployment> {
   const { cluster, spec, tenantDomain } = desired;
   const { authorities, serviceRanges, dataGeneration, keyringFile } = inputs;
   const { oidc, audit, tokenIssuer } = spec.apiServer ?? {};

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { AUDIT_PATH, GATEWAY_PORT } from '../../../api/names.js';
-import { credentialFile } from '../pod.js';
+import { credentialFile } from './pod.js';
 
 // These name certificates by file, because client-go reloads a file and not embedded data.
 

@@ -1,8 +1,8 @@
 import { ConditionType } from '../../../api/conditions.js';
 import { CONTROLLER_MANAGER_PORT, secretName } from '../../../api/names.js';
 import { signerCertificate } from '../../../pki/inspect.js';
-import { defaultImage } from '../images.js';
-import { credentialFile } from '../pod.js';
+import { defaultImage } from './images.js';
+import { credentialFile } from './pod.js';
 import { apiClient, withStandby } from './api-client.js';
 
 // The host manages real nodes and volumes. A second actor would fight it.

@@ -3,7 +3,7 @@ import type { Component } from '../../../api/labels.js';
 import { deploymentName, secretName, statefulSetName } from '../../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import type { KeyPair, Profile } from '../../../pki/certificate.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { Authorities } from '../pki/authorities.js';
 
 type Spec = NestedControlPlaneSpec;
@@ -15,7 +15,7 @@ export type SettingsField = {
 
 /** What a component's Secret of certificates is made from. */
 export interface CredentialInputs {
-  readonly desired: Blueprint;
+  readonly desired: DesiredState;
   readonly authorities: Authorities;
   /** Every name and address of the API server. */
   readonly apiServerNames: readonly string[];

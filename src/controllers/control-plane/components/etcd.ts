@@ -13,11 +13,11 @@ import {
 import { DEFAULT_ETCD_SIZE } from '../../../api/nested-control-plane.js';
 import { DATA, FOLDERS } from '../../../backup/task.js';
 import type { StatefulSet } from '../../../kube/resources.js';
-import type { Blueprint } from '../blueprint.js';
-import { isEphemeral, memberUrl, PEER_PORT, peerUrl, quotaBytes } from '../etcd/workload.js';
-import { defaultImage } from '../images.js';
+import type { DesiredState } from '../desired-state.js';
+import { isEphemeral, memberUrl, PEER_PORT, peerUrl, quotaBytes } from '../etcd/settings.js';
+import { defaultImage } from './images.js';
 import type { Authorities } from '../pki/authorities.js';
-import { buildPod, credentialFile } from '../pod.js';
+import { buildPod, credentialFile } from './pod.js';
 import type { ComponentDefinition } from './definition.js';
 import type { PlannedWorkload } from './rollout.js';
 
@@ -47,7 +47,11 @@ export const ETCD: ComponentDefinition = {
   },
 };
 
-export function etcdWorkload(desired: Blueprint, authorities: Authorities, pods: number): PlannedWorkload<StatefulSet> {
+export function etcdWorkload(
+  desired: DesiredState,
+  authorities: Authorities,
+  pods: number,
+): PlannedWorkload<StatefulSet> {
   const { cluster, spec } = desired;
   const name = etcdName(cluster);
   const labels = componentLabels(cluster, 'etcd');

@@ -6,11 +6,11 @@ import { type Claim, type Deployment, DEPLOYMENTS } from '../../../kube/resource
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { removeOwned } from '../../owned.js';
-import type { Blueprint, ClusterKey } from '../blueprint.js';
-import { ensureKeyring, ringFile } from '../encryption.js';
+import type { DesiredState, ClusterKey } from '../desired-state.js';
+import { ensureKeyring, ringFile } from '../pki/encryption.js';
 import { cachedClaims } from '../etcd/claim.js';
 import { reconcileEtcd } from '../etcd/reconcile.js';
-import { isEphemeral } from '../etcd/workload.js';
+import { isEphemeral } from '../etcd/settings.js';
 import { whyUnreachable } from '../health/probe.js';
 import type { Scope } from '../scope.js';
 import { type ApiClient, apiClientWorkload } from './api-client.js';
@@ -53,7 +53,7 @@ export const apiAnswers = ({ apiServer, unreachable }: ControlPlaneState): boole
 export const deployedClients = (context: Context, key: ClusterKey): ApiClient[] =>
   API_CLIENTS.filter((client) => !client.isWanted || cachedWorkload(context, key, client));
 
-export function wantedClients(context: Context, desired: Blueprint): ApiClient[] {
+export function wantedClients(context: Context, desired: DesiredState): ApiClient[] {
   const deployed = deployedClients(context, desired);
   return API_CLIENTS.filter((client) => client.isWanted?.(desired) ?? deployed.includes(client));
 }
@@ -136,7 +136,7 @@ export function earlyStartOf(
   return now.getTime() - Date.parse(since ?? '') < EARLY_START_MILLISECONDS ? 'allowed' : 'expired';
 }
 
-function unboundClaim(context: Context, desired: Blueprint): Claim | undefined {
+function unboundClaim(context: Context, desired: DesiredState): Claim | undefined {
   const claims = isEphemeral(desired) ? [] : cachedClaims(context, desired);
   return claims.find((claim) => claim && claim.status?.phase !== 'Bound');
 }

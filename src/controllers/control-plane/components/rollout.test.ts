@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Deployment } from '../../../kube/resources.js';
 import { isRolledOut } from '../../../kube/workloads.js';
-import { NOW, secondsAgo } from '../blueprint.fixture.js';
+import { NOW, secondsAgo } from '../desired-state.fixture.js';
 import { planRollout } from './rollout.js';
 
 /** The image stands for what the provider chooses, the inputs for what the user does. */

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import { ConditionType } from '../../../api/conditions.js';
 import { MACHINE_LABEL } from '../../../api/labels.js';
-import { defaultImage } from '../images.js';
-import { credentialFile } from '../pod.js';
+import { defaultImage } from './images.js';
+import { credentialFile } from './pod.js';
 import { apiClient, withStandby } from './api-client.js';
 
 const PORT = 10259;

@@ -1,12 +1,12 @@
 import { componentLabels } from '../../../api/labels.js';
 import { apiServerUrl } from '../../../api/names.js';
-import { isFinished } from '../../../kube/pods.js';
 import { type Lease, LEASES, type Pod, PODS } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
+import { isFinished } from '../../../kube/workloads.js';
 import type { KeyPair } from '../../../pki/certificate.js';
 import type { Context } from '../../context.js';
 import { withTenant } from '../../tenant.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { overwrite, withEtcd } from '../etcd/access.js';
 import type { ApiClient } from './api-client.js';
 import { podsOf } from './workloads.js';
@@ -26,7 +26,7 @@ export function holderHasEnded({ spec }: Lease, pod: Pod, container: string): bo
 /** A component that elects a leader would otherwise wait out the Lease of a process that has ended. */
 export async function clearStaleLease(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   authority: KeyPair,
   component: ApiClient,
 ): Promise<void> {

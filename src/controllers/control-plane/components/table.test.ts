@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { COMPONENT_USER_PREFIX, HOUSEKEEPERS, SECRET_PURPOSES } from '../../../api/names.js';
+import { COMPONENT_USER_PREFIX, SYSTEM_USERS, SECRET_PURPOSES } from '../../../api/names.js';
 import { API_CLIENTS, COMPONENTS } from './table.js';
 
 test('no two components share a condition, a field, a program or a user', () => {
@@ -25,7 +25,7 @@ test.each([
 
 test("no component's requests count as use of the tenant", () => {
   const users = API_CLIENTS.map(({ user }) => user);
-  expect(users.filter((user) => !HOUSEKEEPERS.includes(user) && !user.startsWith(COMPONENT_USER_PREFIX))).toEqual([]);
+  expect(users.filter((user) => !SYSTEM_USERS.includes(user) && !user.startsWith(COMPONENT_USER_PREFIX))).toEqual([]);
 });
 
 test("the manual explains every component's condition", () => {

@@ -1,15 +1,14 @@
 import type { NotReady } from '../../../api/conditions.js';
 import { COMPONENT_LABEL, componentLabels } from '../../../api/labels.js';
+import { latestWarning } from '../../../kube/events.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { isFinished, isPodReady } from '../../../kube/pods.js';
 import { type Claim, DISRUPTION_BUDGETS, type Pod } from '../../../kube/resources.js';
-import { latestWarning } from '../../../kube/warnings.js';
-import { isRolledOut, type Workload } from '../../../kube/workloads.js';
+import { isFinished, isPodReady, isRolledOut, type Workload } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { diagnose } from '../../diagnosis.js';
 import { applyOver, belongsTo, ensureOwned, findOwned, type ObjectCache, removeOwned } from '../../owned.js';
-import type { Blueprint, ClusterKey } from '../blueprint.js';
+import type { DesiredState, ClusterKey } from '../desired-state.js';
 import { type ComponentDefinition, workloadName } from './definition.js';
 import { type PlannedWorkload, planRollout } from './rollout.js';
 
@@ -56,7 +55,7 @@ export async function scaleWorkload(
 /** Returns whether a newer template is being held back. */
 export async function ensureWorkload(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   component: ComponentDefinition,
   planned: PlannedWorkload<Workload>,
 ): Promise<boolean> {
@@ -72,7 +71,7 @@ export async function ensureWorkload(
 /** Has a drain take a component's pods one at a time. A lone pod has no budget, which could only block the drain. */
 export async function ensureBudget(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   component: ComponentDefinition,
   pods: number,
 ): Promise<void> {
@@ -88,7 +87,7 @@ export async function ensureBudget(
 /** Returns whether its pods are gone. */
 export async function stopWorkload(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   component: ComponentDefinition,
 ): Promise<boolean> {
   const live = await findOwned(context, desired, cacheOf(context, component), workloadName(desired.cluster, component));
@@ -102,7 +101,7 @@ export async function stopWorkload(
 
 export async function observe(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   component: ComponentDefinition,
   claim?: Claim,
 ): Promise<ComponentState> {

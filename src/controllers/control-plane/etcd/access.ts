@@ -10,7 +10,7 @@ import type { Context } from '../../context.js';
 import { ETCD_MANAGER_PROFILE } from '../../identities.js';
 import { lookUp } from '../../owned.js';
 import { pairIn } from '../../tenant.js';
-import type { ClusterKey } from '../blueprint.js';
+import type { ClusterKey } from '../desired-state.js';
 import { ETCD } from '../components/etcd.js';
 import { podsOf } from '../components/workloads.js';
 

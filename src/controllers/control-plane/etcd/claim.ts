@@ -8,7 +8,7 @@ import { type Claim, CLAIMS, type PersistentVolume } from '../../../kube/resourc
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { lookUp, nameTaken } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { NEVER_BOUND_CLASS } from '../components/etcd.js';
 import { refuseEmptyStart } from './given-volumes.js';
 import { claimSpecFor, dataOf, keptVolumes } from './kept-volumes.js';
@@ -24,37 +24,37 @@ export const isStandIn = (claim: Claim): boolean => claim.spec?.storageClassName
 export const holdsData = (claim: Claim | undefined): boolean =>
   !!claim && !isDeleting(claim) && !isStandIn(claim) && claim.status?.phase !== 'Lost';
 
-export const isOurs = ({ reference }: Blueprint, claim: Claim): boolean =>
+export const isOurs = ({ reference }: DesiredState, claim: Claim): boolean =>
   claim.metadata.annotations?.[DATA_OF_ANNOTATION] === reference.uid;
 
-export function refuseForeign(desired: Blueprint, claim: Claim): void {
+export function refuseForeign(desired: DesiredState, claim: Claim): void {
   if (!isOurs(desired, claim) && !isStandIn(claim)) throw nameTaken(claim);
 }
 
 /** The members' claims, by ordinal. */
-export function cachedClaims({ caches }: Context, { namespace, cluster }: Blueprint): (Claim | undefined)[] {
+export function cachedClaims({ caches }: Context, { namespace, cluster }: DesiredState): (Claim | undefined)[] {
   return Array.from({ length: MOST_ETCD_MEMBERS }, (_, ordinal) =>
     caches.claims.get({ namespace, name: etcdClaimName(cluster, ordinal) }),
   );
 }
 
-export const claimOrdinals = (context: Context, desired: Blueprint): number[] =>
+export const claimOrdinals = (context: Context, desired: DesiredState): number[] =>
   cachedClaims(context, desired).flatMap((claim, ordinal) => (claim ? ordinal : []));
 
 export function findClaim(
   context: Context,
-  { namespace, cluster }: Blueprint,
+  { namespace, cluster }: DesiredState,
   ordinal: number,
 ): Promise<Claim | undefined> {
   return lookUp(context, context.caches.claims, namespace, etcdClaimName(cluster, ordinal));
 }
 
-export async function createClaim(context: Context, desired: Blueprint, ordinal: number): Promise<Claim> {
+export async function createClaim(context: Context, desired: DesiredState, ordinal: number): Promise<Claim> {
   return context.caches.claims.remember(await context.host.create(CLAIMS, buildClaim(desired, ordinal)));
 }
 
 /** It has no owner reference: only our finalizer may delete a tenant's data, never the garbage collector. */
-function buildClaim({ cluster, namespace, reference, spec }: Blueprint, ordinal: number): Claim {
+function buildClaim({ cluster, namespace, reference, spec }: DesiredState, ordinal: number): Claim {
   const { className, size = DEFAULT_ETCD_SIZE } = spec.etcd?.storage ?? {};
   return {
     metadata: {
@@ -103,7 +103,7 @@ async function wakeScheduler({ caches, host }: Context, { metadata, spec }: Clai
 }
 
 /** For a member that no other can bring up to date: the first, or one of a cluster without a quorum. */
-export async function ensureClaim(context: Context, desired: Blueprint, ordinal: number): Promise<Claim> {
+export async function ensureClaim(context: Context, desired: DesiredState, ordinal: number): Promise<Claim> {
   const { claims } = context.caches;
   const wanted = buildClaim(desired, ordinal);
   const { name, labels, annotations } = wanted.metadata;
@@ -152,7 +152,7 @@ export async function ensureClaim(context: Context, desired: Blueprint, ordinal:
   return claims.remember(await context.host.patch(CLAIMS, live.metadata, { metadata }));
 }
 
-export async function growClaims(context: Context, desired: Blueprint): Promise<void> {
+export async function growClaims(context: Context, desired: DesiredState): Promise<void> {
   const wanted = buildClaim(desired, 0);
   for (const live of cachedClaims(context, desired)) {
     if (live?.status?.phase !== 'Bound' || !isOurs(desired, live) || claimBytes(wanted) <= claimBytes(live)) continue;

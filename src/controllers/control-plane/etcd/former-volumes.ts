@@ -1,7 +1,7 @@
 import { DOMAIN } from '../../../api/labels.js';
 import type { PersistentVolume } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { cachedClaims, holdsData, isOurs } from './claim.js';
 import { dataOf, keptVolumes, letGo, patchVolume } from './kept-volumes.js';
 
@@ -28,7 +28,7 @@ export function planVolumes(
 }
 
 /** Call it only when etcd has just been seen whole. */
-export async function letFormerVolumesGo(context: Context, desired: Blueprint): Promise<void> {
+export async function letFormerVolumesGo(context: Context, desired: DesiredState): Promise<void> {
   const claims = cachedClaims(context, desired);
   const members = claims.slice(0, desired.spec.etcd?.members ?? 1);
   if (!members.every((claim) => claim?.status?.phase === 'Bound' && holdsData(claim) && isOurs(desired, claim))) return;

@@ -1,23 +1,23 @@
 import { Fault } from '../../../api/conditions.js';
 import { componentLabels } from '../../../api/labels.js';
 import { etcdClaimName } from '../../../api/names.js';
-import { GIVE_TO_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../api/volumes.js';
+import { GIVE_TO_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
 import { CLAIMS, type PersistentVolume } from '../../../kube/resources.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { lookUp } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { claimSpecFor, dataOf, keptVolumes, patchVolume } from './kept-volumes.js';
 
 const ordinalOf = ({ spec }: PersistentVolume): number => Number(spec?.claimRef?.name?.split('-').at(-1));
 
-function givenVolumes({ caches }: Context, { namespace, cluster }: Blueprint): PersistentVolume[] {
+function givenVolumes({ caches }: Context, { namespace, cluster }: DesiredState): PersistentVolume[] {
   return caches.etcdVolumes
     .list()
     .filter(({ metadata }) => metadata.annotations?.[GIVE_TO_ANNOTATION] === `${namespace}/${cluster}`);
 }
 
-async function reserve(context: Context, desired: Blueprint, volume: PersistentVolume): Promise<void> {
+async function reserve(context: Context, desired: DesiredState, volume: PersistentVolume): Promise<void> {
   const { namespace, cluster } = desired;
   const name = etcdClaimName(cluster, ordinalOf(volume));
   const metadata = { annotations: { [GIVE_TO_ANNOTATION]: null } };
@@ -47,7 +47,7 @@ async function reserve(context: Context, desired: Blueprint, volume: PersistentV
 }
 
 /** Makes claims for the volumes that the host's administrator has given. Like any earlier claim, they need adopting. */
-export async function claimGivenVolumes(context: Context, desired: Blueprint): Promise<void> {
+export async function claimGivenVolumes(context: Context, desired: DesiredState): Promise<void> {
   const { claims } = context.caches;
   const { namespace, cluster } = desired;
   for (const volume of givenVolumes(context, desired)) await reserve(context, desired, volume);
@@ -60,7 +60,7 @@ export async function claimGivenVolumes(context: Context, desired: Blueprint): P
 }
 
 /** Throws if a control plane with no claim is meant to have earlier data. It must not get an empty volume instead. */
-export function refuseEmptyStart(context: Context, desired: Blueprint): void {
+export function refuseEmptyStart(context: Context, desired: DesiredState): void {
   const { namespace, cluster, reference, spec } = desired;
   const kept = keptVolumes(context, desired);
   const [given] = [...givenVolumes(context, desired), ...kept.filter((one) => !one.spec?.claimRef?.uid)];

@@ -2,10 +2,10 @@ import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { DATA_OF_ANNOTATION, ETCD_OF_LABEL, MANAGED_LABELS } from '../../../api/labels.js';
 import { etcdClaimName, KEYRING_KEY, keysNamespace, secretName, tenantId } from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
-import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../api/volumes.js';
+import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
 import { covers } from '../../../kube/covers.js';
 import { ifFound } from '../../../kube/errors.js';
-import type { KubeObject } from '../../../kube/objects.js';
+import { type KubeObject, secretText } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import {
   type Claim,
@@ -15,7 +15,6 @@ import {
   type Secret,
   SECRETS,
 } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
 import { parseKeyring } from '../../../pki/keyring.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';

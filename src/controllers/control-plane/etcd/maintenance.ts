@@ -4,11 +4,11 @@ import { DEFAULT_ETCD_QUOTA } from '../../../api/nested-control-plane.js';
 import type { WireAlarm } from '../../../etcd/client.js';
 import type { KeyPair } from '../../../pki/certificate.js';
 import type { Context } from '../../context.js';
-import { tell } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import { recordOwnerEvent } from '../../owned.js';
+import type { DesiredState } from '../desired-state.js';
 import type { Scope } from '../scope.js';
 import { type Member, type Quorum, readQuorum } from './quorum.js';
-import { quotaBytes } from './workload.js';
+import { quotaBytes } from './settings.js';
 
 const WARNING_SHARE = 0.8;
 // Below the quota by a margin, or the next write would raise the alarm again.
@@ -52,7 +52,7 @@ const spaceAlarms = ({ alarms }: Quorum): WireAlarm[] => alarms.filter(({ alarm 
 
 async function compactAndDefragment(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   authority: KeyPair,
   memberId: string | undefined,
   signal: AbortSignal,
@@ -69,13 +69,13 @@ async function compactAndDefragment(
   if (fragmented && fragmented.id === memberId) {
     await fragmented.contact?.client.defragment();
     const message = `Defragmented etcd member ${etcdMemberName(desired.cluster, fragmented.ordinal)}`;
-    await tell(context, desired, 'EtcdDefragmented', message);
+    await recordOwnerEvent(context, desired, 'EtcdDefragmented', message);
   } else if (members.every((member) => hasRoom(member, quota))) {
     for (const alarm of alarms) await leader.disarm(alarm);
   }
 }
 
-function whyShortOfSpace(desired: Blueprint, quorum: Quorum): NotReady | undefined {
+function whyShortOfSpace(desired: DesiredState, quorum: Quorum): NotReady | undefined {
   const limit = `its quota of ${desired.spec.etcd?.quota ?? DEFAULT_ETCD_QUOTA}`;
   const advice = 'Delete objects in the tenant, or raise spec.etcd.quota';
   if (spaceAlarms(quorum).length > 0) {
@@ -87,7 +87,7 @@ function whyShortOfSpace(desired: Blueprint, quorum: Quorum): NotReady | undefin
     : undefined;
 }
 
-export function whyCorrupt({ cluster }: Blueprint, { alarms, members }: Quorum): NotReady | undefined {
+export function whyCorrupt({ cluster }: DesiredState, { alarms, members }: Quorum): NotReady | undefined {
   const alarm = alarms.find((one) => one.alarm === 'CORRUPT');
   if (!alarm) return undefined;
   const member = members.find(({ id }) => id === alarm.memberID);

@@ -5,19 +5,19 @@ import { isDeleting } from '../../../kube/objects.js';
 import { CLAIMS, type Pod, PODS } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 import { ensureOwned } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { Scope } from '../scope.js';
 import { claimOrdinals, createClaim, findClaim, holdsData, isOurs, isStandIn, refuseForeign } from './claim.js';
 import { type MembershipStep, type MemberState, planMembership } from './membership-plan.js';
 import type { Member, Quorum } from './quorum.js';
 import { foundNoData, joiningSettings } from './start-settings.js';
-import { peerUrl } from './workload.js';
+import { peerUrl } from './settings.js';
 
-export function memberPod({ caches }: Context, { namespace, cluster }: Blueprint, ordinal: number): Pod | undefined {
+export function memberPod({ caches }: Context, { namespace, cluster }: DesiredState, ordinal: number): Pod | undefined {
   return caches.pods.get({ namespace, name: etcdMemberName(cluster, ordinal) });
 }
 
-async function stateOf(context: Context, desired: Blueprint, member: Member): Promise<MemberState> {
+async function stateOf(context: Context, desired: DesiredState, member: Member): Promise<MemberState> {
   const { ordinal, isLearner, hasStarted, contact } = member;
   const hasVolume = holdsData(await findClaim(context, desired, ordinal));
   const isWiped = !contact && !isLearner && foundNoData(memberPod(context, desired, ordinal));
@@ -83,12 +83,12 @@ async function takeStep(
   } else if (action === 'remove' && member) {
     // A leader that is removed leaves the rest to wait out an election.
     const successor = member.isLeader && members.find((one) => one !== member && one.contact && !one.isLearner);
-    await change(() => (successor ? leader.handOver(successor.id) : leader.remove(member.id)));
+    await change(() => (successor ? leader.transferLeadership(successor.id) : leader.remove(member.id)));
   }
 }
 
 /** Of a former member. Its pod goes too, because it would hold the claim. */
-async function discardVolume(context: Context, desired: Blueprint, ordinal: number): Promise<void> {
+async function discardVolume(context: Context, desired: DesiredState, ordinal: number): Promise<void> {
   const claim = await findClaim(context, desired, ordinal);
   if (!claim || !(isOurs(desired, claim) || isStandIn(claim))) return;
   if (!isDeleting(claim)) await context.host.delete(CLAIMS, claim);

@@ -2,7 +2,7 @@ import type { EtcdClient, WireAlarm, WireMember, WireStatus } from '../../../etc
 import { messageOf } from '../../../kube/errors.js';
 import type { KeyPair } from '../../../pki/certificate.js';
 import type { Context } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { CancellableAgent, memberClients } from './access.js';
 
 export interface Member {
@@ -52,7 +52,7 @@ function memberOf({ ID, name, peerURLs, isLearner = false }: WireMember, answers
 /** Asks every member for its status. Without a quorum, the result says why there is none. */
 export async function readQuorum(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   authority: KeyPair,
   signal?: AbortSignal,
 ): Promise<Quorum | string> {

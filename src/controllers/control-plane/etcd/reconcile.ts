@@ -14,7 +14,7 @@ import { disarmFormerMembers, reclaimSpace, whyCorrupt } from './maintenance.js'
 import { changeMembership, memberPod } from './membership.js';
 import { type Quorum, readQuorum } from './quorum.js';
 import { foundingSettings, foundNoData, joiningSettings } from './start-settings.js';
-import { etcdServices, isEphemeral } from './workload.js';
+import { etcdServices, isEphemeral } from './settings.js';
 
 const { EtcdReady, EtcdMembersReady, EtcdSpaceAvailable } = ConditionType;
 

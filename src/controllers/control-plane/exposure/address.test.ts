@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Exposure } from '../../../api/exposure.js';
 import type { Node, Service } from '../../../kube/resources.js';
-import { blueprint } from '../blueprint.fixture.js';
+import { desiredState } from '../desired-state.fixture.js';
 import { type Address, externalAddress, knownHosts, pickNodeHost } from './address.js';
 
 const service = (type = 'ClusterIP', ingress = [{ ip: '192.0.2.1', hostname: 'lb.test' }]): Service => ({
@@ -39,11 +39,11 @@ test.each<[Exposure, Address | undefined]>([
     { host: 'api.test', port: 8443 },
   ],
 ])('%j is reached at %j', (exposure, address) => {
-  expect(externalAddress(blueprint({ exposure }), service(exposure.type), '192.0.2.7')).toEqual(address);
+  expect(externalAddress(desiredState({ exposure }), service(exposure.type), '192.0.2.7')).toEqual(address);
 });
 
 test('there is no address until the load balancer has one', () => {
-  const exposed = blueprint({ exposure: { type: 'LoadBalancer' } });
+  const exposed = desiredState({ exposure: { type: 'LoadBalancer' } });
   expect(externalAddress(exposed, service('LoadBalancer', []))).toBeUndefined();
 });
 
@@ -53,11 +53,11 @@ test.each([
   ['Demo-Apiserver.team.svc.host.test.', undefined],
   ['api.test', { host: 'api.test', port: 8443 }],
 ])("the Cluster's endpoint %s gives the outside address %j", (host, address) => {
-  expect(externalAddress(blueprint({}, { controlPlaneEndpoint: { host, port: 8443 } }), service())).toEqual(address);
+  expect(externalAddress(desiredState({}, { controlPlaneEndpoint: { host, port: 8443 } }), service())).toEqual(address);
 });
 
 test("the certificate gets every address, and loses a former load balancer's", () => {
-  const from = blueprint({}, { controlPlaneEndpoint: { host: 'api.test' } });
+  const from = desiredState({}, { controlPlaneEndpoint: { host: 'api.test' } });
   expect(knownHosts(from, service('LoadBalancer'))).toEqual(['10.96.0.9', 'lb.test', '192.0.2.1', 'api.test']);
   expect(knownHosts(from, service())).toEqual(['10.96.0.9', 'api.test']);
 });

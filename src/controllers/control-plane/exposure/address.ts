@@ -1,7 +1,7 @@
 import { API_PORT, apiServerName, serviceNameForms } from '../../../api/names.js';
-import { conditionHolds } from '../../../kube/conditions.js';
+import { isConditionTrue } from '../../../kube/conditions.js';
 import type { Node, Service } from '../../../kube/resources.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 
 export interface Address {
   readonly host: string;
@@ -15,12 +15,12 @@ function balancerHosts(service: Service | undefined): string[] {
 }
 
 /** Every address that leads to the API server and is not a name of its Service. */
-export function knownHosts({ endpoints }: Blueprint, service: Service | undefined): string[] {
+export function knownHosts({ endpoints }: DesiredState, service: Service | undefined): string[] {
   return [...(service?.spec?.clusterIPs ?? []), ...balancerHosts(service), ...endpoints.map(({ host }) => host)];
 }
 
 /** The outside host that the user named, with its port if they named that too. */
-export function statedAddress(desired: Blueprint): { host: string; port?: number } | undefined {
+export function statedAddress(desired: DesiredState): { host: string; port?: number } | undefined {
   const { cluster, namespace, hostDomain, spec, endpoints } = desired;
   const inside = serviceNameForms(apiServerName(cluster), namespace, hostDomain);
   if (spec.exposure?.host) return { host: spec.exposure.host };
@@ -29,7 +29,7 @@ export function statedAddress(desired: Blueprint): { host: string; port?: number
 
 /** Undefined when the tenant is not exposed, or its address has not come yet. */
 export function externalAddress(
-  desired: Blueprint,
+  desired: DesiredState,
   service: Service | undefined,
   nodeHost?: string,
 ): Address | undefined {
@@ -44,7 +44,7 @@ export function externalAddress(
 
 /** A host node's address for a node port: the one in use for as long as its node exists, so kubeconfigs keep working. */
 export function pickNodeHost(nodes: readonly Node[], inUse: string | undefined): string | undefined {
-  const isReady = (node: Node): boolean => conditionHolds(node, 'Ready');
+  const isReady = (node: Node): boolean => isConditionTrue(node, 'Ready');
   const hosts = (among: readonly Node[]): string[] =>
     ['ExternalIP', 'InternalIP'].flatMap((wanted) =>
       among

@@ -1,15 +1,15 @@
 import { ConditionType, Fault, type NotReady, Progress } from '../../../api/conditions.js';
 import { apiServerName } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { serves } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
-import { serves } from '../../../kube/discovery.js';
+import { latestWarning } from '../../../kube/events.js';
 import type { Resource } from '../../../kube/objects.js';
 import { INGRESSES, resource, type Service } from '../../../kube/resources.js';
-import { latestWarning } from '../../../kube/warnings.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ensureOwned, removeOwned, uncached } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { BaseScope } from '../scope.js';
 import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
 import { apiService, buildIngress, buildTlsRoute, type TlsRoute, whyRouteNotAccepted } from './resources.js';
@@ -48,7 +48,7 @@ export async function reconcileExposure({ context, desired, object, conditions }
 
 function findAddress(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   service: Service | undefined,
   inUse: Address | undefined,
 ): Address | undefined {
@@ -60,7 +60,7 @@ function findAddress(
 /** Makes the route that the exposure needs and removes the others. */
 async function ensureRoutes(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   object: NestedControlPlane,
 ): Promise<NotReady | undefined> {
   const type = desired.spec.exposure?.type;
@@ -86,7 +86,7 @@ async function ensureRoutes(
 /** Why an exposed tenant has no outside address, if it has none. */
 async function whyNoAddress(
   context: Context,
-  { spec }: Blueprint,
+  { spec }: DesiredState,
   service: Service,
   address: Address | undefined,
 ): Promise<NotReady | undefined> {

@@ -4,7 +4,7 @@ import { API_PORT, apiServerName } from '../../../api/names.js';
 import type { Condition } from '../../../kube/conditions.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Ingress, Service } from '../../../kube/resources.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 
 export interface TlsRoute extends KubeObject {
   spec: object;
@@ -19,7 +19,7 @@ const PASSTHROUGH = {
   'haproxy-ingress.github.io/ssl-passthrough': 'true',
 };
 
-type Exposed = Pick<Blueprint, 'cluster'> & { readonly spec: Pick<Blueprint['spec'], 'exposure'> };
+type Exposed = Pick<DesiredState, 'cluster'> & { readonly spec: Pick<DesiredState['spec'], 'exposure'> };
 
 export function apiService({ cluster, spec: { exposure } }: Exposed): Service {
   const labels = componentLabels(cluster, 'apiserver');
@@ -41,9 +41,9 @@ export function apiService({ cluster, spec: { exposure } }: Exposed): Service {
   };
 }
 
-const routedHost = ({ spec }: Blueprint): string => (spec.exposure?.host ?? '').toLowerCase().replace(/\.$/, '');
+const routedHost = ({ spec }: DesiredState): string => (spec.exposure?.host ?? '').toLowerCase().replace(/\.$/, '');
 
-export function buildIngress(desired: Blueprint): Ingress {
+export function buildIngress(desired: DesiredState): Ingress {
   const name = apiServerName(desired.cluster);
   const { className, annotations } = desired.spec.exposure?.ingress ?? {};
   const path = { path: '/', pathType: 'Prefix', backend: { service: { name, port: { number: API_PORT } } } };
@@ -53,7 +53,7 @@ export function buildIngress(desired: Blueprint): Ingress {
   };
 }
 
-export function buildTlsRoute(desired: Blueprint): TlsRoute {
+export function buildTlsRoute(desired: DesiredState): TlsRoute {
   const name = apiServerName(desired.cluster);
   return {
     metadata: { name },

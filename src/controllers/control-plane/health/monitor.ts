@@ -3,7 +3,7 @@ import { apiServerUrl } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { isAwake } from '../../../api/sleep.js';
 import { aborted, sleep } from '../../../kube/clock.js';
-import { conditionHolds, findCondition } from '../../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../../kube/conditions.js';
 import { sameJson } from '../../../kube/digest.js';
 import { messageOf } from '../../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../../kube/objects.js';
@@ -13,12 +13,12 @@ import { Conditions } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { passesFilter } from '../../lifecycle.js';
 import { patchStatus } from '../../status-writer.js';
-import type { ClusterKey } from '../blueprint.js';
+import type { ClusterKey } from '../desired-state.js';
 import type { ApiClient } from '../components/api-client.js';
 import { deployedClients } from '../components/reconcile.js';
 import { API_CLIENTS } from '../components/table.js';
 import { withEtcd } from '../etcd/access.js';
-import { type Outage, setOutageConditions } from '../outage.js';
+import { type Outage, setOutageConditions } from './outage.js';
 import { Heartbeat } from './heartbeat.js';
 import { leaseRenewalCheck } from './lease-renewal.js';
 import { connectAsCore } from './probe.js';
@@ -34,7 +34,7 @@ export const isMeantToRun = (object: NestedControlPlane): boolean =>
 
 /** One that is only starting is not expected to answer yet. */
 const hasStarted = (object: NestedControlPlane): boolean =>
-  conditionHolds(object, Available) || isFault(findCondition(object, Available)?.reason ?? '');
+  isConditionTrue(object, Available) || isFault(findCondition(object, Available)?.reason ?? '');
 
 /** The outage that an earlier manager has recorded. */
 function recordedOutage(object: NestedControlPlane): Outage | undefined {
@@ -63,12 +63,12 @@ async function outageOf(context: Context, key: ClusterKey, cause: string): Promi
 async function writeOutage(context: Context, name: ObjectName, key: ClusterKey, outage: Outage): Promise<void> {
   const informer = context.caches.controlPlanes;
   const object = informer.get(name);
-  if (!object || !conditionHolds(object, Available)) return;
+  if (!object || !isConditionTrue(object, Available)) return;
   const down = new Conditions();
   setOutageConditions(down, outage, deployedClients(context, key));
   // One that is stored as False keeps its reason.
   const conditions = new Conditions();
-  for (const { type } of down.list()) if (conditionHolds(object, type)) conditions.set(type, down.whyFalse(type));
+  for (const { type } of down.list()) if (isConditionTrue(object, type)) conditions.set(type, down.whyFalse(type));
   const writer = { informer, summary: Available, ifUnchanged: true };
   await patchStatus(context, writer, object, conditions, outage.api && { availableReplicas: 0 }, false);
 }

@@ -4,15 +4,15 @@ import { ConditionType, Fault, type NotReady, Progress } from '../../../api/cond
 import { API_PORT, apiServerUrl, secretName } from '../../../api/names.js';
 import type { Client } from '../../../kube/client.js';
 import { sleep } from '../../../kube/clock.js';
-import { conditionHolds } from '../../../kube/conditions.js';
+import { isConditionTrue } from '../../../kube/conditions.js';
 import { certificateEndpoint } from '../../../kube/endpoint.js';
 import { messageOf } from '../../../kube/errors.js';
-import { isPodReady } from '../../../kube/pods.js';
+import { secretText } from '../../../kube/objects.js';
 import type { Pod } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
+import { isPodReady } from '../../../kube/workloads.js';
 import { readKubeconfigClient } from '../../../pki/kubeconfig.js';
 import type { Context } from '../../context.js';
-import type { Blueprint, ClusterKey } from '../blueprint.js';
+import type { DesiredState, ClusterKey } from '../desired-state.js';
 import type { BaseScope } from '../scope.js';
 
 // A pod is ready a moment before the host's nodes route its Service to it.
@@ -33,7 +33,7 @@ export function connectAsCore(
 }
 
 /** Makes the request that Cluster API core makes first. */
-export async function probeApi(context: Context, desired: Blueprint): Promise<NotReady | undefined> {
+export async function probeApi(context: Context, desired: DesiredState): Promise<NotReady | undefined> {
   const name = secretName(desired.cluster, 'kubeconfig');
   const client = connectAsCore(context, desired);
   if (!client) return { reason: Progress.WaitingForCertificates, message: `Secret ${name} is not ready` };
@@ -59,7 +59,7 @@ export async function probeApi(context: Context, desired: Blueprint): Promise<No
 export async function whyUnreachable({ context, desired, object }: BaseScope): Promise<NotReady | undefined> {
   const { uid } = desired.reference;
   const silence = context.outages.get(uid)?.api;
-  const isMonitored = context.outages.has(uid) && conditionHolds(object, ConditionType.Available);
+  const isMonitored = context.outages.has(uid) && isConditionTrue(object, ConditionType.Available);
   return silence ?? (isMonitored ? undefined : probeApi(context, desired));
 }
 
@@ -78,7 +78,7 @@ function servedFingerprint(host: string): Promise<string | undefined> {
 /** Names an API server that still serves the certificate before the current one. */
 export async function staleCertificate(
   { caches, outages }: Context,
-  { cluster, namespace, reference }: Blueprint,
+  { cluster, namespace, reference }: DesiredState,
   pods: readonly Pod[],
 ): Promise<NotReady | undefined> {
   const secret = caches.secrets.get({ namespace, name: secretName(cluster, 'apiserver-certs') });

@@ -1,7 +1,7 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
 import { ASLEEP, SleepStatus } from '../../../api/sleep.js';
 import { isDeleting } from '../../../kube/objects.js';
-import { isPodReady } from '../../../kube/pods.js';
+import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import { Conditions } from '../../conditions.js';
 import { FAULT_RETRY_MILLISECONDS, RESYNC_MILLISECONDS } from '../../lifecycle.js';

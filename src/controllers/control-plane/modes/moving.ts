@@ -7,9 +7,9 @@ import { workloadClaims } from '../../backup/volumes.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
-import { isEphemeral } from '../etcd/workload.js';
-import { isLeaving, prepareMove } from '../move.js';
+import type { DesiredState } from '../desired-state.js';
+import { isEphemeral } from '../etcd/settings.js';
+import { isLeaving, prepareMove } from '../move/prepare.js';
 import type { ControlPlaneOutcome, Scope } from '../scope.js';
 import { stopControlPlane, type StopRequest } from './stopped.js';
 
@@ -38,7 +38,11 @@ export async function findMove({ context, desired, object, conditions }: Scope):
   return conditions.phase(Movable, () => admitMove(context, desired, object));
 }
 
-async function admitMove(context: Context, desired: Blueprint, { status }: NestedControlPlane): Promise<StopRequest> {
+async function admitMove(
+  context: Context,
+  desired: DesiredState,
+  { status }: NestedControlPlane,
+): Promise<StopRequest> {
   if (isEphemeral(desired))
     throw new NotReadyError(
       Fault.InvalidSetting,

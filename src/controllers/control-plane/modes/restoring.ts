@@ -6,7 +6,7 @@ import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import { lookUp, ownedBy } from '../../owned.js';
 import { findClaim, isOurs, isStandIn } from '../etcd/claim.js';
-import { NOT_PREPARED } from '../move.js';
+import { NOT_PREPARED } from '../move/prepare.js';
 import type { ControlPlaneOutcome, Scope } from '../scope.js';
 import { stopControlPlane, type StopRequest } from './stopped.js';
 

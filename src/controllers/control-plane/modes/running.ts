@@ -7,7 +7,7 @@ import { hostServiceRanges, whyRangesIgnored } from '../components/service-range
 import { clearStaleLease } from '../components/stale-lease.js';
 import { API_CLIENTS, COMPONENTS } from '../components/table.js';
 import { staleCertificate } from '../health/probe.js';
-import { NOT_PREPARED } from '../move.js';
+import { NOT_PREPARED } from '../move/prepare.js';
 import { rotateAuthority } from '../pki/authority-rotation.js';
 import { rotateEncryptionKey } from '../pki/key-rotation.js';
 import { type ControlPlaneOutcome, requeue, type Scope } from '../scope.js';

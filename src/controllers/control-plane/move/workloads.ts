@@ -4,11 +4,11 @@ import { tenantId } from '../../../api/names.js';
 import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
 import { isDeleting, keyOf } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
-import { isFinished } from '../../../kube/pods.js';
 import { NAMESPACES, type Pod, PODS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
 import { NotReadyError } from '../../conditions.js';
 import { type Context, handoverName } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 
 // A pod gets the time that it asks for to shut down cleanly, but cannot hold up the move for good.
 const LONGEST_GRACE_SECONDS = 300;
@@ -23,7 +23,7 @@ const graceOf = ({ spec }: Pod): number =>
 /** Stops the tenant's pods on this host, so that none runs beside its replacement. Throws until all have stopped. */
 export async function stopWorkloadsForMove(
   context: Context,
-  { namespace, cluster }: Blueprint,
+  { namespace, cluster }: DesiredState,
   { status }: NestedControlPlane,
 ): Promise<void> {
   const { host, caches } = context;

@@ -2,29 +2,28 @@ import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { Fault } from '../../../api/conditions.js';
 import { secretName } from '../../../api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../../api/nested-control-plane.js';
-import { ownerOfKind } from '../../../kube/objects.js';
+import { encodeSecretData, ownerOfKind, secretText } from '../../../kube/objects.js';
 import { type Secret, SECRETS } from '../../../kube/resources.js';
-import { encodeSecretData, secretText } from '../../../kube/secret-data.js';
 import { createAuthority, type KeyPair } from '../../../pki/certificate.js';
 import { authorityProblem, expiryOf, signerCertificate } from '../../../pki/inspect.js';
 import { serviceAccountKeyProblem } from '../../../pki/keys.js';
-import type { Lineage } from '../../../pki/succession.js';
+import type { AuthorityBundle } from '../../../pki/ca-rotation.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { AUTHORITY_SECONDS } from '../../identities.js';
 import { lookUp, nameTaken, ownedWithCluster } from '../../owned.js';
 import { pairIn } from '../../tenant.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 
 type Purpose = 'ca' | 'etcd' | 'proxy' | 'sa' | 'gateway';
 
 /** The roots of a tenant's trust. In `sa`, `cert` is a public key. */
-export type Authorities = Readonly<Record<Purpose, KeyPair>> & { readonly ca: Lineage };
+export type Authorities = Readonly<Record<Purpose, KeyPair>> & { readonly ca: AuthorityBundle };
 
 /** What a rotation adds to the cluster CA's Secret. */
 export const LINEAGE_KEYS = { nextKey: 'next.key', chain: 'cross-signed.crt' } as const;
 
-export function lineageIn(secret: Secret): Lineage {
+export function lineageIn(secret: Secret): AuthorityBundle {
   return {
     ...pairIn(secret),
     nextKey: secretText(secret, LINEAGE_KEYS.nextKey),
@@ -34,7 +33,7 @@ export function lineageIn(secret: Secret): Lineage {
 
 const COMMON_NAMES = { ca: 'kubernetes', etcd: 'etcd-ca', proxy: 'front-proxy-ca', gateway: 'gateway-ca' } as const;
 
-export async function ensureAuthorities(context: Context, desired: Blueprint): Promise<Authorities> {
+export async function ensureAuthorities(context: Context, desired: DesiredState): Promise<Authorities> {
   return {
     ca: await ensureAuthority(context, desired, 'ca'),
     etcd: await ensureAuthority(context, desired, 'etcd'),
@@ -51,7 +50,7 @@ export function authoritiesEnd({ ca, etcd, proxy, gateway }: Authorities): Date 
 }
 
 /** These Secrets are created once. Only a rotation that the user asks for writes to one again. */
-async function ensureAuthority(context: Context, desired: Blueprint, purpose: Purpose): Promise<Lineage> {
+async function ensureAuthority(context: Context, desired: DesiredState, purpose: Purpose): Promise<AuthorityBundle> {
   const name = secretName(desired.cluster, purpose);
   const secret =
     (await lookUp(context, context.caches.secrets, desired.namespace, name)) ??
@@ -70,7 +69,7 @@ async function ensureAuthority(context: Context, desired: Blueprint, purpose: Pu
   return pair;
 }
 
-async function create(context: Context, desired: Blueprint, purpose: Purpose, name: string): Promise<Secret> {
+async function create(context: Context, desired: DesiredState, purpose: Purpose, name: string): Promise<Secret> {
   // No user holds anything that the gateway's CA signed, so a lost one can be replaced.
   if (desired.initialized && purpose !== 'gateway') {
     const message = `Secret ${name} is gone. A new one would void the tenant's credentials, so none is made: restore it, or create one of your own`;

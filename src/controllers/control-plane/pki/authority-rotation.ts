@@ -6,13 +6,12 @@ import {
 } from '../../../api/labels.js';
 import { secretName } from '../../../api/names.js';
 import { DEFAULT_OVERLAP_SECONDS } from '../../../api/nested-control-plane.js';
-import { controllerOf } from '../../../kube/objects.js';
+import { controllerOf, encodeSecretData } from '../../../kube/objects.js';
 import { SECRETS } from '../../../kube/resources.js';
-import { encodeSecretData } from '../../../kube/secret-data.js';
-import { advance, type Lineage, stageOf } from '../../../pki/succession.js';
+import { advance, type AuthorityBundle, stageOf } from '../../../pki/ca-rotation.js';
 import { NotReadyError } from '../../conditions.js';
 import { AUTHORITY_SECONDS } from '../../identities.js';
-import { tell } from '../../owned.js';
+import { recordOwnerEvent } from '../../owned.js';
 import type { ControlPlaneState } from '../components/reconcile.js';
 import type { ComponentState } from '../components/workloads.js';
 import type { Scope } from '../scope.js';
@@ -37,7 +36,7 @@ function runsTemplate({ workload, pods, rolledOut }: ComponentState): boolean {
  */
 export async function rotateAuthority(
   { context, desired, conditions }: Scope,
-  inUse: Lineage,
+  inUse: AuthorityBundle,
   { apiServer, clients, isApplied }: ControlPlaneState,
 ): Promise<number | undefined> {
   const { after = '', overlapSeconds = DEFAULT_OVERLAP_SECONDS } = desired.spec.certificates?.rotation ?? {};
@@ -92,7 +91,7 @@ export async function rotateAuthority(
   const started = stage === 'Settled' && { [ROTATION_STARTED_ANNOTATION]: now.toISOString() };
   await write({ [ROTATION_STEP_ANNOTATION]: now.toISOString(), ...started }, data);
   const message = STAGE_MESSAGES[stageOf(next)];
-  await tell(context, desired, 'CertificateAuthorityRotating', message);
+  await recordOwnerEvent(context, desired, 'CertificateAuthorityRotating', message);
   conditions.set(AuthoritySettled, { reason: Progress.Rotating, message });
   return undefined;
 }

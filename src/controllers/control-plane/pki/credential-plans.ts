@@ -7,13 +7,13 @@ import {
   serverUrl,
   serviceNameForms,
 } from '../../../api/names.js';
+import { secretText } from '../../../kube/objects.js';
 import type { Secret } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
 import type { KeyPair, Profile } from '../../../pki/certificate.js';
 import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient } from '../../../pki/kubeconfig.js';
 import { ADMIN_PROFILE, CLUSTER_API_PROFILE } from '../../identities.js';
 import { pairIn } from '../../tenant.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { ComponentDefinition, CredentialInputs } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
 import type { Address } from '../exposure/address.js';
@@ -36,7 +36,7 @@ export interface ApiAddresses {
 }
 
 export function servingNames(
-  { cluster, namespace, spec, hostDomain, tenantDomain }: Blueprint,
+  { cluster, namespace, spec, hostDomain, tenantDomain }: DesiredState,
   addresses: ApiAddresses,
 ): string[] {
   return [
@@ -50,7 +50,7 @@ export function servingNames(
 }
 
 export function credentialPlans(
-  desired: Blueprint,
+  desired: DesiredState,
   authorities: Authorities,
   addresses: ApiAddresses,
 ): CredentialPlan[] {

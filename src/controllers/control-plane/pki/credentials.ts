@@ -4,16 +4,15 @@ import { CERTIFICATES_ANNOTATION } from '../../../api/labels.js';
 import { secretName } from '../../../api/names.js';
 import { digest } from '../../../kube/digest.js';
 import { ifFound, messageOf } from '../../../kube/errors.js';
-import { isDeleting } from '../../../kube/objects.js';
+import { encodeSecretData, isDeleting } from '../../../kube/objects.js';
 import { PODS, type Secret, SECRETS } from '../../../kube/resources.js';
-import { encodeSecretData } from '../../../kube/secret-data.js';
 import { normalizeAltNames } from '../../../pki/alt-names.js';
 import { expiryOf } from '../../../pki/inspect.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
-import { applyOver, findOwned, removeOwned, tell } from '../../owned.js';
+import { applyOver, findOwned, removeOwned, recordOwnerEvent } from '../../owned.js';
 import { keepOrIssue, type Leaf } from '../../renewal.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { ComponentDefinition } from '../components/definition.js';
 import { podsOf } from '../components/workloads.js';
 import { knownHosts } from '../exposure/address.js';
@@ -44,7 +43,7 @@ export async function reconcileCredentials(
 
 async function ensureCertificates(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   authorities: Authorities,
   addresses: ApiAddresses,
 ): Promise<Credentials> {
@@ -70,7 +69,7 @@ async function ensureCertificates(
       expireAt = Math.min(expireAt, expiryOf(leaf.cert).getTime());
       if (!leaf.replacedBecause) continue;
       const message = `Reissued a certificate in Secret ${name}: ${leaf.replacedBecause}`;
-      await tell(context, desired, 'CertificateReissued', message);
+      await recordOwnerEvent(context, desired, 'CertificateReissued', message);
     }
   }
   if (!addresses.external) {
@@ -93,7 +92,7 @@ function checkNames(names: readonly string[]): void {
 /** The components reload their certificates, but the kubelet takes a minute to bring a file unless the pod changes. */
 async function remount(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   component: ComponentDefinition,
   secret: Secret,
 ): Promise<void> {

@@ -2,19 +2,19 @@ import { Fault, type NotReady, Progress } from '../../../api/conditions.js';
 import { KEYRING_ANNOTATION } from '../../../api/labels.js';
 import { KEYRING_KEY } from '../../../api/names.js';
 import type { EtcdClient } from '../../../etcd/client.js';
+import { secretText } from '../../../kube/objects.js';
 import type { Pod } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
 import { type Keyring, nextRing, parseKeyring, type RingKey, wantedKey } from '../../../pki/keyring.js';
-import { decrypt, encrypt, isUnder } from '../../../pki/stored-secret.js';
+import { decrypt, encrypt, isEncryptedWith } from '../../../pki/stored-secret.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
-import { tell } from '../../owned.js';
+import { recordOwnerEvent } from '../../owned.js';
 import { apiAnswers, type ControlPlaneState } from '../components/reconcile.js';
 import type { ComponentState } from '../components/workloads.js';
-import { findKeysSecret, ringFile, storeKeyring } from '../encryption.js';
+import { findKeysSecret, ringFile, storeKeyring } from './encryption.js';
 import { PREFIXES, withEtcd } from '../etcd/access.js';
 import type { MaintenanceTask } from '../maintenance-queue.js';
-import { WAITING_FOR_API_SERVER } from '../outage.js';
+import { WAITING_FOR_API_SERVER } from '../health/outage.js';
 import type { Scope } from '../scope.js';
 
 const waitingFor = (what: string): NotReady => ({ reason: Progress.Rotating, message: `Waiting for ${what}` });
@@ -51,7 +51,7 @@ export async function rotateEncryptionKey(scope: Scope, state: ControlPlaneState
   await storeKeyring(context, desired, live, next?.ring ?? ring, ring);
   if (next) return RESTART;
   const message = `Every Secret is now stored ${wanted.secret ? `under ${wanted.name}` : 'in plain text'}`;
-  await tell(context, desired, 'SecretsRewritten', message);
+  await recordOwnerEvent(context, desired, 'SecretsRewritten', message);
   return undefined;
 }
 
@@ -66,7 +66,7 @@ function whyKeysMustStay({ context, cluster }: Scope, apiServer: ComponentState,
 async function rewriteSecrets(etcd: EtcdClient, ring: Keyring, wanted: RingKey): Promise<void> {
   let isDone = true;
   for await (const { key, value, revision } of etcd.entries(PREFIXES.Secret)) {
-    if (isUnder(value, wanted)) continue;
+    if (isEncryptedWith(value, wanted)) continue;
     const plain = decrypt(value, ring);
     if (!plain) {
       const message = `The tenant's Secret ${key.slice(PREFIXES.Secret.length)} cannot be read with any of its keys: put the missing key back, or restore a backup`;

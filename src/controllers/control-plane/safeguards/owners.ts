@@ -6,7 +6,7 @@ import { controllerOf, type KubeObject, type OwnerReference } from '../../../kub
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { clusterReference } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { certificatesName } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
 
@@ -35,7 +35,7 @@ export function nextOwners(
  * Makes the Cluster a second owner of what its control plane made, so that the garbage collector takes nothing when
  * only that is deleted. It also gives the replacement of a deleted control plane what that one owned.
  */
-export async function ensureOwners({ caches, host }: Context, desired: Blueprint, cluster: Cluster): Promise<void> {
+export async function ensureOwners({ caches, host }: Context, desired: DesiredState, cluster: Cluster): Promise<void> {
   const parts = ofCluster(caches.controlPlanes, cluster.metadata);
   const exists = (uid: string): boolean => parts.some(({ metadata }) => metadata.uid === uid);
   const own = async <T extends KubeObject>(
@@ -60,5 +60,5 @@ export async function ensureOwners({ caches, host }: Context, desired: Blueprint
   await own(caches.deployments);
   await own(caches.ingresses);
   await own(caches.budgets);
-  await own(caches.doorSlices);
+  await own(caches.activatorSlices);
 }

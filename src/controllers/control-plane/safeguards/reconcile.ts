@@ -1,12 +1,12 @@
 import { clusterLabels, DATA_OF_ANNOTATION } from '../../../api/labels.js';
 import { KEYRING_KEY, secretName } from '../../../api/names.js';
+import { secretText } from '../../../kube/objects.js';
 import { SECRETS } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
 import { parseKeyring } from '../../../pki/keyring.js';
 import type { Context } from '../../context.js';
 import { lookUp } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
-import { admitKeys } from '../encryption.js';
+import type { DesiredState } from '../desired-state.js';
+import { admitKeys } from '../pki/encryption.js';
 import { claimGivenVolumes } from '../etcd/given-volumes.js';
 import {
   boundVolumes,
@@ -41,7 +41,7 @@ export async function keepSafeguardsWhilePaused({ context, desired, object, clus
 }
 
 /** A volume stays tied to its deleted claim until its claimRef names the new one. */
-async function rebindOwnVolumes(context: Context, desired: Blueprint): Promise<void> {
+async function rebindOwnVolumes(context: Context, desired: DesiredState): Promise<void> {
   const claims = ownClaims(context, desired);
   for (const volume of keptVolumes(context, desired)) {
     const { name, uid } = volume.spec?.claimRef ?? {};
@@ -53,7 +53,7 @@ async function rebindOwnVolumes(context: Context, desired: Blueprint): Promise<v
   }
 }
 
-async function takeKeptKeys(context: Context, desired: Blueprint): Promise<void> {
+async function takeKeptKeys(context: Context, desired: DesiredState): Promise<void> {
   const { namespace, cluster, reference, spec } = desired;
   const { secrets } = context.caches;
   const annotations = { [DATA_OF_ANNOTATION]: reference.uid };

@@ -1,10 +1,10 @@
 import { isIPv6 } from 'node:net';
 import { Progress } from '../../../api/conditions.js';
 import {
-  DOOR_LABEL,
-  DOOR_PORTS,
-  DOOR_TLS_KEYS,
-  doorName,
+  ACTIVATOR_LABEL,
+  ACTIVATOR_PORTS,
+  ACTIVATOR_TLS_KEYS,
+  activatorName,
   FRONT_PROXY_STEM,
   NODES_PATH,
   portOf,
@@ -13,7 +13,7 @@ import {
   SERVER_KEY,
   SERVES_WORKLOADS_KEY,
   VERSION_PATH,
-} from '../../../api/door.js';
+} from '../../../protocol/activator.js';
 import { MIRRORED_LABEL, OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import {
   API_PORT,
@@ -25,10 +25,10 @@ import {
   tenantId,
 } from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
-import { acceptsConnection } from '../../../kube/dial.js';
 import { digest } from '../../../kube/digest.js';
+import { acceptsConnection } from '../../../kube/endpoint.js';
+import { encodeSecretData } from '../../../kube/objects.js';
 import { labelSelector, resourcePath } from '../../../kube/paths.js';
-import { isPodReady } from '../../../kube/pods.js';
 import {
   ENDPOINT_SLICES,
   type EndpointSlice,
@@ -38,23 +38,24 @@ import {
   SECRETS,
   type Service,
 } from '../../../kube/resources.js';
-import { encodeSecretData } from '../../../kube/secret-data.js';
+import { isPodReady } from '../../../kube/workloads.js';
 import type { KeyPair } from '../../../pki/certificate.js';
-import { doorsOf } from '../../caches.js';
+import { activatorsOf } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { FRONT_PROXY_PROFILE } from '../../identities.js';
 import { ensureOwned, type Owner, removeOwned } from '../../owned.js';
 import { keepOrIssue } from '../../renewal.js';
 import { pairIn, withTenant } from '../../tenant.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 
 // Its holder can act as any user, so it does not long outlast the sleep.
 const FRONT_PROXY_SECONDS = 24 * 3600;
 
 const idOf = ({ namespace, cluster }: Owner): string => tenantId(namespace, cluster);
 
-export const findActivator = ({ caches }: Context, owner: Owner): Secret | undefined => doorsOf(caches, idOf(owner))[0];
+export const findActivator = ({ caches }: Context, owner: Owner): Secret | undefined =>
+  activatorsOf(caches, idOf(owner))[0];
 
 export const readyGateways = ({ caches }: Context): Pod[] => caches.gateways.list().filter(isPodReady);
 
@@ -75,22 +76,22 @@ export async function recordResponses(
     ),
   );
   const data = { ...recordingData(Object.fromEntries(answers)), ...encodeSecretData(extraData) };
-  context.caches.doors.remember(await context.host.patch(SECRETS, activator.metadata, { data }));
+  context.caches.activators.remember(await context.host.patch(SECRETS, activator.metadata, { data }));
 }
 
 /** Two who pick the same port at once are told apart by the API, which lets only one of them have its name. */
 function freeName({ caches }: Context, namespace: string, id: string): string {
   const start = Number.parseInt(digest(id, 8), 16);
-  for (let step = 0; step < DOOR_PORTS.count; step++) {
-    const name = doorName(DOOR_PORTS.first + ((start + step) % DOOR_PORTS.count));
-    if (!caches.doors.get({ namespace, name })) return name;
+  for (let step = 0; step < ACTIVATOR_PORTS.count; step++) {
+    const name = activatorName(ACTIVATOR_PORTS.first + ((start + step) % ACTIVATOR_PORTS.count));
+    if (!caches.activators.get({ namespace, name })) return name;
   }
-  throw new Error(`${DOOR_PORTS.count} tenants are asleep, which is the most`);
+  throw new Error(`${ACTIVATOR_PORTS.count} tenants are asleep, which is the most`);
 }
 
 export async function ensureActivator(
   context: Context,
-  owner: Blueprint,
+  owner: DesiredState,
   service: Service,
   proxy: KeyPair,
 ): Promise<Secret> {
@@ -104,7 +105,7 @@ export async function ensureActivator(
   const { cert, key } = keepOrIssue(current, proxy, FRONT_PROXY_PROFILE, context.now(), FRONT_PROXY_SECONDS);
   const data = {
     ...Object.fromEntries(
-      Object.entries(certificates?.data ?? {}).filter(([name]) => DOOR_TLS_KEYS.some((one) => one === name)),
+      Object.entries(certificates?.data ?? {}).filter(([name]) => ACTIVATOR_TLS_KEYS.some((one) => one === name)),
     ),
     ...encodeSecretData({
       [`${FRONT_PROXY_STEM}.crt`]: cert,
@@ -114,14 +115,16 @@ export async function ensureActivator(
     }),
   };
   if (live)
-    return covers(live.data, data) ? live : caches.doors.remember(await host.patch(SECRETS, live.metadata, { data }));
+    return covers(live.data, data)
+      ? live
+      : caches.activators.remember(await host.patch(SECRETS, live.metadata, { data }));
   const namespace = handoverNamespace(settings.providerNamespace);
   const metadata = {
     namespace,
     name: freeName(context, namespace, idOf(owner)),
-    labels: { [DOOR_LABEL]: idOf(owner) },
+    labels: { [ACTIVATOR_LABEL]: idOf(owner) },
   };
-  return caches.doors.remember(await host.create(SECRETS, { metadata, data }));
+  return caches.activators.remember(await host.create(SECRETS, { metadata, data }));
 }
 
 /** Unless the gateways listen on its activator's port, a sleeping tenant could not be woken by a request. */
@@ -161,12 +164,15 @@ export async function routeToActivator(
   activator: Secret,
 ): Promise<void> {
   const slice = activatorSlice(owner.cluster, service, readyGateways(context), portOf(activator));
-  await ensureOwned(context, owner, context.caches.doorSlices, slice);
+  await ensureOwned(context, owner, context.caches.activatorSlices, slice);
 }
 
 /** New connections then reach the API server itself. Those at the activator are still held. */
 export async function routePastActivator(context: Context, owner: Owner): Promise<void> {
-  const slice = context.caches.doorSlices.get({ namespace: owner.namespace, name: asleepSliceName(owner.cluster) });
+  const slice = context.caches.activatorSlices.get({
+    namespace: owner.namespace,
+    name: asleepSliceName(owner.cluster),
+  });
   await removeOwned(context, owner, ENDPOINT_SLICES, slice);
 }
 
@@ -174,11 +180,11 @@ export async function routePastActivator(context: Context, owner: Owner): Promis
 export async function removeActivator(context: Context, owner: Owner): Promise<void> {
   const { host, caches } = context;
   await routePastActivator(context, owner);
-  for (const activator of doorsOf(caches, idOf(owner))) await host.delete(SECRETS, activator);
+  for (const activator of activatorsOf(caches, idOf(owner))) await host.delete(SECRETS, activator);
 }
 
 /** For a deletion, which reads no cache. */
 export function listActivators({ host, settings }: Context, owner: Owner): Promise<Secret[]> {
   const namespace = handoverNamespace(settings.providerNamespace);
-  return host.list(SECRETS, { namespace, labelSelector: labelSelector({ [DOOR_LABEL]: idOf(owner) }) });
+  return host.list(SECRETS, { namespace, labelSelector: labelSelector({ [ACTIVATOR_LABEL]: idOf(owner) }) });
 }

@@ -1,21 +1,21 @@
 import { ConditionType, type NotReady, Progress } from '../../../api/conditions.js';
-import { knockName, lastUseName, type Requester } from '../../../api/door.js';
+import { wakeRequestName, lastUseName, type Requester } from '../../../protocol/activator.js';
 import { tenantId } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
-import { conditionHolds, findCondition } from '../../../kube/conditions.js';
+import { isConditionTrue, findCondition } from '../../../kube/conditions.js';
 import { ofCluster } from '../../caches.js';
 import { type Context, handoverName } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { API_SERVER } from '../components/api-server.js';
 import { podsOf } from '../components/workloads.js';
-import { isLeaving } from '../move.js';
+import { isLeaving } from '../move/prepare.js';
 import type { Scope } from '../scope.js';
 import { findActivator, readyGateways } from './activator.js';
 import type { Activity } from './plan.js';
 
 const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
 
-export function readActivity(context: Context, desired: Blueprint, object: NestedControlPlane): Activity {
+export function readActivity(context: Context, desired: DesiredState, object: NestedControlPlane): Activity {
   const reported = (name: string): Record<string, string> | undefined =>
     context.caches.reports.get(handoverName(context, name))?.data;
   const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
@@ -26,9 +26,9 @@ export function readActivity(context: Context, desired: Blueprint, object: Neste
     timeOf(reported(lastUseName(tenantId(desired.namespace, desired.cluster), requester))?.time);
   return {
     now,
-    userRequest: activator && reported(knockName(activator))?.cause,
-    workloadRequest: activator && reported(knockName(activator, 'workload'))?.cause,
-    anonymousRequest: activator && reported(knockName(activator, 'anonymous'))?.cause,
+    userRequest: activator && reported(wakeRequestName(activator))?.cause,
+    workloadRequest: activator && reported(wakeRequestName(activator, 'workload'))?.cause,
+    anonymousRequest: activator && reported(wakeRequestName(activator, 'anonymous'))?.cause,
     lastUse: lastUse('user'),
     // Silence proves nothing for a time when use could not have been reported.
     quietSince: Math.max(
@@ -48,10 +48,10 @@ export function whyCannotSleep({ context, desired, object, maintenance }: Scope)
   if (findCondition(object, Available)?.observedGeneration !== object.metadata.generation)
     return waiting('the spec to be applied');
   const unmet = [Available, EtcdMembersReady, AuthoritySettled, EncryptionSettled].find(
-    (type) => !conditionHolds(object, type),
+    (type) => !isConditionTrue(object, type),
   );
   if (unmet) return waiting(`condition ${unmet}`);
-  if (conditionHolds(object, RollingOut)) return waiting('a rollout to end');
+  if (isConditionTrue(object, RollingOut)) return waiting('a rollout to end');
   if (maintenance.running(desired.reference.uid)) return waiting("etcd's maintenance to end");
   // Only through that does the syncer learn of an idle time, and of a sleep.
   const [infrastructure] = ofCluster(context.caches.nestedClusters, {
@@ -59,6 +59,6 @@ export function whyCannotSleep({ context, desired, object, maintenance }: Scope)
     name: desired.cluster,
   });
   const isSynced =
-    conditionHolds(infrastructure, ConditionType.Ready) && !conditionHolds(infrastructure, ConditionType.Paused);
+    isConditionTrue(infrastructure, ConditionType.Ready) && !isConditionTrue(infrastructure, ConditionType.Paused);
   return isSynced ? undefined : waiting("the Cluster's NestedCluster to be ready");
 }

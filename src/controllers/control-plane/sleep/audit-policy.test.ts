@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { HOUSEKEEPERS, SYNCER_USER } from '../../../api/names.js';
+import { SYSTEM_USERS, SYNCER_USER } from '../../../api/names.js';
 import { type AuditPolicy, policyForUse } from './audit-policy.js';
 
 type Rule = AuditPolicy['rules'][number] & { verbs?: string[] };
@@ -11,7 +11,7 @@ function levelOf({ rules }: { rules: readonly Rule[] }, user: string, verb: stri
 
 test("without a policy of the user's it is the released one, so that no pod is replaced", () => {
   expect(JSON.stringify(policyForUse(undefined))).toBe(
-    `{"omitStages":["RequestReceived"],"rules":[{"level":"None","users":${JSON.stringify(HOUSEKEEPERS)}},{"level":"Metadata"}]}`,
+    `{"omitStages":["RequestReceived"],"rules":[{"level":"None","users":${JSON.stringify(SYSTEM_USERS)}},{"level":"Metadata"}]}`,
   );
 });
 

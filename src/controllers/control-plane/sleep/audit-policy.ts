@@ -1,4 +1,4 @@
-import { HOUSEKEEPERS } from '../../../api/names.js';
+import { SYSTEM_USERS } from '../../../api/names.js';
 
 interface Rule {
   readonly level?: string;
@@ -12,7 +12,7 @@ export interface AuditPolicy {
 }
 
 const ONE_EVENT = ['RequestReceived'];
-const OTHERS = [{ level: 'None', users: HOUSEKEEPERS }, { level: 'Metadata' }];
+const OTHERS = [{ level: 'None', users: SYSTEM_USERS }, { level: 'Metadata' }];
 
 /** Every request has this stage. */
 const withEnd = (omitted: readonly string[] | undefined): string[] | undefined =>
@@ -21,7 +21,7 @@ const withEnd = (omitted: readonly string[] | undefined): string[] | undefined =
 function revealing(rule: Rule): Rule[] {
   if (rule.level !== 'None') return [{ ...rule, omitStages: withEnd(rule.omitStages) }];
   // An empty list matches every user.
-  const users = rule.users?.length ? rule.users.filter((user) => HOUSEKEEPERS.includes(user)) : HOUSEKEEPERS;
+  const users = rule.users?.length ? rule.users.filter((user) => SYSTEM_USERS.includes(user)) : SYSTEM_USERS;
   const raised = { ...rule, level: 'Metadata', omitStages: ONE_EVENT };
   return users.length > 0 ? [{ ...rule, users }, raised] : [raised];
 }

@@ -1,13 +1,13 @@
 import { ORIGIN_ANNOTATION } from '../../../api/labels.js';
 import type { Client } from '../../../kube/client.js';
-import { type Condition, conditionHolds } from '../../../kube/conditions.js';
+import { type Condition, isConditionTrue } from '../../../kube/conditions.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
-import { isPodReady } from '../../../kube/pods.js';
 import { CUSTOM_DEFINITIONS, PODS, resource, SERVICES } from '../../../kube/resources.js';
+import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import { collect } from './workloads.js';
 
 /** A Service of the tenant's that its API server calls: that of a webhook, or of an aggregated API. */
@@ -42,7 +42,7 @@ async function calledServices(tenant: Client): Promise<Omit<Backend, 'onHost'>[]
     collect(tenant, CUSTOM_DEFINITIONS, ({ spec }) => spec.conversion?.webhook?.clientConfig?.service),
   ]);
   const aggregated = await collect(tenant, API_SERVICES, (one) =>
-    one.spec?.service && conditionHolds(one, 'Available')
+    one.spec?.service && isConditionTrue(one, 'Available')
       ? { service: keyOf(one.spec.service), apiService: one.metadata.name }
       : undefined,
   );
@@ -62,7 +62,7 @@ async function hasReadyPod({ host }: Context, service: ObjectName): Promise<bool
 }
 
 /** The backends that the tenant's own pods serve now. One that is down already is not worth waiting for at the wake. */
-export async function servedBackends(context: Context, desired: Blueprint, tenant: Client): Promise<Backend[]> {
+export async function servedBackends(context: Context, desired: DesiredState, tenant: Client): Promise<Backend[]> {
   const [infrastructure] = ofCluster(context.caches.nestedClusters, {
     namespace: desired.namespace,
     name: desired.cluster,
@@ -95,7 +95,7 @@ export async function firstMissing(
 ): Promise<Backend | undefined> {
   const isBack = async ({ onHost, apiService }: Backend): Promise<boolean> =>
     (await hasReadyPod(context, onHost)) &&
-    (!apiService || conditionHolds(await tenant?.get(API_SERVICES, { name: apiService }), 'Available'));
+    (!apiService || isConditionTrue(await tenant?.get(API_SERVICES, { name: apiService }), 'Available'));
   for (const backend of backends) if (!(await isBack(backend).catch(() => false))) return backend;
   return undefined;
 }

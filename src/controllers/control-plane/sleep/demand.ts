@@ -1,7 +1,8 @@
-import { conditionHolds } from '../../../kube/conditions.js';
+import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../../protocol/activator.js';
+import { isConditionTrue } from '../../../kube/conditions.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
-import { isFinished, isPodReady } from '../../../kube/pods.js';
 import type { CronJob, Job, Pod } from '../../../kube/resources.js';
+import { isFinished, isPodReady } from '../../../kube/workloads.js';
 import { nextRun } from './cron.js';
 
 /** A Deployment, a StatefulSet or a DaemonSet. */
@@ -27,8 +28,6 @@ export interface ObservationTime {
   readonly controllersSince: number;
 }
 
-/** Time for the controllers to act. After it a workload counts as stuck, and no longer delays a sleep. */
-const TIMEOUT_MILLISECONDS = 60_000;
 /** Short enough to leave time for a sleep between the Jobs of a CronJob that runs every minute. */
 const NEXT_POD_MILLISECONDS = 15_000;
 /** The Job controller's, which doubles with each pod that has failed. */
@@ -38,8 +37,6 @@ const LEAD_MILLISECONDS = 10_000;
 /** The longest that a wake should take, for a run that may not start late. */
 const SAFE_LEAD_MILLISECONDS = 120_000;
 const AUTOSCALER_MILLISECONDS = 300_000;
-/** The sleep after which a workload that is stuck, as behind a quota or an admission policy, gets another try. */
-const RETRY_MILLISECONDS = 300_000;
 
 const timeOf = (time: string | undefined): number => Date.parse(time ?? '');
 
@@ -48,8 +45,8 @@ const lastChange = ({ metadata: { creationTimestamp, managedFields = [] } }: Kub
   Math.max(...[creationTimestamp, ...managedFields.map(({ time }) => time)].map((time) => timeOf(time) || 0));
 
 /** Whether a controller has failed to do what was due at that time. */
-const isOverdue = (due: number, { now, controllersSince }: ObservationTime, timeout = TIMEOUT_MILLISECONDS): boolean =>
-  now > Math.max(due + timeout, controllersSince + TIMEOUT_MILLISECONDS);
+const isOverdue = (due: number, { now, controllersSince }: ObservationTime, timeout = OVERDUE_MILLISECONDS): boolean =>
+  now > Math.max(due + timeout, controllersSince + OVERDUE_MILLISECONDS);
 
 export function cronJobDemand(cronJob: CronJob, observed: ObservationTime): Demand | undefined {
   const { metadata, spec, status } = cronJob;
@@ -59,7 +56,7 @@ export function cronJobDemand(cronJob: CronJob, observed: ObservationTime): Dema
   const last = timeOf(status?.lastScheduleTime ?? metadata.creationTimestamp);
   try {
     // From a little earlier, so that a run which is due and has not been started is not passed over.
-    const next = nextRun(spec, last, Math.max(last, now - TIMEOUT_MILLISECONDS));
+    const next = nextRun(spec, last, Math.max(last, now - OVERDUE_MILLISECONDS));
     if (next === undefined) return undefined;
     const deadline = 1000 * (spec.startingDeadlineSeconds ?? Number.POSITIVE_INFINITY);
     const wakeAt = next - Math.max(LEAD_MILLISECONDS, SAFE_LEAD_MILLISECONDS - deadline);
@@ -67,10 +64,10 @@ export function cronJobDemand(cronJob: CronJob, observed: ObservationTime): Dema
     const unstarted = nextRun(
       spec,
       last,
-      Math.max(last, lastChange(cronJob), controllersSince, now - RETRY_MILLISECONDS),
+      Math.max(last, lastChange(cronJob), controllersSince, now - STUCK_RETRY_MILLISECONDS),
     );
     const isStuck = unstarted !== undefined && isOverdue(unstarted, observed);
-    return { workload, wakeAt: isStuck ? Math.max(wakeAt, now + RETRY_MILLISECONDS) : wakeAt };
+    return { workload, wakeAt: isStuck ? Math.max(wakeAt, now + STUCK_RETRY_MILLISECONDS) : wakeAt };
   } catch {
     return { workload, busy: 'has a schedule or time zone that the provider cannot read' };
   }
@@ -86,14 +83,14 @@ export function jobDemand(job: Job, observed: ObservationTime): Demand | undefin
   const { metadata, spec, status } = job;
   const isIdle = spec?.suspend || spec?.parallelism === 0 || isDeleting(job);
   const isForeign = spec?.managedBy !== undefined && spec.managedBy !== 'kubernetes.io/job-controller';
-  if (isIdle || isForeign || conditionHolds(job, 'Complete') || conditionHolds(job, 'Failed')) return undefined;
+  if (isIdle || isForeign || isConditionTrue(job, 'Complete') || isConditionTrue(job, 'Failed')) return undefined;
   const workload = `Job ${keyOf(metadata)}`;
   const wanted = Math.min(spec?.parallelism ?? 1, (spec?.completions ?? 1) - (status?.succeeded ?? 0));
   // As between two tries, when no pod's end would wake the tenant.
   const lacksPod = (status?.active ?? 0) < Math.max(1, wanted);
   if (lacksPod && !isOverdue(nextPodTime(job), observed, NEXT_POD_MILLISECONDS))
     return { workload, busy: 'is waiting for its next pod' };
-  const retry = observed.now + RETRY_MILLISECONDS;
+  const retry = observed.now + STUCK_RETRY_MILLISECONDS;
   const deadline = timeOf(status?.startTime) + 1000 * (spec?.activeDeadlineSeconds ?? Number.NaN);
   if (Number.isNaN(deadline)) return { workload, wakeAt: lacksPod ? retry : undefined };
   const wakeAt = isOverdue(deadline, observed) ? retry : deadline - LEAD_MILLISECONDS;
@@ -108,13 +105,13 @@ export function rolloutDemand(object: Replicated, observed: ObservationTime): De
   if (!spec?.minReadySeconds || ready <= available || isDeleting(object)) return undefined;
   // Its status changed when the last pod became ready.
   const availableAt = lastChange(object) + 1000 * spec.minReadySeconds;
-  const wakeAt = isOverdue(availableAt, observed) ? observed.now + RETRY_MILLISECONDS : availableAt;
+  const wakeAt = isOverdue(availableAt, observed) ? observed.now + STUCK_RETRY_MILLISECONDS : availableAt;
   return { workload: `${kind} ${keyOf(metadata)}`, wakeAt };
 }
 
 export function podDemand(pod: Pod, now: number): Demand | undefined {
   const { creationTimestamp, deletionTimestamp } = pod.metadata;
-  const isRecent = now - timeOf(deletionTimestamp ?? creationTimestamp) < TIMEOUT_MILLISECONDS;
+  const isRecent = now - timeOf(deletionTimestamp ?? creationTimestamp) < OVERDUE_MILLISECONDS;
   if (isFinished(pod) || isPodReady(pod) || !isRecent) return undefined;
   return { workload: `Pod ${keyOf(pod.metadata)}`, busy: isDeleting(pod) ? 'is stopping' : 'is starting' };
 }
@@ -122,7 +119,7 @@ export function podDemand(pod: Pod, now: number): Demand | undefined {
 /** For a pod whose end the tenant has not taken. */
 export const lostPodDemand = (key: string, now: number): Demand => ({
   workload: `Pod ${key}`,
-  wakeAt: now + RETRY_MILLISECONDS,
+  wakeAt: now + STUCK_RETRY_MILLISECONDS,
 });
 
 export const autoscalerDemand = ({ metadata }: KubeObject, now: number): Demand => ({

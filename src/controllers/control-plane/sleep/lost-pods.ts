@@ -2,11 +2,11 @@ import { ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
-import { isFinished } from '../../../kube/pods.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import type { Blueprint } from '../blueprint.js';
+import type { DesiredState } from '../desired-state.js';
 import type { RunningPod } from './workloads.js';
 
 /** Time for the syncer to write a pod's end to the tenant. */
@@ -30,7 +30,7 @@ export function endOf(pod: Pod): number {
  */
 export async function lostPods(
   context: Context,
-  { namespace, cluster }: Blueprint,
+  { namespace, cluster }: DesiredState,
   running: readonly RunningPod[],
   availableSince: number,
 ): Promise<RunningPod[]> {

@@ -7,7 +7,7 @@ import { isDeleting } from '../../../kube/objects.js';
 import { amendHandover } from '../../cluster/handover.js';
 import { sleepSettings } from '../../cluster/tenant-settings.js';
 import { FAULT_RETRY_MILLISECONDS, RESYNC_MILLISECONDS } from '../../lifecycle.js';
-import { tell } from '../../owned.js';
+import { recordOwnerEvent } from '../../owned.js';
 import { findAuthority } from '../../tenant.js';
 import { API_SERVER } from '../components/api-server.js';
 import { type ComponentDefinition, workloadName } from '../components/definition.js';
@@ -50,7 +50,7 @@ export async function wakeWhilePaused(scope: BaseScope): Promise<ControlPlaneOut
     const waits = dueAt.map((time) => time - context.now().getTime()).filter((wait) => wait > 0);
     return { result: retryAfter(Math.min(RESYNC_MILLISECONDS.asleep, ...waits)) };
   }
-  if (cause) await tell(context, desired, Progress.Waking, `Waking, for ${cause}`);
+  if (cause) await recordOwnerEvent(context, desired, Progress.Waking, `Waking, for ${cause}`);
   return wake(scope, status);
 }
 

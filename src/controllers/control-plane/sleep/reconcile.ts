@@ -1,10 +1,10 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
-import { BACKENDS_KEY, DENIES_ANONYMOUS_KEY, RUNNING_PODS_KEY } from '../../../api/door.js';
+import { BACKENDS_KEY, DENIES_ANONYMOUS_KEY, RUNNING_PODS_KEY } from '../../../protocol/activator.js';
 import { apiServerUrl } from '../../../api/names.js';
 import { isAwake, type SleepStatus } from '../../../api/sleep.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { NotReadyError } from '../../conditions.js';
-import { tell } from '../../owned.js';
+import { recordOwnerEvent } from '../../owned.js';
 import { withTenant } from '../../tenant.js';
 import { CONTROLLER_MANAGER } from '../components/controller-manager.js';
 import { podsOf } from '../components/workloads.js';
@@ -98,14 +98,14 @@ export async function reconcileSleep(scope: Scope): Promise<SleepPlan> {
   const { status } = plan;
   if (status?.state !== 'Asleep' || !isAwake(object)) {
     await conditions.phase(Asleep, () => reconcileActivator(scope, plan));
-    if (plan.cause) await tell(context, desired, Progress.Waking, `Waking, for ${plan.cause}`);
+    if (plan.cause) await recordOwnerEvent(context, desired, Progress.Waking, `Waking, for ${plan.cause}`);
     return plan;
   }
 
   const reason = status.reason === 'Requested' ? 'Requested' : 'Idle';
   const attempt = await conditions.phase(Asleep, () => fallAsleep(scope, SHORTEST_SLEEP_MILLISECONDS[reason]));
   if (attempt && 'wakes' in attempt) {
-    await tell(context, desired, Progress.FallingAsleep, `Falling asleep, for ${plan.cause}`);
+    await recordOwnerEvent(context, desired, Progress.FallingAsleep, `Falling asleep, for ${plan.cause}`);
     const dueAt = [...plan.dueAt, Date.parse(attempt.wakes.nextWake?.time ?? '')];
     return { ...plan, status: { ...status, ...attempt.wakes }, dueAt };
   }

@@ -1,10 +1,10 @@
 import { type NotReady, Progress } from '../../../api/conditions.js';
-import { BACKENDS_KEY } from '../../../api/door.js';
+import { BACKENDS_KEY } from '../../../protocol/activator.js';
 import type { SleepStatus } from '../../../api/sleep.js';
-import { secretText } from '../../../kube/secret-data.js';
+import { secretText } from '../../../kube/objects.js';
 import type { Context } from '../../context.js';
-import { tell } from '../../owned.js';
-import type { Blueprint } from '../blueprint.js';
+import { recordOwnerEvent } from '../../owned.js';
+import type { DesiredState } from '../desired-state.js';
 import { connectAsCore } from '../health/probe.js';
 import { findActivator, removeActivator, routePastActivator } from './activator.js';
 import { type Backend, firstMissing } from './backends.js';
@@ -45,7 +45,7 @@ function woken({ now }: Context, status: SleepStatus): SleepStatus {
 /** Ends a sleep at once and passes the held requests on, as when a restore takes over. */
 export async function finishWaking(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   status: SleepStatus | undefined,
 ): Promise<Wake> {
   if (!status || (status.state === 'Awake' && !status.heldUntil)) return awake(status);
@@ -53,12 +53,12 @@ export async function finishWaking(
   return awake(woken(context, status));
 }
 
-function recordedBackends(context: Context, desired: Blueprint): Backend[] {
+function recordedBackends(context: Context, desired: DesiredState): Backend[] {
   return JSON.parse(secretText(findActivator(context, desired), BACKENDS_KEY) || '[]') as Backend[];
 }
 
 /** The tenant counts as awake meanwhile, since it takes the syncer and the tenant's controllers to start the pods. */
-async function holdForBackends(context: Context, desired: Blueprint, status: SleepStatus): Promise<Wake> {
+async function holdForBackends(context: Context, desired: DesiredState, status: SleepStatus): Promise<Wake> {
   const until = Date.parse(status.heldUntil ?? '');
   await routePastActivator(context, desired);
   const tenant = connectAsCore(context, desired);
@@ -71,7 +71,7 @@ async function holdForBackends(context: Context, desired: Blueprint, status: Sle
   const now = context.now().getTime();
   if (now >= until) {
     const wake = await finishWaking(context, desired, status);
-    if (what) await tell(context, desired, 'BackendNotReady', `Stopped waiting for ${what}`, 'Warning');
+    if (what) await recordOwnerEvent(context, desired, 'BackendNotReady', `Stopped waiting for ${what}`, 'Warning');
     return wake;
   }
   const heldUntil = new Date(missing ? until : Math.min(until, now + ROUTING_MILLISECONDS)).toISOString();
@@ -82,7 +82,7 @@ async function holdForBackends(context: Context, desired: Blueprint, status: Sle
 /** Ends a sleep once the API answers. If pods were stopped for it, requests are held until those that the API calls are back. */
 export async function advanceWake(
   context: Context,
-  desired: Blueprint,
+  desired: DesiredState,
   status: SleepStatus | undefined,
   isUp: boolean,
 ): Promise<Wake> {

@@ -1,7 +1,6 @@
 import type { V1RoleBinding } from '@kubernetes/client-node';
 import type { Client } from '../../../kube/client.js';
 import { isDeleting, keyOf, type KubeObject, type Resource, type Stored } from '../../../kube/objects.js';
-import { isFinished } from '../../../kube/pods.js';
 import {
   CLUSTER_ROLE_BINDINGS,
   CRON_JOBS,
@@ -12,6 +11,7 @@ import {
   ROLE_BINDINGS,
   STATEFUL_SETS,
 } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
 import {
   autoscalerDemand,
   cronJobDemand,

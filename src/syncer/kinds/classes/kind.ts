@@ -1,7 +1,7 @@
-import { isListed } from '../../../api/patterns.js';
+import { isListed } from '../../../isolation/patterns.js';
 import * as core from '../../../kube/resources.js';
-import { defaultClassOf } from '../../storage/matching.js';
-import { isClassAllowed, isDefaultClass, mirrorClass } from '../../storage/translate.js';
+import { defaultClassOf } from '../storage/matching.js';
+import { isClassAllowed, isDefaultClass, mirrorClass } from '../storage/translate.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { MirroredKind } from '../definition.js';
 import { classLoop } from './loop.js';

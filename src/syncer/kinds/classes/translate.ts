@@ -1,4 +1,4 @@
-import type { TenantSettings } from '../../../api/handover.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { KubeObject } from '../../../kube/objects.js';

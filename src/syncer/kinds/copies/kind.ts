@@ -1,7 +1,7 @@
 import { IMPORT_TARGET_ANNOTATION } from '../../../api/labels.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import { CONFIG_MAPS, type ConfigMap, type Secret, SECRETS } from '../../../kube/resources.js';
-import { holdsTokens } from '../../pods/token-secret.js';
+import { holdsTokens } from '../pods/volumes.js';
 import type { ToHostKind } from '../definition.js';
 import { byOrigin, ifSet } from '../indexes.js';
 

@@ -2,11 +2,11 @@ import type { Controller, Result } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Informer } from '../../../kube/informer.js';
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
+import { serializeByKey } from '../../../kube/queue.js';
 import type { ConfigMap, Pod } from '../../../kube/resources.js';
-import { turnsByKey } from '../../../kube/turns.js';
 import { counterpart, createOnHost, reconcilerOf } from '../../engine.js';
 import { hostMetadata, hostName, originOf } from '../../naming.js';
-import { API_LINK, referencesOf, SERVICE_LINKS } from '../../pods/references.js';
+import { API_LINK, referencesOf, SERVICE_LINKS } from '../pods/references.js';
 import { refuseIfRejected } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { isPinnedByIngress } from '../ingress/in-use.js';
@@ -65,7 +65,7 @@ function copier<T extends KubeObject & { type?: string }>(
     await createOnHost(tenant, informer, { metadata: hostMetadata(hostScope, name), ...desired } as T);
   }
   // The pods of one Deployment all ask at once. They take turns, and all but the first find nothing to do.
-  const inTurn = turnsByKey();
+  const inTurn = serializeByKey();
   const ensure = ({ namespace, name }: ObjectName): Promise<void> =>
     inTurn(keyOf({ namespace, name }), () => write({ namespace, name }));
   const inTenant = (name: ObjectName): T | undefined => (isUsed(name) ? source(name) : undefined);

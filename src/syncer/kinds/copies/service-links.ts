@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Service } from '../../../kube/resources.js';
-import { isApiService } from '../../services/translate.js';
+import { isApiService } from '../services/translate.js';
 
 interface Link {
   readonly name: string;

@@ -1,4 +1,4 @@
-import type { CustomKind } from '../../../api/handover.js';
+import type { CustomKind } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, type ObjectName } from '../../../kube/objects.js';

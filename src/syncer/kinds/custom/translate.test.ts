@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Reference } from '../../../api/isolation.js';
+import type { Reference } from '../../../api/host-access.js';
 import { Refusal } from '../../refusal.js';
 import { frozen, HOST_SCOPE, there } from '../../syncer.fixture.js';
 import { usedByHostObject } from '../copies/uses.js';

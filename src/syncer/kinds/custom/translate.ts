@@ -1,4 +1,4 @@
-import type { Reference } from '../../../api/isolation.js';
+import type { Reference } from '../../../api/host-access.js';
 import type { KubeObject, ObjectName } from '../../../kube/objects.js';
 import { passedAnnotations } from '../../annotations/passed.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';

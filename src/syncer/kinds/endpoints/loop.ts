@@ -5,8 +5,8 @@ import { ENDPOINT_SLICES, type EndpointSlice } from '../../../kube/resources.js'
 import { createOnHost, toHostLoop } from '../../engine.js';
 import { mergeMetadata } from '../../naming.js';
 import { notAllowed, refuseIfRejected } from '../../refusal.js';
-import { asWritten } from '../../services/readdress.js';
-import { needsHost } from '../../services/translate.js';
+import { asWritten } from '../services/readdress.js';
+import { needsHost } from '../services/translate.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { translateSlice } from './translate.js';
 

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { isOpenedBy } from '../../../api/boundary.js';
+import { isRangeAllowed } from '../../../isolation/allow-rules.js';
 import { OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import type { EndpointSlice, Pod } from '../../../kube/resources.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
@@ -12,7 +12,7 @@ export interface SliceInputs {
 }
 
 export const mayLeadTo = (address: string, allowedRanges: readonly string[]): boolean =>
-  isIP(address) !== 0 && isOpenedBy(address, allowedRanges);
+  isIP(address) !== 0 && isRangeAllowed(address, allowedRanges);
 
 /** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
 export function translateSlice(

@@ -5,8 +5,8 @@ import { ApiError, hasCode } from '../../../kube/errors.js';
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
 import { type Event, EVENTS, type Pod } from '../../../kube/resources.js';
 import { originOf, originUid, withTenantNames } from '../../naming.js';
-import { podMessageTranslator } from '../../pods/status.js';
-import { syncedOn } from '../../pods/synced.js';
+import { podMessageTranslator } from '../pods/status.js';
+import { syncedOn } from '../pods/synced.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { streamEvents } from './stream.js';
 

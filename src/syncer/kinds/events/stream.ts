@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Client } from '../../../kube/client.js';
-import { backoff, sleep, turnTaker } from '../../../kube/clock.js';
+import { backoff, sleep, eventLoopYielder } from '../../../kube/clock.js';
 import { ApiError, hasCode, messageOf } from '../../../kube/errors.js';
 import { type Event, EVENTS } from '../../../kube/resources.js';
 
@@ -16,7 +16,7 @@ export async function* streamEvents(
   log: Logger,
   signal: AbortSignal,
 ): AsyncGenerator<Event> {
-  const takeTurns = turnTaker();
+  const takeTurns = eventLoopYielder();
   let position: string | undefined;
   for (let failures = 0; !signal.aborted; ) {
     const started = performance.now();

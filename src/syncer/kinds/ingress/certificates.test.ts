@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { encodeSecretData, secretText } from '../../../kube/objects.js';
 import type { Secret } from '../../../kube/resources.js';
-import { encodeSecretData, secretText } from '../../../kube/secret-data.js';
-import { tlsSecret } from '../../ingress/certificates.fixture.js';
+import { tlsSecret } from './certificates.fixture.js';
 import { certificateRefusal } from './certificates.js';
 
 const reasonFor = (secret: Secret) => certificateRefusal({ name: 'tls' }, secret, ['*.team.test', 'a.b.test'])?.reason;

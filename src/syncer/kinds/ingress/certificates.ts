@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { isHostnameListed } from '../../../api/patterns.js';
-import { keyOf, type ObjectName } from '../../../kube/objects.js';
+import { isHostnameListed } from '../../../isolation/patterns.js';
+import { keyOf, type ObjectName, secretText } from '../../../kube/objects.js';
 import type { Secret } from '../../../kube/resources.js';
-import { secretText } from '../../../kube/secret-data.js';
 import { notAllowed, Refusal } from '../../refusal.js';
 
 const FIRST_BLOCK = /^-----BEGIN CERTIFICATE-----\r?\n([A-Za-z0-9+/=\r\n]+\n)-----END CERTIFICATE-----\r?(\n|$)/;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import type { Ingress } from '../../../kube/resources.js';
-import { tlsSecret } from '../../ingress/certificates.fixture.js';
+import { tlsSecret } from './certificates.fixture.js';
 import { frozen, HOST_SCOPE, settings, there } from '../../syncer.fixture.js';
 import { usedByHostObject } from '../copies/uses.js';
 import { type Route, translateRoute } from '../routes/translate.js';

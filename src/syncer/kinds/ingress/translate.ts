@@ -1,6 +1,5 @@
-import type { TenantSettings } from '../../../api/handover.js';
-import { redirectsToTwin, twinOf } from '../../../api/hostname-annotations.js';
-import { isHostnameListed, isListed } from '../../../api/patterns.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
+import { isHostnameListed, isListed, redirectsToTwin, twinOf } from '../../../isolation/patterns.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { Ingress } from '../../../kube/resources.js';
 import { allowOnly } from '../../allowed-fields.js';

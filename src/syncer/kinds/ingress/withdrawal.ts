@@ -1,4 +1,4 @@
-import type { TenantSettings } from '../../../api/handover.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { sameJson } from '../../../kube/digest.js';
 import { hasCode, ifFound } from '../../../kube/errors.js';

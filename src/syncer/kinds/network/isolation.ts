@@ -1,12 +1,18 @@
-import { componentPeer, egressRules, ingressRules, workloadEgress, workloadIngress } from '../../../api/boundary.js';
-import type { TenantSettings } from '../../../api/handover.js';
+import {
+  componentPeer,
+  egressRules,
+  ingressRules,
+  workloadEgress,
+  workloadIngress,
+} from '../../../isolation/allow-rules.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
 import { hashedName } from '../../../api/names.js';
 import { digest } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
 import { allOf, matches } from '../../../kube/selectors.js';
 import type { HostScope } from '../../naming.js';
-import { hasSelector } from '../../services/translate.js';
+import { hasSelector } from '../services/translate.js';
 
 /** While the host has this one, a tenant's pod has no traffic but what the others allow. */
 export const ISOLATION_POLICY = 'capn-fence';

@@ -2,11 +2,11 @@ import {
   componentPeer,
   egressRules,
   ingressRules,
-  type Opening,
+  type AllowRule,
   workloadEgress,
   workloadIngress,
-} from '../../../api/boundary.js';
-import type { TenantSettings } from '../../../api/handover.js';
+} from '../../../isolation/allow-rules.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { canonicalJson, sameJson } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer } from '../../../kube/resources.js';
 import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
@@ -45,10 +45,10 @@ function commonPeer(own: PolicyPeer, allowed: PermittedRule): PolicyPeer | undef
   return isPossible ? { namespaceSelector, podSelector } : undefined;
 }
 
-function narrowRule(rule: Opening, permitted: readonly PermittedRule[]): Opening[] {
+function narrowRule(rule: AllowRule, permitted: readonly PermittedRule[]): AllowRule[] {
   // With no namespace selector, these are the tenant's own pods.
   if (!rule.peer.ipBlock && !rule.peer.namespaceSelector) return [rule];
-  const parts = permitted.flatMap((allowed): Opening[] => {
+  const parts = permitted.flatMap((allowed): AllowRule[] => {
     const ports = commonPorts(allowed.ports, rule.ports, 'neither');
     // An empty list would mean every port.
     const peer = ports?.length === 0 ? undefined : commonPeer(rule.peer, allowed);
@@ -59,7 +59,7 @@ function narrowRule(rule: Opening, permitted: readonly PermittedRule[]): Opening
 
 /** The spec of a host copy, with all of its traffic that these settings allow and no other. */
 export function narrowedPolicy({ spec }: NetworkPolicy, settings: TenantSettings): NetworkPolicy['spec'] {
-  const narrow = (rules: readonly Opening[], allowRules: readonly Opening[]): Opening[] => {
+  const narrow = (rules: readonly AllowRule[], allowRules: readonly AllowRule[]): AllowRule[] => {
     const permitted = allowedBy(allowRules);
     return withoutRepeats(distinct(rules.flatMap((rule) => narrowRule(rule, permitted))));
   };

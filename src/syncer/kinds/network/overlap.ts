@@ -1,7 +1,7 @@
-import type { Opening } from '../../../api/boundary.js';
+import type { AllowRule } from '../../../isolation/allow-rules.js';
 import { canonicalJson } from '../../../kube/digest.js';
 import { overlapWith } from '../../../kube/range-sets.js';
-import type { Block } from '../../../kube/ranges.js';
+import type { IpBlock } from '../../../kube/ranges.js';
 import type { PolicyPort } from '../../../kube/resources.js';
 import { unsupported } from '../../refusal.js';
 
@@ -10,17 +10,17 @@ const MOST_EXCEPTIONS = 20_000;
 const FEW_EXCEPTIONS = 32;
 
 /** An allow rule, with the means to cut a tenant's block of addresses down to it. */
-export interface PermittedRule extends Opening {
-  readonly overlap: (block: Block) => Block | undefined;
+export interface PermittedRule extends AllowRule {
+  readonly overlap: (block: IpBlock) => IpBlock | undefined;
 }
 
 /** For one policy: it refuses once that has cost too much. */
-export function allowedBy(allowRules: readonly Opening[]): PermittedRule[] {
+export function allowedBy(allowRules: readonly AllowRule[]): PermittedRule[] {
   let exceptions = 0;
   return allowRules.map((allowRule) => {
     const cut = allowRule.peer.ipBlock && overlapWith(allowRule.peer.ipBlock);
-    const known = new Map<string, Block | undefined>();
-    const overlap = (block: Block): Block | undefined => {
+    const known = new Map<string, IpBlock | undefined>();
+    const overlap = (block: IpBlock): IpBlock | undefined => {
       const key = canonicalJson(block);
       if (known.has(key)) return known.get(key);
       const common = cut?.(block);
@@ -35,8 +35,8 @@ export function allowedBy(allowRules: readonly Opening[]): PermittedRule[] {
 }
 
 /** Rules for the same large block become one, with all their ports. */
-export function withoutRepeats(allowRules: readonly Opening[]): Opening[] {
-  const rules = new Map<unknown, Opening>();
+export function withoutRepeats(allowRules: readonly AllowRule[]): AllowRule[] {
+  const rules = new Map<unknown, AllowRule>();
   allowRules.forEach((allowRule, index) => {
     const { ipBlock } = allowRule.peer;
     const key = (ipBlock?.except?.length ?? 0) > FEW_EXCEPTIONS ? ipBlock : index;

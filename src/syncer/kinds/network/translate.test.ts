@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { hostRangesToShut, NAMESPACE_NAME_LABEL } from '../../../api/boundary.js';
-import type { TenantSettings } from '../../../api/handover.js';
+import { hostRangesToDeny, NAMESPACE_NAME_LABEL } from '../../../isolation/allow-rules.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { componentLabels, TENANT_LABEL } from '../../../api/labels.js';
 import { isInBlock } from '../../../kube/ranges.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../../kube/resources.js';
@@ -137,7 +137,7 @@ describe('network isolation', () => {
   });
 
   test("shuts the host's public addresses, with or without a tenant's policy, until a range allows them", () => {
-    const hostRanges = hostRangesToShut(['203.0.113.9', '2001:db8:1::/64', '10.99.0.11', 'node-1']);
+    const hostRanges = hostRangesToDeny(['203.0.113.9', '2001:db8:1::/64', '10.99.0.11', 'node-1']);
     const dialled = ['203.0.113.9', '64:ff9b::cb00:7109', '2001:db8:1::5', '203.0.113.10', '2001:db8:2::5'];
     const reached = (specs: Spec[], allowedEgressRanges: string[] = []) =>
       dialled.filter((ip) =>
@@ -168,7 +168,7 @@ describe('network isolation', () => {
       `${11 + (index % 80)}.${(index * 7) % 256}.${index >> 8}.1`,
       `2001:db8:${index.toString(16)}::/64`,
     ]).flat();
-    const given = { hostRanges: hostRangesToShut(nodes) };
+    const given = { hostRanges: hostRangesToDeny(nodes) };
     const egress = Array.from({ length: 1000 }, (_, index) => ({ ports: [{ port: 1000 + index }] }));
     const { written, passes } = world([{ podSelector: {}, policyTypes: ['Egress'], egress }], given);
     const inputs = { hostScope: HOST_SCOPE, settings: settings(given), namespaces: [], published: [] };

@@ -4,14 +4,14 @@ import {
   EVERY_ADDRESS,
   ingressRules,
   NAMESPACE_NAME_LABEL,
-  type Opening,
+  type AllowRule,
   workloadEgress,
   workloadIngress,
-} from '../../../api/boundary.js';
-import type { TenantSettings } from '../../../api/handover.js';
+} from '../../../isolation/allow-rules.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { TENANT_LABEL } from '../../../api/labels.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { type Block, commonBlock, isInBlock } from '../../../kube/ranges.js';
+import { type IpBlock, commonBlock, isInBlock } from '../../../kube/ranges.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../../kube/resources.js';
 import { allOf, matches, requirementsOf } from '../../../kube/selectors.js';
 import { allowOnly } from '../../allowed-fields.js';
@@ -41,7 +41,7 @@ const MOST_NAMESPACE_TESTS = 200_000;
 const isEverywhere = ({ ipBlock }: PolicyPeer): boolean =>
   !!ipBlock && !ipBlock.except?.length && EVERY_ADDRESS.includes(ipBlock.cidr);
 
-function withPorts(allowRules: readonly Opening[], asked: PolicyPort[] | undefined): Opening[] {
+function withPorts(allowRules: readonly AllowRule[], asked: PolicyPort[] | undefined): AllowRule[] {
   return allowRules.flatMap(({ peer, ports: allowed }) => {
     const ports = commonPorts(allowed, asked, 'neither');
     // An empty list would mean every port.
@@ -49,7 +49,7 @@ function withPorts(allowRules: readonly Opening[], asked: PolicyPort[] | undefin
   });
 }
 
-function inBlock(block: Block, permitted: readonly PermittedRule[]): Opening[] {
+function inBlock(block: IpBlock, permitted: readonly PermittedRule[]): AllowRule[] {
   return permitted.flatMap((allowRule) => {
     if (allowRule.addresses?.some((address) => isInBlock(address, block))) return allowRule;
     const ipBlock = allowRule.overlap(block);
@@ -60,9 +60,9 @@ function inBlock(block: Block, permitted: readonly PermittedRule[]): Opening[] {
 /** A namespace that is named, and that the tenant lacks, is taken to be the host's: an ingress controller's, say. */
 function inHostNamespaces(
   { namespaceSelector, podSelector }: PolicyPeer,
-  permitted: readonly Opening[],
+  permitted: readonly AllowRule[],
   { namespaces, hostScope }: PolicyInputs,
-): Opening[] {
+): AllowRule[] {
   const values = requirementsOf(namespaceSelector)
     .flatMap(({ key, operator, values: names = [] }) =>
       key === NAMESPACE_NAME_LABEL && operator === 'In' ? names : [],
@@ -83,7 +83,11 @@ function inHostNamespaces(
   );
 }
 
-function ownPods({ namespaceSelector, podSelector }: PolicyPeer, own: string, { namespaces }: PolicyInputs): Opening[] {
+function ownPods(
+  { namespaceSelector, podSelector }: PolicyPeer,
+  own: string,
+  { namespaces }: PolicyInputs,
+): AllowRule[] {
   const selected = namespaceSelector
     ? namespaces
         .filter(({ metadata }) => matches(namespaceSelector, metadata.labels))
@@ -102,8 +106,8 @@ function narrowed(
   permitted: readonly PermittedRule[],
   own: string,
   inputs: PolicyInputs,
-): Opening[] {
-  const forPeer = (peer: PolicyPeer): Opening[] =>
+): AllowRule[] {
+  const forPeer = (peer: PolicyPeer): AllowRule[] =>
     peer.ipBlock
       ? inBlock(peer.ipBlock, permitted)
       : [...ownPods(peer, own, inputs), ...inHostNamespaces(peer, permitted, inputs)];
@@ -170,7 +174,7 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
     settings.network.isolated || !hasPolicyType(policy, 'Ingress')
       ? []
       : [{ peer: componentPeer(settings, 'apiserver') }];
-  const within = (rules: readonly Rule[], allowRules: readonly Opening[]): Opening[] => {
+  const within = (rules: readonly Rule[], allowRules: readonly AllowRule[]): AllowRule[] => {
     const permitted = allowedBy(allowRules);
     return withoutRepeats(rules.flatMap((rule) => narrowed(rule, permitted, own, inputs)));
   };

@@ -1,5 +1,5 @@
 import { type Node, NODES } from '../../../kube/resources.js';
-import { nodeLoop } from '../../nodes/loop.js';
+import { nodeLoop } from './loop.js';
 import type { MirroredKind } from '../definition.js';
 
 export const nodes: MirroredKind<Node> = {

@@ -1,9 +1,9 @@
 import { DONE, retryAfter } from '../../../kube/controller.js';
 import { keyOf } from '../../../kube/objects.js';
-import { hasStarted, isFinished } from '../../../kube/pods.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
-import { podLoop } from '../../pods/loop.js';
-import { referencesOf } from '../../pods/references.js';
+import { hasStarted, isFinished } from '../../../kube/workloads.js';
+import { podLoop } from './loop.js';
+import { referencesOf } from './references.js';
 import type { ToHostKind } from '../definition.js';
 import { byAddress, byNamespace, ifSet } from '../indexes.js';
 import { withdrawFromPods } from './withdrawal.js';

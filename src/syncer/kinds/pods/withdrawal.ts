@@ -1,15 +1,15 @@
-import { Fault, type Obstacle } from '../../../api/conditions.js';
-import type { TenantSettings } from '../../../api/handover.js';
+import { Fault, type NotReady } from '../../../api/conditions.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { hasCode } from '../../../kube/errors.js';
 import { keyOf } from '../../../kube/objects.js';
-import { isFinished } from '../../../kube/pods.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
 import { listNames } from '../../health.js';
 import { originOf } from '../../naming.js';
-import { containerPrivileges, podPrivileges, volumePrivileges } from '../../pods/privileges.js';
-import { containersOf } from '../../pods/references.js';
-import { isStillGranted, mayRunAs } from '../../pods/rights.js';
-import { syncedOn } from '../../pods/synced.js';
+import { containerPrivileges, podPrivileges, volumePrivileges } from './privileges.js';
+import { containersOf } from './references.js';
+import { isStillGranted, mayRunAs } from './rights.js';
+import { syncedOn } from './synced.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
 
 // What Pod Security `baseline` lets a container add.
@@ -86,7 +86,7 @@ export function awaitsNodeByWithdrawnRight(pod: Pod, settings: TenantSettings): 
  * Removes such pods that have no node yet. One that runs is named and not stopped: an allowance can be deleted by
  * mistake, and a pod's unsaved work cannot be brought back.
  */
-export async function withdrawFromPods(scope: WithdrawalScope): Promise<Obstacle | undefined> {
+export async function withdrawFromPods(scope: WithdrawalScope): Promise<NotReady | undefined> {
   const running: string[] = [];
   await forEachOnHost(scope, PODS, async (pod) => {
     const [origin] = originOf(pod);

@@ -1,6 +1,6 @@
 import { ENDPOINTS, type Service, SERVICES } from '../../../kube/resources.js';
-import { serviceLoop } from '../../services/loop.js';
-import { narrowServices } from '../../services/withdrawal.js';
+import { serviceLoop } from './loop.js';
+import { narrowServices } from './withdrawal.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace } from '../indexes.js';
 

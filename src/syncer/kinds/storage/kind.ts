@@ -1,8 +1,8 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { originUid } from '../../naming.js';
-import { claimLoop } from '../../storage/claim-loop.js';
-import { volumeLoop } from '../../storage/volume-loop.js';
+import { claimLoop } from './claim-loop.js';
+import { volumeLoop } from './volume-loop.js';
 import type { MirroredKind, ToHostKind } from '../definition.js';
 import { byOrigin, ifSet } from '../indexes.js';
 

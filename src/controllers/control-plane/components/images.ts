@@ -1,0 +1,24 @@
+import type { Component } from '../../../api/labels.js';
+import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
+import { imageTag } from '../../../api/version.js';
+
+// One etcd for every Kubernetes version, so that a Kubernetes upgrade never also migrates the data.
+const ETCD_TAG = '3.6.5-0';
+const COREDNS_TAG = 'v1.12.1';
+
+export const registryOf = ({ imageRegistry }: NestedControlPlaneSpec): string =>
+  imageRegistry?.replace(/\/$/, '') ?? 'registry.k8s.io';
+
+/** As with kubeadm, a mirror holds it without the folder that it has upstream. */
+export function defaultDnsImage(spec: NestedControlPlaneSpec): string {
+  const registry = registryOf(spec);
+  return `${registry}${registry === 'registry.k8s.io' ? '/coredns' : ''}/coredns:${COREDNS_TAG}`;
+}
+
+/** For the components that Kubernetes itself publishes. */
+export function defaultImage(component: Component, spec: NestedControlPlaneSpec): string {
+  const registry = registryOf(spec);
+  return component === 'etcd'
+    ? `${registry}/etcd:${ETCD_TAG}`
+    : `${registry}/kube-${component}:${imageTag(spec.version)}`;
+}

@@ -1,0 +1,159 @@
+import { parseKey } from '../kube/objects.js';
+import { excepting, summarize } from '../kube/range-sets.js';
+import { type IpBlock, commonBlock, isInAny, parseRange } from '../kube/ranges.js';
+import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
+import { allOf } from '../kube/selectors.js';
+import type { ImportedService, TenantSettings } from '../protocol/handover.js';
+import { COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from '../api/labels.js';
+import { API_PORT } from '../api/names.js';
+
+// The allow rules of a tenant's network isolation. The manager isolates its control plane, and the syncer its workloads.
+
+/** Traffic with one peer that the host allows. */
+export interface AllowRule {
+  readonly peer: PolicyPeer;
+  /** Default: all. */
+  readonly ports?: PolicyPort[];
+  /** The Service addresses by which the tenant knows this peer. */
+  readonly addresses?: readonly string[];
+}
+
+export type IsolationSettings = Pick<TenantSettings, 'cluster' | 'workloadNamespace' | 'network' | 'hostRanges'>;
+
+/** Link-local addresses, and the others at which clouds hand out a node's credentials. */
+const NODE_SERVICES = [
+  '169.254.0.0/16',
+  'fe80::/10',
+  'fd00:ec2::/32',
+  'fd20:ce::/32',
+  '168.63.129.16/32',
+  '100.100.100.200/32',
+  '192.0.0.0/24',
+];
+const PRIVATE = [
+  '0.0.0.0/8',
+  '10.0.0.0/8',
+  '100.64.0.0/10',
+  '127.0.0.0/8',
+  '172.16.0.0/12',
+  '192.168.0.0/16',
+  '198.18.0.0/15',
+  '224.0.0.0/3',
+];
+const PUBLIC = ['0.0.0.0/0', '2000::/3', '64:ff9b::/96'];
+export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
+
+// Of each IP family. Every tenant's policies list them all.
+const MOST_HOST_RANGES = 256;
+
+/** Those of the host's own addresses and ranges that would otherwise count as the internet. */
+export function hostRangesToDeny(ranges: readonly string[]): string[] {
+  return summarize(ranges, MOST_HOST_RANGES, { within: PUBLIC, outside: [...PRIVATE, ...NODE_SERVICES] });
+}
+
+/** A wide range does not take in the addresses that hand out a node's credentials. */
+export function isRangeAllowed(range: string, allowed: readonly string[]): boolean {
+  const isNodeService = (one: string): boolean => isInAny(one, NODE_SERVICES);
+  return isInAny(range, isNodeService(range) ? allowed.filter(isNodeService) : allowed);
+}
+
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+const named = (namespace: string): LabelSelector => ({ matchLabels: { [NAMESPACE_NAME_LABEL]: namespace } });
+const without = (key: string): LabelSelector => ({ matchExpressions: [{ key, operator: 'DoesNotExist' }] });
+
+export const tcp = (port: number): PolicyPort[] => [{ protocol: 'TCP', port }];
+export const dnsPorts = (port: number): PolicyPort[] => [{ protocol: 'UDP', port }, ...tcp(port)];
+
+/** Pods that no tenant controls. A tenant controls where its API server connects, through its webhooks. */
+export const HOST_PODS: PolicyPeer = {
+  namespaceSelector: without(TENANT_LABEL),
+  podSelector: without(COMPONENT_LABEL),
+};
+const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
+
+export function podsIn(namespace: string, matchLabels?: Record<string, string>): PolicyPeer {
+  return { namespaceSelector: named(namespace), podSelector: { matchLabels } };
+}
+
+export function componentPeer({ cluster }: IsolationSettings, component: Component): PolicyPeer {
+  const { namespace = '', name } = parseKey(cluster);
+  return podsIn(namespace, componentLabels(name, component));
+}
+
+function toRanges(ranges: readonly string[], except: (cidr: string) => string[] = () => []): AllowRule[] {
+  const blocks = ranges.flatMap((cidr): IpBlock | [] => commonBlock({ cidr }, { cidr, except: except(cidr) }) ?? []);
+  return blocks.map((ipBlock) => ({ peer: { ipBlock } }));
+}
+
+/** Behind NAT64, an IPv4 address can also be reached as an IPv6 one. */
+function withNat64(range: string): string[] {
+  const [address, bits = 0] = parseRange(range) ?? [];
+  return address?.kind() === 'ipv4' ? [range, `64:ff9b::${address.toString()}/${96 + bits}`] : [range];
+}
+
+const ANY_ADDRESS = toRanges(EVERY_ADDRESS);
+const INTERNET = toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64));
+
+function internet(hostRanges: readonly string[] = []): AllowRule[] {
+  const denied = hostRanges.flatMap(withNat64);
+  return INTERNET.flatMap(({ peer: { ipBlock } }) =>
+    ipBlock ? { peer: { ipBlock: excepting(ipBlock, denied) } } : [],
+  );
+}
+
+const anyone = (): AllowRule[] => [{ peer: ALL_PODS }, ...ANY_ADDRESS];
+
+/** The host's cluster DNS, by the label that its Service and pods have in kube-system. */
+export const HOST_DNS = { key: 'k8s-app', value: 'kube-dns' };
+
+/** A node's resolver can be anywhere: in a pod, on a private address or on a link-local one. */
+const RESOLVERS = [{ peer: HOST_PODS }, ...ANY_ADDRESS];
+
+/** The host's cluster DNS would name the Services of the host and of every other tenant. */
+function resolversButHostDns(addresses: readonly string[] = []): AllowRule[] {
+  const notDns = { key: HOST_DNS.key, operator: 'NotIn', values: [HOST_DNS.value] };
+  return [
+    { peer: { ...HOST_PODS, podSelector: allOf(without(COMPONENT_LABEL), { matchExpressions: [notDns] }) } },
+    ...EVERY_ADDRESS.map((cidr) => ({ peer: { ipBlock: excepting({ cidr }, addresses) } })),
+  ];
+}
+
+/** What both a tenant's pods and its API server may connect to. */
+export function sharedEgress(
+  { workloadNamespace, network, hostRanges }: IsolationSettings,
+  resolvers: readonly AllowRule[] = RESOLVERS,
+): AllowRule[] {
+  if (!network.isolated) return anyone();
+  const hostNamespace = (name: string): AllowRule => ({
+    peer: { ...HOST_PODS, namespaceSelector: { ...HOST_PODS.namespaceSelector, ...named(name) } },
+  });
+  return [
+    { peer: podsIn(workloadNamespace) },
+    ...resolvers.map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
+    ...internet(hostRanges),
+    ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
+    ...network.allowedEgressNamespaces.map(hostNamespace),
+  ];
+}
+
+function toImport({ hostNamespace, selector, ports, addresses }: ImportedService): AllowRule[] {
+  const targets = ports.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+  return selector ? [{ peer: podsIn(hostNamespace, selector), ports: targets, addresses }] : [];
+}
+
+export function workloadEgress(settings: TenantSettings): AllowRule[] {
+  const api = { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [settings.apiAddress] };
+  const shared = sharedEgress(settings, resolversButHostDns(settings.hostDnsAddresses));
+  return [...shared, api, ...settings.importedServices.flatMap(toImport)];
+}
+
+export function workloadIngress({ workloadNamespace, network }: IsolationSettings): AllowRule[] {
+  if (!network.isolated) return anyone();
+  return [{ peer: podsIn(workloadNamespace) }, { peer: HOST_PODS }, ...toRanges(network.allowedIngressRanges)];
+}
+
+export const egressRules = (rules: readonly AllowRule[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  rules.map(({ peer, ports }) => ({ to: [peer], ports }));
+
+export const ingressRules = (rules: readonly AllowRule[]): { from: PolicyPeer[]; ports?: PolicyPort[] }[] =>
+  rules.map(({ peer, ports }) => ({ from: [peer], ports }));

@@ -1,0 +1,147 @@
+import { findCondition } from '../../../kube/conditions.js';
+import { isConflict } from '../../../kube/errors.js';
+import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../../kube/objects.js';
+import { type Claim, type Pod, PODS } from '../../../kube/resources.js';
+import { DNS_SERVICE } from '../../addons/dns.js';
+import { counterpart, createOnHost } from '../../engine.js';
+import type { Copies } from '../copies/loop.js';
+import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
+import { isMirrored } from '../../naming.js';
+import { refuseIfRejected, Refusal } from '../../refusal.js';
+import { hostClaimOf } from '../storage/host-claim.js';
+import type { Tenant } from '../../tenant.js';
+import { usesClusterDns } from './dns.js';
+import { claimOf } from './references.js';
+import { withheldFrom } from './rights.js';
+import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
+import { syncedOn } from './synced.js';
+import { prepareTokens } from './tokens.js';
+import { placementDigest, type PodInputs, type RunningPodInputs, translatePod } from './translate.js';
+
+// It is posted to a Pod, but is of a kind of its own.
+const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
+
+export function schedulingOf({ settings, caches }: Tenant, pod: Pod): SchedulingDecision {
+  return decideScheduling(pod, settings, (name) => {
+    const node = caches.nodes.get({ name });
+    return node !== undefined && isMirrored(node);
+  });
+}
+
+function placementFor(
+  { settings, caches }: Tenant,
+  target: SchedulingTarget,
+): Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'> {
+  const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
+  return {
+    target,
+    rights: settings,
+    allowedNodes: settings.nodeSelector,
+    cordoned: cordoned.map(({ metadata }) => metadata.name).sort(),
+  };
+}
+
+export function runningInputsOf({ settings, caches }: Tenant, pod: Pod): RunningPodInputs {
+  const policies = caches.policies.lookUp('namespace', pod.metadata.namespace ?? '');
+  return { rights: settings, policyLabels: policyLabels(pod, policies) };
+}
+
+export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {
+  const binding = { metadata: { namespace, name, uid }, target: { kind: 'Node', name: node } };
+  await api.create(BINDINGS, binding, { subresource: 'binding' });
+}
+
+/** The host's claims by the tenant's names, or the reason to wait for one. */
+function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; missing?: string } {
+  const claims = new Map<string, Claim>();
+  for (const volume of pod.spec?.volumes ?? []) {
+    const name = claimOf(pod, volume);
+    if (!name) continue;
+    const claim = tenant.caches.claims.get({ namespace: pod.metadata.namespace, name });
+    const host = claim && hostClaimOf(tenant, claim);
+    const missing = (why: string): ReturnType<typeof hostClaimsOf> => ({
+      claims,
+      missing: `persistentvolumeclaim "${name}" ${why}`,
+    });
+    if (!claim) return missing('not found');
+    if (isDeleting(claim)) return missing('is being deleted');
+    if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid)
+      return missing('was not created for this pod');
+    if (!host) return missing('has no volume yet: see its events');
+    claims.set(name, host);
+  }
+  return { claims };
+}
+
+/** Its volume is somewhere already, or its class says where it may be. */
+function hasTopology({ shared }: Tenant, { spec }: Claim): boolean {
+  return !!spec?.volumeName || !!shared.classes.get({ name: spec?.storageClassName ?? '' })?.allowedTopologies?.length;
+}
+
+/** A claim can bind after its pod was held to its Machine's placement, and in a zone outside that. */
+function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: SchedulingTarget): boolean {
+  if (target.on !== 'machine' || findCondition(host, 'PodScheduled')?.reason !== 'Unschedulable') return false;
+  const held = target.placement.nodeSelector ?? {};
+  const isHeld =
+    Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
+  return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasTopology(tenant, claim));
+}
+
+/** Whether a host pod that has no node would be placed differently if it were made now. */
+export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
+  const decision = schedulingOf(tenant, pod);
+  if (decision.on === 'hold' || decision.on === 'bind') return true;
+  return (
+    placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement ||
+    isStranded(tenant, pod, host, decision)
+  );
+}
+
+/** Throws the host's refusal, if it has one, before anything is made for the pod. */
+async function dryRun({ hostApi }: Tenant, hostPod: Pod): Promise<void> {
+  await refuseIfRejected(hostApi.create(PODS, hostPod, { dryRun: true })).catch((error: unknown) => {
+    // The real request finds out who has the name.
+    if (!isConflict(error)) throw error;
+  });
+}
+
+/** Creates the host pod, after its copies and before its tokens. Returns when its tokens are due. */
+export async function launch(
+  tenant: Tenant,
+  copies: Copies,
+  pod: Pod,
+  target: SchedulingTarget,
+): Promise<Date | undefined> {
+  const { hostScope, settings, caches, hostCaches } = tenant;
+  const { claims, missing } = hostClaimsOf(tenant, pod);
+  const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
+  // Translated before any wait, so that a pod which can never run says so at once.
+  const hostPod = translatePod(pod, {
+    ...placementFor(tenant, target),
+    ...runningInputsOf(tenant, pod),
+    hostScope,
+    namespaceUid: settings.workloadNamespaceUid,
+    dnsDomain: settings.dnsDomain,
+    dnsServer,
+    hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
+    hasBoundClaim: [...claims.values()].some((claim) => hasTopology(tenant, claim)),
+    namespaces: () => caches.namespaces.list(),
+  });
+  if (missing) throw new Refusal('Waiting', missing);
+  if (usesClusterDns(pod) && !dnsServer)
+    throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
+  if (
+    settings.network.isolated &&
+    !hostCaches.policies.get({ namespace: hostScope.namespace, name: ISOLATION_POLICY })
+  ) {
+    throw new Refusal('Waiting', `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet`);
+  }
+  if (pod.status?.reason === 'RefusedByHost') await dryRun(tenant, hostPod);
+  const storeTokens = await prepareTokens(tenant, pod);
+  const due = await storeTokens(await copies.providedFor(pod, () => createOnHost(tenant, hostCaches.pods, hostPod)));
+  const tolerations = (target.on === 'machine' ? target.placement : pod.spec)?.tolerations ?? [];
+  for (const { reason, message } of withheldFrom(pod, settings, tolerations, () => tenant.shared.nodes.list())) {
+    await tenant.record(pod, { type: 'Normal', reason, message });
+  }
+  return due;
+}

@@ -1,0 +1,247 @@
+import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
+import { findCondition } from '../../../kube/conditions.js';
+import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
+import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
+import { type Pod, PODS, SECRETS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
+import { DNS_SERVICE } from '../../addons/dns.js';
+import { counterpart, reconcilerOf } from '../../engine.js';
+import { causeOf } from '../../failures/retries.js';
+import type { Copies } from '../copies/loop.js';
+import { ISOLATION_POLICY } from '../network/isolation.js';
+import { hostName, originOf, originUid } from '../../naming.js';
+import { Refusal } from '../../refusal.js';
+import type { Loop, Tenant } from '../../tenant.js';
+import { statusWriter } from '../../tenant-writes.js';
+import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
+import {
+  type PodLookups,
+  type StepAfterStatus,
+  stepAfterStatus,
+  type StepWithHostPod,
+  stepWithHostPod,
+  type StepWithoutHostPod,
+  stepWithoutHostPod,
+} from './lifecycle.js';
+import { pushChanges } from './push.js';
+import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
+import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
+import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
+import { holdsTokens } from './volumes.js';
+
+// What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
+const SHORTEST_GRACE_SECONDS = 2;
+// How long a pod waits in silence for its Node to be mirrored, which takes far less.
+const NODE_MILLISECONDS = 10_000;
+
+/** What carries out each step that `lifecycle.ts` can decide on. */
+type Actions<Step extends string, Given extends unknown[]> = Readonly<
+  Record<Step, (...given: Given) => Result | Promise<Result | void>>
+>;
+
+export function podLoop(tenant: Tenant, copies: Copies): Loop {
+  const { api, caches, hostApi, hostCaches } = tenant;
+  const writeStatus = statusWriter(api, caches.pods);
+  /** The last state of each deleted host pod, which may be the only record of how it ended. */
+  const deletedOnHost = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
+  const lookups: PodLookups = {
+    settings: () => tenant.settings,
+    hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
+    isMisplaced: (pod, host) => isMisplaced(tenant, pod, host),
+    hostHasNode: (name) => !!tenant.shared.nodes.get({ name }),
+    tenantHasNode: (name) => !!caches.nodes.get({ name }),
+  };
+  const until = (due: Date | undefined): Result => (due ? retryAfter(due.getTime() - tenant.now().getTime()) : DONE);
+
+  async function pullStatus(pod: Pod, host: Pod): Promise<Pod> {
+    if (isFinished(pod) && !isFinished(host)) return pod;
+    return writeStatus(pod, {
+      ...statusFromHost(pod, host, podMessageTranslator(tenant, pod)),
+      phase: phaseFor(pod, host),
+    });
+  }
+
+  /** Returns false if it is already being deleted with a grace period that is no longer. */
+  async function stopOnHost(host: Pod, seconds = 0): Promise<boolean> {
+    const gracePeriodSeconds = Math.max(seconds, SHORTEST_GRACE_SECONDS);
+    if (gracePeriodSeconds >= (host.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY)) return false;
+    await hostApi.delete(PODS, host, { gracePeriodSeconds });
+    return true;
+  }
+
+  async function removeFinalizer(host: Pod): Promise<void> {
+    if (!hasRunOnceFinalizer(host)) return;
+    const patched = await hostApi.patch(PODS, host.metadata, withoutRunOnce(host));
+    if (!isPastGrace(host)) hostCaches.pods.remember(patched);
+  }
+
+  /** Copies the host pod's status. If only our finalizer keeps that pod and it has no final phase, the pod has failed. */
+  async function pullStatusOrEnd(cached: Pod, host: Pod): Promise<Pod> {
+    const pod = cached.spec?.nodeName || isFinished(host) ? await pullStatus(cached, host) : cached;
+    if (isFinished(pod) || !isPastGrace(host) || !hasRunOnceFinalizer(host)) return pod;
+    return writeStatus(pod, endedStatus(pod, !isDeleting(pod), tenant.now()));
+  }
+
+  /** Ends a pod whose host pod is gone. It is never made again: it may have run. */
+  async function retire(cached: Pod, last: Pod | undefined): Promise<Result> {
+    const live = await hostApi.get(PODS, { namespace: tenant.hostScope.namespace, name: hostName(cached.metadata) });
+    if (live && originUid(live) === cached.metadata.uid) return retryAfter(1000);
+    let pod = last && (cached.spec?.nodeName || isFinished(last)) ? await pullStatus(cached, last) : cached;
+    if (!isDeleting(pod) && last && keepsResult(pod, last)) return DONE;
+    if (!isFinished(pod)) pod = await writeStatus(pod, endedStatus(pod, !isDeleting(pod), tenant.now()));
+    if (!isPastGrace(pod)) await api.delete(PODS, pod, { gracePeriodSeconds: 0 });
+    return DONE;
+  }
+
+  async function historyFor(pod: Pod): Promise<RunHistory> {
+    const gone = deletedOnHost.get(keyOf(pod.metadata));
+    const last = gone?.uid === pod.metadata.uid ? gone?.last : undefined;
+    const cached = tokenSecretOf(tenant, pod);
+    // The cache may lack what the manager has just saved, or show a Secret that we have just deleted.
+    const mayLag = cached && !isFinished(pod) && (runsOnce(pod) || !last);
+    return historyOf(pod, last, mayLag ? await hostApi.get(SECRETS, cached.metadata) : cached);
+  }
+
+  async function start(pod: Pod): Promise<Result | void> {
+    const decision = schedulingOf(tenant, pod);
+    if (decision.on === 'bind') return bind(tenant, pod, decision.node);
+    if (decision.on !== 'hold') return until(await launch(tenant, copies, pod, decision));
+  }
+
+  async function hostOnly(host: Pod): Promise<void> {
+    await removeFinalizer(host);
+    await stopOnHost(host);
+  }
+
+  async function stop(cached: Pod, host: Pod): Promise<Result> {
+    const isChanged = await stopOnHost(host, cached.metadata.deletionGracePeriodSeconds);
+    const pod = await pullStatusOrEnd(cached, host);
+    // A long shutdown can outlast a token.
+    if (!isFinished(pod) && !isFinished(host)) return until(await ensureTokens(tenant, pod, host));
+    // A deletion of ours queues the pod again, with the version to patch.
+    if (!isChanged) await removeFinalizer(host);
+    return DONE;
+  }
+
+  /** The Node's arrival also queues the pod. */
+  function awaitNode(host: Pod): Result {
+    const node = host.spec?.nodeName;
+    const since = findCondition(host, 'PodScheduled')?.lastTransitionTime ?? host.metadata.creationTimestamp ?? '';
+    const left = Date.parse(since) + NODE_MILLISECONDS - tenant.now().getTime();
+    if (left > 0) return retryAfter(left);
+    const hint = 'If that lasts, see the SyncFailed events in Namespace default';
+    throw new Refusal('Waiting', `It is on the host's node ${node}, which this cluster does not show yet. ${hint}`);
+  }
+
+  async function update(pod: Pod, host: Pod): Promise<Result> {
+    // Either may be refused, and must not keep the other back.
+    const [tokens, changes] = await Promise.allSettled([
+      ensureTokens(tenant, pod, host),
+      pushChanges(tenant, copies, pod, host),
+    ]);
+    if (tokens.status === 'rejected') throw tokens.reason;
+    if (changes.status === 'rejected') throw changes.reason;
+    return until(tokens.value);
+  }
+
+  const evict = (pod: Pod, host: Pod): Promise<void> =>
+    api.delete(PODS, pod, { gracePeriodSeconds: host.metadata.deletionGracePeriodSeconds || 1 });
+
+  const withoutHostPod: Actions<StepWithoutHostPod, [pod: Pod, last: Pod | undefined]> = {
+    none: () => DONE,
+    retire,
+    'drop-stale-tokens': (pod) => dropTokens(tenant, pod.metadata).then(() => retryAfter(1000)),
+    start,
+  };
+
+  const withHostPod: Actions<StepWithHostPod, [pod: Pod, host: Pod]> = {
+    'remove-earlier': (_pod, host) => hostOnly(host),
+    stop,
+    'await-restart': () => DONE,
+    // In these two the tokens go first, or a restart in between would take the pod for one that may have run.
+    'release-unstarted': (pod, host) => dropTokens(tenant, pod.metadata).then(() => removeFinalizer(host)),
+    reschedule: (pod, host) =>
+      dropTokens(tenant, pod.metadata).then(() => hostApi.delete(PODS, host, { ifUnchanged: true })),
+    bind: (pod, host) => bind(tenant, pod, host.spec?.nodeName ?? ''),
+    'await-node': (_pod, host) => awaitNode(host),
+    'copy-last-status': async (pod, host) => afterStatus(pod, await pullStatusOrEnd(pod, host), host),
+    'copy-status': async (pod, host) => afterStatus(pod, await pullStatus(pod, host), host),
+  };
+
+  const withStatusCopied: Actions<StepAfterStatus, [pod: Pod, host: Pod]> = {
+    evict,
+    'evict-and-release': (pod, host) => evict(pod, host).then(() => removeFinalizer(host)),
+    release: (_pod, host) => removeFinalizer(host),
+    none: () => DONE,
+    update,
+  };
+
+  const afterStatus = (before: Pod, pod: Pod, host: Pod): Result | Promise<Result | void> =>
+    withStatusCopied[stepAfterStatus(before, pod, host)](pod, host);
+
+  const reconcile = reconcilerOf<Pod>({
+    inTenant: (name) => caches.pods.get(name),
+    onHost: (name) => counterpart(tenant, hostCaches.pods, name),
+    tenantOnly: async (pod) => {
+      const history = await historyFor(pod);
+      return withoutHostPod[stepWithoutHostPod(pod, history, lookups)](pod, history.last);
+    },
+    both: async (pod, host) => withHostPod[stepWithHostPod(pod, host, lookups)](pod, host),
+    hostOnly,
+    refused: async (pod, refusal) => {
+      // Each write queues the pod again, so a message that differs at every try would undo the backoff.
+      const { reason, message = '' } = pod.status ?? {};
+      const isShown = reason === 'RefusedByHost' && causeOf(message) === causeOf(refusal.message);
+      if (!isShown && !counterpart(tenant, hostCaches.pods, pod.metadata))
+        await writeStatus(pod, refusedStatus(pod, refusal, tenant.now()));
+    },
+  });
+
+  const pending = (): ObjectName[] => namesOf(caches.pods.lookUp('state', 'pending'));
+  return {
+    name: 'pods',
+    workers: 16,
+    onSettings: () => namesOf(caches.pods.list()),
+    subject: (name) => caches.pods.get(name),
+    reconcile: async (name) => {
+      const last = deletedOnHost.get(keyOf(name));
+      try {
+        const result = await reconcile(name);
+        if (deletedOnHost.get(keyOf(name)) === last) deletedOnHost.delete(keyOf(name));
+        return result;
+      } finally {
+        const pod = caches.pods.get(name);
+        await dropTokens(tenant, name, pod && !isFinished(pod) ? pod.metadata.uid : undefined);
+      }
+    },
+    watch: (controller) => {
+      hostCaches.pods.onChange((host) => {
+        if (hostCaches.pods.get(host.metadata)) return;
+        const uid = originUid(host);
+        // Only for a pod that the tenant still has, so that its limits bound this map too.
+        for (const origin of originOf(host))
+          if (caches.pods.get(origin)?.metadata.uid === uid)
+            deletedOnHost.set(keyOf(origin), { uid, last: lastStateOf(host) });
+      });
+      caches.nodes.onChange((node, before) => {
+        if (!before || before.spec?.unschedulable !== node.spec?.unschedulable || !caches.nodes.get(node.metadata)) {
+          for (const name of pending()) controller.enqueue(name);
+        }
+      });
+      const users = (claims: readonly ObjectName[]): ObjectName[] =>
+        claims.flatMap((claim) => namesOf(caches.pods.lookUp('claims', keyOf(claim))));
+      controller
+        .watch(caches.pods)
+        .watch(hostCaches.pods, originOf)
+        .watch(hostCaches.secrets, (secret) => (holdsTokens(secret) ? originOf(secret) : []))
+        .watchGroups(
+          caches.policies,
+          (namespace) => namesOf(caches.pods.lookUp('namespace', namespace)),
+          ({ metadata }) => metadata.namespace ?? '',
+        )
+        .watch(hostCaches.policies, ({ metadata }) => (metadata.name === ISOLATION_POLICY ? pending() : []))
+        .watch(hostCaches.claims, (claim) => users(originOf(claim)))
+        .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
+    },
+  };
+}

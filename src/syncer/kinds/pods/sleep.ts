@@ -1,0 +1,49 @@
+import type { TenantSettings } from '../../../protocol/handover.js';
+import type { Client } from '../../../kube/client.js';
+import { sleep } from '../../../kube/clock.js';
+import { covers } from '../../../kube/covers.js';
+import { controllerOf, isDeleting } from '../../../kube/objects.js';
+import { type Pod, PODS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
+import { DNS_LABELS, DNS_SERVICE } from '../../addons/dns.js';
+import { hostLabels, type HostScope, listedIn } from '../../naming.js';
+
+const POLL_MILLISECONDS = 30_000;
+
+/** A pod that runs to completion is left to finish, since it may not run twice. Nor may an ephemeral container. */
+function mayStop(pod: Pod): boolean {
+  const { restartPolicy = 'Always', ephemeralContainers = [] } = pod.spec ?? {};
+  return restartPolicy === 'Always' && ephemeralContainers.length === 0 && !isFinished(pod) && !isDeleting(pod);
+}
+
+export const DNS_USER = `system:serviceaccount:${DNS_SERVICE.namespace}:coredns`;
+
+export const isDns = ({ metadata }: Pod): boolean =>
+  covers(metadata.labels, hostLabels(DNS_SERVICE.namespace, DNS_LABELS));
+
+/** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
+export async function stopWorkloads(host: Client, hostScope: HostScope, signal: AbortSignal): Promise<void> {
+  for (; !signal.aborted; await sleep(POLL_MILLISECONDS, signal)) {
+    const dns: Pod[] = [];
+    let isAnyLeft = false;
+    for await (const { items } of host.pages(PODS, listedIn(hostScope))) {
+      for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
+        if (!mayStop(pod)) isAnyLeft = true;
+        else if (isDns(pod)) dns.push(pod);
+        else if (!signal.aborted) await host.delete(PODS, pod);
+      }
+    }
+    if (isAnyLeft) continue;
+    for (const pod of dns) if (!signal.aborted) await host.delete(PODS, pod);
+    return;
+  }
+}
+
+/**
+ * A pod that was stopped for a sleep, and that no controller would replace. It starts again, as after a node's reboot.
+ * @param host Its pod on the host, whose start may not be in the tenant's status yet.
+ */
+export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings, host?: Pod): boolean {
+  const wasStopped = Date.parse((host ?? pod).status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');
+  return wasStopped && mayStop(pod) && !controllerOf(pod);
+}

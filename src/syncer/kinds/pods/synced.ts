@@ -1,0 +1,52 @@
+import { DOMAIN } from '../../../api/labels.js';
+import { digest } from '../../../kube/digest.js';
+import type { Pod } from '../../../kube/resources.js';
+import { containersOf } from './references.js';
+
+export const SYNCED_ANNOTATION = `${DOMAIN}/synced`;
+/** The one gate that stands for all of a tenant pod's, whose own names could mean something to the host. */
+export const GATE = `${DOMAIN}/tenant-gates`;
+
+export interface Granted {
+  readonly priorityClassName?: string;
+  readonly runtimeClassName?: string;
+  /** The keys of its tolerations, other than those for a node's health. */
+  readonly taints: readonly string[];
+}
+
+/**
+ * What the tenant's pod said when we last wrote the host's. Changes are found against this and not against the
+ * host pod, so that what the host's admission has rewritten is not written back.
+ */
+export interface Synced {
+  /** The Machine that it is on, if it is on one. */
+  readonly machine?: string;
+  /** A digest of what decided its placement. */
+  readonly placement: string;
+  readonly tolerations: string;
+  /** What we gave it of the host's, as opposed to what the host's admission added. */
+  readonly granted?: Granted;
+  /** The tenant's own containers, with digests of their image and resources. */
+  readonly containers: readonly (readonly [name: string, image: string, resources: string])[];
+}
+
+export function syncedNow(
+  pod: Pod,
+  { machine, placement, granted }: Pick<Synced, 'machine' | 'placement' | 'granted'>,
+): Synced {
+  return {
+    machine,
+    placement,
+    granted,
+    tolerations: digest(pod.spec?.tolerations, 8),
+    containers: containersOf(pod).map(({ name, image, resources }) => [name, digest(image, 8), digest(resources, 8)]),
+  };
+}
+
+export function syncedOn({ metadata }: Pod): Synced | undefined {
+  try {
+    return JSON.parse(metadata.annotations?.[SYNCED_ANNOTATION] ?? '') as Synced;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,102 @@
+import { HOST_POD_LABEL } from '../../../protocol/run-once.js';
+import { covers } from '../../../kube/covers.js';
+import { isNotFound } from '../../../kube/errors.js';
+import { encodeSecretData, keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
+import { type Pod, type Secret, SECRETS } from '../../../kube/resources.js';
+import { createOnHost } from '../../engine.js';
+import { hostMetadata, mergeMetadata, originUid } from '../../naming.js';
+import { Refusal, refuseIfRejected } from '../../refusal.js';
+import type { Tenant } from '../../tenant.js';
+import { holdsTokens, REFRESH_ANNOTATION, tokenKey, tokenSecretName } from './volumes.js';
+
+const DAY_MILLISECONDS = 86_400_000;
+
+interface TokenRequest extends KubeObject {
+  spec: { audiences?: string[]; expirationSeconds?: number; boundObjectRef: object };
+  status?: { token: string };
+}
+
+// It is posted to a ServiceAccount, but is of a kind of its own.
+const TOKEN_REQUESTS: Resource<TokenRequest> = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
+
+/** When a kubelet asks again: after 80% of a token's life, or a day. */
+export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): Date {
+  return new Date(issued.getTime() + Math.min(DAY_MILLISECONDS, ...lifetimesSeconds.map((seconds) => seconds * 800)));
+}
+
+export const tokenSecretOf = ({ hostScope, hostCaches }: Tenant, pod: Pod): Secret | undefined =>
+  hostCaches.secrets.get({ namespace: hostScope.namespace, name: tokenSecretName(pod) });
+
+/**
+ * Asks the tenant for the tokens that are due. The function that it returns stores them, and says when they are next due.
+ * Their Secret is made after the host pod, which cannot start without it, and names that pod. So it is also the record
+ * that the pod may have run, and a pod has one even with no tokens.
+ */
+export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Pod) => Promise<Date | undefined>> {
+  const wanted = (pod.spec?.volumes ?? []).flatMap(({ name, projected }) =>
+    (projected?.sources ?? []).flatMap(({ serviceAccountToken: token }, index) =>
+      token ? { ...token, key: tokenKey(name, index) } : [],
+    ),
+  );
+  const live = tokenSecretOf(tenant, pod);
+  const issued = tenant.now();
+  let due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
+  let data: Secret['data'];
+  if (wanted.length > 0 && !(due > issued)) {
+    const granted = await Promise.all(
+      wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })),
+    );
+    due = refreshTime(
+      issued,
+      granted.map(({ spec }) => spec.expirationSeconds ?? 3600),
+    );
+    data = encodeSecretData(Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])));
+  }
+  return async ({ metadata: { uid = '' } }) => {
+    const { secrets } = tenant.hostCaches;
+    const base = hostMetadata(tenant.hostScope, pod.metadata, tokenSecretName(pod));
+    const metadata = { labels: { [HOST_POD_LABEL]: uid }, annotations: { [REFRESH_ANNOTATION]: due.toISOString() } };
+    if (!live) await createOnHost(tenant, secrets, { metadata: mergeMetadata(base, metadata), data });
+    else if (data || !covers(live.metadata, metadata))
+      secrets.remember(await refuseIfRejected(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
+    return wanted.length > 0 ? due : undefined;
+  };
+}
+
+/** Keeps a pod's projected tokens in its Secret on the host. Returns when they are next due, if it has any. */
+export async function ensureTokens(tenant: Tenant, pod: Pod, host: Pod): Promise<Date | undefined> {
+  return (await prepareTokens(tenant, pod))(host);
+}
+
+async function requestToken(
+  { api }: Tenant,
+  { metadata: { namespace, name, uid }, spec }: Pod,
+  { audience, expirationSeconds }: { audience?: string; expirationSeconds?: number },
+): Promise<TokenRequest> {
+  const account = spec?.serviceAccountName ?? 'default';
+  const request = {
+    apiVersion: 'authentication.k8s.io/v1',
+    kind: 'TokenRequest',
+    metadata: { namespace, name: account },
+    spec: {
+      audiences: audience ? [audience] : undefined,
+      expirationSeconds,
+      boundObjectRef: { apiVersion: 'v1', kind: 'Pod', name, uid },
+    },
+  };
+  try {
+    return await api.create(TOKEN_REQUESTS, request, { subresource: 'token' });
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    throw new Refusal('Waiting', `No token can be issued: ServiceAccount ${account} or the pod is gone`, {
+      cause: error,
+    });
+  }
+}
+
+/** Removes the tokens of every pod of this name but the one with the given UID. */
+export async function dropTokens({ hostCaches, hostApi }: Tenant, name: ObjectName, keptUid?: string): Promise<void> {
+  for (const secret of hostCaches.secrets.lookUp('origin', keyOf(name))) {
+    if (holdsTokens(secret) && originUid(secret) !== keptUid) await hostApi.delete(SECRETS, secret);
+  }
+}

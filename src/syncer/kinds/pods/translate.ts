@@ -1,0 +1,155 @@
+import { RUN_ONCE } from '../../../protocol/run-once.js';
+import { digest } from '../../../kube/digest.js';
+import type { Container, Pod, PodSpec } from '../../../kube/resources.js';
+import { allowOnly } from '../../allowed-fields.js';
+import { passedAnnotations } from '../../annotations/passed.js';
+import { type HostScope, hostLabels, hostMetadata, hostName, mergeMetadata } from '../../naming.js';
+import { SECURITY_FIELDS, translateContainer } from './containers.js';
+import { hostnameOf, translateDns } from './dns.js';
+import { downwardAnnotations } from './downward.js';
+import { type PlacementInputs, translatePlacement } from './placement.js';
+import { accountOf, allowedTolerations, grantedFields, grantedIn, type PodRights } from './rights.js';
+import { runsOnce } from './run-once.js';
+import { GATE, SYNCED_ANNOTATION, syncedNow } from './synced.js';
+import { translateVolume } from './volumes.js';
+
+/** What can change the host's pod while it runs, besides the tenant's pod itself. */
+export interface RunningPodInputs {
+  readonly rights: PodRights;
+  /** Whether the tenant's own NetworkPolicies decideScheduling its traffic. */
+  readonly policyLabels: Readonly<Record<string, string>>;
+}
+
+export interface PodInputs extends PlacementInputs, RunningPodInputs {
+  readonly hostScope: HostScope;
+  readonly namespaceUid: string;
+  readonly dnsDomain: string;
+  readonly dnsServer: string | undefined;
+  readonly hostClaim: (name: string) => string;
+}
+
+const PASSED = [
+  'activeDeadlineSeconds',
+  'hostAliases',
+  'hostUsers',
+  'os',
+  'readinessGates',
+  'resources',
+  'restartPolicy',
+  'shareProcessNamespace',
+  'terminationGracePeriodSeconds',
+] as const;
+
+const TRANSLATED = [
+  'containers',
+  'initContainers',
+  'ephemeralContainers',
+  'volumes',
+  'imagePullSecrets',
+  'securityContext',
+  'dnsPolicy',
+  'dnsConfig',
+  'hostname',
+  'enableServiceLinks',
+  'schedulingGates',
+  'nodeName',
+  'nodeSelector',
+  'affinity',
+  'tolerations',
+  'topologySpreadConstraints',
+  'runtimeClassName',
+  'hostNetwork',
+  'hostPID',
+  'hostIPC',
+];
+
+// These have their effect inside the tenant.
+const TENANT_ONLY = [
+  'serviceAccount',
+  'serviceAccountName',
+  'automountServiceAccountToken',
+  'subdomain',
+  'schedulerName',
+  'priority',
+  'priorityClassName',
+  'preemptionPolicy',
+  'overhead',
+];
+
+/** Changes when a pod that is not scheduled yet would be placed differently. */
+export function placementDigest(
+  { spec }: Pod,
+  { target, allowedNodes, cordoned, rights }: Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'>,
+): string {
+  const { allowedTaints, priorityClasses } = rights.pods;
+  const allowed = [allowedNodes, allowedTaints, priorityClasses];
+  return digest([target, allowed, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
+}
+
+/** The host's pod for a tenant's. Throws a refusal for any field that may not go there. */
+export function translatePod(pod: Pod, inputs: PodInputs): Pod {
+  const { metadata } = pod;
+  const spec: PodSpec = pod.spec ?? { containers: [] };
+  const machine = inputs.target.on === 'machine' ? inputs.target.node : undefined;
+  const { rights } = inputs;
+  const { allowPrivileged, allowedTaints } = rights.pods;
+  const containers = (list: 'containers' | 'initContainers'): Container[] =>
+    (spec[list] ?? []).map((container) => translateContainer(pod, list, container, machine, allowPrivileged));
+  // Ephemeral containers go on record later, once it is known that the host has none of the same name.
+  const atStart = { ...pod, spec: { ...spec, ephemeralContainers: undefined } };
+  const fields = grantedFields(pod, rights);
+  const placement = translatePlacement(pod, inputs);
+  const tolerations = allowedTolerations(placement.tolerations, allowedTaints);
+  const granted = grantedIn({ ...fields, tolerations });
+  const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs), granted });
+  const hostMeta = mergeMetadata(hostMetadata(inputs.hostScope, metadata), {
+    labels: {
+      ...accountOf(pod, rights)?.podLabels,
+      ...hostLabels(metadata.namespace ?? '', metadata.labels),
+      ...inputs.policyLabels,
+      ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
+    },
+    annotations: {
+      ...passedAnnotations(pod, rights.allowedAnnotations),
+      ...downwardAnnotations(pod, machine),
+      [SYNCED_ANNOTATION]: JSON.stringify(synced),
+    },
+  });
+  // A drain refuses a pod that has no controller. Any other owner would take the pod with it if it were deleted.
+  const owner = {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    name: inputs.hostScope.namespace,
+    uid: inputs.namespaceUid,
+    controller: true,
+  };
+  return {
+    metadata: { ...hostMeta, ownerReferences: [owner], finalizers: runsOnce(pod) ? [RUN_ONCE] : undefined },
+    spec: {
+      ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
+      ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),
+      ...fields,
+      ...placement,
+      tolerations,
+      containers: containers('containers'),
+      initContainers: containers('initContainers'),
+      volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim, allowPrivileged)),
+      imagePullSecrets: spec.imagePullSecrets?.flatMap(({ name }) =>
+        name ? { name: hostName({ ...metadata, name }) } : [],
+      ),
+      securityContext: allowOnly('spec.securityContext', spec.securityContext ?? {}, [
+        ...SECURITY_FIELDS,
+        'fsGroup',
+        'fsGroupChangePolicy',
+        'seLinuxChangePolicy',
+        'supplementalGroups',
+        'supplementalGroupsPolicy',
+        'sysctls',
+      ]),
+      schedulingGates: spec.schedulingGates?.length ? [{ name: GATE }] : undefined,
+      hostname: hostnameOf(pod),
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+    },
+  };
+}

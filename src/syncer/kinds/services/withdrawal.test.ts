@@ -1,0 +1,21 @@
+import { expect, test } from '@jest/globals';
+import type { Service } from '../../../kube/resources.js';
+import { passedAnnotations } from '../../annotations/passed.js';
+import { settings } from '../../syncer.fixture.js';
+import { narrowedService } from './withdrawal.js';
+
+const passed = passedAnnotations({ metadata: { name: 'a', annotations: { 'a.test/open': 'yes' } } }, ['a.test/*']);
+const metadata = { name: 'a', annotations: { ...passed, 'host.test/own': 'kept' } };
+const allowing = settings({ allowedAnnotations: ['a.test/*'], allowedExternalRanges: ['192.0.2.0/24'] });
+
+test('a Service loses what is no longer allowed, once, and keeps the rest', () => {
+  const service = { metadata, spec: { type: 'ClusterIP', clusterIP: '10.96.0.7', externalIPs: ['192.0.2.1'] } };
+  expect(narrowedService(service, allowing)).toBeUndefined();
+  const narrowed: Service = narrowedService(service, settings()) ?? service;
+  expect(narrowed.spec).toMatchObject({ clusterIP: '10.96.0.7', externalIPs: [] });
+  expect([narrowed.metadata.annotations?.['a.test/open'], narrowed.metadata.annotations?.['host.test/own']]).toEqual([
+    undefined,
+    'kept',
+  ]);
+  expect(narrowedService(narrowed, settings())).toBeUndefined();
+});

@@ -1,0 +1,95 @@
+import { RECLAIM_POLICY_ANNOTATION } from '../../../protocol/volumes.js';
+import { type Claim, CLAIMS, PERSISTENT_VOLUMES } from '../../../kube/resources.js';
+import { counterpart, createOnHost } from '../../engine.js';
+import { hostMetadata, hostName, mergeMetadata } from '../../naming.js';
+import { notAllowed, Refusal, unsupported } from '../../refusal.js';
+import type { Tenant } from '../../tenant.js';
+import {
+  deleteUnboundPredecessors,
+  findVolume,
+  hostClaimFor,
+  OWN_VOLUMES,
+  predecessorOf,
+  takeOver,
+} from './binding.js';
+import { hostClaimOf } from './host-claim.js';
+import { classNameOf, defaultClassOf } from './matching.js';
+import { isClassAllowed, translateClaimSpec } from './translate.js';
+
+const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
+
+/** Gives a tenant's claim a claim on the host: that of an existing volume, or else a new one. */
+export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
+  const { api, caches, hostCaches } = tenant;
+  const { metadata } = claim;
+  const existing = (volumes = caches.volumes.list()): Claim | undefined => {
+    const match = findVolume(tenant, claim, volumes);
+    const isOpen = match.outcome === 'none' || (match.outcome === 'found' && !match.isAsked);
+    const predecessor = isOpen ? predecessorOf(tenant, claim) : undefined;
+    return predecessor ?? (match.outcome === 'none' ? undefined : hostClaimFor(tenant, match));
+  };
+  await deleteUnboundPredecessors(tenant, claim);
+  const cached = existing();
+  if (cached) {
+    await takeOver(tenant, cached, claim);
+    return;
+  }
+
+  const className = classNameOf(claim);
+  if (className === undefined) {
+    const fallback = defaultClassOf(caches.classes.list());
+    if (!fallback) throw new Refusal('Waiting', 'The claim names no StorageClass, and there is no default one');
+    caches.claims.remember(await api.patch(CLAIMS, metadata, { spec: { storageClassName: fallback.metadata.name } }));
+    return;
+  }
+  const desired = newHostClaim(tenant, claim, className);
+  // The cache may lack a volume that was made or freed just before the claim.
+  const latest = existing(await api.list(PERSISTENT_VOLUMES));
+  await (latest ? takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, desired));
+}
+
+function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
+  const { hostScope, caches, hostCaches } = tenant;
+  const { metadata, spec } = claim;
+  if (spec?.selector)
+    throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${OWN_VOLUMES}`);
+  if (className === '')
+    throw unsupported('An empty spec.storageClassName', `no Available PersistentVolume fits, and ${OWN_VOLUMES}`);
+  checkClass(tenant, className);
+  const hostSpec = translateClaimSpec(claim, (name) => cloneSource(tenant, claim, name));
+  // The plain name may still be held by an earlier claim's retained or departing volume.
+  const name = counterpart(tenant, hostCaches.claims, metadata)
+    ? hostName(metadata, metadata.uid ?? '')
+    : hostName(metadata);
+  const policy = caches.classes.get({ name: className })?.reclaimPolicy;
+  const annotations = policy ? { [RECLAIM_POLICY_ANNOTATION]: policy } : undefined;
+  return {
+    metadata: mergeMetadata(hostMetadata(hostScope, metadata, name), { annotations }),
+    spec: { ...hostSpec, storageClassName: className },
+  };
+}
+
+function cloneSource(tenant: Tenant, { metadata }: Claim, name: string): string {
+  const source = tenant.caches.claims.get({ namespace: metadata.namespace, name });
+  const host = source && hostClaimOf(tenant, source);
+  const volume = tenant.shared.volumes.get({ name: host?.spec?.volumeName ?? '' });
+  if (!host || !volume) throw new Refusal('Waiting', `The claim to clone, ${name}, has no volume`);
+  // Other provisioners may ignore the source, and make an empty volume.
+  if (!volume.spec?.csi) throw unsupported('spec.dataSource', `only a CSI volume can be cloned, and ${name} has none`);
+  return host.metadata.name;
+}
+
+function checkClass({ settings, caches, shared }: Tenant, name: string): void {
+  if (!isClassAllowed(settings, name)) {
+    throw notAllowed(`StorageClass ${name}`, 'storage.allowedClasses');
+  }
+  const onHost = shared.classes.get({ name });
+  if (!onHost) {
+    throw new Refusal(
+      'RefusedByHost',
+      `The host has no StorageClass ${name}. A class here stands for the host's of the same name`,
+    );
+  }
+  if (caches.classes.get({ name })?.provisioner === NO_PROVISIONER && onHost.provisioner !== NO_PROVISIONER)
+    throw unsupported(`StorageClass ${name}`, `it makes no volumes, no Available one fits, and ${OWN_VOLUMES}`);
+}

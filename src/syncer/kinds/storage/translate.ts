@@ -1,0 +1,75 @@
+import type { TenantSettings } from '../../../protocol/handover.js';
+import { DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
+import { isListed } from '../../../isolation/patterns.js';
+import { originalPolicy } from '../../../protocol/volumes.js';
+import type { Metadata } from '../../../kube/objects.js';
+import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
+import { allowOnly } from '../../allowed-fields.js';
+import { mirrored } from '../classes/translate.js';
+import { unsupported } from '../../refusal.js';
+
+const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
+const BETA_DEFAULT_CLASS = 'storageclass.beta.kubernetes.io/is-default-class';
+
+export const isDefaultClass = ({ metadata }: StorageClass): boolean =>
+  [DEFAULT_CLASS, BETA_DEFAULT_CLASS].some((key) => metadata.annotations?.[key] === 'true');
+
+export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean =>
+  isListed(name, allowedClasses ?? ['*']);
+
+/** @param hostClaim The host's name for another claim of the same namespace. */
+export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
+  const source: { kind: string; name: string; apiGroup?: string; namespace?: string } | undefined =
+    spec.dataSourceRef ?? spec.dataSource;
+  if (source && (source.kind !== 'PersistentVolumeClaim' || source.apiGroup || source.namespace)) {
+    throw unsupported('spec.dataSource', 'only a claim of the same namespace can be cloned');
+  }
+  return {
+    ...allowOnly(
+      'spec',
+      spec,
+      ['accessModes', 'resources', 'storageClassName', 'volumeMode'],
+      ['dataSource', 'dataSourceRef'],
+    ),
+    dataSource: source && { kind: source.kind, name: hostClaim(source.name) },
+  };
+}
+
+export function claimStatusFromHost({ status = {} }: Claim): Claim['status'] {
+  const { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses } = status;
+  return { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses };
+}
+
+/** A host volume as the tenant sees it. Its source is left out, since that would reveal the host's disks and Secrets. */
+export function mirrorVolume(host: PersistentVolume, claim?: Metadata, reclaimPolicy?: string): PersistentVolume {
+  const {
+    metadata: { name },
+    spec = {},
+  } = host;
+  return {
+    metadata: { name, labels: { [MIRRORED_LABEL]: 'true' } },
+    spec: {
+      capacity: spec.capacity,
+      accessModes: spec.accessModes,
+      volumeMode: spec.volumeMode,
+      nodeAffinity: spec.nodeAffinity,
+      storageClassName: spec.storageClassName,
+      persistentVolumeReclaimPolicy: reclaimPolicy ?? originalPolicy(host),
+      claimRef: claim && {
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        namespace: claim.namespace,
+        name: claim.name,
+        uid: claim.uid,
+      },
+      csi: { driver: spec.csi?.driver ?? DOMAIN, volumeHandle: name, fsType: spec.csi?.fsType },
+    },
+  };
+}
+
+/** Its parameters are left out for the same reason. */
+export function mirrorClass(host: StorageClass, mayBeDefault: boolean): StorageClass {
+  const { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies } = host;
+  const settings = { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies };
+  return mirrored(host, settings, isDefaultClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : {});
+}
