@@ -24,7 +24,10 @@ export async function render({ tools }: ApiServer, input: string, variables: Rec
 
 export async function applyAll({ tools, kubeconfig, client }: ApiServer, items: readonly KubeObject[]): Promise<void> {
   const flags = [`--kubeconfig=${kubeconfig}`, '--server-side', '--validate=false', '--filename=-'];
-  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+  // Descriptions are most of a definition, which the API server decodes again for each change to its status.
+  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, (key, value: unknown) =>
+    key === 'description' && typeof value === 'string' ? undefined : value,
+  );
   await run(join(tools, 'kubectl'), ['apply', ...flags], { input });
   for (const { kind, spec } of items as CustomDefinition[]) {
     if (kind !== CUSTOM_DEFINITIONS.kind || !spec) continue;
