@@ -1,5 +1,4 @@
 import type { Logger } from 'pino';
-import { HOST_DNS } from '../isolation/allow-rules.js';
 import {
   type Cluster,
   CLUSTER_NAME_LABEL,
@@ -11,7 +10,6 @@ import {
   MACHINES,
   nameIn,
 } from '../api/cluster-api.js';
-import { ACTIVATOR_LABEL } from '../protocol/activator.js';
 import {
   APP_LABEL,
   ETCD_OF_LABEL,
@@ -38,7 +36,7 @@ import {
   type NestedMachineTemplate,
 } from '../api/nested-machine.js';
 import { NESTED_RESTORES, type NestedRestore } from '../api/nested-restore.js';
-import { RUN_ONCE } from '../protocol/run-once.js';
+import { HOST_DNS } from '../isolation/allow-rules.js';
 import type { Client } from '../kube/client.js';
 import { type Condition, findCondition } from '../kube/conditions.js';
 import { Informer } from '../kube/informer.js';
@@ -46,8 +44,10 @@ import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/
 import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import type { Indexer } from '../kube/store.js';
+import { ACTIVATOR_LABEL } from '../protocol/activator.js';
+import { RUN_ONCE } from '../protocol/run-once.js';
+import { GIVE_TO_ANNOTATION } from '../protocol/volumes.js';
 import type { Settings } from './settings.js';
-import { volumeCache, workloadClaimCache } from './volumes/host.js';
 
 export type Caches = Readonly<{
   clusters: Informer<Cluster>;
@@ -84,6 +84,7 @@ export type Caches = Readonly<{
   ingresses: Informer<core.Ingress>;
   claims: Informer<core.Claim>;
   workloadClaims: Informer<core.Claim>;
+  /** Every volume of the host, since a new one has no label yet. Its source and placement are left out. */
   volumes: Informer<core.PersistentVolume>;
   etcdVolumes: Informer<core.PersistentVolume>;
   statefulSets: Informer<core.StatefulSet>;
@@ -100,6 +101,8 @@ const BY_CLUSTER = 'cluster';
 const BY_REFERENCE = 'reference';
 const BY_TENANT = 'tenant';
 
+const some = (value: string | undefined): string[] => (value ? [value] : []);
+const tenant = ({ metadata }: KubeObject): string[] => some(metadata.labels?.[TENANT_LABEL]);
 const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyOf(name)}`;
 
 /** The Cluster that an object's label names. */
@@ -204,8 +207,16 @@ export function createCaches(client: Client, { namespace, providerNamespace }: S
     services: ours(core.SERVICES),
     ingresses: ours(core.INGRESSES),
     claims: ours(core.CLAIMS),
-    workloadClaims: workloadClaimCache(client, log),
-    volumes: volumeCache(client, log),
+    workloadClaims: new Informer(client, core.CLAIMS, {
+      log,
+      labelSelector: TENANT_LABEL,
+      indexes: { tenant, volume: ({ spec }) => some(spec?.volumeName) },
+    }),
+    volumes: new Informer(client, core.PERSISTENT_VOLUMES, {
+      log,
+      trim: (whole) => ({ ...whole, spec: { ...whole.spec, csi: undefined, nodeAffinity: undefined } }),
+      indexes: { tenant, recipient: ({ metadata }) => some(metadata.annotations?.[GIVE_TO_ANNOTATION]) },
+    }),
     etcdVolumes: new Informer(client, core.PERSISTENT_VOLUMES, { log, labelSelector: ETCD_OF_LABEL }),
     statefulSets: ours(core.STATEFUL_SETS),
     deployments: ours(core.DEPLOYMENTS),
@@ -256,6 +267,9 @@ export function referent<T extends KubeObject>(
 
 export const controlPlaneOf = ({ controlPlanes }: Caches, cluster: Cluster): NestedControlPlane | undefined =>
   referent(controlPlanes, cluster, cluster.spec?.controlPlaneRef);
+
+export const infrastructureOf = ({ nestedClusters }: Caches, cluster: Cluster): NestedCluster | undefined =>
+  referent(nestedClusters, cluster, cluster.spec?.infrastructureRef);
 
 /** The Cluster of one of our objects. Once labelled, an object stays with that Cluster even if another refers to it. */
 export function clusterOf(caches: Caches, object: KubeObject): Cluster | undefined {

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
 import { hostRangesToDeny } from '../isolation/allow-rules.js';
 import type { TenantSettings } from '../protocol/handover.js';
@@ -27,24 +28,20 @@ type Sources = Pick<Caches, 'nodes' | 'hostApiSlices' | 'hostDnsSlices'>;
 type Addresses = Pick<TenantSettings, 'hostRanges' | 'hostDnsAddresses'>;
 
 /** The host's addresses that tenants may not connect to: the public ones of its Nodes, pods, Services and API servers, and its DNS. */
-export class HostRanges {
+export class HostRanges extends EventEmitter<{ change: [] }> {
   readonly #caches: Sources;
   readonly #log: Logger;
-  readonly #listeners = new Set<() => void>();
   #serviceRanges: string[] = [];
   #current: Addresses = { hostRanges: undefined, hostDnsAddresses: undefined };
 
   constructor(caches: Sources, log: Logger) {
+    super();
     this.#caches = caches;
     this.#log = log;
   }
 
   get current(): Addresses {
     return this.#current;
-  }
-
-  onChange(listener: () => void): void {
-    this.#listeners.add(listener);
   }
 
   /** Runs `work` once the ranges are known, and keeps them current until the signal. */
@@ -98,6 +95,6 @@ export class HostRanges {
     };
     if (sameJson(current, this.#current)) return;
     this.#current = current;
-    for (const listener of this.#listeners) listener();
+    this.emit('change');
   }
 }

@@ -11,13 +11,22 @@ import { FINALIZER } from '../api/labels.js';
 import { DONE, type Result, retryAfter } from '../kube/controller.js';
 import { ifFound, isConflict, messageOf } from '../kube/errors.js';
 import type { Informer } from '../kube/informer.js';
-import { isDeleting, type KubeObject, type ObjectName } from '../kube/objects.js';
+import { isDeleting, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
 import { clusterOf, labelledCluster, namedCluster } from './caches.js';
 import { Conditions, NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
+import { patchIfUnchanged } from './owned.js';
 import { patchStatus } from './status-writer.js';
 
 const { Paused, Deleting } = ConditionType;
+
+/** What one reconcile of one object is given. */
+export interface ReconcileScope<T extends ProviderObject> {
+  readonly context: Context;
+  readonly object: T;
+  readonly cluster: Cluster;
+  readonly conditions: Conditions;
+}
 
 /** How a reconcile ended, apart from the conditions that it set. */
 export interface ReconcileOutcome<T extends ProviderObject> {
@@ -37,13 +46,13 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
   readonly ended?: { readonly isTrueOf: (object: T) => boolean; readonly cleanUp: (object: T) => Promise<unknown> };
-  readonly reconcile: (object: T, cluster: Cluster, conditions: Conditions) => Promise<ReconcileOutcome<T>>;
+  readonly reconcile: (scope: ReconcileScope<T>) => Promise<ReconcileOutcome<T>>;
   /** Takes away what is no longer allowed. It runs when `reconcile` does not: during a pause, and after an error. */
-  readonly revoke?: (object: T, conditions: Conditions) => Promise<void>;
+  readonly revoke?: (context: Context, object: T, conditions: Conditions) => Promise<void>;
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
-  readonly whilePaused?: (object: T, cluster: Cluster, conditions: Conditions) => Promise<ReconcileOutcome<T>>;
+  readonly whilePaused?: (scope: ReconcileScope<T>) => Promise<ReconcileOutcome<T>>;
   /** If given, the object gets our finalizer. Returns why it cannot be removed yet. The Cluster may be gone. */
-  readonly finalize?: (object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
+  readonly finalize?: (context: Context, object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
   /** What refers to the object. While that lives, a deleted object is reconciled as before, and not finalized. */
   readonly usedBy?: (object: T, cluster: Cluster) => Cluster | Machine | undefined;
   /** Whether it is too late to cancel the object's work. It is then reconciled as before, while its Cluster lives. */
@@ -87,21 +96,35 @@ export async function reconcileWith<T extends ProviderObject>(
   const pause = pauseMessage(object, cluster);
 
   let conditions = new Conditions();
-  let outcome: ReconcileOutcome<T> | undefined = {};
+  let outcome: ReconcileOutcome<T>;
   let needsRevoke = !!pause;
   try {
-    if (pause) outcome = (cluster && (await lifecycle.whilePaused?.(object, cluster, conditions))) ?? {};
-    else if (finalizes) outcome = await finalize(context, lifecycle, object, cluster, conditions);
-    else outcome = await reconcile(context, lifecycle, object, cluster, conditions);
+    if (pause) {
+      outcome = (cluster && (await lifecycle.whilePaused?.({ context, object, cluster, conditions }))) ?? {};
+    } else if (finalizes) {
+      const remaining = await lifecycle.finalize?.(context, object, cluster);
+      if (!remaining) return await removeFinalizer(context, lifecycle.informer.resource, object).then(() => DONE);
+      conditions.set(Deleting, { status: 'True', ...remaining });
+      conditions.set(lifecycle.summary, remaining);
+      outcome = { result: retryAfter(1000) };
+    } else {
+      if (!cluster) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
+      const scope = { context, object, cluster, conditions };
+      outcome = await lifecycle.reconcile({ ...scope, object: await ensureFinalizer(scope, lifecycle) });
+    }
   } catch (error) {
     // What a reconcile set before it broke off is only part of the picture.
     conditions = new Conditions();
-    const lasting = failures < CONFLICT_TRIES ? error : asLasting(error);
-    outcome = pause ? { error } : afterError(lifecycle, conditions, finalizes, lasting);
     needsRevoke = true;
+    if (pause) {
+      outcome = { error };
+    } else {
+      const why = conditions.setFromError(lifecycle.summary, failures < CONFLICT_TRIES ? error : asLasting(error));
+      if (finalizes) conditions.set(Deleting, { status: 'True', ...why });
+      outcome = { result: isFault(why.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
+    }
   }
-  if (!outcome) return DONE;
-  if (needsRevoke) await lifecycle.revoke?.(object, conditions);
+  if (needsRevoke) await lifecycle.revoke?.(context, object, conditions);
 
   conditions.set(Paused, pause ? { status: 'True', message: pause } : { reason: Notice.NotPaused, message: '' });
   if (inUse) conditions.set(Deleting, { status: 'True', ...inUse });
@@ -109,47 +132,6 @@ export async function reconcileWith<T extends ProviderObject>(
   const error = conditions.error ?? outcome.error;
   if (error) throw error;
   return outcome.result ?? DONE;
-}
-
-async function reconcile<T extends ProviderObject>(
-  context: Context,
-  lifecycle: Lifecycle<T>,
-  object: T,
-  cluster: Cluster | undefined,
-  conditions: Conditions,
-): Promise<ReconcileOutcome<T>> {
-  if (!cluster) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
-  const needsFinalizer =
-    lifecycle.finalize && !(hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name);
-  const current = needsFinalizer ? await addFinalizer(context, lifecycle, object, cluster) : object;
-  return lifecycle.reconcile(current, cluster, conditions);
-}
-
-/** Undefined once the finalizer is removed, when there is no status left to write. */
-async function finalize<T extends ProviderObject>(
-  context: Context,
-  lifecycle: Lifecycle<T>,
-  object: T,
-  cluster: Cluster | undefined,
-  conditions: Conditions,
-): Promise<ReconcileOutcome<T> | undefined> {
-  const remaining = await lifecycle.finalize?.(object, cluster);
-  if (!remaining) return removeFinalizer(context, lifecycle, object).then(() => undefined);
-  conditions.set(Deleting, { status: 'True', ...remaining });
-  conditions.set(lifecycle.summary, remaining);
-  return { result: retryAfter(1000) };
-}
-
-/** An error that no phase caught is shown in the summary condition. */
-function afterError<T extends ProviderObject>(
-  { summary }: Lifecycle<T>,
-  conditions: Conditions,
-  finalizes: boolean,
-  error: unknown,
-): ReconcileOutcome<T> {
-  const why = conditions.setFromError(summary, error);
-  if (finalizes) conditions.set(Deleting, { status: 'True', ...why });
-  return { result: isFault(why.reason) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE };
 }
 
 function noClusterMessage(object: ProviderObject): string {
@@ -172,29 +154,20 @@ function hasFinalizer(object: ProviderObject): boolean {
 }
 
 /** The label comes with the finalizer, since it is the only record of what to clean up once the Cluster is gone. */
-async function addFinalizer<T extends ProviderObject>(
-  context: Context,
-  { informer, annotations }: Lifecycle<T>,
-  { metadata }: T,
-  cluster: Cluster,
+async function ensureFinalizer<T extends ProviderObject>(
+  { context, object, cluster }: ReconcileScope<T>,
+  { informer, annotations, finalize }: Lifecycle<T>,
 ): Promise<T> {
-  const patch = {
-    resourceVersion: metadata.resourceVersion,
-    finalizers: [...new Set([...(metadata.finalizers ?? []), FINALIZER])],
-    labels: { [CLUSTER_NAME_LABEL]: cluster.metadata.name },
-    annotations,
-  };
-  return informer.remember(await context.host.patch(informer.resource, metadata, { metadata: patch }));
+  if (!finalize || (hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name)) return object;
+  const finalizers = [...new Set([...(object.metadata.finalizers ?? []), FINALIZER])];
+  const labels = { [CLUSTER_NAME_LABEL]: cluster.metadata.name };
+  return patchIfUnchanged(context, informer, object, { metadata: { finalizers, labels, annotations } });
 }
 
-async function removeFinalizer<T extends ProviderObject>(
-  context: Context,
-  { informer }: Lifecycle<T>,
-  object: T,
-): Promise<void> {
+async function removeFinalizer({ host }: Context, resource: Resource, object: KubeObject): Promise<void> {
   const { resourceVersion, finalizers = [] } = object.metadata;
   const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
-  await ifFound(context.host.patch(informer.resource, object.metadata, { metadata }));
+  await ifFound(host.patch(resource, object.metadata, { metadata }));
 }
 
 const DELETE_FOR_MOVE_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
@@ -204,7 +177,7 @@ export const isDeletedForMove = ({ metadata }: KubeObject): boolean =>
   metadata.annotations?.[DELETE_FOR_MOVE_ANNOTATION] !== undefined;
 
 /** For a part that was deleted while the Cluster or Machine that refers to it lives. It then keeps working. */
-export function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
+function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
   const user = `${kind} ${metadata.name}`;
   return {
     reason: Fault.StillInUse,

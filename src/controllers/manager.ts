@@ -10,8 +10,9 @@ import type { KubeObject, ObjectName } from '../kube/objects.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
 import { LEASES } from '../kube/resources.js';
 import { serviceAccountKeySupply } from '../pki/keys.js';
-import { backupLifecycle, watchForBackups } from './backup/backup-reconciler.js';
-import { restoreLifecycle, watchForRestores } from './backup/restore-reconciler.js';
+import { backupLifecycle } from './backup/backup-reconciler.js';
+import { watchForJobOwners } from './backup/job-runner.js';
+import { restoreLifecycle } from './backup/restore-reconciler.js';
 import { scheduleLifecycle, watchForSchedules } from './backup/schedule-reconciler.js';
 import { bootstrapLifecycle, watchForBootstrapConfigs } from './bootstrap/reconciler.js';
 import { createCaches } from './caches.js';
@@ -124,7 +125,7 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     run(createFor(clusterLifecycle(context)), watchForClusters),
     run(create('Rights', reconcileRights), watchForRights),
     run(create('EndpointSlice', pruneEndpointsWithoutSyncer), ({ syncer }, controller) =>
-      syncer.onChange(() => controller.enqueue({ name: 'all' })),
+      syncer.on('change', () => controller.enqueue({ name: 'all' })),
     ),
     context.syncer.run(
       () => context.host.list(LEASES, { namespace: handoverNamespace(settings.providerNamespace) }),
@@ -132,9 +133,9 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     ),
     run(createFor(bootstrapLifecycle(context)), watchForBootstrapConfigs),
     run(createFor(machineLifecycle(context)), watchForMachines),
-    run(createFor(backupLifecycle(context)), watchForBackups),
+    run(createFor(backupLifecycle(context)), watchForJobOwners(caches.backups)),
     run(createFor(scheduleLifecycle(context)), watchForSchedules),
-    run(createFor(restoreLifecycle(context)), watchForRestores),
+    run(createFor(restoreLifecycle(context)), watchForJobOwners(caches.restores)),
     run(create('NestedMachineTemplate', reconcileTemplate).watch(caches.machineTemplates)),
     run(create('Pod', reconcileRunOncePod).watch(caches.runOncePods)),
     run(create('Preemption', reconcilePreemptor), watchForPreemptors),

@@ -146,6 +146,17 @@ export async function removeOwned(
   if (object && belongsTo(owner, object)) await context.host.delete(resource, object);
 }
 
+/** Fails with a conflict if the object has changed since it was read. */
+export async function patchIfUnchanged<T extends KubeObject>(
+  { host }: Context,
+  cache: ObjectCache<T>,
+  { metadata }: KubeObject,
+  patch: { metadata?: object; spec?: object; data?: object },
+): Promise<T> {
+  const guarded = { ...patch, metadata: { ...patch.metadata, resourceVersion: metadata.resourceVersion } };
+  return cache.remember(await host.patch(cache.resource, metadata, guarded));
+}
+
 /** Reads first, so that a reconcile which is repeated makes no write. */
 export async function removeIfPresent({ host }: Context, resource: Resource, name: ObjectName): Promise<void> {
   const object = await host.get(resource, name);

@@ -20,7 +20,7 @@ async function verdicts(leases: Record<string, string>): Promise<[seconds: numbe
   });
   const start = performance.now();
   const seen: [number, boolean | undefined][] = [];
-  liveness.onChange(() => seen.push([Math.ceil((performance.now() - start) / 1000), liveness.isAlive]));
+  liveness.on('change', () => seen.push([Math.ceil((performance.now() - start) / 1000), liveness.isAlive]));
   const stop = new AbortController();
   const running = liveness.run(() => Promise.resolve([...stored.values()]), stop.signal);
   for (let step = 0; step < Math.max(...Object.values(leases).map(({ length }) => length)); step++) {

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../protocol/handover.js';
 import { sleep } from '../kube/clock.js';
 import type { Informer } from '../kube/informer.js';
@@ -15,22 +16,18 @@ const isRenewal = ({ metadata, spec }: Lease, before: Lease | undefined): boolea
   spec?.renewTime !== before?.spec?.renewTime;
 
 /** Whether any syncer is at work. One is enough, since it takes over the tenants of any other that goes silent. */
-export class SyncerLiveness {
+export class SyncerLiveness extends EventEmitter<{ change: [] }> {
   readonly #leases: LeaseCache;
-  readonly #listeners = new Set<() => void>();
   #isAlive: boolean | undefined;
 
   constructor(leases: LeaseCache) {
+    super();
     this.#leases = leases;
   }
 
   /** Undefined for the first seconds, until a renewal is seen or is overdue. */
   get isAlive(): boolean | undefined {
     return this.#isAlive;
-  }
-
-  onChange(listener: () => void): void {
-    this.#listeners.add(listener);
   }
 
   /** @param list Reads the Leases from the API, so that a watch which lags is not taken for a silent syncer. */
@@ -55,6 +52,6 @@ export class SyncerLiveness {
   #set(isAlive: boolean): void {
     if (isAlive === this.#isAlive) return;
     this.#isAlive = isAlive;
-    for (const listener of this.#listeners) listener();
+    this.emit('change');
   }
 }

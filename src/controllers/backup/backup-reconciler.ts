@@ -7,27 +7,17 @@ import { needsStop } from '../../api/nested-restore.js';
 import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
 import { isConditionTrue } from '../../kube/conditions.js';
-import { type Controller, retryAfter } from '../../kube/controller.js';
+import { retryAfter } from '../../kube/controller.js';
 import { groupOf, isDeleting } from '../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, NAMESPACES } from '../../kube/resources.js';
 import { controlPlaneOf, ofCluster } from '../caches.js';
-import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import { acceptedSpec, jobSpec } from '../control-plane/allowance/review.js';
-import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { type Owner, ownerFor } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
+import { isFinal, type JobState, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
-import {
-  isFinal,
-  type JobState,
-  ownerOfJob,
-  ownImage,
-  POLL_MILLISECONDS,
-  removeJobs,
-  runJob,
-  unfinishedBeside,
-} from './job-runner.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const { Ready } = ConditionType;
@@ -37,26 +27,15 @@ export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
     informer: context.caches.backups,
     summary: Ready,
     ended: { isTrueOf: isFinal, cleanUp: (backup) => removeJobs(context, backup) },
-    reconcile: (backup, cluster, conditions) => reconcile(context, backup, cluster, conditions),
-    finalize: (backup, cluster) => finalize(context, backup, cluster),
+    reconcile,
+    finalize,
   };
-}
-
-export function watchForBackups({ caches }: Context, controller: Controller): void {
-  controller
-    .watch(caches.jobs, ownerOfJob(NESTED_BACKUPS.kind))
-    .watch(caches.clusters, unfinishedBeside(caches.backups))
-    .watch(caches.controlPlanes, unfinishedBeside(caches.backups));
 }
 
 const ownerOf = (backup: NestedBackup): Owner => ownerFor(NESTED_BACKUPS, backup, backup.spec.clusterName);
 
-async function reconcile(
-  context: Context,
-  backup: NestedBackup,
-  cluster: Cluster,
-  conditions: Conditions,
-): Promise<ReconcileOutcome<NestedBackup>> {
+async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<ReconcileOutcome<NestedBackup>> {
+  const { context, object: backup, cluster, conditions } = scope;
   const controlPlane = initializedControlPlane(context, cluster);
   const wait = (why: NotReady, status?: NestedBackup['status']): ReconcileOutcome<NestedBackup> => {
     conditions.set(Ready, why);
@@ -76,7 +55,7 @@ async function reconcile(
   if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady))
     return wait({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
 
-  const state = await takeBackup(context, backup, cluster, controlPlane, file);
+  const state = await takeBackup(scope, controlPlane, file);
   if ('waiting' in state) return wait(state.waiting);
   conditions.set(Ready, 'failure' in state ? { reason: Fault.BackupFailed, message: state.failure } : undefined);
   return { status: 'failure' in state ? { phase: 'Failed' } : { ...state.result, phase: 'Completed' } };
@@ -89,9 +68,7 @@ async function chooseFile(context: Context, { metadata, spec }: NestedBackup): P
 }
 
 function takeBackup(
-  context: Context,
-  backup: NestedBackup,
-  cluster: Cluster,
+  { context, object: backup, cluster }: ReconcileScope<NestedBackup>,
   controlPlane: NestedControlPlane,
   file: string,
 ): Promise<JobState> {

@@ -1,5 +1,6 @@
 import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import type { TaskResult } from '../../backup/task.js';
+import { Controller } from '../../kube/controller.js';
 import { latestWarning } from '../../kube/events.js';
 import type { Informer } from '../../kube/informer.js';
 import {
@@ -90,11 +91,17 @@ export async function removeJobs({ host, caches }: Context, owner: KubeObject, s
   return jobs.length > 0;
 }
 
-export function ownerOfJob(kind: string): (job: Job) => ObjectName[] {
-  return (job) => {
+/** For a kind that runs Jobs. */
+export function watchForJobOwners<T extends KubeObject & { status?: object }>(
+  owners: Informer<T>,
+): (context: Context, controller: Controller) => void {
+  const ownerOf = (job: Job): ObjectName[] => {
     const owner = controllerOf(job);
-    return owner?.kind === kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
+    return owner?.kind === owners.resource.kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
   };
+  const beside = unfinishedBeside(owners);
+  return ({ caches }, controller) =>
+    controller.watch(caches.jobs, ownerOf).watch(caches.clusters, beside).watch(caches.controlPlanes, beside);
 }
 
 // A Job's pods are not watched.

@@ -8,6 +8,7 @@ import { controllerOf, keyOf, type Resource } from '../../kube/objects.js';
 import { CRON_JOBS, type CronJob, type Job, JOBS } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
+import { clusterKey } from '../control-plane/desired-state.js';
 import { overwrite, withEtcd } from '../control-plane/etcd/access.js';
 import { findTenant, withTenant } from '../tenant.js';
 
@@ -53,9 +54,8 @@ export async function suspendCronJobs(
   context: Context,
   cluster: Cluster,
 ): Promise<{ suspendedCronJobs: string[]; suspendedJobs: string[] }> {
-  const key = { namespace: cluster.metadata.namespace ?? '', cluster: cluster.metadata.name };
   return withTenant(context, await findTenant(context, cluster), (tenant) =>
-    withEtcd(context, key, async (etcd) => ({
+    withEtcd(context, clusterKey(cluster), async (etcd) => ({
       suspendedCronJobs: await suspendAll(tenant, etcd, 'CronJob', CRON_JOBS),
       suspendedJobs: await suspendAll(tenant, etcd, 'Job', JOBS, isRunUnderWay),
     })),

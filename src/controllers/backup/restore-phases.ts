@@ -3,7 +3,7 @@ import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { awaitsSuspension, type NestedRestore } from '../../api/nested-restore.js';
-import { newSealKey, SEAL_KEY, unseal } from '../../backup/task.js';
+import { newSealKey, SEAL_KEY, type TaskResult, unseal } from '../../backup/task.js';
 import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import { encodeSecretData, isDeleting, secretText } from '../../kube/objects.js';
 import { CLAIMS, SECRETS } from '../../kube/resources.js';
@@ -42,7 +42,7 @@ type Source = Required<Pick<NonNullable<Status['source']>, 'storage' | 'file'>> 
 
 const waitFor = (what: string): NotReadyError => new NotReadyError(Progress.Restoring, `Waiting for ${what}`);
 
-function resultOf(state: JobState): Extract<JobState, { result: unknown }>['result'] {
+function resultOf(state: JobState): TaskResult {
   if ('waiting' in state) throw new NotReadyError(state.waiting.reason, state.waiting.message);
   if ('failure' in state) throw new RestoreFailedError(state.failure);
   return state.result;
@@ -67,12 +67,7 @@ export async function verify(scope: RestoreScope): Promise<Status> {
     throw new RestoreFailedError('The Cluster is prepared for a move: remove spec.prepareMove first');
   const source = sourceOf(scope);
   const name = jobName(restore.metadata.name, 'verify');
-  const {
-    sha256,
-    kubernetesVersion = '',
-    revision,
-    origin,
-  } = resultOf(
+  const verified = resultOf(
     await runJob(context, owner, name, async () => {
       await readStorageSecrets(context, owner.namespace, source.storage);
       const steps = [taskStep(await ownImage(context), { action: 'verify', ...source })];
@@ -82,6 +77,7 @@ export async function verify(scope: RestoreScope): Promise<Status> {
       return buildJob(desired.spec, { name, steps, mounts: storageMounts(source.storage), near });
     }),
   );
+  const { sha256, kubernetesVersion = '', revision, origin } = verified;
   const mismatch = versionMismatch(kubernetesVersion, desired.spec.version);
   if (mismatch) throw new RestoreFailedError(mismatch);
   const suspends = suspendsCronJobs(desired, restore.spec.source.suspendCronJobs, origin);

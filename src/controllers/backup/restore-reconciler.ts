@@ -1,39 +1,34 @@
-import type { Cluster } from '../../api/cluster-api.js';
-import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
+import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
-import { type Controller, DONE, retryAfter } from '../../kube/controller.js';
+import { retryAfter } from '../../kube/controller.js';
 import { isDeleting } from '../../kube/objects.js';
 import { controlPlaneOf } from '../caches.js';
-import { type Conditions, NotReadyError } from '../conditions.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { jobSpec } from '../control-plane/allowance/review.js';
 import { desiredStateOf } from '../control-plane/desired-state.js';
-import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { ownerFor } from '../owned.js';
-import { isFinal, ownerOfJob, POLL_MILLISECONDS, removeJobs, unfinishedBeside } from './job-runner.js';
+import { isFinal, POLL_MILLISECONDS, removeJobs } from './job-runner.js';
 import { RestoreFailedError, type RestoreScope, stage, start, stop, swap, verify } from './restore-phases.js';
 
 const { Ready } = ConditionType;
+
+const STOPPING_JOBS = { reason: Progress.WaitingForDeletion, message: 'Its Jobs are being stopped' };
 
 export function restoreLifecycle(context: Context): Lifecycle<NestedRestore> {
   return {
     informer: context.caches.restores,
     summary: Ready,
     ended: { isTrueOf: isFinal, cleanUp: (restore) => removeJobs(context, restore) },
-    reconcile: (restore, cluster, conditions) => reconcile(context, restore, cluster, conditions),
+    reconcile,
     mustFinish: ({ status }) => status?.phase === 'Swapping' || status?.phase === 'Starting',
-    finalize: (restore) => finalize(context, restore),
+    // Deleting a restore cancels it, unless it has begun to swap the data. Then it has run to its end by now.
+    finalize: async (_, restore) => ((await removeJobs(context, restore)) ? STOPPING_JOBS : undefined),
   };
 }
 
-export function watchForRestores({ caches }: Context, controller: Controller): void {
-  controller
-    .watch(caches.jobs, ownerOfJob(NESTED_RESTORES.kind))
-    .watch(caches.clusters, unfinishedBeside(caches.restores))
-    .watch(caches.controlPlanes, unfinishedBeside(caches.restores));
-}
-
-function scopeOf(context: Context, restore: NestedRestore, cluster: Cluster): RestoreScope {
+function restoreScope({ context, object: restore, cluster }: ReconcileScope<NestedRestore>): RestoreScope {
   const controlPlane = controlPlaneOf(context.caches, cluster);
   const { phase } = restore.status ?? {};
   if (!controlPlane || (isDeleting(controlPlane) && isDeleting(cluster))) {
@@ -49,49 +44,33 @@ function scopeOf(context: Context, restore: NestedRestore, cluster: Cluster): Re
       'It was meant for another NestedControlPlane of this name, and has not touched this one',
     );
   }
-  return {
-    context,
-    restore,
-    owner: ownerFor(NESTED_RESTORES, restore, cluster.metadata.name),
-    cluster,
-    controlPlane,
-    desired: desiredStateOf(
-      { ...controlPlane, spec: jobSpec(context, controlPlane, cluster) },
-      cluster,
-      undefined,
-      context.settings,
-    ),
-  };
+  const owner = ownerFor(NESTED_RESTORES, restore, cluster.metadata.name);
+  const accepted = { ...controlPlane, spec: jobSpec(context, controlPlane, cluster) };
+  const desired = desiredStateOf(accepted, cluster, undefined, context.settings);
+  return { context, restore, owner, cluster, controlPlane, desired };
 }
 
 const PHASES = { Verifying: verify, Stopping: stop, Staging: stage, Swapping: swap, Starting: start };
 
-async function reconcile(
-  context: Context,
-  restore: NestedRestore,
-  cluster: Cluster,
-  conditions: Conditions,
-): Promise<ReconcileOutcome<NestedRestore>> {
-  const status = await conditions.phase(Ready, async (): Promise<NestedRestore['status']> => {
-    try {
-      const scope = scopeOf(context, restore, cluster);
-      const phase = restore.status?.phase as keyof typeof PHASES | undefined;
-      if (!phase) return { phase: 'Verifying', controlPlaneUID: scope.controlPlane.metadata.uid };
-      return await PHASES[phase](scope);
-    } catch (error) {
-      if (!(error instanceof RestoreFailedError)) throw error;
+async function reconcile(request: ReconcileScope<NestedRestore>): Promise<ReconcileOutcome<NestedRestore>> {
+  const { object, conditions } = request;
+  const result = retryAfter(POLL_MILLISECONDS);
+  try {
+    const scope = restoreScope(request);
+    const phase = object.status?.phase as keyof typeof PHASES | undefined;
+    const status = phase
+      ? await PHASES[phase](scope)
+      : { phase: 'Verifying' as const, controlPlaneUID: scope.controlPlane.metadata.uid };
+    const underWay = { reason: Progress.Restoring, message: status.phase ?? '' };
+    conditions.set(Ready, status.phase === 'Completed' ? undefined : underWay);
+    return { status, result };
+  } catch (error) {
+    if (error instanceof RestoreFailedError) {
       conditions.set(Ready, { reason: Fault.RestoreFailed, message: error.message });
-      return { phase: 'Failed' };
+      return { status: { phase: 'Failed' } };
     }
-  });
-  const phase = status?.phase ?? '';
-  conditions.set(Ready, phase === 'Completed' ? undefined : { reason: Progress.Restoring, message: phase });
-  return { status, result: phase === 'Failed' ? DONE : retryAfter(POLL_MILLISECONDS) };
-}
-
-/** Deleting a restore cancels it, unless it has begun to swap the data. Then it has run to its end by now. */
-async function finalize(context: Context, restore: NestedRestore): Promise<NotReady | undefined> {
-  return (await removeJobs(context, restore))
-    ? { reason: Progress.WaitingForDeletion, message: 'Its Jobs are being stopped' }
-    : undefined;
+    if (!(error instanceof NotReadyError)) throw error;
+    conditions.set(Ready, error);
+    return { result };
+  }
 }

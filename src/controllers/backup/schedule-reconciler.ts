@@ -1,4 +1,3 @@
-import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
 import { clusterLabels, DATA_OF_ANNOTATION, SCHEDULE_LABEL } from '../../api/labels.js';
 import { scheduleLabel, timedName } from '../../api/names.js';
@@ -11,9 +10,8 @@ import {
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, newestFirst } from '../../kube/objects.js';
 import { ofCluster } from '../caches.js';
-import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
-import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { initializedControlPlane } from '../tenant.js';
 import { isFinal, unfinishedBeside } from './job-runner.js';
 import { latestProblem, surplus, timesFor } from './schedule-plan.js';
@@ -22,11 +20,7 @@ import { readStorageSecrets } from './storage-secrets.js';
 const LONGEST_WAIT_MILLISECONDS = 3_600_000;
 
 export function scheduleLifecycle(context: Context): Lifecycle<NestedBackupSchedule> {
-  return {
-    informer: context.caches.schedules,
-    summary: ConditionType.Ready,
-    reconcile: (schedule, cluster, conditions) => reconcile(context, schedule, cluster, conditions),
-  };
+  return { informer: context.caches.schedules, summary: ConditionType.Ready, reconcile };
 }
 
 export function watchForSchedules({ caches }: Context, controller: Controller): void {
@@ -34,12 +28,8 @@ export function watchForSchedules({ caches }: Context, controller: Controller): 
   controller.watch(caches.backups, beside).watch(caches.clusters, beside).watch(caches.controlPlanes, beside);
 }
 
-async function reconcile(
-  context: Context,
-  schedule: NestedBackupSchedule,
-  cluster: Cluster,
-  conditions: Conditions,
-): Promise<ReconcileOutcome<NestedBackupSchedule>> {
+async function reconcile(scope: ReconcileScope<NestedBackupSchedule>): Promise<ReconcileOutcome<NestedBackupSchedule>> {
+  const { context, object: schedule, cluster, conditions } = scope;
   const { metadata, spec } = schedule;
   const now = context.now();
   const { due, next } = timesFor(schedule, now);

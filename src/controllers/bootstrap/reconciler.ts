@@ -1,4 +1,4 @@
-import { type Cluster, CLUSTER_SECRET_TYPE } from '../../api/cluster-api.js';
+import { CLUSTER_SECRET_TYPE } from '../../api/cluster-api.js';
 import { ConditionType, Progress } from '../../api/conditions.js';
 import { bootstrapSecretName, nodeName } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
@@ -6,20 +6,16 @@ import { type Controller, retryAfter } from '../../kube/controller.js';
 import { encodeSecretData, type KubeObject, namesOf, type ObjectName, secretText } from '../../kube/objects.js';
 import { buildKubeconfig, readKubeconfigClient } from '../../pki/kubeconfig.js';
 import { labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
-import { type Conditions, NotReadyError } from '../conditions.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { nodeProfile } from '../identities.js';
-import type { Lifecycle, ReconcileOutcome } from '../lifecycle.js';
+import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { applyOver, findOwned, ownerFor } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findTenant, initializedControlPlane } from '../tenant.js';
 
 export function bootstrapLifecycle(context: Context): Lifecycle<NestedBootstrapConfig> {
-  return {
-    informer: context.caches.bootstrapConfigs,
-    summary: ConditionType.Ready,
-    reconcile: (config, cluster, conditions) => reconcile(context, config, cluster, conditions),
-  };
+  return { informer: context.caches.bootstrapConfigs, summary: ConditionType.Ready, reconcile };
 }
 
 export function watchForBootstrapConfigs({ caches }: Context, controller: Controller): void {
@@ -39,11 +35,9 @@ export function watchForBootstrapConfigs({ caches }: Context, controller: Contro
 }
 
 async function reconcile(
-  context: Context,
-  config: NestedBootstrapConfig,
-  cluster: Cluster,
-  conditions: Conditions,
+  scope: ReconcileScope<NestedBootstrapConfig>,
 ): Promise<ReconcileOutcome<NestedBootstrapConfig>> {
+  const { context, object: config, cluster, conditions } = scope;
   const [machine] = referrers(context.caches.machines, config);
   if (!machine) throw new NotReadyError(Progress.WaitingForMachine, 'No Machine refers to this NestedBootstrapConfig');
   const { certificates } = initializedControlPlane(context, cluster).spec;
@@ -54,13 +48,8 @@ async function reconcile(
   const name = bootstrapSecretName(config.metadata.name);
   const live = await findOwned(context, owner, secrets, name);
   const profile = nodeProfile(nodeName(machine.metadata.name));
-  const client = keepOrIssue(
-    readKubeconfigClient(secretText(live, 'value')),
-    authority,
-    profile,
-    context.now(),
-    certificates?.lifetimeSeconds,
-  );
+  const current = readKubeconfigClient(secretText(live, 'value'));
+  const client = keepOrIssue(current, authority, profile, context.now(), certificates?.lifetimeSeconds);
   const value = buildKubeconfig({
     userName: profile.commonName,
     caCert: authority.cert,

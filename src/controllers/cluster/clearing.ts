@@ -66,7 +66,7 @@ async function clearSynced(
   return left;
 }
 
-async function giveBack(context: Context, namespace: core.Namespace): Promise<void> {
+async function releaseNamespace(context: Context, namespace: core.Namespace): Promise<void> {
   const { name } = namespace.metadata;
   await removeIfPresent(context, core.ROLE_BINDINGS, customBinding(context, name).metadata);
   await removeIfPresent(context, core.SERVICE_ACCOUNTS, { namespace: name, name: WORKLOAD_ACCOUNT });
@@ -74,11 +74,8 @@ async function giveBack(context: Context, namespace: core.Namespace): Promise<vo
     await removeIfPresent(context, kind, { namespace: name, name: QUOTA_NAME });
   // A level that we loosened for this tenant must not outlast it.
   const { labels, annotations } = podSecurityMetadata(namespace, 'baseline');
-  await context.host.patch(
-    core.NAMESPACES,
-    { name },
-    { metadata: { labels: { ...labels, [TENANT_LABEL]: null }, annotations } },
-  );
+  const metadata = { labels: { ...labels, [TENANT_LABEL]: null }, annotations };
+  await context.host.patch(core.NAMESPACES, { name }, { metadata });
 }
 
 /** Removes a tenant's objects from the host, by label and without its API. Returns what is left. */
@@ -104,7 +101,7 @@ export async function clearWorkloads(
     }
     const synced = await clearSynced(context, name, ours, definitions);
     left.push(...synced);
-    if (synced.length === 0) await giveBack(context, namespace);
+    if (synced.length === 0) await releaseNamespace(context, namespace);
   }
   if (left.length === 0) return undefined;
   return { reason: Progress.WaitingForDeletion, message: `Waiting for the host to remove ${left.join(', ')}` };

@@ -1,18 +1,17 @@
-import type { Cluster } from '../../api/cluster-api.js';
-import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { GATEWAY_SERVICE, handoverNamespace, metricsHost, serviceHost } from '../../api/names.js';
-import type { NestedClusterSpec } from '../../api/nested-cluster.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import { encodeSecretData, secretText } from '../../kube/objects.js';
 import { NAMESPACES, ROLE_BINDINGS, SECRETS, SERVICES } from '../../kube/resources.js';
-import type { Profile } from '../../pki/certificate.js';
+import type { KeyPair, Profile } from '../../pki/certificate.js';
+import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { type Context, handoverName } from '../context.js';
 import { SYNCER_PROFILE } from '../identities.js';
-import { applyChanged, ensureApplied, lookUp, removeIfPresent } from '../owned.js';
+import { applyChanged, ensureApplied, lookUp, patchIfUnchanged, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
+import type { ClusterScope } from './reconciler.js';
 import { syncerBinding } from './workload-namespace.js';
 
 const RECHECK_MILLISECONDS = 120_000;
@@ -35,14 +34,9 @@ export async function ensureGatewayName(context: Context, id: string): Promise<v
 }
 
 /** Hands the tenant to the syncer: its settings and two certificates, and no CA's key. */
-export async function ensureHandover(
-  context: Context,
-  cluster: Cluster,
-  id: string,
-  settings: TenantSettings,
-  spec: NestedClusterSpec | undefined,
-  lifetimeSeconds: number | undefined,
-): Promise<void> {
+export async function ensureHandover(scope: ClusterScope, settings: TenantSettings): Promise<void> {
+  const { context, object, cluster, id, controlPlane } = scope;
+  const lifetimeSeconds = controlPlane?.spec.certificates?.lifetimeSeconds;
   const { handovers } = context.caches;
   const namespace = handoverNamespace(context.settings.providerNamespace);
   const live = await lookUp(context, handovers, namespace, id);
@@ -50,7 +44,7 @@ export async function ensureHandover(
     stem: string,
     purpose: 'ca' | 'gateway',
     profile: Profile,
-  ): Promise<{ ca: string; cert: string; key: string }> => {
+  ): Promise<KeyPair & { ca: string }> => {
     const authority = await findAuthority(context, cluster, purpose);
     const { cert, key } = keepOrIssue(live && pairIn(live, stem), authority, profile, context.now(), lifetimeSeconds);
     return { ca: authority.cert, cert, key };
@@ -65,7 +59,7 @@ export async function ensureHandover(
     }),
     proxyCa: (await findAuthority(context, cluster, 'proxy')).cert,
   });
-  texts[SPEC_KEY] = JSON.stringify({ ...spec, controlPlaneEndpoint: undefined });
+  texts[SPEC_KEY] = JSON.stringify({ ...object.spec, controlPlaneEndpoint: undefined });
   const secret = { metadata: { namespace, name: id, labels: { [TENANT_LABEL]: id } }, data: encodeSecretData(texts) };
   await applyChanged(context, handovers, live, secret);
 }
@@ -76,11 +70,10 @@ export async function amendHandover(context: Context, id: string, changes: Parti
   const current = JSON.parse(secretText(live, SETTINGS_KEY) || '{}') as TenantSettings;
   if (!live || sameJson(current, { ...current, ...changes })) return;
   const data = encodeSecretData({ [SETTINGS_KEY]: JSON.stringify({ ...current, ...changes }) });
-  const patch = { metadata: { resourceVersion: live.metadata.resourceVersion }, data };
-  context.caches.handovers.remember(await context.host.patch(SECRETS, live.metadata, patch));
+  await patchIfUnchanged(context, context.caches.handovers, live, { data });
 }
 
-/** The syncer lets go of the tenant and forgets what it had read. It keeps the settings, to withdraw rights by. */
+/** The syncer stops serving the tenant and forgets what it had read. It keeps the settings, to withdraw rights by. */
 export async function suspendHandover(context: Context, id: string): Promise<void> {
   const live = await context.host.get(SECRETS, handoverName(context, id));
   if (!live || isSuspended(live)) return;

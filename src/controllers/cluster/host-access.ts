@@ -1,12 +1,10 @@
 import { ConditionType, Fault, type NotReady, type Reason } from '../../api/conditions.js';
 import type { TenantSettings } from '../../protocol/handover.js';
-import type { NestedCluster } from '../../api/nested-cluster.js';
-import type { Conditions } from '../conditions.js';
-import type { Context } from '../context.js';
 import { beyondAllowance, type Grant } from '../rights/grant.js';
 import { findHostKinds, servesMetrics } from './host-kinds.js';
 import { ensureImports } from './imports.js';
 import { ensureQuota } from './quota.js';
+import type { ClusterScope } from './reconciler.js';
 import { readLimitReport, readSyncerReport } from './sync-status.js';
 
 const { SettingsAllowed, ImportsReady, CustomResourcesReady, WithinLimits, PodsAllowed, VolumesReady } = ConditionType;
@@ -25,25 +23,14 @@ export type HostAccess = Grant['settings'] &
     | 'metrics'
   >;
 
-interface HostAccessScope {
-  readonly id: string;
-  readonly object: NestedCluster;
-  readonly workloadNamespace: string;
-  readonly grant: Grant;
-  readonly conditions: Conditions;
-}
-
 const ifAny = (reason: Reason, problems: readonly string[]): NotReady | undefined =>
   problems.length > 0 ? { reason, message: problems.join('; ') } : undefined;
 
 /** Prepares what the grant gives the tenant, and sets the conditions that say what it does not get. */
-export async function ensureHostAccess(
-  context: Context,
-  { id, object, workloadNamespace, grant, conditions }: HostAccessScope,
-  policiesIgnored: boolean,
-): Promise<HostAccess> {
+export async function ensureHostAccess(scope: ClusterScope, policiesIgnored: boolean): Promise<HostAccess> {
+  const { context, id, object, workloadNamespace, grant, conditions } = scope;
   const [imported, kinds, metrics, badQuota] = await Promise.all([
-    ensureImports(context, grant.imports, workloadNamespace, id),
+    ensureImports(scope),
     findHostKinds(context, workloadNamespace, grant),
     object.spec?.metrics?.enabled !== false && servesMetrics(context),
     ensureQuota(context, workloadNamespace, grant, object.spec?.quota),

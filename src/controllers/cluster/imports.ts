@@ -1,13 +1,14 @@
-import type { ImportedService } from '../../protocol/handover.js';
 import type { Import } from '../../api/host-access.js';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName } from '../../api/names.js';
 import { hasCode } from '../../kube/errors.js';
 import { keyOf, type Resource } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { CONFIG_MAPS, type ConfigMap, SECRETS, SERVICES, type Secret } from '../../kube/resources.js';
+import { CONFIG_MAPS, type ConfigMap, type Secret, SECRETS, SERVICES } from '../../kube/resources.js';
+import type { ImportedService } from '../../protocol/handover.js';
 import type { Context } from '../context.js';
 import { applyChanged, uncached } from '../owned.js';
+import type { ClusterScope } from './reconciler.js';
 
 // The syncer may not read outside a workload namespace, so the manager brings it what is imported.
 
@@ -35,11 +36,9 @@ const absent = (wanted: Import): string => `${describe(wanted)} does not exist o
 
 /** Keeps a copy of each in the workload namespace, and no others. Returns why some have none. */
 async function stage(
-  context: Context,
+  { context, id, workloadNamespace: namespace }: ClusterScope,
   resource: Resource<Secret & ConfigMap>,
   imports: readonly Import[],
-  namespace: string,
-  id: string,
 ): Promise<Map<Import, string>> {
   const { host } = context;
   const labels = stagedLabels(id);
@@ -104,25 +103,21 @@ async function findService({ host }: Context, wanted: Import): Promise<ImportedS
 function clashing(imports: readonly Import[], one: Import): Import | undefined {
   const isSame = (other: Import): boolean =>
     other.kind === one.kind &&
-    (keyOf(targetOf(other)) === keyOf(targetOf(one)) || (one.kind === 'Service' && keyOf(other) === keyOf(one)));
+    (copyKey(other) === copyKey(one) || (one.kind === 'Service' && keyOf(other) === keyOf(one)));
   const first = imports.find(isSame);
   return first === one ? undefined : first;
 }
 
-export async function ensureImports(
-  context: Context,
-  asked: readonly Import[],
-  namespace: string,
-  id: string,
-): Promise<Imported> {
+export async function ensureImports(scope: ClusterScope): Promise<Imported> {
+  const asked = scope.grant.imports;
   const imports = asked.filter((one) => !clashing(asked, one));
   const repeats = asked
     .filter((one) => clashing(asked, one))
     .map((one) => `${describe(one)} clashes with an earlier import`);
   const [secrets, configMaps, services] = await Promise.all([
-    stage(context, SECRETS, imports, namespace, id),
-    stage(context, CONFIG_MAPS, imports, namespace, id),
-    Promise.all(imports.filter(({ kind }) => kind === 'Service').map((one) => findService(context, one))),
+    stage(scope, SECRETS, imports),
+    stage(scope, CONFIG_MAPS, imports),
+    Promise.all(imports.filter(({ kind }) => kind === 'Service').map((one) => findService(scope.context, one))),
   ]);
   const missing = new Map([...secrets, ...configMaps]);
   const copied = imports.filter((one) => one.kind !== 'Service' && !missing.has(one));

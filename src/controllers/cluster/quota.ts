@@ -27,20 +27,6 @@ export function containerDefaults(hard: Amounts, asked: NestedClusterSpec['quota
   return { limits: [{ type: 'Container', defaultRequest: asText(requests), default: asText(limits) }] };
 }
 
-async function applyQuota(
-  context: Context,
-  namespace: string,
-  hard: Amounts,
-  asked: NestedClusterSpec['quota'],
-): Promise<void> {
-  const metadata = { namespace, name: QUOTA_NAME };
-  const spec = containerDefaults(hard, asked);
-  await (spec
-    ? ensureApplied(context, LIMIT_RANGES, { metadata, spec })
-    : removeIfPresent(context, LIMIT_RANGES, metadata));
-  await ensureApplied(context, QUOTAS, { metadata, spec: { hard: asText(hard) } });
-}
-
 /** If the host refuses what the NestedCluster says, the bounds alone are applied, and the host's message is returned. */
 export async function ensureQuota(
   context: Context,
@@ -48,12 +34,19 @@ export async function ensureQuota(
   grant: Grant,
   asked: NestedClusterSpec['quota'],
 ): Promise<string | undefined> {
+  const metadata = { namespace, name: QUOTA_NAME };
+  const apply = async (hard: Amounts, defaults: NestedClusterSpec['quota']): Promise<void> => {
+    const spec = containerDefaults(hard, defaults);
+    if (spec) await ensureApplied(context, LIMIT_RANGES, { metadata, spec });
+    else await removeIfPresent(context, LIMIT_RANGES, metadata);
+    await ensureApplied(context, QUOTAS, { metadata, spec: { hard: asText(hard) } });
+  };
   try {
-    await applyQuota(context, namespace, grant.quota, asked);
+    await apply(grant.quota, asked);
     return undefined;
   } catch (error) {
     if (!hasCode(error, 400, 422)) throw error;
-    await applyQuota(context, namespace, grant.plainQuota, undefined);
+    await apply(grant.plainQuota, undefined);
     return `spec.quota is left out: ${error.message}`;
   }
 }

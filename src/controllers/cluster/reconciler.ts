@@ -5,16 +5,23 @@ import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/ne
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
 import { ASLEEP, isAwake } from '../../api/sleep.js';
-import { isConditionTrue, findCondition } from '../../kube/conditions.js';
+import { findCondition, isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap } from '../../kube/resources.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referent, referredTo } from '../caches.js';
-import { type Conditions, NotReadyError } from '../conditions.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import { FAULT_RETRY_MILLISECONDS, type Lifecycle, type ReconcileOutcome, RESYNC_MILLISECONDS } from '../lifecycle.js';
+import {
+  FAULT_RETRY_MILLISECONDS,
+  type Lifecycle,
+  type ReconcileOutcome,
+  type ReconcileScope,
+  RESYNC_MILLISECONDS,
+} from '../lifecycle.js';
 import type { MachineRuntime } from '../machine/runtime.js';
 import { VIRTUAL_NODE_RUNTIME } from '../machine/virtual-node.js';
+import { patchIfUnchanged } from '../owned.js';
 import { type Grant, grantFor } from '../rights/grant.js';
 import { isolateControlPlane } from '../rights/isolation.js';
 import { rightsScope } from '../rights/scope.js';
@@ -40,9 +47,8 @@ export function clusterLifecycle(context: Context, runtime = VIRTUAL_NODE_RUNTIM
     informer: context.caches.nestedClusters,
     summary: Ready,
     ignores: (object) => object.metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined && !isDeleting(object),
-    reconcile: (object, cluster, conditions) =>
-      reconcile(scopeOf(context, object, cluster, conditions), runtime, checkIsolation),
-    finalize: (object, cluster) => finalize(context, object, cluster),
+    reconcile: (request) => reconcile(clusterScope(request), runtime, checkIsolation),
+    finalize,
     usedBy: (object, cluster) => (isInfrastructureOf(cluster, object) ? cluster : undefined),
   };
 }
@@ -54,7 +60,7 @@ export function watchForClusters({ caches, syncer }: Context, controller: Contro
   const all = (): ObjectName[] => namesOf(caches.nestedClusters.list());
   const reportedOn = (report: ConfigMap): ObjectName[] =>
     report.data?.reason ? affected(handedOverCluster(caches, report)) : [];
-  syncer.onChange(() => {
+  syncer.on('change', () => {
     for (const name of all()) controller.enqueue(name);
   });
   controller
@@ -79,11 +85,7 @@ function isInfrastructureOf(cluster: Cluster, object: NestedCluster): boolean {
   return referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS)[0]?.name === object.metadata.name;
 }
 
-interface ClusterScope {
-  readonly context: Context;
-  readonly object: NestedCluster;
-  readonly cluster: Cluster;
-  readonly conditions: Conditions;
+export interface ClusterScope extends ReconcileScope<NestedCluster> {
   readonly id: string;
   readonly controlPlane: NestedControlPlane | undefined;
   readonly grant: Grant;
@@ -92,8 +94,9 @@ interface ClusterScope {
   readonly status: NonNullable<NestedCluster['status']> & { nodeMode: NodeMode };
 }
 
-function scopeOf(context: Context, object: NestedCluster, cluster: Cluster, conditions: Conditions): ClusterScope {
-  const { caches } = context;
+function clusterScope(request: ReconcileScope<NestedCluster>): ClusterScope {
+  const { object, cluster } = request;
+  const { caches } = request.context;
   const { namespace = '', name } = cluster.metadata;
   if (!isInfrastructureOf(cluster, object)) {
     const message = `The spec.infrastructureRef of Cluster ${name} does not name this NestedCluster`;
@@ -102,10 +105,7 @@ function scopeOf(context: Context, object: NestedCluster, cluster: Cluster, cond
   const id = tenantId(namespace, name);
   const machines = ofCluster(caches.machines, cluster.metadata);
   return {
-    context,
-    object,
-    cluster,
-    conditions,
+    ...request,
     id,
     controlPlane: controlPlaneOf(caches, cluster),
     grant: grantFor(namespace, object.spec, caches.allowances.list()),
@@ -125,10 +125,7 @@ async function reconcile(
   const { context, object, cluster, conditions, id, controlPlane, grant, workloadNamespace, status } = scope;
   await suspendWithoutControlPlane(scope);
 
-  const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
-  const workloadNamespaceUid = await conditions.phase(Ready, () =>
-    ensureWorkloadNamespace(context, workloadNamespace, id, cluster.metadata.namespace ?? '', level),
-  );
+  const workloadNamespaceUid = await conditions.phase(Ready, () => ensureWorkloadNamespace(scope));
   // The control plane runs whatever else is wrong, so it is isolated whatever else is wrong.
   const isolation = await conditions.phase(NetworkIsolated, async () => {
     await isolateControlPlane(context, rightsScope(context, cluster.metadata));
@@ -141,10 +138,10 @@ async function reconcile(
     if (!workloadNamespaceUid) return;
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
-    const hostAccess = await ensureHostAccess(context, scope, policiesIgnored);
+    const hostAccess = await ensureHostAccess(scope, policiesIgnored);
     await cleanUpAfterRestore(scope);
     await handOverTenant(scope, runtime, hostAccess, workloadNamespaceUid);
-    await completeEndpoint(context, object, cluster);
+    await completeEndpoint(scope);
     // Last, since Cluster API connects to the tenant as soon as it sees this, and waits 30 s after a failed attempt.
     status.initialization = { provisioned: true };
   });
@@ -179,11 +176,12 @@ async function cleanUpAfterRestore({ context, object, cluster, controlPlane, sta
 }
 
 async function handOverTenant(
-  { context, object, cluster, id, workloadNamespace, status }: ClusterScope,
+  scope: ClusterScope,
   runtime: MachineRuntime,
   hostAccess: HostAccess,
   workloadNamespaceUid: string,
 ): Promise<void> {
+  const { context, object, cluster, workloadNamespace, status } = scope;
   const { caches } = context;
   const controlPlane = initializedControlPlane(context, cluster);
   const service = { namespace: cluster.metadata.namespace, name: apiServerName(cluster.metadata.name) };
@@ -206,11 +204,12 @@ async function handOverTenant(
     providerNamespace: context.settings.providerNamespace,
   });
   if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);
-  await ensureHandover(context, cluster, id, settings, object.spec, controlPlane.spec.certificates?.lifetimeSeconds);
+  await ensureHandover(scope, settings);
 }
 
 /** Cluster API copies the endpoint once, so the default is the one address that never changes. */
-async function completeEndpoint(context: Context, { metadata, spec }: NestedCluster, cluster: Cluster): Promise<void> {
+async function completeEndpoint({ context, object, cluster }: ClusterScope): Promise<void> {
+  const { metadata, spec } = object;
   if (spec?.controlPlaneEndpoint?.host && spec.controlPlaneEndpoint.port) return;
   // Cluster API overwrites a Cluster's endpoint that has only a host or only a port, so that half must come back through ours.
   const onCluster = cluster.spec?.controlPlaneEndpoint;
@@ -219,12 +218,12 @@ async function completeEndpoint(context: Context, { metadata, spec }: NestedClus
     host: own.host ?? serviceHost(apiServerName(cluster.metadata.name), metadata.namespace ?? ''),
     port: own.port ?? API_PORT,
   };
-  const patch = { metadata: { resourceVersion: metadata.resourceVersion }, spec: { controlPlaneEndpoint } };
-  context.caches.nestedClusters.remember(await context.host.patch(NESTED_CLUSTERS, metadata, patch));
+  await patchIfUnchanged(context, context.caches.nestedClusters, object, { spec: { controlPlaneEndpoint } });
 }
 
-function setSyncConditions({ context, object, conditions, id, controlPlane }: ClusterScope): void {
-  const unsynced = whyNotSynced(context, id, object, isAwake(controlPlane));
+function setSyncConditions(scope: ClusterScope): void {
+  const { context, conditions, id, controlPlane } = scope;
+  const unsynced = whyNotSynced(scope);
   // Sync failures are not part of Ready, for which a sleep and a health check wait: a tenant could then stop both.
   conditions.set(SyncReady, unsynced ?? readSyncerReport(context, id, 'failures'));
   // While the infrastructure is not ready, no MachineHealthCheck judges a Machine.

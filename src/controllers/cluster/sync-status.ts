@@ -1,9 +1,10 @@
 import { ConditionType, Fault, isFault, type NotReady } from '../../api/conditions.js';
-import { reportName, type ReportTopic } from '../../protocol/handover.js';
 import { SYNCER_NAME } from '../../api/names.js';
-import type { NestedCluster } from '../../api/nested-cluster.js';
+import { isAwake } from '../../api/sleep.js';
 import { findCondition } from '../../kube/conditions.js';
+import { reportName, type ReportTopic } from '../../protocol/handover.js';
 import { type Context, handoverName } from '../context.js';
+import type { ClusterScope } from './reconciler.js';
 
 /** What the syncer says is wrong with a tenant, if anything. */
 export function readSyncerReport(context: Context, id: string, topic: ReportTopic): NotReady | undefined {
@@ -19,16 +20,11 @@ export function readLimitReport(context: Context, id: string): NotReady | undefi
 }
 
 /** Why the syncer is not serving a tenant at all, if it is not. */
-export function whyNotSynced(
-  context: Context,
-  id: string,
-  object: NestedCluster,
-  isAwake: boolean,
-): NotReady | undefined {
+export function whyNotSynced({ context, id, object, controlPlane }: ClusterScope): NotReady | undefined {
   const { syncer, settings } = context;
   const wasAlive = findCondition(object, ConditionType.Ready)?.reason !== Fault.SyncerUnavailable;
   if (!(syncer.isAlive ?? wasAlive)) {
-    const effect = isAwake
+    const effect = isAwake(controlPlane)
       ? "new pods wait and the tenant's status is out of date"
       : 'no request or pod can wake the tenant';
     return {
@@ -37,7 +33,7 @@ export function whyNotSynced(
     };
   }
   // These reports are about the tenant's API, which the syncer does not read during a sleep.
-  if (!isAwake) return undefined;
+  if (!isAwake(controlPlane)) return undefined;
   const limit = readLimitReport(context, id);
   return limit?.reason === Fault.SyncStopped ? limit : readSyncerReport(context, id, 'sync');
 }

@@ -5,10 +5,10 @@ import { MANAGER_NAME, SYNCER_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js'
 import { covers } from '../../kube/covers.js';
 import { isDeleting, type Metadata } from '../../kube/objects.js';
 import * as core from '../../kube/resources.js';
-import type { RoleBinding } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { ensureApplied } from '../owned.js';
+import type { ClusterScope } from './reconciler.js';
 
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
 
@@ -28,13 +28,8 @@ export function podSecurityMetadata(
 }
 
 /** Takes an existing namespace for a tenant, if the host's admin has offered it. */
-async function claim(
-  context: Context,
-  live: core.Namespace,
-  id: string,
-  clusterNamespace: string,
-  level: Level,
-): Promise<void> {
+async function claim({ context, id, cluster }: ClusterScope, live: core.Namespace, level: Level): Promise<void> {
+  const clusterNamespace = cluster.metadata.namespace ?? '';
   const { name, labels = {}, resourceVersion } = live.metadata;
   const refuse = (why: string): NotReadyError =>
     new NotReadyError(Fault.WorkloadNamespaceRefused, `Namespace ${name} ${why}`);
@@ -55,23 +50,19 @@ async function claim(
 }
 
 /** Returns its UID. */
-export async function ensureWorkloadNamespace(
-  context: Context,
-  name: string,
-  id: string,
-  clusterNamespace: string,
-  level: Level,
-): Promise<string> {
+export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<string> {
+  const { context, id, cluster, grant, workloadNamespace: name } = scope;
+  const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
   let live = await context.host.get(core.NAMESPACES, { name });
   if (live && isDeleting(live))
     throw new NotReadyError(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
   if (live) {
-    await claim(context, live, id, clusterNamespace, level);
+    await claim(scope, live, level);
   } else if (name !== id) {
     // A name can be trusted before it exists, or be about to be used, and we delete what we make.
     throw new NotReadyError(
       Fault.WorkloadNamespaceRefused,
-      `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${clusterNamespace}, or leave spec.workloadNamespace out`,
+      `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${cluster.metadata.namespace}, or leave spec.workloadNamespace out`,
     );
   } else {
     const security = podSecurityMetadata(undefined, level);
@@ -91,7 +82,7 @@ export function syncerBinding(
   { settings }: Context,
   namespace: string,
   role: 'workloads' | 'handovers' | 'custom',
-): RoleBinding {
+): core.RoleBinding {
   return {
     metadata: { namespace, name: SYNCER_NAME },
     roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: `capn-system-syncer-${role}` },
@@ -100,7 +91,7 @@ export function syncerBinding(
 }
 
 /** For custom resources. The manager has the same rights, to check them and to clear up. */
-export function customBinding(context: Context, namespace: string): RoleBinding {
+export function customBinding(context: Context, namespace: string): core.RoleBinding {
   const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
   const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: MANAGER_NAME };
   return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };

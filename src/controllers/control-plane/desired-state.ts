@@ -8,12 +8,15 @@ import {
 } from '../../api/nested-control-plane.js';
 import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
-import { controllerReference } from '../../kube/objects.js';
-import type { Owner } from '../owned.js';
+import { type Owner, ownerFor } from '../owned.js';
 import type { Settings } from '../settings.js';
 
 /** Enough to find the parts of a control plane. */
 export type ClusterKey = Pick<Owner, 'namespace' | 'cluster'>;
+
+export function clusterKey({ metadata }: Cluster): ClusterKey {
+  return { namespace: metadata.namespace ?? '', cluster: metadata.name };
+}
 
 /** All that the parts of a control plane are built from. */
 export interface DesiredState extends Owner {
@@ -39,9 +42,7 @@ export function desiredStateOf(
 ): DesiredState {
   const endpoints = [infrastructure?.spec?.controlPlaneEndpoint, cluster.spec?.controlPlaneEndpoint];
   return {
-    namespace: controlPlane.metadata.namespace ?? '',
-    cluster: cluster.metadata.name,
-    reference: controllerReference(NESTED_CONTROL_PLANES, controlPlane),
+    ...ownerFor(NESTED_CONTROL_PLANES, controlPlane, cluster.metadata.name),
     spec: { ...controlPlane.spec, version: normalizeVersion(controlPlane.spec.version) },
     initialized: controlPlane.status?.initialization?.controlPlaneInitialized ?? false,
     isStarting: !controlPlane.status?.initialization?.controlPlaneInitialized || !isAwake(controlPlane),

@@ -1,11 +1,10 @@
 import { BLOCK_MOVE_ANNOTATION, type Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { TENANT_LABEL } from '../../api/labels.js';
-import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import type { NestedControlPlane, NestedControlPlaneStatus } from '../../api/nested-control-plane.js';
 import { retryAfter } from '../../kube/controller.js';
 import { NAMESPACES } from '../../kube/resources.js';
-import { controlPlaneOf, ofCluster, referredTo } from '../caches.js';
+import { controlPlaneOf, infrastructureOf, ofCluster } from '../caches.js';
 import { Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { type Lifecycle, RESYNC_MILLISECONDS } from '../lifecycle.js';
@@ -20,14 +19,12 @@ import { findMove, reconcileMoving } from './modes/moving.js';
 import { reconcilePaused } from './modes/paused.js';
 import { findRestore, reconcileRestoring } from './modes/restoring.js';
 import { reconcileRunning } from './modes/running.js';
-import type { StopRequest } from './modes/stopped.js';
 import { blockMove, MOVE_BLOCK } from './move/prepare.js';
 import { authoritiesEnd } from './pki/authorities.js';
 import { reconcileCredentials } from './pki/credentials.js';
 import { reconcileSafeguards } from './safeguards/reconcile.js';
 import { replacePredecessor } from './safeguards/replacement.js';
 import type { BaseScope, ControlPlaneOutcome, Scope } from './scope.js';
-import type { SleepPlan } from './sleep/plan.js';
 import { reconcileSleep } from './sleep/reconcile.js';
 
 const { Available, EndpointReady, EtcdMembersReady, SafeguardsReady, SettingsAllowed } = ConditionType;
@@ -41,13 +38,13 @@ export function controlPlaneLifecycle(context: Context, maintenance: Maintenance
     informer: context.caches.controlPlanes,
     summary: Available,
     annotations: { [BLOCK_MOVE_ANNOTATION]: MOVE_BLOCK },
-    reconcile: (object, cluster, conditions) => reconcile({ context, maintenance, object, cluster, conditions }),
-    whilePaused: (object, cluster, conditions) => {
-      const desired = desiredStateOf(object, cluster, undefined, context.settings);
-      return reconcilePaused({ context, maintenance, object, cluster, conditions, desired });
+    reconcile: (request) => reconcile({ ...request, maintenance }),
+    whilePaused: (request) => {
+      const desired = desiredStateOf(request.object, request.cluster, undefined, context.settings);
+      return reconcilePaused({ ...request, maintenance, desired });
     },
-    finalize: (object, cluster) => reconcileDeleting(context, maintenance, object, cluster),
-    revoke: (object, conditions) => withdrawExposure(context, object, conditions),
+    finalize: (_, object, cluster) => reconcileDeleting(context, maintenance, object, cluster),
+    revoke: withdrawExposure,
     usedBy: (object, cluster) => (isNamedBy(context, object, cluster) ? cluster : undefined),
   };
 }
@@ -55,20 +52,24 @@ export function controlPlaneLifecycle(context: Context, maintenance: Maintenance
 /** The phases that the modes share, unless the control plane is paused or deleting. */
 async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPlaneOutcome> {
   const { context, object, cluster, conditions } = request;
-  requireReference(context, object, cluster);
+  if (!isNamedBy(context, object, cluster)) {
+    const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane`;
+    throw new NotReadyError(Progress.WaitingForCluster, message);
+  }
   const { spec, notAllowed, notExposed } = await reviewSettings(context, object, cluster);
   if (!spec) {
     for (const type of [SettingsAllowed, Available]) conditions.set(type, notAllowed);
     return { result: retryAfter(RESYNC_MILLISECONDS.awake) };
   }
-  const desired = desiredStateOf({ ...object, spec }, cluster, infrastructureOf(context, cluster), context.settings);
+  const infrastructure = infrastructureOf(context.caches, cluster);
+  const desired = desiredStateOf({ ...object, spec }, cluster, infrastructure, context.settings);
+  const base = { ...request, desired };
   if (!desired.initialized) {
     await refuseWorkloadNamespace(context, desired);
-    const inherited = await replacePredecessor(context, desired, cluster);
+    const inherited = await replacePredecessor(base);
     if (inherited) return { status: inherited };
   }
 
-  const base = { ...request, desired };
   // Apart from the other conditions, since an error here must not keep a stopped control plane from starting.
   const safeguards = new Conditions();
   await safeguards.phase(SafeguardsReady, () => reconcileSafeguards(base));
@@ -78,7 +79,7 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
   const credentials = await reconcileCredentials(base, endpoint);
   const scope = { ...base, began, service: endpoint.service, credentials };
   const shared = { ...sharedStatus(scope), externalEndpoint: endpoint.external };
-  const { status, result, error } = await reconcileMode(scope, await enterMode(scope));
+  const { status, result, error } = await reconcileMode(scope);
   if (isEtcdWhole(scope)) await safeguards.phase(SafeguardsReady, () => letFormerVolumesGo(context, desired));
 
   conditions.set(SettingsAllowed, notAllowed);
@@ -86,50 +87,22 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
   return { status: { ...status, ...shared }, result, error: error ?? safeguards.error };
 }
 
-type Mode =
-  | { readonly name: 'running' | 'asleep'; readonly sleep: SleepPlan }
-  | { readonly name: 'restoring' | 'moving'; readonly request: StopRequest };
-
-function reconcileMode(scope: Scope, mode: Mode): Promise<ControlPlaneOutcome> {
-  switch (mode.name) {
-    case 'running':
-      return reconcileRunning(scope, mode.sleep);
-    case 'asleep':
-      return reconcileAsleep(scope, mode.sleep);
-    case 'restoring':
-      return reconcileRestoring(scope, mode.request);
-    case 'moving':
-      return reconcileMoving(scope, mode.request);
-  }
-}
-
-/** Picks the mode, and makes what has to exist before it is entered. A restore outranks a move, and both a sleep. */
-async function enterMode(scope: Scope): Promise<Mode> {
-  const { context, desired, object, conditions } = scope;
+/** Picks the mode, and reconciles in it. A restore outranks a move, and both a sleep. */
+async function reconcileMode(scope: Scope): Promise<ControlPlaneOutcome> {
+  const { object, conditions } = scope;
   const restore = await findRestore(scope);
   const move = restore ? undefined : await findMove(scope);
-  if (move) return { name: 'moving', request: move };
+  if (move) return reconcileMoving(scope, move);
   // A request that only failed to be read must not start an API server under a move.
   if (conditions.error && object.status?.stoppedFor) throw conditions.error;
-  await blockMove(context, desired, object);
-  if (restore) return { name: 'restoring', request: restore };
+  await blockMove(scope);
+  if (restore) return reconcileRestoring(scope, restore);
   const sleep = await reconcileSleep(scope);
-  return { name: sleep.status?.state === 'Asleep' ? 'asleep' : 'running', sleep };
+  return sleep.status?.state === 'Asleep' ? reconcileAsleep(scope, sleep) : reconcileRunning(scope, sleep);
 }
 
 const isNamedBy = ({ caches }: Context, { metadata }: NestedControlPlane, cluster: Cluster): boolean =>
   controlPlaneOf(caches, cluster)?.metadata.uid === metadata.uid;
-
-function requireReference(context: Context, object: NestedControlPlane, cluster: Cluster): void {
-  if (isNamedBy(context, object, cluster)) return;
-  const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane`;
-  throw new NotReadyError(Progress.WaitingForCluster, message);
-}
-
-function infrastructureOf({ caches }: Context, cluster: Cluster): NestedCluster | undefined {
-  const [name] = referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS);
-  return name && caches.nestedClusters.get(name);
-}
 
 async function refuseWorkloadNamespace({ host }: Context, { namespace }: DesiredState): Promise<void> {
   if (!(await host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]) return;

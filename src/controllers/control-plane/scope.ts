@@ -1,22 +1,15 @@
-import type { Cluster } from '../../api/cluster-api.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import type { Service } from '../../kube/resources.js';
-import type { Conditions } from '../conditions.js';
-import type { Context } from '../context.js';
-import type { ReconcileOutcome } from '../lifecycle.js';
+import type { ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import type { DesiredState } from './desired-state.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
 import type { Credentials } from './pki/credentials.js';
 
 /** What every phase of one reconcile of a control plane is given. */
-export interface BaseScope {
-  readonly context: Context;
+export interface BaseScope extends ReconcileScope<NestedControlPlane> {
   readonly maintenance: MaintenanceQueue;
-  readonly object: NestedControlPlane;
-  readonly cluster: Cluster;
   readonly desired: DesiredState;
-  readonly conditions: Conditions;
 }
 
 /** The same, once the address and the credentials have been reconciled. */
@@ -30,11 +23,8 @@ export interface Scope extends BaseScope {
 export type ControlPlaneOutcome = ReconcileOutcome<NestedControlPlane>;
 
 /** Reconciles again after so long, or sooner at a renewal or at one of the given times. */
-export function requeue(
-  { context, began, credentials }: Scope,
-  milliseconds: number,
-  due: readonly (number | undefined)[],
-): Result {
+export function requeue(scope: Scope, milliseconds: number, due: readonly (number | undefined)[]): Result {
+  const { context, began, credentials } = scope;
   // One that has come during this reconcile may have been missed by it.
   const ahead = [credentials?.renewAt, ...due].flatMap((time = 0) => (time > began.getTime() ? time : []));
   return retryAfter(Math.min(milliseconds, ...ahead.map((time) => Math.max(1, time - context.now().getTime()))));

@@ -69,12 +69,8 @@ export function setAvailability(
   const isAvailable = state.etcd.serving && !etcdAlarm(conditions) && apiAnswers(state) && !state.clients.some(isDown);
   const apparent = isAvailable ? holding : (mainProblem(conditions) ?? STARTING);
   conditions.set(Available, rootCause(apparent, outage, conditions.isTrue(EtcdReady)));
-  if (outage)
-    setOutageConditions(
-      conditions,
-      outage,
-      state.clients.map(({ component }) => component),
-    );
+  const clients = state.clients.map(({ component }) => component);
+  if (outage) setOutageConditions(conditions, outage, clients);
 }
 
 export function setRolloutConditions(
@@ -118,7 +114,7 @@ export function statusOf({ cluster, initialized }: DesiredState, state: ControlP
     readyReplicas: ready.length,
     availableReplicas: apiAnswers(state) ? ready.length : 0,
     ...(state.etcdMembers && { etcdMembers: state.etcdMembers }),
-    // With none running the last known version stays, or core would take the control plane for a new one.
+    // With none running the last known version stays, or Cluster API would take the control plane for a new one.
     ...(isUp && versions[0] && { version: versions[0].version, versions }),
   };
 }

@@ -40,16 +40,8 @@ export function architectureOf(machine: NestedMachine['spec'], hostNodes: readon
 }
 
 /** The Node as it registers itself. It lacks the user's labels, since a Node may not give itself most of them. */
-export function buildNode({
-  name,
-  providerId,
-  version,
-  architecture,
-  zone,
-  machine,
-  bootstrap,
-  now,
-}: NodeInputs): Node {
+export function buildNode(inputs: NodeInputs): Node {
+  const { name, providerId, version, architecture, zone, machine, bootstrap, now } = inputs;
   const capacity = capacityOf(machine);
   return {
     metadata: {

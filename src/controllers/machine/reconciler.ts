@@ -2,14 +2,15 @@ import type { Cluster, Machine } from '../../api/cluster-api.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { nodeName, providerId } from '../../api/names.js';
 import { NESTED_MACHINE_TEMPLATES, NESTED_MACHINES, type NestedMachine } from '../../api/nested-machine.js';
-import { isConditionTrue, findCondition } from '../../kube/conditions.js';
+import { findCondition, isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import { isDeleting, namesOf, type ObjectName } from '../../kube/objects.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
-import { type Conditions, NotReadyError } from '../conditions.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
-import { type Lifecycle, passesFilter, type ReconcileOutcome } from '../lifecycle.js';
+import { type Lifecycle, passesFilter, type ReconcileOutcome, type ReconcileScope } from '../lifecycle.js';
+import { patchIfUnchanged } from '../owned.js';
 import { architectureOf, capacityOf } from './node.js';
 import { drainUnblocker, removeNode, type UnblockDrain } from './removal.js';
 import type { HealthCheck, MachineRuntime } from './runtime.js';
@@ -17,25 +18,14 @@ import { VIRTUAL_NODE_RUNTIME } from './virtual-node.js';
 
 const { Ready, Available } = ConditionType;
 
-interface MachineReconciler {
-  readonly context: Context;
-  readonly runtime: MachineRuntime;
-  readonly checkHealth: HealthCheck;
-  readonly unblockDrain: UnblockDrain;
-}
-
 export function machineLifecycle(context: Context, runtime = VIRTUAL_NODE_RUNTIME): Lifecycle<NestedMachine> {
-  const reconciler = {
-    context,
-    runtime,
-    checkHealth: runtime.healthCheck(context.caches),
-    unblockDrain: drainUnblocker(context),
-  };
+  const checkHealth = runtime.healthCheck(context.caches);
+  const unblockDrain = drainUnblocker(context);
   return {
     informer: context.caches.nestedMachines,
     summary: Ready,
-    reconcile: (object, cluster, conditions) => reconcile(reconciler, object, cluster, conditions),
-    finalize: (object, cluster) => finalize(context, object, cluster),
+    reconcile: (scope) => reconcile(scope, runtime, checkHealth, unblockDrain),
+    finalize,
     usedBy: (object) => referrers(context.caches.machines, object)[0],
   };
 }
@@ -52,10 +42,10 @@ export function watchForMachines({ caches }: Context, controller: Controller): v
 }
 
 async function reconcile(
-  { context, runtime, checkHealth, unblockDrain }: MachineReconciler,
-  object: NestedMachine,
-  cluster: Cluster,
-  conditions: Conditions,
+  { context, object, cluster, conditions }: ReconcileScope<NestedMachine>,
+  runtime: MachineRuntime,
+  checkHealth: HealthCheck,
+  unblockDrain: UnblockDrain,
 ): Promise<ReconcileOutcome<NestedMachine>> {
   const controlPlane = controlPlaneOf(context.caches, cluster);
   const isAvailable = isConditionTrue(controlPlane, Available);
@@ -98,10 +88,8 @@ function isNodeUpToDate(object: NestedMachine): boolean {
 /** Stored before the Node exists, so that no Node can outlive its machine unnoticed. */
 async function assignProviderId(context: Context, object: NestedMachine, machine: Machine): Promise<string> {
   if (object.spec?.providerID) return object.spec.providerID;
-  const { namespace = '', resourceVersion } = object.metadata;
-  const providerID = providerId(namespace, machine.spec.clusterName, machine.metadata.name);
-  const patch = { metadata: { resourceVersion }, spec: { providerID } };
-  context.caches.nestedMachines.remember(await context.host.patch(NESTED_MACHINES, object.metadata, patch));
+  const providerID = providerId(object.metadata.namespace ?? '', machine.spec.clusterName, machine.metadata.name);
+  await patchIfUnchanged(context, context.caches.nestedMachines, object, { spec: { providerID } });
   return providerID;
 }
 

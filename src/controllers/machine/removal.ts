@@ -7,6 +7,7 @@ import { messageOf } from '../../kube/errors.js';
 import { type Node, NODES } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
+import { clusterKey } from '../control-plane/desired-state.js';
 import { overwrite, withEtcd } from '../control-plane/etcd/access.js';
 import { findTenant, withTenant } from '../tenant.js';
 import { drainRefusal } from './drain.js';
@@ -19,8 +20,8 @@ const POLL_MILLISECONDS = 15_000;
 const failureOf = (request: Promise<unknown>): Promise<string | undefined> => request.then(() => undefined, messageOf);
 
 /** Deletes them in etcd, where the tenant cannot refuse. */
-export function deleteStoredNodes(context: Context, { metadata }: Cluster, nodes: readonly Node[]): Promise<void> {
-  return withEtcd(context, { namespace: metadata.namespace ?? '', cluster: metadata.name }, async (etcd) => {
+export function deleteStoredNodes(context: Context, cluster: Cluster, nodes: readonly Node[]): Promise<void> {
+  return withEtcd(context, clusterKey(cluster), async (etcd) => {
     for (const node of nodes) {
       if (await overwrite(etcd, 'Node', node)) continue;
       const message = `The tenant's Node ${node.metadata.name} changed while it was being deleted`;

@@ -1,18 +1,19 @@
 import type { Machine } from '../../api/cluster-api.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
-import type { TenantSettings } from '../../protocol/handover.js';
 import { ZONE_LABEL } from '../../api/labels.js';
-import { isLost, machineHealth, type MachineState } from '../../protocol/machine-health.js';
 import { nodeName } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
+import { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { covers } from '../../kube/covers.js';
 import { secretText } from '../../kube/objects.js';
 import { type Node, NODES } from '../../kube/resources.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import { readKubeconfigClient } from '../../pki/kubeconfig.js';
-import { type Caches, referent, referredTo } from '../caches.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import { isLost, machineHealth, type MachineState } from '../../protocol/machine-health.js';
+import { type Caches, infrastructureOf, referredTo } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { lookUp } from '../owned.js';
@@ -69,12 +70,9 @@ async function registerNode(
   node: Node,
   labels: Readonly<Record<string, string>> = {},
 ): Promise<void> {
-  const registered = await withTenant(
-    context,
-    tenant,
-    async (client) => (await client.get(NODES, node.metadata)) ?? client.create(NODES, node),
-    identity,
-  );
+  const findOrCreate = async (client: Client): Promise<Node> =>
+    (await client.get(NODES, node.metadata)) ?? client.create(NODES, node);
+  const registered = await withTenant(context, tenant, findOrCreate, identity);
   if (registered.spec?.providerID !== node.spec?.providerID) {
     const message = `The tenant already has a Node ${node.metadata.name} that is not this Machine's: delete it`;
     throw new NotReadyError(Fault.NameTaken, message);
@@ -100,14 +98,15 @@ function shownState(object: NestedMachine): MachineState | undefined {
   return reason === Progress.WaitingForHostNode ? 'ScaledToZero' : undefined;
 }
 
-function healthCheck({ nodes, nestedClusters, nestedMachines }: Caches): HealthCheck {
+function healthCheck(caches: Caches): HealthCheck {
+  const { nodes, nestedMachines } = caches;
   // A pool may have been scaled to zero while no manager ran, so only the host nodes that this process has seen count.
   const states = new Map<string | undefined, MachineState>();
   nestedMachines.onChange(({ metadata }) => {
     if (!nestedMachines.get(metadata)) states.delete(metadata.uid);
   });
   return (object, cluster, zone) => {
-    const allowed = referent(nestedClusters, cluster, cluster.spec?.infrastructureRef)?.spec?.nodes?.selector;
+    const allowed = infrastructureOf(caches, cluster)?.spec?.nodes?.selector;
     const before = states.get(object.metadata.uid) ?? shownState(object);
     const { state, message } = machineHealth(hostNodeSelector(object, zone), allowed, nodes.list(), before);
     states.set(object.metadata.uid, state);

@@ -1,6 +1,4 @@
-import type { IsolationSettings } from '../../isolation/allow-rules.js';
 import { nameIn } from '../../api/cluster-api.js';
-import type { TenantSettings } from '../../protocol/handover.js';
 import { clusterLabels } from '../../api/labels.js';
 import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
@@ -8,10 +6,11 @@ import { controlPlanePolicies } from '../../isolation/control-plane-policies.js'
 import { covers } from '../../kube/covers.js';
 import { controllerOf, controllerReference, keyOf, type OwnerReference } from '../../kube/objects.js';
 import { NETWORK_POLICIES, type NetworkPolicy } from '../../kube/resources.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { API_CLIENTS } from '../control-plane/components/table.js';
-import { applyOver, lookUp, nameTaken, type Owner } from '../owned.js';
+import { applyOver, lookUp, nameTaken } from '../owned.js';
 import { widestNetwork } from './grant.js';
 import { narrowNetwork } from './narrowing.js';
 import type { RightsScope } from './scope.js';
@@ -33,9 +32,16 @@ function ownerOf({ caches }: Context, { cluster, infrastructure }: RightsScope):
   return ofCluster(caches.policies, cluster).map(controllerOf).find(Boolean);
 }
 
-/** Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again. */
-async function applyPolicies(context: Context, owner: Owner, settings: IsolationSettings): Promise<void> {
+/** The control plane's NetworkPolicies. Both reconcilers call this, so they cannot disagree. */
+export async function isolateControlPlane(context: Context, scope: RightsScope): Promise<void> {
+  const { cluster, workloadNamespace } = scope;
+  const reference = ownerOf(context, scope);
+  if (!reference) return;
+  const owner = { namespace: cluster.namespace, cluster: cluster.name, reference };
+  const { hostRanges } = context.hostRanges.current;
+  const settings = { cluster: keyOf(cluster), workloadNamespace, network: networkOf(context, scope), hostRanges };
   const { policies } = context.caches;
+  // Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again.
   const isOurs = (live: NetworkPolicy): boolean => covers(live.metadata.labels, clusterLabels(owner.cluster));
   const apiClients = API_CLIENTS.map(({ name }) => name);
   // Egress first, so that a name which is taken for one of the others does not keep an address open.
@@ -50,21 +56,4 @@ async function applyPolicies(context: Context, owner: Owner, settings: Isolation
       if (live && isOurs(live)) await context.host.delete(NETWORK_POLICIES, live);
     }
   }
-}
-
-/** The control plane's NetworkPolicies. Both reconcilers call this, so they cannot disagree. */
-export async function isolateControlPlane(context: Context, scope: RightsScope): Promise<void> {
-  const { cluster, workloadNamespace } = scope;
-  const reference = ownerOf(context, scope);
-  if (!reference) return;
-  await applyPolicies(
-    context,
-    { namespace: cluster.namespace, cluster: cluster.name, reference },
-    {
-      cluster: keyOf(cluster),
-      workloadNamespace,
-      network: networkOf(context, scope),
-      hostRanges: context.hostRanges.current.hostRanges,
-    },
-  );
 }

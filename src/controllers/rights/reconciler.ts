@@ -94,7 +94,7 @@ export function watchForRights({ caches, hostRanges }: Context, controller: Cont
     ...[...caches.nestedClusters.list(), ...caches.policies.list(), ...caches.deployments.list()].flatMap(byLabel),
     ...[...caches.statefulSets.list(), ...caches.services.list()].flatMap(byLabel),
   ];
-  hostRanges.onChange(() => {
+  hostRanges.on('change', () => {
     for (const name of all()) controller.enqueue(name);
   });
   watchExposures(caches, controller);

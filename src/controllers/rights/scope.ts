@@ -16,7 +16,7 @@ export interface RightsScope {
   /** Nothing may be given: the NestedCluster is paused, is someone else's to manage, or is gone. */
   readonly isFrozen: boolean;
   /** The settings that the syncer last got, and the spec that it was made from. */
-  readonly handover: { secret: Secret; settings: TenantSettings; spec: NestedClusterSpec | undefined } | undefined;
+  readonly handover: { settings: TenantSettings; spec: NestedClusterSpec | undefined } | undefined;
   readonly spec: NestedClusterSpec | undefined;
   readonly grant: Grant;
   readonly workloadNamespace: string;
@@ -43,7 +43,7 @@ export function rightsScope(context: Context, { namespace = '', name }: ObjectNa
   const annotations = infrastructure?.metadata.annotations ?? {};
   const secret = caches.handovers.get(handoverName(context, id));
   const settings = settingsIn(secret);
-  const handover = secret && settings && { secret, settings, spec: jsonIn<NestedClusterSpec>(secret, SPEC_KEY) };
+  const handover = settings && { settings, spec: jsonIn<NestedClusterSpec>(secret, SPEC_KEY) };
   const spec = infrastructure ? infrastructure.spec : handover?.spec;
   return {
     id,

@@ -1,12 +1,13 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { hashedName, tenantId } from '../../api/names.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
 import { type Claim, CLAIMS, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
+import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
+import { patchIfUnchanged } from '../owned.js';
 import { patchVolume, workloadNamespaces } from './host.js';
 import { startsFromEarlierData } from './plan.js';
 import {
@@ -102,8 +103,8 @@ export async function adoptOrRetain(
   if (!controlPlane) return;
   if (startsFromEarlierData(controlPlane) && (await isSameNamespace(context, volume, cluster))) {
     // In place, since a pod may still be using the claim.
-    const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: ADOPTED };
-    const adopted = caches.workloadClaims.remember(await host.patch(CLAIMS, claim.metadata, { metadata }));
+    const metadata = { annotations: ADOPTED };
+    const adopted = await patchIfUnchanged(context, caches.workloadClaims, claim, { metadata });
     return patchVolume(context, volume, recordOf(volume, adopted, cluster.metadata, 'InUse'));
   }
   if (isDeleting(claim)) return;

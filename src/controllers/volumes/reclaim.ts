@@ -1,18 +1,24 @@
+import { Fault } from '../../api/conditions.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { isAwake } from '../../api/sleep.js';
-import { volumeState } from '../../protocol/volumes.js';
+import { sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
-import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
+import { type Claim, CLAIMS, NAMESPACES, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
+import { reportName, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
+import { volumeState } from '../../protocol/volumes.js';
 import { ofCluster } from '../caches.js';
-import type { Context } from '../context.js';
+import { type Context, handoverName } from '../context.js';
 import { findTenant, withTenant } from '../tenant.js';
 import { patchVolume, workloadNamespaces } from './host.js';
-import { werePoliciesPassedOn } from './last-policies.js';
 import { type DeletionFacts, isBoundTo, isFromEarlierCluster, stateAfterDeletion } from './plan.js';
 import { leftBehind, recordOf, withState } from './record.js';
+
+// A syncer renews its Lease every two seconds.
+const RENEWAL_MILLISECONDS = 10_000;
+const POLL_MILLISECONDS = 200;
 
 /**
  * Retains each workload volume of a Cluster that is being deleted, or gives it its class's reclaim policy back.
@@ -29,7 +35,7 @@ export async function reclaimVolumes(context: Context, { namespace = '', name }:
   const policies = canAsk ? await tenantPolicies(context, cluster) : undefined;
   // A control plane that went without deciding may have retained the tenant, so then no record counts.
   const needsRecords = controlPlanes.length > 0 && !retainsAll && !policies;
-  const isSynced = needsRecords && (await werePoliciesPassedOn(context, cluster, id, isAsleep));
+  const isSynced = needsRecords && (await werePoliciesSynced(context, cluster, isAsleep));
   const lastRestore = controlPlanes[0]?.status?.lastRestore;
   const live = context.caches.clusters.get(cluster);
 
@@ -78,4 +84,48 @@ async function tenantPolicies(context: Context, cluster: ObjectName): Promise<De
     context.log.info({ key: keyOf(cluster), cause: messageOf(error) }, "cannot read the tenant's reclaim policies");
     return undefined;
   }
+}
+
+/** Whether the syncer would have passed on a reclaim policy that was set just before the Cluster's deletion began. */
+async function werePoliciesSynced(context: Context, cluster: ObjectName, isAsleep: boolean): Promise<boolean> {
+  const id = tenantId(cluster.namespace ?? '', cluster.name);
+  const began = await deletionTime(context, cluster);
+  if (wasBehind(context, id, began)) return false;
+  // Nobody can change a policy during a sleep.
+  if (isAsleep) return true;
+  const { holderIdentity = 'sole', acquireTime } =
+    context.caches.syncerLeases.get(handoverName(context, id))?.spec ?? {};
+  // A replica that took the tenant over since may never have read it.
+  if (Date.parse(acquireTime ?? '') > began) return false;
+  return renewsLease(context, holderIdentity);
+}
+
+/** A namespace loses its pods, and so the tenant's API, well before the Cluster in it is deleted. */
+async function deletionTime({ host, caches, now }: Context, cluster: ObjectName): Promise<number> {
+  const deleted = [await host.get(NAMESPACES, { name: cluster.namespace ?? '' }), caches.clusters.get(cluster)];
+  const times = deleted.flatMap((one) => one?.metadata.deletionTimestamp ?? []);
+  // Those are cut to whole seconds.
+  return Math.min(now().getTime(), ...times.map((time) => Date.parse(time) + 999));
+}
+
+/** A later report is only about what the deletion itself has done. */
+function wasBehind(context: Context, id: string, began: number): boolean {
+  return [id, reportName(id, 'sync')]
+    .flatMap((name) => context.caches.reports.get(handoverName(context, name)) ?? [])
+    .some(
+      ({ metadata, data }) =>
+        data?.reason === Fault.SyncStopped || Date.parse(metadata.creationTimestamp ?? '') <= began,
+    );
+}
+
+/** A syncer that has frozen looks ready and alive for a while, so only its next renewal counts. */
+async function renewsLease(context: Context, replica: string): Promise<boolean> {
+  const renewed = (): string | undefined =>
+    context.caches.syncerLeases.get(handoverName(context, SYNCER_LEASE_PREFIX + replica))?.spec?.renewTime;
+  const [before, deadline] = [renewed(), performance.now() + RENEWAL_MILLISECONDS];
+  while (renewed() && context.syncer.isAlive !== false && performance.now() < deadline) {
+    if (renewed() !== before) return true;
+    await sleep(POLL_MILLISECONDS);
+  }
+  return false;
 }

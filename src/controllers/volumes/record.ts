@@ -1,5 +1,8 @@
 import { DOMAIN, ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
+import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
+import { parseQuantity } from '../../kube/quantity.js';
+import { type Claim, CLAIMS, type PersistentVolume } from '../../kube/resources.js';
 import {
   GIVE_TO_ANNOTATION,
   GIVEN_ANNOTATION,
@@ -13,9 +16,6 @@ import {
   type VolumeState,
   volumeState,
 } from '../../protocol/volumes.js';
-import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
-import { parseQuantity } from '../../kube/quantity.js';
-import type { Claim, PersistentVolume } from '../../kube/resources.js';
 
 // A volume records all that is needed to make its claim again, since it is what outlives a namespace.
 
@@ -130,14 +130,8 @@ export function claimFor(
 export function reservationFor(volume: PersistentVolume, claim: Claim, cluster: Metadata): VolumePatch {
   const { metadata, spec } = recordOf(volume, claim, cluster, 'InUse');
   const { namespace, name } = claim.metadata;
-  const claimRef = {
-    apiVersion: 'v1',
-    kind: 'PersistentVolumeClaim',
-    namespace,
-    name,
-    uid: null,
-    resourceVersion: null,
-  };
+  const { apiVersion, kind } = CLAIMS;
+  const claimRef = { apiVersion, kind, namespace, name, uid: null, resourceVersion: null };
   return {
     metadata: { ...metadata, annotations: { ...metadata.annotations, [GIVE_TO_ANNOTATION]: null } },
     spec: { ...spec, claimRef },

@@ -67,14 +67,8 @@ export function acceptWorkloads(
     .filter((need) => need.field === 'resources' || need.field === 'etcdStorage' || isWithdrawn(need))
     .flatMap(countsOf);
   const multiplied = workloadNeeds(bounds.namespace, spec).filter((one) => counts.includes(one.path) && isNew(one));
-  return {
-    spec: withValuesOf(
-      spec,
-      previous,
-      multiplied.map(({ path }) => path),
-    ),
-    lacking,
-  };
+  const paths = multiplied.map(({ path }) => path);
+  return { spec: withValuesOf(spec, previous, paths), lacking };
 }
 
 /** A priority class is the one right that a pod can lose and still start where it was, with the data that it had. */

@@ -1,8 +1,8 @@
 import type { Cluster } from '../../../api/cluster-api.js';
 import type { Exposure } from '../../../api/exposure.js';
-import { isAtNodes } from '../../../isolation/load-balancer-ports.js';
 import { apiServerName, etcdClaimName, etcdName } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { isAtNodes } from '../../../isolation/load-balancer-ports.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { StatefulSet } from '../../../kube/resources.js';
 import type { Workload } from '../../../kube/workloads.js';
@@ -10,6 +10,7 @@ import type { Context } from '../../context.js';
 import type { ComponentDefinition } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
 import { cachedWorkload } from '../components/workloads.js';
+import { clusterKey } from '../desired-state.js';
 import {
   acceptExposure,
   acceptWorkloads,
@@ -34,13 +35,8 @@ export const partOf = ({ metadata }: Cluster, nameOf: (cluster: string) => strin
 export const etcdOf = ({ caches }: Context, cluster: Cluster): StatefulSet | undefined =>
   caches.statefulSets.get(partOf(cluster, etcdName));
 
-export function workloadOf(
-  context: Context,
-  { metadata }: Cluster,
-  component: ComponentDefinition,
-): Workload | undefined {
-  return cachedWorkload(context, { namespace: metadata.namespace ?? '', cluster: metadata.name }, component);
-}
+export const workloadOf = (context: Context, cluster: Cluster, component: ComponentDefinition): Workload | undefined =>
+  cachedWorkload(context, clusterKey(cluster), component);
 
 export function workloadsOf(context: Context, cluster: Cluster): Workloads {
   return Object.fromEntries(

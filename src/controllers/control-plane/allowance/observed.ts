@@ -94,11 +94,8 @@ export function specAsItRuns(
       return one.path.endsWith(need.path) && includes(one, need);
     });
   const others = workloadNeeds(bounds.namespace, controlPlane.spec).filter((one) => !allows(bounds, one) && !runs(one));
-  return withValuesOf(
-    controlPlane.spec,
-    observed,
-    others.flatMap(({ path }) => path || []),
-  );
+  const paths = others.flatMap(({ path }) => path || []);
+  return withValuesOf(controlPlane.spec, observed, paths);
 }
 
 export interface Routes {

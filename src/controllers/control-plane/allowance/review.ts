@@ -87,12 +87,8 @@ export async function reviewSettings(
   object: NestedControlPlane,
   cluster: Cluster,
 ): Promise<SettingsReview> {
-  const route = await evaluateExposure(
-    context,
-    object.spec.exposure,
-    cluster,
-    predatesBounds(context, object, cluster),
-  );
+  const isFromBeforeBounds = predatesBounds(context, object, cluster);
+  const route = await evaluateExposure(context, object.spec.exposure, cluster, isFromBeforeBounds);
   const pods = evaluateWorkloads(context, object, cluster);
   const review = reviewOf(boundsOf(context, cluster), object.spec, pods, route);
   const { exposure, sharesHostname } = route;

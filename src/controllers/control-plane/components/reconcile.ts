@@ -69,7 +69,7 @@ export async function reconcileComponents(
   const { context, desired, conditions, credentials } = scope;
   const heldBack: ComponentDefinition[] = [];
   const apply = async (component: ComponentDefinition, planned: PlannedWorkload<Deployment>): Promise<void> => {
-    if (await conditions.phase(component.condition, () => ensureWorkload(context, desired, component, planned)))
+    if (await conditions.phase(component.condition, () => ensureWorkload(scope, component, planned)))
       heldBack.push(component);
   };
 
@@ -77,14 +77,13 @@ export async function reconcileComponents(
   const etcdResult = authorities && (await conditions.phase(EtcdReady, () => reconcileEtcd(scope, authorities)));
   if (etcdResult?.isHeldBack) heldBack.push(ETCD);
   const etcdMembers = etcdResult?.voters;
-  const etcd = await observe(context, desired, ETCD, unboundClaim(context, desired));
+  const etcd = await observe(scope, ETCD, unboundClaim(context, desired));
   // One member of several may be away for long, and the API servers must not wait for it.
   const isEtcdSteady = etcd.rolledOut || (etcdMembers ?? 1) > 1;
 
   const earlyStart = desired.isStarting ? earlyStartOf(etcd, context.now()) : undefined;
   const startsEarly = earlyStart === 'allowed';
-  if (earlyStart === 'expired')
-    await conditions.phase(APIServerReady, () => stopWorkload(context, desired, API_SERVER));
+  if (earlyStart === 'expired') await conditions.phase(APIServerReady, () => stopWorkload(scope, API_SERVER));
   // Not before etcd has its volume: until then the data, and so the keys, may be an earlier Cluster's.
   const keyring =
     etcdResult &&
@@ -95,18 +94,18 @@ export async function reconcileComponents(
     serviceRanges &&
     keyring && { authorities, serviceRanges, dataGeneration, keyringFile: ringFile(keyring) };
   if (inputs && (isEtcdSteady || startsEarly)) await apply(API_SERVER, apiServerWorkload(desired, inputs));
-  await conditions.phase(APIServerReady, () => ensureBudget(context, desired, API_SERVER, desired.spec.replicas ?? 1));
-  const apiServer = await observe(context, desired, API_SERVER);
+  await conditions.phase(APIServerReady, () => ensureBudget(scope, API_SERVER, desired.spec.replicas ?? 1));
+  const apiServer = await observe(scope, API_SERVER);
 
   const mayApplyClients = inputs && isEtcdSteady && isReadyForClients(scope, apiServer);
   const wanted = wantedClients(context, desired);
   const clients: ComponentState[] = [];
   for (const client of API_CLIENTS) {
     const pods = wanted.includes(client) ? client.replicas(desired.spec) : 0;
-    if (client.hasBudget) await conditions.phase(client.condition, () => ensureBudget(context, desired, client, pods));
+    if (client.hasBudget) await conditions.phase(client.condition, () => ensureBudget(scope, client, pods));
     if (wanted.includes(client)) {
       if (mayApplyClients) await apply(client, apiClientWorkload(client, desired, inputs));
-      clients.push(await observe(context, desired, client));
+      clients.push(await observe(scope, client));
     } else {
       const unused = cachedWorkload(context, desired, client);
       await conditions.phase(client.condition, () => removeOwned(context, desired, DEPLOYMENTS, unused));
@@ -156,12 +155,10 @@ const servesOneTemplate = ({ serving, workload }: ComponentState): boolean =>
   workload?.status?.updatedReplicas === workload?.status?.replicas;
 
 /** Returns whether the pods are gone. etcd goes last, or the API servers would use up their grace period. */
-export async function stopComponents(
-  { context, desired, maintenance }: Scope,
-  { keepsEtcd }: { readonly keepsEtcd: boolean },
-): Promise<boolean> {
+export async function stopComponents(scope: Scope, { keepsEtcd }: { readonly keepsEtcd: boolean }): Promise<boolean> {
+  const { desired, maintenance } = scope;
   await maintenance.cancel(desired.reference.uid, keepsEtcd ? 'RewriteSecrets' : undefined);
   const others = COMPONENTS.filter((component) => component !== ETCD);
-  const stopped = await Promise.all(others.map((component) => stopWorkload(context, desired, component)));
-  return stopped.every(Boolean) && (keepsEtcd || (await stopWorkload(context, desired, ETCD)));
+  const stopped = await Promise.all(others.map((component) => stopWorkload(scope, component)));
+  return stopped.every(Boolean) && (keepsEtcd || (await stopWorkload(scope, ETCD)));
 }

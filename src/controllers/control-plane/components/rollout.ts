@@ -7,12 +7,6 @@ export interface PlannedWorkload<T extends Workload> {
   readonly inputs: string;
 }
 
-export interface Rollout<T extends Workload> {
-  readonly workload: T;
-  /** The template differs though the user changed nothing, so applying it would be a restart nobody asked for. */
-  readonly isHeldBack: boolean;
-}
-
 /** The latest request that has come due. Removing or postponing a request restarts nothing. */
 function dueRequest(requested: string | undefined, live: Workload | undefined, now: Date): string | undefined {
   const answered = live?.spec?.template.metadata?.annotations?.[ROLLOUT_ANNOTATION];
@@ -20,12 +14,13 @@ function dueRequest(requested: string | undefined, live: Workload | undefined, n
   return time <= now.getTime() && !(time <= Date.parse(answered ?? '')) ? requested : answered;
 }
 
+/** A template is held back if it differs though the user changed nothing: that would be a restart nobody asked for. */
 export function planRollout<T extends Workload>(
   planned: PlannedWorkload<T>,
   live: T | undefined,
   rolloutAfter: string | undefined,
   now: Date,
-): Rollout<T> {
+): { workload: T; isHeldBack: boolean } {
   const workload = structuredClone(planned.object);
   const request = dueRequest(rolloutAfter, live, now);
   const podAnnotations = workload.spec?.template.metadata?.annotations;

@@ -4,10 +4,9 @@ import { type Lease, LEASES, type Pod, PODS } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
 import { isFinished } from '../../../kube/workloads.js';
 import type { KeyPair } from '../../../pki/certificate.js';
-import type { Context } from '../../context.js';
 import { withTenant } from '../../tenant.js';
-import type { DesiredState } from '../desired-state.js';
 import { overwrite, withEtcd } from '../etcd/access.js';
+import type { BaseScope } from '../scope.js';
 import type { ApiClient } from './api-client.js';
 import { podsOf } from './workloads.js';
 
@@ -24,12 +23,8 @@ export function holderHasEnded({ spec }: Lease, pod: Pod, container: string): bo
 }
 
 /** A component that elects a leader would otherwise wait out the Lease of a process that has ended. */
-export async function clearStaleLease(
-  context: Context,
-  desired: DesiredState,
-  authority: KeyPair,
-  component: ApiClient,
-): Promise<void> {
+export async function clearStaleLease(scope: BaseScope, authority: KeyPair, component: ApiClient): Promise<void> {
+  const { context, desired } = scope;
   const { cluster, namespace } = desired;
   const { program } = component;
   const lease = await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, (tenant) =>

@@ -8,7 +8,8 @@ import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { diagnose } from '../../diagnosis.js';
 import { applyOver, belongsTo, ensureOwned, findOwned, type ObjectCache, removeOwned } from '../../owned.js';
-import type { DesiredState, ClusterKey } from '../desired-state.js';
+import type { ClusterKey } from '../desired-state.js';
+import type { BaseScope } from '../scope.js';
 import { type ComponentDefinition, workloadName } from './definition.js';
 import { type PlannedWorkload, planRollout } from './rollout.js';
 
@@ -54,8 +55,7 @@ export async function scaleWorkload(
 
 /** Returns whether a newer template is being held back. */
 export async function ensureWorkload(
-  context: Context,
-  desired: DesiredState,
+  { context, desired }: BaseScope,
   component: ComponentDefinition,
   planned: PlannedWorkload<Workload>,
 ): Promise<boolean> {
@@ -69,12 +69,8 @@ export async function ensureWorkload(
 }
 
 /** Has a drain take a component's pods one at a time. A lone pod has no budget, which could only block the drain. */
-export async function ensureBudget(
-  context: Context,
-  desired: DesiredState,
-  component: ComponentDefinition,
-  pods: number,
-): Promise<void> {
+export async function ensureBudget(scope: BaseScope, component: ComponentDefinition, pods: number): Promise<void> {
+  const { context, desired } = scope;
   const { budgets } = context.caches;
   const name = workloadName(desired.cluster, component);
   if (pods < 2)
@@ -85,11 +81,7 @@ export async function ensureBudget(
 }
 
 /** Returns whether its pods are gone. */
-export async function stopWorkload(
-  context: Context,
-  desired: DesiredState,
-  component: ComponentDefinition,
-): Promise<boolean> {
+export async function stopWorkload({ context, desired }: BaseScope, component: ComponentDefinition): Promise<boolean> {
   const live = await findOwned(context, desired, cacheOf(context, component), workloadName(desired.cluster, component));
   if (live && live.spec?.replicas !== 0) {
     await scaleWorkload(context, component, live, 0);
@@ -100,8 +92,7 @@ export async function stopWorkload(
 }
 
 export async function observe(
-  context: Context,
-  desired: DesiredState,
+  { context, desired }: BaseScope,
   component: ComponentDefinition,
   claim?: Claim,
 ): Promise<ComponentState> {

@@ -2,7 +2,6 @@ import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { DATA_OF_ANNOTATION, ETCD_OF_LABEL, MANAGED_LABELS } from '../../../api/labels.js';
 import { etcdClaimName, KEYRING_KEY, keysNamespace, secretName, tenantId } from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
-import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
 import { covers } from '../../../kube/covers.js';
 import { ifFound } from '../../../kube/errors.js';
 import { type KubeObject, secretText } from '../../../kube/objects.js';
@@ -16,9 +15,10 @@ import {
   SECRETS,
 } from '../../../kube/resources.js';
 import { parseKeyring } from '../../../pki/keyring.js';
+import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import { applyChanged, ensureApplied, lookUp, type Owner } from '../../owned.js';
+import { applyChanged, ensureApplied, lookUp, type Owner, patchIfUnchanged } from '../../owned.js';
 
 // A namespace is emptied in no set order, so it is too late to act once it is being deleted. etcd's volumes are
 // therefore always at Retain, each with a copy of the encryption keys elsewhere, until the manager lets them go.
@@ -60,13 +60,8 @@ export function findKeysCopy(context: Context, { metadata }: PersistentVolume): 
   return lookUp(context, context.caches.secrets, keysNamespace(context.settings.providerNamespace), metadata.name);
 }
 
-export async function patchVolume(
-  { caches, host }: Context,
-  { metadata }: PersistentVolume,
-  patch: { metadata?: object; spec?: object },
-): Promise<void> {
-  const guarded = { ...patch, metadata: { ...patch.metadata, resourceVersion: metadata.resourceVersion } };
-  caches.etcdVolumes.remember(await host.patch(PERSISTENT_VOLUMES, metadata, guarded));
+export async function patchVolume(context: Context, volume: PersistentVolume, patch: object): Promise<void> {
+  await patchIfUnchanged(context, context.caches.etcdVolumes, volume, patch);
 }
 
 /** Sets the bound volumes to Retain, says on them whose they are, and copies the keys that open them. */

@@ -3,10 +3,9 @@ import { etcdMemberName } from '../../../api/names.js';
 import { DEFAULT_ETCD_QUOTA } from '../../../api/nested-control-plane.js';
 import type { WireAlarm } from '../../../etcd/client.js';
 import type { KeyPair } from '../../../pki/certificate.js';
-import type { Context } from '../../context.js';
 import { recordOwnerEvent } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
-import type { Scope } from '../scope.js';
+import type { BaseScope, Scope } from '../scope.js';
 import { type Member, type Quorum, readQuorum } from './quorum.js';
 import { quotaBytes } from './settings.js';
 
@@ -15,14 +14,11 @@ const WARNING_SHARE = 0.8;
 const DISARM_SHARE = 0.9;
 const WORTH_A_PAUSE_BYTES = 100 * 2 ** 20;
 
-export type Sizes = Pick<NonNullable<Member['contact']>, 'fileBytes' | 'usedBytes'>;
+type Sized = Pick<Member, 'isLeader'> & { readonly contact?: Omit<NonNullable<Member['contact']>, 'client'> };
 
-type Sized = Pick<Member, 'isLeader'> & { readonly contact?: Sizes };
+const isNearQuota = ({ contact }: Sized, quota: number): boolean => (contact?.fileBytes ?? 0) > quota * WARNING_SHARE;
 
-export const isNearQuota = ({ contact }: Sized, quota: number): boolean =>
-  (contact?.fileBytes ?? 0) > quota * WARNING_SHARE;
-
-export const hasRoom = ({ contact }: Sized, quota: number): boolean => (contact?.fileBytes ?? 0) < quota * DISARM_SHARE;
+const hasRoom = ({ contact }: Sized, quota: number): boolean => (contact?.fileBytes ?? 0) < quota * DISARM_SHARE;
 
 /** A member serves nothing meanwhile, so there is none while another is away, and the leader comes last. */
 export function nextToDefragment<T extends Sized>(members: readonly T[], quota: number): T | undefined {
@@ -35,30 +31,29 @@ export function nextToDefragment<T extends Sized>(members: readonly T[], quota: 
   return due.find(({ isLeader }) => !isLeader) ?? due[0];
 }
 
-/** Has the maintenance queue free what space it can, one member at a time, and says how etcd stood before that. */
-export async function reclaimSpace(scope: Scope, authority: KeyPair, quorum: Quorum): Promise<NotReady | undefined> {
-  const { context, desired, object, maintenance, conditions } = scope;
+/** Has the maintenance queue free what space it can, one member at a time, and sets EtcdSpaceAvailable from before that. */
+export async function reclaimSpace(scope: Scope, authority: KeyPair, quorum: Quorum): Promise<void> {
+  const { desired, object, maintenance, conditions } = scope;
   const isChanging = conditions.whyFalse(ConditionType.EtcdMembersReady)?.reason === Progress.ChangingMembers;
   const member = isChanging ? undefined : nextToDefragment(quorum.members, quotaBytes(desired));
-  const run = (signal: AbortSignal): Promise<void> =>
-    compactAndDefragment(context, desired, authority, member?.id, signal);
+  const run = (signal: AbortSignal): Promise<void> => compactAndDefragment(scope, authority, member?.id, signal);
   if (member || spaceAlarms(quorum).length > 0)
     maintenance.ensure(object, { kind: 'ReclaimSpace', id: member?.id ?? '', quorum, run });
   else await maintenance.cancel(desired.reference.uid, 'ReclaimSpace');
-  return whyShortOfSpace(desired, quorum);
+  conditions.set(ConditionType.EtcdSpaceAvailable, whyShortOfSpace(desired, quorum));
 }
 
 const spaceAlarms = ({ alarms }: Quorum): WireAlarm[] => alarms.filter(({ alarm }) => alarm === 'NOSPACE');
 
 async function compactAndDefragment(
-  context: Context,
-  desired: DesiredState,
+  scope: BaseScope,
   authority: KeyPair,
   memberId: string | undefined,
   signal: AbortSignal,
 ): Promise<void> {
+  const { context, desired } = scope;
   // Read again, for connections that the signal can cut.
-  const quorum = await readQuorum(context, desired, authority, signal);
+  const quorum = await readQuorum(scope, authority, signal);
   if (typeof quorum === 'string') return;
   const { leader, members, revision } = quorum;
   const quota = quotaBytes(desired);

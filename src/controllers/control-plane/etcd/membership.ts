@@ -10,8 +10,7 @@ import type { Scope } from '../scope.js';
 import { claimOrdinals, createClaim, findClaim, holdsData, isOurs, isStandIn, refuseForeign } from './claim.js';
 import { type MembershipStep, type MemberState, planMembership } from './membership-plan.js';
 import type { Member, Quorum } from './quorum.js';
-import { foundNoData, joiningSettings } from './start-settings.js';
-import { peerUrl } from './settings.js';
+import { foundNoData, joiningSettings, peerUrl } from './settings.js';
 
 export function memberPod({ caches }: Context, { namespace, cluster }: DesiredState, ordinal: number): Pod | undefined {
   return caches.pods.get({ namespace, name: etcdMemberName(cluster, ordinal) });
@@ -60,11 +59,8 @@ export async function changeMembership(scope: Scope, quorum: Quorum, wanted: num
   }
 }
 
-async function takeStep(
-  { context, desired, maintenance }: Scope,
-  quorum: Quorum,
-  { action, ordinal }: MembershipStep,
-): Promise<void> {
+async function takeStep(scope: Scope, quorum: Quorum, { action, ordinal }: MembershipStep): Promise<void> {
+  const { context, desired, maintenance } = scope;
   // A rewrite of Secrets may be using the member that leaves. It starts again afterwards.
   const change = (request: () => Promise<unknown>): Promise<unknown> =>
     maintenance.cancel(desired.reference.uid).then(request);

@@ -1,8 +1,7 @@
 import type { EtcdClient, WireAlarm, WireMember, WireStatus } from '../../../etcd/client.js';
 import { messageOf } from '../../../kube/errors.js';
 import type { KeyPair } from '../../../pki/certificate.js';
-import type { Context } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
+import type { BaseScope } from '../scope.js';
 import { CancellableAgent, memberClients } from './access.js';
 
 export interface Member {
@@ -50,12 +49,8 @@ function memberOf({ ID, name, peerURLs, isLearner = false }: WireMember, answers
 }
 
 /** Asks every member for its status. Without a quorum, the result says why there is none. */
-export async function readQuorum(
-  context: Context,
-  desired: DesiredState,
-  authority: KeyPair,
-  signal?: AbortSignal,
-): Promise<Quorum | string> {
+export async function readQuorum(scope: BaseScope, authority: KeyPair, signal?: AbortSignal): Promise<Quorum | string> {
+  const { context, desired } = scope;
   // Its monitor asks meanwhile, and holds no worker while it waits.
   if (context.outages.get(desired.reference.uid)?.etcd) return 'no member answers for a quorum';
   const clients = memberClients(context, desired, authority, signal && new CancellableAgent(signal, false));

@@ -13,8 +13,7 @@ import { claimOrdinals, ensureClaim, growClaims, RECOVERY_ADVICE } from './claim
 import { disarmFormerMembers, reclaimSpace, whyCorrupt } from './maintenance.js';
 import { changeMembership, memberPod } from './membership.js';
 import { type Quorum, readQuorum } from './quorum.js';
-import { foundingSettings, foundNoData, joiningSettings } from './start-settings.js';
-import { etcdServices, isEphemeral } from './settings.js';
+import { etcdServices, foundingSettings, foundNoData, isEphemeral, joiningSettings } from './settings.js';
 
 const { EtcdReady, EtcdMembersReady, EtcdSpaceAvailable } = ConditionType;
 
@@ -47,7 +46,7 @@ export async function reconcileEtcd(scope: Scope, authorities: Authorities): Pro
 
   const claimed = isEphemeral(desired) ? [] : claimOrdinals(context, desired);
   const isFounding = !desired.initialized && spanOf(claimed) === 1;
-  const found = isFounding ? 'the API has not answered yet' : await readQuorum(context, desired, authorities.etcd);
+  const found = isFounding ? 'the API has not answered yet' : await readQuorum(scope, authorities.etcd);
   const quorum = typeof found === 'string' ? undefined : found;
   if (typeof found === 'string') {
     const waiting = { reason: Progress.WaitingForEtcd, message: `Waiting for etcd: ${found}` };
@@ -63,13 +62,13 @@ export async function reconcileEtcd(scope: Scope, authorities: Authorities): Pro
   } else {
     await reconcileMembers(scope, quorum, pods);
   }
-  const isHeldBack = await ensureWorkload(context, desired, ETCD, etcdWorkload(desired, authorities, pods));
-  await ensureBudget(context, desired, ETCD, pods);
+  const isHeldBack = await ensureWorkload(scope, ETCD, etcdWorkload(desired, authorities, pods));
+  await ensureBudget(scope, ETCD, pods);
   if (quorum) {
     conditions.set(EtcdReady, whyCorrupt(desired, quorum));
     await conditions.phase(EtcdSpaceAvailable, async () => {
       await disarmFormerMembers(quorum);
-      conditions.set(EtcdSpaceAvailable, await reclaimSpace(scope, authorities.etcd, quorum));
+      await reclaimSpace(scope, authorities.etcd, quorum);
     });
   }
   await growClaims(context, desired);
@@ -86,9 +85,7 @@ async function waitForMaintenance(scope: Scope, authorities: Authorities, before
   const isResized = voters !== (desired.spec.etcd?.members ?? 1);
   const waiting = { reason: Progress.ChangingMembers, message: "Waiting for etcd's maintenance to end" };
   conditions.set(EtcdReady, whyCorrupt(desired, before));
-  await conditions.phase(EtcdSpaceAvailable, async () =>
-    conditions.set(EtcdSpaceAvailable, await reclaimSpace(scope, authorities.etcd, before)),
-  );
+  await conditions.phase(EtcdSpaceAvailable, () => reclaimSpace(scope, authorities.etcd, before));
   conditions.set(EtcdMembersReady, isResized ? waiting : undefined);
   const live = cachedWorkload(context, desired, ETCD);
   const planned = etcdWorkload(desired, authorities, voters);
@@ -103,10 +100,8 @@ async function reconcileMembers(scope: Scope, quorum: Quorum | undefined, pods: 
   const { context, desired, conditions } = scope;
   if (quorum) {
     const wanted = desired.initialized ? (desired.spec.etcd?.members ?? 1) : pods;
-    conditions.set(
-      EtcdMembersReady,
-      await conditions.phase(EtcdMembersReady, () => changeMembership(scope, quorum, wanted)),
-    );
+    const change = await conditions.phase(EtcdMembersReady, () => changeMembership(scope, quorum, wanted));
+    conditions.set(EtcdMembersReady, change);
     if (pods > 1) return;
   } else {
     await ensureOwned(context, desired, context.caches.secrets, joiningSettings(desired, []));

@@ -1,9 +1,12 @@
+import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { componentLabels } from '../../../api/labels.js';
-import { ETCD_PORT, etcdClientName, etcdName, serviceHost } from '../../../api/names.js';
+import { ETCD_PORT, etcdClientName, etcdMemberName, etcdName, secretName, serviceHost } from '../../../api/names.js';
 import { DEFAULT_ETCD_QUOTA } from '../../../api/nested-control-plane.js';
+import { encodeSecretData } from '../../../kube/objects.js';
 import { parseQuantity } from '../../../kube/quantity.js';
-import type { Service } from '../../../kube/resources.js';
+import type { Pod, Secret, Service } from '../../../kube/resources.js';
 import type { DesiredState } from '../desired-state.js';
+import type { Member } from './quorum.js';
 
 export const PEER_PORT = 2380;
 
@@ -39,4 +42,37 @@ export function etcdServices({ cluster }: DesiredState, isAlone: boolean): Servi
       spec: { selector: labels, ports: [client], publishNotReadyAddresses: isAlone },
     },
   ];
+}
+
+// etcd reads the settings below only when it has no data, and exits unless they name it. So they name the one member
+// that may start empty, and at all other times none: a member that forgot its votes must not vote again.
+
+function startSettings({ cluster }: DesiredState, state: 'new' | 'existing', peers: readonly string[]): Secret {
+  const data = encodeSecretData({ 'initial-cluster': peers.join(','), 'initial-cluster-state': state });
+  return { metadata: { name: secretName(cluster, 'etcd-members') }, type: CLUSTER_SECRET_TYPE, data };
+}
+
+export function foundingSettings(desired: DesiredState): Secret {
+  const name = etcdMemberName(desired.cluster, 0);
+  return startSettings(desired, 'new', [`${name}=${peerUrl(desired, name)}`]);
+}
+
+/** Admits the learner among the members, if there is one. */
+export function joiningSettings(
+  desired: DesiredState,
+  members: readonly Pick<Member, 'ordinal' | 'isLearner'>[],
+): Secret {
+  const listed = members.some(({ isLearner }) => isLearner) ? members : [{ ordinal: 0, isLearner: false }];
+  const peers = listed.map(({ ordinal, isLearner }) => {
+    const name = etcdMemberName(desired.cluster, ordinal);
+    return `${isLearner ? name : `voter-${ordinal}`}=${peerUrl(desired, name)}`;
+  });
+  return startSettings(desired, 'existing', peers);
+}
+
+/** Whether the pod's etcd has just exited because it has no data and the settings do not name it. */
+export function foundNoData(pod: Pod | undefined): boolean {
+  const { state, lastState } = pod?.status?.containerStatuses?.find(({ name }) => name === 'etcd') ?? {};
+  const exit = state?.terminated ?? (state?.waiting && lastState?.terminated);
+  return !!exit?.message?.includes("couldn't find local name");
 }

@@ -1,6 +1,5 @@
 import { ConditionType, Fault, type NotReady, Progress } from '../../../api/conditions.js';
 import { apiServerName } from '../../../api/names.js';
-import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { serves } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { latestWarning } from '../../../kube/events.js';
@@ -9,7 +8,6 @@ import { INGRESSES, resource, type Service } from '../../../kube/resources.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ensureOwned, removeOwned, uncached } from '../../owned.js';
-import type { DesiredState } from '../desired-state.js';
 import type { BaseScope } from '../scope.js';
 import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
 import { apiService, buildIngress, buildTlsRoute, type TlsRoute, whyRouteNotAccepted } from './resources.js';
@@ -33,36 +31,25 @@ export async function findTlsRoutes({ host }: Context): Promise<Resource<TlsRout
 }
 
 /** Makes the API server's Service and its route. It comes first, so that their addresses are in the first certificate. */
-export async function reconcileExposure({ context, desired, object, conditions }: BaseScope): Promise<ApiEndpoint> {
+export async function reconcileExposure(scope: BaseScope): Promise<ApiEndpoint> {
+  const { context, desired, object, conditions } = scope;
   const { services } = context.caches;
   const service =
     (await conditions.phase(EndpointReady, () => ensureOwned(context, desired, services, apiService(desired)))) ??
     services.get({ namespace: desired.namespace, name: apiServerName(desired.cluster) });
-  const external = findAddress(context, desired, service, object.status?.externalEndpoint);
+  const needsNode = desired.spec.exposure?.type === 'NodePort' && !statedAddress(desired);
+  const inUse = object.status?.externalEndpoint?.host;
+  const nodeHost = needsNode ? pickNodeHost(context.caches.nodes.list(), inUse) : undefined;
+  const external = externalAddress(desired, service, nodeHost);
   await conditions.phase(EndpointReady, async () => {
-    conditions.set(EndpointReady, await ensureRoutes(context, desired, object));
-    conditions.set(EndpointReady, service && (await whyNoAddress(context, desired, service, external)));
+    conditions.set(EndpointReady, await ensureRoutes(scope));
+    conditions.set(EndpointReady, service && (await whyNoAddress(scope, service, external)));
   });
   return { service, external };
 }
 
-function findAddress(
-  context: Context,
-  desired: DesiredState,
-  service: Service | undefined,
-  inUse: Address | undefined,
-): Address | undefined {
-  const needsNode = desired.spec.exposure?.type === 'NodePort' && !statedAddress(desired);
-  const nodeHost = needsNode ? pickNodeHost(context.caches.nodes.list(), inUse?.host) : undefined;
-  return externalAddress(desired, service, nodeHost);
-}
-
 /** Makes the route that the exposure needs and removes the others. */
-async function ensureRoutes(
-  context: Context,
-  desired: DesiredState,
-  object: NestedControlPlane,
-): Promise<NotReady | undefined> {
+async function ensureRoutes({ context, desired, object }: BaseScope): Promise<NotReady | undefined> {
   const type = desired.spec.exposure?.type;
   const name = { namespace: desired.namespace, name: apiServerName(desired.cluster) };
   const { ingresses } = context.caches;
@@ -85,17 +72,16 @@ async function ensureRoutes(
 
 /** Why an exposed tenant has no outside address, if it has none. */
 async function whyNoAddress(
-  context: Context,
-  { spec }: DesiredState,
+  { context, desired }: BaseScope,
   service: Service,
   address: Address | undefined,
 ): Promise<NotReady | undefined> {
   const reason = Progress.WaitingForAddress;
-  if (spec.exposure?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length) {
+  if (desired.spec.exposure?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length) {
     const cause = (await latestWarning(context.host, service)) ?? 'check that the host has a load balancer controller';
     return { reason, message: `Service ${service.metadata.name} has no load balancer address yet: ${cause}` };
   }
-  if (spec.exposure?.type === 'NodePort' && !address) {
+  if (desired.spec.exposure?.type === 'NodePort' && !address) {
     return { reason, message: 'No ready host node has an address: set spec.exposure.host' };
   }
   return undefined;

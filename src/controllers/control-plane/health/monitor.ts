@@ -21,7 +21,7 @@ import { withEtcd } from '../etcd/access.js';
 import { type Outage, setOutageConditions } from './outage.js';
 import { Heartbeat } from './heartbeat.js';
 import { leaseRenewalCheck } from './lease-renewal.js';
-import { connectAsCore } from './probe.js';
+import { connectAsClusterApi } from './probe.js';
 
 const { Available, APIServerReady, EtcdReady } = ConditionType;
 
@@ -86,7 +86,7 @@ async function monitor(
   const leaders = API_CLIENTS.filter(({ hasLease }) => hasLease);
   // An API server reads these from etcd each time.
   const heartbeat = new Heartbeat(
-    () => connectAsCore(context, key),
+    () => connectAsClusterApi(context, key),
     (client) => {
       const deployed = deployedClients(context, key);
       const read = async (leader: ApiClient): Promise<Lease | undefined> =>

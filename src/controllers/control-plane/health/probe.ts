@@ -18,8 +18,8 @@ import type { BaseScope } from '../scope.js';
 // A pod is ready a moment before the host's nodes route its Service to it.
 const SETTLING_MILLISECONDS = 3000;
 
-/** By the same name and with the same credentials as Cluster API core. Undefined while there are none. */
-export function connectAsCore(
+/** By the same name and with the same credentials as Cluster API. Undefined while there are none. */
+export function connectAsClusterApi(
   { caches: { secrets }, connect }: Context,
   { cluster, namespace }: ClusterKey,
 ): Client | undefined {
@@ -32,10 +32,10 @@ export function connectAsCore(
     : undefined;
 }
 
-/** Makes the request that Cluster API core makes first. */
+/** Makes the request that Cluster API makes first. */
 export async function probeApi(context: Context, desired: DesiredState): Promise<NotReady | undefined> {
   const name = secretName(desired.cluster, 'kubeconfig');
-  const client = connectAsCore(context, desired);
+  const client = connectAsClusterApi(context, desired);
   if (!client) return { reason: Progress.WaitingForCertificates, message: `Secret ${name} is not ready` };
   const server = apiServerUrl(desired.cluster, desired.namespace);
   const deadline = performance.now() + SETTLING_MILLISECONDS;
@@ -76,11 +76,10 @@ function servedFingerprint(host: string): Promise<string | undefined> {
 }
 
 /** Names an API server that still serves the certificate before the current one. */
-export async function staleCertificate(
-  { caches, outages }: Context,
-  { cluster, namespace, reference }: DesiredState,
-  pods: readonly Pod[],
-): Promise<NotReady | undefined> {
+export async function staleCertificate(scope: BaseScope, pods: readonly Pod[]): Promise<NotReady | undefined> {
+  const { context, desired } = scope;
+  const { caches, outages } = context;
+  const { cluster, namespace, reference } = desired;
   const secret = caches.secrets.get({ namespace, name: secretName(cluster, 'apiserver-certs') });
   if (!secret || outages.get(reference.uid)?.api) return undefined;
   const current = new X509Certificate(secretText(secret, 'tls.crt')).fingerprint256;

@@ -2,13 +2,7 @@ import type { Cluster } from '../../../api/cluster-api.js';
 import { type NotReady, Progress } from '../../../api/conditions.js';
 import { clusterLabels, COMPONENT_LABEL } from '../../../api/labels.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../../api/nested-control-plane.js';
-import {
-  controllerOf,
-  controllerReference,
-  isDeleting,
-  type KubeObject,
-  type Resource,
-} from '../../../kube/objects.js';
+import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import {
   CLAIMS,
@@ -22,7 +16,7 @@ import {
 } from '../../../kube/resources.js';
 import { labelledCluster, ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import { belongsTo, type Owner } from '../../owned.js';
+import { belongsTo, type Owner, ownerFor } from '../../owned.js';
 import { reclaimVolumes } from '../../volumes/reclaim.js';
 import { ETCD } from '../components/etcd.js';
 import { isStandIn } from '../etcd/claim.js';
@@ -41,12 +35,12 @@ export async function reconcileDeleting(
   object: NestedControlPlane,
   live: Cluster | undefined,
 ): Promise<NotReady | undefined> {
-  const { namespace = '', uid = '' } = object.metadata;
+  const { uid = '' } = object.metadata;
   await maintenance.cancel(uid);
   const cluster = labelledCluster(object);
   // A Cluster that lives on with another control plane keeps what this one made.
   if (!cluster || (live && !isDeleting(live))) return undefined;
-  const owner = { namespace, cluster: cluster.name, reference: controllerReference(NESTED_CONTROL_PLANES, object) };
+  const owner = ownerFor(NESTED_CONTROL_PLANES, object, cluster.name);
   const isAlone = ofCluster(context.caches.controlPlanes, cluster).every((other) => other.metadata.uid === uid);
   const scope = { context, owner, isAlone };
 
@@ -75,19 +69,11 @@ interface DeletionScope {
 async function deleteOwnedObjects(scope: DeletionScope): Promise<KubeObject[]> {
   const { context, owner, isAlone } = scope;
   const routes = await findTlsRoutes(context);
-  const kinds: Resource[] = [
-    DEPLOYMENTS,
-    STATEFUL_SETS,
-    DISRUPTION_BUDGETS,
-    INGRESSES,
-    ...(routes ? [routes] : []),
-    SERVICES,
-    SECRETS,
-  ];
+  const kinds = [DEPLOYMENTS, STATEFUL_SETS, DISRUPTION_BUDGETS, INGRESSES, routes, SERVICES, SECRETS];
   const isOurs = (item: KubeObject): boolean =>
     belongsTo(owner, item) && !dataOf(item) && (isAlone || !!controllerOf(item));
   const left: KubeObject[] = [];
-  for (const kind of kinds) left.push(...(await deleteAll(scope, kind, isOurs)));
+  for (const kind of kinds) if (kind) left.push(...(await deleteAll<KubeObject>(scope, kind, isOurs)));
   for (const activator of isAlone ? await listActivators(context, owner) : [])
     await context.host.delete(SECRETS, activator);
   return left;

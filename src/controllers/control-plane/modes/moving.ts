@@ -1,13 +1,11 @@
 import { ConditionType, Fault, Progress } from '../../../api/conditions.js';
-import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
+import { STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
 import { isAwake } from '../../../api/sleep.js';
 import { timestamp } from '../../../kube/clock.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
 import { workloadClaims } from '../../backup/volumes.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
-import type { Context } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
 import { isEphemeral } from '../etcd/settings.js';
 import { isLeaving, prepareMove } from '../move/prepare.js';
 import type { ControlPlaneOutcome, Scope } from '../scope.js';
@@ -17,13 +15,13 @@ const { Movable } = ConditionType;
 
 /** Stops all but etcd, and then takes the backup that stands in for etcd's volume on the target. */
 export async function reconcileMoving(scope: Scope, request: StopRequest): Promise<ControlPlaneOutcome> {
-  const { context, desired, object, conditions } = scope;
+  const { context, object, conditions } = scope;
   const stopped = await stopControlPlane(scope, request);
   if (!stopped.isStopped) {
     conditions.set(Movable, { reason: Progress.StoppedForMove, message: 'Waiting for the API servers to stop' });
     return stopped;
   }
-  await conditions.phase(Movable, () => prepareMove(context, desired, object));
+  await conditions.phase(Movable, () => prepareMove(scope));
   conditions.set(Movable);
 
   const isRecorded = object.status?.stoppedFor === STOPPED_FOR_MOVE && object.status.workloadsStoppedAt;
@@ -33,22 +31,19 @@ export async function reconcileMoving(scope: Scope, request: StopRequest): Promi
 }
 
 /** A move that is asked for and can begin. Why one cannot goes in the condition Movable. */
-export async function findMove({ context, desired, object, conditions }: Scope): Promise<StopRequest | undefined> {
+export async function findMove(scope: Scope): Promise<StopRequest | undefined> {
+  const { desired, object, conditions } = scope;
   if (!isLeaving(desired) || !isAwake(object)) return undefined;
-  return conditions.phase(Movable, () => admitMove(context, desired, object));
+  return conditions.phase(Movable, () => admitMove(scope));
 }
 
-async function admitMove(
-  context: Context,
-  desired: DesiredState,
-  { status }: NestedControlPlane,
-): Promise<StopRequest> {
+async function admitMove({ context, desired, object: { status }, cluster }: Scope): Promise<StopRequest> {
   if (isEphemeral(desired))
     throw new NotReadyError(
       Fault.InvalidSetting,
       'A tenant with Ephemeral etcd storage cannot be restored, and so cannot move',
     );
-  const restores = ofCluster(context.caches.restores, { namespace: desired.namespace, name: desired.cluster });
+  const restores = ofCluster(context.caches.restores, cluster.metadata);
   if (
     (status?.stoppedFor ?? STOPPED_FOR_MOVE) !== STOPPED_FOR_MOVE ||
     restores.some((one) => one.status?.phase === 'Starting')

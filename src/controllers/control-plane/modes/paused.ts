@@ -26,7 +26,7 @@ export async function reconcilePaused(scope: BaseScope): Promise<ControlPlaneOut
   await maintenance.cancel(desired.reference.uid);
   const isInUse = controlPlaneOf(context.caches, cluster)?.metadata.uid === object.metadata.uid;
   if (!isInUse || isDeletedForMove(object)) return {};
-  const inherited = !desired.initialized && (await replacePredecessor(context, desired, cluster));
+  const inherited = !desired.initialized && (await replacePredecessor(scope));
   if (inherited) return { status: inherited };
 
   // SafeguardsReady is not written, since only a part of the safeguards is reconciled.
@@ -64,9 +64,9 @@ export function unverifiableProblem(object: NestedControlPlane, type: string): N
 async function observeWhilePaused(scope: BaseScope): Promise<ControlPlaneOutcome> {
   const { context, desired, object, conditions } = scope;
   const [etcd, apiServer, ...clients] = await Promise.all([
-    observe(context, desired, ETCD),
-    observe(context, desired, API_SERVER),
-    ...deployedClients(context, desired).map((client) => observe(context, desired, client)),
+    observe(scope, ETCD),
+    observe(scope, API_SERVER),
+    ...deployedClients(context, desired).map((client) => observe(scope, client)),
   ]);
   const unreachable = apiServer.serving ? await whyUnreachable(scope) : undefined;
   const state = { etcd, apiServer, unreachable, clients, isApplied: false, heldBack: [] };

@@ -27,10 +27,10 @@ export async function reconcileRunning(scope: Scope, sleepPlan: SleepPlan): Prom
   const serviceRanges = await readServiceRanges(scope);
   const state = await reconcileComponents(scope, serviceRanges);
   const isLoadingCertificate = await checkServedCertificate(scope, state);
-  const wake = await advanceWake(context, desired, sleepPlan.status, isNewApiServerUp(state));
+  const wake = await advanceWake(scope, sleepPlan.status, isNewApiServerUp(state));
   await clearStaleLeases(scope, state);
   const rotationDueAt = await rotateClusterCa(scope, state);
-  await rotateKeys(scope, state);
+  conditions.set(EncryptionSettled, await conditions.phase(EncryptionSettled, () => rotateEncryptionKey(scope, state)));
 
   setComponentConditions(conditions, state);
   setRolloutConditions(conditions, desired, state);
@@ -59,11 +59,9 @@ async function readServiceRanges({ context, cluster, conditions }: Scope): Promi
 }
 
 /** Returns whether an API server has yet to load its new certificate. */
-async function checkServedCertificate(
-  { context, desired, conditions, credentials }: Scope,
-  { apiServer }: ControlPlaneState,
-): Promise<boolean> {
-  const loading = credentials && (await staleCertificate(context, desired, apiServer.pods));
+async function checkServedCertificate(scope: Scope, { apiServer }: ControlPlaneState): Promise<boolean> {
+  const { conditions, credentials } = scope;
+  const loading = credentials && (await staleCertificate(scope, apiServer.pods));
   for (const type of [CertificatesReady, EndpointReady]) conditions.set(type, loading);
   return !!loading;
 }
@@ -74,16 +72,12 @@ function isNewApiServerUp(state: ControlPlaneState): boolean {
   return apiAnswers(state) && status?.observedGeneration === metadata?.generation;
 }
 
-async function clearStaleLeases(
-  { context, desired, conditions, credentials }: Scope,
-  state: ControlPlaneState,
-): Promise<void> {
+async function clearStaleLeases(scope: Scope, state: ControlPlaneState): Promise<void> {
+  const { conditions, credentials } = scope;
   if (!credentials || !apiAnswers(state)) return;
   for (const client of API_CLIENTS) {
     if (client.hasLease && state.clients.some(({ component, workload }) => component === client && workload))
-      await conditions.phase(client.condition, () =>
-        clearStaleLease(context, desired, credentials.authorities.ca, client),
-      );
+      await conditions.phase(client.condition, () => clearStaleLease(scope, credentials.authorities.ca, client));
   }
 }
 
@@ -97,17 +91,12 @@ async function rotateClusterCa(scope: Scope, state: ControlPlaneState): Promise<
   return dueAt;
 }
 
-async function rotateKeys(scope: Scope, state: ControlPlaneState): Promise<void> {
-  const { conditions } = scope;
-  conditions.set(EncryptionSettled, await conditions.phase(EncryptionSettled, () => rotateEncryptionKey(scope, state)));
-}
-
 function etcdVolumeSize({ context, desired: { namespace, cluster } }: Scope): string | undefined {
   const claim = context.caches.claims.get({ namespace, name: etcdClaimName(cluster) });
   return claim?.status?.phase === 'Bound' ? claim.spec?.resources?.requests?.storage : undefined;
 }
 
-/** While one of these is False, what would mend it may be something that we do not watch. */
+/** While one of these is False, what would fix it may be something that we do not watch. */
 const POLLED = [
   Asleep,
   CertificatesReady,

@@ -26,8 +26,8 @@ export interface Stopped extends ControlPlaneOutcome {
 
 /** Ends any sleep, stops the pods, and sets the conditions of a stopped control plane. */
 export async function stopControlPlane(scope: Scope, { id, keepsEtcd, why }: StopRequest): Promise<Stopped> {
-  const { context, desired, object, conditions } = scope;
-  const wake = await finishWaking(context, desired, object.status?.sleep);
+  const { object, conditions } = scope;
+  const wake = await finishWaking(scope, object.status?.sleep);
   const isStopped = await stopComponents(scope, { keepsEtcd });
 
   conditions.set(Asleep, wake.notAsleep);

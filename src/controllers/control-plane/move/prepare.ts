@@ -3,57 +3,43 @@ import { BLOCK_MOVE_ANNOTATION, CLUSTER_SECRET_TYPE } from '../../../api/cluster
 import { Fault, type NotReady, Progress } from '../../../api/conditions.js';
 import { clusterLabels, MOVE_LABEL } from '../../../api/labels.js';
 import { moveBackupName, secretName } from '../../../api/names.js';
-import { NESTED_BACKUPS, type NestedBackup } from '../../../api/nested-backup.js';
-import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { NESTED_BACKUPS } from '../../../api/nested-backup.js';
+import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { sameJson } from '../../../kube/digest.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
 import { NotReadyError } from '../../conditions.js';
-import type { Context } from '../../context.js';
-import { ensureOwned, lookUp, nameTaken } from '../../owned.js';
+import { ensureOwned, lookUp, nameTaken, patchIfUnchanged } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
+import type { BaseScope } from '../scope.js';
 import { stopWorkloadsForMove } from './workloads.js';
 
 export const MOVE_BLOCK = "clusterctl move would leave etcd's data behind: run capn prepare-move first";
 
 export const NOT_PREPARED: NotReady = { reason: Progress.NotPrepared, message: MOVE_BLOCK };
 
-/** The request travels with the object, and only the UID tells the source from the target. */
+/** The request travels with the object, and only the UID distinguishes the source from the target. */
 export const isLeaving = ({ spec, reference }: DesiredState): boolean =>
   spec.prepareMove?.controlPlaneUID === reference.uid;
 
-function findBackup(context: Context, { namespace, cluster }: DesiredState): Promise<NestedBackup | undefined> {
-  return lookUp(context, context.caches.backups, namespace, moveBackupName(cluster));
-}
-
-async function patchControlPlane(
-  context: Context,
-  { metadata }: NestedControlPlane,
-  block: string | null,
-  spec?: object,
-): Promise<void> {
-  const patch = {
-    metadata: { resourceVersion: metadata.resourceVersion, annotations: { [BLOCK_MOVE_ANNOTATION]: block } },
-    spec,
-  };
-  context.caches.controlPlanes.remember(await context.host.patch(NESTED_CONTROL_PLANES, metadata, patch));
-}
+const isBlocked = ({ metadata }: NestedControlPlane): boolean => BLOCK_MOVE_ANNOTATION in (metadata.annotations ?? {});
 
 /** Before an API server may run: with its first write, the backup for the move is out of date. */
-export async function blockMove(context: Context, desired: DesiredState, object: NestedControlPlane): Promise<void> {
-  if (object.metadata.annotations?.[BLOCK_MOVE_ANNOTATION] === undefined)
-    await patchControlPlane(context, object, MOVE_BLOCK);
+export async function blockMove({ context, desired, object }: BaseScope): Promise<void> {
+  const metadata = { annotations: { [BLOCK_MOVE_ANNOTATION]: MOVE_BLOCK } };
+  if (!isBlocked(object)) await patchIfUnchanged(context, context.caches.controlPlanes, object, { metadata });
   const stale = context.caches.backups.get({ namespace: desired.namespace, name: moveBackupName(desired.cluster) });
   if (stale?.metadata.labels?.[MOVE_LABEL] && !isDeleting(stale)) await context.host.delete(NESTED_BACKUPS, stale);
 }
 
 /** With the API servers gone: stops the tenant's pods, takes the backup, points the target at it and lifts the block. */
-export async function prepareMove(context: Context, desired: DesiredState, object: NestedControlPlane): Promise<void> {
+export async function prepareMove(scope: BaseScope): Promise<void> {
+  const { context, desired, object } = scope;
   const { namespace, cluster, spec } = desired;
   const storage = spec.prepareMove?.storage;
   if (!storage) return;
-  await stopWorkloadsForMove(context, desired, object);
+  await stopWorkloadsForMove(scope);
   const labels = { ...clusterLabels(cluster), [MOVE_LABEL]: 'true' };
   // It has no owner, so it stays on this host.
   const wanted = {
@@ -61,13 +47,13 @@ export async function prepareMove(context: Context, desired: DesiredState, objec
     spec: { clusterName: cluster, storage },
   };
   const backup =
-    (await findBackup(context, desired)) ??
+    (await lookUp(context, context.caches.backups, namespace, wanted.metadata.name)) ??
     context.caches.backups.remember(await context.host.create(NESTED_BACKUPS, wanted));
   if (!backup.metadata.labels?.[MOVE_LABEL]) throw nameTaken(backup);
   const { phase, file, sha256 } = backup.status ?? {};
   const subject = `NestedBackup ${backup.metadata.name}`;
   if (isDeleting(backup) || !sameJson(backup.spec.storage, storage)) {
-    await blockMove(context, desired, object);
+    await blockMove(scope);
     throw new NotReadyError(Progress.WaitingForDeletion, `${subject} is being replaced`);
   }
   const detail = findCondition(backup, 'Ready')?.message ?? 'it is starting';
@@ -75,30 +61,22 @@ export async function prepareMove(context: Context, desired: DesiredState, objec
     throw new NotReadyError(Fault.BackupFailed, `${subject} failed: ${detail}. Delete it to try again`);
   if (phase !== 'Completed') throw new NotReadyError(Progress.BackingUp, `Waiting for ${subject}: ${detail}`);
 
-  const restoreFrom = { storage: await travellingStorage(context, desired, storage), file, sha256 };
-  if (sameJson(spec.restoreFrom, restoreFrom) && object.metadata.annotations?.[BLOCK_MOVE_ANNOTATION] === undefined)
-    return;
+  const restoreFrom = { storage: await travellingStorage(scope, storage), file, sha256 };
+  if (sameJson(spec.restoreFrom, restoreFrom) && !isBlocked(object)) return;
   const { s3, passphraseSecretName } = restoreFrom.storage;
   // A merge patch has to name what an earlier source had and this one lacks.
   const whole = { claimName: null, prefix: null, passphraseSecretName, s3: { region: null, ...s3 } };
-  await patchControlPlane(context, object, null, {
-    restoreFrom: { ...restoreFrom, backupName: null, suspendCronJobs: null, storage: whole },
+  await patchIfUnchanged(context, context.caches.controlPlanes, object, {
+    metadata: { annotations: { [BLOCK_MOVE_ANNOTATION]: null } },
+    spec: { restoreFrom: { ...restoreFrom, backupName: null, suspendCronJobs: null, storage: whole } },
   });
 }
 
 /** clusterctl takes only the Secrets that the Cluster owns, and deletes them here. So it is given copies. */
-async function travellingStorage(
-  context: Context,
-  desired: DesiredState,
-  storage: BackupStorage,
-): Promise<BackupStorage> {
+async function travellingStorage({ context, desired }: BaseScope, storage: BackupStorage): Promise<BackupStorage> {
   const { passphrase, s3 } = await readStorageSecrets(context, desired.namespace, storage);
   const name = secretName(desired.cluster, 'move');
   const data = { ...s3?.data, [PASSPHRASE_KEY]: passphrase.data?.[PASSPHRASE_KEY] ?? '' };
-  await ensureOwned(context, desired, context.caches.secrets, {
-    metadata: { name },
-    type: CLUSTER_SECRET_TYPE,
-    data,
-  });
+  await ensureOwned(context, desired, context.caches.secrets, { metadata: { name }, type: CLUSTER_SECRET_TYPE, data });
   return { passphraseSecretName: name, s3: storage.s3 && { ...storage.s3, secretName: name } };
 }

@@ -1,14 +1,14 @@
 import { Progress } from '../../../api/conditions.js';
 import { TENANT_LABEL } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
-import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
+import { STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
 import { isDeleting, keyOf } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import { NAMESPACES, type Pod, PODS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { NotReadyError } from '../../conditions.js';
-import { type Context, handoverName } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
+import { handoverName } from '../../context.js';
+import type { BaseScope } from '../scope.js';
 
 // A pod gets the time that it asks for to shut down cleanly, but cannot hold up the move for good.
 const LONGEST_GRACE_SECONDS = 300;
@@ -21,13 +21,9 @@ const graceOf = ({ spec }: Pod): number =>
   Math.max(1, Math.min(spec?.terminationGracePeriodSeconds ?? 30, LONGEST_GRACE_SECONDS));
 
 /** Stops the tenant's pods on this host, so that none runs beside its replacement. Throws until all have stopped. */
-export async function stopWorkloadsForMove(
-  context: Context,
-  { namespace, cluster }: DesiredState,
-  { status }: NestedControlPlane,
-): Promise<void> {
+export async function stopWorkloadsForMove({ context, desired, object: { status } }: BaseScope): Promise<void> {
   const { host, caches } = context;
-  const id = tenantId(namespace, cluster);
+  const id = tenantId(desired.namespace, desired.cluster);
   // The status first has to say that they were stopped, or some would not return if the move is cancelled.
   const isRecorded = status?.stoppedFor === STOPPED_FOR_MOVE && !!status.workloadsStoppedAt;
   if (!isRecorded || caches.handovers.get(handoverName(context, id))?.data?.['client.key'])

@@ -7,11 +7,10 @@ import {
 import { secretName } from '../../../api/names.js';
 import { DEFAULT_OVERLAP_SECONDS } from '../../../api/nested-control-plane.js';
 import { controllerOf, encodeSecretData } from '../../../kube/objects.js';
-import { SECRETS } from '../../../kube/resources.js';
 import { advance, type AuthorityBundle, stageOf } from '../../../pki/ca-rotation.js';
 import { NotReadyError } from '../../conditions.js';
 import { AUTHORITY_SECONDS } from '../../identities.js';
-import { recordOwnerEvent } from '../../owned.js';
+import { lookUp, patchIfUnchanged, recordOwnerEvent } from '../../owned.js';
 import type { ControlPlaneState } from '../components/reconcile.js';
 import type { ComponentState } from '../components/workloads.js';
 import type { Scope } from '../scope.js';
@@ -41,9 +40,9 @@ export async function rotateAuthority(
 ): Promise<number | undefined> {
   const { after = '', overlapSeconds = DEFAULT_OVERLAP_SECONDS } = desired.spec.certificates?.rotation ?? {};
   const name = secretName(desired.cluster, 'ca');
-  const secret =
-    context.caches.secrets.get({ namespace: desired.namespace, name }) ??
-    (after ? await context.host.get(SECRETS, { namespace: desired.namespace, name }) : undefined);
+  const { secrets } = context.caches;
+  const { namespace } = desired;
+  const secret = after ? await lookUp(context, secrets, namespace, name) : secrets.get({ namespace, name });
   if (!secret) return undefined;
   const { annotations = {}, creationTimestamp = '' } = secret.metadata;
   const now = context.now();
@@ -72,10 +71,8 @@ export async function rotateAuthority(
   const overlapEnd = Date.parse(annotations[ROTATION_STEP_ANNOTATION] ?? '') + overlapSeconds * 1000;
   if (stage === 'Signing' && now.getTime() < overlapEnd)
     return waitFor(`the overlap to end at ${new Date(overlapEnd).toISOString()}`, overlapEnd);
-  const write = async (changes: object, data?: object): Promise<void> => {
-    const metadata = { resourceVersion: secret.metadata.resourceVersion, annotations: changes };
-    context.caches.secrets.remember(await context.host.patch(SECRETS, secret.metadata, { metadata, data }));
-  };
+  const write = (changes: object, data?: object): Promise<unknown> =>
+    patchIfUnchanged(context, secrets, secret, { metadata: { annotations: changes }, data });
   if (isUnderWay && stage === 'Settled') {
     await write({ [ROTATION_STEP_ANNOTATION]: null });
     return isDue ? waitFor('the next rotation') : undefined;

@@ -1,25 +1,36 @@
 import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { ConditionType, Fault } from '../../../api/conditions.js';
 import { CERTIFICATES_ANNOTATION } from '../../../api/labels.js';
-import { secretName } from '../../../api/names.js';
+import {
+  API_PORT,
+  apiServerName,
+  apiServerUrl,
+  LOOPBACK_NAMES,
+  secretName,
+  serverUrl,
+  serviceNameForms,
+} from '../../../api/names.js';
 import { digest } from '../../../kube/digest.js';
 import { ifFound, messageOf } from '../../../kube/errors.js';
-import { encodeSecretData, isDeleting } from '../../../kube/objects.js';
+import { encodeSecretData, isDeleting, secretText } from '../../../kube/objects.js';
 import { PODS, type Secret, SECRETS } from '../../../kube/resources.js';
 import { normalizeAltNames } from '../../../pki/alt-names.js';
+import type { KeyPair, Profile } from '../../../pki/certificate.js';
 import { expiryOf } from '../../../pki/inspect.js';
+import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient } from '../../../pki/kubeconfig.js';
 import { NotReadyError } from '../../conditions.js';
-import type { Context } from '../../context.js';
-import { applyOver, findOwned, removeOwned, recordOwnerEvent } from '../../owned.js';
+import { ADMIN_PROFILE, CLUSTER_API_PROFILE } from '../../identities.js';
+import { applyOver, findOwned, recordOwnerEvent, removeOwned } from '../../owned.js';
 import { keepOrIssue, type Leaf } from '../../renewal.js';
-import type { DesiredState } from '../desired-state.js';
-import type { ComponentDefinition } from '../components/definition.js';
+import { pairIn } from '../../tenant.js';
+import { certificatesName, type ComponentDefinition, type CredentialInputs } from '../components/definition.js';
+import { COMPONENTS } from '../components/table.js';
 import { podsOf } from '../components/workloads.js';
+import type { DesiredState } from '../desired-state.js';
 import { knownHosts } from '../exposure/address.js';
 import type { ApiEndpoint } from '../exposure/reconcile.js';
 import type { BaseScope } from '../scope.js';
 import { type Authorities, ensureAuthorities } from './authorities.js';
-import { type ApiAddresses, credentialPlans, servingNames } from './credential-plans.js';
 
 export interface Credentials {
   readonly authorities: Authorities;
@@ -29,60 +40,112 @@ export interface Credentials {
 }
 
 /** Makes the CAs, and brings every certificate and kubeconfig up to date. Undefined if that fails. */
-export async function reconcileCredentials(
-  { context, desired, conditions }: BaseScope,
-  { service, external }: ApiEndpoint,
-): Promise<Credentials | undefined> {
-  const addresses = { names: knownHosts(desired, service), external };
-  const credentials = await conditions.phase(ConditionType.CertificatesReady, async () =>
-    ensureCertificates(context, desired, await ensureAuthorities(context, desired), addresses),
-  );
+export async function reconcileCredentials(scope: BaseScope, endpoint: ApiEndpoint): Promise<Credentials | undefined> {
+  const { context, desired, conditions } = scope;
+  const credentials = await conditions.phase(ConditionType.CertificatesReady, async () => {
+    const authorities = await ensureAuthorities(context, desired);
+    const leaves = [
+      ...(await ensureComponentCertificates(scope, authorities, servingNames(desired, endpoint))),
+      ...(await ensureKubeconfigs(scope, authorities.ca, endpoint)),
+    ];
+    return {
+      authorities,
+      renewAt: Math.min(...leaves.map(({ renewAt }) => renewAt.getTime())),
+      expireAt: Math.min(...leaves.map(({ cert }) => expiryOf(cert).getTime())),
+    };
+  });
   conditions.set(ConditionType.CertificatesReady);
   return credentials;
 }
 
-async function ensureCertificates(
-  context: Context,
-  desired: DesiredState,
-  authorities: Authorities,
-  addresses: ApiAddresses,
-): Promise<Credentials> {
+/** Keeps the current certificate if it is still right, and otherwise issues one. */
+type Issue = (current: KeyPair | undefined, authority: KeyPair, profile: Profile) => KeyPair;
+
+/** @param contents What the Secret should contain, given what it contains now. */
+async function ensureSecret(
+  { context, desired }: BaseScope,
+  name: string,
+  contents: (live: Secret | undefined, issue: Issue) => Record<string, string>,
+): Promise<{ secret: Secret; leaves: Leaf[] }> {
   const { secrets } = context.caches;
-  const { cluster, namespace } = desired;
-  checkNames(servingNames(desired, addresses));
-  let renewAt = Number.POSITIVE_INFINITY;
-  let expireAt = Number.POSITIVE_INFINITY;
-  for (const { purpose, mountedBy, contents } of credentialPlans(desired, authorities, addresses)) {
-    const name = secretName(cluster, purpose);
-    const live = await findOwned(context, desired, secrets, name);
-    const leaves: Leaf[] = [];
-    const texts = contents(live, (current, authority, profile) => {
-      const leaf = keepOrIssue(current, authority, profile, context.now(), desired.spec.certificates?.lifetimeSeconds);
-      leaves.push(leaf);
-      return leaf;
-    });
-    const wanted = { metadata: { name }, type: CLUSTER_SECRET_TYPE, data: encodeSecretData(texts) };
-    const secret = await applyOver(context, desired, secrets, live, wanted);
-    if (mountedBy) await remount(context, desired, mountedBy, secret);
-    for (const leaf of leaves) {
-      renewAt = Math.min(renewAt, leaf.renewAt.getTime());
-      expireAt = Math.min(expireAt, expiryOf(leaf.cert).getTime());
-      if (!leaf.replacedBecause) continue;
-      const message = `Reissued a certificate in Secret ${name}: ${leaf.replacedBecause}`;
-      await recordOwnerEvent(context, desired, 'CertificateReissued', message);
-    }
+  const live = await findOwned(context, desired, secrets, name);
+  const leaves: Leaf[] = [];
+  const texts = contents(live, (current, authority, profile) => {
+    const leaf = keepOrIssue(current, authority, profile, context.now(), desired.spec.certificates?.lifetimeSeconds);
+    leaves.push(leaf);
+    return leaf;
+  });
+  const wanted = { metadata: { name }, type: CLUSTER_SECRET_TYPE, data: encodeSecretData(texts) };
+  const secret = await applyOver(context, desired, secrets, live, wanted);
+  for (const { replacedBecause } of leaves) {
+    const message = `Reissued a certificate in Secret ${name}: ${replacedBecause}`;
+    if (replacedBecause) await recordOwnerEvent(context, desired, 'CertificateReissued', message);
   }
-  if (!addresses.external) {
-    const unused = secrets.get({ namespace, name: secretName(cluster, 'kubeconfig-external') });
-    await removeOwned(context, desired, SECRETS, unused);
-  }
-  return { authorities, renewAt, expireAt };
+  return { secret, leaves };
 }
 
-/** Some of the names come from the Cluster, whose schema is not ours. */
-function checkNames(names: readonly string[]): void {
+async function ensureComponentCertificates(
+  scope: BaseScope,
+  authorities: Authorities,
+  apiServerNames: string[],
+): Promise<Leaf[]> {
+  const { desired } = scope;
+  const all: Leaf[] = [];
+  for (const component of COMPONENTS) {
+    const { secret, leaves } = await ensureSecret(
+      scope,
+      certificatesName(desired.cluster, component),
+      (live, issue) => {
+        const certificate: CredentialInputs['certificate'] = (stem, authority, profile) => {
+          const { cert, key } = issue(live && pairIn(live, stem), authority, profile);
+          return { [`${stem}.crt`]: cert, [`${stem}.key`]: key };
+        };
+        return component.credentials({ desired, authorities, apiServerNames, certificate });
+      },
+    );
+    await remount(scope, component, secret);
+    all.push(...leaves);
+  }
+  return all;
+}
+
+async function ensureKubeconfigs(scope: BaseScope, ca: KeyPair, { external }: ApiEndpoint): Promise<Leaf[]> {
+  const { context, desired } = scope;
+  const { cluster, namespace } = desired;
+  const ensure = async (name: string, profile: Profile, contexts: KubeconfigContext[]): Promise<Leaf[]> => {
+    const { leaves } = await ensureSecret(scope, name, (live, issue) => {
+      const client = issue(readKubeconfigClient(secretText(live, 'value')), ca, profile);
+      return { value: buildKubeconfig({ userName: `${cluster}-admin`, caCert: ca.cert, client, contexts }) };
+    });
+    return leaves;
+  };
+  const outside = external && serverUrl(external.host, external.port);
+  // Cluster API dials the current context from its own namespace, so that one is the Service whatever else is set.
+  const leaves = await ensure(secretName(cluster, 'kubeconfig'), CLUSTER_API_PROFILE, [
+    { name: cluster, server: apiServerUrl(cluster, namespace) },
+    { name: `${cluster}-port-forward`, server: serverUrl('127.0.0.1', API_PORT) },
+    ...(outside ? [{ name: `${cluster}-external`, server: outside }] : []),
+  ]);
+  const name = secretName(cluster, 'kubeconfig-external');
+  if (outside) leaves.push(...(await ensure(name, ADMIN_PROFILE, [{ name: cluster, server: outside }])));
+  else await removeOwned(context, desired, SECRETS, context.caches.secrets.get({ namespace, name }));
+  return leaves;
+}
+
+function servingNames(desired: DesiredState, { service, external }: ApiEndpoint): string[] {
+  const { cluster, namespace, spec, hostDomain, tenantDomain } = desired;
+  const names = [
+    ...serviceNameForms(apiServerName(cluster), namespace, hostDomain),
+    ...serviceNameForms('kubernetes', 'default', tenantDomain),
+    ...LOOPBACK_NAMES,
+    ...knownHosts(desired, service),
+    ...(external ? [external.host] : []),
+    ...(spec.apiServer?.certSANs ?? []),
+  ];
   try {
+    // Some of them come from the Cluster, whose schema is not ours.
     normalizeAltNames(names);
+    return names;
   } catch (error) {
     const advice = "Check the Cluster's spec.controlPlaneEndpoint.host and spec.clusterNetwork.serviceDomain";
     throw new NotReadyError(Fault.InvalidSetting, `${messageOf(error)}. ${advice}`);
@@ -90,12 +153,7 @@ function checkNames(names: readonly string[]): void {
 }
 
 /** The components reload their certificates, but the kubelet takes a minute to bring a file unless the pod changes. */
-async function remount(
-  context: Context,
-  desired: DesiredState,
-  component: ComponentDefinition,
-  secret: Secret,
-): Promise<void> {
+async function remount({ context, desired }: BaseScope, component: ComponentDefinition, secret: Secret): Promise<void> {
   const wanted = digest(secret.data);
   for (const pod of podsOf(context, desired, component)) {
     if (isDeleting(pod) || pod.metadata.annotations?.[CERTIFICATES_ANNOTATION] === wanted) continue;

@@ -14,11 +14,10 @@ import type { DesiredState } from '../desired-state.js';
 import { cachedClaims } from '../etcd/claim.js';
 
 /** A pod names the file of its own ring, so a kubelet with an older copy of the Secret cannot start it on another. */
-export const ringFile = (ring: Keyring): string =>
-  `config-${digest(
-    ring.map(({ name }) => name),
-    10,
-  )}.yaml`;
+export function ringFile(ring: Keyring): string {
+  const names = ring.map(({ name }) => name);
+  return `config-${digest(names, 10)}.yaml`;
+}
 
 function encryptionConfig(ring: Keyring): string {
   // The other local providers are weaker, or wear a key out after 200,000 writes.

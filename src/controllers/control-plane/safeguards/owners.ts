@@ -1,14 +1,12 @@
-import type { Cluster } from '../../../api/cluster-api.js';
 import { SECRET_PURPOSES, secretName } from '../../../api/names.js';
 import { ifFound } from '../../../kube/errors.js';
 import type { Informer } from '../../../kube/informer.js';
 import { controllerOf, type KubeObject, type OwnerReference } from '../../../kube/objects.js';
 import { ofCluster } from '../../caches.js';
-import type { Context } from '../../context.js';
-import { clusterReference } from '../../owned.js';
-import type { DesiredState } from '../desired-state.js';
+import { clusterReference, patchIfUnchanged } from '../../owned.js';
 import { certificatesName } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
+import type { BaseScope } from '../scope.js';
 
 /**
  * The owners that an object should have, or undefined to leave it as it is.
@@ -35,7 +33,8 @@ export function nextOwners(
  * Makes the Cluster a second owner of what its control plane made, so that the garbage collector takes nothing when
  * only that is deleted. It also gives the replacement of a deleted control plane what that one owned.
  */
-export async function ensureOwners({ caches, host }: Context, desired: DesiredState, cluster: Cluster): Promise<void> {
+export async function ensureOwners({ context, desired, cluster }: BaseScope): Promise<void> {
+  const { caches } = context;
   const parts = ofCluster(caches.controlPlanes, cluster.metadata);
   const exists = (uid: string): boolean => parts.some(({ metadata }) => metadata.uid === uid);
   const own = async <T extends KubeObject>(
@@ -44,9 +43,8 @@ export async function ensureOwners({ caches, host }: Context, desired: DesiredSt
   ): Promise<void> => {
     for (const object of ofCluster(informer, cluster.metadata).filter(applies)) {
       const ownerReferences = nextOwners(object, desired.reference, clusterReference(cluster), exists);
-      if (!ownerReferences) continue;
-      const metadata = { resourceVersion: object.metadata.resourceVersion, ownerReferences };
-      await ifFound(host.patch(informer.resource, object.metadata, { metadata }).then((one) => informer.remember(one)));
+      if (ownerReferences)
+        await ifFound(patchIfUnchanged(context, informer, object, { metadata: { ownerReferences } }));
     }
   };
   // The encryption keys have no owner, like the data that they open.

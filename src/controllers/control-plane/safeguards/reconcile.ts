@@ -22,9 +22,10 @@ import { ensureOwners } from './owners.js';
 import { recordForReplacement } from './replacement.js';
 
 /** Puts in place what lets the tenant outlive a mistaken deletion, and takes back what has outlived one. */
-export async function reconcileSafeguards({ context, desired, object, cluster }: BaseScope): Promise<void> {
-  await ensureOwners(context, desired, cluster);
-  if (desired.initialized) await recordForReplacement(context, object, cluster);
+export async function reconcileSafeguards(scope: BaseScope): Promise<void> {
+  const { context, desired } = scope;
+  await ensureOwners(scope);
+  if (desired.initialized) await recordForReplacement(scope);
   await rebindOwnVolumes(context, desired);
   await takeKeptKeys(context, desired);
   await keepVolumes(context, desired);
@@ -32,12 +33,13 @@ export async function reconcileSafeguards({ context, desired, object, cluster }:
 }
 
 /** The part of that which starts nothing and takes nothing back. */
-export async function keepSafeguardsWhilePaused({ context, desired, object, cluster }: BaseScope): Promise<void> {
+export async function keepSafeguardsWhilePaused(scope: BaseScope): Promise<void> {
+  const { context, desired } = scope;
   await keepVolumes(context, desired);
   // On the target of a move, clusterctl is still creating the objects. It copies no status.
   if (!desired.initialized) return;
-  await ensureOwners(context, desired, cluster);
-  await recordForReplacement(context, object, cluster);
+  await ensureOwners(scope);
+  await recordForReplacement(scope);
 }
 
 /** A volume stays tied to its deleted claim until its claimRef names the new one. */

@@ -1,14 +1,14 @@
 import type { Cluster } from '../../../api/cluster-api.js';
 import { DATA_OF_ANNOTATION, DOMAIN } from '../../../api/labels.js';
 import { secretName } from '../../../api/names.js';
-import type { NestedControlPlane, NestedControlPlaneStatus } from '../../../api/nested-control-plane.js';
+import type { NestedControlPlaneStatus } from '../../../api/nested-control-plane.js';
 import type { Informer } from '../../../kube/informer.js';
 import { isDeleting, type KubeObject } from '../../../kube/objects.js';
 import { type Secret, SECRETS } from '../../../kube/resources.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import type { Owner } from '../../owned.js';
 import { dataOf, keptVolumes } from '../etcd/kept-volumes.js';
+import type { BaseScope } from '../scope.js';
 
 // A deletion cannot be taken back, so a deleted NestedControlPlane is replaced by a new object with no status.
 // What that needs to carry on is recorded on the encryption keys, which every tenant that has answered has.
@@ -27,22 +27,17 @@ function keysOf({ caches }: Context, { metadata }: Cluster): Secret | undefined 
 }
 
 /** For a control plane that has answered. */
-export async function recordForReplacement(
-  context: Context,
-  object: NestedControlPlane,
-  cluster: Cluster,
-): Promise<void> {
+export async function recordForReplacement({ context, object, cluster }: BaseScope): Promise<void> {
   const keys = keysOf(context, cluster);
   const annotations = {
     [DATA_OF_ANNOTATION]: object.metadata.uid,
     [CLUSTER_UID_ANNOTATION]: cluster.metadata.uid,
     [LAST_STATUS_ANNOTATION]: isDeleting(object) ? JSON.stringify(lasting(object.status)) : null,
   };
-  if (
-    !keys ||
-    Object.entries(annotations).every(([key, value]) => (keys.metadata.annotations?.[key] ?? null) === value)
-  )
-    return;
+  const isRecorded = Object.entries(annotations).every(
+    ([key, value]) => (keys?.metadata.annotations?.[key] ?? null) === value,
+  );
+  if (!keys || isRecorded) return;
   context.caches.secrets.remember(await context.host.patch(SECRETS, keys.metadata, { metadata: { annotations } }));
 }
 
@@ -50,11 +45,8 @@ export async function recordForReplacement(
  * If this very Cluster had another control plane, takes over its data and returns the status to go on from.
  * A new Cluster of the same name has another UID, and inherits nothing.
  */
-export async function replacePredecessor(
-  context: Context,
-  owner: Owner,
-  cluster: Cluster,
-): Promise<NestedControlPlaneStatus | undefined> {
+export async function replacePredecessor(scope: BaseScope): Promise<NestedControlPlaneStatus | undefined> {
+  const { context, desired, cluster } = scope;
   const { caches, host } = context;
   const keys = keysOf(context, cluster);
   const recorded = keys?.metadata.annotations ?? {};
@@ -63,12 +55,12 @@ export async function replacePredecessor(
   if (ofCluster(caches.controlPlanes, cluster.metadata).some(({ metadata }) => metadata.uid === predecessor))
     return undefined;
   const takeOver = async <T extends KubeObject>(informer: Informer<T>, objects: readonly T[]): Promise<void> => {
-    const patch = { metadata: { annotations: { [DATA_OF_ANNOTATION]: owner.reference.uid } } };
+    const patch = { metadata: { annotations: { [DATA_OF_ANNOTATION]: desired.reference.uid } } };
     for (const one of objects)
       if (dataOf(one) === predecessor) informer.remember(await host.patch(informer.resource, one.metadata, patch));
   };
   await takeOver(caches.claims, ofCluster(caches.claims, cluster.metadata));
-  await takeOver(caches.etcdVolumes, keptVolumes(context, owner));
+  await takeOver(caches.etcdVolumes, keptVolumes(context, desired));
   await takeOver(caches.backups, ofCluster(caches.backups, cluster.metadata));
   const last = JSON.parse(recorded[LAST_STATUS_ANNOTATION] ?? '{}') as NestedControlPlaneStatus;
   return { ...lasting(last), externalManagedControlPlane: true, initialization: { controlPlaneInitialized: true } };

@@ -1,29 +1,7 @@
 import { isIPv6 } from 'node:net';
 import { Progress } from '../../../api/conditions.js';
-import {
-  ACTIVATOR_LABEL,
-  ACTIVATOR_PORTS,
-  ACTIVATOR_TLS_KEYS,
-  activatorName,
-  FRONT_PROXY_STEM,
-  NODES_PATH,
-  portOf,
-  RECORDED_PATHS,
-  recordingData,
-  SERVER_KEY,
-  SERVES_WORKLOADS_KEY,
-  VERSION_PATH,
-} from '../../../protocol/activator.js';
 import { MIRRORED_LABEL, OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
-import {
-  API_PORT,
-  apiServerUrl,
-  asleepSliceName,
-  handoverNamespace,
-  secretName,
-  serverUrl,
-  tenantId,
-} from '../../../api/names.js';
+import { API_PORT, asleepSliceName, handoverNamespace, serverUrl, tenantId } from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
 import { digest } from '../../../kube/digest.js';
 import { acceptsConnection } from '../../../kube/endpoint.js';
@@ -40,14 +18,30 @@ import {
 } from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import type { KeyPair } from '../../../pki/certificate.js';
+import {
+  ACTIVATOR_LABEL,
+  ACTIVATOR_PORTS,
+  ACTIVATOR_TLS_KEYS,
+  activatorName,
+  FRONT_PROXY_STEM,
+  NODES_PATH,
+  portOf,
+  RECORDED_PATHS,
+  recordingData,
+  SERVER_KEY,
+  SERVES_WORKLOADS_KEY,
+  VERSION_PATH,
+} from '../../../protocol/activator.js';
 import { activatorsOf } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { FRONT_PROXY_PROFILE } from '../../identities.js';
 import { ensureOwned, type Owner, removeOwned } from '../../owned.js';
 import { keepOrIssue } from '../../renewal.js';
-import { pairIn, withTenant } from '../../tenant.js';
-import type { DesiredState } from '../desired-state.js';
+import { pairIn, type TenantApi, withTenant } from '../../tenant.js';
+import { API_SERVER } from '../components/api-server.js';
+import { certificatesName } from '../components/definition.js';
+import type { BaseScope } from '../scope.js';
 
 // Its holder can act as any user, so it does not long outlast the sleep.
 const FRONT_PROXY_SECONDS = 24 * 3600;
@@ -59,16 +53,15 @@ export const findActivator = ({ caches }: Context, owner: Owner): Secret | undef
 
 export const readyGateways = ({ caches }: Context): Pod[] => caches.gateways.list().filter(isPodReady);
 
-/** Keeps what core will ask for, while the API still answers. Of the Nodes, it cares only for those that can be Machines. */
+/** Keeps what Cluster API will ask for, while the API still answers. Of the Nodes, it cares only for those that can be Machines. */
 export async function recordResponses(
   context: Context,
-  { namespace, cluster }: Owner,
+  api: TenantApi,
   activator: Secret,
-  authority: KeyPair,
   extraData: Record<string, string>,
 ): Promise<void> {
   const ownNodes = resourcePath(NODES, {}, { labelSelector: `!${MIRRORED_LABEL}` });
-  const answers = await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, (tenant) =>
+  const answers = await withTenant(context, api, (tenant) =>
     Promise.all(
       [...RECORDED_PATHS, VERSION_PATH].map(
         async (path) => [path, await tenant.text(path === NODES_PATH ? ownNodes : path)] as const,
@@ -79,7 +72,7 @@ export async function recordResponses(
   context.caches.activators.remember(await context.host.patch(SECRETS, activator.metadata, { data }));
 }
 
-/** Two who pick the same port at once are told apart by the API, which lets only one of them have its name. */
+/** If two tenants pick the same port at once, the API lets only one of them have its name. */
 function freeName({ caches }: Context, namespace: string, id: string): string {
   const start = Number.parseInt(digest(id, 8), 16);
   for (let step = 0; step < ACTIVATOR_PORTS.count; step++) {
@@ -89,16 +82,12 @@ function freeName({ caches }: Context, namespace: string, id: string): string {
   throw new Error(`${ACTIVATOR_PORTS.count} tenants are asleep, which is the most`);
 }
 
-export async function ensureActivator(
-  context: Context,
-  owner: DesiredState,
-  service: Service,
-  proxy: KeyPair,
-): Promise<Secret> {
+export async function ensureActivator(scope: BaseScope, service: Service, proxy: KeyPair): Promise<Secret> {
+  const { context, desired: owner } = scope;
   const { host, caches, settings } = context;
   const certificates = caches.secrets.get({
     namespace: owner.namespace,
-    name: secretName(owner.cluster, 'apiserver-certs'),
+    name: certificatesName(owner.cluster, API_SERVER),
   });
   const live = findActivator(context, owner);
   const current = live && pairIn(live, FRONT_PROXY_STEM);
@@ -157,23 +146,16 @@ function activatorSlice(cluster: string, service: Service, gateways: readonly Po
   };
 }
 
-export async function routeToActivator(
-  context: Context,
-  owner: Owner,
-  service: Service,
-  activator: Secret,
-): Promise<void> {
-  const slice = activatorSlice(owner.cluster, service, readyGateways(context), portOf(activator));
-  await ensureOwned(context, owner, context.caches.activatorSlices, slice);
+export async function routeToActivator(scope: BaseScope, service: Service, activator: Secret): Promise<void> {
+  const { context, desired } = scope;
+  const slice = activatorSlice(desired.cluster, service, readyGateways(context), portOf(activator));
+  await ensureOwned(context, desired, context.caches.activatorSlices, slice);
 }
 
 /** New connections then reach the API server itself. Those at the activator are still held. */
 export async function routePastActivator(context: Context, owner: Owner): Promise<void> {
-  const slice = context.caches.activatorSlices.get({
-    namespace: owner.namespace,
-    name: asleepSliceName(owner.cluster),
-  });
-  await removeOwned(context, owner, ENDPOINT_SLICES, slice);
+  const name = { namespace: owner.namespace, name: asleepSliceName(owner.cluster) };
+  await removeOwned(context, owner, ENDPOINT_SLICES, context.caches.activatorSlices.get(name));
 }
 
 /** The gateway takes the Secret's end as its sign to pass the held requests on, so that goes last. */

@@ -1,21 +1,19 @@
 import { ConditionType, type NotReady, Progress } from '../../../api/conditions.js';
-import { wakeRequestName, lastUseName, type Requester } from '../../../protocol/activator.js';
 import { tenantId } from '../../../api/names.js';
-import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
-import { isConditionTrue, findCondition } from '../../../kube/conditions.js';
+import { findCondition, isConditionTrue } from '../../../kube/conditions.js';
+import { lastUseName, type Requester, wakeRequestName } from '../../../protocol/activator.js';
 import { ofCluster } from '../../caches.js';
-import { type Context, handoverName } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
+import { handoverName } from '../../context.js';
 import { API_SERVER } from '../components/api-server.js';
 import { podsOf } from '../components/workloads.js';
 import { isLeaving } from '../move/prepare.js';
-import type { Scope } from '../scope.js';
+import type { BaseScope, Scope } from '../scope.js';
 import { findActivator, readyGateways } from './activator.js';
 import type { Activity } from './plan.js';
 
 const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
 
-export function readActivity(context: Context, desired: DesiredState, object: NestedControlPlane): Activity {
+export function readActivity({ context, desired, object }: BaseScope): Activity {
   const reported = (name: string): Record<string, string> | undefined =>
     context.caches.reports.get(handoverName(context, name))?.data;
   const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
@@ -42,7 +40,7 @@ export function readActivity(context: Context, desired: DesiredState, object: Ne
 }
 
 /** What has to end before it may fall asleep. A fault would be hidden by a sleep, and a change left half done. */
-export function whyCannotSleep({ context, desired, object, maintenance }: Scope): NotReady | undefined {
+export function whyCannotSleep({ context, desired, object, cluster, maintenance }: Scope): NotReady | undefined {
   const waiting = (what: string): NotReady => ({ reason: Progress.FallingAsleep, message: `Waiting for ${what}` });
   if (isLeaving(desired)) return waiting('spec.prepareMove to be removed');
   if (findCondition(object, Available)?.observedGeneration !== object.metadata.generation)
@@ -54,10 +52,7 @@ export function whyCannotSleep({ context, desired, object, maintenance }: Scope)
   if (isConditionTrue(object, RollingOut)) return waiting('a rollout to end');
   if (maintenance.running(desired.reference.uid)) return waiting("etcd's maintenance to end");
   // Only through that does the syncer learn of an idle time, and of a sleep.
-  const [infrastructure] = ofCluster(context.caches.nestedClusters, {
-    namespace: desired.namespace,
-    name: desired.cluster,
-  });
+  const [infrastructure] = ofCluster(context.caches.nestedClusters, cluster.metadata);
   const isSynced =
     isConditionTrue(infrastructure, ConditionType.Ready) && !isConditionTrue(infrastructure, ConditionType.Paused);
   return isSynced ? undefined : waiting("the Cluster's NestedCluster to be ready");

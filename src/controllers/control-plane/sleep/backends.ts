@@ -7,7 +7,7 @@ import { CUSTOM_DEFINITIONS, PODS, resource, SERVICES } from '../../../kube/reso
 import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
+import type { BaseScope } from '../scope.js';
 import { collect } from './workloads.js';
 
 /** A Service of the tenant's that its API server calls: that of a webhook, or of an aggregated API. */
@@ -53,20 +53,14 @@ async function calledServices(tenant: Client): Promise<Omit<Backend, 'onHost'>[]
 async function hasReadyPod({ host }: Context, service: ObjectName): Promise<boolean> {
   const selector = (await host.get(SERVICES, service))?.spec?.selector;
   if (!selector) return false;
-  for await (const { items } of host.pages(PODS, {
-    namespace: service.namespace,
-    labelSelector: labelSelector(selector),
-  }))
-    if (items.some(isPodReady)) return true;
+  const pages = host.pages(PODS, { namespace: service.namespace, labelSelector: labelSelector(selector) });
+  for await (const { items } of pages) if (items.some(isPodReady)) return true;
   return false;
 }
 
 /** The backends that the tenant's own pods serve now. One that is down already is not worth waiting for at the wake. */
-export async function servedBackends(context: Context, desired: DesiredState, tenant: Client): Promise<Backend[]> {
-  const [infrastructure] = ofCluster(context.caches.nestedClusters, {
-    namespace: desired.namespace,
-    name: desired.cluster,
-  });
+export async function servedBackends({ context, cluster }: BaseScope, tenant: Client): Promise<Backend[]> {
+  const [infrastructure] = ofCluster(context.caches.nestedClusters, cluster.metadata);
   const namespace = infrastructure?.status?.workloadNamespace;
   if (!namespace) return [];
   const called = await calledServices(tenant);

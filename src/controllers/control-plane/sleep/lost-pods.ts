@@ -1,12 +1,13 @@
+import { ConditionType } from '../../../api/conditions.js';
 import { ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
+import { findCondition } from '../../../kube/conditions.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
-import type { Context } from '../../context.js';
-import type { DesiredState } from '../desired-state.js';
+import type { BaseScope } from '../scope.js';
 import type { RunningPod } from './workloads.js';
 
 /** Time for the syncer to write a pod's end to the tenant. */
@@ -28,12 +29,10 @@ export function endOf(pod: Pod): number {
  * The pods that the tenant shows as running though it has had time to learn of their end, as when its admission
  * refuses the update. A wake for one of them would end every sleep at once.
  */
-export async function lostPods(
-  context: Context,
-  { namespace, cluster }: DesiredState,
-  running: readonly RunningPod[],
-  availableSince: number,
-): Promise<RunningPod[]> {
+export async function lostPods(scope: BaseScope, running: readonly RunningPod[]): Promise<RunningPod[]> {
+  const { context, object, desired } = scope;
+  const { namespace, cluster } = desired;
+  const availableSince = Date.parse(findCondition(object, ConditionType.Available)?.lastTransitionTime ?? '');
   const syncedUntil = context.now().getTime() - SYNC_MILLISECONDS;
   if (running.length === 0 || availableSince > syncedUntil) return [];
   const [infrastructure] = ofCluster(context.caches.nestedClusters, { namespace, name: cluster });

@@ -42,10 +42,10 @@ export async function wakeWhilePaused(scope: BaseScope): Promise<ControlPlaneOut
     return isStarting ? wake(scope, current) : undefined;
   }
 
-  const activator = await ensureActivator(context, desired, service, await findAuthority(context, cluster, 'proxy'));
-  await routeToActivator(context, desired, service, activator);
+  const activator = await ensureActivator(scope, service, await findAuthority(context, cluster, 'proxy'));
+  await routeToActivator(scope, service, activator);
   const unchanged = { ...object, status: { sleep: { ...current, inputs: inputsOf(object) } } };
-  const { status, cause, dueAt } = planSleep(unchanged, readActivity(context, desired, object));
+  const { status, cause, dueAt } = planSleep(unchanged, readActivity(scope));
   if (status?.state === 'Asleep') {
     const waits = dueAt.map((time) => time - context.now().getTime()).filter((wait) => wait > 0);
     return { result: retryAfter(Math.min(RESYNC_MILLISECONDS.asleep, ...waits)) };
@@ -61,14 +61,13 @@ async function wake(scope: BaseScope, status: SleepStatus | undefined): Promise<
   conditions.set(ETCD.condition, etcd);
   conditions.set(API_SERVER.condition, api);
 
-  const woken = await advanceWake(context, desired, status, !api);
+  const woken = await advanceWake(scope, status, !api);
   const settings = sleepSettings({ ...object, status: { ...object.status, sleep: woken.status } });
   if (!api) await amendHandover(context, tenantId(desired.namespace, desired.cluster), settings);
 
   for (const client of API_CLIENTS) {
     const starts = !api && !!cachedWorkload(context, desired, client);
-    if (starts && client.hasLease)
-      await clearStaleLease(context, desired, await findAuthority(context, cluster, 'ca'), client);
+    if (starts && client.hasLease) await clearStaleLease(scope, await findAuthority(context, cluster, 'ca'), client);
     conditions.set(client.condition, starts ? await scaleUp(scope, client) : api);
   }
   const cause = API_CLIENTS.map(({ condition }) => conditions.whyFalse(condition)).find(Boolean) ?? woken.holding;
@@ -82,12 +81,9 @@ async function wake(scope: BaseScope, status: SleepStatus | undefined): Promise<
 }
 
 /** Gives a stopped workload its pods back, as they were made. Returns why it does not serve yet. */
-async function scaleUp(
-  { context, desired }: BaseScope,
-  component: ComponentDefinition,
-  replicas = 1,
-): Promise<NotReady | undefined> {
-  const { workload, serving, notReady } = await observe(context, desired, component);
+async function scaleUp(scope: BaseScope, component: ComponentDefinition, replicas = 1): Promise<NotReady | undefined> {
+  const { context, desired } = scope;
+  const { workload, serving, notReady } = await observe(scope, component);
   if (workload?.spec?.replicas === 0) await scaleWorkload(context, component, workload, replicas);
   else if (serving && workload?.status?.observedGeneration === workload?.metadata.generation) return undefined;
   const message = notReady?.message ?? `Waiting for the pods of ${workloadName(desired.cluster, component)}`;

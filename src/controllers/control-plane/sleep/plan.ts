@@ -114,12 +114,7 @@ function whileAwake(object: NestedControlPlane, current: SleepStatus, request: R
 }
 
 /** A request to sleep waits until those who are held have had their answer. */
-function whileWaking(
-  _object: NestedControlPlane,
-  current: SleepStatus,
-  request: Request,
-  activity: Activity,
-): SleepPlan {
+function whileWaking(current: SleepStatus, request: Request, activity: Activity): SleepPlan {
   if (request?.to === 'wake') return { status: { ...current, ...FOR_A_USER, answered: request.at }, dueAt: [] };
   return { status: activity.userRequest ? { ...current, ...FOR_A_USER } : current, dueAt: [] };
 }
@@ -128,10 +123,12 @@ export function planSleep(object: NestedControlPlane, activity: Activity): Sleep
   const { sleep } = object.spec;
   const current = object.status?.sleep ?? (sleep && { state: 'Awake' as const, since: activity.now.toISOString() });
   if (!current) return { status: undefined, dueAt: [] };
-  const step = { Awake: whileAwake, Asleep: whileAsleep, Waking: whileWaking }[
-    current.heldUntil ? 'Waking' : current.state
-  ];
-  const plan = step(object, { ...current, keptAwakeBy: undefined }, openRequest(object, activity.now), activity);
+  const before = { ...current, keptAwakeBy: undefined };
+  const request = openRequest(object, activity.now);
+  const plan =
+    current.heldUntil || current.state === 'Waking'
+      ? whileWaking(before, request, activity)
+      : (current.state === 'Awake' ? whileAwake : whileAsleep)(object, before, request, activity);
   const requested = [sleep?.after, sleep?.wakeAfter].flatMap((time) => (time ? Date.parse(time) : []));
   return { ...plan, dueAt: [...requested, ...plan.dueAt] };
 }

@@ -1,8 +1,7 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
-import { BACKENDS_KEY, DENIES_ANONYMOUS_KEY, RUNNING_PODS_KEY } from '../../../protocol/activator.js';
 import { apiServerUrl } from '../../../api/names.js';
 import { isAwake, type SleepStatus } from '../../../api/sleep.js';
-import { findCondition } from '../../../kube/conditions.js';
+import { BACKENDS_KEY, DENIES_ANONYMOUS_KEY, RUNNING_PODS_KEY } from '../../../protocol/activator.js';
 import { NotReadyError } from '../../conditions.js';
 import { recordOwnerEvent } from '../../owned.js';
 import { withTenant } from '../../tenant.js';
@@ -40,7 +39,7 @@ export const staysAwakeMessage = (cause: string): string =>
   `Staying awake, since ${cause}. To sleep regardless, set spec.sleep.stopWorkloads`;
 
 async function fallAsleep(scope: Scope, shortestMilliseconds: number): Promise<Attempt> {
-  const { context, desired, object, service, credentials } = scope;
+  const { context, desired, service, credentials } = scope;
   const blocker = whyCannotSleep(scope);
   if (blocker) {
     await removeActivator(context, desired);
@@ -60,41 +59,37 @@ async function fallAsleep(scope: Scope, shortestMilliseconds: number): Promise<A
   const cause = !desired.spec.sleep?.stopWorkloads && keptAwakeBy([...controllers, ...pods], now, shortestMilliseconds);
   if (cause) return removeActivator(context, desired).then(() => ({ keptAwakeBy: cause }));
 
-  const activator = await ensureActivator(context, desired, service, authorities.proxy);
+  const activator = await ensureActivator(scope, service, authorities.proxy);
   await requireListening(context, activator);
-  const availableSince = Date.parse(findCondition(object, ConditionType.Available)?.lastTransitionTime ?? '');
-  const lost = new Set(await lostPods(context, desired, running, availableSince));
-  await recordResponses(context, desired, activator, authorities.ca, {
-    // Even without stopWorkloads, which can be set during the sleep.
-    [BACKENDS_KEY]: JSON.stringify(
-      await withTenant(context, tenant, (client) => servedBackends(context, desired, client)),
-    ),
+  const lost = new Set(await lostPods(scope, running));
+  // Even without stopWorkloads, which can be set during the sleep.
+  const backends = await withTenant(context, tenant, (client) => servedBackends(scope, client));
+  await recordResponses(context, tenant, activator, {
+    [BACKENDS_KEY]: JSON.stringify(backends),
     [RUNNING_PODS_KEY]: running
       .filter((pod) => !lost.has(pod))
       .map(({ uid }) => uid)
       .join('\n'),
     [DENIES_ANONYMOUS_KEY]: String(!(await withTenant(context, tenant, allowsAnonymous))),
   });
-  await routeToActivator(context, desired, service, activator);
+  await routeToActivator(scope, service, activator);
   const nextWake = firstWake([...controllers, ...[...lost].map(({ key }) => lostPodDemand(key, now))]);
   return { wakes: { nextWake, scheduled: listed(controllers.map(({ workload }) => workload)) } };
 }
 
 /** Removes the activator of a tenant that is awake, and keeps that of one which sleeps or wakes. */
-async function reconcileActivator(
-  { context, desired, object, service, credentials }: Scope,
-  { status }: SleepPlan,
-): Promise<void> {
+async function reconcileActivator(scope: Scope, { status }: SleepPlan): Promise<void> {
+  const { context, desired, object, service, credentials } = scope;
   if (isAwake(object) && !status?.heldUntil) return removeActivator(context, desired);
   if (!service || !credentials) throw unprepared();
-  const activator = await ensureActivator(context, desired, service, credentials.authorities.proxy);
-  if (!isAwake(object)) await routeToActivator(context, desired, service, activator);
+  const activator = await ensureActivator(scope, service, credentials.authorities.proxy);
+  if (!isAwake(object)) await routeToActivator(scope, service, activator);
 }
 
 /** Decides whether the tenant sleeps, and keeps its activator to match. What delays a sleep goes in the condition Asleep. */
 export async function reconcileSleep(scope: Scope): Promise<SleepPlan> {
   const { context, desired, object, conditions } = scope;
-  const plan = planSleep(object, readActivity(context, desired, object));
+  const plan = planSleep(object, readActivity(scope));
   const { status } = plan;
   if (status?.state !== 'Asleep' || !isAwake(object)) {
     await conditions.phase(Asleep, () => reconcileActivator(scope, plan));

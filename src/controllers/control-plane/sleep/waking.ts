@@ -1,11 +1,12 @@
 import { type NotReady, Progress } from '../../../api/conditions.js';
-import { BACKENDS_KEY } from '../../../protocol/activator.js';
 import type { SleepStatus } from '../../../api/sleep.js';
 import { secretText } from '../../../kube/objects.js';
+import { BACKENDS_KEY } from '../../../protocol/activator.js';
 import type { Context } from '../../context.js';
 import { recordOwnerEvent } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
-import { connectAsCore } from '../health/probe.js';
+import { connectAsClusterApi } from '../health/probe.js';
+import type { BaseScope } from '../scope.js';
 import { findActivator, removeActivator, routePastActivator } from './activator.js';
 import { type Backend, firstMissing } from './backends.js';
 import { staysAwakeMessage } from './reconcile.js';
@@ -43,11 +44,7 @@ function woken({ now }: Context, status: SleepStatus): SleepStatus {
 }
 
 /** Ends a sleep at once and passes the held requests on, as when a restore takes over. */
-export async function finishWaking(
-  context: Context,
-  desired: DesiredState,
-  status: SleepStatus | undefined,
-): Promise<Wake> {
+export async function finishWaking({ context, desired }: BaseScope, status: SleepStatus | undefined): Promise<Wake> {
   if (!status || (status.state === 'Awake' && !status.heldUntil)) return awake(status);
   await removeActivator(context, desired);
   return awake(woken(context, status));
@@ -58,10 +55,11 @@ function recordedBackends(context: Context, desired: DesiredState): Backend[] {
 }
 
 /** The tenant counts as awake meanwhile, since it takes the syncer and the tenant's controllers to start the pods. */
-async function holdForBackends(context: Context, desired: DesiredState, status: SleepStatus): Promise<Wake> {
+async function holdForBackends(scope: BaseScope, status: SleepStatus): Promise<Wake> {
+  const { context, desired } = scope;
   const until = Date.parse(status.heldUntil ?? '');
   await routePastActivator(context, desired);
-  const tenant = connectAsCore(context, desired);
+  const tenant = connectAsClusterApi(context, desired);
   const missing = await firstMissing(context, tenant, recordedBackends(context, desired)).finally(() =>
     tenant?.close(),
   );
@@ -70,7 +68,7 @@ async function holdForBackends(context: Context, desired: DesiredState, status: 
     `Service ${missing.service}, which serves ${missing.apiService ? `APIService ${missing.apiService}` : 'a webhook'}`;
   const now = context.now().getTime();
   if (now >= until) {
-    const wake = await finishWaking(context, desired, status);
+    const wake = await finishWaking(scope, status);
     if (what) await recordOwnerEvent(context, desired, 'BackendNotReady', `Stopped waiting for ${what}`, 'Warning');
     return wake;
   }
@@ -80,17 +78,13 @@ async function holdForBackends(context: Context, desired: DesiredState, status: 
 }
 
 /** Ends a sleep once the API answers. If pods were stopped for it, requests are held until those that the API calls are back. */
-export async function advanceWake(
-  context: Context,
-  desired: DesiredState,
-  status: SleepStatus | undefined,
-  isUp: boolean,
-): Promise<Wake> {
-  if (status?.heldUntil) return holdForBackends(context, desired, status);
+export async function advanceWake(scope: BaseScope, status: SleepStatus | undefined, isUp: boolean): Promise<Wake> {
+  const { context, desired } = scope;
+  if (status?.heldUntil) return holdForBackends(scope, status);
   if (!status || status.state === 'Awake') return awake(status);
   if (!isUp) return { status, notAsleep: WAKING };
   const wereStopped = Date.parse(status.workloadsStoppedAt ?? '') >= Date.parse(status.since);
-  if (!wereStopped || recordedBackends(context, desired).length === 0) return finishWaking(context, desired, status);
+  if (!wereStopped || recordedBackends(context, desired).length === 0) return finishWaking(scope, status);
   const heldUntil = new Date(context.now().getTime() + BACKENDS_MILLISECONDS).toISOString();
-  return holdForBackends(context, desired, { ...woken(context, status), heldUntil });
+  return holdForBackends(scope, { ...woken(context, status), heldUntil });
 }
