@@ -1,7 +1,8 @@
-import type { TenantSettings } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { Node } from '../../kube/resources.js';
+import type { TenantSettings } from '../../protocol/handover.js';
+import { revokedKeys } from '../annotations/passed.js';
 import { type HostScope, listedIn } from '../naming.js';
 
 /** All that a withdrawal may use. It has no client for the tenant, and the one for the host is not rate-limited. */
@@ -29,4 +30,15 @@ export async function forEachOnHost<T extends KubeObject>(
     }
   }
   if (failure) throw failure;
+}
+
+/** For a kind whose host objects must outlast a right: takes off them the annotations that are no longer allowed. */
+export function removeRevokedAnnotations(scope: WithdrawalScope, kind: Resource): Promise<void> {
+  return forEachOnHost(scope, kind, async (object) => {
+    const { annotations = {} } = object.metadata;
+    const revoked = revokedKeys(object, scope.settings.allowedAnnotations).filter((key) => key in annotations);
+    if (revoked.length === 0) return;
+    const removals = Object.fromEntries(revoked.map((key) => [key, null]));
+    await scope.host.patch(kind, object.metadata, { metadata: { annotations: removals } });
+  });
 }

@@ -1,4 +1,6 @@
+import { ifFound } from '../../../kube/errors.js';
 import { CUSTOM_DEFINITIONS } from '../../../kube/resources.js';
+import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
 import type { CustomToHostKind, UncachedKind } from '../definition.js';
 import { definitionLoop } from './definitions.js';
 import { customLoop } from './loop.js';
@@ -11,8 +13,15 @@ export const customResources: CustomToHostKind = {
   verbs: [],
   usesCopies: true,
   cleanup: 'delete',
-  // A kind that is taken away is no longer synced. Its host objects stay, since one may stand for a database.
-  withdrawal: 'none',
+  // A host object is never deleted, since it may stand for a database. A kind that is taken away is no longer synced.
+  withdrawal: () => [
+    {
+      name: 'custom-annotations',
+      run: async (scope) => {
+        await Promise.all(scope.settings.customKinds.map((kind) => ifFound(removeRevokedAnnotations(scope, kind))));
+      },
+    },
+  ],
 };
 
 export const definitions: UncachedKind = {

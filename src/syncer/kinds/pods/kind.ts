@@ -2,10 +2,11 @@ import { DONE, retryAfter } from '../../../kube/controller.js';
 import { keyOf } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
-import { podLoop } from './loop.js';
-import { referencesOf } from './references.js';
+import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
 import type { ToHostKind } from '../definition.js';
 import { byAddress, byNamespace, ifSet } from '../indexes.js';
+import { podLoop } from './loop.js';
+import { referencesOf } from './references.js';
 import { withdrawFromPods } from './withdrawal.js';
 
 const RECHECK_MILLISECONDS = 10_000;
@@ -57,6 +58,7 @@ export const pods: ToHostKind<Pod> = {
           return stillRunning ? retryAfter(RECHECK_MILLISECONDS) : DONE;
         },
       },
+      { name: 'pod-annotations', run: (scope) => removeRevokedAnnotations(scope, PODS) },
     ];
   },
 };
