@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import type { TLSSocket } from 'node:tls';
-import type { Handover } from '../protocol/handover.js';
 import { FRONT_PROXY_USER, metricsHost } from '../api/names.js';
+import type { Handover } from '../protocol/handover.js';
 import { HttpError } from './http.js';
 
 type FindTenant = (id: string) => Handover | undefined;
@@ -29,5 +29,8 @@ export function callerOf(socket: TLSSocket, tenant: FindTenant): Caller {
     // A user may have given a proxy CA that signs for others too.
     if (isSignedBy(handover.proxyCa) && peer.subject === `CN=${FRONT_PROXY_USER}`) return { handover, kind: 'metrics' };
   }
-  throw new HttpError(401, "only a tenant's own API server may call its gateway");
+  throw new HttpError(
+    401,
+    "the client certificate is not accepted: send the request through the tenant's own API server",
+  );
 }

@@ -18,7 +18,7 @@ export async function readBody(message: IncomingMessage): Promise<string> {
   let size = 0;
   for await (const chunk of message as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > LARGEST_BYTES) throw new HttpError(413, 'the body is too large');
+    if (size > LARGEST_BYTES) throw new HttpError(413, 'the request body is larger than 7 MiB: send a smaller object');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

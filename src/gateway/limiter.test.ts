@@ -17,7 +17,7 @@ test('a tenant past its rate is refused, and another is not', async () => {
 test('streams are counted until they end', async () => {
   const limiter = new TenantLimiter();
   const [release] = await times(1000, () => limiter.acquire(tenant('a'), 'stream'));
-  await expect(limiter.acquire(tenant('a'), 'stream')).rejects.toThrow('1000 streams open');
+  await expect(limiter.acquire(tenant('a'), 'stream')).rejects.toThrow('streams at once for this cluster (limit 1000)');
   release?.();
   await expect(limiter.acquire(tenant('a'), 'stream')).resolves.toBeDefined();
 });

@@ -4,9 +4,9 @@ import { HttpError } from './http.js';
 
 // A stream costs two sockets. A review holds a whole body in memory, and a metrics query a page of the tenant's objects.
 const LIMITS = {
-  stream: { most: 1000, plural: 'streams' },
-  review: { most: 8, plural: 'reviews' },
-  metrics: { most: 1, plural: 'surveys' },
+  stream: { most: 1000, plural: 'log, exec, attach and port-forward streams' },
+  review: { most: 8, plural: 'admission and audit requests' },
+  metrics: { most: 1, plural: 'metrics queries' },
 } as const;
 const MOST_QUEUED = 256;
 
@@ -37,14 +37,18 @@ export class TenantLimiter {
     if (!share.requests.tryAdmit()) {
       throw new HttpError(
         429,
-        `this cluster is past ${perSecond} requests a second: see the NestedCluster's spec.syncLimits`,
+        `too many requests from this cluster (limit ${perSecond} a second): try again, or raise the NestedCluster's spec.syncLimits.requestsPerSecond`,
       );
     }
     const { most, plural } = LIMITS[kind];
     const queue = share.queues[kind];
     if (share.open[kind] < most) share.open[kind]++;
     else if (kind !== 'stream' && queue.length < MOST_QUEUED) await new Promise<void>((resolve) => queue.push(resolve));
-    else throw new HttpError(429, `this cluster has ${most} ${plural} open, which is the most`);
+    else
+      throw new HttpError(
+        429,
+        `too many ${plural} at once for this cluster (limit ${most}): try again when some have ended`,
+      );
     return () => {
       const next = queue.shift();
       if (next) next();

@@ -4,9 +4,9 @@ import { type Clock, timestamp } from '../kube/clock.js';
 import { hasCode, messageOf } from '../kube/errors.js';
 import { fieldSelector, labelSelector } from '../kube/paths.js';
 import { NODES, PODS, resource } from '../kube/resources.js';
-import { type HostScope, hostName, NAMESPACE_LABEL } from '../syncer/naming.js';
-import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
+import { hostName, type HostScope, NAMESPACE_LABEL } from '../syncer/naming.js';
 import { HttpError } from './http.js';
+import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
 import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
 
 // The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
@@ -44,9 +44,10 @@ async function measuredPods(
   const samples = await host
     .list(POD_METRICS, { namespace: hostScope.namespace, labelSelector: labelSelector(labels) })
     .catch((error: unknown) => {
+      const cause = hasCode(error, 503) ? '' : ` (${messageOf(error)})`;
       throw new HttpError(
         503,
-        `the host's metrics API does not answer${hasCode(error, 503) ? '' : `: ${messageOf(error)}`}`,
+        `the host's metrics API does not answer${cause}: ask the host's administrator to check it`,
       );
     });
   const byName = new Map(samples.map((sample) => [sample.metadata.name, sample]));
@@ -84,6 +85,7 @@ export async function answerMetrics(scope: MetricsScope, request: MetricsRequest
     throw hasCode(error, 400) ? new HttpError(400, error.message) : error;
   });
   if (!request.name) return { ...header, kind: `${header.kind}List`, metadata: {}, items };
-  if (!items[0]) throw new HttpError(404, `there are no metrics for ${request.name}`);
+  if (!items[0])
+    throw new HttpError(404, `there are no metrics for ${request.name}: check that it exists and is running`);
   return { ...header, ...items[0] };
 }

@@ -8,11 +8,11 @@ import type { Endpoint } from '../kube/endpoint.js';
 import { keyOf } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
-import { type HostScope, hostName, withTenantNames } from '../syncer/naming.js';
 import { syncedOn } from '../syncer/kinds/pods/synced.js';
+import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
+import { HttpError, readBody } from './http.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
-import { readBody, HttpError } from './http.js';
 
 export interface Host {
   readonly api: Client;
@@ -126,7 +126,8 @@ export async function splice(
   client: Duplex,
 ): Promise<void> {
   const { answer, socket } = await relay(host, hostScope, incoming, untilClosed(client));
-  if (!socket) throw new HttpError(400, 'this path cannot be upgraded');
+  if (!socket)
+    throw new HttpError(400, 'only exec, attach and port-forward can be upgraded: request logs with a plain GET');
   const lines = Object.entries(answer.headersDistinct)
     .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')
     .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));

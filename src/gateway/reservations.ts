@@ -2,15 +2,12 @@ import { TENANT_LABEL } from '../api/labels.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import { hasCode, isConflict } from '../kube/errors.js';
-import type { Service, ServiceSpec } from '../kube/resources.js';
-import { SERVICES } from '../kube/resources.js';
-import { type HostScope, hostName, originUid } from '../syncer/naming.js';
-import { Refusal, withSetting } from '../syncer/refusal.js';
+import { type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
 import {
   filledFrom,
   keptSlots,
-  notHeld,
   type NodePortSlot,
+  notHeld,
   slotsOf,
   withSlots,
 } from '../syncer/kinds/services/allocation.js';
@@ -20,13 +17,15 @@ import {
   heldBy,
   isAboutNumbers,
   isReservation,
+  reservation,
   RESERVATION_LABEL,
   RESERVED_AT_ANNOTATION,
-  reservation,
   reservedAt,
   spareName,
 } from '../syncer/kinds/services/reservation.js';
 import { type ServiceRights, translateService } from '../syncer/kinds/services/translate.js';
+import { hostName, type HostScope, originUid } from '../syncer/naming.js';
+import { Refusal, withSetting } from '../syncer/refusal.js';
 
 /** Why the host cannot give a Service its numbers. */
 export class Denial extends Error {
@@ -75,7 +74,7 @@ export function denialOf(error: unknown): Denial | undefined {
   if (!hasCode(error, 400, 403, 422, 500)) throw error;
   const { message } = error;
   const full = /exceeded quota.*/.exec(message)?.[0];
-  if (full) return new Denial(`the host has no room for it: ${withSetting(full)}`, true);
+  if (full) return new Denial(`the Service exceeds a quota on the host: ${withSetting(full)}`, true);
   const invalid = /is invalid: (.*)/.exec(message)?.[1];
   if (invalid && !isAboutNumbers(invalid) && !/ipFamil/.test(invalid)) return undefined;
   const words = invalid ?? message.replace(/^cannot \S+ \S+ \S+: /, '');
@@ -86,7 +85,10 @@ export function denialOf(error: unknown): Denial | undefined {
 async function find({ host, hostScope }: ReservationScope, name: string): Promise<Service | undefined> {
   const found = await host.get(SERVICES, { namespace: hostScope.namespace, name });
   if (found && found.metadata.labels?.[TENANT_LABEL] !== hostScope.id)
-    throw new Denial(`the host has a Service ${name} that is not this cluster's`, false);
+    throw new Denial(
+      `the host has a Service ${name} that is not this cluster's: use another name, or ask the host's administrator to remove it`,
+      false,
+    );
   return found;
 }
 

@@ -5,23 +5,23 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import type { Logger } from 'pino';
-import type { Handover } from '../protocol/handover.js';
 import { AUDIT_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
+import type { Handover } from '../protocol/handover.js';
 import { hostScopeOf } from '../syncer/naming.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
+import { HttpError, parsePath, readBody } from './http.js';
+import { type RequestKind, TenantLimiter } from './limiter.js';
 import { answerMetrics } from './metrics-api.js';
 import { parseMetricsRequest } from './metrics-routes.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
-import { parsePath, readBody, HttpError } from './http.js';
 import { serviceAdmission } from './service-admission.js';
 import { auditReader } from './sleep/audit.js';
 import { LastUse, type LastUseOptions } from './sleep/last-use.js';
-import { TenantLimiter, type RequestKind } from './limiter.js';
 
 export interface GatewayOptions {
   readonly listen: { readonly host?: string; readonly port: number };
@@ -39,6 +39,8 @@ export interface Gateway {
   /** Ends open streams too: an exec or a followed log has no end to wait for. */
   readonly close: () => void;
 }
+
+const NO_SUCH_METRICS = 'the metrics API serves only reads of pod and node metrics, if the NestedCluster enables it';
 
 function requestKindOf(kind: Caller['kind'], url: string): RequestKind {
   // The API server's check that the metrics API is up must not wait behind a list.
@@ -68,12 +70,15 @@ export async function serveGateway({
   function httpErrorOf(error: unknown): HttpError {
     if (error instanceof HttpError) return error;
     log.warn({ cause: messageOf(error) }, 'a gateway request failed');
-    return new HttpError(502, 'the gateway cannot reach the host');
+    return new HttpError(
+      502,
+      "the syncer could not complete this request on the host: try again, or ask the host's administrator to check its log",
+    );
   }
 
   async function metrics(handover: Handover, { method, url = '' }: IncomingMessage): Promise<object> {
     const request = method === 'GET' && handover.settings.metrics && parseMetricsRequest(url);
-    if (!request) throw new HttpError(404, 'the metrics API has no such path');
+    if (!request) throw new HttpError(404, NO_SUCH_METRICS);
     const { settings, client } = handover;
     const api = connect(certificateEndpoint(settings.server, client.ca, client));
     return answerMetrics({ hostScope: hostScopeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
@@ -106,7 +111,7 @@ export async function serveGateway({
 
   async function upgrade(incoming: IncomingMessage, socket: Duplex): Promise<void> {
     const { handover, kind } = caller(incoming);
-    if (kind !== 'kubelet') throw new HttpError(404, 'the metrics API has no such path');
+    if (kind !== 'kubelet') throw new HttpError(404, NO_SUCH_METRICS);
     const closed = new Promise((resolve) => socket.once('close', resolve));
     void closed.then(await limiter.acquire(handover, 'stream'));
     void closed.then(lastUse.begin(handover));

@@ -1,5 +1,5 @@
-import type { Node, Service } from '../kube/resources.js';
 import { DOMAIN } from '../api/labels.js';
+import type { Node, Service } from '../kube/resources.js';
 
 // Some hosts have no load balancers, and open each port of a LoadBalancer Service on every node instead.
 
@@ -28,7 +28,7 @@ export function usesNodePorts(hostNodes: readonly Node[], loadBalancerClass?: st
 }
 
 /**
- * On a host Service whose ports have been judged. It is `on-nodes` once its load balancer has been seen at a node's
+ * On a host Service whose ports have been checked. It is `on-nodes` once its load balancer has been seen at a node's
  * address, which its status no longer shows after it is withheld.
  */
 export const PORTS_ANNOTATION = `${DOMAIN}/load-balancer-ports`;

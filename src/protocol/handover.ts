@@ -1,18 +1,18 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
-import { secretText } from '../kube/objects.js';
-import type { Secret } from '../kube/resources.js';
 import { AccountMapping, GatewayName, Reference } from '../api/host-access.js';
 import { DOMAIN } from '../api/labels.js';
 import { NODE_MODES, NodeSelector } from '../api/nested-cluster.js';
 import { MachinePlacement } from '../api/nested-machine.js';
 import { choice, DNS_NAME_PATTERN, mapOf } from '../api/schema.js';
+import { secretText } from '../kube/objects.js';
+import type { Secret } from '../kube/resources.js';
 
 // All that the manager gives the syncer about one tenant, in one Secret named after the tenant's ID.
 // During an upgrade either may be the newer one, so fields are only ever added, and unknown ones are ignored.
 
 export const SETTINGS_KEY = 'settings.json';
-/** The NestedCluster's spec, from which the manager judges the tenant's rights if that object is gone. */
+/** The NestedCluster's spec, from which the manager works out the tenant's rights if that object is gone. */
 export const SPEC_KEY = 'spec.json';
 
 const name = Type.String({ pattern: DNS_NAME_PATTERN });

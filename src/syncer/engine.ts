@@ -83,7 +83,10 @@ export function toHostLoop<T extends KubeObject>(tenant: Tenant, options: ToHost
 }
 
 const nameTaken = ({ kind }: KubeObject): Refusal =>
-  new Refusal('RefusedByHost', `The host has a ${kind} of the same name that is not this tenant's`);
+  new Refusal(
+    'RefusedByHost',
+    `The host has a ${kind} of the same name that is not this tenant's. Use another name, or ask the host's administrator to remove it`,
+  );
 
 /** A host object is ours only if its label says so. One of the same name without it is never taken over. */
 export async function createOnHost<T extends KubeObject>(

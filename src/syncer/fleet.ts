@@ -1,10 +1,10 @@
 import type { Gauge } from 'prom-client';
-import type { Handover } from '../protocol/handover.js';
 import { onAbort } from '../kube/clock.js';
 import { Controller, DONE, type Result } from '../kube/controller.js';
 import { messageOf } from '../kube/errors.js';
 import { withInformers } from '../kube/informer.js';
 import type { ObjectName } from '../kube/objects.js';
+import type { Handover } from '../protocol/handover.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
 import type { Ownership } from './sharing/ownership.js';
@@ -38,7 +38,7 @@ export async function runFleet(
     const { id, settings } = handover;
     const sync = new TenantSync(handover, { ...options, shared }, takeover);
     const stopping = new AbortController();
-    // At once, and not only when the reconciles in hand have ended: the Lease may be lost.
+    // At once, and not only when the reconciles in progress have ended: the Lease may be lost.
     const unlink = onAbort(signal, () => stopping.abort());
     const done = sync
       .run(stopping.signal, (topic) => handovers.reporter(id, topic))

@@ -1,7 +1,7 @@
 import { Fault, type NotReady } from '../api/conditions.js';
-import type { TenantSettings } from '../protocol/handover.js';
 import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
+import type { TenantSettings } from '../protocol/handover.js';
 import type { RequestBudget } from './request-budget.js';
 
 /** Reports a tenant's problem for the manager to set as a condition, or with undefined clears it. It never rejects. */
@@ -38,7 +38,7 @@ export async function reportThrottling(
   report: ReportToManager,
   signal: AbortSignal,
 ): Promise<void> {
-  const message = `Syncing is slow: it needs more than ${requestsPerSecond} requests a second. See the NestedCluster's spec.syncLimits.requestsPerSecond`;
+  const message = `Syncing is slow: it needs more than ${requestsPerSecond} requests a second. To speed it up, raise the NestedCluster's spec.syncLimits.requestsPerSecond`;
   for (let seen = 0; !signal.aborted; await sleep(CHECK_MILLISECONDS, signal)) {
     const { waits } = requests;
     await report(waits > seen ? { reason: Fault.SyncThrottled, message } : undefined);

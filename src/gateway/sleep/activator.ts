@@ -7,15 +7,15 @@ import {
   type ServerHttp2Session,
 } from 'node:http2';
 import type { Socket } from 'node:net';
-import { activatorTls, portOf, type Requester } from '../../protocol/activator.js';
 import { aborted, onAbort, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
-import { endConnection, isHttp2, refuse, type Request, type Response, send } from './responses.js';
-import { canForward, forward, type Forwarded } from './forward.js';
+import { activatorTls, portOf, type Requester } from '../../protocol/activator.js';
+import { apiRequestOf, identityOf } from './credentials.js';
 import { decideRequest } from './decision.js';
+import { canForward, forward, type Forwarded } from './forward.js';
+import { endConnection, isHttp2, refuse, type Request, type Response, send } from './responses.js';
 import { API_SERVER_ONLY, dialApiServer, type Route } from './upstream.js';
 import type { ApiRequest } from './use.js';
-import { apiRequestOf, identityOf } from './credentials.js';
 
 const HOLD_MILLISECONDS = 120_000;
 const MOST_HELD = 256;
@@ -134,7 +134,11 @@ export class Activator {
     const call = apiRequestOf(request, identity);
     if (!call) {
       endConnection(request, response);
-      return refuse(response, 401, "the client certificate is not this cluster's, or has expired");
+      return refuse(
+        response,
+        401,
+        "the client certificate has expired or is not from this cluster's CA: get a new kubeconfig",
+      );
     }
     const forwarded = { request, response, upgrade, identity };
     if (this.#released.signal.aborted) return this.#hold(forwarded);
@@ -170,7 +174,8 @@ export class Activator {
       endConnection(request, response);
       refuse(response, code, message);
     };
-    if (this.#held >= MOST_HELD) return retry(429, `this cluster is waking, and ${MOST_HELD} requests wait already`);
+    if (this.#held >= MOST_HELD)
+      return retry(429, `too many requests are waiting for this cluster to wake (limit ${MOST_HELD}): try again`);
     const ended = new Promise<void>((resolve) => response.once('close', resolve));
     this.#pending.add(ended);
     void ended.then(() => this.#pending.delete(ended));
@@ -182,12 +187,16 @@ export class Activator {
     this.#held--;
     if (server && identity && !canForward(identity)) {
       server.destroy();
-      return retry(503, 'this cluster has woken, but a name in the client certificate cannot be passed on: try again');
+      return retry(503, 'this cluster has woken, but a name in the client certificate cannot be forwarded: try again');
     }
     endConnection(request, response);
     if (!server) {
       const seconds = HOLD_MILLISECONDS / 1000;
-      return refuse(response, 503, `this cluster has not woken within ${seconds} s: its NestedControlPlane says why`);
+      return refuse(
+        response,
+        503,
+        `this cluster has not woken within ${seconds} s: see the conditions of its NestedControlPlane`,
+      );
     }
     // A watch or an exec may be silent for as long as it likes.
     (isHttp2(request) ? request.stream.session : request.socket)?.setTimeout(0);

@@ -1,3 +1,6 @@
+import { MANAGER_USER } from '../../api/names.js';
+import { secretText } from '../../kube/objects.js';
+import type { Secret } from '../../kube/resources.js';
 import {
   DENIES_ANONYMOUS_KEY,
   recordedAnswer,
@@ -5,12 +8,9 @@ import {
   SERVES_WORKLOADS_KEY,
   VERSION_PATH,
 } from '../../protocol/activator.js';
-import { MANAGER_USER } from '../../api/names.js';
-import { secretText } from '../../kube/objects.js';
-import type { Secret } from '../../kube/resources.js';
 import { parsePath } from '../http.js';
 import { ANONYMOUS } from './credentials.js';
-import { type ApiRequest, isCore, isPodPath, requesterOf } from './use.js';
+import { type ApiRequest, isClusterApi, isPodPath, requesterOf } from './use.js';
 
 /** What becomes of a request while the tenant is asleep. */
 export type RequestDecision =
@@ -34,15 +34,20 @@ function forAnonymous({ isRead, path: text }: ApiRequest, secret: Secret): Reque
   return { action: 'refuse', code: 403, message: `forbidden: User "${ANONYMOUS}" cannot use path "${path}"` };
 }
 
-/** Core applies add-ons only while it is connected, so it is shown the tenant as that was when it fell asleep. */
-function forCore(call: ApiRequest, secret: Secret): RequestDecision {
+/** Cluster API applies add-ons only while it is connected, so it gets the answers recorded before the sleep. */
+function forClusterApi(call: ApiRequest, secret: Secret): RequestDecision {
   const { path, query } = parsePath(call.path);
   if (query.has('sendInitialEvents'))
-    return { action: 'refuse', code: 400, message: 'this cluster is asleep: list instead' };
+    return {
+      action: 'refuse',
+      code: 400,
+      message: 'this cluster is asleep and cannot stream a list: send a plain list request',
+    };
   if (query.has('watch')) return { action: 'watch' };
   const body = path === '/' ? '{"paths":[]}' : recordedAnswer(secret, path);
   if (body) return { action: 'answer', body };
-  return { action: 'refuse', code: isPodPath(path) ? 404 : 503, message: 'this cluster is asleep' };
+  const message = "this cluster is asleep, and Cluster API's background requests do not wake it";
+  return { action: 'refuse', code: isPodPath(path) ? 404 : 503, message };
 }
 
 export function decideRequest(call: ApiRequest, secret: Secret): RequestDecision {
@@ -51,7 +56,7 @@ export function decideRequest(call: ApiRequest, secret: Secret): RequestDecision
   if (requester === 'user' || (requester && secretText(secret, SERVES_WORKLOADS_KEY) === 'true'))
     return { action: 'wake', requester };
   if (call.user === ANONYMOUS) return forAnonymous(call, secret);
-  if (isCore(call)) return forCore(call, secret);
+  if (isClusterApi(call)) return forClusterApi(call, secret);
   return {
     action: 'refuse',
     code: 503,

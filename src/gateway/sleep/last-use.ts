@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
-import { lastUseName, type Requester } from '../../protocol/activator.js';
-import type { Handover } from '../../protocol/handover.js';
 import { type Clock, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
+import { lastUseName, type Requester } from '../../protocol/activator.js';
+import type { Handover } from '../../protocol/handover.js';
 
 const PAUSE_MILLISECONDS = 10_000;
 
@@ -49,7 +49,7 @@ export class LastUse {
       use.isNew = false;
       await publish(id, name, { time: now().toISOString() }).catch((error: unknown) => {
         use.isNew = true;
-        log.warn({ secret: id, cause: messageOf(error) }, 'cannot tell that a tenant is in use');
+        log.warn({ secret: id, cause: messageOf(error) }, 'cannot record when a tenant was last used');
       });
       await sleep(PAUSE_MILLISECONDS, this.#stop.signal);
     }

@@ -57,7 +57,7 @@ export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
   /** Whatever refuses the syncer's writes often refuses its events too. */
   function noteUnshown(key: string, { kind, metadata }: KubeObject, cause: string): void {
     const hint = `Check that its webhooks and policies admit user ${SYNCER_USER}`;
-    const message = `${kind} ${keyOf(metadata)} cannot be synced, and the tenant takes no event that says so. ${hint}: ${cause}`;
+    const message = `${kind} ${keyOf(metadata)} cannot be synced, and the tenant does not accept an event about it either. ${hint}: ${cause}`;
     tenant.unshown.set(unshownKey(key), message);
   }
 

@@ -1,5 +1,4 @@
 import { isIPv6 } from 'node:net';
-import type { ImportedService } from '../../protocol/handover.js';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL } from '../../api/labels.js';
 import { DONE, type Result } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
@@ -14,10 +13,11 @@ import {
   parseKey,
 } from '../../kube/objects.js';
 import { NAMESPACES, type Service, SERVICES } from '../../kube/resources.js';
-import { isImported } from '../naming.js';
+import type { ImportedService } from '../../protocol/handover.js';
 import { hasSelector } from '../kinds/services/translate.js';
-import { type Copyable, writeTenantCopy } from '../tenant-writes.js';
+import { isImported } from '../naming.js';
 import type { Loop, Tenant } from '../tenant.js';
+import { type Copyable, writeTenantCopy } from '../tenant-writes.js';
 
 function importedAs({ namespace, name }: ObjectName): Metadata {
   return {
@@ -55,7 +55,8 @@ function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, writ
     if (!isTarget(name)) {
       if (live && isImported(live)) await api.delete(cache.resource, live);
     } else if (live && !isImported(live)) {
-      const message = "The NestedCluster's spec.imports has an object for this name. Delete this one to get it";
+      const message =
+        "This object blocks an import of the same name in the NestedCluster's spec.imports. Delete it to get the import";
       await tenant.record(live, { type: 'Warning', reason: 'ImportBlocked', message });
     } else {
       const parent = { name: name.namespace ?? '' };

@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
-import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
 import { aborted, type Clock, microTimestamp, onAbort, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { Informer, withInformers } from '../../kube/informer.js';
 import { LeaderElection } from '../../kube/leader-election.js';
 import { type Lease, LEASES } from '../../kube/resources.js';
+import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
 import { MEMBER_INDEX, MEMBER_SECONDS, memberLeaseName, membersIn, removeSilentMembers } from './members.js';
 import { leaseOwnership, type Ownership } from './ownership.js';
 
@@ -30,7 +30,7 @@ export type ReplicaWork = (
 // The least lets a replacement start and the gateway leave its Service. The most fits in a pod's grace period.
 const LEAVING_MILLISECONDS = { least: 5000, most: 20_000 };
 
-/** Works as one of several replicas, for as long as its Lease holds, and again when it has that back. */
+/** Works as one of several replicas, for as long as it has its Lease, and again when it has that back. */
 export async function runAsReplica(options: ReplicaOptions, signal: AbortSignal, work: ReplicaWork): Promise<void> {
   const { host: client, namespace, self, now, log, leaseSeconds = MEMBER_SECONDS } = options;
   const lease = { namespace, name: memberLeaseName(self) };
@@ -58,7 +58,7 @@ async function serve(
   await withInformers([leases], cut, async () => {
     const leave = async (): Promise<void> => {
       // An earlier process of this pod may have been leaving.
-      while (!stop.signal.aborted && !(await markLeaving(options, null))) await sleep(1000, stop.signal);
+      while (!stop.signal.aborted && !(await setLeaving(options, null))) await sleep(1000, stop.signal);
       await Promise.race([aborted(leaving), aborted(stop.signal)]);
       if (!stop.signal.aborted) await awaitTakeovers(options, leases, stop.signal);
       stop.abort();
@@ -71,16 +71,16 @@ async function serve(
   });
 }
 
-async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark: 'true' | null): Promise<boolean> {
+async function setLeaving({ host, namespace, self, log }: ReplicaOptions, value: 'true' | null): Promise<boolean> {
   try {
     await host.patch(
       LEASES,
       { namespace, name: memberLeaseName(self) },
-      { metadata: { annotations: { [LEAVING_ANNOTATION]: mark } } },
+      { metadata: { annotations: { [LEAVING_ANNOTATION]: value } } },
     );
     return true;
   } catch (error) {
-    log.warn({ cause: messageOf(error) }, 'cannot mark its Lease');
+    log.warn({ cause: messageOf(error) }, 'cannot update the leaving annotation of its Lease');
     return false;
   }
 }
@@ -88,13 +88,13 @@ async function markLeaving({ host, namespace, self, log }: ReplicaOptions, mark:
 /** Keeps its tenants until the others have asked for them all. */
 async function awaitTakeovers(options: ReplicaOptions, leases: Informer<Lease>, signal: AbortSignal): Promise<void> {
   const deadline = performance.now() + LEAVING_MILLISECONDS.most;
-  await markLeaving(options, 'true');
+  await setLeaving(options, 'true');
   await sleep(LEAVING_MILLISECONDS.least, signal);
-  const holdsTenants = (): boolean =>
+  const hasTenants = (): boolean =>
     leases.list().some(({ metadata, spec }) => spec?.holderIdentity === options.self && metadata.ownerReferences);
   const hasSuccessors = (): boolean =>
     membersIn(leases).some(({ name, isLeaving }) => name !== options.self && !isLeaving);
-  while (!signal.aborted && performance.now() < deadline && holdsTenants() && hasSuccessors()) await sleep(100, signal);
+  while (!signal.aborted && performance.now() < deadline && hasTenants() && hasSuccessors()) await sleep(100, signal);
 }
 
 const RENEW_MILLISECONDS = 2000;

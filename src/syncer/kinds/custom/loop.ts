@@ -7,8 +7,8 @@ import type { CustomCaches } from '../../caches.js';
 import { applyOnHost, toHostLoop } from '../../engine.js';
 import { hostName, originOf, withTenantNames } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import { finalizerSetter, statusWriter, writeTenantCopy } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { finalizerSetter, statusWriter, writeTenantCopy } from '../../tenant-writes.js';
 import { type CustomObject, type NamedReference, referredName, statusInTenant, translateCustom } from './translate.js';
 
 /** As with a claim, only a deletion that we see deletes the host's object. It may stand for a database. */
@@ -44,7 +44,10 @@ export function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCac
     if (!made) return;
     const live = caches.secrets.get(name);
     if (live && controllerOf(live)?.uid !== object.metadata.uid)
-      throw new Refusal('Waiting', `The host has made Secret ${named.name}, but another has that name here`);
+      throw new Refusal(
+        'Waiting',
+        `The host has made Secret ${named.name}, but this namespace already has another of that name. Delete that one, or use another name`,
+      );
     const metadata = { ...name, ownerReferences: [controllerReference(kind, object)] };
     await writeTenantCopy(tenant, caches.secrets, live, { metadata, type: made.type, data: made.data });
   }

@@ -3,8 +3,8 @@ import type { Ingress } from '../../../kube/resources.js';
 import { toHostLoop } from '../../engine.js';
 import { isMirrored } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { statusWriter } from '../../tenant-writes.js';
 import { awaitedCopies, ingressForHost, withoutPaths } from './in-use.js';
 import { publish, watchNamed } from './publish.js';
 import { type AllowedPart, classOf } from './translate.js';
@@ -33,7 +33,10 @@ export function ingressLoop(tenant: Tenant): Loop {
     await publish(tenant, hostCaches.ingresses, ingress, () => translate(ingress), pull);
     const name = classOf(ingress);
     if (name && !shared.ingressClasses.get({ name }))
-      throw new Refusal('Waiting', `Neither this cluster nor its host has the IngressClass ${name}`);
+      throw new Refusal(
+        'Waiting',
+        `Neither this cluster nor its host has the IngressClass ${name}. Create it, or use another class`,
+      );
   }
 
   return toHostLoop(tenant, {

@@ -71,7 +71,7 @@ export function policyLoop(tenant: Tenant): Loop {
       throw error;
     }
     if (settings.policiesIgnored)
-      throw new Refusal('NotSupported', 'It may have no effect: the host does not enforce all NetworkPolicies');
+      throw new Refusal('NotSupported', 'The policy may have no effect: the host does not enforce all NetworkPolicies');
   }
 
   const all = (): ObjectName[] => namesOf(caches.policies.list());

@@ -30,7 +30,7 @@ const PASSED = [
   'targetContainerName',
 ] as const;
 
-/** What a pod's and a container's security contexts share. The host's Pod Security judges their values. */
+/** What a pod's and a container's security contexts share. The host's Pod Security checks their values. */
 export const SECURITY_FIELDS = [
   'runAsUser',
   'runAsGroup',

@@ -4,12 +4,12 @@ import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../
 import { type Claim, type Pod, PODS } from '../../../kube/resources.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, createOnHost } from '../../engine.js';
+import { isMirrored } from '../../naming.js';
+import { Refusal, refuseIfRejected } from '../../refusal.js';
+import type { Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
-import { isMirrored } from '../../naming.js';
-import { refuseIfRejected, Refusal } from '../../refusal.js';
 import { hostClaimOf } from '../storage/host-claim.js';
-import type { Tenant } from '../../tenant.js';
 import { usesClusterDns } from './dns.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
@@ -129,12 +129,13 @@ export async function launch(
   });
   if (missing) throw new Refusal('Waiting', missing);
   if (usesClusterDns(pod) && !dnsServer)
-    throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet');
+    throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet. If this continues, see its events');
   if (
     settings.network.isolated &&
     !hostCaches.policies.get({ namespace: hostScope.namespace, name: ISOLATION_POLICY })
   ) {
-    throw new Refusal('Waiting', `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet`);
+    const message = `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet, which isolates this cluster. If this continues, see the events in Namespace default`;
+    throw new Refusal('Waiting', message);
   }
   if (pod.status?.reason === 'RefusedByHost') await dryRun(tenant, hostPod);
   const storeTokens = await prepareTokens(tenant, pod);

@@ -1,18 +1,18 @@
-import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { type Pod, PODS, SECRETS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
+import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { causeOf } from '../../failures/retries.js';
-import type { Copies } from '../copies/loop.js';
-import { ISOLATION_POLICY } from '../network/isolation.js';
 import { hostName, originOf, originUid } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { statusWriter } from '../../tenant-writes.js';
+import type { Copies } from '../copies/loop.js';
+import { ISOLATION_POLICY } from '../network/isolation.js';
 import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
 import {
   type PodLookups,
@@ -129,8 +129,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     const since = findCondition(host, 'PodScheduled')?.lastTransitionTime ?? host.metadata.creationTimestamp ?? '';
     const left = Date.parse(since) + NODE_MILLISECONDS - tenant.now().getTime();
     if (left > 0) return retryAfter(left);
-    const hint = 'If that lasts, see the SyncFailed events in Namespace default';
-    throw new Refusal('Waiting', `It is on the host's node ${node}, which this cluster does not show yet. ${hint}`);
+    const hint = 'If this continues, see the SyncFailed events in Namespace default';
+    throw new Refusal('Waiting', `The pod is on host node ${node}, which has no Node in this cluster yet. ${hint}`);
   }
 
   async function update(pod: Pod, host: Pod): Promise<Result> {

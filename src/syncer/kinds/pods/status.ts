@@ -105,7 +105,7 @@ export function refusedStatus({ spec, status }: Pod, { reason, message }: Refusa
 
 /** The last status of a pod whose host pod went without leaving one. Its controller waits for a final phase. */
 export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatus {
-  const message = 'Its pod on the host is gone';
+  const message = 'The pod was deleted on the host before it reported a result';
   const terminated = { exitCode: 137, reason: 'ContainerStatusUnknown', message };
   const end = (statuses: ContainerStatus[] | undefined): ContainerStatus[] | undefined =>
     statuses?.map((one) =>

@@ -1,8 +1,8 @@
-import { HOST_POD_LABEL } from '../../../protocol/run-once.js';
 import { covers } from '../../../kube/covers.js';
 import { isNotFound } from '../../../kube/errors.js';
 import { encodeSecretData, keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
 import { type Pod, type Secret, SECRETS } from '../../../kube/resources.js';
+import { HOST_POD_LABEL } from '../../../protocol/run-once.js';
 import { createOnHost } from '../../engine.js';
 import { hostMetadata, mergeMetadata, originUid } from '../../naming.js';
 import { Refusal, refuseIfRejected } from '../../refusal.js';
@@ -88,9 +88,8 @@ async function requestToken(
     return await api.create(TOKEN_REQUESTS, request, { subresource: 'token' });
   } catch (error) {
     if (!isNotFound(error)) throw error;
-    throw new Refusal('Waiting', `No token can be issued: ServiceAccount ${account} or the pod is gone`, {
-      cause: error,
-    });
+    const message = `No token can be issued, because the pod or its ServiceAccount ${account} no longer exists. If the ServiceAccount is missing, create it again`;
+    throw new Refusal('Waiting', message, { cause: error });
   }
 }
 

@@ -1,9 +1,9 @@
-import { RUN_ONCE } from '../../../protocol/run-once.js';
 import { digest } from '../../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../../kube/resources.js';
+import { RUN_ONCE } from '../../../protocol/run-once.js';
 import { allowOnly } from '../../allowed-fields.js';
 import { passedAnnotations } from '../../annotations/passed.js';
-import { type HostScope, hostLabels, hostMetadata, hostName, mergeMetadata } from '../../naming.js';
+import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
@@ -16,7 +16,7 @@ import { translateVolume } from './volumes.js';
 /** What can change the host's pod while it runs, besides the tenant's pod itself. */
 export interface RunningPodInputs {
   readonly rights: PodRights;
-  /** Whether the tenant's own NetworkPolicies decideScheduling its traffic. */
+  /** Whether the tenant's own NetworkPolicies decide its traffic. */
   readonly policyLabels: Readonly<Record<string, string>>;
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { PodSpec } from '../../../kube/resources.js';
 import { hostPod, pod, settings } from '../../syncer.fixture.js';
-import { awaitsNodeByWithdrawnRight, holdsWithdrawnRight } from './withdrawal.js';
+import { awaitsNodeByWithdrawnRight, usesWithdrawnRight } from './withdrawal.js';
 
 const serviceAccounts = [{ namespace: 'shop', name: 'api', hostName: 'cloud' }];
 const rights = settings({ pods: { ...settings().pods, allowPrivileged: true, serviceAccounts } });
@@ -22,13 +22,13 @@ test.each<[string, Partial<PodSpec>]>([
   ['a host ServiceAccount', { serviceAccountName: 'api' }],
 ])('a pod with %s is found once the right is gone', (_name, spec) => {
   const host = hostPod(pod(spec), { rights });
-  expect([holdsWithdrawnRight(host, rights), holdsWithdrawnRight(host, settings())]).toEqual([false, true]);
+  expect([usesWithdrawnRight(host, rights), usesWithdrawnRight(host, settings())]).toEqual([false, true]);
 });
 
 test("a privileged sidecar from the host's admission is not held against the tenant", () => {
   const host = hostPod(pod());
   host.spec?.containers.push({ name: 'mesh', securityContext: { privileged: true } });
-  expect(holdsWithdrawnRight(host, settings())).toBe(false);
+  expect(usesWithdrawnRight(host, settings())).toBe(false);
 });
 
 const placing = settings({

@@ -1,16 +1,16 @@
 import { Fault, type NotReady } from '../../../api/conditions.js';
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { hasCode } from '../../../kube/errors.js';
 import { keyOf } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { listNames } from '../../health.js';
 import { originOf } from '../../naming.js';
+import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
 import { containerPrivileges, podPrivileges, volumePrivileges } from './privileges.js';
 import { containersOf } from './references.js';
 import { isStillGranted, mayRunAs } from './rights.js';
 import { syncedOn } from './synced.js';
-import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
 
 // What Pod Security `baseline` lets a container add.
 const BASELINE_CAPABILITIES = [
@@ -72,7 +72,7 @@ async function breaksPodSecurity({ host, settings }: WithdrawalScope, pod: Pod):
 }
 
 /** Whether a host pod has privileges or a host identity that a new one would not be given. */
-export function holdsWithdrawnRight(pod: Pod, settings: TenantSettings): boolean {
+export function usesWithdrawnRight(pod: Pod, settings: TenantSettings): boolean {
   return !mayRunAs(pod.spec?.serviceAccountName, settings) || (!settings.pods.allowPrivileged && isPrivileged(pod));
 }
 
@@ -91,7 +91,7 @@ export async function withdrawFromPods(scope: WithdrawalScope): Promise<NotReady
   await forEachOnHost(scope, PODS, async (pod) => {
     const [origin] = originOf(pod);
     if (!origin || isFinished(pod)) return;
-    const isFound = holdsWithdrawnRight(pod, scope.settings) || awaitsNodeByWithdrawnRight(pod, scope.settings);
+    const isFound = usesWithdrawnRight(pod, scope.settings) || awaitsNodeByWithdrawnRight(pod, scope.settings);
     if (!isFound && !(await breaksPodSecurity(scope, pod))) return;
     if (pod.spec?.nodeName) running.push(`${pod.metadata.name} (${keyOf(origin)})`);
     else await scope.host.delete(PODS, pod, { ifUnchanged: true });
@@ -99,6 +99,6 @@ export async function withdrawFromPods(scope: WithdrawalScope): Promise<NotReady
   if (running.length === 0) return undefined;
   return {
     reason: Fault.RightWithdrawn,
-    message: `These pods in namespace ${scope.hostScope.namespace} still run with privileges or a host ServiceAccount that the tenant no longer has: ${listNames(running)}. Delete them to end that`,
+    message: `These pods in namespace ${scope.hostScope.namespace} still run with privileges or a host ServiceAccount that the tenant no longer has: ${listNames(running)}. Delete them to take that access away`,
   };
 }

@@ -1,5 +1,5 @@
-import { RECLAIM_POLICY_ANNOTATION } from '../../../protocol/volumes.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES } from '../../../kube/resources.js';
+import { RECLAIM_POLICY_ANNOTATION } from '../../../protocol/volumes.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { hostMetadata, hostName, mergeMetadata } from '../../naming.js';
 import { notAllowed, Refusal, unsupported } from '../../refusal.js';
@@ -38,7 +38,11 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
   const className = classNameOf(claim);
   if (className === undefined) {
     const fallback = defaultClassOf(caches.classes.list());
-    if (!fallback) throw new Refusal('Waiting', 'The claim names no StorageClass, and there is no default one');
+    if (!fallback)
+      throw new Refusal(
+        'Waiting',
+        'The claim names no StorageClass, and there is no default one. Create the claim again with spec.storageClassName, or make a class the default',
+      );
     caches.claims.remember(await api.patch(CLAIMS, metadata, { spec: { storageClassName: fallback.metadata.name } }));
     return;
   }
@@ -73,7 +77,8 @@ function cloneSource(tenant: Tenant, { metadata }: Claim, name: string): string 
   const source = tenant.caches.claims.get({ namespace: metadata.namespace, name });
   const host = source && hostClaimOf(tenant, source);
   const volume = tenant.shared.volumes.get({ name: host?.spec?.volumeName ?? '' });
-  if (!host || !volume) throw new Refusal('Waiting', `The claim to clone, ${name}, has no volume`);
+  if (!host || !volume)
+    throw new Refusal('Waiting', `The claim to clone, ${name}, has no volume. Check that it exists and is Bound`);
   // Other provisioners may ignore the source, and make an empty volume.
   if (!volume.spec?.csi) throw unsupported('spec.dataSource', `only a CSI volume can be cloned, and ${name} has none`);
   return host.metadata.name;
