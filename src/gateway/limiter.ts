@@ -1,5 +1,5 @@
 import type { Handover } from '../protocol/handover.js';
-import { RequestBudget } from '../syncer/request-budget.js';
+import { RequestBudget } from '../syncer/limits.js';
 import { HttpError } from './http.js';
 
 // A stream costs two sockets. A review holds a whole body in memory, and a metrics query a page of the tenant's objects.

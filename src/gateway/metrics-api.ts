@@ -2,12 +2,14 @@ import { TENANT_LABEL } from '../api/labels.js';
 import type { Client } from '../kube/client.js';
 import { type Clock, timestamp } from '../kube/clock.js';
 import { hasCode, messageOf } from '../kube/errors.js';
+import type { KubeObject } from '../kube/objects.js';
 import { fieldSelector, labelSelector } from '../kube/paths.js';
-import { NODES, PODS, resource } from '../kube/resources.js';
+import { parseQuantity } from '../kube/quantity.js';
+import { NODES, type Pod, PODS, resource } from '../kube/resources.js';
+import { containersOf } from '../syncer/kinds/pods/references.js';
 import { hostName, type HostScope, NAMESPACE_LABEL } from '../syncer/naming.js';
 import { HttpError } from './http.js';
 import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
-import { nodeMetrics, type PodMetrics, podMetrics } from './usage.js';
 
 // The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
 
@@ -16,7 +18,7 @@ const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
 
 const MOST_NODES = 10_000;
 
-export interface MetricsScope {
+interface MetricsScope {
   readonly hostScope: HostScope;
   readonly host: Client;
   readonly tenant: Client;
@@ -88,4 +90,44 @@ export async function answerMetrics(scope: MetricsScope, request: MetricsRequest
   if (!items[0])
     throw new HttpError(404, `there are no metrics for ${request.name}: check that it exists and is running`);
   return { ...header, ...items[0] };
+}
+
+interface Usage {
+  readonly cpu?: string;
+  readonly memory?: string;
+}
+
+interface Sample extends KubeObject {
+  timestamp?: string;
+  window?: string;
+}
+
+interface PodMetrics extends Sample {
+  containers: { name: string; usage: Usage }[];
+}
+
+/** A host pod's metrics as the tenant's pod's, without what the host has put in it. */
+function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetrics): PodMetrics {
+  const { namespace, name } = pod.metadata;
+  const own = containersOf(pod).map((container) => container.name);
+  return {
+    metadata: { namespace, name, creationTimestamp: timestamp },
+    timestamp,
+    window,
+    containers: containers.filter((container) => own.includes(container.name)),
+  };
+}
+
+/** What the tenant's own pods use of a Node. The host node's total would expose other tenants' use. */
+function nodeMetrics(name: string, pods: readonly PodMetrics[], now: string): Sample & { usage: Usage } {
+  const usages = pods.flatMap(({ containers }) => containers.map(({ usage }) => usage));
+  const total = (resource: keyof Usage): number =>
+    usages.reduce((sum, usage) => sum + parseQuantity(usage[resource] ?? 0), 0);
+  const usage = { cpu: `${Math.round(total('cpu') * 1e9)}n`, memory: `${Math.round(total('memory') / 1024)}Ki` };
+  return {
+    metadata: { name, creationTimestamp: now },
+    timestamp: pods[0]?.timestamp ?? now,
+    window: pods[0]?.window ?? '0s',
+    usage,
+  };
 }

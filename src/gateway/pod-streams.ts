@@ -9,6 +9,7 @@ import { keyOf } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
 import { syncedOn } from '../syncer/kinds/pods/synced.js';
+import { jsonOrNone } from '../syncer/lenient-json.js';
 import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
 import { HttpError, readBody } from './http.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
@@ -19,6 +20,7 @@ export interface Host {
   readonly endpoint: Endpoint;
 }
 
+type Relayed = { answer: IncomingMessage; socket?: Duplex };
 type CountedHost = Host & { readonly streams: NodeStreams };
 
 // What an upgrade needs, and nothing that could say who is asking.
@@ -49,12 +51,8 @@ async function locate(
 }
 
 async function httpErrorFrom(answer: IncomingMessage, hostScope: HostScope, { pod }: PodRequest): Promise<HttpError> {
-  let text = await readBody(answer);
-  try {
-    text = (JSON.parse(text) as { message?: string }).message ?? text;
-  } catch {
-    // It is plain text.
-  }
+  const body = await readBody(answer);
+  const text = (jsonOrNone(body) as { message?: string } | undefined)?.message ?? body;
   return new HttpError(answer.statusCode ?? 502, withTenantNames(text, hostScope, pod.namespace ?? '', [pod.name]));
 }
 
@@ -64,7 +62,7 @@ async function relay(
   hostScope: HostScope,
   incoming: IncomingMessage,
   signal: AbortSignal,
-): Promise<{ answer: IncomingMessage; socket?: Duplex }> {
+): Promise<Relayed> {
   const request = parseKubeletRequest(incoming.url ?? '');
   if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
     throw new HttpError(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
@@ -86,7 +84,7 @@ async function relay(
     agent: false,
     signal,
   });
-  const result = await new Promise<{ answer: IncomingMessage; socket?: Duplex }>((resolve, reject) => {
+  const result = await new Promise<Relayed>((resolve, reject) => {
     outgoing.on('error', reject).on('response', (answer) => resolve({ answer }));
     outgoing.on('upgrade', (answer, socket, head) => {
       socket.unshift(head);

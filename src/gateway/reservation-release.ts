@@ -2,7 +2,7 @@ import type { Client } from '../kube/client.js';
 import { sleep } from '../kube/clock.js';
 import { ifFound } from '../kube/errors.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
-import { resource, SERVICES, type Service } from '../kube/resources.js';
+import { resource, type Service, SERVICES } from '../kube/resources.js';
 import {
   isReservation,
   LONGEST_REQUEST_MILLISECONDS,
@@ -17,9 +17,7 @@ const AGAIN_MILLISECONDS = 500;
 
 const IP_ADDRESSES = resource<KubeObject>('networking.k8s.io/v1', 'IPAddress', 'ipaddresses');
 
-export type AskTenant = <Value>(question: (tenant: Client) => Promise<Value>) => Promise<Value>;
-
-async function isWanted(tenant: Client, origin: ObjectName, reserved: Service): Promise<boolean> {
+export async function isWanted(tenant: Client, origin: ObjectName, reserved: Service): Promise<boolean> {
   // From Kubernetes 1.33, this exists while the tenant's own validating webhooks take their time.
   if (await ifFound(tenant.get(IP_ADDRESSES, { name: reserved.spec?.clusterIP ?? '' }))) return true;
   return showsAnyOf((await tenant.get(SERVICES, origin))?.spec, reserved);
@@ -28,9 +26,8 @@ async function isWanted(tenant: Client, origin: ObjectName, reserved: Service): 
 /** Deletes a reservation if its request has failed. It ends when the syncer or a later request has taken it over. */
 export async function releaseIfRefused(
   host: Client,
-  askTenant: AskTenant,
-  origin: ObjectName,
   reserved: Service,
+  isStillWanted: (reserved: Service) => Promise<boolean>,
   signal: AbortSignal,
 ): Promise<void> {
   let pause = FIRST_MILLISECONDS;
@@ -39,7 +36,6 @@ export async function releaseIfRefused(
     waited += pause;
     const live = signal.aborted ? undefined : await host.get(SERVICES, reserved.metadata);
     if (!live || !isReservation(live) || reservedAt(live) !== reservedAt(reserved)) return;
-    if (!(await askTenant((tenant) => isWanted(tenant, origin, live))))
-      return host.delete(SERVICES, live, { ifUnchanged: true });
+    if (!(await isStillWanted(live))) return host.delete(SERVICES, live, { ifUnchanged: true });
   }
 }

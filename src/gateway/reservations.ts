@@ -31,10 +31,13 @@ import { Refusal, withSetting } from '../syncer/refusal.js';
 export class Denial extends Error {
   /** The cause may be the reservation of a request that has failed, which is about to go. */
   readonly isTransient: boolean;
+  /** For the AdmissionReview. */
+  readonly status: { readonly code: number; readonly reason: string; readonly message: string };
 
-  constructor(message: string, isTransient: boolean) {
+  constructor(message: string, isTransient: boolean, kind = { code: 422, reason: 'Invalid' }) {
     super(message);
     this.isTransient = isTransient;
+    this.status = { ...kind, message };
   }
 }
 
@@ -52,25 +55,16 @@ export interface ReservationScope {
 const PENDING_MILLISECONDS = 3000;
 
 /** With the host Service's address, the request would fail as invalid, and clients look for this reason. */
-export class AlreadyExists extends Denial {
-  constructor(name: string) {
-    super(`services "${name}" already exists`, false);
-  }
-}
+const alreadyExists = (name: string): Denial =>
+  new Denial(`services "${name}" already exists`, false, { code: 409, reason: 'AlreadyExists' });
 
-class NameInUse extends Denial {
-  constructor() {
-    super(
-      'the host still holds other addresses or node ports for a Service of this name: see its events, or try again',
-      true,
-    );
-  }
-}
+const NAME_IN_USE =
+  'the host still holds other addresses or node ports for a Service of this name: see its events, or try again';
 
 /** Undefined if the Service is not valid, which the tenant's API server says better. */
 export function denialOf(error: unknown): Denial | undefined {
   if (error instanceof Denial) return error;
-  if (isConflict(error)) return new NameInUse();
+  if (isConflict(error)) return new Denial(NAME_IN_USE, true);
   if (!hasCode(error, 400, 403, 422, 500)) throw error;
   const { message } = error;
   const full = /exceeded quota.*/.exec(message)?.[0];
@@ -145,19 +139,11 @@ async function reserveSpare(
 ): Promise<Service> {
   const name = spareName(metadata);
   const spare = await find(scope, name);
-  const { hostScope, now } = scope;
+  const type = spec?.type === 'LoadBalancer' ? 'NodePort' : spec?.type;
   if (!spare)
-    return create(
-      scope,
-      reservation(
-        hostScope,
-        metadata,
-        { name, type: spec?.type === 'LoadBalancer' ? 'NodePort' : spec?.type, addresses, slots },
-        now(),
-      ),
-    );
+    return create(scope, reservation(scope.hostScope, metadata, { name, type, addresses, slots }, scope.now()));
   const holdsAll = notHeld(filledFrom(slots, heldBy(spare)), heldBy(spare)).length === 0;
-  if (!holdsAll || (addresses && !hasAddressesFor(addresses, spare.spec))) throw new NameInUse();
+  if (!holdsAll || (addresses && !hasAddressesFor(addresses, spare.spec))) throw new Denial(NAME_IN_USE, true);
   await renew(scope, spare);
   return spare;
 }
@@ -167,10 +153,10 @@ export async function reserveNew(scope: ReservationScope, service: Service): Pro
   const { metadata, spec: asked = {} } = service;
   let main = await find(scope, hostName(metadata));
   if (main) {
-    if (await scope.isDuplicate()) throw new AlreadyExists(metadata.name);
+    if (await scope.isDuplicate()) throw alreadyExists(metadata.name);
     const lacking = notHeld(filledFrom(slotsOf(asked), heldBy(main)), heldBy(main));
     const isForAnother = isPending(main) && lacking.some(({ port }) => port !== undefined);
-    if (isForAnother || !hasAddressesFor(asked, main.spec)) throw new NameInUse();
+    if (isForAnother || !hasAddressesFor(asked, main.spec)) throw new Denial(NAME_IN_USE, true);
     await renew(scope, main);
   } else {
     if (asked.type === 'LoadBalancer') await tryLoadBalancerQuota(scope, service);

@@ -4,10 +4,8 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
-import type { Logger } from 'pino';
 import { AUDIT_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
 import type { Client } from '../kube/client.js';
-import type { Clock } from '../kube/clock.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
 import type { Handover } from '../protocol/handover.js';
@@ -19,19 +17,16 @@ import { answerMetrics } from './metrics-api.js';
 import { parseMetricsRequest } from './metrics-routes.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
-import { serviceAdmission } from './service-admission.js';
+import { type AskTenant, serviceAdmission } from './service-admission.js';
 import { auditReader } from './sleep/audit.js';
 import { LastUse, type LastUseOptions } from './sleep/last-use.js';
 
-export interface GatewayOptions {
+export interface GatewayOptions extends LastUseOptions {
   readonly listen: { readonly host?: string; readonly port: number };
   readonly host: Host;
   readonly tenant: (id: string) => Handover | undefined;
   /** Opens a client to a tenant. */
   readonly connect: (endpoint: Endpoint) => Client;
-  readonly publish: LastUseOptions['publish'];
-  readonly now: Clock;
-  readonly log: Logger;
 }
 
 export interface Gateway {
@@ -49,19 +44,16 @@ function requestKindOf(kind: Caller['kind'], url: string): RequestKind {
 }
 
 /** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
-export async function serveGateway({
-  listen,
-  host,
-  tenant,
-  connect,
-  publish,
-  now,
-  log,
-}: GatewayOptions): Promise<Gateway> {
+export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
+  const { listen, host, tenant, connect, now, log } = options;
   const closing = new AbortController();
-  const admit = serviceAdmission({ host: host.api, connect, now, log, signal: closing.signal });
+  const askTenant: AskTenant = ({ settings, client }, question) => {
+    const api = connect(certificateEndpoint(settings.server, client.ca, client));
+    return question(api).finally(() => api.close());
+  };
+  const admit = serviceAdmission({ host: host.api, askTenant, now, log, signal: closing.signal });
   const requestersIn = auditReader();
-  const lastUse = new LastUse({ publish, now, log });
+  const lastUse = new LastUse(options);
   const limiter = new TenantLimiter();
   const streams = new NodeStreams();
   const contexts = new WeakMap<Handover, SecureContext>();
@@ -79,11 +71,8 @@ export async function serveGateway({
   async function metrics(handover: Handover, { method, url = '' }: IncomingMessage): Promise<object> {
     const request = method === 'GET' && handover.settings.metrics && parseMetricsRequest(url);
     if (!request) throw new HttpError(404, NO_SUCH_METRICS);
-    const { settings, client } = handover;
-    const api = connect(certificateEndpoint(settings.server, client.ca, client));
-    return answerMetrics({ hostScope: hostScopeOf(handover), host: host.api, tenant: api, now }, request).finally(() =>
-      api.close(),
-    );
+    const scope = { hostScope: hostScopeOf(handover), host: host.api, now };
+    return askTenant(handover, (api) => answerMetrics({ ...scope, tenant: api }, request));
   }
 
   async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
@@ -129,10 +118,8 @@ export async function serveGateway({
         const handover = tenantNamed(serverName, tenant);
         if (!handover) throw new Error('no such tenant');
         if (!contexts.has(handover)) {
-          contexts.set(
-            handover,
-            createSecureContext({ ...handover.gateway, ca: [handover.gateway.ca, handover.proxyCa] }),
-          );
+          const ca = [handover.gateway.ca, handover.proxyCa];
+          contexts.set(handover, createSecureContext({ ...handover.gateway, ca }));
           limiter.keepOnly((id) => tenant(id) !== undefined);
         }
         done(null, contexts.get(handover));

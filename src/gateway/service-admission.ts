@@ -3,18 +3,17 @@ import { isIPv6 } from 'node:net';
 import { Ajv } from 'ajv';
 import type { Logger } from 'pino';
 import * as Type from 'typebox/type';
-import type { Handover } from '../protocol/handover.js';
 import { mapOf } from '../api/schema.js';
 import type { Client, JsonPatch } from '../kube/client.js';
 import { type Clock, sleep } from '../kube/clock.js';
-import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { isConflict, messageOf } from '../kube/errors.js';
 import { type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
-import { hostScopeOf } from '../syncer/naming.js';
+import type { Handover } from '../protocol/handover.js';
 import { isApiService, needsHost } from '../syncer/kinds/services/translate.js';
-import { parseBody, HttpError } from './http.js';
-import { type AskTenant, releaseIfRefused } from './reservation-release.js';
-import { AlreadyExists, denialOf, reserveMore, reserveNew, type ReservationScope } from './reservations.js';
+import { hostScopeOf } from '../syncer/naming.js';
+import { HttpError, parseBody } from './http.js';
+import { isWanted, releaseIfRefused } from './reservation-release.js';
+import { type Denial, denialOf, reserveMore, reserveNew } from './reservations.js';
 
 const texts = Type.Optional(Type.Array(Type.String()));
 const Spec = Type.Object({
@@ -42,22 +41,19 @@ const Review = Type.Object({
   }),
 });
 
-export interface AdmissionOptions {
+/** Runs a question with a connection of its own to the tenant. */
+export type AskTenant = <Value>(handover: Handover, question: (tenant: Client) => Promise<Value>) => Promise<Value>;
+
+interface AdmissionOptions {
   readonly host: Client;
-  readonly connect: (endpoint: Endpoint) => Client;
+  readonly askTenant: AskTenant;
   readonly now: Clock;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }
 
-interface Status {
-  readonly code: number;
-  readonly reason: string;
-  readonly message: string;
-}
-
 /** With neither, the Service is not valid, and its API server says why. */
-type AdmissionResult = { readonly spec?: ServiceSpec; readonly denial?: Status };
+type AdmissionResult = { readonly spec?: ServiceSpec; readonly denial?: Denial };
 
 // Long enough for the reservation of a request that has failed to go, and for the host's quota to notice.
 const TIMEOUT_MILLISECONDS = 5000;
@@ -72,32 +68,23 @@ const generatedName = (prefix: string): string =>
 
 /** Returns the function that answers one AdmissionReview of a Service. */
 export function serviceAdmission(options: AdmissionOptions): (handover: Handover, body: string) => Promise<object> {
-  const { host, connect, now, log, signal } = options;
+  const { host, askTenant, now, log, signal } = options;
   const ajv = new Ajv();
   const validate = ajv.compile<Type.Static<typeof Review>>(Review);
 
   async function reserve(handover: Handover, service: Service, old: ServiceSpec | undefined): Promise<AdmissionResult> {
-    const { settings, client } = handover;
+    const { settings } = handover;
     const { metadata } = service;
-    const askTenant: AskTenant = (question) => {
-      const tenant = connect(certificateEndpoint(settings.server, client.ca, client));
-      return question(tenant).finally(() => tenant.close());
-    };
+    const isStillWanted = (reserved: Service): Promise<boolean> =>
+      askTenant(handover, (tenant) => isWanted(tenant, metadata, reserved));
     const onReserved = (reserved: Service): void =>
-      void releaseIfRefused(host, askTenant, metadata, reserved, signal).catch((error: unknown) => {
+      void releaseIfRefused(host, reserved, isStillWanted, signal).catch((error: unknown) => {
         if (!isConflict(error) && !signal.aborted)
           log.warn({ cluster: settings.cluster, cause: messageOf(error) }, 'cannot release a reservation');
       });
     const isDuplicate = async (): Promise<boolean> =>
-      !old && !!(await askTenant((tenant) => tenant.get(SERVICES, metadata)));
-    const scope: ReservationScope = {
-      host,
-      hostScope: hostScopeOf(handover),
-      rights: settings,
-      now,
-      isDuplicate,
-      onReserved,
-    };
+      !old && !!(await askTenant(handover, (tenant) => tenant.get(SERVICES, metadata)));
+    const scope = { host, hostScope: hostScopeOf(handover), rights: settings, now, isDuplicate, onReserved };
     const hasAddress = old && old.type !== 'ExternalName';
     const deadline = performance.now() + TIMEOUT_MILLISECONDS;
     for (;;) {
@@ -106,20 +93,13 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
       } catch (error) {
         const denial = denialOf(error);
         if (!denial) return {};
-        if (denial instanceof AlreadyExists)
-          return { denial: { code: 409, reason: 'AlreadyExists', message: denial.message } };
-        if (!denial.isTransient || signal.aborted || performance.now() > deadline)
-          return { denial: { code: 422, reason: 'Invalid', message: denial.message } };
+        if (!denial.isTransient || signal.aborted || performance.now() > deadline) return { denial };
       }
       await sleep(RETRY_MILLISECONDS, signal);
     }
   }
 
-  function admit(
-    handover: Handover,
-    service: Service,
-    old: ServiceSpec | undefined,
-  ): Promise<AdmissionResult> | AdmissionResult {
+  async function admit(handover: Handover, service: Service, old: ServiceSpec | undefined): Promise<AdmissionResult> {
     // The API server makes its own Service again, at the address of the host's, when a user deletes it.
     if (isApiService(service.metadata) && !old) {
       const clusterIP = handover.settings.apiAddress;
@@ -144,7 +124,7 @@ export function serviceAdmission(options: AdmissionOptions): (handover: Handover
       { op: 'add', path: '/metadata/name', value: name },
     ];
     const patch = spec && { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(changes)).toString('base64') };
-    const response = denial ? { uid, allowed: false, status: denial } : { uid, allowed: true, ...patch };
+    const response = denial ? { uid, allowed: false, status: denial.status } : { uid, allowed: true, ...patch };
     return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
   };
 }

@@ -1,7 +1,7 @@
+import { ZONE_LABEL } from '../api/labels.js';
 import { findCondition } from '../kube/conditions.js';
 import type { LabelSelector, Node } from '../kube/resources.js';
 import { matches } from '../kube/selectors.js';
-import { ZONE_LABEL } from '../api/labels.js';
 
 /** What the host has to run a Machine's pods on. The manager and the syncer each work it out, so neither needs the other. */
 export type MachineState =
@@ -24,11 +24,7 @@ export const isLost = (state: MachineState | undefined): boolean =>
   state === 'NotReady' || state === 'Unreachable' || state === 'Removed';
 
 /** An autoscaler puts one of these on a node that it is about to remove. */
-export const SCALE_DOWN_TAINTS: readonly string[] = [
-  'ToBeDeletedByClusterAutoscaler',
-  'karpenter.sh/disrupted',
-  'karpenter.sh/disruption',
-];
+const SCALE_DOWN_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
 
 const readiness = (node: Node): string => findCondition(node, 'Ready')?.status ?? 'False';
 const isScalingDown = ({ spec }: Node): boolean => !!spec?.taints?.some(({ key }) => SCALE_DOWN_TAINTS.includes(key));

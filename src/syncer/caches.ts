@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
-import type { CustomKind, TenantSettings } from '../protocol/handover.js';
-import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/service-webhook.js';
 import type { Client } from '../kube/client.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
 import type { KubeObject, Resource } from '../kube/objects.js';
 import { fieldSelector } from '../kube/paths.js';
 import { type Namespace, NAMESPACES } from '../kube/resources.js';
+import type { CustomKind, TenantSettings } from '../protocol/handover.js';
+import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/service-webhook.js';
 import { USE_INDEXES } from './kinds/copies/uses.js';
-import { entriesOfType, type KindOfType, type Kinds } from './kinds/table.js';
+import { entriesOfType, type KindOfType, type Kinds, kindsOfType } from './kinds/table.js';
 import type { CacheBudgets } from './limits.js';
 import { listedIn } from './naming.js';
 import type { Tenant } from './tenant.js';
@@ -17,6 +17,8 @@ type CachesOf<Type> = {
   readonly [Key in KeysOf<Type>]: Kinds[Key]['resource'] extends Resource<infer T> ? Informer<T> : never;
 };
 
+type HostCacheFields = Pick<KindOfType<'to-host'>, 'usesCopies' | 'hostCache'>;
+
 /** The host's cluster-wide objects, cached once for all tenants. */
 export type SharedCaches = CachesOf<'mirrored'>;
 export type HostCaches = CachesOf<'to-host'>;
@@ -24,12 +26,13 @@ export type TenantCaches = CachesOf<'to-host' | 'mirrored'> &
   Readonly<{ namespaces: Informer<Namespace>; webhooks: Informer<WebhookConfiguration> }>;
 
 /** Both sides of a kind that a CustomResourceDefinition adds. */
-export type CustomCaches = Readonly<{
-  kind: CustomKind;
-  inTenant: Informer<KubeObject & { status?: unknown }>;
-  onHost: Informer<KubeObject & { status?: unknown }>;
-}>;
-export type CustomCachesByKey = Readonly<Record<KeysOf<'custom'>, readonly CustomCaches[]>>;
+export interface CustomCaches {
+  readonly kind: CustomKind;
+  /** Its entry in the table. */
+  readonly entry: KindOfType<'custom'>;
+  readonly inTenant: Informer<KubeObject & { status?: unknown }>;
+  readonly onHost: Informer<KubeObject & { status?: unknown }>;
+}
 
 function cachesOf<Type extends 'to-host' | 'mirrored'>(
   types: readonly Type[],
@@ -52,30 +55,23 @@ export function createCaches(
     new Informer(api, resource, { ...options, log, budget: budgets.tenant });
   const ours = { ...listedIn(hostScope), log, budget: budgets.host };
   const copyUsers: Informer<KubeObject>[] = [];
-  function onHost(
-    resource: Resource,
-    usesCopies = false,
-    options?: Partial<InformerOptions<KubeObject>>,
-  ): Informer<KubeObject> {
-    const indexes = { ...options?.indexes, ...(usesCopies && USE_INDEXES) };
-    const cache = new Informer(hostApi, resource, { ...options, ...ours, indexes });
+  function onHost(resource: Resource, { usesCopies, hostCache }: HostCacheFields): Informer<KubeObject> {
+    const indexes = { ...hostCache?.indexes, ...(usesCopies && USE_INDEXES) };
+    const cache = new Informer(hostApi, resource, { ...hostCache, ...ours, indexes });
     if (usesCopies) copyUsers.push(cache);
     return cache;
   }
-  const custom = entriesOfType('custom').map(([key, { enabled, usesCopies }]) => [
-    key,
-    enabled(settings).map(
-      (kind): CustomCaches => ({ kind, inTenant: inTenant(kind), onHost: onHost(kind, usesCopies) }),
-    ),
-  ]);
+  const customCaches = kindsOfType('custom').flatMap((entry) =>
+    entry.enabled(settings).map((kind) => ({ kind, entry, inTenant: inTenant(kind), onHost: onHost(kind, entry) })),
+  );
   return {
     caches: {
       ...cachesOf(['to-host', 'mirrored'], ({ resource, tenantCache }) => inTenant(resource, tenantCache)),
       namespaces: inTenant(NAMESPACES),
       webhooks: inTenant(WEBHOOK_CONFIGURATIONS, { fieldSelector: fieldSelector({ 'metadata.name': WEBHOOK_NAME }) }),
     },
-    hostCaches: cachesOf(['to-host'], ({ resource, usesCopies, hostCache }) => onHost(resource, usesCopies, hostCache)),
-    customCaches: Object.fromEntries(custom) as CustomCachesByKey,
+    hostCaches: cachesOf(['to-host'], (kind) => onHost(kind.resource, kind)),
+    customCaches,
     copyUsers,
   };
 }

@@ -1,5 +1,5 @@
 import { APPLIED_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
-import { type Controller, DONE, type Result } from '../kube/controller.js';
+import type { Controller, Result } from '../kube/controller.js';
 import { covers } from '../kube/covers.js';
 import { digest } from '../kube/digest.js';
 import { hasCode, isConflict } from '../kube/errors.js';
@@ -10,7 +10,7 @@ import { ObjectError, Refusal, refuseIfRejected } from './refusal.js';
 import type { Loop, Tenant } from './tenant.js';
 
 /** What to do for one kind, by which sides have the object. A handler that returns nothing is done. */
-export interface Handlers<T extends KubeObject> {
+interface Handlers<T extends KubeObject> {
   readonly inTenant: (name: ObjectName) => T | undefined;
   readonly onHost: (name: ObjectName, object: T | undefined) => T | undefined;
   readonly tenantOnly: (object: T) => Promise<Result | void>;
@@ -22,13 +22,13 @@ export interface Handlers<T extends KubeObject> {
 }
 
 /** A failure is thrown with its object, for `withFailureEvents` to show and to retry. */
-export function reconcilerOf<T extends KubeObject>(handlers: Handlers<T>): (name: ObjectName) => Promise<Result> {
+export function reconcilerOf<T extends KubeObject>(handlers: Handlers<T>): Loop['reconcile'] {
   return async (name) => {
     const object = handlers.inTenant(name);
     const host = handlers.onHost(name, object);
-    if (!object) return (await (host && handlers.hostOnly?.(host))) ?? DONE;
+    if (!object) return host && handlers.hostOnly?.(host);
     try {
-      return (await (host ? handlers.both(object, host) : handlers.tenantOnly(object))) ?? DONE;
+      return await (host ? handlers.both(object, host) : handlers.tenantOnly(object));
     } catch (cause) {
       // The tenant's own admission can refuse a binding or a token, and its user is the one who can fix that.
       const error = hasCode(cause, 400, 403) ? new Refusal('Waiting', cause.message, { cause }) : cause;
@@ -45,7 +45,7 @@ export function counterpart<T extends KubeObject>(
   return informer.get({ namespace: hostScope.namespace, name: hostName(name) });
 }
 
-export interface ToHostLoopOptions<T extends KubeObject> {
+interface ToHostLoopOptions<T extends KubeObject> {
   readonly name: string;
   readonly inTenant: Informer<T>;
   readonly onHost: Informer<T>;

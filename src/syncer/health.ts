@@ -31,9 +31,7 @@ function onlyChanges(report: ReportToManager): ReportToManager {
 }
 
 function unreadable({ caches, hostCaches, shared, customCaches }: Tenant): string | undefined {
-  const added = Object.values(customCaches)
-    .flat()
-    .map(({ onHost }) => onHost);
+  const added = customCaches.map(({ onHost }) => onHost);
   if (Object.values(caches).some(({ isCurrent }) => !isCurrent))
     return "the tenant's API. Check its API server, and that NetworkPolicies let the syncer reach it";
   const stale = [...Object.values(hostCaches), ...Object.values(shared), ...added].find(({ isCurrent }) => !isCurrent);

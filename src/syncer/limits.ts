@@ -1,8 +1,8 @@
+import { TokenBucket } from 'limiter';
 import { Fault, type NotReady } from '../api/conditions.js';
 import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
 import type { TenantSettings } from '../protocol/handover.js';
-import type { RequestBudget } from './request-budget.js';
 
 /** Reports a tenant's problem for the manager to set as a condition, or with undefined clears it. It never rejects. */
 export type ReportToManager = (problem: NotReady | undefined) => Promise<void>;
@@ -43,5 +43,38 @@ export async function reportThrottling(
     const { waits } = requests;
     await report(waits > seen ? { reason: Fault.SyncThrottled, message } : undefined);
     seen = waits;
+  }
+}
+
+const BURST_SECONDS = 10;
+
+/** A tenant's rate of requests to the host. */
+export class RequestBudget {
+  readonly #bucket: TokenBucket;
+  #waits = 0;
+
+  constructor(perSecond: number) {
+    this.#bucket = new TokenBucket({
+      bucketSize: perSecond * BURST_SECONDS,
+      tokensPerInterval: perSecond,
+      interval: 'second',
+    });
+    this.#bucket.content = this.#bucket.bucketSize;
+  }
+
+  /** How many requests have had to wait so far. */
+  get waits(): number {
+    return this.#waits;
+  }
+
+  /** False if the request would have to wait. */
+  tryAdmit(): boolean {
+    return this.#bucket.tryRemoveTokens(1);
+  }
+
+  async admit(): Promise<void> {
+    if (this.tryAdmit()) return;
+    this.#waits++;
+    await this.#bucket.removeTokens(1);
   }
 }

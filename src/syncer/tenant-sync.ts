@@ -1,8 +1,6 @@
-import type { Logger } from 'pino';
-import type { Handover, ReportTopic } from '../protocol/handover.js';
 import { API_PORT, serverUrl, SYNCER_NAME } from '../api/names.js';
 import type { Client } from '../kube/client.js';
-import { type Clock, onAbort, sleep } from '../kube/clock.js';
+import { onAbort, sleep } from '../kube/clock.js';
 import { Controller } from '../kube/controller.js';
 import { sameJson } from '../kube/digest.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
@@ -10,33 +8,37 @@ import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer.js';
 import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
+import type { Handover, ReportTopic } from '../protocol/handover.js';
 import { addonLoop } from './addons/loop.js';
 import { admissionLoop } from './admission/loop.js';
-import { createCaches, type CustomCachesByKey, type SharedCaches } from './caches.js';
+import { createCaches, type SharedCaches } from './caches.js';
 import { withFailureEvents } from './failures/reporting.js';
 import { keepTrying, UnshownFailures } from './failures/unshown.js';
 import { reportInterruptions, reportLostClaims, reportUnshown } from './health.js';
 import { importLoops } from './imports/loop.js';
 import { createCopies } from './kinds/copies/loop.js';
-import { entriesOfType, kindsOfType } from './kinds/table.js';
-import { type CacheBudgets, cacheBudgetsFor, reportThrottling, type ReportToManager, stoppedBy } from './limits.js';
-import { hostScopeOf } from './naming.js';
 import { stopWorkloads } from './kinds/pods/sleep.js';
-import { RequestBudget } from './request-budget.js';
 import { readdressFirst } from './kinds/services/startup.js';
+import { kindsOfType } from './kinds/table.js';
+import {
+  type CacheBudgets,
+  cacheBudgetsFor,
+  reportThrottling,
+  type ReportToManager,
+  RequestBudget,
+  stoppedBy,
+} from './limits.js';
+import { hostScopeOf } from './naming.js';
 import { type CacheVersions, type NamedCaches, type Takeover, versionsOf } from './sharing/takeover.js';
 import { type ServeOptions, serveWorkloads } from './sleep/serve.js';
 import type { Loop, Tenant } from './tenant.js';
 import { Withdrawal } from './withdrawal/controller.js';
 import type { WithdrawalScope } from './withdrawal/scope.js';
 
-export interface SyncOptions extends Pick<ServeOptions, 'activators' | 'providerNamespace'> {
-  readonly hostApi: Client;
+export interface SyncOptions extends ServeOptions {
   readonly shared: SharedCaches;
   readonly connect: (endpoint: Endpoint) => Client;
   readonly metrics: Metrics;
-  readonly now: Clock;
-  readonly log: Logger;
 }
 
 // Each try lists all that the tenant has, up to its limit.
@@ -151,13 +153,13 @@ export class TenantSync {
       this.#withdrawal?.watch(tenant.hostCaches);
       await Promise.all([
         reportInterruptions(tenant, async (why) => (this.#isInCharge ? reportSync(why) : undefined), attempt.signal),
-        this.#sync(tenant, attempt.signal, async () => {
-          await Promise.all([
+        this.#sync(tenant, attempt.signal, () =>
+          Promise.all([
             reportThrottling(requests, limits, report, attempt.signal),
             reportLostClaims(tenant, reportClaims, attempt.signal),
             reportUnshown(tenant.unshown, reporter('failures'), attempt.signal),
-          ]);
-        }),
+          ]),
+        ),
       ]);
       this.#withdrawal?.recheck();
       for (const end of unlink) end();
@@ -198,39 +200,35 @@ export class TenantSync {
     };
   }
 
-  async #sync(tenant: Tenant, signal: AbortSignal, alongside: () => Promise<void>): Promise<void> {
+  async #sync(tenant: Tenant, signal: AbortSignal, alongside: () => Promise<unknown>): Promise<void> {
     const { caches, hostCaches, customCaches } = tenant;
-    const added = entriesOfType('custom').flatMap(([key, { loop }]) =>
-      customCaches[key as keyof CustomCachesByKey].map((custom) => ({ custom, loop })),
-    );
     const side = (name: string, group: NamedCaches): [string, NamedCaches[string]][] =>
       Object.entries(group).map(([kind, cache]) => [`${name}.${kind}`, cache]);
     const named = Object.fromEntries([
       ...side('tenant', caches),
       ...side('host', hostCaches),
       ...side('shared', tenant.shared),
-      ...added.map(({ custom }) => [`host.${custom.kind.definition}`, custom.onHost] as const),
+      ...customCaches.map(({ kind, onHost }) => [`host.${kind.definition}`, onHost] as const),
     ]);
     // Nothing runs before every cache is filled: a missing object would read as a deleted one.
-    await withInformers(
-      [...Object.values(caches), ...Object.values(hostCaches), ...added.map(({ custom }) => custom.onHost)],
-      signal,
-      async () => {
-        await this.#takeover?.awaitStart(named, signal);
-        if (signal.aborted) return;
-        tenant.log.info('syncing');
-        await readdressFirst(tenant, signal);
-        await Promise.all([
-          alongside(),
-          ...builtInLoops(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
-          // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
-          ...added.map(({ custom, loop }) =>
-            withInformers([custom.inTenant], signal, () => this.#runLoop(tenant, loop(tenant, custom), signal)),
+    const own = [...Object.values(caches), ...Object.values(hostCaches), ...customCaches.map(({ onHost }) => onHost)];
+    await withInformers(own, signal, async () => {
+      await this.#takeover?.awaitStart(named, signal);
+      if (signal.aborted) return;
+      tenant.log.info('syncing');
+      await readdressFirst(tenant, signal);
+      await Promise.all([
+        alongside(),
+        ...builtInLoops(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
+        // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
+        ...customCaches.map((custom) =>
+          withInformers([custom.inTenant], signal, () =>
+            this.#runLoop(tenant, custom.entry.loop(tenant, custom), signal),
           ),
-        ]);
-        this.#versions = versionsOf(named);
-      },
-    );
+        ),
+      ]);
+      this.#versions = versionsOf(named);
+    });
   }
 
   async #runLoop(tenant: Tenant, bare: Loop, signal: AbortSignal): Promise<void> {

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
-import type { TenantSettings } from '../protocol/handover.js';
 import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Controller, Result } from '../kube/controller.js';
 import type { RecordEvent } from '../kube/events.js';
 import type { Informer } from '../kube/informer.js';
 import type { KubeObject, ObjectName } from '../kube/objects.js';
-import type { CustomCachesByKey, HostCaches, SharedCaches, TenantCaches } from './caches.js';
+import type { TenantSettings } from '../protocol/handover.js';
+import type { CustomCaches, HostCaches, SharedCaches, TenantCaches } from './caches.js';
 import type { UnshownFailures } from './failures/unshown.js';
 import type { HostScope } from './naming.js';
 
@@ -25,7 +25,7 @@ export interface Tenant {
   readonly hostCaches: HostCaches;
   readonly shared: SharedCaches;
   /** Only for the custom kinds that its settings list. */
-  readonly customCaches: CustomCachesByKey;
+  readonly customCaches: readonly CustomCaches[];
   /** The host caches of the kinds, other than pods, whose objects can need a copy of a ConfigMap or a Secret. */
   readonly copyUsers: readonly Informer<KubeObject>[];
   /** Writes an event in the tenant. */
@@ -38,7 +38,8 @@ export interface Tenant {
 /** One loop of a tenant's sync. */
 export interface Loop {
   readonly name: string;
-  readonly reconcile: (name: ObjectName) => Promise<Result>;
+  /** If it returns nothing, it is done. */
+  readonly reconcile: (name: ObjectName) => Promise<Result | void>;
   readonly watch: (controller: Controller) => void;
   /** What to reconcile when the settings change, and at the start. */
   readonly onSettings?: () => readonly ObjectName[];

@@ -1,7 +1,8 @@
 import { Ajv } from 'ajv';
 import * as Type from 'typebox/type';
 import type { Requester } from '../../protocol/activator.js';
-import { parseBody, HttpError } from '../http.js';
+import { HttpError, parseBody } from '../http.js';
+import { ANONYMOUS } from './credentials.js';
 import { requesterOf } from './use.js';
 
 const text = Type.Optional(Type.String());
@@ -18,7 +19,7 @@ export function auditReader(): (body: string) => Set<Requester> {
     if (!isEventList(list)) throw new HttpError(400, 'the body is not a list of audit events');
     const requesters = list.items.map(({ verb = '', requestURI = '', userAgent = '', user }) =>
       requesterOf({
-        user: user?.username ?? 'system:anonymous',
+        user: user?.username ?? ANONYMOUS,
         isPod: user?.extra?.['authentication.kubernetes.io/pod-name'] !== undefined,
         userAgent,
         isRead: ['get', 'list', 'watch'].includes(verb),

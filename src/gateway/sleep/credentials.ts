@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { TLSSocket } from 'node:tls';
+import { tokenClaims } from '../../syncer/lenient-json.js';
 import type { Request } from './responses.js';
 import type { ApiRequest } from './use.js';
 
@@ -35,15 +36,8 @@ function tokenOf(headers: IncomingHttpHeaders): string | undefined {
 
 /** The user of a pod's token. Unverified: all that it decides is whether to start the API server, which checks it. */
 function podUserOf(token: string): string | undefined {
-  try {
-    const claims = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) as {
-      sub?: unknown;
-      'kubernetes.io'?: { pod?: object };
-    };
-    return claims['kubernetes.io']?.pod && typeof claims.sub === 'string' ? claims.sub : undefined;
-  } catch {
-    return undefined;
-  }
+  const claims = tokenClaims(token) as { sub?: unknown; 'kubernetes.io'?: { pod?: object } } | undefined;
+  return claims?.['kubernetes.io']?.pod && typeof claims.sub === 'string' ? claims.sub : undefined;
 }
 
 /** Undefined for a client whose only credential is a certificate that is not, or no longer, the tenant's. */

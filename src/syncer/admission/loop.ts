@@ -1,12 +1,12 @@
-import { DONE, type Result, retryAfter } from '../../kube/controller.js';
+import { type Result, retryAfter } from '../../kube/controller.js';
 import { isDeleting, keyOf } from '../../kube/objects.js';
 import type { Pod, Service } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
 import { isPodReady } from '../../kube/workloads.js';
 import { DNS_SERVICE } from '../addons/dns.js';
 import { counterpart } from '../engine.js';
-import { originUid } from '../naming.js';
 import { asWritten, isBeingReaddressed } from '../kinds/services/readdress.js';
+import { originUid } from '../naming.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { type AdmissionConfiguration, listConfigurations, setExemption } from './configurations.js';
 import { EXEMPTION_NAME, exemptionFor } from './exemption.js';
@@ -62,7 +62,7 @@ export function admissionLoop(tenant: Tenant): Loop {
     void tenant.record(about, { type: 'Normal', reason: 'StartExempted', message });
   }
 
-  async function reconcile(): Promise<Result> {
+  async function reconcile(): Promise<Result | void> {
     const all = await listConfigurations(api);
     atStart ??= new Set(all.map(({ metadata }) => metadata.uid));
     const configurations = all.filter(({ metadata }) => atStart?.has(metadata.uid));
@@ -72,7 +72,7 @@ export function admissionLoop(tenant: Tenant): Loop {
       services.every((service) => isServed(tenant, service));
     if (isUp || configurations.length === 0 || tenant.now().getTime() > deadline) {
       for (const configuration of all.toReversed()) await setExemption(api, configuration, undefined);
-      return DONE;
+      return;
     }
     const expression = exemptionFor(
       services.map(({ metadata, spec }) => ({ namespace: metadata.namespace ?? '', selector: spec?.selector ?? {} })),

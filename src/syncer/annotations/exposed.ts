@@ -1,5 +1,5 @@
-import type { TenantSettings } from '../../protocol/handover.js';
 import type { KubeObject } from '../../kube/objects.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import type { HostScope } from '../naming.js';
 import { Refusal, together } from '../refusal.js';
 import { annotationRefusal, isNeverPassed, passedAnnotations, passes } from './passed.js';
@@ -25,7 +25,7 @@ const isRecord = (key: string): boolean => isNeverPassed(key) || RECORDS.test(ke
 
 export const mayBeGuard = (key: string): boolean => !isRecord(key) && !NO_GUARDS.some((known) => known.test(key));
 
-export type AnnotationRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
+export type ExposureRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
 
 export interface ExposedAnnotations {
   /** For the host object, with the host's names in them. */
@@ -37,7 +37,7 @@ export interface ExposedAnnotations {
 export function translateAnnotations(
   hostScope: HostScope,
   { metadata }: KubeObject,
-  rights: AnnotationRights,
+  rights: ExposureRights,
   objects: ObjectLookups,
 ): ExposedAnnotations {
   const { namespace = '', annotations = {} } = metadata;

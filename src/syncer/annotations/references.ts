@@ -1,8 +1,8 @@
 import { isIP, isIPv6 } from 'node:net';
-import type { TenantSettings } from '../../protocol/handover.js';
 import { HOSTNAME_KEYS, hostnamesIn, isAliasListed } from '../../isolation/patterns.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap, Secret, Service } from '../../kube/resources.js';
+import type { TenantSettings } from '../../protocol/handover.js';
 import { counterpart } from '../engine.js';
 import { hostName, type HostScope } from '../naming.js';
 import { notAllowed, Refusal, unsupported } from '../refusal.js';
@@ -183,7 +183,7 @@ export function lookupsIn(tenant: Tenant): ObjectLookups {
   return {
     service: (name) => tenant.caches.services.get(name),
     custom: (definition, name) => {
-      const offered = tenant.customCaches.customResources.find(({ kind }) => kind.definition === definition);
+      const offered = tenant.customCaches.find(({ kind }) => kind.definition === definition);
       return offered && counterpart(tenant, offered.onHost, name) !== undefined;
     },
   };

@@ -1,5 +1,5 @@
 import { SYNCER_USER } from '../../api/names.js';
-import { type Controller, type Result, retryAfter } from '../../kube/controller.js';
+import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { digest } from '../../kube/digest.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type KubeObject, type ObjectName, parseKey } from '../../kube/objects.js';
@@ -29,8 +29,10 @@ interface Failing {
   readonly recorded?: Recorded;
 }
 
+type ReportingLoop = Omit<Loop, 'reconcile'> & { readonly reconcile: (name: ObjectName) => Promise<Result> };
+
 /** The loop, with its refusals and its lasting errors of any kind as events in the tenant, or else as unshown failures. */
-export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
+export function withFailureEvents(tenant: Tenant, loop: Loop): ReportingLoop {
   const schedule = new RetrySchedule();
   // An entry goes with the first success, which an object that is gone also has.
   const refusals = new Map<string, Recorded>();
@@ -111,7 +113,7 @@ export function withFailureEvents(tenant: Tenant, loop: Loop): Loop {
     const key = keyOf(name);
     let result: Result;
     try {
-      result = await loop.reconcile(name);
+      result = (await loop.reconcile(name)) ?? DONE;
       refusals.delete(key);
       for (const next of schedule.resolved(key)) controller?.enqueue(parseKey(next));
     } catch (failure) {

@@ -1,6 +1,5 @@
 import { isIPv6 } from 'node:net';
 import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL } from '../../api/labels.js';
-import { DONE, type Result } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
 import type { Informer } from '../../kube/informer.js';
 import {
@@ -14,6 +13,7 @@ import {
 } from '../../kube/objects.js';
 import { NAMESPACES, type Service, SERVICES } from '../../kube/resources.js';
 import type { ImportedService } from '../../protocol/handover.js';
+import { byImportTarget } from '../kinds/indexes.js';
 import { hasSelector } from '../kinds/services/translate.js';
 import { isImported } from '../naming.js';
 import type { Loop, Tenant } from '../tenant.js';
@@ -38,6 +38,9 @@ function importedService({ target, addresses, ports }: ImportedService): Service
   };
 }
 
+const isUpToDate = (live: Service, desired: Service): boolean =>
+  covers(live, desired) && !hasSelector(live) && live.spec?.ports?.length === desired.spec?.ports?.length;
+
 interface ImportKind<T extends KubeObject> {
   readonly cache: Informer<T>;
   readonly targets: () => readonly ObjectName[];
@@ -50,7 +53,7 @@ function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, writ
   const { api, caches } = tenant;
   const isTarget = (name: ObjectName): boolean => targets().some((target) => keyOf(target) === keyOf(name));
 
-  async function reconcile(name: ObjectName): Promise<Result> {
+  async function reconcile(name: ObjectName): Promise<void> {
     const live = cache.get(name);
     if (!isTarget(name)) {
       if (live && isImported(live)) await api.delete(cache.resource, live);
@@ -64,7 +67,6 @@ function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, writ
         caches.namespaces.get(parent) ?? caches.namespaces.remember(await api.create(NAMESPACES, { metadata: parent }));
       if (!isDeleting(namespace)) await write(name, live);
     }
-    return DONE;
   }
 
   return {
@@ -77,10 +79,7 @@ function importLoop<T extends KubeObject>(tenant: Tenant, { cache, targets, writ
       controller
         .watch(cache, (object) => (isImported(object) || isTarget(object.metadata) ? [object.metadata] : []))
         .watch(caches.namespaces, ({ metadata }) => targets().filter(({ namespace }) => namespace === metadata.name));
-      if (staged)
-        controller.watch(staged, ({ metadata }) =>
-          [metadata.annotations?.[IMPORT_TARGET_ANNOTATION] ?? []].flat().map(parseKey),
-        );
+      if (staged) controller.watch(staged, (source) => byImportTarget(source).map(parseKey));
     },
   };
 }
@@ -100,12 +99,8 @@ export function importLoops(tenant: Tenant): Loop[] {
         const [source] = staged.lookUp('import', keyOf(name));
         if (!source) return;
         const type = source.metadata.annotations?.[IMPORT_TYPE_ANNOTATION];
-        await writeTenantCopy(tenant, cache, live, {
-          metadata: importedAs(name),
-          type,
-          data: source.data,
-          binaryData: source.binaryData,
-        });
+        const { data, binaryData } = source;
+        await writeTenantCopy(tenant, cache, live, { metadata: importedAs(name), type, data, binaryData });
       },
     });
   };
@@ -116,14 +111,7 @@ export function importLoops(tenant: Tenant): Loop[] {
       const [desired] = tenant.settings.importedServices
         .filter(({ target }) => keyOf(target) === keyOf(name))
         .map(importedService);
-      if (
-        !desired ||
-        (live &&
-          covers(live, desired) &&
-          !hasSelector(live) &&
-          live.spec?.ports?.length === desired.spec?.ports?.length)
-      )
-        return;
+      if (!desired || (live && isUpToDate(live, desired))) return;
       // Its address cannot be edited, and no traffic depends on the object.
       if (live) await api.delete(SERVICES, live);
       else caches.services.remember(await api.create(SERVICES, desired));

@@ -1,6 +1,6 @@
-import type { CustomKind, TenantSettings } from '../../protocol/handover.js';
 import type { InformerOptions } from '../../kube/informer.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
+import type { CustomKind, TenantSettings } from '../../protocol/handover.js';
 import type { CustomCaches } from '../caches.js';
 import type { Loop, Tenant } from '../tenant.js';
 import type { WithdrawalContext, WithdrawalStep } from '../withdrawal/controller.js';
@@ -21,8 +21,8 @@ type CacheOptions<T> = Pick<InformerOptions<T>, 'indexes' | 'trim'>;
 
 interface Cached<T extends KubeObject> {
   readonly resource: Resource<T>;
-  readonly tenantCache: CacheOptions<T> & Pick<InformerOptions<T>, 'labelSelector' | 'fieldSelector'>;
-  readonly hostCache: CacheOptions<T>;
+  readonly tenantCache?: CacheOptions<T> & Pick<InformerOptions<T>, 'labelSelector' | 'fieldSelector'>;
+  readonly hostCache?: CacheOptions<T>;
   /** Called each time that a tenant's sync starts, once all caches are filled. */
   readonly loops: (tenant: Tenant, copies: Copies) => readonly Loop[];
 }

@@ -1,3 +1,4 @@
+import { IMPORT_TARGET_ANNOTATION } from '../../api/labels.js';
 import { keyOf, type KubeObject } from '../../kube/objects.js';
 import type { Pod } from '../../kube/resources.js';
 import { isFinished } from '../../kube/workloads.js';
@@ -15,3 +16,7 @@ export const byAddress = (pod: Pod): string[] =>
 
 /** For a host object: the key of the tenant object that it was made from. */
 export const byOrigin = (object: KubeObject): string[] => originOf(object).map(keyOf);
+
+/** For a Secret or ConfigMap that the manager has staged: the key that it is to have in the tenant. */
+export const byImportTarget = ({ metadata }: KubeObject): string[] =>
+  ifSet(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);

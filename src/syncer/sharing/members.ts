@@ -1,13 +1,25 @@
 import type { Logger } from 'pino';
-import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX as PREFIX } from '../../protocol/handover.js';
 import type { Client } from '../../kube/client.js';
-import { sleep } from '../../kube/clock.js';
+import { type Clock, sleep } from '../../kube/clock.js';
 import { isConflict, messageOf } from '../../kube/errors.js';
 import type { Informer } from '../../kube/informer.js';
 import { type Lease, LEASES } from '../../kube/resources.js';
+import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX as PREFIX } from '../../protocol/handover.js';
 import type { Member } from './assignment.js';
 
 // Each replica renews one Lease of its own. A tenant's Lease only names its holder, so renewals do not grow with tenants.
+
+export interface ReplicaOptions {
+  readonly host: Client;
+  /** The hand-over namespace. */
+  readonly namespace: string;
+  /** No two processes that run at once may have the same. */
+  readonly self: string;
+  readonly now: Clock;
+  readonly log: Logger;
+  /** Default: 12. */
+  readonly leaseSeconds?: number;
+}
 
 /** With the time to list a tenant, a crashed replica's tenants are synced again within 15 s. */
 export const MEMBER_SECONDS = 12;
@@ -35,9 +47,8 @@ export function membersIn(leases: Informer<Lease>): Member[] {
  * so a watch of ours that lags cannot end a replica that lives.
  */
 export async function removeSilentMembers(
-  host: Client,
+  { host, log }: ReplicaOptions,
   leases: Informer<Lease>,
-  log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
   const firstSeen = new WeakMap<Lease, number>();

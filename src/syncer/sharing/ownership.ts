@@ -1,13 +1,12 @@
 import { Gauge, type Registry } from 'prom-client';
 import { DOMAIN } from '../../api/labels.js';
-import type { Client } from '../../kube/client.js';
-import { type Clock, microTimestamp } from '../../kube/clock.js';
+import { microTimestamp } from '../../kube/clock.js';
 import { digest } from '../../kube/digest.js';
 import type { Informer } from '../../kube/informer.js';
 import { controllerReference } from '../../kube/objects.js';
 import { type Lease, LEASES, type Secret, SECRETS } from '../../kube/resources.js';
 import { actionOf, type ReplicaAction } from './assignment.js';
-import { membersIn } from './members.js';
+import { membersIn, type ReplicaOptions } from './members.js';
 import type { CacheVersions } from './takeover.js';
 
 const SUCCESSOR_ANNOTATION = `${DOMAIN}/successor`;
@@ -34,15 +33,7 @@ export const SOLE_OWNERSHIP: Ownership = {
   onChange: () => undefined,
 };
 
-export interface OwnershipOptions {
-  readonly host: Client;
-  readonly leases: Informer<Lease>;
-  readonly namespace: string;
-  readonly self: string;
-  readonly now: Clock;
-}
-
-export function leaseOwnership({ host, leases, namespace, self, now }: OwnershipOptions): Ownership {
+export function leaseOwnership({ host, namespace, self, now }: ReplicaOptions, leases: Informer<Lease>): Ownership {
   const began = microTimestamp(now());
   const leaseOf = (id: string): Lease | undefined => leases.get({ namespace, name: id });
   const successorIn = (lease: Lease | undefined): string | undefined =>

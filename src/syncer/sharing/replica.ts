@@ -1,25 +1,18 @@
-import type { Logger } from 'pino';
-import type { Client } from '../../kube/client.js';
-import { aborted, type Clock, microTimestamp, onAbort, sleep } from '../../kube/clock.js';
+import { aborted, microTimestamp, onAbort, sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { Informer, withInformers } from '../../kube/informer.js';
 import { LeaderElection } from '../../kube/leader-election.js';
 import { type Lease, LEASES } from '../../kube/resources.js';
 import { LEAVING_ANNOTATION, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
-import { MEMBER_INDEX, MEMBER_SECONDS, memberLeaseName, membersIn, removeSilentMembers } from './members.js';
+import {
+  MEMBER_INDEX,
+  MEMBER_SECONDS,
+  memberLeaseName,
+  membersIn,
+  removeSilentMembers,
+  type ReplicaOptions,
+} from './members.js';
 import { leaseOwnership, type Ownership } from './ownership.js';
-
-export interface ReplicaOptions {
-  readonly host: Client;
-  /** The hand-over namespace. */
-  readonly namespace: string;
-  /** No two processes that run at once may have the same. */
-  readonly self: string;
-  readonly now: Clock;
-  readonly log: Logger;
-  /** Default: 12. */
-  readonly leaseSeconds?: number;
-}
 
 /** `stop` asks it to finish the work in progress. `cut` means that no further write may leave. */
 export type ReplicaWork = (
@@ -64,8 +57,8 @@ async function serve(
       stop.abort();
     };
     await Promise.all([
-      work(leaseOwnership({ ...options, leases }), { stop: stop.signal, cut }),
-      removeSilentMembers(host, leases, log, stop.signal),
+      work(leaseOwnership(options, leases), { stop: stop.signal, cut }),
+      removeSilentMembers(options, leases, stop.signal),
       leave(),
     ]);
   });
@@ -73,11 +66,8 @@ async function serve(
 
 async function setLeaving({ host, namespace, self, log }: ReplicaOptions, value: 'true' | null): Promise<boolean> {
   try {
-    await host.patch(
-      LEASES,
-      { namespace, name: memberLeaseName(self) },
-      { metadata: { annotations: { [LEAVING_ANNOTATION]: value } } },
-    );
+    const metadata = { annotations: { [LEAVING_ANNOTATION]: value } };
+    await host.patch(LEASES, { namespace, name: memberLeaseName(self) }, { metadata });
     return true;
   } catch (error) {
     log.warn({ cause: messageOf(error) }, 'cannot update the leaving annotation of its Lease');

@@ -1,14 +1,15 @@
-import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../protocol/activator.js';
-import { componentPeer, podsIn, tcp } from '../../isolation/allow-rules.js';
-import type { Handover } from '../../protocol/handover.js';
 import { APP_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { hashedName, SYNCER_NAME } from '../../api/names.js';
+import { componentPeer, podsIn, tcp } from '../../isolation/allow-rules.js';
 import { covers } from '../../kube/covers.js';
 import { isDeleting, keyOf, secretText } from '../../kube/objects.js';
 import type { NetworkPolicy, Pod, Secret } from '../../kube/resources.js';
 import { isFinished, isPodReady } from '../../kube/workloads.js';
-import { originOf } from '../naming.js';
+import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../protocol/activator.js';
+import type { Handover } from '../../protocol/handover.js';
 import { isDns } from '../kinds/pods/sleep.js';
+import { tokenClaims } from '../lenient-json.js';
+import { originOf } from '../naming.js';
 
 /** So that the tenant is awake when a token is due, and the kubelet has the rest of its life to bring the next. */
 const LEAD_MILLISECONDS = 20_000;
@@ -35,13 +36,8 @@ export function wakeCause(pod: Pod, before: Pod | undefined): string | undefined
  */
 export function renewalTime(tokens: Secret): number {
   const times = Object.keys(tokens.data ?? {}).flatMap((key) => {
-    try {
-      const claims = Buffer.from(secretText(tokens, key).split('.')[1] ?? '', 'base64url').toString();
-      const { iat, exp } = JSON.parse(claims) as { iat: number; exp: number };
-      return 1000 * iat + 800 * (exp - iat) || [];
-    } catch {
-      return [];
-    }
+    const claims = tokenClaims(secretText(tokens, key)) as { iat: number; exp: number } | undefined;
+    return (claims && 1000 * claims.iat + 800 * (claims.exp - claims.iat)) || [];
   });
   return Math.min(...times);
 }

@@ -21,8 +21,6 @@ function budgetLoop(tenant: Tenant): Loop {
 export const budgets: ToHostKind<DisruptionBudget> = {
   type: 'to-host',
   resource: DISRUPTION_BUDGETS,
-  tenantCache: {},
-  hostCache: {},
   loops: (tenant) => [budgetLoop(tenant)],
   verbs: ['get', 'create', 'patch', 'delete'],
   cleanup: 'delete',

@@ -1,6 +1,6 @@
 import type { DisruptionBudget } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
 import { hostMetadata, type HostScope, hostSelector } from '../../naming.js';
+import { allowOnly } from '../../refusal.js';
 
 /**
  * The host cannot see a pod's Deployment, so it can only be given a number of pods to keep. The tenant's own

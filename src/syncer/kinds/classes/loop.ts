@@ -1,9 +1,10 @@
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
-import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
 import type { Informer } from '../../../kube/informer.js';
-import { type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName, type Resource } from '../../../kube/objects.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import type { MirroredKind } from '../definition.js';
 
 // Time for a tenant that has deleted a mirrored class to put its own in that place.
 const REPLACEMENT_MILLISECONDS = 10_000;
@@ -18,18 +19,18 @@ interface ClassKind<T extends KubeObject> {
   readonly mirror: (host: T, mayBeDefault: boolean) => T;
 }
 
-export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Loop {
+function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Loop {
   const { api } = tenant;
   const { inTenant, onHost } = kind;
   const shown = new Set<string>();
   const missingSince = new Map<string, number>();
 
-  async function reconcile({ name }: ObjectName): Promise<Result> {
+  async function reconcile({ name }: ObjectName): Promise<Result | void> {
     const live = inTenant.get({ name });
     const host = kind.isOffered(name) ? onHost.get({ name }) : undefined;
     if (live || !host) missingSince.delete(name);
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
-    if (live && !isMirrored(live)) return DONE;
+    if (live && !isMirrored(live)) return;
 
     const desired =
       host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
@@ -37,7 +38,7 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
       // Against what we last wrote, so that the tenant's own edits stand until the host's class changes.
       if (live.metadata.annotations?.[APPLIED_ANNOTATION] === desired?.metadata.annotations?.[APPLIED_ANNOTATION]) {
         shown.add(name);
-        return DONE;
+        return;
       }
       // Most of a class cannot be edited, and nothing is lost with one.
       shown.delete(name);
@@ -46,7 +47,6 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
     if (desired && wait > 0) return retryAfter(wait);
     if (desired) inTenant.remember(await api.create(inTenant.resource, desired));
-    return DONE;
   }
 
   const all = (): ObjectName[] => namesOf([...inTenant.list(), ...onHost.list()]);
@@ -63,3 +63,8 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
         .watchGroups(inTenant, () => namesOf(onHost.list())),
   };
 }
+
+export const classKind = <T extends KubeObject>(
+  resource: Resource<T>,
+  describe: (tenant: Tenant) => ClassKind<T>,
+): MirroredKind<T> => ({ type: 'mirrored', resource, loops: (tenant) => [classLoop(tenant, describe(tenant))] });

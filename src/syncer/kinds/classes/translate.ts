@@ -1,8 +1,8 @@
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import type { IngressClass, RuntimeClass } from '../../../kube/resources.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { mayUseClass } from '../ingress/translate.js';
 
 const DEFAULT_INGRESS_CLASS = 'ingressclass.kubernetes.io/is-default-class';
@@ -25,12 +25,8 @@ export const isIngressClassOffered = (settings: TenantSettings, name: string): b
 
 /** It names a controller of ours, or the tenant's own copy of the host's controller would serve it too. */
 export function mirrorIngressClass(host: IngressClass, mayBeDefault: boolean): IngressClass {
-  const isDefault = isDefaultIngressClass(host) && mayBeDefault;
-  return mirrored(
-    host,
-    { spec: { controller: `${DOMAIN}/host` } },
-    isDefault ? { [DEFAULT_INGRESS_CLASS]: 'true' } : {},
-  );
+  const annotations = isDefaultIngressClass(host) && mayBeDefault ? { [DEFAULT_INGRESS_CLASS]: 'true' } : undefined;
+  return mirrored(host, { spec: { controller: `${DOMAIN}/host` } }, annotations);
 }
 
 /** The host adds the class's overhead and placement to its own pod. */

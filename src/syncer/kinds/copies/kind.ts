@@ -1,16 +1,11 @@
-import { IMPORT_TARGET_ANNOTATION } from '../../../api/labels.js';
-import type { KubeObject } from '../../../kube/objects.js';
 import { CONFIG_MAPS, type ConfigMap, type Secret, SECRETS } from '../../../kube/resources.js';
-import { holdsTokens } from '../pods/volumes.js';
 import type { ToHostKind } from '../definition.js';
-import { byOrigin, ifSet } from '../indexes.js';
-
-const byImportTarget = ({ metadata }: KubeObject): string[] => ifSet(metadata.annotations?.[IMPORT_TARGET_ANNOTATION]);
+import { byImportTarget, byOrigin } from '../indexes.js';
+import { holdsTokens } from '../pods/volumes.js';
 
 export const configMaps: ToHostKind<ConfigMap> = {
   type: 'to-host',
   resource: CONFIG_MAPS,
-  tenantCache: {},
   hostCache: { indexes: { import: byImportTarget } },
   loops: (_tenant, copies) => [copies.configMapLoop],
   verbs: ['get', 'create', 'update', 'delete'],

@@ -1,4 +1,4 @@
-import type { Controller, Result } from '../../../kube/controller.js';
+import type { Controller } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Informer } from '../../../kube/informer.js';
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
@@ -6,10 +6,10 @@ import { serializeByKey } from '../../../kube/queue.js';
 import type { ConfigMap, Pod } from '../../../kube/resources.js';
 import { counterpart, createOnHost, reconcilerOf } from '../../engine.js';
 import { hostMetadata, hostName, originOf } from '../../naming.js';
-import { API_LINK, referencesOf, SERVICE_LINKS } from '../pods/references.js';
 import { refuseIfRejected } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { isPinnedByIngress } from '../ingress/in-use.js';
+import { API_LINK, referencesOf, SERVICE_LINKS } from '../pods/references.js';
 import { serviceVariables } from './service-links.js';
 import { configMapContents, secretContents, withCurrentCa } from './translate.js';
 import { type CopiedKind, usedByHostObject } from './uses.js';
@@ -26,12 +26,14 @@ export interface Copies {
 }
 
 interface Copier {
-  readonly reconcile: (name: ObjectName) => Promise<Result>;
+  readonly loop: Loop;
   readonly ensure: (name: ObjectName) => Promise<void>;
   /** Counts these as in use until the function that it returns is called. */
   readonly reserve: (names: readonly ObjectName[]) => () => void;
-  readonly attach: (controller: Controller) => Controller;
 }
+
+const usedBy = (pod: Pod, kind: CopiedKind): ObjectName[] =>
+  referencesOf(pod)[kind].map((name) => ({ namespace: pod.metadata.namespace, name }));
 
 function copier<T extends KubeObject & { type?: string }>(
   tenant: Tenant,
@@ -98,7 +100,17 @@ function copier<T extends KubeObject & { type?: string }>(
     both: ({ metadata }) => ensure(metadata),
     hostOnly: remove,
   });
-  return { reconcile, ensure, reserve, attach: (given) => (controller = given) };
+  const usedByOrigin = (host: Pod): ObjectName[] =>
+    originOf(host)
+      .flatMap((name) => caches.pods.get(name) ?? [])
+      .flatMap((pod) => usedBy(pod, kind));
+  function watch(given: Controller): void {
+    controller = given;
+    for (const users of tenant.copyUsers) given.watch(users, (host) => usedByHostObject(host, kind));
+    given.watch(caches.pods, (pod) => usedBy(pod, kind)).watch(hostCaches.pods, usedByOrigin);
+    given.watch<KubeObject>(caches[kind]).watch(informer, originOf);
+  }
+  return { loop: { name: informer.resource.plural, reconcile, watch }, ensure, reserve };
 }
 
 export function createCopies(tenant: Tenant): Copies {
@@ -113,16 +125,6 @@ export function createCopies(tenant: Tenant): Copies {
   };
   const configMaps = copier(tenant, 'configMaps', hostCaches.configMaps, configMap, configMapContents);
   const secrets = copier(tenant, 'secrets', hostCaches.secrets, (name) => caches.secrets.get(name), secretContents);
-  const usedBy = (pod: Pod, kind: CopiedKind): ObjectName[] =>
-    referencesOf(pod)[kind].map((name) => ({ namespace: pod.metadata.namespace, name }));
-  const watchUsers = (controller: Controller, kind: CopiedKind): Controller => {
-    for (const users of tenant.copyUsers) controller.watch(users, (host) => usedByHostObject(host, kind));
-    const usedByOrigin = (host: Pod): ObjectName[] =>
-      originOf(host)
-        .flatMap((name) => caches.pods.get(name) ?? [])
-        .flatMap((pod) => usedBy(pod, kind));
-    return controller.watch(caches.pods, (pod) => usedBy(pod, kind)).watch(hostCaches.pods, usedByOrigin);
-  };
   return {
     providedFor: async (pod, write) => {
       const [configMapNames, secretNames] = [usedBy(pod, 'configMaps'), usedBy(pod, 'secrets')];
@@ -135,20 +137,13 @@ export function createCopies(tenant: Tenant): Copies {
       }
     },
     configMapLoop: {
-      name: 'configmaps',
-      reconcile: configMaps.reconcile,
+      ...configMaps.loop,
       onSettings: () => hostCaches.configMaps.list().flatMap(originOf),
-      watch: (controller) =>
-        watchUsers(configMaps.attach(controller), 'configMaps')
-          .watch(caches.configMaps)
-          .watch(hostCaches.configMaps, originOf)
-          .watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]),
+      watch: (controller) => {
+        configMaps.loop.watch(controller);
+        controller.watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]);
+      },
     },
-    secretLoop: {
-      name: 'secrets',
-      reconcile: secrets.reconcile,
-      watch: (controller) =>
-        watchUsers(secrets.attach(controller), 'secrets').watch(caches.secrets).watch(hostCaches.secrets, originOf),
-    },
+    secretLoop: secrets.loop,
   };
 }

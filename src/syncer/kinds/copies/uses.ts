@@ -1,10 +1,12 @@
 import { DOMAIN } from '../../../api/labels.js';
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
+import { jsonAnnotation } from '../../lenient-json.js';
 import { originOf } from '../../naming.js';
 
 // An Ingress or a custom resource says on its host object which copies it needs. So one that was refused needs none.
 
-export type CopiedKind = 'configMaps' | 'secrets';
+export const COPIED_KINDS = ['secrets', 'configMaps'] as const;
+export type CopiedKind = (typeof COPIED_KINDS)[number];
 
 const annotationFor = (kind: CopiedKind): string => `${DOMAIN}/uses-${kind.toLowerCase()}`;
 
@@ -13,12 +15,9 @@ export function usesAnnotation(kind: CopiedKind, names: readonly string[]): Reco
 }
 
 export function usedByHostObject(host: KubeObject, kind: CopiedKind): ObjectName[] {
-  try {
-    const names = JSON.parse(host.metadata.annotations?.[annotationFor(kind)] ?? '[]') as string[];
-    return originOf(host).flatMap(({ namespace }) => names.map((name) => ({ namespace, name })));
-  } catch {
-    return [];
-  }
+  const names = jsonAnnotation(host, annotationFor(kind));
+  if (!Array.isArray(names)) return [];
+  return originOf(host).flatMap(({ namespace }) => names.map((name: string) => ({ namespace, name })));
 }
 
 export const USE_INDEXES = {

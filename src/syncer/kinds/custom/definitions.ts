@@ -1,8 +1,8 @@
-import type { CustomKind } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
-import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, type ObjectName } from '../../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, type CustomDefinition } from '../../../kube/resources.js';
+import type { CustomKind } from '../../../protocol/handover.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { mirrored } from '../classes/translate.js';
@@ -27,22 +27,17 @@ function mirrorDefinition(
   const synced = host.spec.versions.filter(isSynced).map((version) => ({ ...version, storage: true }));
   const { group, names, scope } = host.spec;
   const approval = host.metadata.annotations?.[APPROVAL];
-  return mirrored(
-    host,
-    { spec: { group, names, scope, versions: [...synced, ...earlier] } },
-    approval ? { [APPROVAL]: approval } : {},
-  );
+  const spec = { group, names, scope, versions: [...synced, ...earlier] };
+  return mirrored(host, { spec }, approval ? { [APPROVAL]: approval } : {});
 }
 
 /** Gives the tenant the definitions of the kinds that it may use. One that it has made itself stands. */
 export function definitionLoop({ api, hostApi, customCaches }: Tenant): Loop {
-  const kinds = Object.values(customCaches)
-    .flat()
-    .map(({ kind }) => kind);
+  const kinds = customCaches.map(({ kind }) => kind);
 
-  async function reconcile(name: ObjectName): Promise<Result> {
+  async function reconcile(name: ObjectName): Promise<Result | void> {
     const kind = kinds.find(({ definition }) => definition === name.name);
-    if (!kind) return DONE;
+    if (!kind) return;
     const [host, live] = await Promise.all([hostApi.get(CUSTOM_DEFINITIONS, name), api.get(CUSTOM_DEFINITIONS, name)]);
     if (host && (!live || (isMirrored(live) && !isDeleting(live)))) {
       const desired = mirrorDefinition(host, kind, live);

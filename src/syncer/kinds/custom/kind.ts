@@ -1,9 +1,82 @@
+import { DOMAIN } from '../../../api/labels.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
+import { sameJson } from '../../../kube/digest.js';
 import { ifFound } from '../../../kube/errors.js';
-import { CUSTOM_DEFINITIONS } from '../../../kube/resources.js';
+import { controllerOf, controllerReference, isDeleting } from '../../../kube/objects.js';
+import { CUSTOM_DEFINITIONS, SECRETS } from '../../../kube/resources.js';
+import type { CustomCaches } from '../../caches.js';
+import { applyOnHost, toHostLoop } from '../../engine.js';
+import { hostName, originOf, withTenantNames } from '../../naming.js';
+import { Refusal } from '../../refusal.js';
+import type { Loop, Tenant } from '../../tenant.js';
+import { finalizerSetter, statusWriter, writeTenantCopy } from '../../tenant-writes.js';
 import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
 import type { CustomToHostKind, UncachedKind } from '../definition.js';
 import { definitionLoop } from './definitions.js';
-import { customLoop } from './loop.js';
+import { type CustomObject, type NamedReference, referredName, statusInTenant, translateCustom } from './translate.js';
+
+/** As with a claim, only a deletion that we see deletes the host's object. It may stand for a database. */
+const FINALIZER = `${DOMAIN}/host-object`;
+// An operator's Secret has none of our labels, so it is in no cache.
+const SECRET_POLL_MILLISECONDS = 10_000;
+
+function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCaches): Loop {
+  const { hostScope, api, caches, hostApi } = tenant;
+  const writeStatus = statusWriter(api, inTenant);
+  const setFinalizer = finalizerSetter(api, inTenant, FINALIZER);
+
+  async function pullStatus(object: CustomObject, host: CustomObject, named: readonly NamedReference[]): Promise<void> {
+    const { namespace = '', name } = object.metadata;
+    const translateMessage = (text: string): string => {
+      const renamed = named.reduce(
+        (message, one) => message.replaceAll(referredName({ namespace, name: one.name }, one), () => one.name),
+        text,
+      );
+      return withTenantNames(renamed, hostScope, namespace, [name]);
+    };
+    if (kind.hasStatusPath) {
+      await writeStatus(object, statusInTenant(object, host, translateMessage));
+    } else if (!sameJson(object.status, host.status)) {
+      // This write raises the generation itself, so a translated one would never settle.
+      inTenant.remember(await api.replace(kind, { ...object, status: host.status }));
+    }
+  }
+
+  async function pullSecret(object: CustomObject, named: NamedReference): Promise<void> {
+    const name = { namespace: object.metadata.namespace, name: named.name };
+    const made = await hostApi.get(SECRETS, { namespace: hostScope.namespace, name: referredName(name, named) });
+    if (!made) return;
+    const live = caches.secrets.get(name);
+    if (live && controllerOf(live)?.uid !== object.metadata.uid)
+      throw new Refusal(
+        'Waiting',
+        `The host has made Secret ${named.name}, but this namespace already has another of that name. Delete that one, or use another name`,
+      );
+    const metadata = { ...name, ownerReferences: [controllerReference(kind, object)] };
+    await writeTenantCopy(tenant, caches.secrets, live, { metadata, type: made.type, data: made.data });
+  }
+
+  async function write(cached: CustomObject, live?: CustomObject): Promise<Result | void> {
+    if (isDeleting(cached)) {
+      const host =
+        live ?? (await hostApi.get(kind, { namespace: hostScope.namespace, name: hostName(cached.metadata) }));
+      if (!host || originOf(host).length === 0) await setFinalizer(cached, false);
+      else if (!isDeleting(host)) await hostApi.delete(kind, host);
+      return;
+    }
+    if (live && isDeleting(live)) return;
+    const { allowedAnnotations } = tenant.settings;
+    const { host: desired, named } = translateCustom(hostScope, cached, kind.references, allowedAnnotations);
+    const object = await setFinalizer(cached, true);
+    const host = await applyOnHost(tenant, onHost, desired);
+    if (host.status !== undefined) await pullStatus(object, host, named);
+    const awaited = named.filter(({ madeByHost }) => madeByHost);
+    for (const one of awaited) await pullSecret(object, one);
+    if (awaited.length > 0) return retryAfter(SECRET_POLL_MILLISECONDS);
+  }
+
+  return toHostLoop(tenant, { name: 'customresources', inTenant, onHost, write, keepsOrphans: true });
+}
 
 export const customResources: CustomToHostKind = {
   type: 'custom',

@@ -1,11 +1,67 @@
-import { SERVICE_NAME_LABEL } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { sleep } from '../../../kube/clock.js';
-import { keyOf } from '../../../kube/objects.js';
+import { digest } from '../../../kube/digest.js';
+import { keyOf, namesOf } from '../../../kube/objects.js';
 import { ENDPOINT_SLICES, type EndpointSlice } from '../../../kube/resources.js';
+import { createOnHost, toHostLoop } from '../../engine.js';
+import { mergeMetadata } from '../../naming.js';
+import { notAllowed, refuseIfRejected } from '../../refusal.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
 import { ifSet } from '../indexes.js';
+import { asWritten } from '../services/readdress.js';
+import { needsHost } from '../services/translate.js';
 import { EndpointGuard } from './guard.js';
-import { endpointLoop } from './loop.js';
+import { translateSlice } from './translate.js';
+
+/** Hand-written endpoints. The tenant's own controller turns Endpoints into slices, so slices are all there is. */
+function endpointLoop(tenant: Tenant): Loop {
+  const { hostScope, caches, hostApi, hostCaches } = tenant;
+
+  function isSynced({ metadata: { namespace, labels } }: EndpointSlice): boolean {
+    const service = caches.services.get({ namespace, name: labels?.[SERVICE_NAME_LABEL] ?? '' });
+    return !!service && needsHost(asWritten(service));
+  }
+
+  async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {
+    const { host, refused } = translateSlice(slice, {
+      hostScope,
+      podAt: (address) => hostCaches.pods.lookUp('address', address)[0],
+      allowedRanges: tenant.settings.allowedEndpointRanges,
+    });
+    const applied = digest(host);
+    const metadata = mergeMetadata(host.metadata, { annotations: { [APPLIED_ANNOTATION]: applied } });
+    if (!live) {
+      await createOnHost(tenant, hostCaches.slices, { ...host, metadata });
+    } else if (live.addressType !== host.addressType) {
+      await hostApi.delete(ENDPOINT_SLICES, live);
+    } else if (live.metadata.annotations?.[APPLIED_ANNOTATION] !== applied) {
+      const merged = { ...live.metadata, ...mergeMetadata(metadata, live.metadata) };
+      hostCaches.slices.remember(
+        await refuseIfRejected(hostApi.replace(ENDPOINT_SLICES, { ...host, metadata: merged })),
+      );
+    }
+    if (refused.length === 0) return;
+    throw notAllowed(
+      `The address ${refused.join(', ')}, which no pod of this cluster has,`,
+      'services.allowedEndpointRanges',
+    );
+  }
+
+  return toHostLoop(tenant, {
+    name: 'endpoints',
+    inTenant: caches.slices,
+    onHost: hostCaches.slices,
+    isSynced,
+    write,
+    watch: (controller) =>
+      controller
+        .watch(caches.services, ({ metadata }) => namesOf(caches.slices.lookUp('service', keyOf(metadata))))
+        .watch(hostCaches.pods, ({ status }) =>
+          (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip))),
+        ),
+  });
+}
 
 // A withdrawal's requests are not counted against the tenant, which can change its slices as fast as it likes.
 const PAUSE_MILLISECONDS = 500;
@@ -22,7 +78,6 @@ export const slices: ToHostKind<EndpointSlice> = {
       address: ({ endpoints }) => (endpoints ?? []).flatMap(({ addresses }) => addresses),
     },
   },
-  hostCache: {},
   loops: (tenant) => [endpointLoop(tenant)],
   verbs: ['get', 'create', 'update', 'delete'],
   cleanup: 'delete',

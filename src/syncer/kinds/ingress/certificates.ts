@@ -41,10 +41,6 @@ export function certificateRefusal(
   const foreign = namesIn(leaf).filter(
     (one) => !/^(\*\.)?[-_.a-z0-9]+$/.test(one) || !isHostnameListed(one, allowedHostnames),
   );
-  return foreign.length > 0
-    ? notAllowed(
-        `The name ${foreign.join(', ')} in the certificate of Secret ${keyOf(name)}`,
-        'ingress.allowedHostnames',
-      )
-    : undefined;
+  const what = `The name ${foreign.join(', ')} in the certificate of Secret ${keyOf(name)}`;
+  return foreign.length > 0 ? notAllowed(what, 'ingress.allowedHostnames') : undefined;
 }

@@ -6,12 +6,10 @@ import { counterpart } from '../../engine.js';
 import { hostMetadata, mergeMetadata, originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
-import { type CopiedKind, usedByHostObject, usesAnnotation } from '../copies/uses.js';
+import { COPIED_KINDS, type CopiedKind, usedByHostObject, usesAnnotation } from '../copies/uses.js';
 import { type AllowedPart, translateIngress } from './translate.js';
 
 // An Ingress is served only while the host has a fit copy of all that it names. So the copy comes first, and goes last.
-
-const KINDS = ['secrets', 'configMaps'] as const;
 
 export function ingressForHost(tenant: Tenant, ingress: Ingress): AllowedPart<Ingress> {
   const { hostScope, settings, caches } = tenant;
@@ -27,7 +25,7 @@ export function awaitedCopies(tenant: Tenant, host: Ingress): ObjectName[] {
   const { caches, hostCaches } = tenant;
   const live = hostCaches.ingresses.get(host.metadata);
   const isServed = live?.spec?.rules?.some(({ http }) => http);
-  return KINDS.flatMap((kind) => {
+  return COPIED_KINDS.flatMap((kind) => {
     const served = live && isServed ? usedByHostObject(live, kind).map(keyOf) : [];
     return usedByHostObject(host, kind).filter((name) => {
       const copy = counterpart(tenant, hostCaches[kind], name);
@@ -38,14 +36,8 @@ export function awaitedCopies(tenant: Tenant, host: Ingress): ObjectName[] {
 
 /** It serves nothing, and has the copies made. */
 export function withoutPaths({ hostScope }: Tenant, origin: Ingress, host: Ingress): Ingress {
-  const uses = KINDS.flatMap((kind) =>
-    Object.entries(
-      usesAnnotation(
-        kind,
-        usedByHostObject(host, kind).map(({ name }) => name),
-      ),
-    ),
-  );
+  const names = (kind: CopiedKind): string[] => usedByHostObject(host, kind).map(({ name }) => name);
+  const uses = COPIED_KINDS.flatMap((kind) => Object.entries(usesAnnotation(kind, names(kind))));
   const rules = host.spec?.rules?.map((rule) => ({ host: rule.host }));
   return {
     metadata: mergeMetadata(hostMetadata(hostScope, origin.metadata), { annotations: Object.fromEntries(uses) }),

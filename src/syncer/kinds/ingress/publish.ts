@@ -8,10 +8,10 @@ import { lookupsIn, URL_KEYS } from '../../annotations/references.js';
 import { applyOnHost, counterpart } from '../../engine.js';
 import { mergeMetadata, originOf } from '../../naming.js';
 import { Refusal, together, unsupported } from '../../refusal.js';
+import type { Tenant } from '../../tenant.js';
+import { COPIED_KINDS, usedByHostObject } from '../copies/uses.js';
 import { asWritten } from '../services/readdress.js';
 import { needsHost } from '../services/translate.js';
-import type { Tenant } from '../../tenant.js';
-import { type CopiedKind, usedByHostObject } from '../copies/uses.js';
 import type { AllowedPart } from './translate.js';
 
 /** Several controllers take a password or a plugin from the annotations of the Service. */
@@ -25,7 +25,7 @@ function backendRefusal(tenant: Tenant, name: ObjectName): Refusal | undefined {
 
 const safeguardsOf = (host: KubeObject): unknown[] => [
   passedKeys(host).map((key) => host.metadata.annotations?.[key]),
-  ...(['secrets', 'configMaps'] satisfies CopiedKind[]).map((kind) => usedByHostObject(host, kind)),
+  ...COPIED_KINDS.map((kind) => usedByHostObject(host, kind)),
 ];
 
 /** Puts as much of an Ingress or a route on the host as is allowed now, takes the rest off, and then throws the reason. */
@@ -83,6 +83,7 @@ export function watchNamed(
   const affected = (namespace: string): ObjectName[] =>
     namesOf(users.list().filter(({ metadata }) => metadata.namespace === namespace || hasUrl(metadata)));
   const namespaceOf = (object: KubeObject): string => (originOf(object)[0] ?? object.metadata).namespace ?? '';
-  for (const named of [caches.services, ...customCaches.customResources.map(({ onHost }) => onHost), ...more])
+  const listed = customCaches.filter(({ entry }) => !entry.resource).map(({ onHost }) => onHost);
+  for (const named of [caches.services, ...listed, ...more])
     controller.watchGroups<KubeObject>(named, affected, namespaceOf);
 }

@@ -1,16 +1,12 @@
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { isHostnameListed, isListed, redirectsToTwin, twinOf } from '../../../isolation/patterns.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { Ingress } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
-import { annotationRefusals, translateAnnotations } from '../../annotations/exposed.js';
+import { annotationRefusals, type ExposureRights, translateAnnotations } from '../../annotations/exposed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
-import { notAllowed, Refusal, together, unsupported } from '../../refusal.js';
+import { allowOnly, notAllowed, Refusal, together, unsupported } from '../../refusal.js';
 import { usesAnnotation } from '../copies/uses.js';
 import { certificateRefusal } from './certificates.js';
-
-export type IngressRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
 
 /** As much of an object as may go to the host, and why the rest may not. */
 export interface AllowedPart<T> {
@@ -23,10 +19,10 @@ export interface AllowedPart<T> {
 export const classOf = ({ metadata, spec }: Ingress): string | undefined =>
   spec?.ingressClassName ?? metadata.annotations?.['kubernetes.io/ingress.class'];
 
-export const mayServe = (hostname: string | undefined, { ingress }: IngressRights): boolean =>
+export const mayServe = (hostname: string | undefined, { ingress }: ExposureRights): boolean =>
   !!hostname && isHostnameListed(hostname, ingress.allowedHostnames);
 
-export const mayUseClass = (name: string | undefined, { ingress }: IngressRights): boolean =>
+export const mayUseClass = (name: string | undefined, { ingress }: ExposureRights): boolean =>
   isListed(name ?? '', ingress.allowedClasses ?? ['*']);
 
 export function hostnamesOf({ spec: { rules = [], tls = [] } = {} }: Ingress): (string | undefined)[] {
@@ -35,7 +31,7 @@ export function hostnamesOf({ spec: { rules = [], tls = [] } = {} }: Ingress): (
 
 export function hostnameRefusal(
   hostnames: readonly (string | undefined)[],
-  rights: IngressRights,
+  rights: ExposureRights,
 ): Refusal | undefined {
   const refused = new Set(
     hostnames.filter((hostname) => !mayServe(hostname, rights)).map((hostname) => hostname || '* (no host)'),
@@ -64,7 +60,7 @@ interface Tls {
   readonly refusal?: Refusal;
 }
 
-function checkTls({ metadata, spec = {} }: Ingress, rights: IngressRights, objects: ObjectLookups): Tls[] {
+function checkTls({ metadata, spec = {} }: Ingress, rights: ExposureRights, objects: ObjectLookups): Tls[] {
   const ruleHosts = (spec.rules ?? []).map(({ host = '' }) => host);
   return (spec.tls ?? []).flatMap(({ hosts: written, secretName }) => {
     // With no hosts, a controller would take the certificate for every name.
@@ -82,7 +78,7 @@ function checkTls({ metadata, spec = {} }: Ingress, rights: IngressRights, objec
 export function translateIngress(
   hostScope: HostScope,
   ingress: Ingress,
-  rights: IngressRights,
+  rights: ExposureRights,
   objects: ObjectLookups = {},
 ): AllowedPart<Ingress> {
   const { metadata, spec = {} } = ingress;

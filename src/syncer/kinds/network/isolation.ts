@@ -1,3 +1,5 @@
+import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
+import { hashedName } from '../../../api/names.js';
 import {
   componentPeer,
   egressRules,
@@ -5,12 +7,10 @@ import {
   workloadEgress,
   workloadIngress,
 } from '../../../isolation/allow-rules.js';
-import type { TenantSettings } from '../../../protocol/handover.js';
-import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
-import { hashedName } from '../../../api/names.js';
 import { digest } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
 import { allOf, matches } from '../../../kube/selectors.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import type { HostScope } from '../../naming.js';
 import { hasSelector } from '../services/translate.js';
 
@@ -111,6 +111,6 @@ export function policyLabels({ metadata }: Pod, policies: readonly NetworkPolicy
   );
 }
 
-export const withoutPolicy = (direction: Direction): LabelSelector => ({
+const withoutPolicy = (direction: Direction): LabelSelector => ({
   matchLabels: { [labelFor(direction)]: 'default' },
 });

@@ -1,8 +1,98 @@
-import { NETWORK_POLICIES, type NetworkPolicy } from '../../../kube/resources.js';
+import { keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
+import { NETWORK_POLICIES, type NetworkPolicy, type Service } from '../../../kube/resources.js';
+import { applyOnHost, reconcilerOf } from '../../engine.js';
+import { NAMESPACE_LABEL, originOf } from '../../naming.js';
+import { Refusal } from '../../refusal.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace, byOrigin } from '../indexes.js';
-import { isolationLoop, policyLoop } from './loop.js';
+import { isolationPolicies, publishedBy } from './isolation.js';
+import { translatePolicy } from './translate.js';
 import { narrowTenantPolicies, updateDefaultPolicies } from './withdrawal.js';
+
+const ISOLATION = { name: 'isolation' };
+
+/** Makes a set of the host's policies be these and no others. */
+async function replaceAll(
+  tenant: Tenant,
+  live: readonly NetworkPolicy[],
+  desired: readonly NetworkPolicy[],
+): Promise<void> {
+  const names = desired.map(({ metadata }) => metadata.name);
+  for (const policy of desired) await applyOnHost(tenant, tenant.hostCaches.policies, policy);
+  for (const policy of live)
+    if (!names.includes(policy.metadata.name)) await tenant.hostApi.delete(NETWORK_POLICIES, policy);
+}
+
+const isPublished = (service: Service): boolean => publishedBy([service]).length > 0;
+
+function isolationLoop(tenant: Tenant): Loop {
+  const { hostScope, hostCaches } = tenant;
+  async function reconcile(): Promise<void> {
+    const live = hostCaches.policies.list().filter((policy) => originOf(policy).length === 0);
+    const desired = isolationPolicies(hostScope, tenant.settings, publishedBy(hostCaches.services.list()));
+    await replaceAll(tenant, live, desired);
+  }
+  return {
+    // The released value of the metrics' label `controller`.
+    name: 'fence',
+    workers: 1,
+    reconcile,
+    onSettings: () => [ISOLATION],
+    watch: (controller) =>
+      controller
+        .watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [ISOLATION] : []))
+        .watch(hostCaches.services, (service) => (isPublished(service) ? [ISOLATION] : [])),
+  };
+}
+
+function policyLoop(tenant: Tenant): Loop {
+  const { hostScope, caches, hostCaches } = tenant;
+  const copiesOf = (name: ObjectName): NetworkPolicy[] => hostCaches.policies.lookUp('origin', keyOf(name));
+  const namespaceOf = ({ metadata }: Service): string => metadata.labels?.[NAMESPACE_LABEL] ?? '';
+
+  async function write(policy: NetworkPolicy): Promise<void> {
+    const { settings } = tenant;
+    const published = publishedBy(
+      hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
+    );
+    const inputs = { hostScope, settings, namespaces: caches.namespaces.list(), published };
+    const put = (one: NetworkPolicy): Promise<void> =>
+      replaceAll(tenant, copiesOf(one.metadata), translatePolicy(one, inputs));
+    try {
+      await put(policy);
+    } catch (error) {
+      // One that cannot be translated still isolates its pods, and allows nothing.
+      const { podSelector, policyTypes } = policy.spec ?? {};
+      if (error instanceof Refusal && error.reason === 'NotSupported')
+        await put({ ...policy, spec: { podSelector, policyTypes } });
+      throw error;
+    }
+    if (settings.policiesIgnored)
+      throw new Refusal('NotSupported', 'The policy may have no effect: the host does not enforce all NetworkPolicies');
+  }
+
+  const all = (): ObjectName[] => namesOf(caches.policies.list());
+  return {
+    name: 'networkpolicies',
+    reconcile: reconcilerOf<NetworkPolicy>({
+      inTenant: (name) => caches.policies.get(name),
+      onHost: (name) => copiesOf(name)[0],
+      tenantOnly: write,
+      both: write,
+      hostOnly: (host) => replaceAll(tenant, originOf(host).flatMap(copiesOf), []),
+    }),
+    onSettings: all,
+    watch: (controller) =>
+      controller
+        .watch(caches.policies)
+        .watch(hostCaches.policies, originOf)
+        .watchGroups(caches.namespaces, all)
+        .watch(hostCaches.services, (service) =>
+          isPublished(service) ? namesOf(caches.policies.lookUp('namespace', namespaceOf(service))) : [],
+        ),
+  };
+}
 
 export const policies: ToHostKind<NetworkPolicy> = {
   type: 'to-host',

@@ -1,22 +1,21 @@
+import { TENANT_LABEL } from '../../../api/labels.js';
 import {
+  type AllowRule,
   componentPeer,
   egressRules,
   EVERY_ADDRESS,
   ingressRules,
   NAMESPACE_NAME_LABEL,
-  type AllowRule,
   workloadEgress,
   workloadIngress,
 } from '../../../isolation/allow-rules.js';
-import type { TenantSettings } from '../../../protocol/handover.js';
-import { TENANT_LABEL } from '../../../api/labels.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { type IpBlock, commonBlock, isInBlock } from '../../../kube/ranges.js';
+import { commonBlock, type IpBlock, isInBlock } from '../../../kube/ranges.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../../kube/resources.js';
 import { allOf, matches, requirementsOf } from '../../../kube/selectors.js';
-import { allowOnly } from '../../allowed-fields.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { hostMetadata, hostName, type HostScope, hostSelector, mergeMetadata } from '../../naming.js';
-import { unsupported } from '../../refusal.js';
+import { allowOnly, unsupported } from '../../refusal.js';
 import { allowRulesAnnotation, hasPolicyType, type PublishedService } from './isolation.js';
 import { allowedBy, commonPorts, type PermittedRule, withoutRepeats } from './overlap.js';
 
@@ -70,17 +69,11 @@ function inHostNamespaces(
     .filter((name) => name !== hostScope.namespace && !namespaces.some(({ metadata }) => metadata.name === name));
   if (values.length === 0) return [];
   const named = { matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'In', values }] };
-  return permitted.flatMap(({ peer, ports }) =>
-    peer.ipBlock
-      ? []
-      : {
-          ports,
-          peer: {
-            namespaceSelector: allOf(peer.namespaceSelector, named),
-            podSelector: allOf(peer.podSelector, podSelector),
-          },
-        },
-  );
+  return permitted.flatMap(({ peer, ports }) => {
+    if (peer.ipBlock) return [];
+    const inNamed = allOf(peer.namespaceSelector, named);
+    return { ports, peer: { namespaceSelector: inNamed, podSelector: allOf(peer.podSelector, podSelector) } };
+  });
 }
 
 function ownPods(

@@ -1,6 +1,118 @@
-import { type Node, NODES } from '../../../kube/resources.js';
-import { nodeLoop } from './loop.js';
+import { microTimestamp } from '../../../kube/clock.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
+import { covers } from '../../../kube/covers.js';
+import { sameJson } from '../../../kube/digest.js';
+import { namesOf, type ObjectName } from '../../../kube/objects.js';
+import { LEASES, type Node, NODES, type Pod, PODS } from '../../../kube/resources.js';
+import { matches } from '../../../kube/selectors.js';
+import { isDaemon } from '../../../kube/workloads.js';
+import type { MachineState } from '../../../protocol/machine-health.js';
+import { isMirrored, originOf } from '../../naming.js';
+import type { Loop, Tenant } from '../../tenant.js';
+import { statusWriter } from '../../tenant-writes.js';
 import type { MirroredKind } from '../definition.js';
+import { machineNamed } from '../pods/scheduling.js';
+import { syncMachineNode } from './machine.js';
+import { mirrorNode, mirrorStatus } from './translate.js';
+
+const LEASE_SECONDS = 40;
+const HEARTBEAT_MILLISECONDS = 20_000;
+// A pod that is being replaced should find its Node, and the DaemonSets on it, still there.
+const LINGER_MILLISECONDS = 10_000;
+
+function nodeLoop(tenant: Tenant): Loop {
+  const { api, caches, hostCaches, shared } = tenant;
+  const writeStatus = statusWriter(api, caches.nodes);
+  const renewed = new Map<string, number>();
+  const emptySince = new Map<string, number>();
+  const machineStates = new Map<string, MachineState>();
+
+  async function heartbeat({ metadata: { name, uid = '' } }: Node): Promise<Result> {
+    const now = tenant.now();
+    const wait = (renewed.get(name) ?? 0) + HEARTBEAT_MILLISECONDS - now.getTime();
+    if (wait > 0) return retryAfter(wait);
+    await api.apply(LEASES, {
+      metadata: {
+        namespace: 'kube-node-lease',
+        name,
+        ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }],
+      },
+      spec: { holderIdentity: name, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTimestamp(now) },
+    });
+    renewed.set(name, now.getTime());
+    return retryAfter(HEARTBEAT_MILLISECONDS);
+  }
+
+  /** DaemonSet pods do not count, or no Node would ever leave. A host pod counts before its tenant pod is bound. */
+  function isInUse(name: string, mayStart: boolean): boolean {
+    const counts = (pod: Pod | undefined): boolean => pod !== undefined && !isDaemon(pod);
+    const onHost = hostCaches.pods.lookUp('node', name).flatMap(originOf);
+    if (onHost.map((origin) => caches.pods.get(origin)).some((pod) => counts(pod) && !pod?.spec?.nodeName)) return true;
+    // A pod that names a host node brings it in only if the tenant may use it.
+    return (mayStart || caches.nodes.get({ name }) !== undefined) && caches.pods.lookUp('node', name).some(counts);
+  }
+
+  async function remove(node: Node): Promise<void> {
+    await api.delete(NODES, node);
+    for (const pod of caches.pods.lookUp('node', node.metadata.name)) if (isDaemon(pod)) await api.delete(PODS, pod);
+  }
+
+  async function mirror(name: string, live: Node | undefined): Promise<Result | void> {
+    const { nodeMode, nodeSelector } = tenant.settings;
+    const host = shared.nodes.get({ name });
+    if (!host) return live && remove(live);
+    const offered = nodeMode !== 'Machines' && matches(nodeSelector, host.metadata.labels);
+    const isNeeded = (offered && nodeMode === 'All') || isInUse(name, offered);
+    if (!isNeeded && !live) return;
+    if (isNeeded) emptySince.delete(name);
+    else if (!emptySince.has(name)) emptySince.set(name, tenant.now().getTime());
+    const linger = (emptySince.get(name) ?? Number.POSITIVE_INFINITY) + LINGER_MILLISECONDS - tenant.now().getTime();
+
+    const desired = mirrorNode(host, !offered);
+    // These cannot be edited, and differ when the host has replaced a node under the same name.
+    const isAnother = (['providerID', 'podCIDRs'] as const).some(
+      (field) => live?.spec?.[field] && !sameJson(live.spec[field], desired.spec?.[field]),
+    );
+    if (live && (linger <= 0 || isAnother)) return remove(live);
+
+    const status = mirrorStatus(host, tenant.settings);
+    // A new Node comes with its status, so that it is never seen without one.
+    const node =
+      live && covers(live, desired)
+        ? live
+        : caches.nodes.remember(await api.apply(NODES, live ? desired : { ...desired, status }));
+    const next = await heartbeat(await writeStatus(node, status));
+    return isNeeded ? next : retryAfter(linger);
+  }
+
+  async function reconcile({ name }: ObjectName): Promise<Result | void> {
+    const live = caches.nodes.get({ name });
+    if (!live) for (const known of [renewed, emptySince, machineStates]) known.delete(name);
+    const placement = machineNamed(tenant.settings, name);
+    if (placement && live && !isMirrored(live)) {
+      machineStates.set(name, await syncMachineNode(tenant, writeStatus, live, placement, machineStates.get(name)));
+      return heartbeat(live);
+    }
+    // A Node that someone else made in the tenant is theirs.
+    if (live ? isMirrored(live) : !placement) return mirror(name, live);
+  }
+
+  const nodeOf = ({ spec }: Pod): ObjectName[] => (spec?.nodeName ? [{ name: spec.nodeName }] : []);
+  const machines = (): ObjectName[] => Object.keys(tenant.settings.machines).map((name) => ({ name }));
+  return {
+    name: 'nodes',
+    subject: (name) => caches.nodes.get(name),
+    reconcile,
+    onSettings: () => namesOf([...caches.nodes.list(), ...shared.nodes.list()]),
+    watch: (controller) =>
+      controller
+        .watch(caches.nodes)
+        .watch(shared.nodes)
+        .watchGroups(shared.nodes, machines)
+        .watch(caches.pods, nodeOf)
+        .watch(hostCaches.pods, nodeOf),
+  };
+}
 
 export const nodes: MirroredKind<Node> = {
   type: 'mirrored',

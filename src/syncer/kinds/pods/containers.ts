@@ -1,6 +1,6 @@
 import type { Container, Pod } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
 import { hostName } from '../../naming.js';
+import { allowOnly } from '../../refusal.js';
 import { redirect } from './downward.js';
 import { containerPrivileges, refuseUnlessAllowed } from './privileges.js';
 import { linksOf, renamed } from './references.js';

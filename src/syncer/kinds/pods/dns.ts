@@ -28,11 +28,6 @@ export function translateDns(
 
 /** The field takes a DNS label only, so a dot in the pod's name becomes a dash. */
 export function hostnameOf({ metadata, spec }: Pod): string {
-  return (
-    spec?.hostname ??
-    metadata.name
-      .slice(0, 63)
-      .replace(/[-.]+$/, '')
-      .replaceAll('.', '-')
-  );
+  const label = metadata.name.slice(0, 63).replace(/[-.]+$/, '');
+  return spec?.hostname ?? label.replaceAll('.', '-');
 }

@@ -16,7 +16,7 @@ import { withheldFrom } from './rights.js';
 import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
 import { syncedOn } from './synced.js';
 import { prepareTokens } from './tokens.js';
-import { placementDigest, type PodInputs, type RunningPodInputs, translatePod } from './translate.js';
+import { type DigestInputs, placementDigest, type RunningPodInputs, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
 const BINDINGS: Resource<KubeObject & { target: object }> = { apiVersion: 'v1', kind: 'Binding', plural: 'pods' };
@@ -28,10 +28,7 @@ export function schedulingOf({ settings, caches }: Tenant, pod: Pod): Scheduling
   });
 }
 
-function placementFor(
-  { settings, caches }: Tenant,
-  target: SchedulingTarget,
-): Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'> {
+function placementFor({ settings, caches }: Tenant, target: SchedulingTarget): DigestInputs {
   const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
   return {
     target,
@@ -52,17 +49,16 @@ export async function bind({ api }: Tenant, { metadata: { namespace, name, uid }
 }
 
 /** The host's claims by the tenant's names, or the reason to wait for one. */
-function hostClaimsOf(tenant: Tenant, pod: Pod): { claims: Map<string, Claim>; missing?: string } {
+type HostClaims = { claims: Map<string, Claim>; missing?: string };
+
+function hostClaimsOf(tenant: Tenant, pod: Pod): HostClaims {
   const claims = new Map<string, Claim>();
   for (const volume of pod.spec?.volumes ?? []) {
     const name = claimOf(pod, volume);
     if (!name) continue;
     const claim = tenant.caches.claims.get({ namespace: pod.metadata.namespace, name });
     const host = claim && hostClaimOf(tenant, claim);
-    const missing = (why: string): ReturnType<typeof hostClaimsOf> => ({
-      claims,
-      missing: `persistentvolumeclaim "${name}" ${why}`,
-    });
+    const missing = (why: string): HostClaims => ({ claims, missing: `persistentvolumeclaim "${name}" ${why}` });
     if (!claim) return missing('not found');
     if (isDeleting(claim)) return missing('is being deleted');
     if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid)
@@ -130,10 +126,8 @@ export async function launch(
   if (missing) throw new Refusal('Waiting', missing);
   if (usesClusterDns(pod) && !dnsServer)
     throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet. If this continues, see its events');
-  if (
-    settings.network.isolated &&
-    !hostCaches.policies.get({ namespace: hostScope.namespace, name: ISOLATION_POLICY })
-  ) {
+  const isolation = { namespace: hostScope.namespace, name: ISOLATION_POLICY };
+  if (settings.network.isolated && !hostCaches.policies.get(isolation)) {
     const message = `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet, which isolates this cluster. If this continues, see the events in Namespace default`;
     throw new Refusal('Waiting', message);
   }

@@ -83,14 +83,13 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   }
 
   /** Ends a pod whose host pod is gone. It is never made again: it may have run. */
-  async function retire(cached: Pod, last: Pod | undefined): Promise<Result> {
+  async function retire(cached: Pod, last: Pod | undefined): Promise<Result | void> {
     const live = await hostApi.get(PODS, { namespace: tenant.hostScope.namespace, name: hostName(cached.metadata) });
     if (live && originUid(live) === cached.metadata.uid) return retryAfter(1000);
     let pod = last && (cached.spec?.nodeName || isFinished(last)) ? await pullStatus(cached, last) : cached;
-    if (!isDeleting(pod) && last && keepsResult(pod, last)) return DONE;
+    if (!isDeleting(pod) && last && keepsResult(pod, last)) return;
     if (!isFinished(pod)) pod = await writeStatus(pod, endedStatus(pod, !isDeleting(pod), tenant.now()));
     if (!isPastGrace(pod)) await api.delete(PODS, pod, { gracePeriodSeconds: 0 });
-    return DONE;
   }
 
   async function historyFor(pod: Pod): Promise<RunHistory> {
@@ -113,14 +112,13 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     await stopOnHost(host);
   }
 
-  async function stop(cached: Pod, host: Pod): Promise<Result> {
+  async function stop(cached: Pod, host: Pod): Promise<Result | void> {
     const isChanged = await stopOnHost(host, cached.metadata.deletionGracePeriodSeconds);
     const pod = await pullStatusOrEnd(cached, host);
     // A long shutdown can outlast a token.
     if (!isFinished(pod) && !isFinished(host)) return until(await ensureTokens(tenant, pod, host));
     // A deletion of ours queues the pod again, with the version to patch.
     if (!isChanged) await removeFinalizer(host);
-    return DONE;
   }
 
   /** The Node's arrival also queues the pod. */

@@ -1,9 +1,9 @@
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../../kube/resources.js';
 import { requirementsOf } from '../../../kube/selectors.js';
-import { allowOnly } from '../../allowed-fields.js';
-import { translatePodRules, translateSpread } from './spreading.js';
+import { allowOnly } from '../../refusal.js';
 import type { SchedulingTarget } from './scheduling.js';
+import { translatePodRules, translateSpread } from './spreading.js';
 
 type NodeAffinity = NonNullable<Affinity['nodeAffinity']>;
 type NodeTerm = NonNullable<
@@ -70,22 +70,18 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
     // The tenant's scheduler knows nothing of volumes. A zonal one would strand a pod that had to follow its Machine.
     const preferred = hasBoundClaim ? requirementsOf({ matchLabels: target.placement.nodeSelector }) : [];
     const preference = preferred.length > 0 && { weight: 100, preference: { matchExpressions: preferred } };
+    const nodeAffinity = preference ? { preferredDuringSchedulingIgnoredDuringExecution: [preference] } : undefined;
     return {
-      ...amongPods(
-        narrowed(preference ? { preferredDuringSchedulingIgnoredDuringExecution: [preference] } : undefined, {
-          matchExpressions,
-        }),
-      ),
+      ...amongPods(narrowed(nodeAffinity, { matchExpressions })),
       nodeSelector: hasBoundClaim ? undefined : target.placement.nodeSelector,
       tolerations: target.placement.tolerations,
     };
   }
   // By affinity and not by nodeName, so that the host's scheduler still checks taints and room.
-  if (target.node)
-    return {
-      ...amongPods(narrowed(undefined, { matchExpressions, matchFields: [byName('In', target.node)] })),
-      tolerations,
-    };
+  if (target.node) {
+    const pinned = narrowed(undefined, { matchExpressions, matchFields: [byName('In', target.node)] });
+    return { ...amongPods(pinned), tolerations };
+  }
   const matchFields = toleratesCordon(pod) ? [] : inputs.cordoned.map((node) => byName('NotIn', node));
   return {
     ...amongPods(narrowed(affinity?.nodeAffinity, { matchExpressions, matchFields })),

@@ -4,12 +4,6 @@ import type { Container, Pod, Volume } from '../../../kube/resources.js';
 export const SERVICE_LINKS = ':service-links';
 export const API_LINK = ':api-link';
 
-export interface References {
-  readonly configMaps: string[];
-  readonly secrets: string[];
-  readonly claims: string[];
-}
-
 export function containersOf({ spec }: Pod): Container[] {
   return [...(spec?.initContainers ?? []), ...(spec?.containers ?? []), ...(spec?.ephemeralContainers ?? [])];
 }
@@ -22,14 +16,12 @@ export function claimOf(pod: Pod, volume: Volume): string | undefined {
 }
 
 /** The objects of its namespace that a pod needs on the host. */
-export function referencesOf(pod: Pod): References {
+export function referencesOf(pod: Pod): Readonly<Record<'configMaps' | 'secrets' | 'claims', string[]>> {
   const volumes = pod.spec?.volumes ?? [];
   const projections = volumes.flatMap(({ projected }) => projected?.sources ?? []);
   const variables = containersOf(pod).flatMap(({ env = [] }) => env.flatMap(({ valueFrom }) => valueFrom ?? []));
   const imports = containersOf(pod).flatMap(({ envFrom = [] }) => envFrom);
-  const distinct = (...names: (string | undefined)[]): string[] => [
-    ...new Set(names.filter((name) => !!name) as string[]),
-  ];
+  const distinct = (...names: (string | undefined)[]): string[] => [...new Set(names.flatMap((name) => name || []))];
   return {
     configMaps: distinct(
       linksOf(pod),

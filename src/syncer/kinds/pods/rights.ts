@@ -1,7 +1,7 @@
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { TENANT_PRIORITY_CLASS, WORKLOAD_ACCOUNT } from '../../../api/names.js';
 import { isListed } from '../../../isolation/patterns.js';
 import type { Node, Pod, PodSpec, Toleration } from '../../../kube/resources.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import { annotationRefusal, withheldKeys } from '../../annotations/passed.js';
 import { notAllowed, type Refusal } from '../../refusal.js';
 import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
@@ -10,6 +10,8 @@ import type { Granted } from './synced.js';
 /** What the NestedCluster lets pods have of the host. */
 export type PodRights = Pick<TenantSettings, 'pods' | 'allowedAnnotations'>;
 
+type AccountMapping = PodRights['pods']['serviceAccounts'][number];
+
 const mayUseRuntimeClass = (name: string | undefined, { pods }: PodRights): boolean =>
   !name || isListed(name, pods.allowedRuntimeClasses);
 
@@ -17,10 +19,7 @@ const mayUseRuntimeClass = (name: string | undefined, { pods }: PodRights): bool
 export const mayRunAs = (hostAccount: string | undefined, { pods }: PodRights): boolean =>
   hostAccount === WORKLOAD_ACCOUNT || pods.serviceAccounts.some(({ hostName }) => hostName === hostAccount);
 
-export function accountOf(
-  { metadata, spec }: Pod,
-  { pods }: PodRights,
-): PodRights['pods']['serviceAccounts'][number] | undefined {
+export function accountOf({ metadata, spec }: Pod, { pods }: PodRights): AccountMapping | undefined {
   return pods.serviceAccounts.find(
     ({ namespace, name }) => namespace === metadata.namespace && name === (spec?.serviceAccountName ?? 'default'),
   );
@@ -49,11 +48,8 @@ export function grantedFields(pod: Pod, rights: PodRights): Partial<PodSpec> {
 }
 
 /** Undefined for a pod that has none of these, as most have. */
-export function grantedIn({
-  priorityClassName,
-  runtimeClassName,
-  tolerations = [],
-}: Partial<PodSpec>): Granted | undefined {
+export function grantedIn(spec: Partial<PodSpec>): Granted | undefined {
+  const { priorityClassName, runtimeClassName, tolerations = [] } = spec;
   const taints = [...new Set(tolerations.map(({ key = '' }) => key))].filter((key) => !mayTolerate(key, []));
   const priority = priorityClassName === TENANT_PRIORITY_CLASS ? undefined : priorityClassName;
   return priority || runtimeClassName || taints.length > 0
@@ -107,7 +103,7 @@ const CONDITION_TAINTS = [
   'network-unavailable',
 ].map((name) => `node.kubernetes.io/${name}`);
 
-export const mayTolerate = (key: string, allowed: readonly string[]): boolean =>
+const mayTolerate = (key: string, allowed: readonly string[]): boolean =>
   isListed(key, [...CONDITION_TAINTS, ...allowed]);
 
 /** One that tolerates every key becomes one for each key that is allowed by name. */

@@ -1,8 +1,9 @@
-import { HOST_POD_LABEL, LAST_STATE_ANNOTATION } from '../../../protocol/run-once.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { isDeleting } from '../../../kube/objects.js';
 import type { Pod, Secret } from '../../../kube/resources.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
+import { HOST_POD_LABEL, LAST_STATE_ANNOTATION } from '../../../protocol/run-once.js';
+import { jsonAnnotation } from '../../lenient-json.js';
 
 /** Its containers are not meant to start again once they have done their work. */
 export const runsOnce = ({ spec }: Pod): boolean => (spec?.restartPolicy ?? 'Always') !== 'Always';
@@ -33,14 +34,6 @@ export function phaseFor(pod: Pod, host: Pod): string | undefined {
   return keepsResult(pod, host) && !isDeleting(pod) && wasInterrupted(host) ? 'Failed' : host.status?.phase;
 }
 
-function savedOn({ metadata }: Secret): Pod | undefined {
-  try {
-    return JSON.parse(metadata.annotations?.[LAST_STATE_ANNOTATION] ?? '') as Pod;
-  } catch {
-    return undefined;
-  }
-}
-
 /** What became of a pod's earlier host pod. */
 export type RunHistory =
   | { readonly run: 'never'; readonly last?: undefined }
@@ -54,7 +47,7 @@ export type RunHistory =
  */
 export function historyOf(pod: Pod, cached: Pod | undefined, secret: Secret | undefined): RunHistory {
   const made = secret?.metadata.labels?.[HOST_POD_LABEL];
-  const candidates = [secret && savedOn(secret), cached];
+  const candidates = [secret && (jsonAnnotation(secret, LAST_STATE_ANNOTATION) as Pod | undefined), cached];
   const last = candidates.find((one) => one && (!made || one.metadata.uid === made));
   if (last) return mayHaveRun(pod, last) ? { run: 'seen', last } : { run: 'never' };
   return made ? { run: 'unknown', since: secret.metadata.creationTimestamp } : { run: 'never' };

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../../kube/resources.js';
 import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
-import { allowOnly } from '../../allowed-fields.js';
 import { hostSelector } from '../../naming.js';
+import { allowOnly } from '../../refusal.js';
 
 // Rules about other pods. All of a tenant's pods share one host namespace, which keeps other tenants out of
 // them, and the tenant's own namespaces become a label test.

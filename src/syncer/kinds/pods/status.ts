@@ -6,7 +6,7 @@ import type { Tenant } from '../../tenant.js';
 import { referencesOf } from './references.js';
 
 type Condition = NonNullable<PodStatus['conditions']>[number];
-type ContainerStatus = NonNullable<PodStatus['containerStatuses']>[number];
+type ContainerStatuses = PodStatus['containerStatuses'];
 
 // The conditions that the host's scheduler and kubelet own. All others are the tenant's, or none of its business.
 const FROM_THE_HOST = new Set([
@@ -47,10 +47,7 @@ export function statusFromHost(pod: Pod, host: Pod, translateMessage: (text: str
   const waiting = hostConditions.find(({ type, status }) => type === 'PodScheduled' && status !== 'True');
   const keepsOwn = !!pod.spec?.nodeName && !host.spec?.nodeName;
 
-  const own = (
-    statuses: ContainerStatus[] | undefined,
-    containers: readonly Container[] = [],
-  ): ContainerStatus[] | undefined => {
+  const own = (statuses: ContainerStatuses, containers: readonly Container[] = []): ContainerStatuses => {
     const kept = (statuses ?? []).flatMap((status) => {
       const container = containers.find(({ name }) => name === status.name);
       if (!container) return [];
@@ -107,7 +104,7 @@ export function refusedStatus({ spec, status }: Pod, { reason, message }: Refusa
 export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatus {
   const message = 'The pod was deleted on the host before it reported a result';
   const terminated = { exitCode: 137, reason: 'ContainerStatusUnknown', message };
-  const end = (statuses: ContainerStatus[] | undefined): ContainerStatus[] | undefined =>
+  const end = (statuses: ContainerStatuses): ContainerStatuses =>
     statuses?.map((one) =>
       one.state?.terminated ? one : { ...one, ready: false, started: false, state: { terminated } },
     );
@@ -130,11 +127,7 @@ export function endedStatus({ status }: Pod, lost: boolean, now: Date): PodStatu
 export function podMessageTranslator({ hostScope }: Tenant, pod: Pod): (text: string) => string {
   return (text) => {
     const { configMaps, secrets, claims } = referencesOf(pod);
-    return withTenantNames(text, hostScope, pod.metadata.namespace ?? '', [
-      pod.metadata.name,
-      ...configMaps,
-      ...secrets,
-      ...claims,
-    ]);
+    const { namespace = '', name } = pod.metadata;
+    return withTenantNames(text, hostScope, namespace, [name, ...configMaps, ...secrets, ...claims]);
   };
 }

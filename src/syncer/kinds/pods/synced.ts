@@ -1,6 +1,7 @@
 import { DOMAIN } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { Pod } from '../../../kube/resources.js';
+import { jsonAnnotation } from '../../lenient-json.js';
 import { containersOf } from './references.js';
 
 export const SYNCED_ANNOTATION = `${DOMAIN}/synced`;
@@ -43,10 +44,5 @@ export function syncedNow(
   };
 }
 
-export function syncedOn({ metadata }: Pod): Synced | undefined {
-  try {
-    return JSON.parse(metadata.annotations?.[SYNCED_ANNOTATION] ?? '') as Synced;
-  } catch {
-    return undefined;
-  }
-}
+export const syncedOn = (host: Pod): Synced | undefined =>
+  jsonAnnotation(host, SYNCED_ANNOTATION) as Synced | undefined;

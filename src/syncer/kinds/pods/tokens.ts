@@ -46,10 +46,8 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
     const granted = await Promise.all(
       wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })),
     );
-    due = refreshTime(
-      issued,
-      granted.map(({ spec }) => spec.expirationSeconds ?? 3600),
-    );
+    const lifetimes = granted.map(({ spec }) => spec.expirationSeconds ?? 3600);
+    due = refreshTime(issued, lifetimes);
     data = encodeSecretData(Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])));
   }
   return async ({ metadata: { uid = '' } }) => {

@@ -1,16 +1,16 @@
 import { digest } from '../../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../../kube/resources.js';
 import { RUN_ONCE } from '../../../protocol/run-once.js';
-import { allowOnly } from '../../allowed-fields.js';
 import { passedAnnotations } from '../../annotations/passed.js';
 import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
+import { allowOnly } from '../../refusal.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { hostnameOf, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
 import { accountOf, allowedTolerations, grantedFields, grantedIn, type PodRights } from './rights.js';
 import { runsOnce } from './run-once.js';
-import { GATE, SYNCED_ANNOTATION, syncedNow } from './synced.js';
+import { GATE, type Synced, SYNCED_ANNOTATION, syncedNow } from './synced.js';
 import { translateVolume } from './volumes.js';
 
 /** What can change the host's pod while it runs, besides the tenant's pod itself. */
@@ -27,6 +27,8 @@ export interface PodInputs extends PlacementInputs, RunningPodInputs {
   readonly dnsServer: string | undefined;
   readonly hostClaim: (name: string) => string;
 }
+
+export type DigestInputs = Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'>;
 
 const PASSED = [
   'activeDeadlineSeconds',
@@ -77,14 +79,25 @@ const TENANT_ONLY = [
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
-export function placementDigest(
-  { spec }: Pod,
-  { target, allowedNodes, cordoned, rights }: Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'>,
-): string {
+export function placementDigest({ spec }: Pod, { target, allowedNodes, cordoned, rights }: DigestInputs): string {
   const { allowedTaints, priorityClasses } = rights.pods;
   const allowed = [allowedNodes, allowedTaints, priorityClasses];
   return digest([target, allowed, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
 }
+
+// The labels and annotations of a host pod that follow the tenant's pod while it runs.
+
+export const followedLabels = (pod: Pod, { policyLabels }: RunningPodInputs): Record<string, string> => ({
+  ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels),
+  ...policyLabels,
+  ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
+});
+
+export const followedAnnotations = (pod: Pod, rights: PodRights, synced: Synced): Record<string, string> => ({
+  ...passedAnnotations(pod, rights.allowedAnnotations),
+  ...downwardAnnotations(pod, synced.machine),
+  [SYNCED_ANNOTATION]: JSON.stringify(synced),
+});
 
 /** The host's pod for a tenant's. Throws a refusal for any field that may not go there. */
 export function translatePod(pod: Pod, inputs: PodInputs): Pod {
@@ -103,17 +116,8 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   const granted = grantedIn({ ...fields, tolerations });
   const synced = syncedNow(atStart, { machine, placement: placementDigest(pod, inputs), granted });
   const hostMeta = mergeMetadata(hostMetadata(inputs.hostScope, metadata), {
-    labels: {
-      ...accountOf(pod, rights)?.podLabels,
-      ...hostLabels(metadata.namespace ?? '', metadata.labels),
-      ...inputs.policyLabels,
-      ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
-    },
-    annotations: {
-      ...passedAnnotations(pod, rights.allowedAnnotations),
-      ...downwardAnnotations(pod, machine),
-      [SYNCED_ANNOTATION]: JSON.stringify(synced),
-    },
+    labels: { ...accountOf(pod, rights)?.podLabels, ...followedLabels(pod, inputs) },
+    annotations: followedAnnotations(pod, rights, synced),
   });
   // A drain refuses a pod that has no controller. Any other owner would take the pod with it if it were deleted.
   const owner = {

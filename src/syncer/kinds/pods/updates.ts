@@ -1,18 +1,17 @@
-import { hasRunOnceFinalizer, RUN_ONCE } from '../../../protocol/run-once.js';
 import type { JsonPatch } from '../../../kube/client.js';
 import { covers } from '../../../kube/covers.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Container, Pod } from '../../../kube/resources.js';
-import { passedAnnotations, passedKeys } from '../../annotations/passed.js';
-import { hostLabels, isTenantKey } from '../../naming.js';
+import { hasRunOnceFinalizer, RUN_ONCE } from '../../../protocol/run-once.js';
+import { passedKeys } from '../../annotations/passed.js';
+import { isTenantKey } from '../../naming.js';
 import { translateContainer } from './containers.js';
-import { downwardAnnotations } from './downward.js';
 import { containersOf } from './references.js';
 import { allowedTolerations, grantedIn } from './rights.js';
 import { runsOnce } from './run-once.js';
 import { isBuiltInCondition } from './status.js';
-import { GATE, type Synced, SYNCED_ANNOTATION, syncedNow, syncedOn } from './synced.js';
-import type { RunningPodInputs } from './translate.js';
+import { GATE, type Synced, syncedNow, syncedOn } from './synced.js';
+import { followedAnnotations, followedLabels, type RunningPodInputs } from './translate.js';
 
 // Each function gives the narrowest patch, or an empty one, so that what the host has added survives.
 
@@ -61,14 +60,15 @@ export function resizePatch(pod: Pod, host: Pod): JsonPatch {
 }
 
 /** @param resized False if the host refused a resize, which is then left on record as still to do. */
-export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policyLabels }: RunningPodInputs): JsonPatch {
+export function podPatch(pod: Pod, host: Pod, resized: boolean, inputs: RunningPodInputs): JsonPatch {
+  const { rights } = inputs;
   const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });
   const now = syncedNow(pod, before);
   const containers = now.containers.flatMap(([name, image, resources]) => {
     const earlier = before.containers.find(([one]) => one === name);
     // The gateway allows exec in every recorded container, so an ephemeral container must not claim the name of one of the host's.
     if (!earlier && containersOf(host).some((held) => held.name === name)) return [];
-    return [[name, image, earlier && !resized ? earlier[2] : resources]];
+    return [[name, image, earlier && !resized ? earlier[2] : resources] as const];
   });
   const tolerated =
     before.tolerations !== now.tolerations && !before.machine
@@ -76,25 +76,12 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean, { rights, policy
       : undefined;
   const earlierTaints = before.granted?.taints.map((key) => ({ key })) ?? [];
   const granted = grantedIn({ ...before.granted, tolerations: [...earlierTaints, ...(tolerated ?? [])] });
-  const annotations = {
-    ...passedAnnotations(pod, rights.allowedAnnotations),
-    ...downwardAnnotations(pod, before.machine),
-    [SYNCED_ANNOTATION]: JSON.stringify({ ...now, granted, containers }),
-  };
   const patch = [
-    ...metadataChanges('labels', host, {
-      ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels),
-      ...policyLabels,
-      ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
-    }),
-    ...metadataChanges('annotations', host, annotations),
-    ...changedContainers(pod, host, 1).map(({ path, wanted }) => ({
-      op: 'add' as const,
-      path: `${path}/image`,
-      value: wanted.image,
-    })),
+    ...metadataChanges('labels', host, followedLabels(pod, inputs)),
+    ...metadataChanges('annotations', host, followedAnnotations(pod, rights, { ...now, granted, containers })),
   ];
-
+  for (const { path, wanted } of changedContainers(pod, host, 1))
+    patch.push({ op: 'add', path: `${path}/image`, value: wanted.image });
   if (runsOnce(pod) && !hasRunOnceFinalizer(host)) {
     patch.push({ op: 'add', path: '/metadata/finalizers', value: [...(host.metadata.finalizers ?? []), RUN_ONCE] });
   }
@@ -136,11 +123,11 @@ export function readinessPatch(pod: Pod, host: Pod): JsonPatch {
     if (status === statusIn(host, type) || (!status && statusIn(host, type) !== 'True')) return [];
     const value = { type, status: status ?? 'False' };
     const index = held.findIndex((one) => one.type === type);
-    if (index < 0) return held.length > 0 ? [{ op: 'add' as const, path: '/status/conditions/-', value }] : [];
+    if (index < 0) return held.length > 0 ? [{ op: 'add', path: '/status/conditions/-', value }] : [];
     const path = `/status/conditions/${index}`;
     return [
-      { op: 'test' as const, path: `${path}/type`, value: type },
-      { op: 'replace' as const, path, value },
+      { op: 'test', path: `${path}/type`, value: type },
+      { op: 'replace', path, value },
     ];
   });
 }

@@ -1,7 +1,7 @@
 import { DOMAIN } from '../../../api/labels.js';
 import type { Pod, Secret, Volume } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
 import { hostName } from '../../naming.js';
+import { allowOnly } from '../../refusal.js';
 import { redirect } from './downward.js';
 import { refuseUnlessAllowed, volumePrivileges } from './privileges.js';
 import { claimOf, renamed } from './references.js';

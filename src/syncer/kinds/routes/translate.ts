@@ -1,10 +1,9 @@
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
-import { allowOnly } from '../../allowed-fields.js';
-import { annotationRefusals, translateAnnotations } from '../../annotations/exposed.js';
+import { annotationRefusals, type ExposureRights, translateAnnotations } from '../../annotations/exposed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
-import { notAllowed, together, unsupported } from '../../refusal.js';
-import { type AllowedPart, hostnameRefusal, type IngressRights, mayServe } from '../ingress/translate.js';
+import { allowOnly, notAllowed, together, unsupported } from '../../refusal.js';
+import { type AllowedPart, hostnameRefusal, mayServe } from '../ingress/translate.js';
 
 interface ObjectReference {
   group?: string;
@@ -37,7 +36,7 @@ const PLAIN_FILTERS = [
 export const isGateway = ({ group = GATEWAY_GROUP, kind = 'Gateway' }: Parent): boolean =>
   group === GATEWAY_GROUP && kind === 'Gateway';
 
-export const mayUseGateway = (gateway: ObjectName, { ingress }: IngressRights): boolean =>
+export const mayUseGateway = (gateway: ObjectName, { ingress }: ExposureRights): boolean =>
   ingress.allowedGateways.some((allowed) => keyOf(allowed) === keyOf(gateway));
 
 /** @param parents The route's parents, less those that are the tenant's own. */
@@ -45,7 +44,7 @@ export function translateRoute(
   hostScope: HostScope,
   route: Route,
   parents: readonly Parent[],
-  rights: IngressRights,
+  rights: ExposureRights,
   objects: ObjectLookups = {},
 ): AllowedPart<Route> {
   const { metadata, spec = {} } = route;

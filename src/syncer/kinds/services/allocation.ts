@@ -4,7 +4,10 @@ import type { ServiceSpec } from '../../../kube/resources.js';
 
 type Port = NonNullable<ServiceSpec['ports']>[number];
 
-const samePort = (a: Port, b: Port): boolean => a.port === b.port && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP');
+const idOf = ({ protocol = 'TCP', port }: Port): string => `${protocol.toLowerCase()}-${port}`;
+const hasNodePorts = ({ type }: ServiceSpec): boolean => type === 'NodePort' || type === 'LoadBalancer';
+const hasHealthPort = ({ type, externalTrafficPolicy }: ServiceSpec): boolean =>
+  type === 'LoadBalancer' && externalTrafficPolicy === 'Local';
 
 export function withAddresses(spec: ServiceSpec, from: ServiceSpec): ServiceSpec {
   return {
@@ -16,15 +19,13 @@ export function withAddresses(spec: ServiceSpec, from: ServiceSpec): ServiceSpec
 }
 
 export function withNodePorts(spec: ServiceSpec, from: ServiceSpec): ServiceSpec {
-  const hasNodePorts = spec.type === 'NodePort' || spec.type === 'LoadBalancer';
-  const hasHealthPort = spec.type === 'LoadBalancer' && spec.externalTrafficPolicy === 'Local';
   return {
     ...spec,
     ports: spec.ports?.map((port) => ({
       ...port,
-      nodePort: hasNodePorts ? from.ports?.find((other) => samePort(port, other))?.nodePort : undefined,
+      nodePort: hasNodePorts(spec) ? from.ports?.find((other) => idOf(other) === idOf(port))?.nodePort : undefined,
     })),
-    healthCheckNodePort: hasHealthPort ? from.healthCheckNodePort : undefined,
+    healthCheckNodePort: hasHealthPort(spec) ? from.healthCheckNodePort : undefined,
   };
 }
 
@@ -39,16 +40,15 @@ export interface NodePortSlot {
 
 export const HEALTH_CHECK = 'health-check';
 
-const idOf = ({ protocol = 'TCP', port }: Port): string => `${protocol.toLowerCase()}-${port}`;
-
 export function slotsOf(spec: ServiceSpec = {}): NodePortSlot[] {
-  if (spec.type !== 'NodePort' && spec.type !== 'LoadBalancer') return [];
+  if (!hasNodePorts(spec)) return [];
   const allocates = spec.type === 'NodePort' || spec.allocateLoadBalancerNodePorts !== false;
   const slots: NodePortSlot[] = (spec.ports ?? [])
     .filter(({ nodePort }) => allocates || nodePort)
     .map((one) => ({ id: idOf(one), port: one.port, protocol: one.protocol, nodePort: one.nodePort || undefined }));
-  const hasHealthPort = spec.type === 'LoadBalancer' && spec.externalTrafficPolicy === 'Local';
-  return hasHealthPort ? [...slots, { id: HEALTH_CHECK, nodePort: spec.healthCheckNodePort || undefined }] : slots;
+  return hasHealthPort(spec)
+    ? [...slots, { id: HEALTH_CHECK, nodePort: spec.healthCheckNodePort || undefined }]
+    : slots;
 }
 
 export function withSlots(spec: ServiceSpec, slots: readonly NodePortSlot[]): ServiceSpec {

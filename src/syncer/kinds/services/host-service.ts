@@ -1,7 +1,6 @@
 import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
 import { sleep } from '../../../kube/clock.js';
-import type { ObjectName } from '../../../kube/objects.js';
 import { labelSelector } from '../../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../../kube/resources.js';
 import { passedKeys } from '../../annotations/passed.js';
@@ -24,9 +23,6 @@ import { CLAIMED, hasSelector, needsHost, PASSED } from './translate.js';
 
 const QUOTA_TRIES = 12;
 const QUOTA_MILLISECONDS = 250;
-
-export const spareOf = ({ hostScope, hostCaches }: Tenant, name: ObjectName): Service | undefined =>
-  hostCaches.services.get({ namespace: hostScope.namespace, name: spareName(name) });
 
 export async function firstAccepted<Choice>(
   [choice, ...others]: readonly Choice[],
@@ -65,22 +61,19 @@ async function spareFor(tenant: Tenant, { metadata, spec }: Service, host?: Serv
   return spare && showsAnyOf(spec, spare) ? spare : undefined;
 }
 
+export const createService = (tenant: Tenant, service: Service): Promise<Service> =>
+  createOnHost(tenant, tenant.hostCaches.services, service);
+
 export async function createHostService(tenant: Tenant, desired: Service): Promise<Service> {
-  const create = (spec: ServiceSpec): Promise<Service> =>
-    createOnHost(tenant, tenant.hostCaches.services, { metadata: desired.metadata, spec });
-  return takingOver(tenant, await spareFor(tenant, desired), () =>
-    firstAccepted(candidates(desired.spec ?? {}), create),
-  );
+  const create = (spec: ServiceSpec): Promise<Service> => createService(tenant, { metadata: desired.metadata, spec });
+  const spare = await spareFor(tenant, desired);
+  return takingOver(tenant, spare, () => firstAccepted(candidates(desired.spec ?? {}), create));
 }
 
 /** Holds the numbers of a Service that the host does not have, or others in their place. */
 export function createReservation(tenant: Tenant, { metadata, spec = {} }: Service): Promise<Service> {
   return firstAccepted(candidates(spec), (one) =>
-    createOnHost(
-      tenant,
-      tenant.hostCaches.services,
-      firstReservation(tenant.hostScope, { metadata, spec: one }, tenant.now()),
-    ),
+    createService(tenant, firstReservation(tenant.hostScope, { metadata, spec: one }, tenant.now())),
   );
 }
 

@@ -8,7 +8,6 @@ export const services: ToHostKind<Service> = {
   type: 'to-host',
   resource: SERVICES,
   tenantCache: { indexes: { namespace: byNamespace } },
-  hostCache: {},
   loops: (tenant) => [serviceLoop(tenant)],
   verbs: ['get', 'create', 'update', 'delete'],
   // The host leaves them behind when a Service loses its selector.

@@ -6,13 +6,19 @@ import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objec
 import { type Service, SERVICES } from '../../../kube/resources.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { lookupsIn } from '../../annotations/references.js';
-import { counterpart, createOnHost, reconcilerOf } from '../../engine.js';
+import { counterpart, reconcilerOf } from '../../engine.js';
 import { hostName, originOf, originUid } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { statusWriter } from '../../tenant-writes.js';
 import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlots } from './allocation.js';
-import { createHostService, createReservation, firstAccepted, spareOf, updateHostService } from './host-service.js';
+import {
+  createHostService,
+  createReservation,
+  createService,
+  firstAccepted,
+  updateHostService,
+} from './host-service.js';
 import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
 import { heldBy, LONGEST_REQUEST_MILLISECONDS, reservation, reservedAt, showsAnyOf, spareName } from './reservation.js';
 import { isApiService, needsHost, type TranslatedService, translateService } from './translate.js';
@@ -69,11 +75,7 @@ export function serviceLoop(tenant: Tenant): Loop {
       list.map((slot) => (rest.includes(slot) ? { ...slot, nodePort: undefined } : slot));
     const made = await firstAccepted([rest, unnumbered(rest)], (asked) => {
       const reserved = { name: spareName(service.metadata), type: service.spec?.type, slots: asked };
-      return createOnHost(
-        tenant,
-        hostCaches.services,
-        reservation(hostScope, service.metadata, reserved, tenant.now()),
-      );
+      return createService(tenant, reservation(hostScope, service.metadata, reserved, tenant.now()));
     });
     return filledFrom(unnumbered(best), heldBy(made));
   }
@@ -150,13 +152,12 @@ export function serviceLoop(tenant: Tenant): Loop {
     hostOnly,
   });
 
-  async function reconcile(name: ObjectName): Promise<Result> {
-    const spare = spareOf(tenant, name);
+  async function reconcile(name: ObjectName): Promise<Result | void> {
+    const spare = hostCaches.services.get({ namespace: hostScope.namespace, name: spareName(name) });
     const isNeeded = spare && showsAnyOf(inTenant(name)?.spec, spare);
     if (spare && isNeeded) settled.add(spare);
     const later = spare && !isNeeded ? await release(spare) : undefined;
-    const result = await reconcileService(name);
-    return result.outcome === 'done' && later ? later : result;
+    return (await reconcileService(name)) ?? later;
   }
 
   return {

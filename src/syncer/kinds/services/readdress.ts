@@ -3,6 +3,7 @@ import { DOMAIN } from '../../../api/labels.js';
 import { API_PORT } from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
 import { ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../../kube/resources.js';
+import { jsonAnnotation } from '../../lenient-json.js';
 import type { Tenant } from '../../tenant.js';
 import { withAddresses, withNodePorts } from './allocation.js';
 
@@ -13,13 +14,9 @@ const PLACEHOLDER = 'readdressing.invalid';
 
 /** The Service as its user wrote it, even while it is half-way to a new address. */
 export function asWritten(service: Service): Service {
-  const saved = service.metadata.annotations?.[SAVED_ANNOTATION];
-  if (!saved || service.spec?.type !== 'ExternalName' || service.spec.externalName !== PLACEHOLDER) return service;
-  try {
-    return { ...service, spec: { ...(JSON.parse(saved) as ServiceSpec) } };
-  } catch {
-    return service;
-  }
+  if (service.spec?.type !== 'ExternalName' || service.spec.externalName !== PLACEHOLDER) return service;
+  const saved = jsonAnnotation(service, SAVED_ANNOTATION) as ServiceSpec | undefined;
+  return saved === undefined ? service : { ...service, spec: { ...saved } };
 }
 
 export function isBeingReaddressed({ caches }: Tenant, { metadata }: Service): boolean {

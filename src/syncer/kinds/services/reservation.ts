@@ -23,7 +23,7 @@ export const reservedAt = ({ metadata }: Service): string =>
 
 export type Addresses = Pick<ServiceSpec, 'clusterIP' | 'clusterIPs' | 'ipFamilies' | 'ipFamilyPolicy'>;
 
-export interface Reserved {
+interface Reserved {
   readonly name: string;
   readonly type: string | undefined;
   readonly addresses?: Addresses;
@@ -56,18 +56,10 @@ export function reservation(
 }
 
 /** A health check's port cannot be moved within one Service, so it is left to the spare. */
-export const firstReservation = (hostScope: HostScope, { metadata, spec = {} }: Service, now: Date): Service =>
-  reservation(
-    hostScope,
-    metadata,
-    {
-      name: hostName(metadata),
-      type: spec.type,
-      addresses: spec,
-      slots: slotsOf(spec).filter(({ id }) => id !== HEALTH_CHECK),
-    },
-    now,
-  );
+export function firstReservation(hostScope: HostScope, { metadata, spec = {} }: Service, now: Date): Service {
+  const slots = slotsOf(spec).filter(({ id }) => id !== HEALTH_CHECK);
+  return reservation(hostScope, metadata, { name: hostName(metadata), type: spec.type, addresses: spec, slots }, now);
+}
 
 /** The node ports that a host Service holds. */
 export function heldBy(host: Service | undefined): NodePortSlot[] {

@@ -1,21 +1,20 @@
 import { isIP } from 'node:net';
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import { isInAny } from '../../../kube/ranges.js';
 import type { Node, Service, ServiceSpec } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
 import {
   annotationRefusals,
-  type AnnotationRights,
+  type ExposureRights,
   leftOutRefusal,
   translateAnnotations,
 } from '../../annotations/exposed.js';
 import { passes } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../../naming.js';
-import { notAllowed, type Refusal, together } from '../../refusal.js';
+import { allowOnly, notAllowed, type Refusal, together } from '../../refusal.js';
 import { checkPorts, withoutLoadBalancer } from './load-balancer.js';
 
 export const PASSED = [
@@ -43,8 +42,7 @@ export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 /** As `loadBalancerSourceRanges`. */
 export const NOBODY = ['192.0.2.0/32'];
 
-export type ServiceRights = AnnotationRights &
-  Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
+export type ServiceRights = ExposureRights & Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
 
 export const isApiService = ({ namespace, name }: ObjectName): boolean =>
   namespace === 'default' && name === 'kubernetes';

@@ -1,6 +1,6 @@
-import { GIVEN_ANNOTATION, isGiven, isReleased, RELEASED_ANNOTATION } from '../../../protocol/volumes.js';
 import { isDeleting, keyOf } from '../../../kube/objects.js';
 import { type Claim, type PersistentVolume, PODS } from '../../../kube/resources.js';
+import { GIVEN_ANNOTATION, isGiven, isReleased, RELEASED_ANNOTATION } from '../../../protocol/volumes.js';
 import { counterpart } from '../../engine.js';
 import { hostMetadata, originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';

@@ -23,7 +23,6 @@ export const claims: ToHostKind<Claim> = {
 export const volumes: MirroredKind<PersistentVolume> = {
   type: 'mirrored',
   resource: PERSISTENT_VOLUMES,
-  tenantCache: {},
   hostCache: { indexes: { tenant: ({ metadata }) => ifSet(metadata.labels?.[TENANT_LABEL]) } },
   loops: (tenant) => [volumeLoop(tenant)],
 };

@@ -18,9 +18,9 @@ export function defaultClassOf(classes: readonly StorageClass[]): StorageClass |
   return newestFirst(byName)[0];
 }
 
-export const dataSourceOf = ({ spec }: Claim): object | undefined => spec?.dataSourceRef ?? spec?.dataSource;
+const dataSourceOf = ({ spec }: Claim): object | undefined => spec?.dataSourceRef ?? spec?.dataSource;
 
-export function isReservedFor({ spec }: PersistentVolume, { metadata }: Claim): boolean {
+function isReservedFor({ spec }: PersistentVolume, { metadata }: Claim): boolean {
   const { namespace, name, uid } = spec?.claimRef ?? {};
   return namespace === metadata.namespace && name === metadata.name && (!uid || uid === metadata.uid);
 }
@@ -28,7 +28,7 @@ export function isReservedFor({ spec }: PersistentVolume, { metadata }: Claim): 
 const bytesOf = ({ spec }: PersistentVolume): number => parseQuantity(spec?.capacity?.storage ?? 0);
 
 /** Why a volume cannot serve a claim. One that is reserved for the claim may be of any class. */
-export function mismatchOf(volume: PersistentVolume, claim: Claim): string | undefined {
+function mismatchOf(volume: PersistentVolume, claim: Claim): string | undefined {
   const [has, wants] = [volume.spec ?? {}, claim.spec ?? {}];
   const lacking = wants.accessModes?.find((mode) => !has.accessModes?.includes(mode));
   const differs = (field: string, present = '', wanted = ''): string | undefined =>

@@ -1,12 +1,11 @@
-import type { TenantSettings } from '../../../protocol/handover.js';
 import { DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
 import { isListed } from '../../../isolation/patterns.js';
-import { originalPolicy } from '../../../protocol/volumes.js';
 import type { Metadata } from '../../../kube/objects.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
-import { allowOnly } from '../../allowed-fields.js';
+import type { TenantSettings } from '../../../protocol/handover.js';
+import { originalPolicy } from '../../../protocol/volumes.js';
+import { allowOnly, unsupported } from '../../refusal.js';
 import { mirrored } from '../classes/translate.js';
-import { unsupported } from '../../refusal.js';
 
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 const BETA_DEFAULT_CLASS = 'storageclass.beta.kubernetes.io/is-default-class';

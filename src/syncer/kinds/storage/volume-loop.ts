@@ -1,4 +1,7 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
+import { covers } from '../../../kube/covers.js';
+import { isDeleting, type Metadata, type ObjectName } from '../../../kube/objects.js';
+import { type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import {
   asReclaimPolicy,
   GIVEN_ANNOTATION,
@@ -8,13 +11,9 @@ import {
   RECLAIM_POLICY_ANNOTATION,
   staysRetained,
 } from '../../../protocol/volumes.js';
-import { DONE, type Result } from '../../../kube/controller.js';
-import { covers } from '../../../kube/covers.js';
-import { isDeleting, type Metadata, type ObjectName } from '../../../kube/objects.js';
-import { type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { isMirrored, originOf } from '../../naming.js';
-import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { statusWriter } from '../../tenant-writes.js';
 import { isOnHost, OWN_VOLUMES } from './binding.js';
 import {
   annotate,
@@ -99,7 +98,7 @@ export function volumeLoop(tenant: Tenant): Loop {
     });
   }
 
-  async function reconcile({ name }: ObjectName): Promise<Result> {
+  async function reconcile({ name }: ObjectName): Promise<void> {
     const cached = caches.volumes.get({ name });
     const found = hostClaimOfVolume(tenant, name);
     const live = found && cached ? await keepRetain(found, cached) : cached;
@@ -112,7 +111,6 @@ export function volumeLoop(tenant: Tenant): Loop {
       const desired = mirrorOf(name, host, originOf(host)[0]);
       if (desired) caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, desired));
     }
-    return DONE;
   }
 
   const volumeOf = ({ spec }: Claim): ObjectName[] => (spec?.volumeName ? [{ name: spec.volumeName }] : []);
