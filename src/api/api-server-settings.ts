@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { fields, passedOn, rules, text, time } from './schema.js';
+import { flag, keyedBy, passedOn, rules, section, text, time } from './schema.js';
 
 const httpsUrl = (description: string): Type.TString =>
   text(description, {
@@ -16,9 +16,7 @@ const prefix = (of: string): Type.TOptional<Type.TString> =>
   Type.Optional(
     text(
       `This prefix is put before each ${of}, so that none can pose as one of the cluster's own. Default: ${DEFAULT_OIDC_PREFIX}`,
-      {
-        minLength: 0,
-      },
+      { minLength: 0 },
     ),
   );
 
@@ -57,8 +55,7 @@ export const apiServerSettings = {
   oidc: Type.Array(OidcProvider, {
     description: 'The API server accepts the tokens of these OpenID Connect providers.',
     maxItems: 8,
-    'x-kubernetes-list-type': 'map',
-    'x-kubernetes-list-map-keys': ['issuerURL'],
+    ...keyedBy('issuerURL'),
   }),
   audit: Type.Object(
     {
@@ -93,14 +90,10 @@ export const apiServerSettings = {
         'These settings give the issuer of service account tokens. Default: the API at `kubernetes.default.svc`.',
     },
   ),
-  encryption: fields(
-    {
-      enabled: Type.Boolean({
-        description:
-          'If true, Secrets are encrypted. Turning it off decrypts the Secrets that are already stored. Default: true.',
-      }),
-      rotateAfter: time('At this time the encryption key is replaced, unless it was created later.'),
-    },
-    { description: "These settings are for the encryption of the tenant's Secrets in etcd." },
-  ),
+  encryption: section("These settings are for the encryption of the tenant's Secrets in etcd.", {
+    enabled: flag(
+      'If true, Secrets are encrypted. Turning it off decrypts the Secrets that are already stored. Default: true.',
+    ),
+    rotateAfter: time('At this time the encryption key is replaced, unless it was created later.'),
+  }),
 };

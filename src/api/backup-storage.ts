@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { fields, objectName, rules, text } from './schema.js';
+import { described, flag, objectName, optional, rules, section, text } from './schema.js';
 
 /** The keys of the Secrets that a storage names. */
 export const PASSPHRASE_KEY = 'passphrase';
@@ -16,12 +16,13 @@ const relativePath = (description: string, maxLength: number): Type.TString =>
 
 const S3 = Type.Object(
   {
-    endpoint: text('This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.', {
-      ...rules({
+    endpoint: text(
+      'This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.',
+      rules({
         rule: "self.matches('^https?://[^\\\\s/?#@]+/?$')",
         message: 'must be an http or https URL with no path',
       }),
-    }),
+    ),
     bucket: text('The files go into this bucket, which must already exist.', {
       maxLength: 63,
       pattern: '^[a-z0-9][-a-z0-9.]+[a-z0-9]$',
@@ -40,11 +41,11 @@ const S3 = Type.Object(
 
 export const BackupStorage = Type.Object(
   {
-    s3: Type.Optional(S3),
-    claimName: Type.Optional(
-      objectName("The files are kept in this PersistentVolumeClaim of the Cluster's namespace."),
-    ),
-    prefix: Type.Optional(relativePath('New files go under this folder.', 200)),
+    ...optional({
+      s3: S3,
+      claimName: objectName("The files are kept in this PersistentVolumeClaim of the Cluster's namespace."),
+      prefix: relativePath('New files go under this folder.', 200),
+    }),
     passphraseSecretName: objectName(
       `This names a Secret whose key \`${PASSPHRASE_KEY}\` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.`,
     ),
@@ -55,30 +56,24 @@ export const BackupStorage = Type.Object(
   },
 );
 
-export const BackupSource = fields(
+export const BackupSource = section(
+  'This says which backup to restore.',
   {
     backupName: objectName('This names a completed NestedBackup in the same namespace.'),
-    storage: {
-      ...BackupStorage,
-      description: 'These settings say where the file is, if there is no NestedBackup for it.',
-    } as typeof BackupStorage,
+    storage: described(BackupStorage, 'These settings say where the file is, if there is no NestedBackup for it.'),
     file: relativePath(
       "This is the file's whole path in the bucket or the claim, as in a NestedBackup's status.file.",
       1000,
     ),
     sha256: text('If set, the file must have this SHA-256 checksum.', { pattern: '^[0-9a-f]{64}$' }),
-    suspendCronJobs: Type.Boolean({
-      description:
-        'If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them.',
-    }),
+    suspendCronJobs: flag(
+      'If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them.',
+    ),
   },
-  {
-    description: 'This says which backup to restore.',
-    ...rules({
-      rule: 'has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)',
-      message: 'give either backupName, or storage and file',
-    }),
-  },
+  rules({
+    rule: 'has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)',
+    message: 'give either backupName, or storage and file',
+  }),
 );
 
 export type BackupStorage = Type.Static<typeof BackupStorage>;

@@ -1,7 +1,19 @@
 import * as Type from 'typebox/type';
 import type { Volume } from '../kube/resources.js';
 import { Placement } from './placement.js';
-import { count, DNS_LABEL_PATTERN, fields, imageName, mapOf, passedOn, quantity, rules, text } from './schema.js';
+import {
+  count,
+  described,
+  DNS_LABEL_PATTERN,
+  flag,
+  imageName,
+  keyedBy,
+  passedOn,
+  quantityMap,
+  rules,
+  section,
+  text,
+} from './schema.js';
 
 /** The prefix of the volumes that the provider puts in control-plane pods, and the folder of its mounts. */
 export const OWN_VOLUME_PREFIX = 'capn-';
@@ -11,17 +23,10 @@ export const OWN_MOUNT_ROOT = '/etc/capn';
 // etcd's is small, and every write waits for it.
 export const DEFAULT_GC_PERCENT = { etcd: 50, others: 25 } as const;
 
-const Resources = fields(
-  {
-    requests: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
-      description: 'Each request that is given here replaces its default.',
-    }),
-    limits: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
-      description: 'The container gets these limits. Default: none.',
-    }),
-  },
-  { description: "These settings give the container's resource requests and limits." },
-);
+const Resources = section("These settings give the container's resource requests and limits.", {
+  requests: quantityMap('Each request that is given here replaces its default.'),
+  limits: quantityMap('The container gets these limits. Default: none.'),
+});
 
 function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; value: string }[]> {
   const name = text("This is the flag's name, without its dashes.", {
@@ -32,7 +37,7 @@ function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; va
         message: 'write the name alone, such as audit-log-path, with no leading dashes and no value',
       },
       {
-        rule: `!(self in [${reserved.map((flag) => `'${flag}'`).join(', ')}])`,
+        rule: `!(self in [${reserved.map((one) => `'${one}'`).join(', ')}])`,
         message: 'the provider sets this flag and depends on its value: remove it',
       },
     ),
@@ -70,7 +75,7 @@ const ExtraVolume = Type.Object(
         message: `must be an absolute path outside ${OWN_MOUNT_ROOT}`,
       }),
     }),
-    readOnly: Type.Optional(Type.Boolean({ description: 'If true, the volume is mounted read-only. Default: false.' })),
+    readOnly: Type.Optional(flag('If true, the volume is mounted read-only. Default: false.')),
     configMap: source('configMap'),
     secret: source('secret'),
     projected: source('projected'),
@@ -93,15 +98,14 @@ const commonFields = {
     `This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.etcd} for etcd, else ${DEFAULT_GC_PERCENT.others}.`,
     { minimum: 10, maximum: 1000 },
   ),
-  placement: {
-    ...Placement,
-    description: 'Each field that is given here replaces the same field of spec.placement, for this component.',
-  } as typeof Placement,
+  placement: described(
+    Placement,
+    'Each field that is given here replaces the same field of spec.placement, for this component.',
+  ),
   extraVolumes: Type.Array(ExtraVolume, {
     description: 'These volumes are added to the pod, and each is mounted in the container.',
     maxItems: 32,
-    'x-kubernetes-list-type': 'map',
-    'x-kubernetes-list-map-keys': ['name'],
+    ...keyedBy('name'),
   }),
 };
 

@@ -2,12 +2,13 @@ import * as Type from 'typebox/type';
 import {
   choice,
   cidr,
-  fields,
   hostOrAddress,
   labelMap,
+  listOf,
   objectName,
   port,
   rules,
+  section,
   text,
   textMap,
   valueOr,
@@ -16,19 +17,16 @@ import {
 const typeIs = (...types: readonly string[]): string =>
   `(has(self.type) && self.type in [${types.map((type) => `'${type}'`).join(', ')}])`;
 
-const ServiceSettings = fields(
-  {
-    annotations: textMap('These annotations are put on the Service.'),
-    labels: labelMap('These labels are put on the Service.'),
-    nodePort: port('A NodePort or LoadBalancer Service uses this node port. Default: the host picks one.'),
-    loadBalancerClass: text('A LoadBalancer Service uses the load balancer of this class.'),
-    loadBalancerSourceRanges: Type.Array(cidr(), {
-      description: 'Only these address ranges may connect to a LoadBalancer Service. Default: anyone may.',
-      maxItems: 256,
-    }),
-  },
-  { description: 'These settings are for the Service in front of the API server.' },
-);
+const ServiceSettings = section('These settings are for the Service in front of the API server.', {
+  annotations: textMap('These annotations are put on the Service.'),
+  labels: labelMap('These labels are put on the Service.'),
+  nodePort: port('A NodePort or LoadBalancer Service uses this node port. Default: the host picks one.'),
+  loadBalancerClass: text('A LoadBalancer Service uses the load balancer of this class.'),
+  loadBalancerSourceRanges: listOf(
+    cidr(),
+    'Only these address ranges may connect to a LoadBalancer Service. Default: anyone may.',
+  ),
+});
 
 const ParentReference = Type.Object({
   name: objectName("This is the Gateway's name."),
@@ -40,7 +38,8 @@ const ParentReference = Type.Object({
 
 const classOf = (self: string): string => valueOr(self, 'service.loadBalancerClass', '');
 
-export const Exposure = fields(
+export const Exposure = section(
+  'These settings say how the API server is reached from outside the host.',
   {
     type: choice(
       ['ClusterIP', 'NodePort', 'LoadBalancer', 'Ingress', 'TLSRoute'],
@@ -53,16 +52,14 @@ export const Exposure = fields(
       'Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443.',
     ),
     service: ServiceSettings,
-    ingress: fields(
-      {
-        className: objectName("The Ingress uses this IngressClass. Default: the host's default class."),
-        annotations: textMap(
-          'These annotations are put on the Ingress. They override the ones with which the provider asks ingress-nginx and HAProxy for TLS passthrough.',
-        ),
-      },
-      { description: 'These settings apply to the type Ingress. The ingress controller must support TLS passthrough.' },
-    ),
-    tlsRoute: fields(
+    ingress: section('These settings apply to the type Ingress. The ingress controller must support TLS passthrough.', {
+      className: objectName("The Ingress uses this IngressClass. Default: the host's default class."),
+      annotations: textMap(
+        'These annotations are put on the Ingress. They override the ones with which the provider asks ingress-nginx and HAProxy for TLS passthrough.',
+      ),
+    }),
+    tlsRoute: section(
+      "These settings apply to the type TLSRoute. The Gateway's listener must have the TLS mode Passthrough.",
       {
         parentRefs: Type.Array(ParentReference, {
           description: 'The route attaches to these Gateways.',
@@ -70,31 +67,24 @@ export const Exposure = fields(
           maxItems: 32,
         }),
       },
-      {
-        description:
-          "These settings apply to the type TLSRoute. The Gateway's listener must have the TLS mode Passthrough.",
-      },
     ),
   },
-  {
-    description: 'These settings say how the API server is reached from outside the host.',
-    ...rules(
-      {
-        rule: `!${typeIs('Ingress', 'TLSRoute')} || (has(self.host) && !isIP(self.host))`,
-        message: 'Ingress and TLSRoute route by name: set host to a DNS name',
-        fieldPath: '.host',
-      },
-      {
-        rule: `!${typeIs('TLSRoute')} || self.?tlsRoute.?parentRefs.hasValue()`,
-        message: 'name the Gateway in tlsRoute.parentRefs',
-        fieldPath: '.tlsRoute',
-      },
-      {
-        rule: `!${typeIs('LoadBalancer')} || oldSelf.?type.orValue('') != 'LoadBalancer' || ${classOf('self')} == ${classOf('oldSelf')}`,
-        message: 'a load balancer cannot change its class: set type to ClusterIP first, then back',
-        fieldPath: '.service.loadBalancerClass',
-      },
-    ),
-  },
+  rules(
+    {
+      rule: `!${typeIs('Ingress', 'TLSRoute')} || (has(self.host) && !isIP(self.host))`,
+      message: 'Ingress and TLSRoute route by name: set host to a DNS name',
+      fieldPath: '.host',
+    },
+    {
+      rule: `!${typeIs('TLSRoute')} || self.?tlsRoute.?parentRefs.hasValue()`,
+      message: 'name the Gateway in tlsRoute.parentRefs',
+      fieldPath: '.tlsRoute',
+    },
+    {
+      rule: `!${typeIs('LoadBalancer')} || oldSelf.?type.orValue('') != 'LoadBalancer' || ${classOf('self')} == ${classOf('oldSelf')}`,
+      message: 'a load balancer cannot change its class: set type to ClusterIP first, then back',
+      fieldPath: '.service.loadBalancerClass',
+    },
+  ),
 );
 export type Exposure = Type.Static<typeof Exposure>;

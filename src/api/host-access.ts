@@ -3,15 +3,18 @@ import {
   choice,
   cidr,
   count,
-  fields,
+  flag,
   hostnamePattern,
+  keyedBy,
   listOf,
   mapOf,
   namePattern,
   namespaceName,
   objectName,
   quantity,
+  quantityMap,
   rules,
+  section,
   text,
 } from './schema.js';
 
@@ -25,7 +28,7 @@ export const DEFAULT_QUOTA: Readonly<Record<string, number>> = {
 export const DEFAULT_LIMITS = { objects: 50_000, bytes: 256 << 20, requestsPerSecond: 500 } as const;
 
 export const amounts = (description: string): Type.TUnsafe<Record<string, string | number>> =>
-  mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), { description, maxProperties: 128 });
+  quantityMap(description, 128);
 
 export const AccountMapping = Type.Object({
   namespace: namespaceName("This is the namespace of the tenant's ServiceAccount."),
@@ -33,92 +36,72 @@ export const AccountMapping = Type.Object({
   hostName: objectName('The pods run as the host ServiceAccount of this name, in the workload namespace.'),
 });
 
-export const Pods = fields(
-  {
-    allowPrivileged: Type.Boolean({
-      description:
-        'If true, pods may use privileged containers, host paths, host ports and host namespaces. This gives the tenant full control of the host.',
-    }),
-    allowedRuntimeClasses: listOf(namePattern(), 'Pods may use these RuntimeClasses of the host. Default: none.'),
-    allowedTaints: listOf(
-      namePattern(),
-      "Pods may tolerate the host's taints with these keys, besides the taints about a node's health. Default: none.",
-    ),
-    priorityClasses: mapOf(objectName('This names a PriorityClass of the host.'), {
-      description:
-        "This maps each PriorityClass of the tenant to one of the host. Pods of any other class rank below the host's default priority.",
-      maxProperties: 256,
-    }),
-    serviceAccounts: {
-      ...listOf(
-        AccountMapping,
-        "Each entry makes the pods of a tenant's ServiceAccount run as a ServiceAccount of the host, so that they get its cloud identity.",
-      ),
-      'x-kubernetes-list-type': 'map',
-      'x-kubernetes-list-map-keys': ['namespace', 'name'],
-    } as Type.TArray<typeof AccountMapping>,
-  },
-  { description: "These settings say what the tenant's pods may do on the host." },
-);
+export const Pods = section("These settings say what the tenant's pods may do on the host.", {
+  allowPrivileged: flag(
+    'If true, pods may use privileged containers, host paths, host ports and host namespaces. This gives the tenant full control of the host.',
+  ),
+  allowedRuntimeClasses: listOf(namePattern(), 'Pods may use these RuntimeClasses of the host. Default: none.'),
+  allowedTaints: listOf(
+    namePattern(),
+    "Pods may tolerate the host's taints with these keys, besides the taints about a node's health. Default: none.",
+  ),
+  priorityClasses: mapOf(objectName('This names a PriorityClass of the host.'), {
+    description:
+      "This maps each PriorityClass of the tenant to one of the host. Pods of any other class rank below the host's default priority.",
+    maxProperties: 256,
+  }),
+  serviceAccounts: listOf(
+    AccountMapping,
+    "Each entry makes the pods of a tenant's ServiceAccount run as a ServiceAccount of the host, so that they get its cloud identity.",
+    keyedBy('namespace', 'name'),
+  ),
+});
 
-export const Network = fields(
-  {
-    isolated: Type.Boolean({
-      description:
-        "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
-    }),
-    allowedEgressRanges: listOf(
-      cidr(),
-      "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",
-    ),
-    allowedEgressNamespaces: listOf(
-      namespaceName('This names a namespace of the host.'),
-      "The tenant's pods and its API server may connect to the pods in these host namespaces.",
-    ),
-    allowedIngressRanges: listOf(
-      cidr(),
-      "These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.",
-    ),
-  },
-  { description: "These settings say which connections the tenant's pods may make and accept." },
-);
+export const Network = section("These settings say which connections the tenant's pods may make and accept.", {
+  isolated: flag(
+    "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
+  ),
+  allowedEgressRanges: listOf(
+    cidr(),
+    "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",
+  ),
+  allowedEgressNamespaces: listOf(
+    namespaceName('This names a namespace of the host.'),
+    "The tenant's pods and its API server may connect to the pods in these host namespaces.",
+  ),
+  allowedIngressRanges: listOf(
+    cidr(),
+    "These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.",
+  ),
+});
 
-export const Quota = fields(
-  {
-    hard: amounts(
-      'These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets.',
-    ),
-    defaultRequests: amounts('A container that states no requests gets these.'),
-    defaultLimits: amounts('A container that states no limits gets these.'),
-  },
-  { description: 'These settings become the ResourceQuota and the LimitRange of the workload namespace.' },
-);
+export const Quota = section('These settings become the ResourceQuota and the LimitRange of the workload namespace.', {
+  hard: amounts(
+    'These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets.',
+  ),
+  defaultRequests: amounts('A container that states no requests gets these.'),
+  defaultLimits: amounts('A container that states no limits gets these.'),
+});
 
-export const SyncLimits = fields(
-  {
-    objects: count("The syncer caches at most this many of the tenant's objects. Default: 50000.", { minimum: 100 }),
-    bytes: quantity('The cached objects may take at most this much memory. Default: 256Mi.'),
-    requestsPerSecond: count(
-      'The syncer sends the host at most this many requests a second for the tenant, with bursts of up to ten times as many. Default: 500.',
-      { minimum: 1 },
-    ),
-  },
-  { description: 'These settings limit how much of the syncer one tenant can use.' },
-);
+export const SyncLimits = section('These settings limit how much of the syncer one tenant can use.', {
+  objects: count("The syncer caches at most this many of the tenant's objects. Default: 50000.", { minimum: 100 }),
+  bytes: quantity('The cached objects may take at most this much memory. Default: 256Mi.'),
+  requestsPerSecond: count(
+    'The syncer sends the host at most this many requests a second for the tenant, with bursts of up to ten times as many. Default: 500.',
+    { minimum: 1 },
+  ),
+});
 
 export const GatewayName = Type.Object({
   namespace: namespaceName("This is the Gateway's namespace on the host."),
   name: objectName("This is the Gateway's name."),
 });
 
-export const Ingress = fields(
-  {
-    allowedHostnames: listOf(hostnamePattern(), 'Ingresses and HTTPRoutes may serve these hostnames. Default: none.'),
-    allowedClasses: listOf(namePattern(), 'Ingresses may use these IngressClasses of the host. Default: all.'),
-    allowedGateways: listOf(GatewayName, 'HTTPRoutes may attach to these Gateways of the host. Default: none.'),
-  },
-  { description: "These settings say how the tenant may use the host's ingress controllers." },
-);
+export const Ingress = section("These settings say how the tenant may use the host's ingress controllers.", {
+  allowedHostnames: listOf(hostnamePattern(), 'Ingresses and HTTPRoutes may serve these hostnames. Default: none.'),
+  allowedClasses: listOf(namePattern(), 'Ingresses may use these IngressClasses of the host. Default: all.'),
+  allowedGateways: listOf(GatewayName, 'HTTPRoutes may attach to these Gateways of the host. Default: none.'),
+});
 
 export const IMPORTED_KINDS = ['Secret', 'ConfigMap', 'Service'] as const;
 
@@ -139,14 +122,10 @@ export const Reference = Type.Object(
   {
     path: text(
       'This is the path of a field that names another object. Write [] after each list, as in spec.users[].secretName.',
-      {
-        pattern: '^spec([.][-A-Za-z0-9_]+(\\[\\])?)+$',
-      },
+      { pattern: '^spec([.][-A-Za-z0-9_]+(\\[\\])?)+$' },
     ),
     kind: choice(IMPORTED_KINDS, 'The field names an object of this kind, in the same namespace.'),
-    madeByHost: Type.Optional(
-      Type.Boolean({ description: "If true, the host's operator creates this Secret, and the tenant gets a copy." }),
-    ),
+    madeByHost: Type.Optional(flag("If true, the host's operator creates this Secret, and the tenant gets a copy.")),
   },
   rules({
     rule: "!has(self.madeByHost) || !self.madeByHost || self.kind == 'Secret'",

@@ -168,7 +168,7 @@ export const handoverNamespace = (providerNamespace: string): string =>
 /** Holds a copy of the encryption keys for each etcd volume. The syncer has no rights in it. */
 export const keysNamespace = (providerNamespace: string): string => fit(providerNamespace, '-keys', LONGEST_LABEL);
 
-/** The gateway tells tenants apart by the name that they dial. */
+/** The gateway identifies tenants by the name that they dial. */
 export const gatewayHost = (id: string, providerNamespace: string): string =>
   serviceHost(id, handoverNamespace(providerNamespace));
 

@@ -6,13 +6,16 @@ import {
   choice,
   cidr,
   count,
+  described,
   fields,
+  flag,
   hostnamePattern,
   labelMap,
   listOf,
   namePattern,
   port,
   quantity,
+  section,
   text,
 } from './schema.js';
 
@@ -49,50 +52,47 @@ export const DEFAULT_CONTROL_PLANE_SIZE = {
 const { replicas, etcdMembers, etcdStorage, resources } = DEFAULT_CONTROL_PLANE_SIZE;
 const defaultResources = Object.entries(resources).map(([name, amount]) => `${name} ${amount}`);
 
-const ControlPlane = fields(
-  {
-    images: listOf(
-      text('This is an image name, or a prefix followed by *.', { maxLength: 512, pattern: '^[^\\s*]*[*]?$' }),
-      "spec.imageRegistry and each component's image may use these images. registry.k8s.io and the manager's --image-registry need no entry.",
-    ),
-    replicas: count(`spec.replicas may be at most this. Default: ${replicas}.`, { minimum: 1 }),
-    etcdMembers: count(`spec.etcd.members may be at most this. Default: ${etcdMembers}.`, { minimum: 1 }),
-    etcdStorage: quantity(
-      `spec.etcd.storage.size and spec.etcd.quota may each be at most this. Default: ${etcdStorage}.`,
-    ),
-    resources: amounts(
-      `Each component's requests and limits may be at most these amounts. Default: ${defaultResources.join(', ')}, and none of any other resource.`,
-    ),
-    priorityClasses: names(
-      "A placement may use these PriorityClasses, as well as those in this allowance's spec.priorityClasses.",
-    ),
-    taints: names(
-      "A placement may tolerate taints with these keys, as well as those in this allowance's spec.taints. A toleration with no key needs the entry *.",
-    ),
-    antiAffinityNamespaces: names(
-      "A placement's podAntiAffinity may name these other namespaces. A namespaceSelector needs the entry *.",
-    ),
-    secrets: names("extraVolumes may mount these Secrets of the Cluster's namespace."),
-    claims: names("extraVolumes may mount these PersistentVolumeClaims of the Cluster's namespace."),
-    csiDrivers: names('extraVolumes may use these CSI drivers.'),
-    serviceAccountTokens: Type.Boolean({
-      description: "If true, extraVolumes may project a token or certificate of the pod's ServiceAccount on the host.",
-    }),
-    labels: names('spec.podMetadata and spec.exposure.service may have labels with these keys.'),
-    annotations: names(
-      "spec.podMetadata and spec.exposure may have annotations with these keys. The keys in this allowance's spec.annotations are allowed too, except on an Ingress.",
-    ),
-    nodePorts: listOf(port('This is a node port.'), 'spec.exposure.service.nodePort may be one of these ports.'),
-  },
-  { description: 'These settings say what a NestedControlPlane may ask for.' },
-);
+const ControlPlane = section('These settings say what a NestedControlPlane may ask for.', {
+  images: listOf(
+    text('This is an image name, or a prefix followed by *.', { maxLength: 512, pattern: '^[^\\s*]*[*]?$' }),
+    "spec.imageRegistry and each component's image may use these images. registry.k8s.io and the manager's --image-registry need no entry.",
+  ),
+  replicas: count(`spec.replicas may be at most this. Default: ${replicas}.`, { minimum: 1 }),
+  etcdMembers: count(`spec.etcd.members may be at most this. Default: ${etcdMembers}.`, { minimum: 1 }),
+  etcdStorage: quantity(
+    `spec.etcd.storage.size and spec.etcd.quota may each be at most this. Default: ${etcdStorage}.`,
+  ),
+  resources: amounts(
+    `Each component's requests and limits may be at most these amounts. Default: ${defaultResources.join(', ')}, and none of any other resource.`,
+  ),
+  priorityClasses: names(
+    "A placement may use these PriorityClasses, as well as those in this allowance's spec.priorityClasses.",
+  ),
+  taints: names(
+    "A placement may tolerate taints with these keys, as well as those in this allowance's spec.taints. A toleration with no key needs the entry *.",
+  ),
+  antiAffinityNamespaces: names(
+    "A placement's podAntiAffinity may name these other namespaces. A namespaceSelector needs the entry *.",
+  ),
+  secrets: names("extraVolumes may mount these Secrets of the Cluster's namespace."),
+  claims: names("extraVolumes may mount these PersistentVolumeClaims of the Cluster's namespace."),
+  csiDrivers: names('extraVolumes may use these CSI drivers.'),
+  serviceAccountTokens: flag(
+    "If true, extraVolumes may project a token or certificate of the pod's ServiceAccount on the host.",
+  ),
+  labels: names('spec.podMetadata and spec.exposure.service may have labels with these keys.'),
+  annotations: names(
+    "spec.podMetadata and spec.exposure may have annotations with these keys. The keys in this allowance's spec.annotations are allowed too, except on an Ingress.",
+  ),
+  nodePorts: listOf(port('This is a node port.'), 'spec.exposure.service.nodePort may be one of these ports.'),
+});
 
 const Spec = fields(
   {
     namespaces: names(
       'The allowance applies to the Clusters in these namespaces. The entry * matches every namespace.',
     ),
-    privileged: Type.Boolean({ description: 'If true, a NestedCluster may set spec.pods.allowPrivileged.' }),
+    privileged: flag('If true, a NestedCluster may set spec.pods.allowPrivileged.'),
     runtimeClasses: names('A NestedCluster may list these RuntimeClasses in spec.pods.allowedRuntimeClasses.'),
     taints: names(
       "A NestedCluster may list these taint keys in spec.pods.allowedTaints, which also limits a NestedMachine's tolerations.",
@@ -116,7 +116,7 @@ const Spec = fields(
       }),
       'A LoadBalancer Service may use these ports, even though a host node may need them for itself.',
     ),
-    openNetwork: Type.Boolean({ description: 'If true, a NestedCluster may set spec.network.isolated to false.' }),
+    openNetwork: flag('If true, a NestedCluster may set spec.network.isolated to false.'),
     egressRanges: ranges(
       "A NestedCluster's spec.network.allowedEgressRanges must lie within these ranges. A link-local address is allowed only by a range that is itself link-local.",
     ),
@@ -134,10 +134,7 @@ const Spec = fields(
     quota: amounts(
       "Each NestedCluster's spec.quota.hard may be at most these amounts. They also apply to a NestedCluster that sets no quota.",
     ),
-    syncLimits: {
-      ...SyncLimits,
-      description: "Each NestedCluster's spec.syncLimits may be at most these amounts.",
-    } as typeof SyncLimits,
+    syncLimits: described(SyncLimits, "Each NestedCluster's spec.syncLimits may be at most these amounts."),
     controlPlane: ControlPlane,
   },
   { required: ['namespaces'] },

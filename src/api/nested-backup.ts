@@ -2,7 +2,7 @@ import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { BackupStorage } from './backup-storage.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
-import { choice, clusterName, commonStatus, count, fields, fixed, text, time } from './schema.js';
+import { choice, clusterName, commonStatus, count, fields, fixed, flag, text, time } from './schema.js';
 
 const apiVersion = `controlplane.cluster.x-k8s.io/${API_VERSION}`;
 
@@ -63,12 +63,10 @@ const ScheduleSpec = Type.Object({
   keep: Type.Optional(
     count(
       `The schedule keeps this many completed backups, and deletes older ones together with their files. Default: ${DEFAULT_KEPT_BACKUPS}.`,
-      {
-        minimum: 1,
-      },
+      { minimum: 1 },
     ),
   ),
-  suspend: Type.Optional(Type.Boolean({ description: 'If true, the schedule starts no new backup. Default: false.' })),
+  suspend: Type.Optional(flag('If true, the schedule starts no new backup. Default: false.')),
 });
 
 const ScheduleStatus = fields({

@@ -2,7 +2,16 @@ import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
 import { TaintEffect } from './placement.js';
-import { commonStatus, fields, LABEL_KEY_PATTERN, LABEL_VALUE_PATTERN, labelMap, text } from './schema.js';
+import {
+  commonStatus,
+  fields,
+  flag,
+  keyedBy,
+  LABEL_KEY_PATTERN,
+  LABEL_VALUE_PATTERN,
+  labelMap,
+  text,
+} from './schema.js';
 
 const Taint = Type.Object({
   key: text("This is the taint's key.", { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
@@ -17,15 +26,14 @@ const Spec = fields({
   nodeTaints: Type.Array(Taint, {
     description: 'The Node starts with these taints.',
     maxItems: 64,
-    'x-kubernetes-list-type': 'map',
-    'x-kubernetes-list-map-keys': ['key', 'effect'],
+    ...keyedBy('key', 'effect'),
   }),
 });
 
 const Status = fields({
   ...commonStatus,
   initialization: fields({
-    dataSecretCreated: Type.Boolean({ description: 'This is true once the bootstrap Secret exists.' }),
+    dataSecretCreated: flag('This is true once the bootstrap Secret exists.'),
   }),
   dataSecretName: text("This names the bootstrap Secret. The Node's kubeconfig is in its key `value`."),
 });

@@ -7,8 +7,10 @@ import {
   cidr,
   commonStatus,
   fields,
+  flag,
   hostOrAddress,
   imageName,
+  keyedBy,
   LABEL_KEY_PATTERN,
   labelMap,
   listOf,
@@ -17,6 +19,7 @@ import {
   objectName,
   port,
   rules,
+  section,
   text,
   valueOr,
 } from './schema.js';
@@ -29,10 +32,7 @@ const Requirement = Type.Object(
     key: text('The test is about the label with this key.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
     operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
     values: Type.Optional(
-      Type.Array(Type.String({ maxLength: 63 }), {
-        description: 'The operators In and NotIn compare the label with these values.',
-        maxItems: 256,
-      }),
+      listOf(Type.String({ maxLength: 63 }), 'The operators In and NotIn compare the label with these values.'),
     ),
   },
   rules({
@@ -41,72 +41,51 @@ const Requirement = Type.Object(
   }),
 );
 
-export const NodeSelector = fields(
+export const NodeSelector = section(
+  "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes.",
   {
     matchLabels: labelMap('An object must have all of these labels.'),
     matchExpressions: Type.Array(Requirement, { description: 'A node must pass all of these tests.', maxItems: 64 }),
   },
-  {
-    description: "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes.",
-  },
 );
 
 const Spec = fields({
-  controlPlaneEndpoint: fields(
+  controlPlaneEndpoint: section(
+    "This is the API server's address. Cluster API copies it to the Cluster once, and ignores later changes. Default: the DNS name of the API server's Service.",
     { host: hostOrAddress('This is the DNS name or the IP address.'), port: port('This is the TCP port.') },
-    {
-      description:
-        "This is the API server's address. Cluster API copies it to the Cluster once, and ignores later changes. Default: the DNS name of the API server's Service.",
-    },
   ),
   workloadNamespace: namespaceName(
     "The tenant's pods, Services and PersistentVolumeClaims go into this host namespace. Default: a namespace that is created for the tenant.",
   ),
-  nodes: fields(
-    {
-      mode: choice(
-        ['Auto', ...NODE_MODES],
-        "Used shows the host nodes that run the tenant's pods. All shows every host node. Machines shows one Node for each Machine. Auto acts as Machines while the Cluster has or asks for Machines, and otherwise as Used. Default: Auto.",
-      ),
-      selector: NodeSelector,
-    },
-    { description: 'These settings say which Nodes the tenant sees.' },
-  ),
-  storage: fields(
-    {
-      mirrorClasses: Type.Boolean({
-        description: "If true, the host's allowed StorageClasses are copied into the tenant. Default: true.",
-      }),
-      allowedClasses: Type.Array(objectName('This names a StorageClass of the host.'), {
-        description:
-          "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all.",
-        maxItems: 256,
-      }),
-    },
-    { description: "These settings are for the tenant's volumes." },
-  ),
-  services: fields(
-    {
-      allowedEndpointRanges: Type.Array(cidr(), {
-        description:
-          "A Service with no selector may have endpoints in these address ranges, besides the tenant's own pods. Default: none.",
-        maxItems: 256,
-      }),
-      allowedExternalRanges: listOf(
-        cidr(),
-        'A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none.',
-      ),
-    },
-    { description: "These settings are for the tenant's Services." },
-  ),
-  dns: fields(
-    {
-      image: imageName(
-        "The tenant runs this CoreDNS image. Default: the upstream image, from the NestedControlPlane's spec.imageRegistry.",
-      ),
-    },
-    { description: "These settings are for the tenant's DNS server." },
-  ),
+  nodes: section('These settings say which Nodes the tenant sees.', {
+    mode: choice(
+      ['Auto', ...NODE_MODES],
+      "Used shows the host nodes that run the tenant's pods. All shows every host node. Machines shows one Node for each Machine. Auto acts as Machines while the Cluster has or asks for Machines, and otherwise as Used. Default: Auto.",
+    ),
+    selector: NodeSelector,
+  }),
+  storage: section("These settings are for the tenant's volumes.", {
+    mirrorClasses: flag("If true, the host's allowed StorageClasses are copied into the tenant. Default: true."),
+    allowedClasses: listOf(
+      objectName('This names a StorageClass of the host.'),
+      "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all.",
+    ),
+  }),
+  services: section("These settings are for the tenant's Services.", {
+    allowedEndpointRanges: listOf(
+      cidr(),
+      "A Service with no selector may have endpoints in these address ranges, besides the tenant's own pods. Default: none.",
+    ),
+    allowedExternalRanges: listOf(
+      cidr(),
+      'A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none.',
+    ),
+  }),
+  dns: section("These settings are for the tenant's DNS server.", {
+    image: imageName(
+      "The tenant runs this CoreDNS image. Default: the upstream image, from the NestedControlPlane's spec.imageRegistry.",
+    ),
+  }),
   pods: Pods,
   network: Network,
   ingress: Ingress,
@@ -119,14 +98,9 @@ const Spec = fields({
     definitionName(),
     "The tenant's objects of these kinds are copied to the host, where the host's operators act on them.",
   ),
-  metrics: fields(
-    {
-      enabled: Type.Boolean({
-        description: 'If true, the tenant gets a metrics API, provided that the host has one. Default: true.',
-      }),
-    },
-    { description: 'These settings are for the metrics API, which kubectl top and autoscalers use.' },
-  ),
+  metrics: section('These settings are for the metrics API, which kubectl top and autoscalers use.', {
+    enabled: flag('If true, the tenant gets a metrics API, provided that the host has one. Default: true.'),
+  }),
   quota: Quota,
   syncLimits: SyncLimits,
 });
@@ -138,14 +112,13 @@ const Status = fields({
     'This is the UID of the last NestedRestore after which the Nodes of deleted Machines were removed.',
   ),
   initialization: fields({
-    provisioned: Type.Boolean({ description: 'This is true once Cluster API may connect to the tenant.' }),
+    provisioned: flag('This is true once Cluster API may connect to the tenant.'),
   }),
   workloadNamespace: text("The tenant's workloads are in this host namespace.", { maxLength: 63 }),
   nodeMode: choice(NODE_MODES, 'This node mode is in effect.'),
   failureDomains: Type.Array(Type.Object({ name: Type.String() }), {
     description: 'This lists the zones of the host nodes that the tenant may use.',
-    'x-kubernetes-list-type': 'map',
-    'x-kubernetes-list-map-keys': ['name'],
+    ...keyedBy('name'),
   }),
 });
 

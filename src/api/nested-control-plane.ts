@@ -10,12 +10,16 @@ import {
   choice,
   commonStatus,
   count,
+  described,
   fields,
+  flag,
   hostOrAddress,
   labelMap,
   objectName,
+  optional,
   quantity,
   rules,
+  section,
   text,
   textMap,
   time,
@@ -47,70 +51,59 @@ const Version = text('The control plane runs this Kubernetes version, such as v1
   ),
 });
 
-const EtcdStorage = fields(
-  {
-    type: choice(
-      ['Persistent', 'Ephemeral'],
-      'Persistent keeps the data in a PersistentVolumeClaim. Ephemeral keeps it in an emptyDir, so the tenant loses all its objects when the etcd pod goes. Default: Persistent.',
-    ),
-    className: objectName("The claim uses this StorageClass. Default: the host's default class."),
-    size: quantity(
-      `The claim asks for this size. You can raise it later if the StorageClass allows expansion. Default: ${DEFAULT_ETCD_SIZE}.`,
-      rules({
-        rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')",
-        message: `must be more than 0, such as ${DEFAULT_ETCD_SIZE}`,
-      }),
-    ),
-    deletionPolicy: choice(
-      ['Delete', 'Retain'],
-      "This says what happens to etcd's data when the Cluster is deleted. Retain also keeps the tenant's encryption keys and every volume of its workloads. Default: Delete.",
-    ),
-    adoptExistingClaim: Type.Boolean({
-      description:
-        'If true, etcd starts from the data that an earlier Cluster left, or takes back the volume of a deleted claim. Default: false.',
+const EtcdStorage = section("These settings say where etcd keeps the tenant's objects.", {
+  type: choice(
+    ['Persistent', 'Ephemeral'],
+    'Persistent keeps the data in a PersistentVolumeClaim. Ephemeral keeps it in an emptyDir, so the tenant loses all its objects when the etcd pod goes. Default: Persistent.',
+  ),
+  className: objectName("The claim uses this StorageClass. Default: the host's default class."),
+  size: quantity(
+    `The claim asks for this size. You can raise it later if the StorageClass allows expansion. Default: ${DEFAULT_ETCD_SIZE}.`,
+    rules({
+      rule: "type(self) == int ? self > 0 : self.matches('^[0.]*[1-9]')",
+      message: `must be more than 0, such as ${DEFAULT_ETCD_SIZE}`,
     }),
-  },
-  { description: "These settings say where etcd keeps the tenant's objects." },
-);
+  ),
+  deletionPolicy: choice(
+    ['Delete', 'Retain'],
+    "This says what happens to etcd's data when the Cluster is deleted. Retain also keeps the tenant's encryption keys and every volume of its workloads. Default: Delete.",
+  ),
+  adoptExistingClaim: flag(
+    'If true, etcd starts from the data that an earlier Cluster left, or takes back the volume of a deleted claim. Default: false.',
+  ),
+});
 
 const id = (description: string): Type.TInteger =>
   Type.Integer({ description, format: 'int64', minimum: 1, maximum: 2147483647 });
 
-const RunAs = fields(
-  {
-    hostAssigned: Type.Boolean({
-      description: 'If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.',
-    }),
-    user: id('The pods run with this user ID. Default: 65532.'),
-    group: { ...id('The pods run with this group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,
-    fsGroup: id("This group owns the pods' volumes. Default: 65532."),
-  },
-  { description: "These settings give the user and group IDs of the control plane's pods." },
-);
+const RunAs = section("These settings give the user and group IDs of the control plane's pods.", {
+  hostAssigned: flag(
+    'If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.',
+  ),
+  user: id('The pods run with this user ID. Default: 65532.'),
+  group: { ...id('The pods run with this group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,
+  fsGroup: id("This group owns the pods' volumes. Default: 65532."),
+});
 
 const settings = {
-  imageRegistry: text('The default images are pulled from this registry. Default: registry.k8s.io.', {
-    ...rules({
+  imageRegistry: text(
+    'The default images are pulled from this registry. Default: registry.k8s.io.',
+    rules({
       rule: `self.matches('${REGISTRY_PATTERN}')`,
       message: 'must be a registry with an optional path and no scheme, such as mirror.example.com/k8s',
     }),
-  }),
+  ),
   imagePullSecrets: Type.Array(Type.Object({ name: objectName("This names a Secret in the Cluster's namespace.") }), {
     description: 'This works as the field of the same name in a pod.',
   }),
-  placement: {
-    ...Placement,
-    description: "These settings choose the host nodes for the control plane's pods.",
-  } as typeof Placement,
+  placement: described(Placement, "These settings choose the host nodes for the control plane's pods."),
   runAs: RunAs,
-  podMetadata: fields(
-    {
-      labels: labelMap('These labels are put on the pods.'),
-      annotations: textMap('These annotations are put on the pods.'),
-    },
-    { description: "These labels and annotations are added to the control plane's pods." },
-  ),
-  apiServer: fields(
+  podMetadata: section("These labels and annotations are added to the control plane's pods.", {
+    labels: labelMap('These labels are put on the pods.'),
+    annotations: textMap('These annotations are put on the pods.'),
+  }),
+  apiServer: section(
+    'These settings are for the API server.',
     {
       ...componentFields([
         'bind-address',
@@ -131,23 +124,23 @@ const settings = {
       }),
       ...apiServerSettings,
     },
-    {
-      description: 'These settings are for the API server.',
-      ...rules({
-        rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)",
-        message:
-          'to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled',
-        fieldPath: '.extraArgs',
-      }),
-    },
+    rules({
+      rule: "!has(self.extraArgs) || !self.extraArgs.exists(flag, flag.name == 'encryption-provider-config') || (has(self.encryption) && has(self.encryption.enabled) && !self.encryption.enabled)",
+      message:
+        'to give your own encryption-provider-config, first set encryption.enabled to false and wait for EncryptionSettled',
+      fieldPath: '.extraArgs',
+    }),
   ),
-  controllerManager: fields(componentFields(['bind-address', 'kubeconfig', 'secure-port']), {
-    description: 'These settings are for the controller manager.',
-  }),
-  scheduler: fields(componentFields(['bind-address', 'config', 'secure-port']), {
-    description: 'These settings are for the scheduler, which runs only while the tenant has Machines.',
-  }),
-  etcd: fields(
+  controllerManager: section(
+    'These settings are for the controller manager.',
+    componentFields(['bind-address', 'kubeconfig', 'secure-port']),
+  ),
+  scheduler: section(
+    'These settings are for the scheduler, which runs only while the tenant has Machines.',
+    componentFields(['bind-address', 'config', 'secure-port']),
+  ),
+  etcd: section(
+    "These settings are for etcd, which stores the tenant's objects.",
     {
       ...componentFields([
         'advertise-client-urls',
@@ -175,65 +168,49 @@ const settings = {
       ),
       storage: EtcdStorage,
     },
-    {
-      description: "These settings are for etcd, which stores the tenant's objects.",
-      ...rules({
-        rule: `!has(self.members) || self.members == 1 || ${valueOr('self', 'storage.type', 'Persistent')} == 'Persistent'`,
-        message: 'more than one member needs Persistent storage',
-        fieldPath: '.members',
-      }),
-    },
+    rules({
+      rule: `!has(self.members) || self.members == 1 || ${valueOr('self', 'storage.type', 'Persistent')} == 'Persistent'`,
+      message: 'more than one member needs Persistent storage',
+      fieldPath: '.members',
+    }),
   ),
   exposure: Exposure,
   sleep: SleepSpec,
-  certificates: fields(
-    {
-      lifetimeSeconds: count('Each certificate other than a CA lasts for this many seconds. Default: a year.', {
-        minimum: 600,
-      }),
-      rotation: fields(
-        {
-          after: time('At this time the cluster CA is replaced, unless it was created later.'),
-          overlapSeconds: count(
-            `The old CA stays trusted for this many seconds after the new one begins to sign. Default: ${DEFAULT_OVERLAP_SECONDS}.`,
-          ),
-        },
-        { description: 'These settings ask for a new cluster CA.' },
+  certificates: section('These settings are for the certificates that the provider issues.', {
+    lifetimeSeconds: count('Each certificate other than a CA lasts for this many seconds. Default: a year.', {
+      minimum: 600,
+    }),
+    rotation: section('These settings ask for a new cluster CA.', {
+      after: time('At this time the cluster CA is replaced, unless it was created later.'),
+      overlapSeconds: count(
+        `The old CA stays trusted for this many seconds after the new one begins to sign. Default: ${DEFAULT_OVERLAP_SECONDS}.`,
       ),
-    },
-    { description: 'These settings are for the certificates that the provider issues.' },
-  ),
+    }),
+  }),
 };
 
 const Spec = Type.Object({
   version: Version,
-  replicas: Type.Optional(count('The control plane runs this many API servers.', { minimum: 1, default: 1 })),
-  rollout: Type.Optional(
-    fields(
-      { after: time("At this time the control plane's pods are restarted, except for those that were created later.") },
-      { description: "This asks for a restart of the control plane's pods." },
-    ),
-  ),
-  restoreFrom: Type.Optional({
-    ...BackupSource,
-    description:
+  ...optional({
+    replicas: count('The control plane runs this many API servers.', { minimum: 1, default: 1 }),
+    rollout: section("This asks for a restart of the control plane's pods.", {
+      after: time("At this time the control plane's pods are restarted, except for those that were created later."),
+    }),
+    restoreFrom: described(
+      BackupSource,
       'A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.',
-  } as typeof BackupSource),
-  prepareMove: Type.Optional(
-    Type.Object(
+    ),
+    prepareMove: Type.Object(
       {
         controlPlaneUID: text(
           'Set this to the UID of this NestedControlPlane. Its copy on the target host has another UID, and so starts instead of staying stopped.',
         ),
-        storage: {
-          ...BackupStorage,
-          description: 'The backup for the move goes to this S3 storage, which both hosts must be able to reach.',
-        } as typeof BackupStorage,
+        storage: described(
+          BackupStorage,
+          'The backup for the move goes to this S3 storage, which both hosts must be able to reach.',
+        ),
         leaveVolumes: Type.Optional(
-          Type.Boolean({
-            description:
-              "If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false.",
-          }),
+          flag("If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false."),
         ),
       },
       {
@@ -246,20 +223,16 @@ const Spec = Type.Object({
         }),
       },
     ),
-  ),
-  ...Type.Partial(Type.Object(settings)).properties,
+  }),
+  ...optional(settings),
 });
 
 const Status = fields({
   ...commonStatus,
   initialization: fields({
-    controlPlaneInitialized: Type.Boolean({
-      description: 'This is true once the API server has answered through its Service.',
-    }),
+    controlPlaneInitialized: flag('This is true once the API server has answered through its Service.'),
   }),
-  externalManagedControlPlane: Type.Boolean({
-    description: 'This is always true, because the control plane has no Machines.',
-  }),
+  externalManagedControlPlane: flag('This is always true, because the control plane has no Machines.'),
   version: text('This is the lowest version that an API server runs.'),
   versions: Type.Array(
     Type.Object({ version: Type.String({ maxLength: 64 }), replicas: count('This many API servers run the version.') }),
@@ -295,7 +268,7 @@ export interface NestedControlPlane extends KubeObject {
   status?: NestedControlPlaneStatus;
 }
 
-const HOLDS_NO_DATA = '!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false)';
+const HAS_NO_DATA = '!oldSelf.?status.?initialization.?controlPlaneInitialized.orValue(false)';
 const storage = (self: string, field: string, fallback: string): string =>
   valueOr(`${self}.spec`, `etcd.storage.${field}`, fallback);
 const size = (self: string): string => `quantity(string(${storage(self, 'size', DEFAULT_ETCD_SIZE)}))`;
@@ -332,12 +305,12 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
       fieldPath: '.spec.version',
     },
     {
-      rule: `${HOLDS_NO_DATA} || ${storage('self', 'type', 'Persistent')} == ${storage('oldSelf', 'type', 'Persistent')}`,
+      rule: `${HAS_NO_DATA} || ${storage('self', 'type', 'Persistent')} == ${storage('oldSelf', 'type', 'Persistent')}`,
       message: 'cannot change once etcd holds data: make a new Cluster',
       fieldPath: '.spec.etcd.storage.type',
     },
     {
-      rule: `${HOLDS_NO_DATA} || ${storage('self', 'className', '')} == ${storage('oldSelf', 'className', '')}`,
+      rule: `${HAS_NO_DATA} || ${storage('self', 'className', '')} == ${storage('oldSelf', 'className', '')}`,
       message: 'cannot change once etcd holds data: make a new Cluster',
       fieldPath: '.spec.etcd.storage.className',
     },

@@ -2,29 +2,26 @@ import * as Type from 'typebox/type';
 import type { KubeObject, Resource } from '../kube/objects.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
 import { Toleration } from './placement.js';
-import { commonStatus, fields, labelMap, mapOf, quantity, rules, text } from './schema.js';
+import { commonStatus, fields, flag, labelMap, quantityMap, rules, section, text } from './schema.js';
 
 export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage': '100Gi', pods: '110' } as const;
 
 const defaults = Object.entries(DEFAULT_CAPACITY).map(([name, amount]) => `${name} ${amount}`);
 
-export const MachinePlacement = fields(
+export const MachinePlacement = section(
+  "These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.",
   {
     nodeSelector: labelMap('This works as the field of the same name in a pod.'),
     tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
-  },
-  {
-    description:
-      "These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.",
   },
 );
 
 const settings = {
   placement: MachinePlacement,
-  capacity: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
-    description: `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}.`,
-    maxProperties: 32,
-  }),
+  capacity: quantityMap(
+    `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}.`,
+    32,
+  ),
 };
 
 const Spec = fields({
@@ -39,7 +36,7 @@ const Status = fields({
   ...commonStatus,
   lastRestore: text('This is the UID of the last NestedRestore after which the Node was registered again.'),
   initialization: fields({
-    provisioned: Type.Boolean({ description: 'This is true once the Node has been registered.' }),
+    provisioned: flag('This is true once the Node has been registered.'),
   }),
   failureDomain: text("The Node's pods run in this zone, if the Machine has one."),
   addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {
@@ -53,9 +50,7 @@ export interface NestedMachine extends KubeObject {
 }
 
 const TemplateStatus = fields({
-  capacity: mapOf(quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.'), {
-    description: 'Each Node will have this capacity. An autoscaler reads it to scale up from zero.',
-  }),
+  capacity: quantityMap('Each Node will have this capacity. An autoscaler reads it to scale up from zero.'),
   nodeInfo: fields({ architecture: Type.String(), operatingSystem: Type.String() }),
 });
 

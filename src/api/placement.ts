@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { choice, count, fields, labelMap, objectName, text } from './schema.js';
+import { choice, count, fields, labelMap, objectName, optional, section, text } from './schema.js';
 
 const Requirements = Type.Array(
   Type.Object({ key: Type.String(), operator: Type.String(), values: Type.Optional(Type.Array(Type.String())) }),
@@ -52,26 +52,26 @@ const SpreadConstraint = Type.Object({
     ['DoNotSchedule', 'ScheduleAnyway'],
     'This says what happens to a pod that would exceed maxSkew.',
   ),
-  labelSelector: Type.Optional(LabelSelector),
-  matchLabelKeys: Type.Optional(Type.Array(Type.String())),
-  minDomains: Type.Optional(
-    count('The skew is worked out as if there were at least this many domains.', { minimum: 1 }),
-  ),
-  nodeAffinityPolicy: Type.Optional(
-    choice(['Honor', 'Ignore'], "Honor counts only the nodes that match the pod's node affinity and node selector."),
-  ),
-  nodeTaintsPolicy: Type.Optional(
-    choice(['Honor', 'Ignore'], 'Honor counts only the nodes whose taints the pod tolerates.'),
-  ),
+  ...optional({
+    labelSelector: LabelSelector,
+    matchLabelKeys: Type.Array(Type.String()),
+    minDomains: count('The skew is worked out as if there were at least this many domains.', { minimum: 1 }),
+    nodeAffinityPolicy: choice(
+      ['Honor', 'Ignore'],
+      "Honor counts only the nodes that match the pod's node affinity and node selector.",
+    ),
+    nodeTaintsPolicy: choice(['Honor', 'Ignore'], 'Honor counts only the nodes whose taints the pod tolerates.'),
+  }),
 });
 
 export const Placement = fields({
   nodeSelector: labelMap('This works as the field of the same name in a pod.'),
   tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
-  affinity: fields(
-    { nodeAffinity: NodeAffinity, podAffinity: PodAffinity, podAntiAffinity: PodAffinity },
-    { description: 'This works as the field of the same name in a pod.' },
-  ),
+  affinity: section('This works as the field of the same name in a pod.', {
+    nodeAffinity: NodeAffinity,
+    podAffinity: PodAffinity,
+    podAntiAffinity: PodAffinity,
+  }),
   topologySpreadConstraints: Type.Array(SpreadConstraint, {
     description: 'This works as the field of the same name in a pod.',
   }),

@@ -27,6 +27,28 @@ export function fields<Properties extends Type.TProperties>(
   return Type.Unsafe({ type: 'object', properties, ...options });
 }
 
+/** A described group of optional fields. */
+export function section<Properties extends Type.TProperties>(
+  description: string,
+  properties: Properties,
+  options: Type.TSchemaOptions = {},
+): ReturnType<typeof fields<Properties>> {
+  return fields(properties, { description, ...options });
+}
+
+/** For an object that also has required fields. */
+export const optional = <Properties extends Type.TProperties>(
+  properties: Properties,
+): { [Key in keyof Properties]: Type.TOptional<Properties[Key]> } =>
+  Type.Partial(Type.Object(properties)).properties as never;
+
+export const described = <Schema extends Type.TSchema>(schema: Schema, description: string): Schema => ({
+  ...schema,
+  description,
+});
+
+export const flag = (description: string): Type.TBoolean => Type.Boolean({ description });
+
 export function text(description: string, options: Type.TStringOptions = {}): Type.TString {
   return Type.String({ description, minLength: 1, maxLength: 253, ...options });
 }
@@ -82,8 +104,13 @@ export function namespaceName(description: string): Type.TString {
   return text(description, { maxLength: 63, pattern: DNS_LABEL_PATTERN });
 }
 
-export function listOf<Item extends Type.TSchema>(item: Item, description: string): Type.TArray<Item> {
-  return Type.Array(item, { description, maxItems: 256 });
+export function listOf<Item extends Type.TSchema>(item: Item, description: string, options = {}): Type.TArray<Item> {
+  return Type.Array(item, { description, maxItems: 256, ...options });
+}
+
+/** The options of a list whose items are identified, and merged, by these fields. */
+export function keyedBy(...keys: readonly string[]): Type.TSchemaOptions {
+  return { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': keys };
 }
 
 /** A name or a key, or the start of some followed by `*`. */
@@ -130,6 +157,14 @@ export function quantity(description: string, options: Type.TSchemaOptions = {})
   });
 }
 
+export function quantityMap(
+  description: string,
+  maxProperties?: number,
+): Type.TUnsafe<Record<string, string | number>> {
+  const amount = quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.');
+  return mapOf(amount, { description, ...(maxProperties && { maxProperties }) });
+}
+
 /** A piece of a core type that we pass on unread. The host checks it when we use it. */
 export function passedOn<Shape>(description: string): Type.TUnsafe<Shape> {
   return Type.Unsafe({ type: 'object', description, 'x-kubernetes-preserve-unknown-fields': true });
@@ -160,8 +195,7 @@ const Conditions = Type.Array(
   {
     description: 'The conditions describe the state of the object, and the reasons for it.',
     maxItems: 32,
-    'x-kubernetes-list-type': 'map',
-    'x-kubernetes-list-map-keys': ['type'],
+    ...keyedBy('type'),
   },
 );
 

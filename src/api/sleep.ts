@@ -1,25 +1,21 @@
 import * as Type from 'typebox/type';
 import { type NotReady, Progress } from './conditions.js';
-import { choice, count, fields, text, time } from './schema.js';
+import { choice, count, flag, optional, section, text, time } from './schema.js';
 
 const SHORTEST_IDLE_SECONDS = 60;
 
-export const SleepSpec = fields(
+export const SleepSpec = section(
+  "These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.",
   {
     afterIdleSeconds: count(
       'The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never.',
       { minimum: SHORTEST_IDLE_SECONDS },
     ),
-    stopWorkloads: Type.Boolean({
-      description:
-        "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false.",
-    }),
+    stopWorkloads: flag(
+      "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false.",
+    ),
     after: time('The tenant goes to sleep once, at this time. A request still wakes it.'),
     wakeAfter: time('The tenant wakes once, at this time.'),
-  },
-  {
-    description:
-      "These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.",
   },
 );
 
@@ -29,32 +25,22 @@ export const SleepStatus = Type.Object(
   {
     state: choice(['Awake', 'Asleep', 'Waking'], 'The state is Asleep from the moment that the pods begin to stop.'),
     since: time('The state began at this time.'),
-    answered: Type.Optional(
-      time('This is the latest `spec.sleep.after` or `spec.sleep.wakeAfter` that has been acted on.'),
-    ),
-    inputs: Type.Optional(
-      text('This is a digest of the spec with which the tenant fell asleep. A change of the spec wakes it.'),
-    ),
-    workloadsStoppedAt: Type.Optional(
-      time("The tenant's pods that started before this time were stopped for a sleep."),
-    ),
-    heldUntil: Type.Optional(
-      time(
+    ...optional({
+      answered: time('This is the latest `spec.sleep.after` or `spec.sleep.wakeAfter` that has been acted on.'),
+      inputs: text('This is a digest of the spec with which the tenant fell asleep. A change of the spec wakes it.'),
+      workloadsStoppedAt: time("The tenant's pods that started before this time were stopped for a sleep."),
+      heldUntil: time(
         "A wake waits until this time at most for the pods of the tenant's webhooks and aggregated APIs. The field is set only during that wait.",
       ),
-    ),
-    reason: Type.Optional(
-      choice(
+      reason: choice(
         ['Requested', 'Idle', 'Workloads'],
         'This says why the state began. A tenant that woke for its Workloads goes back to sleep afterwards.',
       ),
-    ),
-    awakeSeconds: Type.Optional(
-      count('After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.'),
-    ),
-    keptAwakeBy: Type.Optional(aboutWorkload('This names the workload that keeps the tenant awake, and says why.')),
-    nextWake: Type.Optional(
-      Type.Object(
+      awakeSeconds: count(
+        'After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.',
+      ),
+      keptAwakeBy: aboutWorkload('This names the workload that keeps the tenant awake, and says why.'),
+      nextWake: Type.Object(
         {
           time: time('The wake begins at this time.'),
           workload: aboutWorkload("This gives the workload's kind, namespace and name."),
@@ -64,13 +50,11 @@ export const SleepStatus = Type.Object(
             'This is the next workload that needs the control plane at a set time. It is ignored if spec.sleep.stopWorkloads is true.',
         },
       ),
-    ),
-    scheduled: Type.Optional(
-      Type.Array(aboutWorkload("This gives the workload's kind, namespace and name."), {
+      scheduled: Type.Array(aboutWorkload("This gives the workload's kind, namespace and name."), {
         description:
           'This lists the first few of the CronJobs, unfinished Jobs, autoscalers and rollouts that the tenant had when it fell asleep.',
       }),
-    ),
+    }),
   },
   { description: 'This says whether the tenant is asleep. It is present once spec.sleep has been set.' },
 );
