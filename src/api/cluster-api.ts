@@ -36,13 +36,9 @@ export interface MachineDeployment extends KubeObject {
   spec: { clusterName: string; replicas?: number };
 }
 
-export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>(
-  'cluster.x-k8s.io/v1beta2',
-  'MachineDeployment',
-  'machinedeployments',
-);
-export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster', 'clusters');
-export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine', 'machines');
+export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>('cluster.x-k8s.io/v1beta2', 'MachineDeployment');
+export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster');
+export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine');
 
 export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
 export const WATCH_FILTER_LABEL = 'cluster.x-k8s.io/watch-filter';

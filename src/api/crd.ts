@@ -1,5 +1,6 @@
 import * as Type from 'typebox/type';
 import { groupOf } from '../kube/objects.js';
+import type { CustomDefinition } from '../kube/resources.js';
 import { CLUSTER_NAME_LABEL, CONTRACT_LABEL } from './cluster-api.js';
 import { API_VERSION, type Column, conditionColumn, type Kind } from './kind.js';
 import { NESTED_ALLOWANCES } from './nested-allowance.js';
@@ -22,13 +23,6 @@ export const KINDS: readonly Kind[] = [
   NESTED_ALLOWANCES,
 ];
 
-export interface Definition {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly metadata: { readonly name: string; readonly labels: Record<string, string> };
-  readonly spec: object;
-}
-
 const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
 const CLUSTER: Column = {
   name: 'Cluster',
@@ -41,7 +35,7 @@ function definition(
   group: string,
   names: { kind: string; plural: string; shortName: string; clusterWide?: boolean },
   version: object,
-): Definition {
+): CustomDefinition {
   const { kind, plural, shortName } = names;
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -64,7 +58,7 @@ function definition(
   };
 }
 
-function objectDefinition(kind: Kind): Definition {
+function objectDefinition(kind: Kind): CustomDefinition {
   const scale = {
     specReplicasPath: '.spec.replicas',
     statusReplicasPath: '.status.replicas',
@@ -98,7 +92,7 @@ function withoutTransitionRules(schema: Type.TSchema): unknown {
   );
 }
 
-function templateDefinition(kind: Kind, spec: Type.TSchema): Definition {
+function templateDefinition(kind: Kind, spec: Type.TSchema): CustomDefinition {
   const metadata = fields({
     labels: textMap('These labels are put on each object that is created from the template.'),
     annotations: textMap('These annotations are put on each object that is created from the template.'),
@@ -131,7 +125,7 @@ function templateDefinition(kind: Kind, spec: Type.TSchema): Definition {
   });
 }
 
-export function customResourceDefinitions(): Definition[] {
+export function customResourceDefinitions(): CustomDefinition[] {
   return KINDS.flatMap((kind) => [
     objectDefinition(kind),
     ...(kind.templateSpec ? [templateDefinition(kind, kind.templateSpec)] : []),

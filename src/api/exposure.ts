@@ -14,6 +14,8 @@ import {
   valueOr,
 } from './schema.js';
 
+export const EXPOSURE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer', 'Ingress', 'TLSRoute'] as const;
+
 const typeIs = (...types: readonly string[]): string =>
   `(has(self.type) && self.type in [${types.map((type) => `'${type}'`).join(', ')}])`;
 
@@ -42,7 +44,7 @@ export const Exposure = section(
   'These settings say how the API server is reached from outside the host.',
   {
     type: choice(
-      ['ClusterIP', 'NodePort', 'LoadBalancer', 'Ingress', 'TLSRoute'],
+      EXPOSURE_TYPES,
       'This chooses how the API server is exposed. Default: ClusterIP, which can be reached only from inside the host or by a port-forward.',
     ),
     host: hostOrAddress(

@@ -1,5 +1,6 @@
 import * as Type from 'typebox/type';
-import type { KubeObject, Resource } from '../kube/objects.js';
+import type { KubeObject } from '../kube/objects.js';
+import { resource } from '../kube/resources.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
 import { Toleration } from './placement.js';
 import { commonStatus, fields, flag, labelMap, quantityMap, rules, section, text } from './schema.js';
@@ -59,14 +60,12 @@ export interface NestedMachineTemplate extends KubeObject {
   status?: Type.Static<typeof TemplateStatus>;
 }
 
-export const NESTED_MACHINE_TEMPLATES: Resource<NestedMachineTemplate> = {
-  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedMachineTemplate',
-  plural: 'nestedmachinetemplates',
-};
+const apiVersion = `infrastructure.cluster.x-k8s.io/${API_VERSION}`;
+
+export const NESTED_MACHINE_TEMPLATES = resource<NestedMachineTemplate>(apiVersion, 'NestedMachineTemplate');
 
 export const NESTED_MACHINES: Kind<NestedMachine> = {
-  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
+  apiVersion,
   kind: 'NestedMachine',
   plural: 'nestedmachines',
   shortName: 'nm',

@@ -1,4 +1,4 @@
-import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 
@@ -50,6 +50,3 @@ export interface WaitFlags {
   readonly wait: boolean;
   readonly timeout: number;
 }
-
-export const withWaitFlags = (command: Command): Command =>
-  command.option('--no-wait', 'return as soon as it has been asked for').addOption(timeoutOption());

@@ -25,7 +25,7 @@ function afterThisFrame(reset: () => void): void {
   setImmediate(reset);
 }
 
-/** Tells the server to stop, and fails the stream with the reason. */
+/** Asks the server to stop, and fails the stream with the reason. */
 export function cancel(stream: ClientHttp2Stream, reason: Error): void {
   afterThisFrame(() => {
     stream.close(constants.NGHTTP2_CANCEL);

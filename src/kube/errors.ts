@@ -29,15 +29,17 @@ export function hasCode(error: unknown, ...codes: readonly number[]): error is A
 
 export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
 
+const unlessCode = <Value>(code: number, request: Promise<Value>): Promise<Value | undefined> =>
+  request.catch((error: unknown) => {
+    if (!hasCode(error, code)) throw error;
+    return undefined;
+  });
+
 /** Undefined where there is no such object or path. */
-export async function ifFound<Value>(request: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
-}
+export const ifFound = <Value>(request: Promise<Value>): Promise<Value | undefined> => unlessCode(404, request);
+
+/** Undefined where the user has no right to make the request. */
+export const ifAllowed = <Value>(request: Promise<Value>): Promise<Value | undefined> => unlessCode(403, request);
 
 /** A 404 that names no object is about the path: a kind that is not served, or a proxy with no route. */
 export function isAbsent(error: unknown): boolean {

@@ -41,53 +41,41 @@ export type PodSpec = Wire<k8s.V1PodSpec>;
 export type PodTemplate = Wire<k8s.V1PodTemplateSpec>;
 export type Volume = Wire<k8s.V1Volume>;
 
-export function resource<T extends Stored<object>>(apiVersion: string, kind: string, plural: string): Resource<T> {
-  return { apiVersion, kind, plural };
+/** @param plural Default: the kind in lower case, with an s. */
+export function resource<T extends Stored<object>>(apiVersion: string, kind: string, plural?: string): Resource<T> {
+  return { apiVersion, kind, plural: plural ?? `${kind.toLowerCase()}s` };
 }
 
-export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
-export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap', 'configmaps');
-export const CRON_JOBS = resource<CronJob>('batch/v1', 'CronJob', 'cronjobs');
-export const CUSTOM_DEFINITIONS = resource<CustomDefinition>(
-  'apiextensions.k8s.io/v1',
-  'CustomResourceDefinition',
-  'customresourcedefinitions',
-);
-export const DEPLOYMENTS = resource<Deployment>('apps/v1', 'Deployment', 'deployments');
-export const DISRUPTION_BUDGETS = resource<DisruptionBudget>(
-  'policy/v1',
-  'PodDisruptionBudget',
-  'poddisruptionbudgets',
-);
+export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim');
+export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap');
+export const CRON_JOBS = resource<CronJob>('batch/v1', 'CronJob');
+export const CUSTOM_DEFINITIONS = resource<CustomDefinition>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
+export const DEPLOYMENTS = resource<Deployment>('apps/v1', 'Deployment');
+export const DISRUPTION_BUDGETS = resource<DisruptionBudget>('policy/v1', 'PodDisruptionBudget');
 export const ENDPOINTS = resource<Endpoints>('v1', 'Endpoints', 'endpoints');
-export const ENDPOINT_SLICES = resource<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
-export const EVENTS = resource<Event>('v1', 'Event', 'events');
+export const ENDPOINT_SLICES = resource<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice');
+export const EVENTS = resource<Event>('v1', 'Event');
 export const INGRESSES = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
 export const INGRESS_CLASSES = resource<IngressClass>('networking.k8s.io/v1', 'IngressClass', 'ingressclasses');
-export const JOBS = resource<Job>('batch/v1', 'Job', 'jobs');
-export const LEASES = resource<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
-export const LIMIT_RANGES = resource<LimitRange>('v1', 'LimitRange', 'limitranges');
-export const NAMESPACES = resource<Namespace>('v1', 'Namespace', 'namespaces');
+export const JOBS = resource<Job>('batch/v1', 'Job');
+export const LEASES = resource<Lease>('coordination.k8s.io/v1', 'Lease');
+export const LIMIT_RANGES = resource<LimitRange>('v1', 'LimitRange');
+export const NAMESPACES = resource<Namespace>('v1', 'Namespace');
 export const NETWORK_POLICIES = resource<NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
-export const NODES = resource<Node>('v1', 'Node', 'nodes');
-export const PERSISTENT_VOLUMES = resource<PersistentVolume>('v1', 'PersistentVolume', 'persistentvolumes');
-export const PODS = resource<Pod>('v1', 'Pod', 'pods');
-export const QUOTAS = resource<Quota>('v1', 'ResourceQuota', 'resourcequotas');
-export const ROLE_BINDINGS = resource<RoleBinding>('rbac.authorization.k8s.io/v1', 'RoleBinding', 'rolebindings');
+export const NODES = resource<Node>('v1', 'Node');
+export const PERSISTENT_VOLUMES = resource<PersistentVolume>('v1', 'PersistentVolume');
+export const PODS = resource<Pod>('v1', 'Pod');
+export const QUOTAS = resource<Quota>('v1', 'ResourceQuota');
+export const ROLE_BINDINGS = resource<RoleBinding>('rbac.authorization.k8s.io/v1', 'RoleBinding');
 export const RUNTIME_CLASSES = resource<RuntimeClass>('node.k8s.io/v1', 'RuntimeClass', 'runtimeclasses');
-export const SERVICE_ACCOUNTS = resource<Stored<k8s.V1ServiceAccount>>('v1', 'ServiceAccount', 'serviceaccounts');
-export const SECRETS = resource<Secret>('v1', 'Secret', 'secrets');
-export const SERVICES = resource<Service>('v1', 'Service', 'services');
-export const SERVICE_CIDRS = resource<ServiceCidr>('networking.k8s.io/v1', 'ServiceCIDR', 'servicecidrs');
-export const STATEFUL_SETS = resource<StatefulSet>('apps/v1', 'StatefulSet', 'statefulsets');
+export const SERVICE_ACCOUNTS = resource<Stored<k8s.V1ServiceAccount>>('v1', 'ServiceAccount');
+export const SECRETS = resource<Secret>('v1', 'Secret');
+export const SERVICES = resource<Service>('v1', 'Service');
+export const SERVICE_CIDRS = resource<ServiceCidr>('networking.k8s.io/v1', 'ServiceCIDR');
+export const STATEFUL_SETS = resource<StatefulSet>('apps/v1', 'StatefulSet');
 export const STORAGE_CLASSES = resource<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
-export const CLUSTER_ROLES = resource<Stored<k8s.V1ClusterRole>>(
-  'rbac.authorization.k8s.io/v1',
-  'ClusterRole',
-  'clusterroles',
-);
+export const CLUSTER_ROLES = resource<Stored<k8s.V1ClusterRole>>('rbac.authorization.k8s.io/v1', 'ClusterRole');
 export const CLUSTER_ROLE_BINDINGS = resource<Stored<k8s.V1ClusterRoleBinding>>(
   'rbac.authorization.k8s.io/v1',
   'ClusterRoleBinding',
-  'clusterrolebindings',
 );

@@ -24,10 +24,10 @@ export function stageOf({ cert, nextKey }: AuthorityBundle): Stage {
 }
 
 /** The next stage. Whoever holds the one before still understands, and is understood by, whoever holds this one. */
-export function advance(lineage: AuthorityBundle, validity: Validity): AuthorityBundle {
-  const { cert, key, nextKey, chain } = lineage;
-  const signer = signerCertificate(lineage);
-  switch (stageOf(lineage)) {
+export function advance(bundle: AuthorityBundle, validity: Validity): AuthorityBundle {
+  const { cert, key, nextKey, chain } = bundle;
+  const signer = signerCertificate(bundle);
+  switch (stageOf(bundle)) {
     case 'Settled': {
       // A name of its own, or OpenSSL would take the cross-signed certificate for a self-signed one.
       const next = createAuthority(`kubernetes-${validity.now.getTime()}`, validity);
@@ -35,7 +35,7 @@ export function advance(lineage: AuthorityBundle, validity: Validity): Authority
     }
     case 'Trusting': {
       const next = signerCertificate({ cert, key: nextKey });
-      const links = [crossSign(lineage, next, validity), ...certificatesIn(chain)].slice(0, LONGEST_CHAIN);
+      const links = [crossSign(bundle, next, validity), ...certificatesIn(chain)].slice(0, LONGEST_CHAIN);
       return { cert: next + signer, key: nextKey, nextKey: '', chain: links.join('') };
     }
     default:

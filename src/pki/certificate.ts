@@ -31,6 +31,7 @@ export interface Validity {
 export const BACKDATE_MS = 5 * 60 * 1000;
 
 const LAST_X509_TIME = Date.UTC(9999, 11, 31, 23, 59, 59);
+const VERSION_1 = 0;
 const VERSION_3 = 2;
 
 interface Draft {
@@ -88,6 +89,25 @@ export function crossSign(authority: KeyPair, successor: string, validity: Valid
   return signDraft(draft, privateKey);
 }
 
+/** A new P-256 key, and a PKCS#10 request for it. Both are PEM. */
+export function createSigningRequest(
+  commonName: string,
+  organizations: readonly string[],
+): { request: string; key: string } {
+  const { publicKey, key } = generateKey();
+  const subject = der.decode(encodeSubject(commonName, organizations));
+  const body = der.sequence(
+    der.integer(Buffer.of(VERSION_1)),
+    subject,
+    der.decode(publicKey),
+    der.explicit(TAG.attributes),
+  );
+  const lines = signed(body, readPrivateKey(key))
+    .toString('base64')
+    .replace(/.{1,64}/g, '$&\n');
+  return { request: `-----BEGIN CERTIFICATE REQUEST-----\n${lines}-----END CERTIFICATE REQUEST-----\n`, key };
+}
+
 function authorityExtensions(publicKey: Buffer): der.Value[] {
   return [
     keyUsage(KEY_USAGE.digitalSignature | KEY_USAGE.certSign),
@@ -96,7 +116,7 @@ function authorityExtensions(publicKey: Buffer): der.Value[] {
   ];
 }
 
-export function generateKey(): { publicKey: Buffer; key: string } {
+function generateKey(): { publicKey: Buffer; key: string } {
   const { publicKey, privateKey } = generateKeyPairSync('ec', {
     namedCurve: 'P-256',
     publicKeyEncoding: { type: 'spki', format: 'der' },
@@ -105,19 +125,23 @@ export function generateKey(): { publicKey: Buffer; key: string } {
   return { publicKey, key: privateKey };
 }
 
-function signDraft(draft: Draft, { key, hash, algorithm }: PrivateKey): string {
+/** A certificate or a request: the body, the algorithm and the signature. */
+function signed(body: der.Value, { key, hash, algorithm }: PrivateKey): Buffer {
+  return der.encode(der.sequence(body, algorithm, der.bits(sign(hash, der.encode(body), key))));
+}
+
+function signDraft(draft: Draft, signer: PrivateKey): string {
   const body = der.sequence(
     der.explicit(TAG.version, der.integer(Buffer.of(VERSION_3))),
     serialNumber(),
-    algorithm,
+    signer.algorithm,
     der.decode(draft.issuer),
     draft.period,
     der.decode(draft.subject),
     der.decode(draft.publicKey),
     der.explicit(TAG.extensions, der.sequence(...draft.extensions)),
   );
-  const signature = der.bits(sign(hash, der.encode(body), key));
-  return new X509Certificate(der.encode(der.sequence(body, algorithm, signature))).toString();
+  return new X509Certificate(signed(body, signer)).toString();
 }
 
 /** Go rejects a negative or zero-padded serial, so the first byte is 0x40 to 0x7f. */

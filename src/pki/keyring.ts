@@ -33,13 +33,13 @@ export function parseKeyring(text: string): Keyring | undefined {
   }
 }
 
-export interface RingWish {
+export interface EncryptionSettings {
   readonly enabled?: boolean;
   readonly rotateAfter?: string;
 }
 
 /** The key that every Secret should end up under. */
-export function wantedKey(ring: Keyring, { enabled = true, rotateAfter = '' }: RingWish, now: Date): RingKey {
+export function wantedKey(ring: Keyring, { enabled = true, rotateAfter = '' }: EncryptionSettings, now: Date): RingKey {
   if (!enabled) return PLAIN;
   const [newest] = ring.filter(({ secret }) => secret).sort((a, b) => madeAt(b) - madeAt(a));
   const request = Date.parse(rotateAfter);

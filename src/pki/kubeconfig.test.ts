@@ -10,7 +10,7 @@ import { buildKubeconfig, readKubeconfigClient } from './kubeconfig.js';
 
 const client = createAuthority('any pair will do', { now: new Date(), lifetimeSeconds: 60 });
 const inside = { name: 'demo', server: 'https://demo.test:6443' };
-const local = { name: 'local', server: 'https://127.0.0.1:6443', tlsServerName: 'demo.test' };
+const local = { name: 'local', server: 'https://127.0.0.1:6443' };
 const input = { userName: 'admin', caCert: 'CA', client, contexts: [inside, local] };
 const kubeconfig = buildKubeconfig(input);
 
@@ -22,7 +22,7 @@ describe('buildKubeconfig', () => {
       kind: 'Config',
       clusters: [
         { name: 'demo', cluster: { ...trust, server: inside.server } },
-        { name: 'local', cluster: { ...trust, server: local.server, 'tls-server-name': 'demo.test' } },
+        { name: 'local', cluster: { ...trust, server: local.server } },
       ],
       users: [
         { name: 'admin', user: { 'client-certificate-data': btoa(client.cert), 'client-key-data': btoa(client.key) } },

@@ -5,7 +5,6 @@ import type { KeyPair } from './certificate.js';
 export interface KubeconfigContext {
   readonly name: string;
   readonly server: string;
-  readonly tlsServerName?: string;
 }
 
 export const embeddedCa = (caCert: string): Record<string, string> => ({
@@ -33,14 +32,7 @@ export function buildKubeconfig(input: {
   const config = {
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: contexts.map(({ name, server, tlsServerName }) => ({
-      name: quoted(name),
-      cluster: {
-        server,
-        ...(tlsServerName ? { 'tls-server-name': quoted(tlsServerName) } : {}),
-        ...embeddedCa(caCert),
-      },
-    })),
+    clusters: contexts.map(({ name, server }) => ({ name: quoted(name), cluster: { server, ...embeddedCa(caCert) } })),
     users: [{ name: quoted(userName), user: embeddedClient(client) }],
     contexts: contexts.map(({ name }) => ({
       name: quoted(`${userName}@${name}`),

@@ -29,10 +29,6 @@ export function readPrivateKey(pem: string): PrivateKey {
   } catch {
     throw new CredentialError('the private key is not PEM, or is damaged');
   }
-  return withAlgorithm(key);
-}
-
-function withAlgorithm(key: KeyObject): PrivateKey {
   const { namedCurve = '', modulusLength = 0 } = key.asymmetricKeyDetails ?? {};
   if (key.asymmetricKeyType === 'rsa' && modulusLength >= MIN_RSA_BITS) {
     return { key, hash: 'sha256', algorithm: der.sequence(der.oid(SHA256_WITH_RSA), der.nothing()) };
@@ -49,13 +45,8 @@ export function keysMatch(publicKey: KeyObject, privateKey: KeyObject): boolean 
   return publicKey.asymmetricKeyType === privateKey.asymmetricKeyType && publicKey.equals(createPublicKey(privateKey));
 }
 
-export interface Signer {
-  readonly certificate: ParsedCertificate;
-  readonly privateKey: PrivateKey;
-}
-
 /** Finds the key's certificate in a bundle. A CA renewed with the same key is there twice: take the longer-lived. */
-export function readSigner(bundle: string, key: string): Signer {
+export function readSigner(bundle: string, key: string): { certificate: ParsedCertificate; privateKey: PrivateKey } {
   const certificates = parseCertificates(bundle);
   const privateKey = readPrivateKey(key);
   const [certificate] = certificates

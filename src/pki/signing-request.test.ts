@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createPublicKey } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { createSigningRequest } from './signing-request.js';
+import { createSigningRequest } from './certificate.js';
 
 test.each(['ada', 'ada_l@example.test', 'Zoë/O=system:masters'])('OpenSSL verifies a request for %s', (user) => {
   const { request, key } = createSigningRequest(user, ['team']);

@@ -18,7 +18,7 @@ export const USAGE_OID = { server: '1.3.6.1.5.5.7.3.1', client: '1.3.6.1.5.5.7.3
 /** Masks for the first byte of the keyUsage bit string. */
 export const KEY_USAGE = { digitalSignature: 0x80, certSign: 0x04 } as const;
 
-export const TAG = { version: 0, extensions: 3, keyId: 0, dnsName: 2, ipAddress: 7 } as const;
+export const TAG = { version: 0, attributes: 0, extensions: 3, keyId: 0, dnsName: 2, ipAddress: 7 } as const;
 
 /** Always UTF8String: Go rejects a PrintableString that holds `_` or `@`. */
 export function encodeSubject(commonName: string, organizations: readonly string[] = []): Buffer {

@@ -14,12 +14,10 @@ export interface Check {
 
 export const ok = (name: string, detail: string): Check => ({ name, status: 'ok', detail });
 export const waiting = (name: string, detail: string): Check => ({ name, status: 'waiting', detail });
-export const warning = (name: string, detail: string, fix?: string): Check => ({
-  name,
-  status: 'warning',
-  detail,
-  fix,
-});
+
+export function warning(name: string, detail: string, fix?: string): Check {
+  return { name, status: 'warning', detail, fix };
+}
 
 export function failed(name: string, detail: string, fix: string, reason?: string): Check {
   return { name, status: 'failed', detail, fix, reason };
@@ -32,15 +30,9 @@ export async function attempt(name: string, check: () => Promise<Check | readonl
   try {
     return [await check()].flat();
   } catch (error) {
-    return hasCode(error, 403)
-      ? [warning(name, `not checked: ${messageOf(error)}`, 'Run it as a user who may read this')]
-      : [
-          failed(
-            name,
-            messageOf(error),
-            'Run capn doctor again. If it fails again, check your connection to the host.',
-          ),
-        ];
+    const cause = messageOf(error);
+    if (hasCode(error, 403)) return [warning(name, `not checked: ${cause}`, 'Run it as a user who may read this')];
+    return [failed(name, cause, 'Run capn doctor again. If it fails again, check your connection to the host.')];
   }
 }
 

@@ -1,14 +1,12 @@
 import { homedir } from 'node:os';
 import type { Command, Option } from 'commander';
-import { lineage, optionNamed, type Position, positionAfter } from './position.js';
+import type { HostFlags } from '../host/flags.js';
+import { withAncestors, optionNamed, type Position, positionAfter } from './position.js';
 
 type Live = 'cluster' | 'namespace' | 'context';
 
 /** Looks up the names that only the host or the kubeconfig knows. */
-export type Values = (
-  what: Live,
-  flags: { kubeconfig?: string; context?: string; namespace?: string },
-) => Promise<string[]>;
+export type Values = (what: Live, flags: HostFlags) => Promise<string[]>;
 
 export interface Candidate {
   readonly value: string;
@@ -49,7 +47,7 @@ async function valuesOf(option: Option | undefined, position: Position, values: 
 }
 
 function flagsOf(command: Command): Candidate[] {
-  const options = lineage(command).flatMap((one) => one.createHelp().visibleOptions(one));
+  const options = withAncestors(command).flatMap((one) => one.createHelp().visibleOptions(one));
   const flags = options.flatMap(({ long, short, description }) =>
     [long, short].flatMap((value) => (value ? [{ value, description }] : [])),
   );

@@ -13,12 +13,12 @@ export interface Position {
 }
 
 /** A command also takes the options of those above it. */
-export function lineage(command: Command): Command[] {
-  return command.parent ? [command, ...lineage(command.parent)] : [command];
+export function withAncestors(command: Command): Command[] {
+  return command.parent ? [command, ...withAncestors(command.parent)] : [command];
 }
 
 export function optionNamed(command: Command, flag: string): Option | undefined {
-  return lineage(command)
+  return withAncestors(command)
     .flatMap(({ options }) => options)
     .find(({ short, long }) => flag === long || flag === short);
 }

@@ -5,18 +5,13 @@ import { sleep } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
 import type { Stored } from '../../kube/objects.js';
 import { CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, resource } from '../../kube/resources.js';
-import type { KeyPair } from '../../pki/certificate.js';
-import { createSigningRequest } from '../../pki/signing-request.js';
+import { createSigningRequest, type KeyPair } from '../../pki/certificate.js';
 import { printable } from '../output.js';
 
 type SigningRequest = Stored<V1CertificateSigningRequest>;
 
 const RBAC = 'rbac.authorization.k8s.io';
-const REQUESTS = resource<SigningRequest>(
-  'certificates.k8s.io/v1',
-  'CertificateSigningRequest',
-  'certificatesigningrequests',
-);
+const REQUESTS = resource<SigningRequest>('certificates.k8s.io/v1', 'CertificateSigningRequest');
 
 const SIGNING_TIMEOUT_MILLISECONDS = 60_000;
 

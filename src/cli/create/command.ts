@@ -1,15 +1,14 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { EXPOSURE_TYPES } from '../../api/exposure.js';
 import { DEFAULT_VERSION } from '../../api/version.js';
-import { clusterArgument, integerUpTo, timeoutOption } from '../arguments.js';
+import { clusterArgument, integerUpTo, timeoutOption, type WaitFlags } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import { type Format, formatOption, printData, toYaml } from '../output.js';
 import type { TemplateFlags } from './manifests.js';
 
-interface Flags extends TemplateFlags {
+interface Flags extends TemplateFlags, WaitFlags {
   readonly dryRun?: boolean;
   readonly output?: Format;
-  readonly wait: boolean;
-  readonly timeout: number;
 }
 
 function addVariable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
@@ -29,15 +28,7 @@ export function createCommand(): Command {
       "how many Machines; with none, the host's nodes show (default: 0)",
       integerUpTo(10_000),
     )
-    .addOption(
-      new Option('--expose <type>', "how to expose the tenant's API outside the host").choices([
-        'ClusterIP',
-        'NodePort',
-        'LoadBalancer',
-        'Ingress',
-        'TLSRoute',
-      ]),
-    )
+    .addOption(new Option('--expose <type>', "how to expose the tenant's API outside the host").choices(EXPOSURE_TYPES))
     .option('--storage-class <name>', "the class of etcd's volume (default: the host's default)")
     .option('--from-backup <name>', 'start as a copy of this NestedBackup')
     .option('--run-cron-jobs', "do not suspend the copy's CronJobs")

@@ -3,6 +3,7 @@ import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
+import { resource } from '../../kube/resources.js';
 import { requireBackup } from '../backup/backup.js';
 import { restoreReport } from '../backup/restore.js';
 import { attempt, formatChecks } from '../checks/check.js';
@@ -20,11 +21,7 @@ import { specOf } from './manifests.js';
 import { creationPhases, initialRestore } from './phases.js';
 import type { Manifest } from './template.js';
 
-const resourceOf = ({ apiVersion, kind }: KubeObject): Resource => ({
-  apiVersion: apiVersion ?? '',
-  kind: kind ?? '',
-  plural: `${kind?.toLowerCase()}s`,
-});
+const resourceOf = ({ apiVersion = '', kind = '' }: KubeObject): Resource => resource(apiVersion, kind);
 
 /** What is sure to stop the tenant is said before anything is made. */
 async function preflight(

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseAllDocuments } from 'yaml';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { toYaml } from '../output.js';
-import { validateText } from '../validate/validate.js';
+import { validator } from '../validate/validate.js';
 import { manifestsFor, specOf, type TemplateFlags } from './manifests.js';
 
 const DEMO = { namespace: 'team', name: 'demo' };
@@ -11,7 +11,7 @@ const controlPlane = (flags: TemplateFlags, environment = {}) =>
   specOf<NestedControlPlaneSpec>(manifestsFor(DEMO, flags, environment), 'NestedControlPlane');
 
 test('the defaults are a valid cluster', () => {
-  const { findings, checked } = validateText(manifestsFor(DEMO, {}, {}).map(toYaml).join('---\n'));
+  const { findings, checked } = validator()(manifestsFor(DEMO, {}, {}).map(toYaml).join('---\n'));
   expect({ findings, checked }).toEqual({ findings: [], checked: 4 });
 });
 

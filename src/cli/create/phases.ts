@@ -4,7 +4,7 @@ import { TENANT_LABEL } from '../../api/labels.js';
 import { initialRestoreName, tenantId } from '../../api/names.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
 import { isConditionTrue, findCondition } from '../../kube/conditions.js';
-import { hasCode } from '../../kube/errors.js';
+import { ifAllowed } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
 import { labelSelector } from '../../kube/paths.js';
 import { PODS } from '../../kube/resources.js';
@@ -29,14 +29,9 @@ async function dnsPhases({ client }: Host, tenant: FoundTenant): Promise<Phase[]
     ...hostLabels('kube-system', { 'k8s-app': 'kube-dns' }),
     [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name),
   };
-  try {
-    const pods = namespace ? await client.list(PODS, { namespace, labelSelector: labelSelector(labels) }) : [];
-    return [{ name: 'DNS', done: pods.some(isPodReady), detail: 'CoreDNS is starting' }];
-  } catch (error) {
-    // Someone who may create a Cluster need not see into its workload namespace.
-    if (hasCode(error, 403)) return [];
-    throw error;
-  }
+  // Someone who may create a Cluster need not see into its workload namespace.
+  const pods = namespace ? await ifAllowed(client.list(PODS, { namespace, labelSelector: labelSelector(labels) })) : [];
+  return pods ? [{ name: 'DNS', done: pods.some(isPodReady), detail: 'CoreDNS is starting' }] : [];
 }
 
 /** The NestedRestore that a clone starts from. Undefined if it has not been made yet. */

@@ -1,9 +1,11 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
-import { NESTED_MACHINES } from '../../api/nested-machine.js';
+import { NESTED_MACHINE_TEMPLATES } from '../../api/nested-machine.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
-import { isDeleting, type Resource } from '../../kube/objects.js';
+import { isDeleting, type KubeObject } from '../../kube/objects.js';
+import { resource } from '../../kube/resources.js';
+import type { WaitFlags } from '../arguments.js';
 import { processChecks } from '../checks/processes.js';
 import { entryName } from '../connect/entry.js';
 import { forgetKubeconfigs } from '../connect/files.js';
@@ -16,18 +18,15 @@ import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { arePoliciesCurrent, describeLosses, findVolumes } from './losses.js';
 
-export interface DeleteFlags {
+export interface DeleteFlags extends WaitFlags {
   readonly yes?: boolean;
   readonly ignoreNotFound?: boolean;
-  readonly wait: boolean;
-  readonly timeout: number;
 }
 
-const TEMPLATES: readonly Resource[] = [NESTED_MACHINES, NESTED_BOOTSTRAP_CONFIGS].map(({ apiVersion, kind }) => ({
-  apiVersion,
-  kind: `${kind}Template`,
-  plural: `${kind.toLowerCase()}templates`,
-}));
+const TEMPLATES = [
+  NESTED_MACHINE_TEMPLATES,
+  resource(NESTED_BOOTSTRAP_CONFIGS.apiVersion, 'NestedBootstrapConfigTemplate'),
+];
 
 /** The garbage collector takes the templates after the Cluster, and a new tenant of this name has to wait for that. */
 async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTenant): Promise<Phase[]> {
@@ -35,7 +34,7 @@ async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTen
   const left = await findTenantIfExists(host, name);
   if (left && left.cluster.metadata.uid === uid)
     return [{ name: 'Deleted', done: false, detail: deletionCheck(left).detail }];
-  const templates = await Promise.all(TEMPLATES.map((kind) => host.client.list(kind, { namespace })));
+  const templates = await Promise.all(TEMPLATES.map((kind) => host.client.list<KubeObject>(kind, { namespace })));
   const isOwned = templates.flat().some(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid));
   return [{ name: 'Deleted', done: !isOwned, detail: 'the host is collecting its templates' }];
 }
@@ -80,4 +79,8 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
     timeoutSeconds: flags.timeout,
     afterFailure: 'The deletion continues by itself once this is fixed.',
   });
+}
+
+export async function deleteTenants(host: Host, names: string[], flags: DeleteFlags): Promise<void> {
+  for (const name of names) await deleteTenant(host, name, flags);
 }

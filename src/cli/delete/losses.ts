@@ -7,7 +7,7 @@ import { ASLEEP } from '../../api/sleep.js';
 import { originalPolicy, recordedPolicy, volumeState } from '../../protocol/volumes.js';
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
-import { hasCode } from '../../kube/errors.js';
+import { ifAllowed } from '../../kube/errors.js';
 import { labelSelector } from '../../kube/paths.js';
 import { PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { printable } from '../output.js';
@@ -16,13 +16,8 @@ import type { TenantName } from '../tenant/find.js';
 /** The volumes of a tenant's workloads. Undefined for a user who may not list them. */
 export async function findVolumes(client: Client, tenant: TenantName): Promise<PersistentVolume[] | undefined> {
   const ours = labelSelector({ [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name) });
-  try {
-    const volumes = await client.list(PERSISTENT_VOLUMES, { labelSelector: ours });
-    return volumes.filter((volume) => volumeState(volume) === 'InUse');
-  } catch (error) {
-    if (hasCode(error, 403)) return undefined;
-    throw error;
-  }
+  const volumes = await ifAllowed(client.list(PERSISTENT_VOLUMES, { labelSelector: ours }));
+  return volumes?.filter((volume) => volumeState(volume) === 'InUse');
 }
 
 function volumeLine({ metadata, spec }: PersistentVolume): string {

@@ -21,8 +21,8 @@ interface Binding extends KubeObject {
 }
 
 const ADD_ONS = 'addons.cluster.x-k8s.io/v1beta2';
-const SETS = resource<ResourceSet>(ADD_ONS, 'ClusterResourceSet', 'clusterresourcesets');
-const BINDINGS = resource<Binding>(ADD_ONS, 'ClusterResourceSetBinding', 'clusterresourcesetbindings');
+const SETS = resource<ResourceSet>(ADD_ONS, 'ClusterResourceSet');
+const BINDINGS = resource<Binding>(ADD_ONS, 'ClusterResourceSetBinding');
 const SECRET_TYPE = 'addons.cluster.x-k8s.io/resource-set';
 
 async function setCheck(client: Client, set: ResourceSet, binding: Binding | undefined): Promise<Check> {

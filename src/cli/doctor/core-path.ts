@@ -14,7 +14,7 @@ import type { FoundTenant, TenantName } from '../tenant/find.js';
 import { dnsCheck, readyEndpoints } from './host.js';
 import { blockingPolicies } from './network-policies.js';
 
-// Each step that Cluster API core takes to a tenant: its Secret, DNS, the Service, the network, then TLS.
+// Each step that Cluster API takes to a tenant: its Secret, DNS, the Service, the network, then TLS.
 
 const KUBECONFIG = "Cluster API's kubeconfig";
 const NETWORK = "Cluster API's network path";
@@ -95,7 +95,7 @@ function probeCheck({ cluster, infrastructure }: FoundTenant): Check {
   return failed(name, probe.message || probe.reason, fix, 'ProbeFailed');
 }
 
-/** The caller closes the connection. It is there only if core's own credentials work. */
+/** The caller closes the connection. It is there only if Cluster API's own credentials work. */
 export async function corePathChecks(
   host: Host,
   tenant: FoundTenant,

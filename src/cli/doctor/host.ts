@@ -13,7 +13,6 @@ import {
   findCore,
   findProcess,
   givenServiceRanges,
-  hostVersion,
   providerRecord,
   publishedServiceRanges,
   refuseTenantContext,
@@ -32,7 +31,7 @@ async function kubernetesCheck({ client, context, server }: Host): Promise<Check
   try {
     // Anyone may read the version, so that would not try the credentials.
     await client.text('/api');
-    const version = await hostVersion(client);
+    const { gitVersion: version } = JSON.parse(await client.text('/version')) as { gitVersion: string };
     const detail = `Kubernetes ${version} in context ${context}`;
     return compareVersions(version, `v1.${OLDEST_MINOR}.0-0`) >= 0
       ? ok(name, detail)

@@ -19,7 +19,7 @@ interface MachineSet extends KubeObject {
   status?: { replicas?: number; conditions?: Condition[] };
 }
 
-const MACHINE_SETS = resource<MachineSet>(MACHINES.apiVersion, 'MachineSet', 'machinesets');
+const MACHINE_SETS = resource<MachineSet>(MACHINES.apiVersion, 'MachineSet');
 const SCALING_GRACE_MILLISECONDS = 15_000;
 
 export async function machinesOf(client: Client, { namespace, name }: TenantName): Promise<Machine[]> {

@@ -17,8 +17,8 @@ interface Review extends KubeObject {
 }
 
 const AUTHORIZATION = 'authorization.k8s.io/v1';
-const OWN_REVIEWS = resource<Review>(AUTHORIZATION, 'SelfSubjectAccessReview', 'selfsubjectaccessreviews');
-const REVIEWS = resource<Review>(AUTHORIZATION, 'SubjectAccessReview', 'subjectaccessreviews');
+const OWN_REVIEWS = resource<Review>(AUTHORIZATION, 'SelfSubjectAccessReview');
+const REVIEWS = resource<Review>(AUTHORIZATION, 'SubjectAccessReview');
 
 const NEEDS: readonly (Wire<V1ResourceAttributes> & { readonly command: string })[] = [
   { command: 'create', verb: 'create', group: 'cluster.x-k8s.io', resource: 'clusters' },

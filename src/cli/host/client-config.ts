@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { type KubeconfigSelection, loadCredentials } from '../../kube/kubeconfig.js';
-import { type Plugin, pluginCache } from './credential-plugin.js';
+import { type Plugin, type PluginCredential, runPlugin } from './credential-plugin.js';
 import { proxyFor } from './proxy.js';
 
 interface User {
@@ -25,7 +25,9 @@ function impersonation(user: User): OutgoingHttpHeaders {
 /** One cluster and one user for client-node, made to authenticate as kubectl does. */
 export class ClientConfig extends KubeConfig {
   readonly #headers: OutgoingHttpHeaders;
-  readonly #plugin: ReturnType<typeof pluginCache> | undefined;
+  readonly #runPlugin: (() => PluginCredential) | undefined;
+  /** The plugin's last answer, until it expires or is forgotten. */
+  #credential: PluginCredential | undefined;
 
   constructor(
     { cluster, user }: Required<Pick<KubeconfigSelection, 'cluster' | 'user'>>,
@@ -41,11 +43,13 @@ export class ClientConfig extends KubeConfig {
     };
     loadCredentials(this, settings, credentials);
     this.#headers = impersonation(credentials);
-    this.#plugin = exec ? pluginCache(exec, cluster) : undefined;
+    this.#runPlugin = exec ? () => runPlugin(exec, cluster) : undefined;
   }
 
   override async applyToHTTPSOptions(options: RequestOptions): Promise<void> {
-    const { token, clientCertificateData: cert, clientKeyData: key } = this.#plugin?.get() ?? {};
+    if (Date.parse(this.#credential?.expirationTimestamp ?? '') <= Date.now()) this.forgetCredentials();
+    this.#credential ??= this.#runPlugin?.();
+    const { token, clientCertificateData: cert, clientKeyData: key } = this.#credential ?? {};
     const headers = { ...this.#headers, ...(token && { Authorization: `Bearer ${token}` }) };
     // As in Go, a CA that is given is trusted even if it is an intermediate.
     Object.assign(options, { cert, key, headers, allowPartialTrustChain: true });
@@ -54,6 +58,6 @@ export class ClientConfig extends KubeConfig {
 
   /** For when the server has refused them. */
   forgetCredentials(): void {
-    this.#plugin?.forget();
+    this.#credential = undefined;
   }
 }

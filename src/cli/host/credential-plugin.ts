@@ -20,7 +20,7 @@ export interface PluginCredential {
   readonly expirationTimestamp?: string;
 }
 
-function runPlugin(plugin: Plugin, cluster: object): PluginCredential {
+export function runPlugin(plugin: Plugin, cluster: object): PluginCredential {
   const { apiVersion, command, args, env, installHint = '' } = plugin;
   const interactive = !!process.stdin.isTTY && plugin.interactiveMode !== 'Never';
   const request = {
@@ -44,18 +44,4 @@ function runPlugin(plugin: Plugin, cluster: object): PluginCredential {
     // The parser's own message quotes the output, which is a secret.
   }
   throw new Error(`${subject} printed no credential`);
-}
-
-/** Runs the plugin when it is first needed, and again when its answer has expired or is forgotten. */
-export function pluginCache(plugin: Plugin, cluster: object): { get: () => PluginCredential; forget: () => void } {
-  let held: PluginCredential | undefined;
-  return {
-    get: () => {
-      if (!held || Date.parse(held.expirationTimestamp ?? '') <= Date.now()) held = runPlugin(plugin, cluster);
-      return held;
-    },
-    forget: () => {
-      held = undefined;
-    },
-  };
 }

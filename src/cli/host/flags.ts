@@ -49,14 +49,12 @@ export async function onHost<Value>(flags: HostFlags, work: (host: Host) => Prom
   }
 }
 
-type TenantWork<Flags> = (host: Host, name: string, flags: Flags) => Promise<void>;
-
-/** The action of a command whose one argument is a Cluster's name. `load` imports its work when it runs. */
-export function tenantAction<Flags>(
-  load: () => Promise<TenantWork<Flags>>,
-): (name: string, flags: Flags, command: Command) => Promise<void> {
-  return async (name, flags, command) => {
+/** The action of a command that works on the host. `load` imports its work, which gets the arguments and the flags. */
+export function hostAction<Args extends unknown[]>(
+  load: () => Promise<(host: Host, ...args: Args) => Promise<void>>,
+): (this: Command, ...args: Args) => Promise<void> {
+  return async function (...args) {
     const work = await load();
-    await onHost(hostFlagsOf(command), (host) => work(host, name, flags));
+    await onHost(hostFlagsOf(this), (host) => work(host, ...args));
   };
 }

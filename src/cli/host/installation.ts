@@ -12,10 +12,9 @@ export interface ProviderRecord extends KubeObject {
   version?: string;
 }
 
-const PROVIDERS = resource<ProviderRecord>('clusterctl.cluster.x-k8s.io/v1alpha3', 'Provider', 'providers');
+const PROVIDERS = resource<ProviderRecord>('clusterctl.cluster.x-k8s.io/v1alpha3', 'Provider');
 
 export const servesCore = (client: Client): Promise<boolean> => serves(client, CLUSTERS);
-const servesProvider = (client: Client): Promise<boolean> => serves(client, NESTED_CONTROL_PLANES);
 
 /** The retired project of the same name has kinds of the same names, in an older version. */
 export function servesRetiredProvider(client: Client): Promise<boolean> {
@@ -38,10 +37,6 @@ export async function publishedServiceRanges(client: Client): Promise<string[] |
   return (await ifFound(client.get(SERVICE_CIDRS, { name: 'kubernetes' })))?.spec?.cidrs;
 }
 
-export async function hostVersion(client: Client): Promise<string> {
-  return (JSON.parse(await client.text('/version')) as { gitVersion: string }).gitVersion;
-}
-
 /** `capn connect` names its contexts so. */
 export const TENANT_CONTEXT_PREFIX = 'capn/';
 
@@ -53,7 +48,7 @@ export function refuseTenantContext(context: string): void {
 }
 
 export async function requireProvider(client: Client, context: string): Promise<void> {
-  if (await servesProvider(client)) return;
+  if (await serves(client, NESTED_CONTROL_PLANES)) return;
   refuseTenantContext(context);
   throw new Error(`the provider is not installed in context "${context}": run capn install, or choose another context`);
 }

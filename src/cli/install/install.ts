@@ -19,7 +19,6 @@ import {
 } from '../host/installation.js';
 import { dataFolder, manualPage, packageRoot, withPrivateFile } from '../local-files.js';
 import { shellWord, terminalOf } from '../output.js';
-import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { configWith, defaultConfigPath } from './clusterctl-config.js';
 import { PROVIDER_VERSION, releaseFiles, type Repository, writeRepository } from './repository.js';
@@ -88,7 +87,7 @@ async function initialize(host: Host, flags: InstallFlags, { provider }: Reposit
 
 const WEBHOOK_TIMEOUT_MILLISECONDS = 60_000;
 
-/** Core's pod is ready a moment before its webhooks can be called, and the user's next command needs them. */
+/** Cluster API's pod is ready a moment before its webhooks can be called, and the user's next command needs them. */
 async function awaitWebhooks({ client }: Host): Promise<void> {
   const deadline = performance.now() + WEBHOOK_TIMEOUT_MILLISECONDS;
   for (;;) {
@@ -119,14 +118,8 @@ export async function install(host: Host, flags: InstallFlags): Promise<void> {
   terminal.write(`The host is ${host.server}, in context ${host.context}\n`);
   if (!installed) await initialize(host, flags, repository, range);
 
-  const observe = async (): Promise<Phase[]> =>
-    (await processChecks(client)).map((check) => ({
-      name: check.name,
-      done: check.status === 'ok',
-      detail: check.detail,
-    }));
   await awaitPhases({
-    observe,
+    observe: async () => (await processChecks(client)).map((check) => ({ ...check, done: check.status === 'ok' })),
     diagnose: () => processChecks(client),
     terminal,
     timeoutSeconds: flags.timeout,

@@ -15,13 +15,6 @@ export interface ServedKind {
   readonly schema: Schema;
 }
 
-interface DefinitionSpec {
-  readonly group: string;
-  readonly names: { readonly kind: string };
-  readonly versions: readonly { readonly name: string; readonly schema: { readonly openAPIV3Schema: Schema } }[];
-}
-
-const LABEL_KEYS = { propertyNames: { pattern: LABEL_KEY_PATTERN } };
 const SET_BY_THE_HOST = [
   'uid',
   'resourceVersion',
@@ -38,7 +31,7 @@ const METADATA = fields(
     name: objectName('The name.'),
     generateName: Type.String(),
     namespace: text('The namespace.', { minLength: 0, maxLength: 63, pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$' }),
-    labels: { ...labelMap('The labels.'), ...LABEL_KEYS, maxProperties: undefined },
+    labels: { ...labelMap('The labels.'), propertyNames: { pattern: LABEL_KEY_PATTERN }, maxProperties: undefined },
     annotations: textMap('The annotations.'),
     finalizers: Type.Array(Type.String()),
     ownerReferences: Type.Array(passedOn('An owner.')),
@@ -52,22 +45,16 @@ const METADATA = fields(
 );
 
 export function servedKinds(): ServedKind[] {
-  return customResourceDefinitions().flatMap(({ spec }) => {
-    const { group, names, versions } = spec as DefinitionSpec;
-    return versions.map(({ name, schema: { openAPIV3Schema: root } }) => {
+  // Through JSON, as config/crd is written, which leaves out what is undefined.
+  const asWritten = (schema: object): Schema => JSON.parse(JSON.stringify(schema)) as Schema;
+  return customResourceDefinitions().flatMap(({ spec: { group, names, versions } }) =>
+    versions.map(({ name, schema }) => {
+      const root = schema?.openAPIV3Schema;
       // The host drops the status of an object that is applied, so a saved one does no harm.
-      const properties = { ...root.properties, metadata: METADATA, status: passedOn('Ignored.') };
-      // Through JSON, as config/crd is written, which leaves out what is undefined.
-      const schema = JSON.parse(JSON.stringify({ ...root, properties })) as Schema;
-      return { kind: names.kind, apiVersion: `${group}/${name}`, schema };
-    });
-  });
-}
-
-export interface KindMatch {
-  /** Absent for a kind that is not ours. */
-  readonly served?: ServedKind;
-  readonly problems: readonly Problem[];
+      const properties = { ...root?.properties, metadata: METADATA, status: passedOn('Ignored.') };
+      return { kind: names.kind, apiVersion: `${group}/${name}`, schema: asWritten({ ...root, properties }) };
+    }),
+  );
 }
 
 /** Other projects have kinds a letter or two from ours, such as HostedCluster, and those are no typing mistakes. */
@@ -77,24 +64,25 @@ function resemblesOurs(apiVersion: string, kind: string): boolean {
   return !foreign && [5, 6, 7].some((length) => distance(kind.slice(0, length), 'Nested') <= 1);
 }
 
-export function identify(apiVersion: string, kind: string, kinds: readonly ServedKind[]): KindMatch {
+/** The kind of ours that a header names or nearly names, if any, and what is wrong with the header. */
+export function identify(
+  apiVersion: string,
+  kind: string,
+  kinds: readonly ServedKind[],
+): { served?: ServedKind; problems: Problem[] } {
   if (!resemblesOurs(apiVersion, kind)) return { problems: [] };
   const names = kinds.map((one) => one.kind);
   const meant = nearest(kind, names);
   const served = kinds.find((one) => one.kind === meant);
-  const unknown = (advice: string): Problem => ({
-    path: ['kind'],
-    message: `unknown kind "${shorten(kind)}": ${advice}`,
-  });
-  if (!served) {
-    const claimed = kind.startsWith('Nested') && groupOf(apiVersion).endsWith('cluster.x-k8s.io');
-    return { problems: claimed ? [unknown(`this provider has ${names.join(', ')}`)] : [] };
-  }
   const problems: Problem[] = [];
-  if (apiVersion !== served.apiVersion) {
+  if (served && apiVersion !== served.apiVersion) {
     problems.push({ path: ['apiVersion'], message: `must be ${served.apiVersion} for a ${served.kind}` });
   }
-  if (kind !== served.kind) problems.push(unknown(`did you mean "${served.kind}"?`));
+  const claimsToBeOurs = kind.startsWith('Nested') && groupOf(apiVersion).endsWith('cluster.x-k8s.io');
+  if (kind !== meant && (served || claimsToBeOurs)) {
+    const advice = served ? `did you mean "${meant}"?` : `this provider has ${names.join(', ')}`;
+    problems.push({ path: ['kind'], message: `unknown kind "${shorten(kind)}": ${advice}` });
+  }
   return { served, problems };
 }
 
@@ -119,7 +107,7 @@ const VERSIONS: ReadonlyMap<string, Path> = new Map([
 ]);
 
 /** We have no schemas for Cluster API's own kinds, but this one mistake is made in them as often as in ours. */
-export function coreVersionProblems(apiVersion: string, kind: string, tree: Tree): Problem[] {
+export function clusterApiVersionProblems(apiVersion: string, kind: string, tree: Tree): Problem[] {
   const path = groupOf(apiVersion) === groupOf(CLUSTERS.apiVersion) ? VERSIONS.get(kind) : undefined;
   const version = path && treeAt(tree, path);
   return path && typeof version?.value === 'number' ? [{ path, message: wrongType('string', path, version) }] : [];

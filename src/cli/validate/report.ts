@@ -1,6 +1,5 @@
-import { messageOf } from '../../kube/errors.js';
 import { counted, printable, type Terminal } from '../output.js';
-import { type Diagnostic, shorten, UnreadableError } from './problems.js';
+import { type Diagnostic, shorten } from './problems.js';
 import { bytesOf, decode, filesOf } from './sources.js';
 import { type ValidationResult, unreadable, validator } from './validate.js';
 
@@ -33,13 +32,7 @@ export async function validateFiles(paths: readonly string[], recursive: boolean
   const files = new Set((await Promise.all(paths.map((path) => filesOf(path, recursive)))).flat());
   const results: (ValidationResult & { file: string })[] = [];
   for (const file of files) {
-    const result = await bytesOf(file)
-      .then(decode)
-      .then(validate, (error: unknown) =>
-        unreadable(
-          error instanceof UnreadableError ? error : new UnreadableError(`cannot be read: ${messageOf(error)}`),
-        ),
-      );
+    const result = await bytesOf(file).then(decode).then(validate, unreadable);
     results.push({ ...result, file: file === '-' ? 'STDIN' : file });
   }
   const findings = results.flatMap(({ file, findings }) => findings.map((diagnostic) => ({ file, ...diagnostic })));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { kindOf, leastSpec, REFUSALS, specWith } from '../../../test/integration/api/refusals.js';
 import { servedKinds } from './kinds.js';
-import { ruleCheck } from './rule-check.js';
+import { ruleProblems } from './rule-check.js';
 import { validator } from './validate.js';
 
 const validate = validator();
@@ -38,8 +38,7 @@ test.each([
   ['isIP(self)', ['::1', '10.0.0.1'], ['fe80::1%eth0', '::ffff:10.0.0.1', '010.0.0.1', '']],
   ['isCIDR(self)', ['0.0.0.0/0', '10.0.0.1/8', '::/128'], ['10.0.0.0/08', '::/129', '::ffff:a00:0/104', '/8']],
 ])('%s is as strict as in Kubernetes', (rule, good, bad) => {
-  const check = ruleCheck();
   const passes = (value: string) =>
-    check({ schema: { 'x-kubernetes-validations': [{ rule }] }, value, path: [] }).length === 0;
+    ruleProblems({ schema: { 'x-kubernetes-validations': [{ rule }] }, value, path: [] }).length === 0;
   expect([...good, ...bad].filter(passes)).toEqual(good);
 });

@@ -1,12 +1,9 @@
-import { Ajv, type DefinedError } from 'ajv';
+import { Ajv, type DefinedError, type Format } from 'ajv';
 import { DNS_NAME_PATTERN, LABEL_VALUE_PATTERN } from '../../api/schema.js';
 import { nearest, wrongType } from './advice.js';
 import { type Path, type Problem, shorten } from './problems.js';
 import type { Schema } from './structure.js';
 import { type Tree, treeAt } from './tree.js';
-
-/** `value` is the tree's, with its defaults. */
-export type SchemaCheck = (schema: Schema, value: unknown, tree: Tree) => Problem[];
 
 const PATTERNS: ReadonlyMap<string, string> = new Map([
   [DNS_NAME_PATTERN, 'lower-case letters, digits, "-" and ".", with a letter or digit at each end'],
@@ -70,28 +67,25 @@ function problemOf(error: DefinedError, tree: Tree): Problem {
 /** The error of the keyword around it says the same. */
 const isInner = ({ schemaPath }: DefinedError): boolean => /\/(anyOf|propertyNames)\//.test(schemaPath);
 
-export function schemaCheck(): SchemaCheck {
-  const fits = (bits: number): { type: 'number'; validate: (value: number) => boolean } => ({
-    type: 'number',
-    validate: (value) => value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1),
-  });
-  const ajv = new Ajv({
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    ownProperties: true,
-    // Start-up time: the host has accepted these schemas, and each is run only a few times.
-    validateSchema: false,
-    meta: false,
-    code: { optimize: false },
-    formats: { int32: fits(32), int64: fits(64), 'date-time': isDateTime },
-  });
-  return (schema, value, tree) => {
-    // ajv keeps what it has compiled.
-    const validate = ajv.compile(schema);
-    if (validate(value)) return [];
-    return (validate.errors as DefinedError[])
-      .filter((error) => !isInner(error))
-      .map((error) => problemOf(error, tree));
-  };
+const fitsIn = (bits: number): Format => ({
+  type: 'number',
+  validate: (value: number) => value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1),
+});
+
+const AJV = new Ajv({
+  allErrors: true,
+  verbose: true,
+  strict: false,
+  ownProperties: true,
+  // Start-up time: the host has accepted these schemas, and each is run only a few times.
+  validateSchema: false,
+  meta: false,
+  code: { optimize: false },
+  formats: { int32: fitsIn(32), int64: fitsIn(64), 'date-time': isDateTime },
+});
+
+/** `value` is the tree's, with its defaults. ajv compiles each schema once. */
+export function schemaProblems(schema: Schema, value: unknown, tree: Tree): Problem[] {
+  if (AJV.validate(schema, value)) return [];
+  return (AJV.errors as DefinedError[]).filter((error) => !isInner(error)).map((error) => problemOf(error, tree));
 }

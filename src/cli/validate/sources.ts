@@ -12,19 +12,11 @@ export async function filesOf(path: string, recursive: boolean): Promise<string[
     throw error.code === 'ENOENT' ? new Error(`the path "${path}" does not exist`) : error;
   });
   if (!found.isDirectory()) return [path];
-  const files = await manifestsIn(path, recursive);
-  if (files.length > 0) return files;
+  const files = (await readdir(path, { recursive, withFileTypes: true }))
+    .filter((entry) => !entry.isDirectory() && /\.(ya?ml|json)$/.test(entry.name))
+    .map(({ parentPath, name }) => join(parentPath, name));
+  if (files.length > 0) return files.sort();
   throw new Error(`"${path}" has no .yaml, .yml or .json file${recursive ? '' : '; -R looks in its subdirectories'}`);
-}
-
-async function manifestsIn(directory: string, recursive: boolean): Promise<string[]> {
-  const files: string[] = [];
-  for (const entry of await readdir(directory, { withFileTypes: true })) {
-    const path = join(directory, entry.name);
-    if (entry.isDirectory()) files.push(...(recursive ? await manifestsIn(path, true) : []));
-    else if (/\.(ya?ml|json)$/.test(entry.name)) files.push(path);
-  }
-  return files.sort();
 }
 
 /** Counts as it reads, since a pipe has no size to ask for and may have no end. */

@@ -89,7 +89,7 @@ function readScalar({ source = '', type, tag }: Scalar, at: Position, state: Doc
 
 /**
  * Shares the anchor's value and only counts its size, so a bomb is refused without being built.
- * yaml's `maxAliasCount` counts uses instead, and so cannot tell ten of a huge anchor from a thousand of a small one.
+ * yaml's `maxAliasCount` counts uses instead, and so cannot distinguish ten of a huge anchor from a thousand of a small one.
  */
 function readAlias(name: string, at: Position, { anchors, aliased, findings }: DocumentState): Tree {
   const target = anchors.get(name);
@@ -140,7 +140,7 @@ function duplicate(name: string, first: number): string {
   return `duplicate key "${shorten(name)}", first on line ${first}: ${advice}`;
 }
 
-function readUnnamed(node: ParsedNode, state: DocumentState): Tree {
+function readNode(node: ParsedNode, state: DocumentState): Tree {
   const at = state.positionAt(node.range[0]);
   if (isAlias(node)) return readAlias(node.source, at, state);
   if (isScalar(node)) return readScalar(node, at, state);
@@ -153,7 +153,7 @@ function readUnnamed(node: ParsedNode, state: DocumentState): Tree {
 }
 
 export function readTree(node: ParsedNode, state: DocumentState): Tree {
-  const tree = readUnnamed(node, state);
+  const tree = readNode(node, state);
   if (node.anchor) state.anchors.set(node.anchor, tree);
   return tree;
 }

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { servedKinds } from './kinds.js';
 import { decode } from './sources.js';
 import type { Schema } from './structure.js';
-import { validateText, validator } from './validate.js';
+import { validator } from './validate.js';
 
 const validate = validator();
 const HEADER = 'apiVersion: controlplane.cluster.x-k8s.io/v1beta2\nkind: NestedControlPlane\nmetadata:\n  name: demo\n';
@@ -15,7 +15,7 @@ const reported = (text: string) =>
 
 test('a diagnostic has the position, the object and a suggestion', () => {
   const message = 'unknown field: did you mean "replicas"?';
-  expect(validateText(MISTYPED)).toEqual({
+  expect(validate(MISTYPED)).toEqual({
     findings: [{ line: 7, column: 3, object: 'NestedControlPlane/demo', field: 'spec.replcas', message }],
     checked: 1,
     skipped: [],

@@ -1,7 +1,8 @@
+import { messageOf } from '../../kube/errors.js';
 import { wrongType } from './advice.js';
 import { readDocuments } from './documents.js';
-import { coreVersionProblems, headerProblems, identify, type ServedKind, servedKinds } from './kinds.js';
-import { type ObjectCheck, objectCheck } from './object-check.js';
+import { clusterApiVersionProblems, headerProblems, identify, type ServedKind, servedKinds } from './kinds.js';
+import { objectProblems } from './object-check.js';
 import { fieldName, type Diagnostic, type Problem, shorten, UnreadableError } from './problems.js';
 import { isRecord, positionOf, type Tree, treeAt } from './tree.js';
 
@@ -15,10 +16,17 @@ export interface ValidationResult {
 
 const NOTHING: ValidationResult = { findings: [], checked: 0, skipped: [] };
 
-/** The result for a text whose reading was ended. Any other error is thrown on. */
+const combined = (results: readonly ValidationResult[]): ValidationResult => ({
+  findings: results.flatMap(({ findings }) => findings),
+  checked: results.reduce((sum, { checked }) => sum + checked, 0),
+  skipped: results.flatMap(({ skipped }) => skipped),
+});
+
+/** The result for a text that could not be read to its end. */
 export function unreadable(error: unknown): ValidationResult {
-  if (error instanceof UnreadableError) return { ...NOTHING, findings: [error.diagnostic] };
-  throw error;
+  const { diagnostic } =
+    error instanceof UnreadableError ? error : new UnreadableError(`cannot be read: ${messageOf(error)}`);
+  return { ...NOTHING, findings: [diagnostic] };
 }
 
 function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
@@ -32,56 +40,40 @@ function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
 }
 
 /** `implied` is the header that the items of a typed list, such as a NestedClusterList, may leave out. */
-function resultsOf(
-  tree: Tree,
-  kinds: readonly ServedKind[],
-  check: ObjectCheck,
-  implied: object = {},
-): ValidationResult[] {
-  const refused = (problems: Problem[]): ValidationResult[] => [
-    { ...NOTHING, findings: diagnosticsOf(tree, problems) },
-  ];
-  if (!isRecord(tree.value)) return refused([{ path: [], message: wrongType('a Kubernetes object', [], tree) }]);
+function resultOf(tree: Tree, kinds: readonly ServedKind[], implied: object = {}): ValidationResult {
+  const found = (problems: Problem[]): ValidationResult => ({ ...NOTHING, findings: diagnosticsOf(tree, problems) });
+  if (!isRecord(tree.value)) return found([{ path: [], message: wrongType('a Kubernetes object', [], tree) }]);
   const object: Record<string, unknown> = { ...implied, ...tree.value };
   const missing = headerProblems(object);
-  if (missing.length > 0) return refused(missing);
+  if (missing.length > 0) return found(missing);
 
   const { apiVersion, kind } = object as { apiVersion: string; kind: string };
   const items = treeAt(tree, ['items']);
   if (kind === 'List' || (kind.endsWith('List') && items)) {
-    if (!items) return refused([{ path: ['items'], message: 'required' }]);
-    if (!Array.isArray(items.value ?? []))
-      return refused([{ path: ['items'], message: wrongType('array', [], items) }]);
+    if (!items) return found([{ path: ['items'], message: 'required' }]);
+    if (!Array.isArray(items.value ?? [])) return found([{ path: ['items'], message: wrongType('array', [], items) }]);
     const header = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    return [...(items.children?.values() ?? [])].flatMap((item) => resultsOf(item, kinds, check, header));
+    return combined([...(items.children?.values() ?? [])].map((item) => resultOf(item, kinds, header)));
   }
 
   const { served, problems } = identify(apiVersion, kind, kinds);
-  if (served)
-    return [{ ...NOTHING, checked: 1, findings: diagnosticsOf(tree, [...problems, ...check(served.schema, tree)]) }];
-  if (problems.length > 0) return refused([...problems]);
-  return [{ ...NOTHING, skipped: [kind], findings: diagnosticsOf(tree, coreVersionProblems(apiVersion, kind, tree)) }];
+  if (served) return { ...found([...problems, ...objectProblems(served.schema, tree)]), checked: 1 };
+  if (problems.length > 0) return found(problems);
+  return { ...found(clusterApiVersionProblems(apiVersion, kind, tree)), skipped: [kind] };
 }
 
-/** For many texts: each schema is compiled once. */
+/** Returns a function that checks the manifests in a text, with no I/O. */
 export function validator(): (text: string) => ValidationResult {
   const kinds = servedKinds();
-  const check = objectCheck();
   return (text) => {
     try {
-      const results = readDocuments(text).flatMap((read) =>
-        'tree' in read ? resultsOf(read.tree, kinds, check) : [{ ...NOTHING, findings: read.findings }],
+      const result = combined(
+        readDocuments(text).map((read) => ('tree' in read ? resultOf(read.tree, kinds) : { ...NOTHING, ...read })),
       );
-      return {
-        findings: results.flatMap(({ findings }) => findings).sort((a, b) => a.line - b.line || a.column - b.column),
-        checked: results.reduce((sum, { checked }) => sum + checked, 0),
-        skipped: results.flatMap(({ skipped }) => skipped),
-      };
+      return { ...result, findings: result.findings.toSorted((a, b) => a.line - b.line || a.column - b.column) };
     } catch (error) {
-      return unreadable(error);
+      if (error instanceof UnreadableError) return unreadable(error);
+      throw error;
     }
   };
 }
-
-/** Checks the manifests in a text, with no I/O. */
-export const validateText = (text: string): ValidationResult => validator()(text);

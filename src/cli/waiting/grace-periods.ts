@@ -1,6 +1,6 @@
 import type { Check } from '../checks/check.js';
 
-/** How long each reason may last. A registry may fail once, an autoscaler needs time for a node, and core retries a dial after 30 s. */
+/** How long each reason may last. A registry may fail once, an autoscaler needs time for a node, and Cluster API retries a dial after 30 s. */
 const GRACE_SECONDS: Readonly<Record<string, number>> = {
   CertificateAuthorityInvalid: 0,
   ClaimFromEarlierCluster: 0,

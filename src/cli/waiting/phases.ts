@@ -1,6 +1,6 @@
 import { sleep } from '../../kube/clock.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
-import { attempt, type Check, formatChecks } from '../checks/check.js';
+import { attempt, type Check, formatChecks, hasFailed } from '../checks/check.js';
 import { printable, type Terminal, terminalOf } from '../output.js';
 import { type Phase, PhaseDisplay } from './display.js';
 import { failureWatch } from './grace-periods.js';
@@ -22,11 +22,8 @@ const POLL_MILLISECONDS = 250;
 const DIAGNOSIS_SECONDS = 5;
 
 function failure(headline: string, checks: readonly Check[], { afterFailure }: PhaseWait): Error {
-  const failed = checks.filter(({ status }) => status === 'failed');
-  const relevant =
-    failed.length > 0
-      ? checks.filter((one) => one.status !== 'ok' && one.status !== 'waiting')
-      : checks.filter(({ status }) => status !== 'ok');
+  const unmet = checks.filter(({ status }) => status !== 'ok');
+  const relevant = hasFailed(unmet) ? unmet.filter(({ status }) => status !== 'waiting') : unmet;
   return new Error(`${headline}\n${formatChecks(relevant, terminalOf(process.stderr))}${afterFailure}`);
 }
 

@@ -1,12 +1,12 @@
-import { ConditionType } from '../../api/conditions.js';
-import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import { findCondition } from '../../kube/conditions.js';
-import type { WaitFlags } from '../arguments.js';
-import type { Host } from '../host/host.js';
-import { printable } from '../output.js';
-import { findActive } from '../tenant/find.js';
-import { hostTime, requestWake } from '../tenant/requests.js';
-import { awaitCondition } from '../waiting/condition.js';
+import { ConditionType } from '../api/conditions.js';
+import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
+import { findCondition } from '../kube/conditions.js';
+import type { WaitFlags } from './arguments.js';
+import type { Host } from './host/host.js';
+import { printable } from './output.js';
+import { findActive } from './tenant/find.js';
+import { hostTime, requestWake } from './tenant/requests.js';
+import { awaitCondition } from './waiting/condition.js';
 
 export interface SleepFlags extends WaitFlags {
   readonly stopWorkloads?: boolean;

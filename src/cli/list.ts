@@ -1,16 +1,17 @@
-import { CLUSTERS, nameIn } from '../../api/cluster-api.js';
-import { ConditionType } from '../../api/conditions.js';
-import { serverUrl } from '../../api/names.js';
-import { NESTED_CLUSTERS } from '../../api/nested-cluster.js';
-import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import { isConditionTrue, findCondition } from '../../kube/conditions.js';
-import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
-import type { Host } from '../host/host.js';
-import { requireProvider } from '../host/installation.js';
-import { type FoundTenant, isNested } from '../tenant/find.js';
+import { CLUSTERS, nameIn } from '../api/cluster-api.js';
+import { ConditionType } from '../api/conditions.js';
+import { serverUrl } from '../api/names.js';
+import { NESTED_CLUSTERS } from '../api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
+import { isConditionTrue, findCondition } from '../kube/conditions.js';
+import { isDeleting, type KubeObject, type Resource } from '../kube/objects.js';
+import type { Host } from './host/host.js';
+import { requireProvider } from './host/installation.js';
+import { type Format, printData, printNotice, table } from './output.js';
+import { type FoundTenant, isNested } from './tenant/find.js';
 
 /** Scripts read these fields through `-o json`. */
-export interface Summary {
+interface Summary {
   readonly namespace: string;
   readonly name: string;
   readonly status: string;
@@ -53,7 +54,7 @@ function summaryOf(tenant: FoundTenant): Summary {
   };
 }
 
-export async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
+async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
   await requireProvider(host.client, host.context);
   const all = <T extends KubeObject>(resource: Resource<T>): Promise<T[]> =>
     host.client.list(resource, everywhere ? {} : { namespace: host.namespace });
@@ -70,4 +71,34 @@ export async function summarize(host: Host, everywhere: boolean): Promise<Summar
     const infrastructure = part(infrastructures, nameIn(cluster.spec?.infrastructureRef, NESTED_CLUSTERS));
     return summaryOf({ namespace, name, cluster, controlPlane, infrastructure });
   });
+}
+
+/** In the largest unit of which there are at least two. */
+function ageOf(created: string | undefined, now: Date): string {
+  const seconds = Math.max(0, (now.getTime() - Date.parse(created ?? '')) / 1000);
+  const units = Object.entries({ d: 86_400, h: 3600, m: 60 });
+  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ['s', 1];
+  return `${Math.floor(seconds / size)}${unit}`;
+}
+
+function tableOf(summaries: readonly Summary[], withNamespace: boolean): string {
+  const header = ['NAMESPACE', 'NAME', 'STATUS', 'VERSION', 'WORKERS', 'ENDPOINT', 'AGE'];
+  const rows = summaries.map(({ namespace, name, status, version = '', workers, endpoint = '<none>', created }) => [
+    namespace,
+    name,
+    status,
+    version,
+    `${workers.ready}/${workers.desired}`,
+    endpoint,
+    ageOf(created, new Date()),
+  ]);
+  return table([header, ...rows].map((row) => row.slice(withNamespace ? 0 : 1)));
+}
+
+export async function list(host: Host, flags: { allNamespaces?: boolean; output?: Format }): Promise<void> {
+  const { allNamespaces = false, output } = flags;
+  const items = await summarize(host, allNamespaces);
+  if (output) printData(output, { items });
+  else if (items.length > 0) process.stdout.write(tableOf(items, allNamespaces));
+  else printNotice(allNamespaces ? 'No tenants found.' : `No tenants found in namespace ${host.namespace}.`);
 }

@@ -1,18 +1,21 @@
-import { ConditionType } from '../../api/conditions.js';
-import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
-import type { WaitFlags } from '../arguments.js';
-import type { Host } from '../host/host.js';
-import { findActive } from '../tenant/find.js';
-import { hostTime } from '../tenant/requests.js';
-import { awaitCondition } from '../waiting/condition.js';
-
-export type RotationSubject = 'ca' | 'encryption-key';
+import { ConditionType } from '../api/conditions.js';
+import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
+import type { WaitFlags } from './arguments.js';
+import type { Host } from './host/host.js';
+import { findActive } from './tenant/find.js';
+import { hostTime } from './tenant/requests.js';
+import { awaitCondition } from './waiting/condition.js';
 
 export interface RotateFlags extends WaitFlags {
   readonly overlap?: number;
 }
 
-export async function rotate(host: Host, name: string, what: RotationSubject, flags: RotateFlags): Promise<void> {
+export async function rotate(
+  host: Host,
+  name: string,
+  what: 'ca' | 'encryption-key',
+  flags: RotateFlags,
+): Promise<void> {
   const isAuthority = what === 'ca';
   if (!isAuthority && flags.overlap !== undefined) throw new Error('--overlap is for the CA only');
   const { metadata, spec } = await findActive(host, name);

@@ -1,0 +1,129 @@
+import { writeFileSync } from 'node:fs';
+import { Argument, Command } from 'commander';
+import { clusterArgument, integerUpTo, parseClusterName, parseSeconds, timeoutOption } from './arguments.js';
+import { withS3Flags, withStorageFlags } from './backup/storage-flags.js';
+import { hostAction, withHostFlags, withKubeconfigFlags } from './host/flags.js';
+import { formatOption } from './output.js';
+
+// The commands that only declare their flags, and leave all else to the module that they load.
+
+/** A command that asks for a change to one tenant, and waits for it. */
+function tenantCommand(name: string, withOwnFlags = (command: Command): Command => command): Command {
+  return withOwnFlags(withHostFlags(new Command(name)))
+    .addArgument(clusterArgument())
+    .option('--no-wait', 'return as soon as it has been asked for')
+    .addOption(timeoutOption());
+}
+
+export function installCommand(): Command {
+  return withKubeconfigFlags(new Command('install'))
+    .summary('install the provider on the host')
+    .description('Writes a local clusterctl repository for the image, and runs clusterctl init with it.')
+    .requiredOption('--image <name>', "the provider's image, which the host must be able to pull")
+    .option('--service-cidr <ranges>', "the host's Service ranges, if it does not publish them")
+    .option('--clusterctl-config <file>', 'your clusterctl.yaml (default: CAPN_CLUSTERCTL_CONFIG, or the usual one)')
+    .addOption(timeoutOption())
+    .action(hostAction(async () => (await import('./install/install.js')).install));
+}
+
+export function listCommand(): Command {
+  return withHostFlags(new Command('list'))
+    .alias('ls')
+    .description('list tenants')
+    .option('-A, --all-namespaces', 'list the tenants of every namespace')
+    .addOption(formatOption())
+    .action(hostAction(async () => (await import('./list.js')).list));
+}
+
+export function deleteCommand(): Command {
+  return withHostFlags(new Command('delete'))
+    .summary('delete a tenant and its data')
+    .description('Says what it will destroy and what is retained, deletes the Cluster, and waits until it is gone.')
+    .argument('<cluster...>', "the Clusters' names", (name, earlier?: string[]) => [
+      ...(earlier ?? []),
+      parseClusterName(name),
+    ])
+    .option('-y, --yes', 'do not ask, as it does on a terminal')
+    .option('--ignore-not-found', 'succeed if there is no such Cluster')
+    .option('--no-wait', 'return as soon as the deletion has begun')
+    .addOption(timeoutOption())
+    .action(hostAction(async () => (await import('./delete/delete.js')).deleteTenants));
+}
+
+export function sleepCommand(): Command {
+  return tenantCommand('sleep')
+    .summary("stop a tenant's pods, and keep its data")
+    .description("Stops a tenant's control plane. Its data is kept, and the next request to its API wakes it.")
+    .option('--stop-workloads', "stop the tenant's own pods too, now and in later sleeps")
+    .option('--no-stop-workloads', 'leave them running')
+    .action(hostAction(async () => (await import('./sleep.js')).putToSleep));
+}
+
+export function wakeCommand(): Command {
+  return tenantCommand('wake')
+    .summary('start a sleeping tenant')
+    .description('Starts a sleeping tenant, as a request to its API would.')
+    .action(hostAction(async () => (await import('./sleep.js')).wake));
+}
+
+export function backupCommand(): Command {
+  return tenantCommand('backup', withStorageFlags)
+    .summary("back a tenant's objects up, now or on a schedule")
+    .description(
+      "Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. Workloads' volumes are not in a backup.",
+    )
+    .option('--name <name>', "the object's name (default: the Cluster's, with the time for a single backup)")
+    .option('--schedule <cron>', 'take one at these times, in UTC, instead of now')
+    .option('--keep <number>', 'how many backups the schedule keeps (default: 7)', integerUpTo(100_000))
+    .action(hostAction(async () => (await import('./backup/backup.js')).backUp));
+}
+
+export function restoreCommand(): Command {
+  return tenantCommand('restore', withStorageFlags)
+    .summary("replace a tenant's objects with a backup's")
+    .description('Checks the backup, stops the control plane and starts it on the restored data. No volume is deleted.')
+    .option('--backup <name>', 'a NestedBackup')
+    .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
+    .option('--run-cron-jobs', "do not suspend the CronJobs in another Cluster's backup")
+    .option('-y, --yes', 'do not ask, as it does on a terminal')
+    .action(hostAction(async () => (await import('./backup/restore.js')).restore));
+}
+
+export function prepareMoveCommand(): Command {
+  return tenantCommand('prepare-move', withS3Flags)
+    .summary('stop a tenant and let clusterctl move it')
+    .description(
+      'Stops the API, takes a backup that the target will start from, and lifts the block on clusterctl move.',
+    )
+    .option('--leave-volumes', "go ahead though the workloads' volumes stay on this host")
+    .option('--cancel', 'block the move again, and start the API')
+    .action(hostAction(async () => (await import('./backup/prepare-move.js')).prepareMove));
+}
+
+export function rotateCommand(): Command {
+  return tenantCommand('rotate')
+    .summary("replace a tenant's CA or encryption key")
+    .description(
+      'Replaces the cluster CA, or the key that encrypts Secrets. The API stays up, and no workload restarts.',
+    )
+    .addArgument(new Argument('<what>', 'what to replace').choices(['ca', 'encryption-key']))
+    .option(
+      '--overlap <duration>',
+      'how long the old CA stays trusted once the new one signs (default: 1h)',
+      parseSeconds,
+    )
+    .action(hostAction(async () => (await import('./rotate.js')).rotate));
+}
+
+export function taskCommand(): Command {
+  return new Command('backup-task')
+    .description('do one step of a backup or a restore')
+    .argument('<task>', 'the task, as JSON')
+    .action(async (task: string) => {
+      const [{ perform }, { FOLDERS }] = await Promise.all([
+        import('../backup/perform.js'),
+        import('../backup/task.js'),
+      ]);
+      writeFileSync('/dev/termination-log', JSON.stringify(await perform(JSON.parse(task), FOLDERS)));
+    });
+}
