@@ -4240,5 +4240,5 @@ spec:
               message: needs Persistent etcd storage, or the tenant's objects would go with its pods
               fieldPath: .spec.sleep
             - rule: "!self.spec.?sleep.?afterIdleSeconds.hasValue() || !self.spec.?apiServer.?extraArgs.hasValue() || !self.spec.apiServer.extraArgs.exists(flag, flag.name in ['audit-policy-file', 'audit-webhook-config-file'])"
-              message: "use is told by the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs"
+              message: "idle time is measured with the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs"
               fieldPath: .spec.sleep.afterIdleSeconds

@@ -327,7 +327,7 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
     {
       rule: `!self.spec.?sleep.?afterIdleSeconds.hasValue() || !self.spec.?apiServer.?extraArgs.hasValue() || !self.spec.apiServer.extraArgs.exists(flag, flag.name in ['audit-policy-file', 'audit-webhook-config-file'])`,
       message:
-        'use is told by the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs',
+        'idle time is measured with the audit webhook: remove audit-policy-file and audit-webhook-config-file from extraArgs',
       fieldPath: '.spec.sleep.afterIdleSeconds',
     },
   ],

@@ -64,7 +64,10 @@ export function isAwake(controlPlane: { status?: { sleep?: SleepStatus } } | und
   return (controlPlane?.status?.sleep?.state ?? 'Awake') === 'Awake';
 }
 
-export const ASLEEP: NotReady = { reason: Progress.Asleep, message: 'Asleep: a request or capn wake starts it again' };
+export const ASLEEP: NotReady = {
+  reason: Progress.Asleep,
+  message: 'The tenant is asleep: send it a request, or run capn wake',
+};
 
 /** Only audit events show who makes a request, so they are what an idle time is judged by. */
 export const reportsUse = ({ sleep }: { sleep?: Type.Static<typeof SleepSpec> }): boolean =>

@@ -34,7 +34,7 @@ async function take({ storage, file, etcdHost, about }: TaskOf<'take'>, folders:
     new Agent({ keepAlive: true, maxSockets: 1 }),
   );
   const keys = parseKeyring(readSecretFile(folders.keys, KEYRING_KEY));
-  if (!keys) throw new Error("the tenant's encryption keys are unreadable");
+  if (!keys) throw new Error("the tenant's encryption keys are unreadable: restore the Cluster's encryption Secret");
 
   const takenAt = new Date().toISOString();
   const { revision, bytes: snapshot } = await etcd.snapshot();
@@ -50,7 +50,8 @@ async function take({ storage, file, etcdHost, about }: TaskOf<'take'>, folders:
   await store.put(file, local);
   await rm(local);
   await store.download(file, local);
-  if ((await checksum(local)) !== sha256) throw new Error(`${file} reads back differently from how it was written`);
+  if ((await checksum(local)) !== sha256)
+    throw new Error(`${file} reads back differently from how it was written: check the storage`);
   return { sha256, bytes, formatVersion: FORMAT_VERSION, kubernetesVersion: about.kubernetesVersion, takenAt };
 }
 
@@ -89,7 +90,7 @@ async function swap({ data }: Folders): Promise<TaskResult> {
     await rename(staged, live);
   }
   await flush(data);
-  if (!existsSync(live)) throw new Error("the restored data is no longer on etcd's volume");
+  if (!existsSync(live)) throw new Error("the restored data is no longer on etcd's volume: start a new restore");
   return {};
 }
 

@@ -11,7 +11,7 @@ import { formatOption } from './output.js';
 function tenantCommand(name: string, withOwnFlags = (command: Command): Command => command): Command {
   return withOwnFlags(withHostFlags(new Command(name)))
     .addArgument(clusterArgument())
-    .option('--no-wait', 'return as soon as it has been asked for')
+    .option('--no-wait', 'return as soon as the request has been made')
     .addOption(timeoutOption());
 }
 
@@ -43,7 +43,7 @@ export function deleteCommand(): Command {
       ...(earlier ?? []),
       parseClusterName(name),
     ])
-    .option('-y, --yes', 'do not ask, as it does on a terminal')
+    .option('-y, --yes', 'do not ask for confirmation on a terminal')
     .option('--ignore-not-found', 'succeed if there is no such Cluster')
     .option('--no-wait', 'return as soon as the deletion has begun')
     .addOption(timeoutOption())
@@ -85,7 +85,7 @@ export function restoreCommand(): Command {
     .option('--backup <name>', 'a NestedBackup')
     .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
     .option('--run-cron-jobs', "do not suspend the CronJobs in another Cluster's backup")
-    .option('-y, --yes', 'do not ask, as it does on a terminal')
+    .option('-y, --yes', 'do not ask for confirmation on a terminal')
     .action(hostAction(async () => (await import('./backup/restore.js')).restore));
 }
 

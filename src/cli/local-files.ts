@@ -8,7 +8,7 @@ export function packageRoot(): string {
   for (let folder = dirname(fileURLToPath(import.meta.url)); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, 'config/metadata.yaml'))) return folder;
   }
-  throw new Error('this copy of capn has no config and templates beside it: install it with npm');
+  throw new Error('this copy of capn lacks its config and templates folders: install it with npm');
 }
 
 /** All that capn keeps on the user's machine is under this folder. */

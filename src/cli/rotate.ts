@@ -38,5 +38,6 @@ export async function rotate(
     timeoutSeconds: flags.timeout + (isAuthority ? overlapSeconds : 0),
     afterFailure: 'The rotation continues by itself once this is fixed.',
   });
-  if (isAuthority) process.stdout.write('Kubeconfigs from before no longer work: fetch them again.\n');
+  if (isAuthority)
+    process.stdout.write('Kubeconfigs from before no longer work: fetch them again with capn connect.\n');
 }

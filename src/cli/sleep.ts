@@ -22,7 +22,7 @@ export async function putToSleep(
   const object = await host.client.patch(NESTED_CONTROL_PLANES, metadata, { spec: { sleep } });
   process.stdout.write(`Asked ${name} to sleep\n`);
   if (!wait && object.spec.sleep?.stopWorkloads)
-    process.stdout.write('No CronJob, Job or autoscaler will run until the wake: the condition Asleep names them\n');
+    process.stdout.write('No CronJob, Job or autoscaler will run until the wake: the Asleep condition lists them\n');
   if (!wait) return;
   const latest = await awaitCondition(host, {
     kind: NESTED_CONTROL_PLANES,
@@ -33,10 +33,10 @@ export async function putToSleep(
       status?.sleep?.state !== 'Asleep' && Date.parse(status?.sleep?.answered ?? '') >= Date.parse(sleep.after),
     title: 'Asleep',
     timeoutSeconds: timeout,
-    afterFailure: `The request stands until it has been carried out once. To take it back: capn wake ${name}`,
+    afterFailure: `The tenant goes to sleep once this is fixed. To cancel: capn wake ${name}`,
   });
   const { status, message } = findCondition(latest, ConditionType.Asleep) ?? {};
-  const outcome = status === 'True' ? message : `${name} has been woken again: the event Waking says by what`;
+  const outcome = status === 'True' ? message : `${name} has been woken again: its Waking event gives the cause`;
   if (outcome) process.stdout.write(`${printable(outcome)}\n`);
 }
 

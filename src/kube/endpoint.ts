@@ -52,7 +52,8 @@ export function loadEndpoint(file?: string): Endpoint {
   if (!cluster?.server.startsWith('https://')) {
     throw new Error('found no https API server: pass --kubeconfig, set KUBECONFIG, or run in a pod');
   }
-  if (cluster.proxyUrl) throw new Error('a kubeconfig with proxy-url is not supported');
+  if (cluster.proxyUrl)
+    throw new Error('a kubeconfig with proxy-url is not supported: give one that reaches the host directly');
   return {
     server: cluster.server,
     credentials: async () => {

@@ -16,7 +16,7 @@ test.each([
 });
 
 test.each([
-  [{}, 'say where'],
+  [{}, 'no storage is given'],
   [{ claim: 'a', s3: 'https://a/b' }, 'not both'],
   [{ claim: 'a' }, '--passphrase-secret'],
   [{ s3: 's3://bucket', ...secrets }, 'must be a URL'],

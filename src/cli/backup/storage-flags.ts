@@ -22,7 +22,9 @@ export const withStorageFlags = (command: Command): Command =>
 
 export function storageOf({ claim, s3, s3Region, s3Secret, passphraseSecret }: StorageFlags): BackupStorage {
   if (!claim === !s3)
-    throw new Error(claim ? 'give --claim or --s3, not both' : 'say where the file is kept, as with --s3');
+    throw new Error(
+      claim ? 'give --claim or --s3, not both' : 'no storage is given for the backup file: pass one, such as --s3 URL',
+    );
   if (!passphraseSecret) throw new Error('backups are encrypted: name a Secret with --passphrase-secret');
   if (!s3) return { claimName: claim, passphraseSecretName: passphraseSecret };
   const [, endpoint, bucket, prefix] = /^(https?:\/\/[^/@]+)\/([^/]+)(?:\/(.*?))?\/?$/.exec(s3) ?? [];

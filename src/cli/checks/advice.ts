@@ -6,16 +6,16 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   APIUnreachable:
     "Check the API server's node, the host's DNS, and that NetworkPolicies let the provider's namespace reach port 6443",
   BackupFailed: 'Check the storage and its Secrets, then take a new backup',
-  BeyondAllowance: "Ask the host's administrator for a NestedAllowance, or take the setting out",
+  BeyondAllowance: "Ask the host's administrator for a NestedAllowance, or remove the setting",
   CertificateAuthorityInvalid: 'Correct the Secret. The provider never rewrites a CA.',
   CertificateAuthorityMissing: 'Restore the Secret, or create a CA of your own under its name',
   ClaimFromEarlierCluster: 'Delete the claim, or set spec.etcd.storage.adoptExistingClaim on the NestedControlPlane',
-  ClaimLost: 'Restore the volume, or delete the claim in the tenant and make it again',
+  ClaimLost: 'Restore the volume, or delete the claim in the tenant and create it again',
   ClaimMissing:
     'Run capn restore, or restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
   ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or fix the host's StorageClass",
-  ContainerFailing: 'Look at extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
-  EncryptionKeyMissing: 'Put the Secret back, or run capn restore',
+  ContainerFailing: 'Check extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
+  EncryptionKeyMissing: 'Restore the Secret, or run capn restore',
   EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",
   EtcdDataLost: 'Run capn restore, or delete the Cluster',
   EtcdFull: 'Delete objects in the tenant, or raise spec.etcd.quota in the NestedControlPlane',
@@ -23,20 +23,20 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   EtcdUnreachable: "Check etcd's pods and their nodes",
   ImagePullFailed:
     "Correct spec.version, imageRegistry, imagePullSecrets or the component's image in the NestedControlPlane",
-  ImportUnavailable: 'Create the object on the host, or take it out of spec.imports in the NestedCluster',
+  ImportUnavailable: 'Create the object on the host, or remove it from spec.imports in the NestedCluster',
   InvalidBootstrapData: 'Give the Machine a NestedBootstrapConfig',
   InvalidSetting: 'Change the setting that the message names',
   KindUnavailable: "Ask the host's administrator to install the kind and give the provider rights to it",
   LeaseNotRenewed: 'Check the pod that the message names, and its node',
   LeaseRefused: "Exempt the Leases in kube-system from the tenant's webhooks and admission policies",
-  NameTaken: 'Delete the object that has the name, or give the Cluster another',
+  NameTaken: 'Delete the object that has the name, or give the Cluster another name',
   NoReadyHostNode: 'Bring a host node back, or replace the Machine with one that is placed elsewhere',
   NotEnforced:
-    'Give the host a network plugin that enforces NetworkPolicies, or keep it to tenants that trust each other',
+    'Give the host a network plugin that enforces NetworkPolicies, or run only tenants that trust each other',
   PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
   ReconcileFailed:
     "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
-  RestoreFailed: 'Mend what the message names, then delete the NestedRestore',
+  RestoreFailed: 'Fix what the message names, then delete the NestedRestore',
   RightWithdrawn: 'Delete the pods that the message names, or give the right back',
   RouteNotAccepted: "Check the Gateway listener's mode, hostname and allowedRoutes",
   StillInUse: 'Replace the deleted object as "A deleted part" in docs/how-to/deletion.md says, or delete its Cluster',
@@ -48,7 +48,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
   UnsupportedControlPlane: 'Use a NestedControlPlane',
   VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
-  WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another',
+  WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another in spec.workloadNamespace',
 };
 
 /** One of our own conditions, with the fix for its reason. */

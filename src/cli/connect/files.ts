@@ -24,7 +24,9 @@ export function editFile(path: string, change: (text: string) => string): void {
     writeFileSync(lock, '', { flag: 'wx' });
   } catch (error) {
     const isHeld = (error as NodeJS.ErrnoException).code === 'EEXIST';
-    throw new Error(`cannot change ${path}: ${isHeld ? `another program holds ${lock}` : messageOf(error)}`);
+    throw new Error(
+      `cannot change ${path}: ${isHeld ? `another program holds ${lock}. If none is running, delete that file.` : messageOf(error)}`,
+    );
   }
   try {
     // Renaming over a link would cut it.

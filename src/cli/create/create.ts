@@ -33,7 +33,7 @@ async function preflight(
   const existing = await client.get(CLUSTERS, { namespace, name });
   if (existing) {
     const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
-    throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}"`);
+    throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}": choose another name`);
   }
   const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
   if (restoreFrom?.backupName) await requireBackup(client, namespace, restoreFrom.backupName);

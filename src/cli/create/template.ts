@@ -32,7 +32,7 @@ function bareValue(name: string, text: string): unknown {
 export function renderTemplate(template: string, variables: Variables, namespace: string): Manifest[] {
   const textOf = (name: string, fallback: string | undefined): string => {
     const text = variables[name] || fallback;
-    if (text === undefined) throw new Error(`the template needs a value for ${name}`);
+    if (text === undefined) throw new Error(`the template needs a value for ${name}: pass --set ${name}=VALUE`);
     return text;
   };
   return parseAllDocuments(template).map((document) => {

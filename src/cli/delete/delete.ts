@@ -36,7 +36,7 @@ async function deletionPhases(host: Host, { namespace, name, cluster }: FoundTen
     return [{ name: 'Deleted', done: false, detail: deletionCheck(left).detail }];
   const templates = await Promise.all(TEMPLATES.map((kind) => host.client.list<KubeObject>(kind, { namespace })));
   const isOwned = templates.flat().some(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid));
-  return [{ name: 'Deleted', done: !isOwned, detail: 'the host is collecting its templates' }];
+  return [{ name: 'Deleted', done: !isOwned, detail: 'the garbage collector is deleting its templates' }];
 }
 
 /** Our own files go. The user's kubeconfig is changed only when they ask, so we print what is left in it. */
@@ -45,7 +45,7 @@ function forget(host: Host, tenant: TenantName): void {
   const merged = [...mergeKubeconfigs(kubeconfigPaths(host.flags.kubeconfig, process.env)).user.keys()];
   for (const name of merged.filter((one) => `${one}/`.startsWith(`${entryName(tenant)}/`))) {
     const commands = ['context', 'cluster', 'user'].map((kind) => `kubectl config delete-${kind} ${shellWord(name)}`);
-    printNotice(`Your kubeconfig still has a key for it. To remove that: ${commands.join('; ')}`);
+    printNotice(`Your kubeconfig still has credentials for this tenant. To remove them: ${commands.join('; ')}`);
   }
 }
 

@@ -53,7 +53,7 @@ async function networkCheck({ client }: Host, { namespace, name }: TenantName, p
     return failed(
       NETWORK,
       `Service ${serviceName} does not exist`,
-      'The manager makes it once it runs and the Cluster is not paused',
+      'Check that the manager runs and the Cluster is not paused: it then creates the Service',
     );
   }
   const count = await readyEndpoints(client, service);

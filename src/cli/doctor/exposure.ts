@@ -32,7 +32,7 @@ export async function exposureChecks(host: Host, tenant: FoundTenant): Promise<C
       return [failed(NAME, detail, fix)];
     }
     return /certificate|Unauthorized/.test(detail)
-      ? [failed(NAME, detail, 'Something on the way ends TLS. It must pass TLS through to the API server.')]
+      ? [failed(NAME, detail, 'A proxy or load balancer terminates TLS. Set it to pass TLS through to the API server.')]
       : [warning(NAME, detail, 'Check DNS and firewalls. Meanwhile capn connect forwards a port.')];
   }
 }

@@ -112,7 +112,9 @@ async function serviceRangeCheck(client: Client): Promise<Check> {
     return warning(name, `the manager was given ${given}, but the host publishes ${published}`, fix);
   }
   const range = given ?? published;
-  return range ? ok(name, range) : failed(name, 'the host does not publish it, and the manager was not given it', fix);
+  return range
+    ? ok(name, range)
+    : failed(name, 'the host does not publish its Service range, and the manager has no --service-cidr', fix);
 }
 
 export async function checkHost(host: Host): Promise<Check[]> {

@@ -48,7 +48,11 @@ export async function ownRightsCheck({ client, namespace }: Host): Promise<Check
   );
   return lacking.length === 0
     ? ok(name, `you may create, connect to and delete tenants in namespace ${namespace}`)
-    : warning(name, `in namespace ${namespace} you may not ${lacking.join(', ')}`, "Ask the host's administrator");
+    : warning(
+        name,
+        `in namespace ${namespace} you may not ${lacking.join(', ')}`,
+        "Ask the host's administrator for these rights",
+      );
 }
 
 /** Each request that our cluster-wide roles should allow, read from the files that a release is made from. */
@@ -86,5 +90,5 @@ export async function providerRightsCheck({ client }: Host): Promise<Check[]> {
   );
   if (lacking.length === 0) return [ok(name, 'the manager and the syncer have all that they need')];
   const detail = lacking.slice(0, 5).join('; ') + (lacking.length > 5 ? `; and ${lacking.length - 5} more` : '');
-  return [failed(name, detail, 'Put its roles back: clusterctl delete --infrastructure nested, then capn install')];
+  return [failed(name, detail, 'Reinstall its roles: clusterctl delete --infrastructure nested, then capn install')];
 }

@@ -30,8 +30,9 @@ export function selectContext(
 ): Required<KubeconfigSelection> & { context: string } {
   if (!context) throw new Error('the kubeconfig has no current context: pass --context');
   const selection = findContext(config, context);
-  if (!selection) throw new Error(`the kubeconfig has no context named "${context}"`);
-  if (!selection.cluster) throw new Error(`context "${context}" has no cluster with a server`);
+  if (!selection) throw new Error(`the kubeconfig has no context named "${context}": see kubectl config get-contexts`);
+  if (!selection.cluster)
+    throw new Error(`context "${context}" has no cluster with a server: correct it, or pass another in --context`);
   return { ...selection, cluster: selection.cluster, context };
 }
 

@@ -82,7 +82,8 @@ async function initialize(host: Host, flags: InstallFlags, { provider }: Reposit
   const status = await withPrivateFile(configWith(theirs, provider), (path) =>
     runChild('clusterctl', [...args, `--config=${path}`], range === 'auto' ? {} : { CAPN_SERVICE_CIDR: range }),
   );
-  if (status !== 0) throw new Error(`clusterctl init failed with status ${status}`);
+  if (status !== 0)
+    throw new Error(`clusterctl init failed with status ${status}: fix the error above, and run this again`);
 }
 
 const WEBHOOK_TIMEOUT_MILLISECONDS = 60_000;
@@ -110,7 +111,9 @@ export async function install(host: Host, flags: InstallFlags): Promise<void> {
   refuseTenantContext(host.context);
   const installed = await isInstalled(host, flags);
   if (!installed && (await servesCore(client)) && !(await providerRecord(client, 'cluster-api'))) {
-    throw new Error("the host's Cluster API was not installed by clusterctl: add the provider in the way that it was");
+    throw new Error(
+      "the host's Cluster API was not installed by clusterctl: install the provider with the tool that installed Cluster API",
+    );
   }
   const range = installed ? 'auto' : await serviceRangeOf(host, flags.serviceCidr);
   const repository = writeRepository(join(dataFolder(), 'repository'), files);

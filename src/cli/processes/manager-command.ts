@@ -6,8 +6,8 @@ import { type ProcessFlags, processCommand, runProcess } from './process-command
 
 export function managerCommand(): Command {
   return processCommand('manager', 'run the controllers')
-    .option('--namespace <name>', 'look after this namespace only')
-    .option('--watch-filter <value>', 'look after objects with this cluster.x-k8s.io/watch-filter label only')
+    .option('--namespace <name>', 'reconcile only the objects in this namespace')
+    .option('--watch-filter <value>', 'reconcile only the objects with this cluster.x-k8s.io/watch-filter label')
     .option('--host-dns-domain <domain>', "the host's cluster domain (default: the pod's, or cluster.local)")
     .option('--service-cidr <ranges>', "the host's Service ranges, or auto for those that it publishes", 'auto')
     .option('--image <name>', "the image of backup and restore Jobs (default: this pod's)")

@@ -49,7 +49,10 @@ export async function readLogin(
   if (!secret) return undefined;
   const text = secretText(secret, 'value');
   const [server, identity] = [readKubeconfigServer(text), readKubeconfigClient(text)];
-  if (!server || !identity) throw new Error(`Secret ${secret.metadata.name} does not hold a usable kubeconfig`);
+  if (!server || !identity)
+    throw new Error(
+      `Secret ${secret.metadata.name} does not hold a usable kubeconfig: delete it, and the manager writes it again`,
+    );
   return { ...server, identity };
 }
 

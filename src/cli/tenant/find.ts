@@ -29,7 +29,7 @@ export async function findTenantIfExists(
     throw error;
   });
   if (!cluster) return undefined;
-  if (!isNested(cluster)) throw new Error(`Cluster "${name}" is not a nested cluster`);
+  if (!isNested(cluster)) throw new Error(`Cluster "${name}" is not a nested cluster: capn list shows those that are`);
   const part = async <T extends KubeObject>(kind: Resource<T>, named: string | undefined): Promise<T | undefined> =>
     named ? client.get(kind, { namespace, name: named }) : undefined;
   const [controlPlane, infrastructure] = await Promise.all([
@@ -48,7 +48,7 @@ export async function findTenant(host: Host, name: string): Promise<FoundTenant>
 /** The control plane of a tenant that the provider is acting on. */
 export async function findActive(host: Host, name: string): Promise<NestedControlPlane> {
   const { cluster, controlPlane } = await findTenant(host, name);
-  if (!controlPlane) throw new Error(`Cluster "${name}" has no NestedControlPlane`);
+  if (!controlPlane) throw new Error(`Cluster "${name}" has no NestedControlPlane: see capn doctor ${name}`);
   if (cluster.spec?.paused) {
     const command = `kubectl -n ${host.namespace} patch cluster ${name} --type=merge -p '{"spec":{"paused":false}}'`;
     throw new Error(`the Cluster is paused, so nothing would happen. To resume it:\n  ${command}`);
