@@ -29,7 +29,7 @@ export async function patchStatus<T extends ProviderObject>(
   const status = { ...object.status, ...fields, conditions, ...(observed && { observedGeneration: generation }) };
   if (sameJson(status, object.status)) return;
   try {
-    // The next reconcile mends a status that was made from a stale object, but for a phase: that is acted on for good.
+    // The next reconcile corrects a status that was made from a stale object, but for a phase: that is acted on for good.
     const isGuarded = ifUnchanged || 'phase' in status;
     const patch = [
       { op: 'test', path: '/metadata/uid', value: uid },

@@ -47,10 +47,14 @@ export async function findAuthority(
 ): Promise<KeyPair> {
   const name = secretName(metadata.name, purpose);
   const secret = await lookUp(context, context.caches.secrets, metadata.namespace, name);
-  if (!secret) throw new NotReadyError(Fault.CertificateAuthorityMissing, `Secret ${name} does not exist`);
+  if (!secret)
+    throw new NotReadyError(
+      Fault.CertificateAuthorityMissing,
+      `Secret ${name} does not exist: see the conditions of the NestedControlPlane`,
+    );
   const authority = pairIn(secret);
   const problem = authorityProblem(authority, context.now());
-  if (problem) throw new NotReadyError(Fault.CertificateAuthorityInvalid, `Secret ${name}: ${problem}`);
+  if (problem) throw new NotReadyError(Fault.CertificateAuthorityInvalid, `Secret ${name} cannot be used: ${problem}`);
   return authority;
 }
 

@@ -48,9 +48,13 @@ async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<Reconcile
     );
     if (restore)
       return wait({ reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` });
+    const { namespace = '', name } = backup.metadata;
+    const { storage, clusterName } = backup.spec;
+    await readStorageSecrets(context, namespace, storage);
     // Stored before the Job exists, so that no file can outlive its object unnoticed.
-    const status = { phase: 'Running', file: await chooseFile(context, backup) } as const;
-    return wait({ reason: Progress.Starting, message: 'Its Job is being made' }, status);
+    const chosen = backupFile(storage.prefix, namespace, clusterName, name, context.now());
+    const starting = { reason: Progress.Starting, message: "The backup's Job is being created" };
+    return wait(starting, { phase: 'Running', file: chosen });
   }
   if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady))
     return wait({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
@@ -59,12 +63,6 @@ async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<Reconcile
   if ('waiting' in state) return wait(state.waiting);
   conditions.set(Ready, 'failure' in state ? { reason: Fault.BackupFailed, message: state.failure } : undefined);
   return { status: 'failure' in state ? { phase: 'Failed' } : { ...state.result, phase: 'Completed' } };
-}
-
-async function chooseFile(context: Context, { metadata, spec }: NestedBackup): Promise<string> {
-  const { namespace = '', name } = metadata;
-  await readStorageSecrets(context, namespace, spec.storage);
-  return backupFile(spec.storage.prefix, namespace, spec.clusterName, name, context.now());
 }
 
 function takeBackup(
@@ -105,7 +103,7 @@ async function finalize(
   const { storage, deletionPolicy } = backup.spec;
   const name = jobName(backup.metadata.name, 'remove');
   if (await removeJobs(context, backup, name))
-    return { reason: Progress.WaitingForDeletion, message: 'Its Job is being stopped' };
+    return { reason: Progress.WaitingForDeletion, message: "The backup's Job is being stopped" };
   const file = backup.status?.file;
   if (!file || deletionPolicy !== 'Delete') return undefined;
   // No Job can start in a namespace that is ending. The file then stays.

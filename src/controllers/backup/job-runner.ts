@@ -26,7 +26,7 @@ export async function ownImage({ host, settings: { providerNamespace, podName, i
   const pod = podName && !image ? await host.get(PODS, { namespace: providerNamespace, name: podName }) : undefined;
   const found = image ?? pod?.spec?.containers.find(({ name }) => name === 'manager')?.image;
   if (!found)
-    throw new NotReadyError(Fault.InvalidSetting, 'The manager cannot tell its own image: start it with --image');
+    throw new NotReadyError(Fault.InvalidSetting, 'The manager cannot find its own image: start it with --image');
   return found;
 }
 
@@ -37,7 +37,7 @@ function resultOf({ spec }: Job, { metadata, status }: Pod): JobState {
   const message = statuses.find(({ name }) => name === first?.name)?.state?.terminated?.message;
   return message
     ? { result: JSON.parse(message) as TaskResult }
-    : { failure: `Pod ${metadata.name} ended with no result` };
+    : { failure: `Pod ${metadata.name} ended with no result: try again` };
 }
 
 /** Starts the Job unless it exists, and returns its state. */
@@ -99,9 +99,9 @@ export function watchForJobOwners<T extends KubeObject & { status?: object }>(
     const owner = controllerOf(job);
     return owner?.kind === owners.resource.kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
   };
-  const beside = unfinishedBeside(owners);
+  const inNamespace = unfinishedInNamespace(owners);
   return ({ caches }, controller) =>
-    controller.watch(caches.jobs, ownerOf).watch(caches.clusters, beside).watch(caches.controlPlanes, beside);
+    controller.watch(caches.jobs, ownerOf).watch(caches.clusters, inNamespace).watch(caches.controlPlanes, inNamespace);
 }
 
 // A Job's pods are not watched.
@@ -111,7 +111,7 @@ export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
   status?.phase === 'Completed' || status?.phase === 'Failed';
 
 /** For a watch: the objects in the changed object's namespace that still have work to do. */
-export function unfinishedBeside<T extends KubeObject & { status?: object }>(
+export function unfinishedInNamespace<T extends KubeObject & { status?: object }>(
   informer: Informer<T>,
 ): (changed: KubeObject) => ObjectName[] {
   return ({ metadata: { namespace } }) =>

@@ -53,8 +53,12 @@ function sourceOf({ context, restore, owner }: RestoreScope): Source {
   if (storage && file) return { storage, file, sha256 };
   const backup = context.caches.backups.get({ namespace: owner.namespace, name: backupName });
   if (!backup)
-    throw new NotReadyError(Fault.InvalidSetting, `NestedBackup ${backupName} does not exist in this namespace`);
-  if (backup.status?.phase === 'Failed') throw new RestoreFailedError(`NestedBackup ${backupName} has failed`);
+    throw new NotReadyError(
+      Fault.InvalidSetting,
+      `NestedBackup ${backupName} does not exist in this namespace: check spec.source.backupName`,
+    );
+  if (backup.status?.phase === 'Failed')
+    throw new RestoreFailedError(`NestedBackup ${backupName} has failed: restore another backup`);
   if (backup.status?.phase !== 'Completed' || !backup.status.file)
     throw waitFor(`NestedBackup ${backupName} to complete`);
   return { storage: backup.spec.storage, file: backup.status.file, sha256: sha256 ?? backup.status.sha256 };
@@ -62,7 +66,10 @@ function sourceOf({ context, restore, owner }: RestoreScope): Source {
 
 export async function verify(scope: RestoreScope): Promise<Status> {
   const { context, restore, owner, desired } = scope;
-  if (isEphemeral(desired)) throw new RestoreFailedError('A restore needs Persistent etcd storage');
+  if (isEphemeral(desired))
+    throw new RestoreFailedError(
+      'A restore needs Persistent etcd storage, and this Cluster has Ephemeral: restore into a new Cluster',
+    );
   if (isLeaving(desired))
     throw new RestoreFailedError('The Cluster is prepared for a move: remove spec.prepareMove first');
   const source = sourceOf(scope);
@@ -121,7 +128,7 @@ export async function stage(scope: RestoreScope): Promise<Status> {
     }),
   );
   const keys = parseKeyring(unseal(secretText(sealSecret, SEAL_KEY), sealedKeys));
-  if (!keys) throw new RestoreFailedError("The backup's encryption keys are unreadable");
+  if (!keys) throw new RestoreFailedError("The backup's encryption keys are unreadable: restore another backup");
   await admitKeys(context, desired, keys);
   return { phase: 'Swapping' };
 }
@@ -129,7 +136,7 @@ export async function stage(scope: RestoreScope): Promise<Status> {
 export async function swap({ context, restore, owner, desired }: RestoreScope): Promise<Status> {
   const name = jobName(restore.metadata.name, 'swap');
   if (!holdsData(await findClaim(context, desired, 0)))
-    throw new RestoreFailedError("etcd's claim was lost during the restore");
+    throw new RestoreFailedError("etcd's claim was lost during the restore: create a new NestedRestore");
   await removeJobs(context, restore, name);
   const state = await runJob(context, owner, name, async () => {
     const steps = [taskStep(await ownImage(context), { action: 'swap' })];
@@ -144,7 +151,7 @@ export async function swap({ context, restore, owner, desired }: RestoreScope): 
     if (claim) refuseForeign(desired, claim);
     if (claim && !isDeleting(claim)) await context.host.delete(CLAIMS, claim);
   }
-  if (others.length > 0) throw waitFor("the other members' claims to go");
+  if (others.length > 0) throw waitFor("the other members' claims to be deleted");
   return { phase: 'Starting' };
 }
 

@@ -14,7 +14,7 @@ import { RestoreFailedError, type RestoreScope, stage, start, stop, swap, verify
 
 const { Ready } = ConditionType;
 
-const STOPPING_JOBS = { reason: Progress.WaitingForDeletion, message: 'Its Jobs are being stopped' };
+const STOPPING_JOBS = { reason: Progress.WaitingForDeletion, message: "The restore's Jobs are being stopped" };
 
 export function restoreLifecycle(context: Context): Lifecycle<NestedRestore> {
   return {
@@ -41,7 +41,7 @@ function restoreScope({ context, object: restore, cluster }: ReconcileScope<Nest
   const { uid } = controlPlane.metadata;
   if ((restore.status?.controlPlaneUID ?? restore.spec.controlPlaneUID ?? uid) !== uid) {
     throw new RestoreFailedError(
-      'It was meant for another NestedControlPlane of this name, and has not touched this one',
+      'This restore was meant for another NestedControlPlane of this name, and has not touched this one. To restore this one, create a new NestedRestore',
     );
   }
   const owner = ownerFor(NESTED_RESTORES, restore, cluster.metadata.name);

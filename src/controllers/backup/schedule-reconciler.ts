@@ -13,7 +13,7 @@ import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { initializedControlPlane } from '../tenant.js';
-import { isFinal, unfinishedBeside } from './job-runner.js';
+import { isFinal, unfinishedInNamespace } from './job-runner.js';
 import { latestProblem, surplus, timesFor } from './schedule-plan.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
@@ -24,8 +24,11 @@ export function scheduleLifecycle(context: Context): Lifecycle<NestedBackupSched
 }
 
 export function watchForSchedules({ caches }: Context, controller: Controller): void {
-  const beside = unfinishedBeside(caches.schedules);
-  controller.watch(caches.backups, beside).watch(caches.clusters, beside).watch(caches.controlPlanes, beside);
+  const inNamespace = unfinishedInNamespace(caches.schedules);
+  controller
+    .watch(caches.backups, inNamespace)
+    .watch(caches.clusters, inNamespace)
+    .watch(caches.controlPlanes, inNamespace);
 }
 
 async function reconcile(scope: ReconcileScope<NestedBackupSchedule>): Promise<ReconcileOutcome<NestedBackupSchedule>> {

@@ -19,7 +19,10 @@ export async function readStorageSecrets(
     throw new NotReadyError(Fault.InvalidSetting, message);
   };
   if (claimName && !(await host.get(CLAIMS, { namespace, name: claimName }))) {
-    throw new NotReadyError(Fault.InvalidSetting, `PersistentVolumeClaim ${claimName} does not exist`);
+    throw new NotReadyError(
+      Fault.InvalidSetting,
+      `PersistentVolumeClaim ${claimName} does not exist: create it, or correct the storage's claimName`,
+    );
   }
   return {
     passphrase: await read(passphraseSecretName, PASSPHRASE_KEY),

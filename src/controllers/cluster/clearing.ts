@@ -29,17 +29,6 @@ async function stopFirst({ host }: Context, namespace: string, ours: string): Pr
   return left;
 }
 
-/** A custom kind at the version that the host serves. With no `resource`, each that the NestedCluster has listed. */
-async function servedKinds(
-  context: Context,
-  resource: Resource | undefined,
-  listed: readonly string[],
-): Promise<Resource[]> {
-  const names = resource ? [`${resource.plural}.${groupOf(resource.apiVersion)}`] : listed;
-  const found = await Promise.all(names.map((name) => findKind(context, name)));
-  return found.filter((one) => typeof one !== 'string');
-}
-
 /** Deletes the tenant's other objects from a namespace that stays. Returns what is left. */
 async function clearSynced(
   context: Context,
@@ -48,9 +37,14 @@ async function clearSynced(
   definitions: readonly string[],
 ): Promise<string[]> {
   const { host } = context;
+  // A custom kind is at the version that the host serves. With no resource, it is each that the NestedCluster lists.
+  const servedKinds = async (resource: Resource | undefined): Promise<Resource[]> => {
+    const names = resource ? [`${resource.plural}.${groupOf(resource.apiVersion)}`] : definitions;
+    return (await Promise.all(names.map((name) => findKind(context, name)))).filter((one) => typeof one !== 'string');
+  };
   const left: string[] = [];
   for (const kind of kindsOfType('to-host', 'custom').filter(({ cleanup }) => cleanup === 'delete')) {
-    const resources = kind.type === 'custom' ? await servedKinds(context, kind.resource, definitions) : [kind.resource];
+    const resources = kind.type === 'custom' ? await servedKinds(kind.resource) : [kind.resource];
     for (const resource of resources) {
       const objects = await host
         .list(resource, { namespace, labelSelector: ours })

@@ -19,7 +19,7 @@ export async function findKind({ host }: Context, definition: string): Promise<C
   const { spec } = (await host.get(CUSTOM_DEFINITIONS, { name: definition })) ?? {};
   const served = spec?.versions.filter((version) => version.served) ?? [];
   const version = served.find(({ storage }) => storage) ?? served[0];
-  if (!spec || !version) return `The host does not serve ${definition}`;
+  if (!spec || !version) return `The host does not serve ${definition}: install its CRD there`;
   if (spec.scope !== 'Namespaced') return `${definition} is cluster-wide, and only namespaced kinds can be synced`;
   const { kind, plural } = spec.names;
   const hasStatusPath = !!version.subresources?.status;
@@ -32,7 +32,8 @@ async function usableKind(
   namespace: string,
   { name, references }: Grant['customResources'][number],
 ): Promise<CustomKind | string> {
-  if (name === HTTP_ROUTES_DEFINITION) return `${name} are synced by spec.ingress.allowedGateways`;
+  if (name === HTTP_ROUTES_DEFINITION)
+    return `${name} are synced by spec.ingress.allowedGateways: remove them from spec.customResources`;
   const kind = await findKind(context, name);
   if (typeof kind === 'string') return kind;
   try {

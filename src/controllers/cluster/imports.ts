@@ -113,7 +113,7 @@ export async function ensureImports(scope: ClusterScope): Promise<Imported> {
   const imports = asked.filter((one) => !clashing(asked, one));
   const repeats = asked
     .filter((one) => clashing(asked, one))
-    .map((one) => `${describe(one)} clashes with an earlier import`);
+    .map((one) => `${describe(one)} clashes with an earlier import: remove one of them from spec.imports`);
   const [secrets, configMaps, services] = await Promise.all([
     stage(scope, SECRETS, imports),
     stage(scope, CONFIG_MAPS, imports),

@@ -17,7 +17,7 @@ const TRUST_MILLISECONDS = 600_000;
 const NOT_ENFORCED = {
   reason: Fault.NotEnforced,
   message:
-    "A connection that a NetworkPolicy forbids went through. The host's network plugin does not enforce them for every IP family, or another policy in this namespace allows all",
+    "A connection that a NetworkPolicy forbids went through. The host's network plugin does not enforce NetworkPolicies for every IP family, or another policy in this namespace allows all traffic: check both",
 };
 
 /** The condition `NetworkIsolated`. Undefined while the check cannot be made, so that its last value stays. */

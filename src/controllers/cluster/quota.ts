@@ -47,6 +47,6 @@ export async function ensureQuota(
   } catch (error) {
     if (!hasCode(error, 400, 422)) throw error;
     await apply(grant.plainQuota, undefined);
-    return `spec.quota is left out: ${error.message}`;
+    return `spec.quota is left out, because the host refuses it: ${error.message}`;
   }
 }

@@ -62,7 +62,7 @@ export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<stri
     // A name can be trusted before it exists, or be about to be used, and we delete what we make.
     throw new NotReadyError(
       Fault.WorkloadNamespaceRefused,
-      `Namespace ${name} does not exist: have it made with the label ${WORKLOADS_FOR_LABEL}=${cluster.metadata.namespace}, or leave spec.workloadNamespace out`,
+      `Namespace ${name} does not exist: ask the host's administrator to create it with the label ${WORKLOADS_FOR_LABEL}=${cluster.metadata.namespace}, or leave spec.workloadNamespace out`,
     );
   } else {
     const security = podSecurityMetadata(undefined, level);

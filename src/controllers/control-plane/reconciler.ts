@@ -10,7 +10,7 @@ import type { Context } from '../context.js';
 import { type Lifecycle, RESYNC_MILLISECONDS } from '../lifecycle.js';
 import { reviewSettings, withdrawExposure } from './allowance/review.js';
 import { type DesiredState, desiredStateOf } from './desired-state.js';
-import { letFormerVolumesGo } from './etcd/former-volumes.js';
+import { releaseFormerVolumes } from './etcd/former-volumes.js';
 import { reconcileExposure } from './exposure/reconcile.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
 import { reconcileAsleep } from './modes/asleep.js';
@@ -80,7 +80,7 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
   const scope = { ...base, began, service: endpoint.service, credentials };
   const shared = { ...sharedStatus(scope), externalEndpoint: endpoint.external };
   const { status, result, error } = await reconcileMode(scope);
-  if (isEtcdWhole(scope)) await safeguards.phase(SafeguardsReady, () => letFormerVolumesGo(context, desired));
+  if (isEtcdWhole(scope)) await safeguards.phase(SafeguardsReady, () => releaseFormerVolumes(context, desired));
 
   conditions.set(SettingsAllowed, notAllowed);
   conditions.set(SafeguardsReady, safeguards.whyFalse(SafeguardsReady));

@@ -6,17 +6,22 @@ import { type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js
 import { handedOverCluster, labelledCluster, ofCluster, referredTo } from '../caches.js';
 import type { Context } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
-import { watchAllowances } from './allowance/review.js';
+import { rivalsFor } from './allowance/hostnames.js';
+import { routedHostname } from './allowance/needs.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
 
 export function watchForControlPlanes({ caches }: Context, controller: Controller): void {
   const controlPlanes = (cluster: ObjectName | undefined): ObjectName[] =>
-    ofCluster(caches.controlPlanes, cluster).map(({ metadata }) => metadata);
+    namesOf(ofCluster(caches.controlPlanes, cluster));
   controller.watch(caches.clusters, (cluster) => [
     ...referredTo(cluster, cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES),
     ...controlPlanes(cluster.metadata),
   ]);
-  watchAllowances(caches, controller);
+  controller
+    .watchGroups(caches.allowances, () => namesOf(caches.controlPlanes.list()))
+    .watch(caches.controlPlanes, ({ metadata, spec }) =>
+      namesOf(rivalsFor(caches, metadata.namespace, routedHostname(spec.exposure))),
+    );
   const watchParts = <T extends KubeObject>(informer: Informer<T>): void => {
     controller.watch(informer, (part) => controlPlanes(labelledCluster(part)));
   };
@@ -33,7 +38,7 @@ export function watchForControlPlanes({ caches }: Context, controller: Controlle
   watchParts(caches.pods);
   watchParts(caches.activatorSlices);
   const handedOver = (object: KubeObject): ObjectName[] => controlPlanes(handedOverCluster(caches, object));
-  const sleepers = (): ObjectName[] => caches.controlPlanes.list().flatMap((one) => (isAwake(one) ? [] : one.metadata));
+  const sleepers = (): ObjectName[] => namesOf(caches.controlPlanes.list().filter((one) => !isAwake(one)));
   controller
     .watch(caches.etcdVolumes, ({ spec }) =>
       namesOf(caches.controlPlanes.list()).filter(({ namespace }) => namespace === spec?.claimRef?.namespace),

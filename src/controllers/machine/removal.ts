@@ -88,7 +88,7 @@ export function drainUnblocker(context: Context): UnblockDrain {
       return now.getTime() - since >= REFUSAL_TIMEOUT_MILLISECONDS ? refusal : undefined;
     });
     if (!cause) return hasNode ? POLL_MILLISECONDS : undefined;
-    const message = `Deleted Node ${name} without a full drain, since the tenant refuses that: ${cause}`;
+    const message = `Deleted Node ${name} without a full drain, because the tenant refuses the drain: ${cause}`;
     await context.record(machine, { type: 'Warning', reason: 'DrainSkipped', message });
     return undefined;
   };

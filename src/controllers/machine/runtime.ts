@@ -28,6 +28,6 @@ export interface MachineRuntime {
   ensureNode(context: Context, scope: MachineScope): Promise<Node>;
   /** Called once for each manager, so a check may remember what it has seen. */
   healthCheck(caches: Caches): HealthCheck;
-  /** By Node name: the Machines whose Node status and pods the syncer looks after, and where those pods may run. */
+  /** By Node name: the Machines whose Node status and pods the syncer manages, and where those pods may run. */
   syncedMachines(machines: readonly (readonly [Machine, NestedMachine])[]): TenantSettings['machines'];
 }

@@ -57,7 +57,7 @@ async function bootstrapIdentity(context: Context, { metadata, spec }: Machine):
   const secret = name ? await lookUp(context, context.caches.secrets, metadata.namespace, name) : undefined;
   const identity = readKubeconfigClient(secretText(secret, 'value'));
   if (identity) return identity;
-  const problem = secret ? 'holds no kubeconfig with a client certificate' : 'does not exist';
+  const problem = secret ? 'has no kubeconfig with a client certificate' : 'does not exist';
   const message = `The bootstrap Secret "${name}" ${problem}: give the Machine a NestedBootstrapConfig`;
   throw new NotReadyError(Fault.InvalidBootstrapData, message);
 }

@@ -10,9 +10,15 @@ import { parseQuantity } from '../../kube/quantity.js';
 import { isInAny } from '../../kube/ranges.js';
 
 type Amounts = Record<string, string | number>;
-type ListField = {
-  [Field in keyof AllowanceSpec]-?: AllowanceSpec[Field] extends unknown[] | undefined ? Field : never;
-}[keyof AllowanceSpec];
+type ListField<Spec = AllowanceSpec, Item = unknown> = string &
+  { [Field in keyof Spec]-?: Spec[Field] extends Item[] | undefined ? Field : never }[keyof Spec];
+
+/** What is left of a section's list once a field of the allowances has bounded it. */
+type AllowedStrings<Section> = (
+  key: ListField<Section, string>,
+  field: ListField<AllowanceSpec, string>,
+  fits?: (item: string, allowed: string[]) => boolean,
+) => string[];
 
 /** What a NestedCluster asks of the host, less what its administrator has not allowed. */
 export interface Grant {
@@ -70,6 +76,12 @@ class Bounds {
     return (asked ?? []).filter((item) => !left.includes(item));
   }
 
+  /** The same, for the lists of names or ranges in one section of the spec. */
+  section<Section>(path: string, section: Section | undefined): AllowedStrings<Section> {
+    return (key, field, fits = isListed) =>
+      this.list(`${path}.${key}`, section?.[key] as string[] | undefined, field, fits);
+  }
+
   /** For classes that are all open until an allowance lists some. */
   classes(path: string, asked: string[] | undefined, field: 'storageClasses' | 'ingressClasses'): string[] | undefined {
     if (!this.#specs.some((spec) => spec[field])) return asked;
@@ -92,13 +104,14 @@ class Bounds {
 }
 
 function grantPods(bounds: Bounds, pods: NestedClusterSpec['pods'] = {}): TenantSettings['pods'] {
+  const allowed = bounds.section('spec.pods', pods);
   const entryFor = (hostName: string): NonNullable<AllowanceSpec['serviceAccounts']>[number] | undefined =>
     bounds.all('serviceAccounts').find(({ name }) => isListed(hostName, [name]));
   const priorities = bounds.list(
     'spec.pods.priorityClasses',
     Object.entries(pods.priorityClasses ?? {}),
     'priorityClasses',
-    ([, host], allowed) => isListed(host, allowed),
+    ([, host], classes) => isListed(host, classes),
     ([, host]) => host,
   );
   const accounts = bounds.list(
@@ -110,33 +123,19 @@ function grantPods(bounds: Bounds, pods: NestedClusterSpec['pods'] = {}): Tenant
   );
   return {
     allowPrivileged: bounds.flag('spec.pods.allowPrivileged', pods.allowPrivileged, 'privileged'),
-    allowedRuntimeClasses: bounds.list(
-      'spec.pods.allowedRuntimeClasses',
-      pods.allowedRuntimeClasses,
-      'runtimeClasses',
-      isListed,
-    ),
-    allowedTaints: bounds.list('spec.pods.allowedTaints', pods.allowedTaints, 'taints', isListed),
+    allowedRuntimeClasses: allowed('allowedRuntimeClasses', 'runtimeClasses'),
+    allowedTaints: allowed('allowedTaints', 'taints'),
     priorityClasses: Object.fromEntries(priorities),
     serviceAccounts: accounts.map((account) => ({ ...account, podLabels: entryFor(account.hostName)?.podLabels })),
   };
 }
 
 function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}): TenantSettings['network'] {
+  const allowed = bounds.section('spec.network', network);
   return {
     isolated: !bounds.flag('spec.network.isolated', network.isolated === false, 'openNetwork'),
-    allowedEgressRanges: bounds.list(
-      'spec.network.allowedEgressRanges',
-      network.allowedEgressRanges,
-      'egressRanges',
-      isRangeAllowed,
-    ),
-    allowedEgressNamespaces: bounds.list(
-      'spec.network.allowedEgressNamespaces',
-      network.allowedEgressNamespaces,
-      'egressNamespaces',
-      isListed,
-    ),
+    allowedEgressRanges: allowed('allowedEgressRanges', 'egressRanges', isRangeAllowed),
+    allowedEgressNamespaces: allowed('allowedEgressNamespaces', 'egressNamespaces'),
     // It takes nothing from anyone but the tenant itself.
     allowedIngressRanges: network.allowedIngressRanges ?? [],
   };
@@ -156,19 +155,15 @@ export function widestNetwork(namespace: string, allowances: readonly NestedAllo
 }
 
 function grantIngress(bounds: Bounds, ingress: NestedClusterSpec['ingress'] = {}): TenantSettings['ingress'] {
+  const allowed = bounds.section('spec.ingress', ingress);
   return {
-    allowedHostnames: bounds.list(
-      'spec.ingress.allowedHostnames',
-      ingress.allowedHostnames,
-      'hostnames',
-      isHostnameListed,
-    ),
+    allowedHostnames: allowed('allowedHostnames', 'hostnames', isHostnameListed),
     allowedClasses: bounds.classes('spec.ingress.allowedClasses', ingress.allowedClasses, 'ingressClasses'),
     allowedGateways: bounds.list(
       'spec.ingress.allowedGateways',
       ingress.allowedGateways,
       'gateways',
-      (gateway, allowed) => allowed.map(keyOf).includes(keyOf(gateway)),
+      (gateway, gateways) => gateways.map(keyOf).includes(keyOf(gateway)),
       keyOf,
     ),
   };
@@ -201,6 +196,7 @@ export function grantFor(
 ): Grant {
   const bounds = new Bounds(namespace, allowances);
   const { services, storage } = spec ?? {};
+  const ranges = bounds.section('spec.services', services);
   const limits = bounds.amounts('spec.syncLimits', spec?.syncLimits, 'syncLimits', DEFAULT_LIMITS);
   const limit = (name: keyof typeof DEFAULT_LIMITS): number => parseQuantity(limits[name] ?? DEFAULT_LIMITS[name]);
   return {
@@ -211,18 +207,8 @@ export function grantFor(
       limits: { objects: limit('objects'), bytes: limit('bytes'), requestsPerSecond: limit('requestsPerSecond') },
       allowedAnnotations: bounds.list('spec.allowedAnnotations', spec?.allowedAnnotations, 'annotations', isListed),
       allowedClasses: bounds.classes('spec.storage.allowedClasses', storage?.allowedClasses, 'storageClasses'),
-      allowedEndpointRanges: bounds.list(
-        'spec.services.allowedEndpointRanges',
-        services?.allowedEndpointRanges,
-        'endpointRanges',
-        isRangeAllowed,
-      ),
-      allowedExternalRanges: bounds.list(
-        'spec.services.allowedExternalRanges',
-        services?.allowedExternalRanges,
-        'externalRanges',
-        isInAny,
-      ),
+      allowedEndpointRanges: ranges('allowedEndpointRanges', 'endpointRanges', isRangeAllowed),
+      allowedExternalRanges: ranges('allowedExternalRanges', 'externalRanges', isInAny),
       allowedLoadBalancerPorts: bounds.all('loadBalancerPorts'),
     },
     imports: grantImports(bounds, spec?.imports),

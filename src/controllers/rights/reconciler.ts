@@ -1,23 +1,26 @@
 import { TENANT_LABEL } from '../../api/labels.js';
-import { QUOTA_NAME } from '../../api/names.js';
+import { apiServerName, etcdName, QUOTA_NAME } from '../../api/names.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
 import { isDeleting, type KubeObject, type ObjectName, parseKey } from '../../kube/objects.js';
 import { asText } from '../../kube/quantity.js';
 import { type Namespace, NAMESPACES, QUOTAS, type Secret } from '../../kube/resources.js';
-import { handedOverCluster, labelledCluster, ofCluster } from '../caches.js';
+import { type Caches, handedOverCluster, labelledCluster, ofCluster } from '../caches.js';
 import { amendHandover, removeHandover } from '../cluster/handover.js';
 import { unstageOthers } from '../cluster/imports.js';
 import { ensureQuota } from '../cluster/quota.js';
 import { podSecurityMetadata } from '../cluster/workload-namespace.js';
-import { isUnexpected } from '../conditions.js';
+import { Conditions, isUnexpected } from '../conditions.js';
 import type { Context } from '../context.js';
-import { narrowExposure, watchExposures } from './exposure.js';
+import { rivalsFor } from '../control-plane/allowance/hostnames.js';
+import { routedHostname } from '../control-plane/allowance/needs.js';
+import { readAccepted } from '../control-plane/allowance/record.js';
+import { makerOf, withdrawExposure } from '../control-plane/allowance/review.js';
 import { grantFor } from './grant.js';
 import { isolateControlPlane } from './isolation.js';
 import { narrowSettings } from './narrowing.js';
 import { type RightsScope, rightsScope, settingsIn } from './scope.js';
-import { updateRightsConditions } from './status.js';
+import { correctConditions, updateRightsConditions } from './status.js';
 
 // Takes away what the allowances no longer give. It heeds no pause, annotation or watch filter, since a Cluster's
 // owner sets those, and it never talks to a tenant.
@@ -68,6 +71,19 @@ async function narrowWorkloadNamespace(context: Context, scope: RightsScope): Pr
   ]);
 }
 
+/** The route or the load balancer of a Cluster's API server. */
+async function narrowExposure(context: Context, { namespace, name }: ObjectName): Promise<void> {
+  const { caches } = context;
+  const part =
+    caches.statefulSets.get({ namespace, name: etcdName(name) }) ??
+    caches.services.get({ namespace, name: apiServerName(name) });
+  if (!part) return;
+  const conditions = new Conditions();
+  await withdrawExposure(context, part, conditions);
+  const controlPlane = makerOf(caches, part);
+  if (controlPlane) await correctConditions(context, caches.controlPlanes, controlPlane, conditions);
+}
+
 /** @param name A Cluster's, which need not exist. */
 export async function reconcileRights(context: Context, name: ObjectName): Promise<Result> {
   const { caches, settings } = context;
@@ -85,9 +101,10 @@ export async function reconcileRights(context: Context, name: ObjectName): Promi
   return scope.isFrozen && hasWorkloads ? retryAfter(FROZEN_RESYNC_MILLISECONDS) : DONE;
 }
 
+const some = (cluster: ObjectName | undefined): ObjectName[] => (cluster ? [cluster] : []);
+const byLabel = (object: KubeObject): ObjectName[] => some(labelledCluster(object));
+
 export function watchForRights({ caches, hostRanges }: Context, controller: Controller): void {
-  const some = (cluster: ObjectName | undefined): ObjectName[] => (cluster ? [cluster] : []);
-  const byLabel = (object: KubeObject): ObjectName[] => some(labelledCluster(object));
   const bySettings = (secret: Secret): ObjectName[] => [settingsIn(secret)?.cluster ?? []].flat().map(parseKey);
   const all = (): ObjectName[] => [
     ...caches.handovers.list().flatMap(bySettings),
@@ -106,4 +123,17 @@ export function watchForRights({ caches, hostRanges }: Context, controller: Cont
     .watch(caches.policies, byLabel)
     .watch(caches.deployments, (deployment) => (isolated(deployment) ? [] : byLabel(deployment)))
     .watch(caches.reports, (report) => (report.data?.reason ? some(handedOverCluster(caches, report)) : []));
+}
+
+/** Only what is exposed: these objects change often, and each reconcile reads from the host. */
+function watchExposures(caches: Caches, controller: Controller): void {
+  controller
+    .watch(caches.statefulSets, (etcd) => (readAccepted(etcd)?.exposure ? byLabel(etcd) : []))
+    .watch(caches.services, (service) => (service.spec?.type === 'ClusterIP' ? [] : byLabel(service)))
+    .watch(caches.ingresses, byLabel)
+    .watch(caches.controlPlanes, (controlPlane) => {
+      const { metadata, spec } = controlPlane;
+      if ((spec.exposure?.type ?? 'ClusterIP') === 'ClusterIP') return [];
+      return [controlPlane, ...rivalsFor(caches, metadata.namespace, routedHostname(spec.exposure))].flatMap(byLabel);
+    });
 }

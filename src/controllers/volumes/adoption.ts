@@ -54,12 +54,12 @@ export async function rebind(
   const isHeld = reference?.uid ? holder?.metadata.uid === reference.uid : holder?.spec?.volumeName === volumeName;
   if (holder && isHeld) {
     if (origin !== 'given') return DONE;
-    const message = `It cannot be given to Cluster ${keyOf(cluster.metadata)} while PersistentVolumeClaim ${keyOf(holder.metadata)} exists`;
+    const message = `This volume cannot be given to Cluster ${keyOf(cluster.metadata)} while PersistentVolumeClaim ${keyOf(holder.metadata)} exists`;
     return warn(context, volume, message);
   }
 
   if (origin === 'adopted' && !(await isSameNamespace(context, volume, cluster))) {
-    const message = `It is from an earlier namespace of the name, so Cluster ${keyOf(cluster.metadata)} does not get it unless it is given: set the annotation ${GIVE_TO_ANNOTATION}`;
+    const message = `This volume is from an earlier namespace of the same name, so Cluster ${keyOf(cluster.metadata)} does not get it unless it is given: set the annotation ${GIVE_TO_ANNOTATION}`;
     await warn(context, volume, message);
     return DONE;
   }
@@ -78,9 +78,9 @@ export async function rebind(
     caches.workloadClaims.remember(await host.create(CLAIMS, claim));
   } catch (error) {
     if (!hasCode(error, 400, 403, 422)) throw error;
-    return warn(context, volume, `The host refuses a claim for it: ${error.message}`);
+    return warn(context, volume, `The host refuses a claim for this volume: ${error.message}`);
   }
-  const message = `Made PersistentVolumeClaim ${keyOf(claim.metadata)} for it, for Cluster ${keyOf(cluster.metadata)}`;
+  const message = `Created PersistentVolumeClaim ${keyOf(claim.metadata)} to bind this volume for Cluster ${keyOf(cluster.metadata)}`;
   await context.record(volume, { type: 'Normal', reason: 'ClaimCreated', message });
   return DONE;
 }
@@ -109,6 +109,6 @@ export async function adoptOrRetain(
   }
   if (isDeleting(claim)) return;
   await host.delete(CLAIMS, claim);
-  const message = `It is from an earlier Cluster ${keyOf(cluster.metadata)}, and is kept from the new one. To give it to a Cluster, set the annotation ${GIVE_TO_ANNOTATION}`;
+  const message = `This volume is from an earlier Cluster ${keyOf(cluster.metadata)}, and is kept from the new one. To give it to a Cluster, set the annotation ${GIVE_TO_ANNOTATION}`;
   await context.record(volume, { type: 'Normal', reason: 'VolumeRetained', message });
 }

@@ -49,7 +49,7 @@ export async function reclaimVolumes(context: Context, { namespace = '', name }:
     const patch = claim ? recordOf(volume, claim, live?.metadata ?? cluster, state) : withState(volume, state);
     await patchVolume(context, volume, patch);
     if (state === 'Retained') {
-      const message = `It outlives Cluster ${keyOf(cluster)}: give it to another Cluster, or delete it`;
+      const message = `This volume is kept after the deletion of Cluster ${keyOf(cluster)}: give it to another Cluster, or delete it`;
       await context.record(volume, { type: 'Normal', reason: 'VolumeRetained', message });
     }
   }

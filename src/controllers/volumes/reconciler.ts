@@ -20,7 +20,7 @@ import { isRecorded, recordOf, withState } from './record.js';
 export async function reconcileVolume(context: Context, { name }: ObjectName): Promise<Result> {
   const { caches } = context;
   const volume = caches.volumes.get({ name });
-  // The control plane's reconciler looks after these.
+  // The control plane's reconciler manages these.
   if (volume?.metadata.labels?.[ETCD_OF_LABEL]) return DONE;
   const claims = caches.workloadClaims.lookUp('volume', name);
   const unwanted = claims.filter(isToBeReclaimed);
@@ -105,6 +105,6 @@ async function give(context: Context, volume: PersistentVolume, recipient: strin
   if (cluster ? !passesFilter(context, cluster) : context.settings.namespace) return DONE;
   if (isDeleting(volume)) return DONE;
   if (cluster && !isDeleting(cluster)) return rebind(context, volume, cluster, 'given');
-  const message = `There is no Cluster "${recipient}" to give it to: create that, or set the annotation ${GIVE_TO_ANNOTATION} to the namespace/name of a Cluster`;
+  const message = `There is no Cluster "${recipient}" to give this volume to: create that Cluster, or set the annotation ${GIVE_TO_ANNOTATION} to the namespace/name of a Cluster`;
   return warn(context, volume, message);
 }

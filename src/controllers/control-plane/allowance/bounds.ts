@@ -14,7 +14,7 @@ export interface Bounds {
   readonly allowances: readonly NestedAllowance[];
   /** The mirror that the host's administrator gave at installation. */
   readonly imageRegistry?: string;
-  /** They tell whether a load balancer's ports become the nodes' own. */
+  /** They show whether a load balancer's ports become the nodes' own. */
   readonly hostNodes?: readonly Node[];
   /** This control plane's load balancer has been seen at a node's address. */
   readonly isAtNodes?: boolean;
@@ -104,7 +104,7 @@ function lack(bounds: Bounds, need: Need): string {
   if (amount !== undefined)
     return `controlPlane.${field}${name && `.${name}`}: ${amount}, and has ${ceiling(bounds, need)}`;
   if (field === 'serviceAccountTokens') return `controlPlane.${field}: true`;
-  if (field === 'hostnames') return `${name} in hostnames, because another namespace holds that name`;
+  if (field === 'hostnames') return `${name} in hostnames, because another namespace has that name`;
   if (field === 'aliases') return `${name} in hostnames`;
   if (field === 'loadBalancerPorts') return `${name} in ${field}, because this host opens that port on every node`;
   if (field === 'storageClasses' || field === 'ingressClasses') return `${name} in ${field}`;

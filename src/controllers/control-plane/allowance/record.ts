@@ -9,8 +9,8 @@ import type { Context } from '../../context.js';
 // whoever can write it can run any pod in this namespace already.
 const ACCEPTED_ANNOTATION = `${DOMAIN}/accepted-settings`;
 
-// An object's annotations may come to 256 KiB. There must always be a record, since a control plane with none passes
-// for one from before the bounds.
+// An object's annotations may come to 256 KiB. There must always be a record, since a control plane with none is
+// mistaken for one from before the bounds.
 export const LONGEST_POD_SETTINGS_BYTES = 180_000;
 export const LONGEST_EXPOSURE_BYTES = 40_000;
 const LONGEST_RECORD_BYTES = 255_000;
@@ -42,13 +42,9 @@ export function recordText(accepted: AcceptedSettings): string {
   return Buffer.byteLength(whole) > LONGEST_RECORD_BYTES ? canonicalJson({ ...record, pods: undefined }) : whole;
 }
 
-export async function writeAccepted(
-  { host, caches }: Context,
-  etcd: StatefulSet,
-  accepted: AcceptedSettings,
-): Promise<void> {
+export async function writeAccepted(context: Context, etcd: StatefulSet, accepted: AcceptedSettings): Promise<void> {
   const text = recordText(accepted);
   if (text === etcd.metadata.annotations?.[ACCEPTED_ANNOTATION]) return;
   const patch = { metadata: { annotations: { [ACCEPTED_ANNOTATION]: text } } };
-  caches.statefulSets.remember(await host.patch(STATEFUL_SETS, etcd.metadata, patch));
+  context.caches.statefulSets.remember(await context.host.patch(STATEFUL_SETS, etcd.metadata, patch));
 }

@@ -2,9 +2,8 @@ import type { Cluster } from '../../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady } from '../../../api/conditions.js';
 import { apiServerName } from '../../../api/names.js';
 import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import type { Controller } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
-import { controllerOf, type KubeObject, namesOf } from '../../../kube/objects.js';
+import { controllerOf, type KubeObject } from '../../../kube/objects.js';
 import { type Caches, labelledCluster } from '../../caches.js';
 import { type Conditions, NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
@@ -23,8 +22,7 @@ import {
   workloadsOf,
 } from './evaluate.js';
 import { addressOnHost, annotateLoadBalancer, removeExposure } from './host-exposure.js';
-import { rivalsFor } from './hostnames.js';
-import { type Need, routedHostname, withValuesOf } from './needs.js';
+import { type Need, withValuesOf } from './needs.js';
 import { readAccepted, writeAccepted } from './record.js';
 
 const { EndpointReady, SettingsAllowed } = ConditionType;
@@ -46,10 +44,10 @@ function stateOf(
 ): string {
   if (!spec) return 'The control plane has not been started';
   if (sameJson(boundedPart(spec), boundedPart(asked)))
-    return 'The control plane runs on with settings that no allowance gives, and gets no more';
+    return 'The control plane keeps running with settings that no NestedAllowance allows, and cannot add to them';
   return withdrawn.length > 0
     ? 'Changes have not been applied, and wait until the settings that are no longer allowed are removed'
-    : 'Settings that are not allowed have not been applied, nor has what changed with them';
+    : 'Settings that are not allowed have not been applied, nor have the other changes made with them';
 }
 
 function reviewOf(
@@ -150,12 +148,4 @@ export async function withdrawExposure(context: Context, part: KubeObject, condi
   const { notAllowed, notExposed } = reviewOf(boundsOf(context, cluster), { ...object.spec, exposure }, pods, route);
   conditions.set(SettingsAllowed, notAllowed);
   conditions.set(EndpointReady, notExposed);
-}
-
-export function watchAllowances(caches: Caches, controller: Controller): void {
-  controller
-    .watchGroups(caches.allowances, () => namesOf(caches.controlPlanes.list()))
-    .watch(caches.controlPlanes, ({ metadata, spec }) =>
-      namesOf(rivalsFor(caches, metadata.namespace, routedHostname(spec.exposure))),
-    );
 }

@@ -40,7 +40,7 @@ const restartedBy = (planned: ReturnType<typeof plan>) =>
   COMPONENTS.filter((name) => planned[name].inputs !== plan()[name].inputs);
 
 describe('inputs', () => {
-  // If one of these fails, the new provider would restart every tenant. Mend the code, not the value.
+  // If one of these fails, the new provider would restart every tenant. Fix the code, not the value.
   test('the digests of an empty spec never change', () => {
     expect(inputsOf(plan())).toEqual(['ca6e9f4639feb9b1', 'ccacf9d31df00668', '9be4944ecf72c9d1', '240563c36112653a']);
   });

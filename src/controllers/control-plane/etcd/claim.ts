@@ -19,16 +19,16 @@ export const RECOVERY_ADVICE =
 const CLASS_SEEN_ANNOTATION = `${DOMAIN}/class-seen`;
 const LATE_MILLISECONDS = 5000;
 
-export const isStandIn = (claim: Claim): boolean => claim.spec?.storageClassName === NEVER_BOUND_CLASS;
+export const isPlaceholder = (claim: Claim): boolean => claim.spec?.storageClassName === NEVER_BOUND_CLASS;
 
 export const holdsData = (claim: Claim | undefined): boolean =>
-  !!claim && !isDeleting(claim) && !isStandIn(claim) && claim.status?.phase !== 'Lost';
+  !!claim && !isDeleting(claim) && !isPlaceholder(claim) && claim.status?.phase !== 'Lost';
 
 export const isOurs = ({ reference }: DesiredState, claim: Claim): boolean =>
   claim.metadata.annotations?.[DATA_OF_ANNOTATION] === reference.uid;
 
 export function refuseForeign(desired: DesiredState, claim: Claim): void {
-  if (!isOurs(desired, claim) && !isStandIn(claim)) throw nameTaken(claim);
+  if (!isOurs(desired, claim) && !isPlaceholder(claim)) throw nameTaken(claim);
 }
 
 /** The members' claims, by ordinal. */
@@ -41,12 +41,8 @@ export function cachedClaims({ caches }: Context, { namespace, cluster }: Desire
 export const claimOrdinals = (context: Context, desired: DesiredState): number[] =>
   cachedClaims(context, desired).flatMap((claim, ordinal) => (claim ? ordinal : []));
 
-export function findClaim(
-  context: Context,
-  { namespace, cluster }: DesiredState,
-  ordinal: number,
-): Promise<Claim | undefined> {
-  return lookUp(context, context.caches.claims, namespace, etcdClaimName(cluster, ordinal));
+export function findClaim(context: Context, desired: DesiredState, ordinal: number): Promise<Claim | undefined> {
+  return lookUp(context, context.caches.claims, desired.namespace, etcdClaimName(desired.cluster, ordinal));
 }
 
 export async function createClaim(context: Context, desired: DesiredState, ordinal: number): Promise<Claim> {
@@ -76,13 +72,13 @@ async function takeVolumeBack(
   { caches, host }: Context,
   wanted: Claim,
   volume: PersistentVolume,
-  standIn: Claim | undefined,
+  placeholder: Claim | undefined,
 ): Promise<Claim> {
-  if (standIn) {
+  if (placeholder) {
     // No pod has used it. Waiting for its finalizer would give the StatefulSet time to make the next one.
-    const metadata = { resourceVersion: standIn.metadata.resourceVersion, finalizers: null };
-    await host.patch(CLAIMS, standIn.metadata, { metadata });
-    await host.delete(CLAIMS, standIn);
+    const metadata = { resourceVersion: placeholder.metadata.resourceVersion, finalizers: null };
+    await host.patch(CLAIMS, placeholder.metadata, { metadata });
+    await host.delete(CLAIMS, placeholder);
   }
   return caches.claims.remember(await host.create(CLAIMS, { ...wanted, spec: claimSpecFor(volume) }));
 }
@@ -113,12 +109,14 @@ export async function ensureClaim(context: Context, desired: DesiredState, ordin
   if (desired.initialized && !holdsData(live)) {
     const kept = newestFirst(keptVolumes(context, desired).filter(({ spec }) => spec?.claimRef?.name === name));
     const own = kept.find((volume) => dataOf(volume) === desired.reference.uid);
-    if (own && adopts && (!live || isStandIn(live))) return takeVolumeBack(context, wanted, own, live);
+    if (own && adopts && (!live || isPlaceholder(live))) return takeVolumeBack(context, wanted, own, live);
     const advice = own
       ? `PersistentVolume ${own.metadata.name} is kept: set spec.etcd.storage.adoptExistingClaim to take it back, or restore a backup`
       : RECOVERY_ADVICE;
     const state =
-      live && isDeleting(live) && !isStandIn(live) ? 'is being deleted, and goes when the etcd pod stops' : 'is gone';
+      live && isDeleting(live) && !isPlaceholder(live)
+        ? 'is being deleted, and will be gone when the etcd pod stops'
+        : 'is gone';
     throw new NotReadyError(
       Fault.ClaimMissing,
       `PersistentVolumeClaim ${name} ${state}. etcd will not start empty. ${advice}`,
@@ -134,7 +132,7 @@ export async function ensureClaim(context: Context, desired: DesiredState, ordin
   const otherClass = wantedClass !== live.spec?.storageClassName;
   const isOutdated =
     ours && !adopts && !live.spec?.volumeName && (otherClass || claimBytes(wanted) !== claimBytes(live));
-  if (isStandIn(live) || isOutdated) {
+  if (isPlaceholder(live) || isOutdated) {
     // It has never had a volume, so nothing is lost.
     await context.host.delete(CLAIMS, live, { ifUnchanged: true });
     throw new NotReadyError(Progress.WaitingForDeletion, `PersistentVolumeClaim ${name} is being replaced`);

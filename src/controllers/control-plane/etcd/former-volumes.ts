@@ -3,7 +3,7 @@ import type { PersistentVolume } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 import type { DesiredState } from '../desired-state.js';
 import { cachedClaims, holdsData, isOurs } from './claim.js';
-import { dataOf, keptVolumes, letGo, patchVolume } from './kept-volumes.js';
+import { dataOf, keptVolumes, releaseVolume, patchVolume } from './kept-volumes.js';
 
 /** The same on the volumes of members that have been seen in one etcd, and so have held the same data. */
 export const REPLICA_GROUP_ANNOTATION = `${DOMAIN}/replica-group`;
@@ -28,7 +28,7 @@ export function planVolumes(
 }
 
 /** Call it only when etcd has just been seen whole. */
-export async function letFormerVolumesGo(context: Context, desired: DesiredState): Promise<void> {
+export async function releaseFormerVolumes(context: Context, desired: DesiredState): Promise<void> {
   const claims = cachedClaims(context, desired);
   const members = claims.slice(0, desired.spec.etcd?.members ?? 1);
   if (!members.every((claim) => claim?.status?.phase === 'Bound' && holdsData(claim) && isOurs(desired, claim))) return;
@@ -39,5 +39,5 @@ export async function letFormerVolumesGo(context: Context, desired: DesiredState
   );
   for (const volume of joining)
     await patchVolume(context, volume, { metadata: { annotations: { [REPLICA_GROUP_ANNOTATION]: group } } });
-  for (const volume of redundant) await letGo(context, volume);
+  for (const volume of redundant) await releaseVolume(context, volume);
 }

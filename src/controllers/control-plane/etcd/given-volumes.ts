@@ -29,7 +29,7 @@ async function reserve(context: Context, desired: DesiredState, volume: Persiste
       `PersistentVolume ${volume.metadata.name} is given to this Cluster, but ${why}`,
     );
   if (claim || desired.initialized)
-    throw refuse(`the Cluster already has an etcd: give the volume before the Cluster is made`);
+    throw refuse(`the Cluster already has an etcd: give the volume before the Cluster is created`);
   const { claimRef } = volume.spec ?? {};
   if (volume.status?.phase === 'Bound')
     throw refuse(`it is still bound: delete PersistentVolumeClaim ${claimRef?.namespace}/${claimRef?.name}`);
@@ -71,6 +71,6 @@ export function refuseEmptyStart(context: Context, desired: DesiredState): void 
   const earlier = spec.etcd?.storage?.adoptExistingClaim && kept.find((one) => dataOf(one) !== reference.uid);
   if (!earlier) return;
   // The namespace may have been made again for somebody else.
-  const message = `PersistentVolume ${earlier.metadata.name} holds the etcd of an earlier Cluster of this name: have the host's administrator annotate it with ${GIVE_TO_ANNOTATION}=${namespace}/${cluster}, or remove spec.etcd.storage.adoptExistingClaim to start empty`;
+  const message = `PersistentVolume ${earlier.metadata.name} has the etcd data of an earlier Cluster of this name: have the host's administrator annotate it with ${GIVE_TO_ANNOTATION}=${namespace}/${cluster}, or remove spec.etcd.storage.adoptExistingClaim to start empty`;
   throw new NotReadyError(Fault.ClaimFromEarlierCluster, message);
 }

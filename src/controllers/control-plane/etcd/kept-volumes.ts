@@ -21,7 +21,7 @@ import type { Context } from '../../context.js';
 import { applyChanged, ensureApplied, lookUp, type Owner, patchIfUnchanged } from '../../owned.js';
 
 // A namespace is emptied in no set order, so it is too late to act once it is being deleted. etcd's volumes are
-// therefore always at Retain, each with a copy of the encryption keys elsewhere, until the manager lets them go.
+// therefore always at Retain, each with a copy of the encryption keys elsewhere, until the manager releases them.
 
 export const dataOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[DATA_OF_ANNOTATION];
 
@@ -91,7 +91,7 @@ export async function keepVolumes(context: Context, owner: Owner): Promise<void>
 }
 
 /** A volume whose class retains it stays as it is, with its keys. */
-export async function letGo(context: Context, volume: PersistentVolume): Promise<void> {
+export async function releaseVolume(context: Context, volume: PersistentVolume): Promise<void> {
   const policy = volume.metadata.annotations?.[ORIGINAL_POLICY_ANNOTATION] ?? 'Retain';
   if (policy === 'Retain') return;
   const copy = await findKeysCopy(context, volume);
@@ -106,7 +106,7 @@ export async function letGo(context: Context, volume: PersistentVolume): Promise
 }
 
 /** For a tenant that is deleted and not retained. It reads no cache. */
-export async function letAllGo(context: Context, { namespace, cluster, reference }: Owner): Promise<void> {
+export async function releaseAllVolumes(context: Context, { namespace, cluster, reference }: Owner): Promise<void> {
   const { host, settings } = context;
   const ours = labelSelector({ [ETCD_OF_LABEL]: tenantId(namespace, cluster) });
   const volumes = await host.list(PERSISTENT_VOLUMES, { labelSelector: ours });
@@ -114,7 +114,7 @@ export async function letAllGo(context: Context, { namespace, cluster, reference
     // One that the host's administrator has since given to another claim is no longer ours to destroy.
     const { claimRef } = volume.spec ?? {};
     if (dataOf(volume) === reference.uid && claimRef?.namespace === namespace && claimRef.uid)
-      await letGo(context, volume);
+      await releaseVolume(context, volume);
   }
   const copies = await host.list(SECRETS, {
     namespace: keysNamespace(settings.providerNamespace),

@@ -7,7 +7,7 @@ import type { Context } from '../../context.js';
 import { ensureOwned } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
 import type { Scope } from '../scope.js';
-import { claimOrdinals, createClaim, findClaim, holdsData, isOurs, isStandIn, refuseForeign } from './claim.js';
+import { claimOrdinals, createClaim, findClaim, holdsData, isOurs, isPlaceholder, refuseForeign } from './claim.js';
 import { type MembershipStep, type MemberState, planMembership } from './membership-plan.js';
 import type { Member, Quorum } from './quorum.js';
 import { foundNoData, joiningSettings, peerUrl } from './settings.js';
@@ -70,10 +70,10 @@ async function takeStep(scope: Scope, quorum: Quorum, { action, ordinal }: Membe
   if (action === 'add') {
     if (claim) refuseForeign(desired, claim);
     // Not while an earlier member's volume is there. So a learner's claim is always its own.
-    if (!claim || isStandIn(claim))
+    if (!claim || isPlaceholder(claim))
       await change(() => leader.addLearner(peerUrl(desired, etcdMemberName(desired.cluster, ordinal))));
   } else if (action === 'promote' && member) {
-    if (claim && isStandIn(claim)) await context.host.delete(CLAIMS, claim);
+    if (claim && isPlaceholder(claim)) await context.host.delete(CLAIMS, claim);
     else if (!claim) await createClaim(context, desired, ordinal);
     else if (member.contact) await change(() => leader.promote(member.id));
   } else if (action === 'remove' && member) {
@@ -86,7 +86,7 @@ async function takeStep(scope: Scope, quorum: Quorum, { action, ordinal }: Membe
 /** Of a former member. Its pod goes too, because it would hold the claim. */
 async function discardVolume(context: Context, desired: DesiredState, ordinal: number): Promise<void> {
   const claim = await findClaim(context, desired, ordinal);
-  if (!claim || !(isOurs(desired, claim) || isStandIn(claim))) return;
+  if (!claim || !(isOurs(desired, claim) || isPlaceholder(claim))) return;
   if (!isDeleting(claim)) await context.host.delete(CLAIMS, claim);
   const pod = memberPod(context, desired, ordinal);
   if (pod?.spec?.nodeName && !isDeleting(pod)) await context.host.delete(PODS, pod);

@@ -31,7 +31,7 @@ interface Answer {
 
 function memberOf({ ID, name, peerURLs, isLearner = false }: WireMember, answers: readonly Answer[]): Member {
   const ordinal = /^https:\/\/[^.]+-(\d+)\./.exec(peerURLs[0] ?? '')?.[1];
-  if (ordinal === undefined) throw new Error(`member ${peerURLs.join(',')} is none of this control plane's pods`);
+  if (ordinal === undefined) throw new Error(`member ${peerURLs.join(',')} is not one of this control plane's pods`);
   const answer = answers.find(({ status }) => status.header.member_id === ID && status.leader);
   return {
     id: ID,

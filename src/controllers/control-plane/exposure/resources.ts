@@ -77,7 +77,7 @@ export function whyRouteNotAccepted({ metadata, status }: TlsRoute): NotReady | 
   if (verdicts.some((verdict) => verdict.status === 'True')) return undefined;
   const [refusal] = verdicts;
   if (!refusal) {
-    const message = `No Gateway has answered TLSRoute ${metadata.name} yet: check spec.exposure.tlsRoute.parentRefs`;
+    const message = `No Gateway has accepted or refused TLSRoute ${metadata.name} yet: check spec.exposure.tlsRoute.parentRefs`;
     return { reason: Progress.WaitingForAddress, message };
   }
   const message = `Gateway ${refusal.gateway} refused TLSRoute ${metadata.name}: ${refusal.reason} ${refusal.message}`;

@@ -64,7 +64,7 @@ export function leaseRenewalCheck(
       if (lease) await asking;
     }
     if (current.refusal) {
-      const message = `${component.program} does no work, since the tenant refuses its Lease: exempt that from the tenant's webhooks and policies. ${current.refusal}`;
+      const message = `${component.program} cannot work, because the tenant refuses its Lease: exempt the Lease from the tenant's webhooks and policies. ${current.refusal}`;
       return { reason: Fault.LeaseRefused, message };
     }
     const message = `Pod ${holder} has stopped renewing its Lease: check the pod and its node`;

@@ -54,8 +54,9 @@ async function runEtcdForBackup(scope: Scope): Promise<unknown> {
 function asleepMessage({ scheduled, nextWake }: SleepStatus, stopWorkloads: boolean): string {
   if (stopWorkloads) {
     const named = scheduled?.length ? `: ${scheduled.join(', ')}` : '';
-    return `Until the wake no pod is started or replaced, no token is renewed, a pod's call to the API fails, and no CronJob, Job or autoscaler runs${named}`;
+    return `Until the tenant wakes, no pod is started or replaced, no token is renewed, a pod's call to the API fails, and no CronJob, Job or autoscaler runs${named}`;
   }
-  if (!scheduled) return 'An earlier provider put it to sleep, and did not read its CronJobs: run capn wake once';
+  if (!scheduled)
+    return 'An earlier version of the provider put the tenant to sleep, and did not read its CronJobs: run capn wake once';
   return nextWake ? `Wakes at ${nextWake.time} for ${nextWake.workload}` : '';
 }

@@ -19,8 +19,8 @@ import type { Context } from '../../context.js';
 import { belongsTo, type Owner, ownerFor } from '../../owned.js';
 import { reclaimVolumes } from '../../volumes/reclaim.js';
 import { ETCD } from '../components/etcd.js';
-import { isStandIn } from '../etcd/claim.js';
-import { dataOf, keepVolumes, letAllGo } from '../etcd/kept-volumes.js';
+import { isPlaceholder } from '../etcd/claim.js';
+import { dataOf, keepVolumes, releaseAllVolumes } from '../etcd/kept-volumes.js';
 import { findTlsRoutes } from '../exposure/reconcile.js';
 import type { MaintenanceQueue } from '../maintenance-queue.js';
 import { listActivators } from '../sleep/activator.js';
@@ -83,8 +83,8 @@ async function deleteOwnedObjects(scope: DeletionScope): Promise<KubeObject[]> {
 async function deleteData(scope: DeletionScope, retains: boolean): Promise<KubeObject[]> {
   const { context, owner, isAlone } = scope;
   const goes = (item: KubeObject): boolean => !retains && dataOf(item) === owner.reference.uid;
-  await (retains ? keepVolumes : letAllGo)(context, owner);
-  const claims = await deleteAll(scope, CLAIMS, (claim) => (isStandIn(claim) ? isAlone : goes(claim)));
+  await (retains ? keepVolumes : releaseAllVolumes)(context, owner);
+  const claims = await deleteAll(scope, CLAIMS, (claim) => (isPlaceholder(claim) ? isAlone : goes(claim)));
   return [...claims, ...(await deleteAll(scope, SECRETS, goes))];
 }
 

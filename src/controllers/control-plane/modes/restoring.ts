@@ -5,7 +5,7 @@ import { findCondition } from '../../../kube/conditions.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import { lookUp, ownedBy } from '../../owned.js';
-import { findClaim, isOurs, isStandIn } from '../etcd/claim.js';
+import { findClaim, isOurs, isPlaceholder } from '../etcd/claim.js';
 import { NOT_PREPARED } from '../move/prepare.js';
 import type { ControlPlaneOutcome, Scope } from '../scope.js';
 import { stopControlPlane, type StopRequest } from './stopped.js';
@@ -39,7 +39,7 @@ export async function findRestore({ context, desired, object }: Scope): Promise<
   if (initialized || !spec.restoreFrom) return undefined;
   // An earlier Cluster's data may be newer than the backup, so its claim goes the usual way.
   const claim = await findClaim(context, desired, 0);
-  if (claim && !isOurs(desired, claim) && !isStandIn(claim)) {
+  if (claim && !isOurs(desired, claim) && !isPlaceholder(claim)) {
     if (!spec.prepareMove) return undefined;
     const message = `PersistentVolumeClaim ${claim.metadata.name} is from before a move, and lacks what was written since: delete the claims of this etcd. If they are the newer data, remove spec.prepareMove`;
     throw new NotReadyError(Fault.ClaimFromEarlierCluster, message);

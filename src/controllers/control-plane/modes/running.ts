@@ -66,7 +66,7 @@ async function checkServedCertificate(scope: Scope, { apiServer }: ControlPlaneS
   return !!loading;
 }
 
-/** A pod that is about to stop for the sleep that has just ended must not pass for the new one. */
+/** A pod that is about to stop for the sleep that has just ended must not be mistaken for the new one. */
 function isNewApiServerUp(state: ControlPlaneState): boolean {
   const { metadata, status } = state.apiServer.workload ?? {};
   return apiAnswers(state) && status?.observedGeneration === metadata?.generation;

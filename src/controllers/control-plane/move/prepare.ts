@@ -1,19 +1,25 @@
 import { type BackupStorage, PASSPHRASE_KEY } from '../../../api/backup-storage.js';
 import { BLOCK_MOVE_ANNOTATION, CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { Fault, type NotReady, Progress } from '../../../api/conditions.js';
-import { clusterLabels, MOVE_LABEL } from '../../../api/labels.js';
-import { moveBackupName, secretName } from '../../../api/names.js';
+import { clusterLabels, MOVE_LABEL, TENANT_LABEL } from '../../../api/labels.js';
+import { moveBackupName, secretName, tenantId } from '../../../api/names.js';
 import { NESTED_BACKUPS } from '../../../api/nested-backup.js';
-import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
+import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { sameJson } from '../../../kube/digest.js';
-import { isDeleting } from '../../../kube/objects.js';
+import { isDeleting, keyOf } from '../../../kube/objects.js';
+import { labelSelector } from '../../../kube/paths.js';
+import { NAMESPACES, type Pod, PODS } from '../../../kube/resources.js';
+import { isFinished } from '../../../kube/workloads.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
 import { NotReadyError } from '../../conditions.js';
+import { handoverName } from '../../context.js';
 import { ensureOwned, lookUp, nameTaken, patchIfUnchanged } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
 import type { BaseScope } from '../scope.js';
-import { stopWorkloadsForMove } from './workloads.js';
+
+// A pod gets the time that it asks for to shut down cleanly, but cannot hold up the move for good.
+const LONGEST_GRACE_SECONDS = 300;
 
 export const MOVE_BLOCK = "clusterctl move would leave etcd's data behind: run capn prepare-move first";
 
@@ -79,4 +85,35 @@ async function travellingStorage({ context, desired }: BaseScope, storage: Backu
   const data = { ...s3?.data, [PASSPHRASE_KEY]: passphrase.data?.[PASSPHRASE_KEY] ?? '' };
   await ensureOwned(context, desired, context.caches.secrets, { metadata: { name }, type: CLUSTER_SECRET_TYPE, data });
   return { passphraseSecretName: name, s3: storage.s3 && { ...storage.s3, secretName: name } };
+}
+
+/** A finalizer may keep the object of a pod that runs nowhere. */
+const isStopped = (pod: Pod): boolean => isFinished(pod) || (isDeleting(pod) && !pod.spec?.nodeName);
+
+/** With 0 the host would drop the object without waiting for its containers. */
+const graceOf = ({ spec }: Pod): number =>
+  Math.max(1, Math.min(spec?.terminationGracePeriodSeconds ?? 30, LONGEST_GRACE_SECONDS));
+
+/** Stops the tenant's pods on this host, so that none runs beside its replacement. Throws until all have stopped. */
+async function stopWorkloadsForMove({ context, desired, object: { status } }: BaseScope): Promise<void> {
+  const { host, caches } = context;
+  const id = tenantId(desired.namespace, desired.cluster);
+  // The status first has to say that they were stopped, or some would not return if the move is cancelled.
+  const isRecorded = status?.stoppedFor === STOPPED_FOR_MOVE && !!status.workloadsStoppedAt;
+  if (!isRecorded || caches.handovers.get(handoverName(context, id))?.data?.['client.key'])
+    throw new NotReadyError(Progress.StoppedForMove, 'Waiting for the NestedCluster to stop syncing the tenant');
+  const ours = labelSelector({ [TENANT_LABEL]: id });
+  const running: Pod[] = [];
+  for (const { metadata } of await host.list(NAMESPACES, { labelSelector: ours })) {
+    const pods = await host.list(PODS, { namespace: metadata.name, labelSelector: ours });
+    running.push(...pods.filter((pod) => !isStopped(pod)));
+  }
+  for (const pod of running) {
+    if ((pod.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY) > graceOf(pod))
+      await host.delete(PODS, pod, { gracePeriodSeconds: graceOf(pod) });
+  }
+  const [first] = running;
+  if (!first) return;
+  const message = `Waiting for the tenant's pods to stop on this host: ${running.length} left, such as Pod ${keyOf(first.metadata)}`;
+  throw new NotReadyError(Progress.StoppedForMove, message);
 }

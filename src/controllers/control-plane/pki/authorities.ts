@@ -72,7 +72,7 @@ async function ensureAuthority(context: Context, desired: DesiredState, purpose:
 async function create(context: Context, desired: DesiredState, purpose: Purpose, name: string): Promise<Secret> {
   // No user holds anything that the gateway's CA signed, so a lost one can be replaced.
   if (desired.initialized && purpose !== 'gateway') {
-    const message = `Secret ${name} is gone. A new one would void the tenant's credentials, so none is made: restore it, or create one of your own`;
+    const message = `Secret ${name} is gone. A new one would invalidate the tenant's credentials, so none is created: restore it, or create one of your own`;
     throw new NotReadyError(Fault.CertificateAuthorityMissing, message);
   }
   const { cert, key } =

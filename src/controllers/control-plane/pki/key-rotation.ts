@@ -59,7 +59,7 @@ function whyKeysMustStay({ context, cluster }: Scope, apiServer: ComponentState,
   const hasRing = ({ metadata }: Pod): boolean => metadata.annotations?.[KEYRING_ANNOTATION] === ringFile(ring);
   if (!apiServer.rolledOut || !apiServer.pods.every(hasRing)) return RESTART;
   const backup = ofCluster(context.caches.backups, cluster.metadata).find(({ status }) => status?.phase === 'Running');
-  return backup && waitingFor(`NestedBackup ${backup.metadata.name}, which holds the present keys`);
+  return backup && waitingFor(`NestedBackup ${backup.metadata.name}, which needs the present keys`);
 }
 
 /** Stores every Secret again under `wanted`, which every API server must be writing with. */

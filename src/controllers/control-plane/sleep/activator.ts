@@ -79,7 +79,7 @@ function freeName({ caches }: Context, namespace: string, id: string): string {
     const name = activatorName(ACTIVATOR_PORTS.first + ((start + step) % ACTIVATOR_PORTS.count));
     if (!caches.activators.get({ namespace, name })) return name;
   }
-  throw new Error(`${ACTIVATOR_PORTS.count} tenants are asleep, which is the most`);
+  throw new Error(`Too many tenants are asleep (limit ${ACTIVATOR_PORTS.count}): wake or delete one`);
 }
 
 export async function ensureActivator(scope: BaseScope, service: Service, proxy: KeyPair): Promise<Secret> {
@@ -158,7 +158,7 @@ export async function routePastActivator(context: Context, owner: Owner): Promis
   await removeOwned(context, owner, ENDPOINT_SLICES, context.caches.activatorSlices.get(name));
 }
 
-/** The gateway takes the Secret's end as its sign to pass the held requests on, so that goes last. */
+/** The gateway takes the Secret's end as its sign to forward the held requests, so that goes last. */
 export async function removeActivator(context: Context, owner: Owner): Promise<void> {
   const { host, caches } = context;
   await routePastActivator(context, owner);

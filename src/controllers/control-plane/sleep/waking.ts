@@ -29,7 +29,7 @@ export interface Wake {
 function awakeMessage(status: SleepStatus | undefined): string {
   if (status?.keptAwakeBy) return staysAwakeMessage(status.keptAwakeBy);
   return status?.reason === 'Workloads'
-    ? `Woken for its workloads or for a request with no credentials, and sleeps again after ${status.awakeSeconds} s without use`
+    ? `The tenant was woken for its workloads or for a request with no credentials, and sleeps again after ${status.awakeSeconds} s without use`
     : '';
 }
 
@@ -43,7 +43,7 @@ function woken({ now }: Context, status: SleepStatus): SleepStatus {
   return { ...status, ...ended, state: 'Awake', since: now().toISOString() };
 }
 
-/** Ends a sleep at once and passes the held requests on, as when a restore takes over. */
+/** Ends a sleep at once and forwards the held requests, as when a restore takes over. */
 export async function finishWaking({ context, desired }: BaseScope, status: SleepStatus | undefined): Promise<Wake> {
   if (!status || (status.state === 'Awake' && !status.heldUntil)) return awake(status);
   await removeActivator(context, desired);
