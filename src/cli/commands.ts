@@ -2,8 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { Argument, Command } from 'commander';
 import { clusterArgument, integerUpTo, parseClusterName, parseSeconds, timeoutOption } from './arguments.js';
 import { withS3Flags, withStorageFlags } from './backup/storage-flags.js';
-import { hostAction, withHostFlags, withKubeconfigFlags } from './host/flags.js';
-import { formatOption } from './output.js';
+import { formatChecks, hasFailed } from './checks/check.js';
+import { hostAction, hostFlagsOf, onHost, withHostFlags, withKubeconfigFlags } from './host/flags.js';
+import { type Format, formatOption, printData, terminalOf } from './output.js';
 
 // The commands that only declare their flags, and leave all else to the module that they load.
 
@@ -125,5 +126,23 @@ export function taskCommand(): Command {
         import('../backup/task.js'),
       ]);
       writeFileSync('/dev/termination-log', JSON.stringify(await perform(JSON.parse(task), FOLDERS)));
+    });
+}
+
+export function doctorCommand(): Command {
+  return withHostFlags(new Command('doctor'))
+    .summary('check the host or one tenant, and name causes and fixes')
+    .description('Checks the host, or with a name one tenant. It changes nothing, and exits with 1 if a check fails.')
+    .addArgument(clusterArgument('[cluster]'))
+    .addOption(formatOption())
+    .action(async (name: string | undefined, { output }: { output?: Format }, command: Command) => {
+      const checks = await onHost(hostFlagsOf(command), async (host) =>
+        name === undefined
+          ? (await import('./doctor/host.js')).checkHost(host)
+          : (await import('./doctor/tenant.js')).checkTenant(host, name, 'all'),
+      );
+      if (output) printData(output, { checks });
+      else process.stdout.write(formatChecks(checks, terminalOf(process.stdout)));
+      if (hasFailed(checks)) process.exitCode = 1;
     });
 }

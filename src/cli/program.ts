@@ -4,9 +4,8 @@ import * as commands from './commands.js';
 import { addCompletion } from './completion/command.js';
 import { connectCommand } from './connect/command.js';
 import { createCommand } from './create/command.js';
-import { doctorCommand } from './doctor/command.js';
 import { withHostFlags } from './host/flags.js';
-import { imagesCommand } from './images/command.js';
+import { imagesCommand } from './images.js';
 import { managerCommand } from './processes/manager-command.js';
 import { syncerCommand } from './processes/syncer-command.js';
 import { validateCommand } from './validate/command.js';
@@ -28,7 +27,7 @@ export function createProgram(name = 'capn'): Command {
     commands.restoreCommand,
     commands.rotateCommand,
     commands.prepareMoveCommand,
-    doctorCommand,
+    commands.doctorCommand,
     validateCommand,
     imagesCommand,
   ];

@@ -97,7 +97,7 @@ test('the doctor sees what a stopped syncer leaves: stale Nodes, and a claim tha
   await untilDoctorFinds(
     tenant,
     `Pod ${space.name}/late`,
-    /the syncer has not taken it to the host/,
+    /the syncer has not created it on the host/,
     /Start the syncer/,
   );
   expect(await doctor(tenant)).toEqual(

@@ -28,7 +28,7 @@ function certificateProblem({ identity, caCert }: Login): string | undefined {
 }
 
 const rewriteAdvice = ({ namespace, name }: TenantName): string =>
-  `The manager writes it anew once it runs and the Cluster is not paused. If it does not: kubectl -n ${namespace} delete secret ${secretName(name, 'kubeconfig')}`;
+  `The manager writes it again once it runs and the Cluster is not paused. If it does not: kubectl -n ${namespace} delete secret ${secretName(name, 'kubeconfig')}`;
 
 function kubeconfigCheck(tenant: TenantName, login: Login | undefined): Check {
   const secret = `Secret ${secretName(tenant.name, 'kubeconfig')}`;
@@ -76,7 +76,7 @@ async function networkCheck({ client }: Host, { namespace, name }: TenantName, p
   return blocking.length > 0
     ? warning(
         NETWORK,
-        `NetworkPolicy ${blocking.join(', ')} shuts namespace ${coreNamespace} out, on a host that enforces policies`,
+        `NetworkPolicy ${blocking.join(', ')} blocks connections from namespace ${coreNamespace}, on a host that enforces policies`,
         `Add a NetworkPolicy in ${namespace} that lets ${coreNamespace} and the provider's namespaces reach port ${API_PORT}`,
       )
     : ok(NETWORK, `${serviceHost(serviceName, namespace)} has ${counted(count, 'ready endpoint')}`);

@@ -37,7 +37,7 @@ function refusalAdvice(cause: string): string {
 
 async function notOnHost({ tenant }: TenantAndHost, object: KubeObject, stated: string | undefined): Promise<Check> {
   const cause = stated || (await latestWarning(tenant, object));
-  if (!cause) return unsynced(object, 'the syncer has not taken it to the host');
+  if (!cause) return unsynced(object, 'the syncer has not created it on the host');
   const isUnplaced = /nodes are available|no nodes available/.test(cause);
   const fix = isUnplaced ? "Add Machines, or change the pod's requests or selectors" : refusalAdvice(cause);
   return failed(nameOf(object), `it is not on the host: ${cause}`, fix);
@@ -56,7 +56,7 @@ async function explainPod(clients: TenantAndHost, pod: Pod): Promise<Check> {
     return unsynced(pod, `${there} is ${host.status?.phase}, but the syncer has not copied that status to the tenant`);
   const scheduling = findCondition(host, 'PodScheduled');
   if (scheduling?.status === 'False') {
-    const fix = "Add room to the host, mend its claims, or change the pod's requests, selectors or tolerations";
+    const fix = "Add room to the host, fix its claims, or change the pod's requests, selectors or tolerations";
     return failed(name, `${there} cannot be scheduled: ${scheduling.message}`, fix, 'Unschedulable');
   }
   const failure = containerFailure(host);
@@ -82,7 +82,7 @@ async function explainClaim(clients: TenantAndHost, claim: Claim, hostClaims: re
   if (host.status?.phase === 'Bound')
     return unsynced(claim, `${there} is Bound, but the syncer has not copied that status to the tenant`);
   const className = host.spec?.storageClassName;
-  const fix = `Mend the provisioner of the host's StorageClass ${className}, or use another class`;
+  const fix = `Fix the provisioner of the host's StorageClass ${className}, or use another class`;
   const cause = await latestWarning(clients.host, host);
   if (cause) return failed(name, `${there} is Pending: ${cause}`, fix);
   const storageClass = className ? await clients.host.get(STORAGE_CLASSES, { name: className }) : undefined;

@@ -1,13 +1,13 @@
 import { INPUTS_ANNOTATION } from '../../api/labels.js';
-import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/service-webhook.js';
+import { GATEWAY_PORT, METRICS_GROUP, metricsService } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
 import { digest, sameJson } from '../../kube/digest.js';
 import { keyOf } from '../../kube/objects.js';
-import { SERVICES } from '../../kube/resources.js';
+import { CLUSTER_ROLES, resource, SERVICES } from '../../kube/resources.js';
+import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/service-webhook.js';
 import { withHostAddresses } from '../kinds/services/host-service.js';
 import type { Loop, Tenant } from '../tenant.js';
-import { DNS_SERVICE, dnsAddons } from './dns.js';
-import { metricsAddons } from './metrics.js';
+import { type Addon, DNS_SERVICE, dnsAddons } from './dns.js';
 
 const ADDONS = { name: 'addons' };
 // Most of these kinds are not worth a watch in every tenant.
@@ -61,4 +61,36 @@ async function ensureServiceWebhook({ api, caches, settings, gatewayCa }: Tenant
       ? api.replace(WEBHOOK_CONFIGURATIONS, { ...live, webhooks: desired.webhooks })
       : api.create(WEBHOOK_CONFIGURATIONS, desired)),
   );
+}
+
+/** Has the tenant's API server ask the gateway for the metrics API. */
+function metricsAddons(id: string, gatewayHost: string, gatewayCa: string): Addon[] {
+  const service = metricsService(id);
+  const spec = {
+    group: METRICS_GROUP,
+    version: 'v1beta1',
+    groupPriorityMinimum: 100,
+    versionPriority: 100,
+    service: { ...service, port: GATEWAY_PORT },
+    caBundle: Buffer.from(gatewayCa).toString('base64'),
+  };
+  return [
+    {
+      resource: SERVICES,
+      object: { metadata: service, spec: { type: 'ExternalName', externalName: gatewayHost } },
+      inputs: gatewayHost,
+    },
+    {
+      resource: resource('apiregistration.k8s.io/v1', 'APIService', 'apiservices'),
+      object: { metadata: { name: `v1beta1.${METRICS_GROUP}` }, spec },
+      inputs: spec,
+    },
+    {
+      resource: CLUSTER_ROLES,
+      object: {
+        metadata: { name: 'capn:metrics-reader', labels: { 'rbac.authorization.k8s.io/aggregate-to-view': 'true' } },
+        rules: [{ apiGroups: [METRICS_GROUP], resources: ['pods', 'nodes'], verbs: ['get', 'list'] }],
+      },
+    },
+  ];
 }

@@ -121,9 +121,9 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
       });
       const checks = await doctor(tenant);
       expect(checks).toContainEqual(
-        finding("Cluster API's kubeconfig", /not signed by the tenant's CA/, /writes it anew/),
+        finding("Cluster API's kubeconfig", /not signed by the tenant's CA/, /writes it again/),
       );
-      expect(checks).toContainEqual(finding('API', /rejects Cluster API's client certificate/, /writes it anew/));
+      expect(checks).toContainEqual(finding('API', /rejects Cluster API's client certificate/, /writes it again/));
     });
     await untilDoctorPasses(tenant);
   });
@@ -136,7 +136,7 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
     await untilDoctorFinds(
       tenant,
       "Cluster API's network path",
-      /closed shuts namespace capi-system out/,
+      /closed blocks connections from namespace capi-system/,
       /port 6443/,
       'warning',
     );
@@ -210,13 +210,13 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
             finding(
               `${claim}/unserved`,
               onHost('PersistentVolumeClaim', 'unserved', 'waits for the provisioner example.test/none'),
-              /Mend the provisioner/,
+              /Fix the provisioner/,
               'waiting',
             ),
             finding(
               `${pod}/claiming`,
               onHost('Pod', 'claiming', 'cannot be scheduled: .*unbound immediate PersistentVolumeClaims'),
-              /mend its claims/,
+              /fix its claims/,
             ),
             finding(`${pod}/huge`, onHost('Pod', 'huge', 'cannot be scheduled: .*Insufficient cpu'), /Add room/),
             finding(`${pod}/imageless`, onHost('Pod', 'imageless', 'does not start: .*busybox:absent'), /image's name/),

@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { REGISTRY_PATTERN } from '../../api/nested-control-plane.js';
-import { DEFAULT_VERSION, versionProblem } from '../../api/version.js';
-import { defaultDnsImage } from '../../controllers/control-plane/components/images.js';
-import { COMPONENTS } from '../../controllers/control-plane/components/table.js';
-import { type Format, formatOption, printData } from '../output.js';
+import { REGISTRY_PATTERN } from '../api/nested-control-plane.js';
+import { DEFAULT_VERSION, versionProblem } from '../api/version.js';
+import { defaultDnsImage } from '../controllers/control-plane/components/images.js';
+import { COMPONENTS } from '../controllers/control-plane/components/table.js';
+import { type Format, formatOption, printData } from './output.js';
 
 interface Flags {
   readonly kubernetesVersion: string;
