@@ -1,3 +1,4 @@
+import type { NotReady } from '../../api/conditions.js';
 import { aborted } from '../../kube/clock.js';
 import type { KubeObject, ObjectName } from '../../kube/objects.js';
 import type { Quorum } from './etcd/quorum.js';
@@ -9,6 +10,8 @@ export interface MaintenanceTask {
   readonly id: string;
   /** How etcd stood before a task that keeps a member from answering. */
   readonly quorum?: Quorum;
+  /** Why the condition EtcdMembersReady was False then. */
+  readonly membersNotReady?: NotReady;
   /** It must end soon after the signal. */
   readonly run: (signal: AbortSignal) => Promise<void>;
 }

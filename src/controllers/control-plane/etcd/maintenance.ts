@@ -34,11 +34,12 @@ export function nextToDefragment<T extends Sized>(members: readonly T[], quota: 
 /** Has the maintenance queue free what space it can, one member at a time, and sets EtcdSpaceAvailable from before that. */
 export async function reclaimSpace(scope: Scope, authority: KeyPair, quorum: Quorum): Promise<void> {
   const { desired, object, maintenance, conditions } = scope;
-  const isChanging = conditions.whyFalse(ConditionType.EtcdMembersReady)?.reason === Progress.ChangingMembers;
+  const membersNotReady = conditions.whyFalse(ConditionType.EtcdMembersReady);
+  const isChanging = membersNotReady?.reason === Progress.ChangingMembers;
   const member = isChanging ? undefined : nextToDefragment(quorum.members, quotaBytes(desired));
   const run = (signal: AbortSignal): Promise<void> => compactAndDefragment(scope, authority, member?.id, signal);
   if (member || spaceAlarms(quorum).length > 0)
-    maintenance.ensure(object, { kind: 'ReclaimSpace', id: member?.id ?? '', quorum, run });
+    maintenance.ensure(object, { kind: 'ReclaimSpace', id: member?.id ?? '', quorum, membersNotReady, run });
   else await maintenance.cancel(desired.reference.uid, 'ReclaimSpace');
   conditions.set(ConditionType.EtcdSpaceAvailable, whyShortOfSpace(desired, quorum));
 }

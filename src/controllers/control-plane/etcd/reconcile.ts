@@ -80,13 +80,14 @@ export async function reconcileEtcd(scope: Scope, authorities: Authorities): Pro
  * etcd is neither asked nor changed until that ends, and its conditions are those from before.
  */
 async function waitForMaintenance(scope: Scope, authorities: Authorities, before: Quorum): Promise<EtcdResult> {
-  const { context, desired, conditions } = scope;
+  const { context, desired, conditions, maintenance } = scope;
+  const { membersNotReady } = maintenance.running(desired.reference.uid) ?? {};
   const voters = votersOf(before);
   const isResized = voters !== (desired.spec.etcd?.members ?? 1);
   const waiting = { reason: Progress.ChangingMembers, message: "Waiting for etcd's maintenance to end" };
   conditions.set(EtcdReady, whyCorrupt(desired, before));
   await conditions.phase(EtcdSpaceAvailable, () => reclaimSpace(scope, authorities.etcd, before));
-  conditions.set(EtcdMembersReady, isResized ? waiting : undefined);
+  conditions.set(EtcdMembersReady, membersNotReady ?? (isResized ? waiting : undefined));
   const live = cachedWorkload(context, desired, ETCD);
   const planned = etcdWorkload(desired, authorities, voters);
   return {
