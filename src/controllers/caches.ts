@@ -6,7 +6,6 @@ import {
   type ContractReference,
   type Machine,
   MACHINE_DEPLOYMENTS,
-  type MachineDeployment,
   MACHINES,
   nameIn,
 } from '../api/cluster-api.js';
@@ -19,27 +18,17 @@ import {
   TENANT_LABEL,
 } from '../api/labels.js';
 import { handoverNamespace, SYNCER_NAME, tenantId } from '../api/names.js';
-import { NESTED_ALLOWANCES, type NestedAllowance } from '../api/nested-allowance.js';
-import {
-  NESTED_BACKUP_SCHEDULES,
-  NESTED_BACKUPS,
-  type NestedBackup,
-  type NestedBackupSchedule,
-} from '../api/nested-backup.js';
-import { NESTED_BOOTSTRAP_CONFIGS, type NestedBootstrapConfig } from '../api/nested-bootstrap-config.js';
+import { NESTED_ALLOWANCES } from '../api/nested-allowance.js';
+import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../api/nested-backup.js';
+import { NESTED_BOOTSTRAP_CONFIGS } from '../api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../api/nested-control-plane.js';
-import {
-  NESTED_MACHINE_TEMPLATES,
-  NESTED_MACHINES,
-  type NestedMachine,
-  type NestedMachineTemplate,
-} from '../api/nested-machine.js';
-import { NESTED_RESTORES, type NestedRestore } from '../api/nested-restore.js';
+import { NESTED_MACHINE_TEMPLATES, NESTED_MACHINES } from '../api/nested-machine.js';
+import { NESTED_RESTORES } from '../api/nested-restore.js';
 import { HOST_DNS } from '../isolation/allow-rules.js';
 import type { Client } from '../kube/client.js';
 import { type Condition, findCondition } from '../kube/conditions.js';
-import { Informer } from '../kube/informer.js';
+import { Informer, type InformerOptions } from '../kube/informer.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
 import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
@@ -49,52 +38,6 @@ import { RUN_ONCE } from '../protocol/run-once.js';
 import { GIVE_TO_ANNOTATION } from '../protocol/volumes.js';
 import type { Settings } from './settings.js';
 
-export type Caches = Readonly<{
-  clusters: Informer<Cluster>;
-  machines: Informer<Machine>;
-  machineDeployments: Informer<MachineDeployment>;
-  machineTemplates: Informer<NestedMachineTemplate>;
-  /** Their labels, addresses, pod ranges and readiness only. */
-  nodes: Informer<core.Node>;
-  /** The addresses of the host's own API servers. */
-  hostApiSlices: Informer<core.EndpointSlice>;
-  /** The addresses of the host's cluster DNS. */
-  hostDnsSlices: Informer<core.EndpointSlice>;
-  nestedClusters: Informer<NestedCluster>;
-  controlPlanes: Informer<NestedControlPlane>;
-  nestedMachines: Informer<NestedMachine>;
-  bootstrapConfigs: Informer<NestedBootstrapConfig>;
-  backups: Informer<NestedBackup>;
-  schedules: Informer<NestedBackupSchedule>;
-  restores: Informer<NestedRestore>;
-  allowances: Informer<NestedAllowance>;
-  /** The syncer's reports on tenants. */
-  reports: Informer<core.ConfigMap>;
-  syncerLeases: Informer<core.Lease>;
-  /** The syncer's pods. */
-  gateways: Informer<core.Pod>;
-  /** Tenants' host pods that have our finalizer: only the fields about their deletion. */
-  runOncePods: Informer<core.Pod>;
-  // These hold only what the manager made, so its memory does not grow with the host.
-  handovers: Informer<core.Secret>;
-  activators: Informer<core.Secret>;
-  activatorSlices: Informer<core.EndpointSlice>;
-  secrets: Informer<core.Secret>;
-  services: Informer<core.Service>;
-  ingresses: Informer<core.Ingress>;
-  claims: Informer<core.Claim>;
-  workloadClaims: Informer<core.Claim>;
-  /** Every volume of the host, since a new one has no label yet. Its source and placement are left out. */
-  volumes: Informer<core.PersistentVolume>;
-  etcdVolumes: Informer<core.PersistentVolume>;
-  statefulSets: Informer<core.StatefulSet>;
-  deployments: Informer<core.Deployment>;
-  budgets: Informer<core.DisruptionBudget>;
-  policies: Informer<core.NetworkPolicy>;
-  jobs: Informer<core.Job>;
-  pods: Informer<core.Pod>;
-}>;
-
 type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
 
 const BY_CLUSTER = 'cluster';
@@ -103,6 +46,7 @@ const BY_TENANT = 'tenant';
 
 const some = (value: string | undefined): string[] => (value ? [value] : []);
 const tenant = ({ metadata }: KubeObject): string[] => some(metadata.labels?.[TENANT_LABEL]);
+const activated = ({ metadata }: KubeObject): string[] => [metadata.labels?.[ACTIVATOR_LABEL] ?? ''];
 const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyOf(name)}`;
 
 /** The Cluster that an object's label names. */
@@ -137,94 +81,107 @@ function leanStatus<T extends WithConditions>(object: T): T {
   return { ...object, status: deleting?.status === 'True' ? { conditions: [deleting] } : undefined };
 }
 
-export function createCaches(client: Client, { namespace, providerNamespace }: Settings, log: Logger): Caches {
-  const byCluster = (object: KubeObject): string[] => {
-    const cluster = labelledCluster(object);
-    return cluster ? [keyOf(cluster)] : [];
-  };
-  const all = <T extends KubeObject>(resource: Resource<T>, selector?: string): Informer<T> =>
-    new Informer(client, resource, { namespace, log, labelSelector: selector, indexes: { [BY_CLUSTER]: byCluster } });
-  const ours = <T extends KubeObject>(resource: Resource<T>): Informer<T> =>
-    all(resource, labelSelector(MANAGED_LABELS));
-  const referring = <T extends WithConditions>(
-    resource: Resource<T>,
-    references: (object: T) => (ContractReference | undefined)[],
-    indexes: Record<string, Indexer<T>> = {},
-  ): Informer<T> => {
-    const byReference = (object: T): string[] =>
-      references(object).flatMap((to) => (to ? referenceKey(to.kind, { ...object.metadata, name: to.name }) : []));
-    return new Informer(client, resource, {
-      namespace,
-      log,
-      trim: leanStatus,
-      indexes: { ...indexes, [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster },
-    });
-  };
-  const handedOver = { log, namespace: handoverNamespace(providerNamespace), labelSelector: TENANT_LABEL };
-  return {
-    clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
-      [BY_TENANT]: ({ metadata }) => [tenantId(metadata.namespace ?? '', metadata.name)],
-    }),
-    machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
-    machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
-    machineTemplates: all(NESTED_MACHINE_TEMPLATES),
-    nodes: new Informer(client, core.NODES, { log, trim: leanNode }),
-    hostApiSlices: new Informer(client, core.ENDPOINT_SLICES, {
-      log,
-      namespace: 'default',
-      labelSelector: labelSelector({ [SERVICE_NAME_LABEL]: 'kubernetes' }),
-    }),
-    hostDnsSlices: new Informer(client, core.ENDPOINT_SLICES, {
-      log,
-      namespace: 'kube-system',
-      labelSelector: labelSelector({ [HOST_DNS.key]: HOST_DNS.value }),
-    }),
-    syncerLeases: new Informer(client, core.LEASES, { log, namespace: handedOver.namespace }),
-    handovers: new Informer(client, core.SECRETS, handedOver),
-    activators: new Informer(client, core.SECRETS, {
-      ...handedOver,
-      labelSelector: ACTIVATOR_LABEL,
-      indexes: { [BY_TENANT]: ({ metadata }) => [metadata.labels?.[ACTIVATOR_LABEL] ?? ''] },
-    }),
-    // The host's own slices carry their Service's labels.
-    activatorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
-    gateways: new Informer(client, core.PODS, {
-      log,
-      namespace: providerNamespace,
-      labelSelector: labelSelector({ [APP_LABEL]: SYNCER_NAME }),
-    }),
-    runOncePods: new Informer(client, core.PODS, { log, labelSelector: RUN_ONCE, trim: leanPod }),
-    reports: new Informer(client, core.CONFIG_MAPS, handedOver),
-    allowances: new Informer(client, NESTED_ALLOWANCES, { log }),
-    nestedClusters: all(NESTED_CLUSTERS),
-    controlPlanes: all(NESTED_CONTROL_PLANES),
-    nestedMachines: all(NESTED_MACHINES),
-    bootstrapConfigs: all(NESTED_BOOTSTRAP_CONFIGS),
-    backups: all(NESTED_BACKUPS),
-    schedules: all(NESTED_BACKUP_SCHEDULES),
-    restores: all(NESTED_RESTORES),
-    secrets: ours(core.SECRETS),
-    services: ours(core.SERVICES),
-    ingresses: ours(core.INGRESSES),
-    claims: ours(core.CLAIMS),
-    workloadClaims: new Informer(client, core.CLAIMS, {
-      log,
-      labelSelector: TENANT_LABEL,
-      indexes: { tenant, volume: ({ spec }) => some(spec?.volumeName) },
-    }),
-    volumes: new Informer(client, core.PERSISTENT_VOLUMES, {
-      log,
-      trim: (whole) => ({ ...whole, spec: { ...whole.spec, csi: undefined, nodeAffinity: undefined } }),
-      indexes: { tenant, recipient: ({ metadata }) => some(metadata.annotations?.[GIVE_TO_ANNOTATION]) },
-    }),
-    etcdVolumes: new Informer(client, core.PERSISTENT_VOLUMES, { log, labelSelector: ETCD_OF_LABEL }),
-    statefulSets: ours(core.STATEFUL_SETS),
-    deployments: ours(core.DEPLOYMENTS),
-    budgets: ours(core.DISRUPTION_BUDGETS),
-    policies: ours(core.NETWORK_POLICIES),
-    jobs: ours(core.JOBS),
-    pods: ours(core.PODS),
-  };
+function byCluster(object: KubeObject): string[] {
+  const cluster = labelledCluster(object);
+  return cluster ? [keyOf(cluster)] : [];
+}
+
+type CreateCache<T extends KubeObject> = (client: Client, settings: Settings, log: Logger) => Informer<T>;
+
+/** @param namespaceOf Default: every namespace. */
+function cache<T extends KubeObject>(
+  resource: Resource<T>,
+  options: Omit<InformerOptions<NoInfer<T>>, 'log' | 'namespace'> = {},
+  namespaceOf?: (settings: Settings) => string | undefined,
+): CreateCache<T> {
+  return (client, settings, log) =>
+    new Informer(client, resource, { ...options, namespace: namespaceOf?.(settings), log });
+}
+
+const inWatched = ({ namespace }: Settings): string | undefined => namespace;
+const inProvider = ({ providerNamespace }: Settings): string => providerNamespace;
+const inHandovers = ({ providerNamespace }: Settings): string => handoverNamespace(providerNamespace);
+
+const all = <T extends KubeObject>(resource: Resource<T>, selector?: string): CreateCache<T> =>
+  cache(resource, { labelSelector: selector, indexes: { [BY_CLUSTER]: byCluster } }, inWatched);
+
+/** Only what the manager made, so its memory does not grow with the host. */
+const ours = <T extends KubeObject>(resource: Resource<T>): CreateCache<T> =>
+  all(resource, labelSelector(MANAGED_LABELS));
+
+function referring<T extends WithConditions>(
+  resource: Resource<T>,
+  references: (object: T) => (ContractReference | undefined)[],
+  otherIndexes: Record<string, Indexer<T>> = {},
+): CreateCache<T> {
+  const byReference = (object: T): string[] =>
+    references(object).flatMap((to) => (to ? referenceKey(to.kind, { ...object.metadata, name: to.name }) : []));
+  const indexes = { ...otherIndexes, [BY_REFERENCE]: byReference, [BY_CLUSTER]: byCluster };
+  return cache(resource, { trim: leanStatus, indexes }, inWatched);
+}
+
+const slicesOf = (namespace: string, labels: Record<string, string>): CreateCache<core.EndpointSlice> =>
+  cache(core.ENDPOINT_SLICES, { labelSelector: labelSelector(labels) }, () => namespace);
+
+const CACHES = {
+  clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
+    [BY_TENANT]: ({ metadata }) => [tenantId(metadata.namespace ?? '', metadata.name)],
+  }),
+  machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
+  machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
+  machineTemplates: all(NESTED_MACHINE_TEMPLATES),
+  /** Their labels, addresses, pod ranges and readiness only. */
+  nodes: cache(core.NODES, { trim: leanNode }),
+  /** The addresses of the host's own API servers. */
+  hostApiSlices: slicesOf('default', { [SERVICE_NAME_LABEL]: 'kubernetes' }),
+  /** The addresses of the host's cluster DNS. */
+  hostDnsSlices: slicesOf('kube-system', { [HOST_DNS.key]: HOST_DNS.value }),
+  syncerLeases: cache(core.LEASES, {}, inHandovers),
+  handovers: cache(core.SECRETS, { labelSelector: TENANT_LABEL }, inHandovers),
+  activators: cache(core.SECRETS, { labelSelector: ACTIVATOR_LABEL, indexes: { [BY_TENANT]: activated } }, inHandovers),
+  // The host's own slices carry their Service's labels.
+  activatorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
+  /** The syncer's pods. */
+  gateways: cache(core.PODS, { labelSelector: labelSelector({ [APP_LABEL]: SYNCER_NAME }) }, inProvider),
+  /** Tenants' host pods that have our finalizer: only the fields about their deletion. */
+  runOncePods: cache(core.PODS, { labelSelector: RUN_ONCE, trim: leanPod }),
+  /** The syncer's reports on tenants. */
+  reports: cache(core.CONFIG_MAPS, { labelSelector: TENANT_LABEL }, inHandovers),
+  allowances: cache(NESTED_ALLOWANCES),
+  nestedClusters: all(NESTED_CLUSTERS),
+  controlPlanes: all(NESTED_CONTROL_PLANES),
+  nestedMachines: all(NESTED_MACHINES),
+  bootstrapConfigs: all(NESTED_BOOTSTRAP_CONFIGS),
+  backups: all(NESTED_BACKUPS),
+  schedules: all(NESTED_BACKUP_SCHEDULES),
+  restores: all(NESTED_RESTORES),
+  secrets: ours(core.SECRETS),
+  services: ours(core.SERVICES),
+  ingresses: ours(core.INGRESSES),
+  claims: ours(core.CLAIMS),
+  workloadClaims: cache(core.CLAIMS, {
+    labelSelector: TENANT_LABEL,
+    indexes: { tenant, volume: ({ spec }) => some(spec?.volumeName) },
+  }),
+  /** Every volume of the host, since a new one has no label yet. Its source and placement are left out. */
+  volumes: cache(core.PERSISTENT_VOLUMES, {
+    trim: (whole) => ({ ...whole, spec: { ...whole.spec, csi: undefined, nodeAffinity: undefined } }),
+    indexes: { tenant, recipient: ({ metadata }) => some(metadata.annotations?.[GIVE_TO_ANNOTATION]) },
+  }),
+  etcdVolumes: cache(core.PERSISTENT_VOLUMES, { labelSelector: ETCD_OF_LABEL }),
+  statefulSets: ours(core.STATEFUL_SETS),
+  deployments: ours(core.DEPLOYMENTS),
+  budgets: ours(core.DISRUPTION_BUDGETS),
+  policies: ours(core.NETWORK_POLICIES),
+  jobs: ours(core.JOBS),
+  pods: ours(core.PODS),
+};
+
+export type Caches = { readonly [Name in keyof typeof CACHES]: ReturnType<(typeof CACHES)[Name]> };
+
+export function createCaches(client: Client, settings: Settings, log: Logger): Caches {
+  const caches = Object.entries(CACHES).map(([name, create]) => [name, create(client, settings, log)]);
+  return Object.fromEntries(caches) as Caches;
 }
 
 export function ofCluster<T extends KubeObject>(informer: Informer<T>, cluster: ObjectName | undefined): T[] {

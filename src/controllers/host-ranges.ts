@@ -1,13 +1,17 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
+import type { Cluster } from '../api/cluster-api.js';
+import { Fault, Notice, type NotReady } from '../api/conditions.js';
 import { hostRangesToDeny } from '../isolation/allow-rules.js';
-import type { TenantSettings } from '../protocol/handover.js';
 import { sleep } from '../kube/clock.js';
 import { sameJson } from '../kube/digest.js';
-import { messageOf } from '../kube/errors.js';
+import { ifFound, messageOf } from '../kube/errors.js';
 import { summarize } from '../kube/range-sets.js';
-import type { EndpointSlice, Node } from '../kube/resources.js';
+import { type EndpointSlice, type Node, SERVICE_CIDRS } from '../kube/resources.js';
+import type { TenantSettings } from '../protocol/handover.js';
 import type { Caches } from './caches.js';
+import { NotReadyError } from './conditions.js';
+import type { Context } from './context.js';
 
 // Nodes come and go in groups, and each change rewrites a policy of every tenant.
 const SETTLE_MILLISECONDS = 1000;
@@ -97,4 +101,22 @@ export class HostRanges extends EventEmitter<{ change: [] }> {
     this.#current = current;
     this.emit('change');
   }
+}
+
+/** The host's Service ranges, which every tenant shares so that a Service can have one address on both sides. */
+export async function hostServiceRanges({ host, settings }: Context): Promise<string[]> {
+  if (settings.serviceCidr) return settings.serviceCidr.split(',');
+  const published = await ifFound(host.get(SERVICE_CIDRS, { name: 'kubernetes' }));
+  if (published?.spec?.cidrs) return published.spec.cidrs;
+  const message =
+    "The host does not publish its Service range, as is usual before Kubernetes 1.33: give it in the manager's --service-cidr (CAPN_SERVICE_CIDR for clusterctl)";
+  throw new NotReadyError(Fault.InvalidSetting, message);
+}
+
+export function whyRangesIgnored(cluster: Cluster, ranges: readonly string[]): NotReady | undefined {
+  const asked = cluster.spec?.clusterNetwork?.services?.cidrBlocks?.join(', ');
+  const used = ranges.join(', ');
+  if (!asked || asked === used) return undefined;
+  const message = `The Cluster's spec.clusterNetwork.services (${asked}) is ignored: a tenant uses the host's range, ${used}`;
+  return { reason: Notice.Ignored, message };
 }

@@ -1,4 +1,5 @@
-import { ConditionType } from '../../api/conditions.js';
+import { Cron } from 'croner';
+import { ConditionType, Fault, isFault, type NotReady } from '../../api/conditions.js';
 import { clusterLabels, DATA_OF_ANNOTATION, SCHEDULE_LABEL } from '../../api/labels.js';
 import { scheduleLabel, timedName } from '../../api/names.js';
 import {
@@ -7,14 +8,16 @@ import {
   type NestedBackup,
   type NestedBackupSchedule,
 } from '../../api/nested-backup.js';
+import { findCondition } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
+import { messageOf } from '../../kube/errors.js';
 import { isDeleting, newestFirst } from '../../kube/objects.js';
 import { ofCluster } from '../caches.js';
+import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { initializedControlPlane } from '../tenant.js';
 import { isFinal, unfinishedInNamespace } from './job-runner.js';
-import { latestProblem, surplus, timesFor } from './schedule-plan.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const LONGEST_WAIT_MILLISECONDS = 3_600_000;
@@ -89,4 +92,43 @@ async function deleteOldBackups(
     await host.patch(NESTED_BACKUPS, old.metadata, { spec: { deletionPolicy: 'Delete' } });
     await host.delete(NESTED_BACKUPS, old);
   }
+}
+
+const KEPT_FAILURES = 3;
+
+/** The last time that has come since `since`, if any, and the next. Throws if the text is no schedule. */
+export function timesOf(schedule: string, since: Date, now: Date): { due?: Date; next?: Date } {
+  if (!/^(@[a-z]+|(\S+\s+){4}\S+)$/.test(schedule.trim())) throw new Error('it needs five fields');
+  const cron = new Cron(schedule.trim(), { utcOffset: 0 });
+  // A time that is exactly now has come.
+  const [last] = cron.previousRuns(1, new Date(now.getTime() - now.getMilliseconds() + 1000));
+  return { due: last && last > since ? last : undefined, next: cron.nextRun(now) ?? undefined };
+}
+
+/** A failure never pushes a good backup out. */
+export function surplus(backups: readonly NestedBackup[], keep: number): NestedBackup[] {
+  const inPhase = (phase: string): NestedBackup[] =>
+    newestFirst(backups).filter(({ status }) => status?.phase === phase);
+  return [...inPhase('Completed').slice(keep), ...inPhase('Failed').slice(KEPT_FAILURES)];
+}
+
+function timesFor({ metadata, spec, status }: NestedBackupSchedule, now: Date): ReturnType<typeof timesOf> {
+  try {
+    return timesOf(spec.schedule, new Date(status?.lastScheduleTime ?? metadata.creationTimestamp ?? now), now);
+  } catch (error) {
+    throw new NotReadyError(
+      Fault.InvalidSetting,
+      `spec.schedule is not a schedule such as "0 3 * * *": ${messageOf(error)}`,
+    );
+  }
+}
+
+/** The newest backup that has ended or is stuck decides whether the schedule is Ready. */
+function latestProblem(backups: readonly NestedBackup[]): NotReady | undefined {
+  const latest = backups.find((one) => isFinal(one) || isFault(findCondition(one, 'Ready')?.reason ?? ''));
+  if (!latest || latest.status?.phase === 'Completed') return undefined;
+  return {
+    reason: Fault.BackupFailed,
+    message: `NestedBackup ${latest.metadata.name}: ${findCondition(latest, 'Ready')?.message}`,
+  };
 }

@@ -1,7 +1,13 @@
+import { ConditionType, Fault } from '../../api/conditions.js';
+import type { ProviderObject } from '../../api/kind.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { apiServerName, etcdName, QUOTA_NAME } from '../../api/names.js';
+import { type ConditionUpdate, findCondition, mergeConditions } from '../../kube/conditions.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { covers } from '../../kube/covers.js';
+import { sameJson } from '../../kube/digest.js';
+import { ifFound } from '../../kube/errors.js';
+import type { Informer } from '../../kube/informer.js';
 import { isDeleting, type KubeObject, type ObjectName, parseKey } from '../../kube/objects.js';
 import { asText } from '../../kube/quantity.js';
 import { type Namespace, NAMESPACES, QUOTAS, type Secret } from '../../kube/resources.js';
@@ -9,6 +15,7 @@ import { type Caches, handedOverCluster, labelledCluster, ofCluster } from '../c
 import { amendHandover, removeHandover } from '../cluster/handover.js';
 import { unstageOthers } from '../cluster/imports.js';
 import { ensureQuota } from '../cluster/quota.js';
+import { readSyncerReport } from '../cluster/sync-status.js';
 import { podSecurityMetadata } from '../cluster/workload-namespace.js';
 import { Conditions, isUnexpected } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -16,11 +23,10 @@ import { rivalsFor } from '../control-plane/allowance/hostnames.js';
 import { routedHostname } from '../control-plane/allowance/needs.js';
 import { readAccepted } from '../control-plane/allowance/record.js';
 import { makerOf, withdrawExposure } from '../control-plane/allowance/review.js';
-import { grantFor } from './grant.js';
+import { beyondAllowance, grantFor } from './grant.js';
 import { isolateControlPlane } from './isolation.js';
 import { narrowSettings } from './narrowing.js';
 import { type RightsScope, rightsScope, settingsIn } from './scope.js';
-import { correctConditions, updateRightsConditions } from './status.js';
 
 // Takes away what the allowances no longer give. It heeds no pause, annotation or watch filter, since a Cluster's
 // owner sets those, and it never talks to a tenant.
@@ -136,4 +142,43 @@ function watchExposures(caches: Caches, controller: Controller): void {
       if ((spec.exposure?.type ?? 'ClusterIP') === 'ClusterIP') return [];
       return [controlPlane, ...rivalsFor(caches, metadata.namespace, routedHostname(spec.exposure))].flatMap(byLabel);
     });
+}
+
+const { SettingsAllowed, PodsAllowed } = ConditionType;
+
+/** Writes the conditions whose reason or message has changed, and leaves the rest of the status to the object's own reconciler. */
+async function correctConditions<T extends ProviderObject>(
+  context: Context,
+  informer: Informer<T>,
+  { metadata, status }: T,
+  conditions: Conditions,
+): Promise<void> {
+  const before = status?.conditions ?? [];
+  const merge = (some: ConditionUpdate[]): typeof before =>
+    mergeConditions(before, some, metadata.generation, context.now());
+  const texts = (list: typeof before): unknown =>
+    Object.fromEntries(list.map(({ type, reason, message }) => [type, [reason, message]]));
+  const changed = conditions.list().filter((one) => !sameJson(texts(merge([one])), texts(before)));
+  if (changed.length === 0) return;
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status: { conditions: merge(changed) } };
+  const written = await ifFound(context.host.patch(informer.resource, metadata, patch, { subresource: 'status' }));
+  if (!written) return;
+  informer.remember(written);
+  for (const { status, reason, message } of changed)
+    if (status === 'False') await context.record(written, { type: 'Warning', reason, message });
+}
+
+/** Corrects the NestedCluster's conditions about rights. */
+async function updateRightsConditions(
+  context: Context,
+  { id, cluster, infrastructure, grant }: RightsScope,
+): Promise<void> {
+  const settings = findCondition(infrastructure, SettingsAllowed);
+  // Without the condition, the provider has never given this NestedCluster anything.
+  if (!infrastructure || !settings) return;
+  const refused = beyondAllowance(cluster.namespace, grant);
+  const conditions = new Conditions();
+  conditions.set(PodsAllowed, readSyncerReport(context, id, 'pods'));
+  if (refused || settings.reason === Fault.BeyondAllowance) conditions.set(SettingsAllowed, refused);
+  await correctConditions(context, context.caches.nestedClusters, infrastructure, conditions);
 }

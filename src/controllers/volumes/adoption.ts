@@ -8,16 +8,17 @@ import { type Claim, CLAIMS, NAMESPACES, type PersistentVolume } from '../../kub
 import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
 import { patchIfUnchanged } from '../owned.js';
-import { patchVolume, workloadNamespaces } from './host.js';
 import { startsFromEarlierData } from './plan.js';
 import {
   ADOPTED,
   claimFor,
   CLUSTER_CREATED_ANNOTATION,
   leftBehind,
+  patchVolume,
   recordOf,
   reservationFor,
   type VolumeOrigin,
+  workloadNamespaces,
 } from './record.js';
 
 // For a namespace to be made, or a claim that we do not cache to go.

@@ -12,9 +12,8 @@ import { volumeState } from '../../protocol/volumes.js';
 import { ofCluster } from '../caches.js';
 import { type Context, handoverName } from '../context.js';
 import { findTenant, withTenant } from '../tenant.js';
-import { patchVolume, workloadNamespaces } from './host.js';
 import { type DeletionFacts, isBoundTo, isFromEarlierCluster, stateAfterDeletion } from './plan.js';
-import { leftBehind, recordOf, withState } from './record.js';
+import { leftBehind, patchVolume, recordOf, withState, workloadNamespaces } from './record.js';
 
 // A syncer renews its Lease every two seconds.
 const RENEWAL_MILLISECONDS = 10_000;

@@ -1,17 +1,16 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ETCD_OF_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
-import { GIVE_TO_ANNOTATION, isToBeReclaimed, volumeState } from '../../protocol/volumes.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
 import { isDeleting, keyOf, type KubeObject, namesOf, type ObjectName, parseKey } from '../../kube/objects.js';
 import { type Claim, CLAIMS, type PersistentVolume } from '../../kube/resources.js';
+import { GIVE_TO_ANNOTATION, isToBeReclaimed, volumeState } from '../../protocol/volumes.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
 import { adoptOrRetain, rebind, warn } from './adoption.js';
-import { patchVolume, workloadNamespaces } from './host.js';
 import { isBoundTo, isDecided, isFromEarlierCluster, planUnclaimed } from './plan.js';
-import { isRecorded, recordOf, withState } from './record.js';
+import { isRecorded, patchVolume, recordOf, withState, workloadNamespaces } from './record.js';
 
 /**
  * Keeps the host volumes of tenants' workloads at `Retain`, and gives one that has lost its claim a new one.

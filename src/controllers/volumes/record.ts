@@ -1,8 +1,9 @@
 import { DOMAIN, ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
+import { labelSelector } from '../../kube/paths.js';
 import { parseQuantity } from '../../kube/quantity.js';
-import { type Claim, CLAIMS, type PersistentVolume } from '../../kube/resources.js';
+import { type Claim, CLAIMS, type Namespace, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
 import {
   GIVE_TO_ANNOTATION,
   GIVEN_ANNOTATION,
@@ -16,6 +17,8 @@ import {
   type VolumeState,
   volumeState,
 } from '../../protocol/volumes.js';
+import type { Context } from '../context.js';
+import { patchIfUnchanged } from '../owned.js';
 
 // A volume records all that is needed to make its claim again, since it is what outlives a namespace.
 
@@ -136,4 +139,14 @@ export function reservationFor(volume: PersistentVolume, claim: Claim, cluster: 
     metadata: { ...metadata, annotations: { ...metadata.annotations, [GIVE_TO_ANNOTATION]: null } },
     spec: { ...spec, claimRef },
   };
+}
+
+/** Anyone can put a tenant's label on a claim of their own, so only one in such a namespace counts. */
+export const workloadNamespaces = ({ host }: Context, id: string): Promise<Namespace[]> =>
+  host.list(NAMESPACES, { labelSelector: labelSelector({ [TENANT_LABEL]: id }) });
+
+/** Only over the version that was read. */
+export async function patchVolume(context: Context, volume: PersistentVolume, patch: VolumePatch): Promise<void> {
+  if (!patch.spec.claimRef && isRecorded(volume, patch)) return;
+  await patchIfUnchanged(context, context.caches.volumes, volume, patch);
 }

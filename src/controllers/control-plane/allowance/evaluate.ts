@@ -5,9 +5,7 @@ import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { isAtNodes } from '../../../isolation/load-balancer-ports.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { StatefulSet } from '../../../kube/resources.js';
-import type { Workload } from '../../../kube/workloads.js';
 import type { Context } from '../../context.js';
-import type { ComponentDefinition } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
 import { cachedWorkload } from '../components/workloads.js';
 import { clusterKey } from '../desired-state.js';
@@ -35,12 +33,9 @@ export const partOf = ({ metadata }: Cluster, nameOf: (cluster: string) => strin
 export const etcdOf = ({ caches }: Context, cluster: Cluster): StatefulSet | undefined =>
   caches.statefulSets.get(partOf(cluster, etcdName));
 
-export const workloadOf = (context: Context, cluster: Cluster, component: ComponentDefinition): Workload | undefined =>
-  cachedWorkload(context, clusterKey(cluster), component);
-
 export function workloadsOf(context: Context, cluster: Cluster): Workloads {
   return Object.fromEntries(
-    COMPONENTS.flatMap((one) => (one.field ? [[one.field, workloadOf(context, cluster, one)]] : [])),
+    COMPONENTS.flatMap((one) => (one.field ? [[one.field, cachedWorkload(context, clusterKey(cluster), one)]] : [])),
   );
 }
 

@@ -1,9 +1,9 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
 import { etcdClaimName } from '../../../api/names.js';
 import type { Conditions } from '../../conditions.js';
+import { hostServiceRanges, whyRangesIgnored } from '../../host-ranges.js';
 import { FAULT_RETRY_MILLISECONDS, RESYNC_MILLISECONDS } from '../../lifecycle.js';
 import { apiAnswers, type ControlPlaneState, reconcileComponents } from '../components/reconcile.js';
-import { hostServiceRanges, whyRangesIgnored } from '../components/service-ranges.js';
 import { clearStaleLease } from '../components/stale-lease.js';
 import { API_CLIENTS, COMPONENTS } from '../components/table.js';
 import { staleCertificate } from '../health/probe.js';

@@ -12,9 +12,8 @@ import { ensureActivator, recordResponses, removeActivator, requireListening, ro
 import { readActivity, whyCannotSleep } from './activity.js';
 import { servedBackends } from './backends.js';
 import { firstWake, keptAwakeBy, lostPodDemand } from './demand.js';
-import { lostPods } from './lost-pods.js';
 import { planSleep, type SleepPlan } from './plan.js';
-import { allowsAnonymous, readWorkloadDemands } from './workloads.js';
+import { allowsAnonymous, lostPods, readWorkloadDemands } from './workloads.js';
 
 const { Asleep } = ConditionType;
 

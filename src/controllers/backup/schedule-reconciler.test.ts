@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { NestedBackup } from '../../api/nested-backup.js';
-import { surplus, timesOf } from './schedule-plan.js';
+import { surplus, timesOf } from './schedule-reconciler.js';
 
 const day = (text: string) => new Date(`2030-01-${text}Z`);
 

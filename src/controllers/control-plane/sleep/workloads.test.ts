@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { endOf } from './lost-pods.js';
+import { endOf } from './workloads.js';
 
 const noon = '2030-01-01T12:00:00Z';
 const metadata = { name: 'web' };
