@@ -80,11 +80,34 @@ export function mountVolumes(runtime: Runtime, pod: Pod): boolean {
   return mounted.every(Boolean);
 }
 
+/** Plays DNS for the pods of headless Services. The file is written in place, since it is mounted. */
+export function writePeerNames({ folder }: Runtime, pods: readonly Pod[]): void {
+  const lines = pods.map(({ metadata, spec, status }) =>
+    spec?.subdomain && status?.podIP
+      ? `${status.podIP} ${spec.hostname}.${spec.subdomain}.${metadata.namespace}.svc\n`
+      : '',
+  );
+  const [path, text] = [join(folder, 'hosts'), lines.join('')];
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+  writeFileSync(path, text);
+  writeFileSync(join(folder, 'nsswitch.conf'), 'hosts: files\n');
+}
+
+/** Runs the command in a user namespace where only those names resolve. */
+function withPeerNames({ folder }: Runtime, command: readonly string[]): string[] {
+  const script =
+    'mount --bind "$0/hosts" /etc/hosts && mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf && exec "$@"';
+  return ['unshare', '--map-root-user', '--mount', 'sh', '-c', script, folder, ...command];
+}
+
+/** What the pod's program has written since it last started. */
+export const logFile = (folder: string, { metadata }: Pod): string => join(folder, `${metadata.name}.log`);
+
 /** Starts the first container's program, listening on the pod's address alone. */
-export function startContainer(runtime: Runtime, pod: Pod): Program {
+export function startContainer(runtime: Runtime, pod: Pod, resolvesPeers: boolean): Program {
   const { command: [program = ''] = [], args = [], env: variables = [] } = pod.spec?.containers[0] ?? {};
   const address = pod.status?.podIP ?? '';
-  const env: Record<string, string> = { HTTPS_PROXY: runtime.proxy };
+  const env: Record<string, string> = resolvesPeers ? {} : { HTTPS_PROXY: runtime.proxy };
   const expand = (text: string) =>
     text.replace(/\$\$|\$\((\w+)\)/g, (all, name?: string) => (name ? (env[name] ?? all) : '$'));
   for (const { name, value, valueFrom: { fieldRef, secretKeyRef: from } = {} } of variables) {
@@ -94,8 +117,10 @@ export function startContainer(runtime: Runtime, pod: Pod): Program {
   // Here the CPU is scarcer than memory.
   env.GOGC = '200';
   const flags = args.map((flag) => relocate(runtime, pod, expand(flag)).replace('//0.0.0.0:', `//${address}:`));
-  if (program !== 'etcd') flags.push(`--bind-address=${address}`);
-  return new Program(join(runtime.tools, program), flags, join(runtime.folder, `${pod.metadata.name}.log`), env);
+  flags.push(program === 'etcd' ? '--unsafe-no-fsync' : `--bind-address=${address}`);
+  const command = [join(runtime.tools, program), ...flags];
+  const [path = '', ...rest] = resolvesPeers ? withPeerNames(runtime, command) : command;
+  return new Program(path, rest, logFile(runtime.folder, pod), env);
 }
 
 export function passesReadinessProbe({ spec, status }: Pod): Promise<boolean> {

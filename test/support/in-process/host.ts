@@ -42,7 +42,7 @@ const ADMISSION = [
   '--allow-privileged',
 ];
 
-function node(number: number): core.Node {
+export function hostNode(number: number): core.Node {
   const name = `node-${number}`;
   const capacity = { cpu: '16', memory: '64Gi', 'ephemeral-storage': '1Ti', pods: '500' };
   const labels = {
@@ -69,6 +69,12 @@ const STANDARD_CLASS = {
   volumeBindingMode: 'Immediate',
   allowVolumeExpansion: true,
 };
+
+/** Makes the default class bind where a claim's first pod is placed, as a cloud's does. */
+export async function bindVolumesLate({ client }: Host): Promise<void> {
+  await client.delete(core.STORAGE_CLASSES, STANDARD_CLASS);
+  await client.create(core.STORAGE_CLASSES, { ...STANDARD_CLASS, volumeBindingMode: 'WaitForFirstConsumer' });
+}
 
 /** It has `node-1` in zone `lab-a`, `node-2` in `lab-b`, and the default class `standard`, which binds at once. */
 export async function startHost(): Promise<Host> {
@@ -113,7 +119,7 @@ export async function startHost(): Promise<Host> {
     run(join(tools, 'kubectl'), [`--kubeconfig=${kubeconfig}`, ...args], options);
   try {
     await client.create(core.STORAGE_CLASSES, STANDARD_CLASS);
-    for (const number of [1, 2]) await client.create(core.NODES, node(number));
+    for (const number of [1, 2]) await client.create(core.NODES, hostNode(number));
     programs.push(await startCore(server, proxy));
   } catch (error) {
     await stop();

@@ -8,17 +8,30 @@ import { type Container, type Pod, PODS, type PodStatus } from '../../../src/kub
 import { isFinished } from '../../../src/kube/workloads.js';
 import type { Program } from '../api-server.js';
 import { isBackupPod, runBackupPod } from './backup-pod.js';
-import { isRunnable, mountVolumes, passesReadinessProbe, type Runtime, startContainer } from './container.js';
+import {
+  isRunnable,
+  mountVolumes,
+  passesReadinessProbe,
+  type Runtime,
+  startContainer,
+  writePeerNames,
+} from './container.js';
 import type { Network } from './network.js';
 
 const now = () => new Date().toISOString();
 
+const BACK_OFF_MILLISECONDS = 2000;
+
+/** The first container, if it has exited, counts as restarted. */
 function runningStatus({ spec, status }: Pod, podIP: string, ready: boolean): PodStatus {
-  const startedAt = status?.startTime ?? now();
+  const { state, lastState, restartCount = 0 } = status?.containerStatuses?.[0] ?? {};
+  const history = state?.terminated
+    ? { lastState: state, restartCount: restartCount + 1 }
+    : { lastState, restartCount };
   const conditions = Object.entries({ PodScheduled: true, Initialized: true, ContainersReady: ready, Ready: ready });
   return {
     phase: 'Running',
-    startTime: startedAt,
+    startTime: status?.startTime ?? now(),
     podIP,
     podIPs: [{ ip: podIP }],
     conditions: conditions.map(([type, holds]) => ({
@@ -32,10 +45,17 @@ function runningStatus({ spec, status }: Pod, podIP: string, ready: boolean): Po
       imageID: image,
       ready,
       started: true,
-      restartCount: 0,
-      state: { running: { startedAt } },
+      ...history,
+      state: { running: { startedAt: state?.running?.startedAt ?? now() } },
     })),
   };
+}
+
+/** The end of the log is the message, as the pods' `terminationMessagePolicy` asks. */
+function crashedStatus(pod: Pod, podIP: string, { lastWords }: Program): PodStatus {
+  const status = runningStatus(pod, podIP, false);
+  const state = { terminated: { exitCode: 1, reason: 'Error', message: lastWords, finishedAt: now() } };
+  return { ...status, containerStatuses: status.containerStatuses?.map((one) => ({ ...one, started: false, state })) };
 }
 
 /**
@@ -45,11 +65,19 @@ function runningStatus({ spec, status }: Pod, podIP: string, ready: boolean): Po
 export class Kubelet {
   /** Pods for which this holds are left as they are, as on a node that is slow or lost. */
   ignores: (pod: Pod) => boolean = () => false;
+  /** Whether a deleted pod's process gets SIGTERM and its grace period. An API server then takes seconds to end. */
+  stopsGracefully = false;
+  /**
+   * Whether etcd's members resolve and dial each other, which several of them need: through this busy process they
+   * would miss heartbeats. It takes user namespaces.
+   */
+  connectsPeers = false;
   readonly #client: Client;
   readonly #pods: Informer<Pod>;
   readonly #runtime: Runtime;
   readonly #network: Network;
   readonly #programs = new Map<string, Program>();
+  readonly #stopping = new WeakSet<Program>();
   #addresses = 0;
 
   constructor(client: Client, pods: Informer<Pod>, runtime: Runtime, network: Network) {
@@ -117,7 +145,14 @@ export class Kubelet {
   }
 
   async #remove(pod: Pod): Promise<Result> {
-    await this.programOf(pod)?.end();
+    const program = this.programOf(pod);
+    if (this.stopsGracefully && program?.running && Date.now() < Date.parse(pod.metadata.deletionTimestamp ?? '')) {
+      // A second signal would end it at once.
+      if (!this.#stopping.has(program)) program.signal('SIGTERM');
+      this.#stopping.add(program);
+      return retryAfter(250);
+    }
+    await program?.end();
     if (!isFinished(pod)) await this.finish(pod, 143);
     if (pod.metadata.deletionGracePeriodSeconds) await this.#client.delete(PODS, pod, { gracePeriodSeconds: 0 });
     return DONE;
@@ -136,13 +171,35 @@ export class Kubelet {
     const address = pod.status?.podIP;
     if (!address) return this.#report(pod, runningStatus(pod, this.#network.newAddress(), false)).then(() => DONE);
     const isMounted = mountVolumes(this.#runtime, pod);
+    if (this.connectsPeers) writePeerNames(this.#runtime, this.#pods.list());
     const program = this.programOf(pod);
-    if (isMounted && !program?.running) this.#programs.set(pod.metadata.uid ?? '', startContainer(this.#runtime, pod));
+    if (program && !program.running) return this.#restart(pod, address, program);
+    if (isMounted && !program) this.#start(pod);
     const ready = await passesReadinessProbe(pod);
     // A test may have frozen the pod during the probe.
     if (this.ignores(pod)) return retryAfter(500);
     if (ready !== isConditionTrue(pod, 'Ready')) await this.#report(pod, runningStatus(pod, address, ready));
     return retryAfter(ready ? 2000 : 250);
+  }
+
+  #start(pod: Pod): void {
+    const resolvesPeers = this.connectsPeers && !!pod.spec?.subdomain;
+    this.#programs.set(pod.metadata.uid ?? '', startContainer(this.#runtime, pod, resolvesPeers));
+  }
+
+  /** Reports the exit, and starts the program again after a pause that grows with each restart. */
+  async #restart(pod: Pod, address: string, ended: Program): Promise<Result> {
+    const { state, restartCount = 0 } = pod.status?.containerStatuses?.[0] ?? {};
+    if (!state?.terminated) {
+      await this.#report(pod, crashedStatus(pod, address, ended));
+    } else if (
+      Date.now() >=
+      Date.parse(state.terminated.finishedAt ?? '') + Math.min(restartCount, 3) * BACK_OFF_MILLISECONDS
+    ) {
+      await this.#report(pod, runningStatus(pod, address, false));
+      this.#start(pod);
+    }
+    return retryAfter(250);
   }
 
   async #report({ metadata, status: before }: Pod, status: PodStatus): Promise<void> {

@@ -1,13 +1,14 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { CLAIMS, DISRUPTION_BUDGETS, PODS } from '../../../src/kube/resources.js';
-import { expectNoErrorLogged, expectNothingLeft } from '../../support/checks.js';
+import { CLAIMS, DISRUPTION_BUDGETS, NODES, PODS } from '../../../src/kube/resources.js';
+import { expectNoErrorLogged, expectNothingLeft, expectWorking, hasMark, leaveMark } from '../../support/checks.js';
 import { claimOf, loseClaim, memberOf, membersOf, untilMembers, wipeVolume } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
-import { host, read } from '../../support/host.js';
+import { createNamespace, host, read } from '../../support/host.js';
+import { bindVolumesLate, hostNode } from '../../support/in-process/host.js';
+import { useProvider } from '../../support/in-process/provider.js';
 import { runbook } from '../../support/runbook.js';
 import { kubectl } from '../../support/shell.js';
-import { useLab } from '../../support/suite.js';
 import {
   createTenant,
   deleteCluster,
@@ -16,14 +17,18 @@ import {
   podsOf,
   type Tenant,
   untilCondition,
+  untilSettled,
 } from '../../support/tenant.js';
 import { underWrites, withoutOutage } from '../../support/writer.js';
 
-const newNamespace = useLab('members');
+const provider = useProvider();
 let tenant: Tenant;
 
 beforeAll(async () => {
-  tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
+  provider.host.kubelet.stopsGracefully = true;
+  provider.host.kubelet.connectsPeers = true;
+  await Promise.all([bindVolumesLate(provider.host), host.create(NODES, hostNode(3))]);
+  tenant = await createTenant({ namespace: await createNamespace('members'), name: 'demo' });
 });
 
 const claimUid = async (ordinal: number) => (await host.get(CLAIMS, claimOf(tenant, ordinal)))?.metadata.uid;
@@ -31,6 +36,13 @@ const evict = (ordinal: number) =>
   kubectl(['create', '--raw', `/api/v1/namespaces/${tenant.namespace}/pods/demo-etcd-${ordinal}/eviction`, '-f', '-'], {
     input: JSON.stringify({ apiVersion: 'policy/v1', kind: 'Eviction', metadata: memberOf(tenant, ordinal) }),
   });
+
+/** Resolves when the next pod exists, ready or not. */
+async function replaceEtcdPod({ namespace, name }: Tenant): Promise<void> {
+  const pod = await read(PODS, { namespace, name: `${name}-etcd-0` });
+  await host.delete(PODS, pod);
+  await eventually(async () => expect((await read(PODS, pod.metadata)).metadata.uid).not.toBe(pod.metadata.uid));
+}
 
 // Each test goes on from the one before.
 test('one member becomes three, on three nodes, and the first does not restart', async () => {
@@ -97,11 +109,43 @@ test('three become one, with no claim or budget left over', async () => {
   await expectNoErrorLogged(tenant.namespace);
 });
 
-test('a lone member with an empty volume is reported, and does not start', async () => {
-  await wipeVolume(tenant);
-  const lost = { reason: 'EtcdDataLost', message: /capn-data-demo-etcd-0.*Restore a backup/ };
+test("etcd's data outlives its pod, its claim grows, and without the claim it does not start empty", async () => {
+  await leaveMark(tenant);
+  await replaceEtcdPod(tenant);
+  await expectWorking(tenant);
+  expect(await hasMark(tenant)).toBe(true);
+
+  await patchControlPlane(tenant, { etcd: { storage: { size: '6Gi' } } });
+  await eventually(async () => {
+    expect((await read(CLAIMS, claimOf(tenant))).status?.capacity).toEqual({ storage: '6Gi' });
+    expect((await read(NESTED_CONTROL_PLANES, tenant)).status?.etcdVolumeSize).toBe('6Gi');
+  });
+
+  await host.delete(CLAIMS, { metadata: claimOf(tenant) });
+  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EtcdReady', {
+    reason: 'ClaimMissing',
+    message: /being deleted/,
+  });
+  await replaceEtcdPod(tenant);
+  const lost = { status: 'False', reason: 'ClaimMissing', message: /capn-data-demo-etcd-0 is gone/ } as const;
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'Available', lost);
-  expect(await podsOf(tenant, 'etcd')).toMatchObject([{ status: { containerStatuses: [{ ready: false }] } }]);
+  const unscheduled = { status: { phase: 'Pending', conditions: [{ type: 'PodScheduled', status: 'False' }] } };
+  await eventually(async () => expect(await podsOf(tenant, 'etcd')).toMatchObject([unscheduled]));
+  expect((await listOf(CLAIMS, tenant)).filter(({ spec }) => spec?.volumeName)).toEqual([]);
+
+  provider.host.kubelet.stopsGracefully = false;
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
+});
+
+test('Ephemeral storage needs no claim, and a new etcd pod gives an empty tenant that works', async () => {
+  const controlPlane = { etcd: { storage: { type: 'Ephemeral' } } } as const;
+  tenant = await createTenant({ namespace: await createNamespace('ephemeral'), name: 'demo', controlPlane });
+  expect(await host.list(CLAIMS, { namespace: tenant.namespace })).toEqual([]);
+  await leaveMark(tenant);
+  await replaceEtcdPod(tenant);
+  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'RollingOut');
+  await untilSettled(tenant);
+  expect(await hasMark(tenant)).toBe(false);
+  await expectWorking(tenant);
 });
