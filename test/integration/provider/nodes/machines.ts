@@ -1,0 +1,191 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { CLUSTERS, MACHINE_DEPLOYMENTS, MACHINES } from '../../../../src/api/cluster-api.js';
+import { NESTED_CLUSTERS } from '../../../../src/api/nested-cluster.js';
+import { NESTED_MACHINE_TEMPLATES } from '../../../../src/api/nested-machine.js';
+import { sleep } from '../../../../src/kube/clock.js';
+import type { KubeObject } from '../../../../src/kube/objects.js';
+import * as core from '../../../../src/kube/resources.js';
+import { spaceIn, untilDnsRuns, untilNodes } from '../../../e2e/syncing/tenant-space.js';
+import { BUDGETS, DAEMON_SETS, JOBS } from '../../../e2e/workloads/kinds.js';
+import { claimSpec, container, IDLE, keepingData, podSpec, replicated } from '../../../e2e/workloads/manifests.js';
+import { PATIENCE } from '../../../e2e/workloads/network.js';
+import { conditionOf, type Space } from '../../../e2e/workloads/space.js';
+import { eventually } from '../../../support/eventually.js';
+import { host, isReady, read, uniqueName } from '../../../support/host.js';
+import { volumeFile } from '../../../support/in-process/volume-file.js';
+import { untilOnHost } from '../../../support/syncer.js';
+import { listOf, podsOf, type Tenant, untilMachines } from '../../../support/tenant.js';
+
+const ZONE = 'topology.kubernetes.io/zone';
+const HEALTH_CHECKS = core.resource<KubeObject & { spec: object }>(
+  'cluster.x-k8s.io/v1beta2',
+  'MachineHealthCheck',
+  'machinehealthchecks',
+);
+
+/** Takes a tenant whose MachineDeployment has no replicas, 200m of CPU a Machine, and the failure domain `lab-a`. */
+export function machines(given: () => Tenant): void {
+  describe('a tenant that goes from no workers to three and back', () => {
+    let tenant: Tenant;
+    let space: Space;
+
+    beforeAll(async () => {
+      tenant = given();
+      space = await spaceIn(tenant);
+    });
+
+    const patchWorkers = (spec: object) => host.patch(MACHINE_DEPLOYMENTS, tenant, { spec });
+    const machineNames = async () => (await listOf(MACHINES, tenant)).map(({ metadata }) => metadata.name);
+    const zoneOf = async (pod: core.Pod) =>
+      (await read(core.NODES, { name: (await untilOnHost(tenant, core.PODS, pod)).spec?.nodeName ?? '' })).metadata
+        .labels?.[ZONE];
+
+    /** Fails if the app `web` ever has no ready pod while the change is made. */
+    async function keepingBudget(change: () => Promise<unknown>): Promise<void> {
+      const done = new AbortController();
+      const counts: number[] = [];
+      const watching = (async () => {
+        for (; !done.signal.aborted; await sleep(200))
+          counts.push((await space.list(core.PODS, 'app=web')).filter(isReady).length);
+      })();
+      await change().finally(() => done.abort());
+      await watching;
+      expect([counts.length > 0, counts.includes(0)]).toEqual([true, false]);
+    }
+
+    test("the host's zones are failure domains, and the template says what a Node will have", async () => {
+      await eventually(async () =>
+        expect(await read(CLUSTERS, tenant)).toMatchObject({
+          status: { failureDomains: [{ name: 'lab-a' }, { name: 'lab-b' }] },
+        }),
+      );
+      expect((await read(NESTED_MACHINE_TEMPLATES, tenant)).status).toMatchObject({
+        capacity: { cpu: '200m', pods: '110' },
+        nodeInfo: { operatingSystem: 'linux' },
+      });
+    });
+
+    test('going from no workers to three restarts no pod, and the old Nodes leave with their last pod', async () => {
+      const job = await space.create(JOBS, 'job', {
+        spec: { template: { metadata: { labels: { app: 'job' } }, spec: podSpec({ restartPolicy: 'Never' }) } },
+      });
+      const set = await space.create(core.STATEFUL_SETS, 'set', { spec: { ...replicated('set'), serviceName: 'set' } });
+      await space.create(DAEMON_SETS, 'agent', { spec: replicated('agent') });
+      const bare = await space.runPod('bare');
+      const before = [bare, ...(await space.untilPods('job', 1)), ...(await space.untilPods('set', 1))];
+      expect(await podsOf(tenant, 'scheduler')).toEqual([]);
+
+      await patchWorkers({ replicas: 3 });
+      await untilMachines(tenant, 3);
+      expect((await read(NESTED_CLUSTERS, tenant)).status?.nodeMode).toBe('Machines');
+      await untilNodes(tenant, async () => [...(await machineNames()), ...before.map(({ spec }) => spec?.nodeName)]);
+      for (const pod of before) {
+        const now = await space.untilReady(pod.metadata.name);
+        expect([now.metadata.uid, now.status?.containerStatuses]).toEqual([
+          pod.metadata.uid,
+          pod.status?.containerStatuses,
+        ]);
+        expect((await read(core.NODES, { name: pod.spec?.nodeName ?? '' }, tenant.client)).spec?.unschedulable).toBe(
+          true,
+        );
+      }
+
+      await Promise.all([
+        space.remove(JOBS, job),
+        space.remove(core.STATEFUL_SETS, set),
+        space.remove(core.PODS, bare),
+      ]);
+      await untilNodes(tenant, machineNames);
+      const agents = await space.untilPods('agent', 3);
+      expect(agents.map(({ spec }) => spec?.nodeName ?? '').sort()).toEqual((await machineNames()).sort());
+      expect(await Promise.all(agents.map(zoneOf))).toEqual(['lab-a', 'lab-a', 'lab-a']);
+      await untilDnsRuns(tenant);
+    });
+
+    test("a Machine's capacity is honoured", async () => {
+      const containers = [container(IDLE, { resources: { requests: { cpu: '120m' } } })];
+      const deployment = await space.create(core.DEPLOYMENTS, 'large', {
+        spec: { ...replicated('large', { containers }), replicas: 4 },
+      });
+      await eventually(async () => {
+        const pods = await space.list(core.PODS, 'app=large');
+        expect(new Set(pods.filter(isReady).map(({ spec }) => spec?.nodeName)).size).toBe(3);
+        expect(pods.filter((pod) => !isReady(pod)).map((pod) => conditionOf(pod, 'PodScheduled')?.message)).toEqual([
+          expect.stringContaining('3 Insufficient cpu'),
+        ]);
+      }, PATIENCE);
+      await space.remove(core.DEPLOYMENTS, deployment);
+    });
+
+    test('a health check replaces a Machine whose Node is deleted', async () => {
+      const selector = { matchLabels: { 'cluster.x-k8s.io/cluster-name': tenant.name } };
+      await host.create(HEALTH_CHECKS, {
+        metadata: { namespace: tenant.namespace, name: 'nodes' },
+        spec: { clusterName: tenant.name, selector },
+      });
+      const [lost = ''] = await machineNames();
+      await tenant.client.delete(core.NODES, { metadata: { name: lost } });
+      await eventually(async () => expect(await machineNames()).not.toContain(lost), PATIENCE);
+      await untilMachines(tenant, 3);
+      await untilNodes(tenant, machineNames);
+    });
+
+    test('a scale-down and a rolling update to another zone keep a budget, and do not strand a zonal volume', async () => {
+      await space.create(core.DEPLOYMENTS, 'web', { spec: { ...replicated('web'), replicas: 2 } });
+      await space.create(BUDGETS, 'web', { spec: { minAvailable: 1, selector: { matchLabels: { app: 'web' } } } });
+      await space.create(core.CLAIMS, 'data', { spec: claimSpec() });
+      await space.create(core.STATEFUL_SETS, 'keeper', {
+        spec: { ...replicated('keeper', keepingData('data')), serviceName: 'keeper' },
+      });
+      const [first] = await Promise.all([space.untilReady('keeper-0'), space.untilPods('web', 2)]);
+      await writeFile(await volumeFile(tenant, first, 'first'), first.metadata.uid ?? '');
+      const old = await machineNames();
+
+      await keepingBudget(async () => {
+        await patchWorkers({ replicas: 1, template: { spec: { failureDomain: 'lab-b' } } });
+        await eventually(
+          async () => expect((await machineNames()).map((name) => old.includes(name))).toEqual([false]),
+          2 * PATIENCE,
+        );
+      });
+      await untilNodes(tenant, machineNames);
+      expect(await Promise.all((await space.untilPods('web', 2)).map(zoneOf))).toEqual(['lab-b', 'lab-b']);
+      const keeper = await space.untilReady('keeper-0');
+      const data = await readFile(await volumeFile(tenant, keeper, 'first'), 'utf8');
+      expect([await zoneOf(keeper), data]).toEqual(['lab-a', first.metadata.uid]);
+    });
+
+    test("a pod follows a volume that binds outside its Machine's zone after the pod was made", async () => {
+      const name = uniqueName('slow');
+      const allowedTopologies = [{ matchLabelExpressions: [{ key: ZONE, values: ['lab-a'] }] }];
+      const withProvisioner = (provisioner: string, more = {}) =>
+        host.create(core.STORAGE_CLASSES, { metadata: { name }, provisioner, ...more });
+      await withProvisioner('example.test/nobody');
+      const claim = await space.create(core.CLAIMS, 'late', { spec: claimSpec({ storageClassName: name }) });
+      await space.createPod('late', keepingData('late'));
+      await space.until(core.PODS, 'late', { status: { reason: 'UnschedulableOnHost' } });
+
+      await host.delete(core.STORAGE_CLASSES, { metadata: { name } });
+      await withProvisioner('lab.local/volumes', { allowedTopologies });
+      // The host's provisioner looks again when the claim changes.
+      const hostClaim = await untilOnHost(tenant, core.CLAIMS, claim);
+      await host.patch(core.CLAIMS, hostClaim.metadata, { metadata: { labels: { look: 'again' } } });
+      const pod = await space
+        .untilReady('late')
+        .finally(() => host.delete(core.STORAGE_CLASSES, { metadata: { name } }));
+      expect(await zoneOf(pod)).toBe('lab-a');
+      await space.remove(core.PODS, pod);
+    });
+
+    test('going back to no workers drains in good order', async () => {
+      await keepingBudget(async () => {
+        await patchWorkers({ replicas: 0 });
+        await untilMachines(tenant, 0);
+      });
+      for (const pod of await space.untilPods('web', 2)) expect(pod.spec?.nodeName).toMatch(/^node-\d$/);
+      await Promise.all([space.untilReady('keeper-0'), untilDnsRuns(tenant)]);
+      await eventually(async () => expect(await podsOf(tenant, 'scheduler')).toEqual([]));
+    });
+  });
+}
