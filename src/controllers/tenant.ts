@@ -43,7 +43,7 @@ export function initializedControlPlane(context: Context, cluster: Cluster): Nes
 export async function findAuthority(
   context: Context,
   { metadata }: Cluster,
-  purpose: 'ca' | 'gateway' | 'proxy',
+  purpose: 'ca' | 'etcd' | 'gateway' | 'proxy',
 ): Promise<KeyPair> {
   const name = secretName(metadata.name, purpose);
   const secret = await lookUp(context, context.caches.secrets, metadata.namespace, name);

@@ -1,6 +1,6 @@
 import { Agent } from 'node:https';
 import { Progress } from '../../../api/conditions.js';
-import { etcdClientName, secretName, serviceHost } from '../../../api/names.js';
+import { etcdClientName, serviceHost } from '../../../api/names.js';
 import { EtcdClient } from '../../../etcd/client.js';
 import { onAbort } from '../../../kube/clock.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
@@ -8,8 +8,7 @@ import { issueCertificate, type KeyPair } from '../../../pki/certificate.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ETCD_MANAGER_PROFILE } from '../../identities.js';
-import { lookUp } from '../../owned.js';
-import { pairIn } from '../../tenant.js';
+import { findAuthority } from '../../tenant.js';
 import type { ClusterKey } from '../desired-state.js';
 import { ETCD } from '../components/etcd.js';
 import { podsOf } from '../components/workloads.js';
@@ -52,10 +51,10 @@ export async function withEtcd<Value>(
   use: (etcd: EtcdClient) => Promise<Value>,
   signal?: AbortSignal,
 ): Promise<Value> {
-  const secret = await lookUp(context, context.caches.secrets, key.namespace, secretName(key.cluster, 'etcd'));
+  const authority = await findAuthority(context, { metadata: { namespace: key.namespace, name: key.cluster } }, 'etcd');
   const agent = new CancellableAgent(signal, true);
   try {
-    const members = memberClients(context, key, pairIn(secret), agent);
+    const members = memberClients(context, key, authority, agent);
     const etcd = await Promise.any(members.map((member) => member.members().then(() => member))).catch(() => {
       throw new NotReadyError(Progress.WaitingForEtcd, 'Waiting for etcd: no member answers for a quorum');
     });
