@@ -1,5 +1,3 @@
-import type { X509Certificate } from 'node:crypto';
-import { connect } from 'node:tls';
 import { expect } from '@jest/globals';
 import { CLUSTER_NAME_LABEL, CLUSTERS, MACHINES } from '../../src/api/cluster-api.js';
 import { tenantId } from '../../src/api/names.js';
@@ -9,9 +7,11 @@ import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../src/api/nested-machine.js';
 import type { KubeObject, Resource } from '../../src/kube/objects.js';
 import * as core from '../../src/kube/resources.js';
+import { untilDoctorFinds } from './capn.js';
 import { eventually } from './eventually.js';
-import { host, managerLogs, read, uniqueName } from './host.js';
-import { type ClusterName, podsOf, type Tenant } from './tenant.js';
+import { deleteNamespace, host, managerLogs, read, uniqueName, untilGone } from './host.js';
+import { kubectl } from './shell.js';
+import { type ClusterName, podsOf, type Tenant, untilCondition } from './tenant.js';
 
 /** A new namespace gets its ServiceAccount only if etcd, the API server and the controller manager all work. */
 export async function expectWorking({ client }: Tenant): Promise<void> {
@@ -76,25 +76,48 @@ export function expectNothingLeft(namespace: string, cluster = 'demo'): Promise<
   }, 120);
 }
 
-/** Leaves out what the manager logged about other namespaces, since the lab is shared. */
-export async function expectNoErrorLogged(namespace: string): Promise<void> {
+/**
+ * Leaves out what the manager logged about other namespaces, since the host is shared.
+ * @param expected Matches the cause of errors that the test has provoked.
+ */
+export async function expectNoErrorLogged(namespace: string, expected?: RegExp): Promise<void> {
   const lines = (await managerLogs()).trim().split('\n');
-  const entries = lines.map((line) => JSON.parse(line) as { level: string; key?: string });
-  const ours = entries.filter(({ key }) => key === undefined || key.startsWith(`${namespace}/`));
+  const entries = lines.map((line) => JSON.parse(line) as { level: string; key?: string; cause?: string });
+  const ours = entries
+    .filter(({ key }) => key === undefined || key.startsWith(`${namespace}/`))
+    .filter(({ cause = '' }) => !expected?.test(cause));
   expect(ours.filter(({ level }) => level === 'error' || level === 'fatal')).toEqual([]);
 }
 
-/** The certificate at port 6443 of an address. Rejects unless the CA vouches for it under that name. */
-export function servedCertificate(address: string, servername: string, ca: string): Promise<X509Certificate> {
-  return new Promise((resolve, reject) => {
-    const options = { host: address, port: 6443, servername, ca, allowPartialTrustChain: true };
-    const socket = connect(options, () => {
-      const certificate = socket.getPeerX509Certificate();
-      socket.destroy();
-      if (certificate) resolve(certificate);
-      else reject(new Error(`${address} showed no certificate`));
-    }).on('error', reject);
-  });
+/** The namespace must have a tenant's data in it. */
+export async function expectNamespaceGoes(namespace: string): Promise<void> {
+  expect((await objectsIn(namespace)).map(({ kind }) => kind)).toContain('PersistentVolume');
+  await deleteNamespace(namespace);
+  await untilGone(core.NAMESPACES, { name: namespace }, 120);
+  await expectNothingLeft(namespace);
+}
+
+const FIXES = {
+  ClaimNotBound: /className/,
+  ImagePullFailed: /spec\.version.*image/,
+  ContainerFailing: /extraArgs/,
+  ReconcileFailed: /quota/,
+  PodNotCreated: /quota/,
+};
+
+/** The cause must show on the control plane, on the Cluster, in an event, and with its fix in `capn doctor`. */
+export async function expectFaultReported(
+  cluster: ClusterName,
+  reason: keyof typeof FIXES,
+  message: RegExp,
+): Promise<void> {
+  await untilCondition(NESTED_CONTROL_PLANES, cluster, 'Available', { status: 'False', reason, message });
+  await untilDoctorFinds(cluster, 'Control plane', message, FIXES[reason]);
+  await untilCondition(CLUSTERS, cluster, 'Available', { status: 'False', message });
+  const selector = `--field-selector=type=Warning,involvedObject.kind=NestedControlPlane,reason=${reason}`;
+  await eventually(async () =>
+    expect(await kubectl(['get', 'events', '-n', cluster.namespace, selector])).toMatch(message),
+  );
 }
 
 /** Those of the control plane and of the workloads. */

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { expect } from '@jest/globals';
 import { tenantId } from '../../src/api/names.js';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
+import type { NestedControlPlaneSpec } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
@@ -20,29 +21,19 @@ export const ODD_FLAGS = [
   { name: 'event-ttl', value: '2h' },
 ];
 
-/** A tenant with settings that a naive comparison would find changed at every look. */
+/** A naive comparison would find these changed at every reconcile. */
+export const ODD_SETTINGS: Partial<NestedControlPlaneSpec> = {
+  apiServer: {
+    certSANs: ['API.Example.Test', 'api.example.test', 'api.example.test', 'localhost', '192.0.2.7', '2001:DB8:0:0::1'],
+    extraArgs: ODD_FLAGS,
+    resources: { requests: { cpu: '0.05', memory: '0.25Gi' } },
+  },
+  controllerManager: { extraArgs: [{ name: 'v', value: '1' }] },
+  etcd: { extraArgs: [{ name: 'snapshot-count', value: '5000' }] },
+};
+
 export async function createOddTenant(namespace: string): Promise<Tenant> {
-  const tenant = await createTenant({
-    namespace,
-    name: 'odd',
-    workers: 1,
-    controlPlane: {
-      apiServer: {
-        certSANs: [
-          'API.Example.Test',
-          'api.example.test',
-          'api.example.test',
-          'localhost',
-          '192.0.2.7',
-          '2001:DB8:0:0::1',
-        ],
-        extraArgs: ODD_FLAGS,
-        resources: { requests: { cpu: '0.05', memory: '0.25Gi' } },
-      },
-      controllerManager: { extraArgs: [{ name: 'v', value: '1' }] },
-      etcd: { extraArgs: [{ name: 'snapshot-count', value: '5000' }] },
-    },
-  });
+  const tenant = await createTenant({ namespace, name: 'odd', workers: 1, controlPlane: ODD_SETTINGS });
   await untilSettled(tenant);
   await untilCondition(NESTED_CLUSTERS, tenant, 'NetworkIsolated');
   return tenant;

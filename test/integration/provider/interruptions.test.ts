@@ -1,10 +1,14 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { encodeSecretData } from '../../src/kube/objects.js';
-import { SECRETS } from '../../src/kube/resources.js';
-import type { Request } from '../../src/kube/transport.js';
-import { createAuthority } from '../../src/pki/certificate.js';
-import { host, scaleManager } from '../support/host.js';
+import { beforeAll, expect, test } from '@jest/globals';
+import { WATCH_FILTER_LABEL } from '../../../src/api/cluster-api.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { encodeSecretData } from '../../../src/kube/objects.js';
+import { SECRETS } from '../../../src/kube/resources.js';
+import type { Request } from '../../../src/kube/transport.js';
+import { createAuthority } from '../../../src/pki/certificate.js';
+import { eventually } from '../../support/eventually.js';
+import { createNamespace, host, read, scaleManager } from '../../support/host.js';
+import { useProvider } from '../../support/in-process/provider.js';
 import {
   dyingAfter,
   isWrite,
@@ -13,14 +17,22 @@ import {
   targetOf,
   undisturbed,
   withoutKeyDigest,
-} from '../support/interruption.js';
-import { type Intercept, refusal, runLocalManager, whileManaged } from '../support/manager.js';
-import { useLab } from '../support/suite.js';
-import { applyCluster, deleteCluster, secretOf, untilCondition } from '../support/tenant.js';
+} from '../../support/interruption.js';
+import { type Intercept, refusal, runLocalManager, whileManaged } from '../../support/manager.js';
+import {
+  applyCluster,
+  type ClusterName,
+  deleteCluster,
+  listOf,
+  type Manifest,
+  secretOf,
+  untilCondition,
+} from '../../support/tenant.js';
 
+// Each case runs managers of its own, for its own namespace.
+useProvider();
 beforeAll(() => scaleManager(0));
-afterAll(() => scaleManager(1));
-const newNamespace = useLab('interruptions');
+const newNamespace = () => createNamespace('interruptions');
 
 let reference: Promise<Life> | undefined;
 const undisturbedLife = () => (reference ??= newNamespace().then((namespace) => liveThrough(namespace, undisturbed)));
@@ -79,4 +91,31 @@ test.concurrent.each([500, 403, 404])('a CA whose read fails with HTTP %i is not
   );
   expect([...new Set(attempts)]).toEqual(['GET']);
   expect(await secretOf(cluster, 'ca')).toEqual(own);
+});
+
+test('--namespace and --watch-filter each leave other objects alone', async () => {
+  const [inside, outside] = [await newNamespace(), await newNamespace()];
+  const apply = async (where: string, name: string, filter?: string): Promise<ClusterName> => {
+    const edit = (objects: Manifest[]) => {
+      for (const { metadata } of objects) if (filter) metadata.labels = { [WATCH_FILTER_LABEL]: filter };
+    };
+    // With no such class no pod starts, and none is needed here.
+    await applyCluster({ namespace: where, name, edit, variables: { CAPN_STORAGE_CLASS: 'absent' } });
+    return { namespace: where, name };
+  };
+  const others = await Promise.all([
+    apply(outside, 'elsewhere', 'a'),
+    apply(inside, 'other', 'b'),
+    apply(inside, 'plain'),
+  ]);
+  const chosen = await apply(inside, 'chosen', 'a');
+  await whileManaged(
+    (signal) => runLocalManager({ namespace: inside, watchFilter: 'a' }, signal),
+    () => eventually(() => secretOf(chosen, 'kubeconfig')),
+  );
+  for (const other of others) {
+    expect((await read(NESTED_CONTROL_PLANES, other)).status).toBeUndefined();
+    expect((await read(NESTED_CLUSTERS, other)).status).toBeUndefined();
+    expect(await listOf(SECRETS, other)).toEqual([]);
+  }
 });
