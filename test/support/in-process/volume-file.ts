@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CLAIMS, type Pod, PODS } from '../../../src/kube/resources.js';
+import { CLAIMS, PODS, type Pod } from '../../../src/kube/resources.js';
 import { read } from '../host.js';
 import { site } from '../site.js';
 import { untilOnHost } from '../syncer.js';
