@@ -7,7 +7,7 @@ const shared = {
 const onHost = { ...shared, globalSetup: '<rootDir>/test/support/build.mjs' };
 
 // The files that need nothing of the lab, and change nothing that a host's other users would notice.
-const PORTABLE = '{add-ons,cli/lifecycle,deletion,workloads/host-placed,workloads/machines}';
+const PORTABLE = '{cli/lifecycle,containers,workloads/host-placed,workloads/machines}';
 
 export default {
   // Only a ceiling: every wait in a test has its own, shorter deadline and says what it waited for.
