@@ -27,12 +27,12 @@ interface Original {
   readonly recording: Record<string, string>;
 }
 
-function doorOf(host: Client, { namespace = '', name }: ObjectName): Promise<Secret> {
+function activatorOf(host: Client, { namespace = '', name }: ObjectName): Promise<Secret> {
   const query = {
     namespace: handoverNamespace(PROVIDER_NAMESPACE),
     labelSelector: `${ACTIVATOR_LABEL}=${tenantId(namespace, name)}`,
   };
-  return until(`the door of ${name}`, async () => (await host.list(SECRETS, query))[0], 1000);
+  return until(`the activator of ${name}`, async () => (await host.list(SECRETS, query))[0], 1000);
 }
 
 async function makeOriginal(host: Client, namespace: string): Promise<Original> {
@@ -45,13 +45,13 @@ async function makeOriginal(host: Client, namespace: string): Promise<Original> 
     host.get(SECRETS, { namespace, name: secretName(ORIGINAL, 'encryption') }),
   );
   const deployments = await host.list(DEPLOYMENTS, { namespace });
-  const door = Object.entries((await doorOf(host, own)).data ?? {});
+  const activator = Object.entries((await activatorOf(host, own)).data ?? {});
   return {
     namespace,
     uid: (await host.get(NESTED_CONTROL_PLANES, own))?.metadata.uid ?? '',
     manifests: parseAllDocuments(text).map((document) => document.toJS() as KubeObject),
     parts: [[SECRETS, keys], ...deployments.map((one): [Resource, KubeObject] => [DEPLOYMENTS, one])],
-    recording: Object.fromEntries(door.filter(([key]) => !ACTIVATOR_TLS_KEYS.some((one) => one === key))),
+    recording: Object.fromEntries(activator.filter(([key]) => !ACTIVATOR_TLS_KEYS.some((one) => one === key))),
   };
 }
 
@@ -90,7 +90,7 @@ async function simulate(host: Client, original: Original, name: string): Promise
   const own = { namespace: original.namespace, name };
   await createObjects(host, original, name);
   const { metadata } = await declareAsleep(host, own);
-  await host.patch(SECRETS, (await doorOf(host, own)).metadata, { data: original.recording });
+  await host.patch(SECRETS, (await activatorOf(host, own)).metadata, { data: original.recording });
   for (const [resource, part] of original.parts)
     await host.create(resource, copyOf(part, original, name, metadata.uid));
   const isKnown = async (): Promise<boolean> =>

@@ -34,7 +34,7 @@ import {
   untilSettled,
 } from '../support/tenant.js';
 import { expectKept, underWrites, withoutOutage, type Writes } from '../support/writer.js';
-import { claimSpec, keepingData, podSpec } from './workloads/manifests.js';
+import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 
 // What only real pods can show. The clone's other cases are here too, which saves starting a second one.
 
@@ -164,7 +164,7 @@ test("a clone's pods get its own CA before the controller manager has published 
   expect(mounted.data).toEqual({ 'ca.crt': secretText(await secretOf(copy, 'ca'), 'tls.crt') });
 });
 
-test("a clone's lost claims and a broken add-on are findings of doctor, but no reason for create to give up", async () => {
+test("a clone's lost claims and a broken add-on are reported by doctor, but are no reason for create to give up", async () => {
   const copy = named('copy');
   const set = {
     apiVersion: 'addons.cluster.x-k8s.io/v1beta2',

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
 import { CLAIMS, DEPLOYMENTS, NAMESPACES, NODES, PODS } from '../../src/kube/resources.js';
-import { capn, doctor, finding, untilDoctorFinds, untilDoctorPasses } from '../support/capn.js';
+import { capn, doctor, checkLike, untilDoctorFinds, untilDoctorPasses } from '../support/capn.js';
 import { expectWorking, podLives } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, MANAGER, managerPods, read } from '../support/host.js';
@@ -13,10 +13,10 @@ import { kubectl, run } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import { workloadNamespace } from '../support/syncer.js';
 import { createReachableTenant, type Tenant } from '../support/tenant.js';
-import { spaceIn } from './syncing/tenant-space.js';
-import { claimSpec, keepingData } from './workloads/manifests.js';
-import { fileOf } from './workloads/network.js';
-import type { Space } from './workloads/space.js';
+import { spaceIn } from '../support/workloads/tenant-space.js';
+import { claimSpec, keepingData } from '../support/workloads/manifests.js';
+import { fileOf } from '../support/workloads/network.js';
+import type { Space } from '../support/workloads/space.js';
 
 // This file removes the provider, its CRDs and Cluster API, so it runs last. `hack/lab up` puts them back.
 
@@ -102,9 +102,9 @@ test('the doctor sees what a stopped syncer leaves: stale Nodes, and a claim tha
   );
   expect(await doctor(tenant)).toEqual(
     expect.arrayContaining([
-      finding('Syncer', /not installed/, /capn install/),
-      finding(`Node ${node.name}`, /lacks the host's labels changed=later/, /Start the syncer/),
-      finding(
+      checkLike('Syncer', /not installed/, /capn install/),
+      checkLike(`Node ${node.name}`, /lacks the host's labels changed=later/, /Start the syncer/),
+      checkLike(
         `PersistentVolumeClaim ${space.name}/data`,
         /the host's PersistentVolumeClaim \S+ is Bound/,
         /Start the syncer/,

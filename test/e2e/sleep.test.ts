@@ -13,8 +13,8 @@ import { clusterctl, kubectl } from '../support/shell.js';
 import { ADD_ON, putToSleep, setAddOn, sleepState, wakes } from '../support/sleep.js';
 import { useLab } from '../support/suite.js';
 import { createTenant, deleteCluster, saveFile, type Tenant, untilAvailable } from '../support/tenant.js';
-import { untilDnsRuns } from './syncing/tenant-space.js';
-import { claimSpec, container, keepingData, podSpec } from './workloads/manifests.js';
+import { untilDnsRuns } from '../support/workloads/tenant-space.js';
+import { claimSpec, container, keepingData, podSpec } from '../support/workloads/manifests.js';
 
 const newNamespace = useLab('sleep');
 let tenant: Tenant;
@@ -120,11 +120,11 @@ test('with its workloads stopped, a changed add-on wakes it, and a bare pod is b
 });
 
 test('deleted in its sleep, it leaves nothing', async () => {
-  const doors = () =>
+  const activators = () =>
     host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${ACTIVATOR_LABEL}=${id()}` });
   await putToSleep(tenant);
-  expect(await doors()).toHaveLength(1);
+  expect(await activators()).toHaveLength(1);
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
-  expect(await doors()).toEqual([]);
+  expect(await activators()).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { DEPLOYMENTS, NODES, PODS } from '../../src/kube/resources.js';
-import { onNode, spaceIn } from '../e2e/syncing/tenant-space.js';
-import { DAEMON_SETS } from '../e2e/workloads/kinds.js';
-import { replicated } from '../e2e/workloads/manifests.js';
+import { onNode, spaceIn } from '../support/workloads/tenant-space.js';
+import { DAEMON_SETS } from '../support/workloads/kinds.js';
+import { replicated } from '../support/workloads/manifests.js';
 import { eventually } from '../support/eventually.js';
 import { lab } from '../support/shell.js';
 import { useLab } from '../support/suite.js';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, CONFIG_MAPS, EVENTS } from '../../src/kube/resources.js';
-import { claimSpec } from '../e2e/workloads/manifests.js';
+import { claimSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { expectWorking } from '../support/checks.js';
 import { etcdctl, membersOf, untilMembers } from '../support/etcd.js';

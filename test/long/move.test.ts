@@ -7,7 +7,7 @@ import { tenantId } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, NAMESPACES, PODS } from '../../src/kube/resources.js';
 import { isFinished } from '../../src/kube/workloads.js';
-import { claimSpec, keepingData, podSpec } from '../e2e/workloads/manifests.js';
+import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { expectWorking } from '../support/checks.js';
 import { claimOf } from '../support/etcd.js';

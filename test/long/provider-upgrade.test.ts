@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { PODS } from '../../src/kube/resources.js';
-import { podSpec } from '../e2e/workloads/manifests.js';
+import { podSpec } from '../support/workloads/manifests.js';
 import { useCheckouts } from '../support/checkout.js';
 import { allPodLives } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';

@@ -3,7 +3,7 @@ import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import type { Resource } from '../../src/kube/objects.js';
 import { CLAIMS, NAMESPACES, PERSISTENT_VOLUMES, PODS, SECRETS } from '../../src/kube/resources.js';
-import { claimSpec, keepingData, podSpec } from '../e2e/workloads/manifests.js';
+import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { useCheckouts } from '../support/checkout.js';
 import { allPodLives, hasMark, leaveMark } from '../support/checks.js';

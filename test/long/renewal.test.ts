@@ -4,7 +4,7 @@ import { sleep } from '../../src/kube/clock.js';
 import { encodeSecretData } from '../../src/kube/objects.js';
 import { PODS, SECRETS } from '../../src/kube/resources.js';
 import { createAuthority } from '../../src/pki/certificate.js';
-import { podSpec } from '../e2e/workloads/manifests.js';
+import { podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { expectWorking, podLives } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';

@@ -6,7 +6,7 @@ import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { sleep } from '../../src/kube/clock.js';
 import { findCondition } from '../../src/kube/conditions.js';
 import { LEASES, PODS } from '../../src/kube/resources.js';
-import { podSpec } from '../e2e/workloads/manifests.js';
+import { podSpec } from '../support/workloads/manifests.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { kubectl } from '../support/shell.js';

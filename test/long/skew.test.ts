@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { sleep } from '../../src/kube/clock.js';
 import { DEPLOYMENTS, PODS } from '../../src/kube/resources.js';
-import { spaceIn, untilDnsRuns } from '../e2e/syncing/tenant-space.js';
-import { replicated } from '../e2e/workloads/manifests.js';
+import { spaceIn, untilDnsRuns } from '../support/workloads/tenant-space.js';
+import { replicated } from '../support/workloads/manifests.js';
 import { eventually } from '../support/eventually.js';
 import { kubectl, lab } from '../support/shell.js';
 import { useLab } from '../support/suite.js';

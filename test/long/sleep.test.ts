@@ -4,7 +4,7 @@ import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
 import { encodeSecretData } from '../../src/kube/objects.js';
 import { CLAIMS, NAMESPACES, SECRETS } from '../../src/kube/resources.js';
-import { claimSpec } from '../e2e/workloads/manifests.js';
+import { claimSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { hasMark, leaveMark } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';

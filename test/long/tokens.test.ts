@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { sleep } from '../../src/kube/clock.js';
 import { PODS } from '../../src/kube/resources.js';
-import { spaceIn } from '../e2e/syncing/tenant-space.js';
-import { TOKEN_REVIEWS } from '../e2e/workloads/kinds.js';
-import { container, serve } from '../e2e/workloads/manifests.js';
-import { fileOf } from '../e2e/workloads/network.js';
+import { spaceIn } from '../support/workloads/tenant-space.js';
+import { TOKEN_REVIEWS } from '../support/workloads/kinds.js';
+import { container, serve } from '../support/workloads/manifests.js';
+import { fileOf } from '../support/workloads/network.js';
 import { eventually } from '../support/eventually.js';
 import { useLab } from '../support/suite.js';
 import { withoutSyncer } from '../support/syncer.js';

@@ -23,14 +23,14 @@ export async function doctor(cluster?: ClusterName, options?: RunOptions): Promi
   return checks;
 }
 
-export const finding = (name: string, cause: RegExp, fix: RegExp, status = 'failed') =>
+export const checkLike = (name: string, cause: RegExp, fix: RegExp, status = 'failed') =>
   expect.objectContaining({ name, status, detail: expect.stringMatching(cause), fix: expect.stringMatching(fix) });
 
 export function untilDoctorFinds(
   cluster: ClusterName | undefined,
-  ...wanted: Parameters<typeof finding>
+  ...wanted: Parameters<typeof checkLike>
 ): Promise<void> {
-  return eventually(async () => expect(await doctor(cluster)).toContainEqual(finding(...wanted)), 120);
+  return eventually(async () => expect(await doctor(cluster)).toContainEqual(checkLike(...wanted)), 120);
 }
 
 export function untilDoctorPasses(cluster?: ClusterName): Promise<Check[]> {

@@ -15,7 +15,7 @@ import {
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { readKubeconfigClient } from '../../../src/pki/kubeconfig.js';
 import { hostName } from '../../../src/syncer/naming.js';
-import { capn, doctor, finding, untilDoctorFinds, untilDoctorPasses } from '../../support/capn.js';
+import { capn, doctor, checkLike, untilDoctorFinds, untilDoctorPasses } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read, uniqueName } from '../../support/host.js';
 import { kubectl } from '../../support/shell.js';
@@ -31,8 +31,8 @@ import {
   untilCondition,
   untilSettled,
 } from '../../support/tenant.js';
-import { spaceIn } from '../syncing/tenant-space.js';
-import { claimSpec, container, keepingData } from '../workloads/manifests.js';
+import { spaceIn } from '../../support/workloads/tenant-space.js';
+import { claimSpec, container, keepingData } from '../../support/workloads/manifests.js';
 
 // Faults that need the provider stopped are in installation.last.test.ts.
 
@@ -86,12 +86,12 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
     config.users[0].user = { token: (await kubectl(['create', 'token', 'default', '-n', namespace])).trim() };
     const checks = await doctor(undefined, { env: { KUBECONFIG: saveFile(JSON.stringify(config)) } });
     expect(checks).toContainEqual(
-      finding('Your rights', /may not create clusters \(for capn create\)/, /administrator/, 'warning'),
+      checkLike('Your rights', /may not create clusters \(for capn create\)/, /administrator/, 'warning'),
     );
-    expect(checks).toContainEqual(finding('Storage', /^not checked: .*forbidden/, /user who may/, 'warning'));
+    expect(checks).toContainEqual(checkLike('Storage', /^not checked: .*forbidden/, /user who may/, 'warning'));
     config.users[0].user = { token: 'stale' };
     expect(await doctor(undefined, { env: { KUBECONFIG: saveFile(JSON.stringify(config)) } })).toEqual([
-      finding('Host', /Unauthorized/, /Log in/),
+      checkLike('Host', /Unauthorized/, /Log in/),
     ]);
   });
 
@@ -100,9 +100,9 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
       await rewrite('kubeconfig', (text) => text.replace(`demo-apiserver.${namespace}.svc`, 'demo-apiserver'));
       const checks = await doctor(tenant);
       expect(checks).toContainEqual(
-        finding("Cluster API's kubeconfig", /bare Service name, which does not resolve/, /not paused/),
+        checkLike("Cluster API's kubeconfig", /bare Service name, which does not resolve/, /not paused/),
       );
-      expect(checks).toContainEqual(finding('Cluster', /is paused/, /"paused":false/, 'warning'));
+      expect(checks).toContainEqual(checkLike('Cluster', /is paused/, /"paused":false/, 'warning'));
     });
     await untilDoctorPasses(tenant);
   });
@@ -121,9 +121,9 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
       });
       const checks = await doctor(tenant);
       expect(checks).toContainEqual(
-        finding("Cluster API's kubeconfig", /not signed by the tenant's CA/, /writes it again/),
+        checkLike("Cluster API's kubeconfig", /not signed by the tenant's CA/, /writes it again/),
       );
-      expect(checks).toContainEqual(finding('API', /rejects Cluster API's client certificate/, /writes it again/));
+      expect(checks).toContainEqual(checkLike('API', /rejects Cluster API's client certificate/, /writes it again/));
     });
     await untilDoctorPasses(tenant);
   });
@@ -206,21 +206,25 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
       await eventually(async () =>
         expect(await doctor(tenant)).toEqual(
           expect.arrayContaining([
-            finding(`${claim}/classless`, /The host has no StorageClass own/, /host's classes/),
-            finding(
+            checkLike(`${claim}/classless`, /The host has no StorageClass own/, /host's classes/),
+            checkLike(
               `${claim}/unserved`,
               onHost('PersistentVolumeClaim', 'unserved', 'waits for the provisioner example.test/none'),
               /Fix the provisioner/,
               'waiting',
             ),
-            finding(
+            checkLike(
               `${pod}/claiming`,
               onHost('Pod', 'claiming', 'cannot be scheduled: .*unbound immediate PersistentVolumeClaims'),
               /fix its claims/,
             ),
-            finding(`${pod}/huge`, onHost('Pod', 'huge', 'cannot be scheduled: .*Insufficient cpu'), /Add room/),
-            finding(`${pod}/imageless`, onHost('Pod', 'imageless', 'does not start: .*busybox:absent'), /image's name/),
-            finding(`${pod}/refused`, /not on the host: .*setHostnameAsFQDN is refused/, /Change what/),
+            checkLike(`${pod}/huge`, onHost('Pod', 'huge', 'cannot be scheduled: .*Insufficient cpu'), /Add room/),
+            checkLike(
+              `${pod}/imageless`,
+              onHost('Pod', 'imageless', 'does not start: .*busybox:absent'),
+              /image's name/,
+            ),
+            checkLike(`${pod}/refused`, /not on the host: .*setHostnameAsFQDN is refused/, /Change what/),
           ]),
         ),
       );
@@ -249,7 +253,7 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
     await host.patch(MACHINE_DEPLOYMENTS, tenant, { spec: { replicas: 1 } });
     await eventually(async () => {
       const checks = (await doctor(tenant)).map((check) => ({ ...check, name: check.name.split(' ')[0] }));
-      expect(checks).toContainEqual(finding('MachineSet', /it has 0 of 1 Machines/, /quotas/));
+      expect(checks).toContainEqual(checkLike('MachineSet', /it has 0 of 1 Machines/, /quotas/));
     }, 120);
     await host.patch(MACHINE_DEPLOYMENTS, tenant, { spec: { replicas: 0 } });
   });

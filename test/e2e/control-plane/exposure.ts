@@ -8,11 +8,11 @@ import { eventually } from '../../support/eventually.js';
 import { allow, host, read, untilGone } from '../../support/host.js';
 import { publish, publishTraefik } from '../../support/public-names.js';
 import { applyCluster, connectTenant, type Tenant, untilCondition, untilSettled } from '../../support/tenant.js';
-import { container, PORT, serve } from '../workloads/manifests.js';
-import { download } from '../workloads/network.js';
+import { container, PORT, serve } from '../../support/workloads/manifests.js';
+import { download } from '../../support/workloads/network.js';
 import { during, ECHO, PROTOCOLS } from '../workloads/session.js';
-import { Space } from '../workloads/space.js';
-import { createTarget } from '../workloads/target.js';
+import { Space } from '../../support/workloads/space.js';
+import { createTarget } from '../../support/workloads/target.js';
 
 const TLS_ROUTES = resource('gateway.networking.k8s.io/v1', 'TLSRoute', 'tlsroutes');
 let namespace: string;

@@ -6,9 +6,9 @@ import { eventually } from '../../support/eventually.js';
 import { host, read } from '../../support/host.js';
 import { untilOnHost } from '../../support/syncer.js';
 import type { Manifest } from '../../support/tenant.js';
-import { untilDnsRuns } from '../syncing/tenant-space.js';
-import { podSpec, serviceSpec } from '../workloads/manifests.js';
-import { untilAnswers } from '../workloads/network.js';
+import { untilDnsRuns } from '../../support/workloads/tenant-space.js';
+import { podSpec, serviceSpec } from '../../support/workloads/manifests.js';
+import { untilAnswers } from '../../support/workloads/network.js';
 import type { Neighbours } from './neighbours.js';
 
 const ADD_ONS = Array.from({ length: 20 }, (_, index) => `add-on-${index}`);

@@ -14,9 +14,9 @@ import { eventually } from '../../support/eventually.js';
 import { allow, host, read, uniqueName } from '../../support/host.js';
 import { onHost } from '../../support/syncer.js';
 import { type Tenant, untilCondition } from '../../support/tenant.js';
-import { container, replicated, serviceSpec } from '../workloads/manifests.js';
-import { PATIENCE } from '../workloads/network.js';
-import type { Space } from '../workloads/space.js';
+import { container, replicated, serviceSpec } from '../../support/workloads/manifests.js';
+import { WAIT_SECONDS } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
 import type { Neighbours } from './neighbours.js';
 
 const id = uniqueName('offers');
@@ -82,7 +82,7 @@ export function offers(given: () => Neighbours): void {
       const own = (await tenant.client.list(core.PODS)).map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
       expect(own).toEqual(expect.arrayContaining(shown));
       expect(shown).toContain(`${space.name}/web`);
-    }, PATIENCE);
+    }, WAIT_SECONDS);
     expect((await top('pods', '--selector=app in (web)')).map(([name]) => name)).toEqual(['web']);
     expect((await top('pod', 'web', '--containers')).map((row) => row.slice(0, 2))).toEqual([['web', 'main']]);
     const [node] = await tenant.client.list(core.NODES);

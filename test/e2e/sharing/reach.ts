@@ -2,9 +2,9 @@ import { expect } from '@jest/globals';
 import type { Pod } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host } from '../../support/host.js';
-import { PORT } from '../workloads/manifests.js';
-import type { Space } from '../workloads/space.js';
-import { createTarget } from '../workloads/target.js';
+import { PORT } from '../../support/workloads/manifests.js';
+import type { Space } from '../../support/workloads/space.js';
+import { createTarget } from '../../support/workloads/target.js';
 
 export type Address = readonly [host: string | undefined, port?: number];
 

@@ -9,10 +9,10 @@ import { type Command, kubectl } from '../../support/shell.js';
 import { untilOnHost, workloadNamespace } from '../../support/syncer.js';
 import { deleteCluster, listOf, podsOf, type Tenant } from '../../support/tenant.js';
 import { startExtension } from '../workloads/extensions.js';
-import { MUTATING_WEBHOOKS } from '../workloads/kinds.js';
-import { claimSpec, container, IDLE, keepingData, replicated } from '../workloads/manifests.js';
-import { fileOf, PATIENCE } from '../workloads/network.js';
-import type { Space } from '../workloads/space.js';
+import { MUTATING_WEBHOOKS } from '../../support/workloads/kinds.js';
+import { claimSpec, container, IDLE, keepingData, replicated } from '../../support/workloads/manifests.js';
+import { fileOf, WAIT_SECONDS } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
 import type { Neighbours } from './neighbours.js';
 
 /** The last test deletes the tenant. */
@@ -128,7 +128,7 @@ export function runningPods(given: () => Neighbours): void {
       const uids = (await listOf(core.PODS, tenant)).map(({ metadata }) => metadata.uid);
       expect(old.filter(({ metadata }) => uids.includes(metadata.uid))).toEqual([]);
     });
-    await eventually(isCalled, PATIENCE);
+    await eventually(isCalled, WAIT_SECONDS);
     await space.create(core.DEPLOYMENTS, 'after', { spec: replicated('after') });
     await space.untilPods('after', 1);
   });

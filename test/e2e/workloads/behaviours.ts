@@ -8,7 +8,7 @@ import { placement } from './placement.js';
 import { pods } from './pods.js';
 import { services } from './services.js';
 import { storage } from './storage.js';
-import type { Target } from './target.js';
+import type { Target } from '../../support/workloads/target.js';
 
 /**
  * What a plain cluster does. The run on the host proves each test right, and the runs on tenants prove them alike.

@@ -3,11 +3,20 @@ import { expect, test } from '@jest/globals';
 import { CLAIMS, DEPLOYMENTS, NODES, PODS, SERVICES, STATEFUL_SETS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { isReady } from '../../support/host.js';
-import { DAEMON_SETS, JOBS } from './kinds.js';
-import { claimSpec, container, DATA_KEEPER, PORT, podSpec, replicated, serve, serviceSpec } from './manifests.js';
-import { environmentOf, fileOf, labTest, listenForPods, PATIENCE } from './network.js';
-import type { Space } from './space.js';
-import type { Target } from './target.js';
+import { DAEMON_SETS, JOBS } from '../../support/workloads/kinds.js';
+import {
+  claimSpec,
+  container,
+  DATA_KEEPER,
+  PORT,
+  podSpec,
+  replicated,
+  serve,
+  serviceSpec,
+} from '../../support/workloads/manifests.js';
+import { environmentOf, fileOf, labTest, listenForPods, WAIT_SECONDS } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
+import type { Target } from '../../support/workloads/target.js';
 
 function createJob(space: Space, name: string, script: string) {
   const spec = podSpec({ restartPolicy: 'Never', containers: [container(script)] });
@@ -82,7 +91,7 @@ export function controllers(target: () => Target): void {
       expect(nodes).not.toEqual([]);
       expect(pods.map((pod) => pod.spec?.nodeName ?? '').sort()).toEqual(nodes.sort());
       expect(pods.filter((pod) => !isReady(pod))).toEqual([]);
-    }, PATIENCE);
+    }, WAIT_SECONDS);
     await target().client.delete(DAEMON_SETS, daemons);
     await space.untilPods('agent', 0);
   });

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { type Pod, SERVICES } from '../../../src/kube/resources.js';
 import { read } from '../../support/host.js';
-import { serviceSpec } from './manifests.js';
-import { fileOf } from './network.js';
-import type { Space } from './space.js';
-import { shared, type Target } from './target.js';
+import { serviceSpec } from '../../support/workloads/manifests.js';
+import { fileOf } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
+import { shared, type Target } from '../../support/workloads/target.js';
 
 async function resolverOf(pod: Pod) {
   const lines = (await fileOf(pod, '/etc/resolv.conf'))?.split('\n').map((line) => line.split(' ')) ?? [];

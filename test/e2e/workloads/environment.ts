@@ -11,9 +11,9 @@ import {
 } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { read, uniqueName } from '../../support/host.js';
-import { claimSpec, container, serve, serviceSpec } from './manifests.js';
-import { environmentOf, fileOf, PATIENCE, untilAnswers } from './network.js';
-import type { Target } from './target.js';
+import { claimSpec, container, serve, serviceSpec } from '../../support/workloads/manifests.js';
+import { environmentOf, fileOf, WAIT_SECONDS, untilAnswers } from '../../support/workloads/network.js';
+import type { Target } from '../../support/workloads/target.js';
 
 /** Each volume is mounted at `/<its name>`. */
 function mounting(volumes: Volume[]) {
@@ -25,7 +25,7 @@ function untilFiles(pod: Pod, wanted: Record<string, unknown>): Promise<void> {
   return eventually(async () => {
     const files = await Promise.all(Object.keys(wanted).map(async (path) => [path, await fileOf(pod, path)]));
     expect(Object.fromEntries(files)).toEqual(wanted);
-  }, PATIENCE);
+  }, WAIT_SECONDS);
 }
 
 const field = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });

@@ -7,10 +7,10 @@ import { CONFIG_MAPS, resource, SERVICES } from '../../../src/kube/resources.js'
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
 import { eventually } from '../../support/eventually.js';
 import { IN_LAB } from '../../support/site.js';
-import { API_SERVICES, DEFINITIONS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from './kinds.js';
-import { container } from './manifests.js';
-import { labTest, listenForPods, PATIENCE } from './network.js';
-import { shared, type Target } from './target.js';
+import { API_SERVICES, DEFINITIONS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../support/workloads/kinds.js';
+import { container } from '../../support/workloads/manifests.js';
+import { labTest, listenForPods, WAIT_SECONDS } from '../../support/workloads/network.js';
+import { shared, type Target } from '../../support/workloads/target.js';
 
 interface Review {
   readonly request: { uid: string; desiredAPIVersion?: string; objects?: object[] };
@@ -81,7 +81,7 @@ export function extensions(target: () => Target): void {
     const { space } = await extension();
     const created = await target().client.create(kind, object);
     try {
-      await eventually(check, PATIENCE);
+      await eventually(check, WAIT_SECONDS);
     } finally {
       await space.remove(kind, created);
     }

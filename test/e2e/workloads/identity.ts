@@ -3,10 +3,10 @@ import { Client } from '../../../src/kube/client.js';
 import { SERVICE_ACCOUNTS, CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { eventually } from '../../support/eventually.js';
-import { SELF_REVIEWS, TOKEN_REVIEWS } from './kinds.js';
-import { container, serve } from './manifests.js';
-import { environmentOf, fileOf, PATIENCE } from './network.js';
-import { shared, type Target } from './target.js';
+import { SELF_REVIEWS, TOKEN_REVIEWS } from '../../support/workloads/kinds.js';
+import { container, serve } from '../../support/workloads/manifests.js';
+import { environmentOf, fileOf, WAIT_SECONDS } from '../../support/workloads/network.js';
+import { shared, type Target } from '../../support/workloads/target.js';
 
 const MOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -69,7 +69,7 @@ export function identity(target: () => Target): void {
     expect((await review(token))?.error).toMatch(/audiences/);
 
     await space.remove(PODS, pod);
-    await eventually(async () => expect((await review(token, ['vault']))?.authenticated).toBeFalsy(), PATIENCE);
+    await eventually(async () => expect((await review(token, ['vault']))?.authenticated).toBeFalsy(), WAIT_SECONDS);
   });
 
   test.concurrent('a pod with automount off has no token', async () => {

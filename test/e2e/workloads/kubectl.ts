@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { PODS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { container, IDLE, IMAGE, PORT, serve } from './manifests.js';
-import { download, fileOf } from './network.js';
+import { container, IDLE, IMAGE, PORT, serve } from '../../support/workloads/manifests.js';
+import { download, fileOf } from '../../support/workloads/network.js';
 import { during, ECHO, PROTOCOLS } from './session.js';
-import { shared, type Target } from './target.js';
+import { shared, type Target } from '../../support/workloads/target.js';
 
 export function kubectl(target: () => Target): void {
   const workshop = shared(async () => {

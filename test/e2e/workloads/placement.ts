@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { NAMESPACES, PODS, type Pod, type PodSpec } from '../../../src/kube/resources.js';
-import { container, IDLE } from './manifests.js';
-import { conditionOf, type Space } from './space.js';
-import type { Target } from './target.js';
+import { container, IDLE } from '../../support/workloads/manifests.js';
+import { conditionOf, type Space } from '../../support/workloads/space.js';
+import type { Target } from '../../support/workloads/target.js';
 
 const topologyKey = 'kubernetes.io/hostname';
 

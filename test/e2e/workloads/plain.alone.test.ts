@@ -2,7 +2,7 @@ import { afterAll, beforeAll } from '@jest/globals';
 import { CONFIG_MAPS } from '../../../src/kube/resources.js';
 import { host, read } from '../../support/host.js';
 import { behavesLikeACluster } from './behaviours.js';
-import { createTarget, type Target } from './target.js';
+import { createTarget, type Target } from '../../support/workloads/target.js';
 
 let target: Target;
 

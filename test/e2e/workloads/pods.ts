@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAPS, PODS, type Pod, SERVICES } from '../../../src/kube/resources.js';
-import { BUDGETS } from './kinds.js';
-import { container, IDLE, IMAGE, serve, serviceSpec } from './manifests.js';
-import { fileOf, PATIENCE, untilAnswers } from './network.js';
-import { conditionOf } from './space.js';
-import type { Target } from './target.js';
+import { BUDGETS } from '../../support/workloads/kinds.js';
+import { container, IDLE, IMAGE, serve, serviceSpec } from '../../support/workloads/manifests.js';
+import { fileOf, WAIT_SECONDS, untilAnswers } from '../../support/workloads/network.js';
+import { conditionOf } from '../../support/workloads/space.js';
+import type { Target } from '../../support/workloads/target.js';
 
 export function pods(target: () => Target): void {
   test.concurrent('init, sidecar and ephemeral containers run, and each can refer to a ConfigMap', async () => {
@@ -111,7 +111,11 @@ export function pods(target: () => Target): void {
     await fileOf(pod, '/');
     await target().client.delete(PODS, pod);
 
-    const options = { namespace: space.name, resourceVersion: pod.metadata.resourceVersion ?? '', seconds: PATIENCE };
+    const options = {
+      namespace: space.name,
+      resourceVersion: pod.metadata.resourceVersion ?? '',
+      seconds: WAIT_SECONDS,
+    };
     let last: Pod | undefined;
     for await (const { type, object } of target().client.watch(PODS, options)) {
       if (type !== 'DELETED') continue;

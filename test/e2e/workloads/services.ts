@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { ENDPOINT_SLICES, ENDPOINTS, NODES, type Pod, SERVICES, type Service } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { PORT, serviceSpec } from './manifests.js';
-import { download, PATIENCE, untilAnswers } from './network.js';
-import type { Space } from './space.js';
-import { shared, type Target } from './target.js';
+import { PORT, serviceSpec } from '../../support/workloads/manifests.js';
+import { download, WAIT_SECONDS, untilAnswers } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
+import { shared, type Target } from '../../support/workloads/target.js';
 
 const SERVICE_NAME = 'kubernetes.io/service-name';
 
@@ -32,7 +32,7 @@ function untilServed(space: Space, name: string): Promise<Service> {
     if (spec?.type === 'NodePort') return service;
     expect(await download(status?.loadBalancer?.ingress?.[0]?.ip, 80)).toBe('web');
     return service;
-  }, PATIENCE);
+  }, WAIT_SECONDS);
 }
 
 export function services(target: () => Target): void {
@@ -150,7 +150,7 @@ export function services(target: () => Target): void {
         await target().client.delete(ENDPOINT_SLICES, slice);
       await pointEndpoints(space, 'fickle', other);
       for (let tries = 0; tries < 20; tries++) expect(await download(clusterIP, 80)).toBe('other');
-    }, PATIENCE);
+    }, WAIT_SECONDS);
     expect((await space.read(SERVICES, 'fickle')).spec?.clusterIP).toBe(clusterIP);
   });
 

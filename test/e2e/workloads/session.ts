@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually } from '../../support/eventually.js';
-import { PATIENCE } from './network.js';
-import type { Space } from './space.js';
+import { WAIT_SECONDS } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
 
 export const ECHO = 'while read line; do echo "got $line"; done';
 
@@ -31,7 +31,7 @@ export async function during(space: Space, args: string[], env: object, use: (se
       const match = wanted.exec(output);
       if (!match) throw new Error(`kubectl ${args.join(' ')} did not print ${wanted}:\n${output}`);
       return match;
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   try {
     await use({ until });
   } finally {

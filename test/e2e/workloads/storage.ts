@@ -3,10 +3,10 @@ import { expect, test } from '@jest/globals';
 import { CLAIMS, type Claim, PERSISTENT_VOLUMES, PODS, STORAGE_CLASSES } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { read } from '../../support/host.js';
-import { claimSpec, DATA_KEEPER, keepingData } from './manifests.js';
-import { fileOf, PATIENCE, labTest } from './network.js';
-import type { Space } from './space.js';
-import type { Target } from './target.js';
+import { claimSpec, DATA_KEEPER, keepingData } from '../../support/workloads/manifests.js';
+import { fileOf, WAIT_SECONDS, labTest } from '../../support/workloads/network.js';
+import type { Space } from '../../support/workloads/space.js';
+import type { Target } from '../../support/workloads/target.js';
 
 const CHART = fileURLToPath(new URL('chart', import.meta.url));
 
@@ -16,7 +16,7 @@ export function storage(target: () => Target): void {
       const volume = await read(PERSISTENT_VOLUMES, { name }, target().client);
       expect(volume).toMatchObject(wanted);
       return volume;
-    }, PATIENCE);
+    }, WAIT_SECONDS);
 
   /** Returns the volume once it and the claim point at each other. */
   const untilBound = async (space: Space, { metadata: { name, uid } }: Claim) => {
@@ -101,7 +101,7 @@ export function storage(target: () => Target): void {
 
   test.concurrent('helm installs a chart with a claim and waits for it, and its page is served through DNS', async () => {
     const space = await target().namespace();
-    const flags = [`--namespace=${space.name}`, '--wait', `--timeout=${PATIENCE}s`, '--set=page=hello'];
+    const flags = [`--namespace=${space.name}`, '--wait', `--timeout=${WAIT_SECONDS}s`, '--set=page=hello'];
     await target().helm(['install', 'site', CHART, ...flags]);
     expect((await space.read(CLAIMS, 'site')).status?.phase).toBe('Bound');
     await space.untilPrints('deployment/site', `wget -qO- http://${space.dnsName('site')}/`, /^hello$/m);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import { useLab } from '../../support/suite.js';
 import { createReachableTenant } from '../../support/tenant.js';
-import { createTarget, type Target } from './target.js';
+import { createTarget, type Target } from '../../support/workloads/target.js';
 
 /** One tenant for all the tests of a file. */
 export function useTenant(name: string, { workers, domain }: { workers: number; domain: string }): () => Target {

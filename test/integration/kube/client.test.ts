@@ -216,29 +216,29 @@ describe('connections', () => {
 });
 
 describe('events', () => {
-  const happening = { type: 'Warning', reason: 'Broken', message: 'it broke' } as const;
+  const event = { type: 'Warning', reason: 'Broken', message: 'it broke' } as const;
   const recorder = (client = given.connect()) => eventRecorder(client, 'test', () => new Date(), given.log);
 
   test('are counted when they repeat, at once or from another process', async () => {
     const about = await given.configMap('a');
     const record = recorder();
-    await Promise.all(Array.from({ length: 5 }, () => record(about, happening)));
-    await recorder()(about, happening);
-    await record(about, { ...happening, message: 'again' });
+    await Promise.all(Array.from({ length: 5 }, () => record(about, event)));
+    await recorder()(about, event);
+    await record(about, { ...event, message: 'again' });
     const events = await given.server.client.list(EVENTS, { namespace: given.namespace });
     expect(events.map(({ message, count }) => `${message} ${count}`).sort()).toEqual(['again 1', 'it broke 6']);
   });
 
   test('are written whatever the name of the object', async () => {
     const names = ['::', 'System:A', 'x'.repeat(253)];
-    for (const name of names) await recorder()({ kind: 'Role', metadata: given.named(name) }, happening);
+    for (const name of names) await recorder()({ kind: 'Role', metadata: given.named(name) }, event);
     const events = await given.server.client.list(EVENTS, { namespace: given.namespace });
     expect(events.map(({ involvedObject }) => involvedObject.name)).toEqual(expect.arrayContaining(names));
   });
 
   test('are logged and dropped when they cannot be written', async () => {
     const record = recorder(given.connect({ endpoint: given.server.endpointFor('stranger') }));
-    expect(await record(await given.configMap('a'), happening)).toBe(false);
+    expect(await record(await given.configMap('a'), event)).toBe(false);
     expect(given.causes).toContain('forbidden');
   });
 });

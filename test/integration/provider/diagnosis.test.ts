@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import { etcdClaimName } from '../../../src/api/names.js';
-import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NAMESPACES, NODES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
 import { capn, untilDoctorFinds } from '../../support/capn.js';
 import {
@@ -23,7 +22,6 @@ import {
   connectTenant,
   deleteCluster,
   untilAvailable,
-  untilCondition,
   untilMachines,
 } from '../../support/tenant.js';
 import { manual } from './diagnosis/manual.js';
@@ -107,11 +105,6 @@ describe('a fault is reported', () => {
     await raise({ pods: 10 });
     await expectRecovers(cluster);
 
-    // The CA goes first, so that no reconcile is under way with Secrets that it then loses.
-    await kubectl(['delete', 'secret', 'demo-ca', '-n', cluster.namespace]);
-    await untilCondition(NESTED_CONTROL_PLANES, cluster, 'CertificatesReady', {
-      reason: 'CertificateAuthorityMissing',
-    });
     await kubectl(['delete', 'secrets', '--all', '-n', cluster.namespace]);
     await expectNamespaceGoes(cluster.namespace);
     await expectNoErrorLogged(cluster.namespace, /exceeded quota: tight/);

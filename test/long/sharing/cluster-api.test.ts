@@ -11,7 +11,7 @@ import { createTenant } from '../../support/tenant.js';
 const newNamespace = useLab('core');
 const OLD_CLUSTERS = core.resource<KubeObject & { spec: object }>('cluster.x-k8s.io/v1beta1', 'Cluster', 'clusters');
 
-test('Cluster API core runs unmodified in a fenced tenant, with its webhooks and its conversion', async () => {
+test('Cluster API core runs unmodified in an isolated tenant, with its webhooks and its conversion', async () => {
   const tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
   // As for the lab's own core, this stands in for cert-manager.
   const name = { namespace: 'capi-system', name: 'capi-webhook-service-cert' };

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import * as core from '../../../src/kube/resources.js';
-import { spaceIn } from '../../e2e/syncing/tenant-space.js';
-import type { Space } from '../../e2e/workloads/space.js';
+import { spaceIn } from '../../support/workloads/tenant-space.js';
+import type { Space } from '../../support/workloads/space.js';
 import { eventually } from '../../support/eventually.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';

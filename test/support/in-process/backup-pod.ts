@@ -1,5 +1,6 @@
 import dns from 'node:dns';
 import { join } from 'node:path';
+import { types } from 'node:util';
 import { COMPONENT_LABEL } from '../../../src/api/labels.js';
 import { ETCD_PORT } from '../../../src/api/names.js';
 import { perform } from '../../../src/backup/perform.js';
@@ -21,6 +22,16 @@ export function resolveEtcdNames(network: Network): () => void {
   return () => {
     dns.lookup = lookup;
   };
+}
+
+/** Jest gives a test file an `Error` of its own, and the S3 client needs those of `node:fs` to be instances of it. */
+export function recognizeNodeErrors(): void {
+  const isInstance = Function.prototype[Symbol.hasInstance];
+  Object.defineProperty(Error, Symbol.hasInstance, {
+    value(this: unknown, candidate: unknown): boolean {
+      return isInstance.call(this, candidate) || (this === Error && types.isNativeError(candidate));
+    },
+  });
 }
 
 /** Runs the pod's containers in turn, and returns the first one's termination message. */

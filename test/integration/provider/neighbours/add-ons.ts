@@ -5,7 +5,7 @@ import { CLUSTERS } from '../../../../src/api/cluster-api.js';
 import { apiServerName } from '../../../../src/api/names.js';
 import { encodeSecretData, secretText } from '../../../../src/kube/objects.js';
 import { CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, PODS, SECRETS } from '../../../../src/kube/resources.js';
-import { container, replicated } from '../../../e2e/workloads/manifests.js';
+import { container, replicated } from '../../../support/workloads/manifests.js';
 import { eventually } from '../../../support/eventually.js';
 import { host, read } from '../../../support/host.js';
 import type { Provider } from '../../../support/in-process/provider.js';

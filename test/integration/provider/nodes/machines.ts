@@ -6,11 +6,11 @@ import { NESTED_MACHINE_TEMPLATES } from '../../../../src/api/nested-machine.js'
 import { sleep } from '../../../../src/kube/clock.js';
 import type { KubeObject } from '../../../../src/kube/objects.js';
 import * as core from '../../../../src/kube/resources.js';
-import { spaceIn, untilDnsRuns, untilNodes } from '../../../e2e/syncing/tenant-space.js';
-import { BUDGETS, DAEMON_SETS, JOBS } from '../../../e2e/workloads/kinds.js';
-import { claimSpec, container, IDLE, keepingData, podSpec, replicated } from '../../../e2e/workloads/manifests.js';
-import { PATIENCE } from '../../../e2e/workloads/network.js';
-import { conditionOf, type Space } from '../../../e2e/workloads/space.js';
+import { spaceIn, untilDnsRuns, untilNodes } from '../../../support/workloads/tenant-space.js';
+import { BUDGETS, DAEMON_SETS, JOBS } from '../../../support/workloads/kinds.js';
+import { claimSpec, container, IDLE, keepingData, podSpec, replicated } from '../../../support/workloads/manifests.js';
+import { WAIT_SECONDS } from '../../../support/workloads/network.js';
+import { conditionOf, type Space } from '../../../support/workloads/space.js';
 import { eventually } from '../../../support/eventually.js';
 import { host, isReady, read, uniqueName } from '../../../support/host.js';
 import { volumeFile } from '../../../support/in-process/volume-file.js';
@@ -114,7 +114,7 @@ export function machines(given: () => Tenant): void {
         expect(pods.filter((pod) => !isReady(pod)).map((pod) => conditionOf(pod, 'PodScheduled')?.message)).toEqual([
           expect.stringContaining('3 Insufficient cpu'),
         ]);
-      }, PATIENCE);
+      }, WAIT_SECONDS);
       await space.remove(core.DEPLOYMENTS, deployment);
     });
 
@@ -126,7 +126,7 @@ export function machines(given: () => Tenant): void {
       });
       const [lost = ''] = await machineNames();
       await tenant.client.delete(core.NODES, { metadata: { name: lost } });
-      await eventually(async () => expect(await machineNames()).not.toContain(lost), PATIENCE);
+      await eventually(async () => expect(await machineNames()).not.toContain(lost), WAIT_SECONDS);
       await untilMachines(tenant, 3);
       await untilNodes(tenant, machineNames);
     });
@@ -146,7 +146,7 @@ export function machines(given: () => Tenant): void {
         await patchWorkers({ replicas: 1, template: { spec: { failureDomain: 'lab-b' } } });
         await eventually(
           async () => expect((await machineNames()).map((name) => old.includes(name))).toEqual([false]),
-          2 * PATIENCE,
+          2 * WAIT_SECONDS,
         );
       });
       await untilNodes(tenant, machineNames);

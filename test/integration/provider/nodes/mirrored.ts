@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import * as core from '../../../../src/kube/resources.js';
-import { onNode, spaceIn, untilDnsRuns, untilNodes } from '../../../e2e/syncing/tenant-space.js';
-import { DAEMON_SETS } from '../../../e2e/workloads/kinds.js';
-import { claimSpec, replicated } from '../../../e2e/workloads/manifests.js';
-import type { Space } from '../../../e2e/workloads/space.js';
+import { onNode, spaceIn, untilDnsRuns, untilNodes } from '../../../support/workloads/tenant-space.js';
+import { DAEMON_SETS } from '../../../support/workloads/kinds.js';
+import { claimSpec, replicated } from '../../../support/workloads/manifests.js';
+import type { Space } from '../../../support/workloads/space.js';
 import { eventually } from '../../../support/eventually.js';
 import { host, read } from '../../../support/host.js';
 import { onHost, patchCluster, syncerErrors, workloadNamespace } from '../../../support/syncer.js';

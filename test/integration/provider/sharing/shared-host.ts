@@ -11,8 +11,8 @@ import { type KubeObject, type Resource, secretText } from '../../../../src/kube
 import * as core from '../../../../src/kube/resources.js';
 import { matches } from '../../../../src/kube/selectors.js';
 import { WEBHOOK_NAME } from '../../../../src/protocol/service-webhook.js';
-import { spaceIn, untilDnsRuns } from '../../../e2e/syncing/tenant-space.js';
-import { JOBS, MUTATING_WEBHOOKS } from '../../../e2e/workloads/kinds.js';
+import { spaceIn, untilDnsRuns } from '../../../support/workloads/tenant-space.js';
+import { JOBS, MUTATING_WEBHOOKS } from '../../../support/workloads/kinds.js';
 import {
   claimSpec,
   container,
@@ -22,9 +22,9 @@ import {
   podSpec,
   replicated,
   serviceSpec,
-} from '../../../e2e/workloads/manifests.js';
-import { PATIENCE } from '../../../e2e/workloads/network.js';
-import { conditionOf, type Space } from '../../../e2e/workloads/space.js';
+} from '../../../support/workloads/manifests.js';
+import { WAIT_SECONDS } from '../../../support/workloads/network.js';
+import { conditionOf, type Space } from '../../../support/workloads/space.js';
 import { eventually } from '../../../support/eventually.js';
 import { allow, host, read, untilGone } from '../../../support/host.js';
 import type { Provider } from '../../../support/in-process/provider.js';
@@ -376,7 +376,7 @@ export function sharedHost(given: () => Tenant, provider: Provider): void {
           await sleep(5000);
           expect(await state()).toEqual(before);
           return before;
-        }, PATIENCE);
+        }, WAIT_SECONDS);
         expect(settled.host).not.toEqual([]);
 
         const renewals = async () =>

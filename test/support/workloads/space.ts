@@ -1,11 +1,11 @@
 import { expect } from '@jest/globals';
 import type { KubeObject, Metadata, Resource } from '../../../src/kube/objects.js';
 import { EVENTS, PODS, type Pod, type PodSpec } from '../../../src/kube/resources.js';
-import { eventually } from '../../support/eventually.js';
-import { isReady, read } from '../../support/host.js';
-import type { Command } from '../../support/shell.js';
+import { eventually } from '../eventually.js';
+import { isReady, read } from '../host.js';
+import type { Command } from '../shell.js';
 import { podSpec } from './manifests.js';
-import { PATIENCE } from './network.js';
+import { WAIT_SECONDS } from './network.js';
 import type { Target } from './target.js';
 
 type Body<T> = Omit<T, 'metadata'> & { metadata?: Partial<Metadata> };
@@ -64,14 +64,14 @@ export class Space {
       if (typeof wanted === 'function') wanted(object);
       else expect(object).toMatchObject(wanted);
       return object;
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   }
 
   /** Waits until this very object is gone. A later one may have its name. */
   untilGone(resource: Resource, { metadata }: KubeObject): Promise<void> {
     return eventually(async () => {
       expect((await this.target.client.get(resource, metadata))?.metadata.uid).not.toBe(metadata.uid);
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   }
 
   async remove(resource: Resource, object: KubeObject): Promise<void> {
@@ -87,7 +87,7 @@ export class Space {
         reason,
         message: expect.stringMatching(message),
       });
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   }
 
   /** The pod has the label `app` with its name, unless the metadata gives labels. */
@@ -112,14 +112,14 @@ export class Space {
       const pods = await this.list(PODS, `app=${app}`);
       expect(pods.map((pod) => isReady(pod) || pod.status)).toEqual(Array.from({ length: count }, () => true));
       return pods;
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   }
 
   /** Runs a script in a pod until it succeeds and prints a match. */
   untilPrints(pod: string, script: string, wanted: string | RegExp): Promise<void> {
     return eventually(async () => {
       expect(await this.kubectl(['exec', pod, '--', 'timeout', '5', 'sh', '-c', script])).toMatch(wanted);
-    }, PATIENCE);
+    }, WAIT_SECONDS);
   }
 
   #object<T extends KubeObject>(name: string, body: Body<T>): T {

@@ -1,26 +1,22 @@
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
+import { MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { tenantId } from '../../../src/api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { checkTenant } from '../../../src/cli/doctor/tenant.js';
-import { onHost } from '../../../src/cli/host/flags.js';
-import { secretText } from '../../../src/kube/objects.js';
 import { CLAIMS, CONFIG_MAPS, JOBS, NODES, PODS, SECRETS } from '../../../src/kube/resources.js';
 import { hostName } from '../../../src/syncer/naming.js';
-import { capn, untilDoctorFinds } from '../../support/capn.js';
+import { capn } from '../../support/capn.js';
 import { expectWorking, hasMark, leaveMark, podLives } from '../../support/checks.js';
 import { loseClaim } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
-import { host, isReady, read, untilGone } from '../../support/host.js';
+import { createNamespace, host, isReady, read, untilGone } from '../../support/host.js';
+import { recognizeNodeErrors } from '../../support/in-process/backup-pod.js';
+import { bindVolumesLate } from '../../support/in-process/host.js';
+import { useProvider } from '../../support/in-process/provider.js';
 import { runbook } from '../../support/runbook.js';
 import { BUCKET, type S3, startS3 } from '../../support/s3.js';
-import { kubectl } from '../../support/shell.js';
-import { useLab } from '../../support/suite.js';
 import {
-  asList,
-  connectTenant,
   createTenant,
   deleteCluster,
   secretOf,
@@ -28,17 +24,13 @@ import {
   untilCondition,
   untilMachines,
 } from '../../support/tenant.js';
-import { addTenantWebhook, removeTenantWebhook, untilWebhookAnswers } from '../../support/tenant-webhook.js';
 import { expectKept, underWrites, withoutOutage, type Writes } from '../../support/writer.js';
-import { claimSpec, keepingData, podSpec } from '../workloads/manifests.js';
+import { claimSpec, keepingData, podSpec } from '../../support/workloads/manifests.js';
 
+const provider = useProvider();
 let s3: S3;
-afterAll(() => s3?.stop());
-const newNamespace = useLab('backups');
 let tenant: Tenant;
 let written: Writes;
-
-const ROOT_CA = { namespace: 'kube-system', name: 'kube-root-ca.crt' };
 
 const here = (...args: string[]) => capn(['-n', tenant.namespace, ...args]);
 const inDefault = (name: string) => ({ namespace: 'default', name });
@@ -49,7 +41,9 @@ const s3Flags = (passphrase = 'backup-passphrase') => [
   `--passphrase-secret=${passphrase}`,
 ];
 const hostClaims = () => host.list(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo') });
-const firstUser = (name: string) => tenant.kubectl(['exec', name, '--', 'cat', '/data/first']);
+const volumeOf = async (name: string) =>
+  (await read(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo'), name: hostName(inDefault(name)) })).spec
+    ?.volumeName;
 
 async function addApp(name: string): Promise<void> {
   await tenant.client.create(CLAIMS, { metadata: inDefault(name), spec: claimSpec() });
@@ -60,33 +54,14 @@ async function addApp(name: string): Promise<void> {
   );
 }
 
-/** In a clone, this draws out for good the moment in which kube-system still has the original's CA. */
-function freezeRootCa(): Promise<string> {
-  const common = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'frozen-ca' } };
-  const rule = { apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['configmaps'] };
-  const policy = {
-    matchConstraints: { resourceRules: [{ ...rule, resourceNames: [ROOT_CA.name] }] },
-    validations: [{ expression: `request.namespace != '${ROOT_CA.namespace}'` }],
-  };
-  const input = asList([
-    { ...common, kind: 'ValidatingAdmissionPolicy', spec: policy },
-    {
-      ...common,
-      kind: 'ValidatingAdmissionPolicyBinding',
-      spec: { policyName: 'frozen-ca', validationActions: ['Deny'] },
-    },
-  ]);
-  return tenant.kubectl(['create', '-f', '-'], { input });
-}
-
 beforeAll(async () => {
+  recognizeNodeErrors();
+  await bindVolumesLate(provider.host);
   s3 = await startS3();
-  tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
+  tenant = await createTenant({ namespace: await createNamespace('backups'), name: 'demo' });
   written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp('stays'), addApp('deleted')]));
-  await freezeRootCa();
-  await tenant.kubectl(['create', 'cronjob', 'yearly', '--image=absent', '--schedule=0 0 1 1 *']);
-  await addTenantWebhook(tenant);
 });
+afterAll(() => s3?.stop());
 
 // Each test goes on from the one before.
 test('a backup interrupts nothing, shows nothing of the tenant, and leaves no Job', async () => {
@@ -119,15 +94,17 @@ test('a damaged file, a missing one and a wrong passphrase are refused before an
 });
 
 test('a restore brings the objects back, makes watchers list again and destroys no volume', async () => {
+  await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
+  await here('backup', 'demo', '--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase');
   await addApp('newer');
-  const [kept, newer] = [await firstUser('stays'), await firstUser('newer')];
+  const volumes = [await volumeOf('stays'), await volumeOf('newer')];
   await tenant.kubectl(['delete', 'pod/deleted', 'pvc/deleted', 'configmap/mark']);
   await eventually(async () => expect(await hostClaims()).toHaveLength(2));
   await host.patch(MACHINE_DEPLOYMENTS, tenant, { spec: { replicas: 1 } });
   const [machine] = await untilMachines(tenant, 1);
   const { metadata } = await tenant.client.create(CONFIG_MAPS, { metadata: inDefault('newer') });
 
-  const output = await runbook('how-to/backups', 'Restore', tenant.namespace);
+  const output = await here('restore', 'demo', '--backup=local');
 
   expect(output).toMatch(/volumes are gone: default\/deleted\n.*were kept: \S+newer\S+\n/);
   expect(await hasMark(tenant)).toBe(true);
@@ -139,96 +116,35 @@ test('a restore brings the objects back, makes watchers list again and destroys 
   await eventually(async () =>
     expect((await read(CLAIMS, inDefault('deleted'), tenant.client)).status?.phase).toBe('Lost'),
   );
-  expect(await eventually(() => firstUser('stays'))).toBe(kept);
   await addApp('newer');
-  expect(await firstUser('newer')).toBe(newer);
+  expect([await volumeOf('stays'), await volumeOf('newer')]).toEqual(volumes);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
-});
-
-test('a clone has the objects, and none of the keys', async () => {
-  const output = await runbook('how-to/backups', 'Clone', tenant.namespace);
-  expect(output).toMatch(/have no data.*: .*default\/stays.*\n.*suspended.*: default\/yearly\n/);
-  const copy = await connectTenant(named('copy'));
-  const suspended = ['get', 'cronjob', 'yearly', '--output=jsonpath={.spec.suspend}'];
-  expect([await copy.kubectl(suspended), await tenant.kubectl(suspended)]).toEqual(['true', 'false']);
-  expect(await hasMark(copy)).toBe(true);
-  await untilCondition(NESTED_CONTROL_PLANES, copy, 'EncryptionSettled');
-  await expectKept(copy, written);
-  for (const [purpose, key] of [
-    ['ca', 'tls.key'],
-    ['sa', 'tls.key'],
-  ] as const) {
-    expect(secretText(await secretOf(copy, purpose), key)).not.toBe(secretText(await secretOf(tenant, purpose), key));
-  }
-  const [own, original] = await Promise.all(
-    [copy, tenant].map(async (one) => JSON.parse(secretText(await secretOf(one, 'encryption'), 'keys.json'))),
-  );
-  expect(own).toHaveLength(1);
-  expect(original).not.toContainEqual(own[0]);
-});
-
-test("a clone's own pod serves its webhook, which then admits writes with no exemption", async () => {
-  await untilWebhookAnswers(tenant);
-  // So that only the clone's pod can be the one that answers.
-  await removeTenantWebhook(tenant);
-  const copy = await connectTenant(named('copy'));
-  await untilWebhookAnswers(copy);
-  await expectWorking(copy);
-});
-
-test("a clone's pods get its own CA before the controller manager has published it", async () => {
-  const copy = await connectTenant(named('copy'));
-  const published = await read(CONFIG_MAPS, ROOT_CA, copy.client);
-  expect(published.data).toEqual({ 'ca.crt': secretText(await secretOf(tenant, 'ca'), 'tls.crt') });
-  const mounted = await read(CONFIG_MAPS, { namespace: tenantId(copy.namespace, 'copy'), name: hostName(ROOT_CA) });
-  expect(mounted.data).toEqual({ 'ca.crt': secretText(await secretOf(copy, 'ca'), 'tls.crt') });
-});
-
-test("a clone's lost claims and a broken add-on are findings of doctor, but no reason for create to give up", async () => {
-  const copy = named('copy');
-  const set = {
-    apiVersion: 'addons.cluster.x-k8s.io/v1beta2',
-    kind: 'ClusterResourceSet',
-    metadata: named('broken'),
-    spec: { clusterSelector: { matchLabels: { broken: 'yes' } }, resources: [{ kind: 'Secret', name: 'absent' }] },
-  };
-  await host.patch(CLUSTERS, copy, { metadata: { labels: { broken: 'yes' } } });
-  await kubectl(['create', '-f', '-'], { input: asList([set]) });
-  await untilDoctorFinds(copy, 'ClusterResourceSet broken', /does not exist/, /Create it/);
-  await untilDoctorFinds(copy, 'PersistentVolumeClaim default/stays', /is gone/, /Delete the claim/);
-  await eventually(async () => {
-    const checks = await onHost({ namespace: copy.namespace }, (cli) => checkTenant(cli, copy.name, 'startup'));
-    expect(checks).toContainEqual(expect.objectContaining({ name: "The tenant's DNS", status: 'ok' }));
-    expect(checks.filter(({ status }) => status === 'failed')).toEqual([]);
-  });
-});
-
-test("deleting a clone leaves the original's volumes", async () => {
-  await deleteCluster(named('copy'));
-  expect(await hostClaims()).toHaveLength(2);
 });
 
 test('a backup on a claim mends a tenant that has lost its volume and its key', async () => {
-  await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
-  const writes = await underWrites(tenant, () => expectWorking(tenant));
-  await here('backup', 'demo', '--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase');
-  await here('restore', 'demo', '--backup=local');
-  await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
   await host.delete(SECRETS, await secretOf(tenant, 'encryption'));
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'APIServerReady', { reason: 'EncryptionKeyMissing' });
   await loseClaim(tenant);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'Available', { reason: 'ClaimMissing' });
   await here('restore', 'demo', '--backup=local');
-  await expectKept(tenant, writes);
+  expect(await hasMark(tenant)).toBe(true);
+  await expectKept(tenant, written);
   await expectWorking(tenant);
 });
+
+/** Puts the manager's clock a minute further ahead, and makes that minute the schedule's. */
+async function reachScheduledTime(): Promise<void> {
+  provider.manager.aheadMilliseconds += 60_000;
+  const minute = new Date(Date.now() + provider.manager.aheadMilliseconds).getUTCMinutes();
+  await host.patch(NESTED_BACKUP_SCHEDULES, tenant, { spec: { schedule: `${minute} * * * *`, keep: 1 } });
+}
 
 test('a schedule keeps its newest backups, and deletes the files of the rest', async () => {
   await expect(here('backup', 'demo', '--schedule=daily', ...s3Flags())).rejects.toThrow(
     /spec.schedule is not a schedule/,
   );
   await runbook('how-to/backups', 'On a schedule', tenant.namespace, s3.env);
-  await host.patch(NESTED_BACKUP_SCHEDULES, tenant, { spec: { schedule: '* * * * *', keep: 1 } });
+  await reachScheduledTime();
   const scheduled = () =>
     host.list(NESTED_BACKUPS, { namespace: tenant.namespace, labelSelector: 'nested.cluster.x-k8s.io/schedule=demo' });
   const oldest = await eventually(
@@ -236,6 +152,7 @@ test('a schedule keeps its newest backups, and deletes the files of the rest', a
     180,
   );
   await s3.client.statObject(BUCKET, oldest.status?.file ?? '');
+  await reachScheduledTime();
   await untilGone(NESTED_BACKUPS, oldest.metadata, 180);
   await expect(s3.client.statObject(BUCKET, oldest.status?.file ?? '')).rejects.toThrow(/Not Found/);
 

@@ -5,13 +5,13 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
 import type { Pod } from '../../../src/kube/resources.js';
-import { eventually } from '../../support/eventually.js';
-import { IN_LAB } from '../../support/site.js';
-import { dialThroughRelay } from '../../support/relay.js';
+import { eventually } from '../eventually.js';
+import { IN_LAB } from '../site.js';
+import { dialThroughRelay } from '../relay.js';
 import { PORT } from './manifests.js';
 
 /** Long enough for a kubelet's periodic sync, or a back-off, on a busy machine. */
-export const PATIENCE = 180;
+export const WAIT_SECONDS = 180;
 
 /** For a test that needs the lab's provisioner, or pods that call back into this process. */
 export const labTest = IN_LAB ? test.concurrent : test.concurrent.skip;
@@ -35,7 +35,7 @@ export async function download(host: string | undefined, port: number | undefine
 export function untilAnswers(host: string | undefined, port: number | undefined, podName: string): Promise<void> {
   return eventually(async () => {
     for (let tries = 0; tries < 12; tries++) expect(await download(host, port)).toBe(podName);
-  }, PATIENCE);
+  }, WAIT_SECONDS);
 }
 
 /** A file of a pod that serves, or undefined if it has none there. */

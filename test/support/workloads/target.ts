@@ -1,8 +1,8 @@
 import type { Client } from '../../../src/kube/client.js';
 import { SERVICE_ACCOUNTS, NAMESPACES, STORAGE_CLASSES, type StorageClass } from '../../../src/kube/resources.js';
-import { eventually } from '../../support/eventually.js';
-import { host, read, uniqueName } from '../../support/host.js';
-import { type Command, helm, kubectl } from '../../support/shell.js';
+import { eventually } from '../eventually.js';
+import { host, read, uniqueName } from '../host.js';
+import { type Command, helm, kubectl } from '../shell.js';
 import { Space } from './space.js';
 
 export interface Cluster {
