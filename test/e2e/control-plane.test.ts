@@ -15,8 +15,18 @@ beforeAll(async () => {
   tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
 });
 
-describe('the manager', () => manager(shared));
-describe('Cluster API', () => coreDns(shared));
-describe('Leases', () => leases(shared));
-describe('exposure', () => exposure(shared));
-describe('capn doctor', () => doctorChecks(shared, newNamespace));
+describe('the manager', () => {
+  manager(shared);
+});
+describe('Cluster API', () => {
+  coreDns(shared);
+});
+describe('Leases', () => {
+  leases(shared);
+});
+describe('exposure', () => {
+  exposure(shared);
+});
+describe('capn doctor', () => {
+  doctorChecks(shared, newNamespace);
+});

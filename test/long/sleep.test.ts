@@ -2,11 +2,9 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS, MACHINE_DEPLOYMENTS, MACHINES } from '../../src/api/cluster-api.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
-import { encodeSecretData } from '../../src/kube/objects.js';
-import { CLAIMS, NAMESPACES, SECRETS } from '../../src/kube/resources.js';
-import { claimSpec } from '../support/workloads/manifests.js';
+import { NAMESPACES } from '../../src/kube/resources.js';
 import { capn } from '../support/capn.js';
-import { hasMark, leaveMark } from '../support/checks.js';
+import { leaveMark } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { kubectl } from '../support/shell.js';
@@ -51,7 +49,7 @@ beforeAll(async () => {
 });
 
 test('use keeps it awake, and without use it falls asleep though core and its own controllers go on', async () => {
-  for (let look = 0; look < 6; look++) {
+  for (let round = 0; round < 6; round++) {
     await tenant.kubectl(['get', 'nodes']);
     await sleep(20_000);
     expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Awake', []]);
@@ -62,7 +60,7 @@ test('use keeps it awake, and without use it falls asleep though core and its ow
 
 test('new pods of core and the syncer do not wake it, no Machine is judged, and an add-on still arrives', async () => {
   const before = await machines();
-  // Any look at this check would replace the Machine.
+  // Any run of this check would replace the Machine.
   const checks = { unhealthyNodeConditions: [{ type: 'MemoryPressure', status: 'False', timeoutSeconds: 1 }] };
   const check = {
     apiVersion: 'cluster.x-k8s.io/v1beta2',
@@ -91,23 +89,6 @@ test('new pods of core and the syncer do not wake it, no Machine is judged, and 
   await patchControlPlane(tenant, { sleep: { afterIdleSeconds: 3600 } });
   await untilAvailable(tenant);
   expect(await machines()).toEqual(before);
-});
-
-test('a backup starts etcd alone, and a restore ends the sleep', async () => {
-  const { namespace } = tenant;
-  await host.create(CLAIMS, { metadata: { namespace, name: 'backups' }, spec: claimSpec() });
-  await host.create(SECRETS, {
-    metadata: { namespace, name: 'words' },
-    data: encodeSecretData({ passphrase: 'a long enough passphrase' }),
-  });
-  await putToSleep(tenant);
-  const before = await wakes(tenant);
-  await here('backup', 'demo', '--name=nightly', '--claim=backups', '--passphrase-secret=words');
-  await eventually(async () => expect(await podsOf(tenant)).toEqual([]));
-  expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Asleep', before]);
-  await here('restore', 'demo', '--backup=nightly', '--yes');
-  await untilAvailable(tenant);
-  expect([await sleepState(tenant), await hasMark(tenant)]).toEqual(['Awake', true]);
 });
 
 test.each<[string, () => Promise<unknown>]>([

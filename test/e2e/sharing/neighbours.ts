@@ -10,7 +10,7 @@ import { serviceSpec } from '../../support/workloads/manifests.js';
 import type { Space } from '../../support/workloads/space.js';
 import { includeAddOns } from './add-ons.js';
 import { offerTo } from './offers.js';
-import { hostTarget } from './reach.js';
+import { hostTarget } from '../../support/workloads/target.js';
 
 /** Two tenants of one host. Each is as isolated as a new one is, until a test says otherwise. */
 export interface Neighbours {

@@ -1,18 +1,12 @@
 import { expect } from '@jest/globals';
 import type { Pod } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { host } from '../../support/host.js';
 import { PORT } from '../../support/workloads/manifests.js';
 import type { Space } from '../../support/workloads/space.js';
-import { createTarget } from '../../support/workloads/target.js';
 
 export type Address = readonly [host: string | undefined, port?: number];
 
 export const addressOf = ({ status }: Pod): Address => [status?.podIP, PORT];
-
-/** The host itself, for pods that belong to no tenant. */
-export const hostTarget = () =>
-  createTarget({ name: 'host', client: host, kubeconfig: process.env.KUBECONFIG ?? '', domain: 'cluster.local' });
 
 /** Waits until a pod can connect to just the named ones of these addresses. */
 export function untilReaches(

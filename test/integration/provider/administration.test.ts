@@ -396,13 +396,7 @@ describe('a tenant that refuses everything', () => {
     });
 
     test('sleeps, shows what fails meanwhile, wakes for a pod that ends, and shows that it refuses that news', async () => {
-      const { host, manager, syncer } = provider;
-      // An endpoint may not be on loopback. Nothing here routes by one.
-      manager.intercept = (request, send) => {
-        if (request.path.includes('/endpointslices/'))
-          Object.assign(request, { body: request.body?.replace('"127.', '"10.') });
-        return send();
-      };
+      const { host, syncer } = provider;
       syncer.intercept = async (request, send) =>
         request.path.includes('/networkpolicies/capn-wake-')
           ? { status: 403, body: Readable.from(['{"message":"over quota"}']) }

@@ -16,11 +16,14 @@ import { bindVolumesLate } from '../../support/in-process/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { runbook } from '../../support/runbook.js';
 import { BUCKET, type S3, startS3 } from '../../support/s3.js';
+import { putToSleep, sleepState, wakes } from '../../support/sleep.js';
 import {
   createTenant,
   deleteCluster,
+  podsOf,
   secretOf,
   type Tenant,
+  untilAvailable,
   untilCondition,
   untilMachines,
 } from '../../support/tenant.js';
@@ -119,6 +122,17 @@ test('a restore brings the objects back, makes watchers list again and destroys 
   await addApp('newer');
   expect([await volumeOf('stays'), await volumeOf('newer')]).toEqual(volumes);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
+});
+
+test("a sleeping tenant's backup starts etcd alone, and a restore ends the sleep", async () => {
+  await putToSleep(tenant);
+  const before = await wakes(tenant);
+  await here('backup', 'demo', '--name=nightly', '--claim=backups', '--passphrase-secret=backup-passphrase');
+  await eventually(async () => expect(await podsOf(tenant)).toEqual([]));
+  expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Asleep', before]);
+  await here('restore', 'demo', '--backup=nightly', '--yes');
+  await untilAvailable(tenant);
+  expect([await sleepState(tenant), await hasMark(tenant)]).toEqual(['Awake', true]);
 });
 
 test('a backup on a claim mends a tenant that has lost its volume and its key', async () => {

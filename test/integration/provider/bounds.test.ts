@@ -56,12 +56,6 @@ async function workloads(of = namespace) {
 beforeAll(async () => {
   await allow('pods', { controlPlane: { resources: { memory: '64Gi' }, taints: ['reserved'] } });
   await allow('priority', { controlPlane: { priorityClasses: [CRITICAL] } });
-  // An endpoint may not be on loopback, and a sleep makes one. Nothing here routes by it.
-  provider.manager.intercept = (request, send) => {
-    if (request.path.includes('/endpointslices/'))
-      Object.assign(request, { body: request.body?.replace('"127.', '"10.') });
-    return send();
-  };
   tenant = await provider.createTenant({
     namespace,
     name: 'demo',

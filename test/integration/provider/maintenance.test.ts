@@ -86,8 +86,6 @@ function heldCallsAtStops(): number[] {
   const counts: number[] = [];
   provider.manager.intercept = (request, send) => {
     const { method, path, body = '' } = request;
-    // A sleep adds an endpoint, which may not be on loopback. Nothing here routes by one.
-    if (path.includes('/endpointslices/')) Object.assign(request, { body: request.body?.replace('"127.', '"10.') });
     const stops = method === 'DELETE' || body.includes('"replicas":0');
     if (stops && /\/namespaces\/team\/(deployments|statefulsets)\//.test(path)) counts.push(heldCalls);
     return send();

@@ -1,8 +1,12 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { GATEWAY_PORT, gatewayHost, metricsHost, tenantId } from '../../../src/api/names.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { PODS } from '../../../src/kube/resources.js';
 import { createNamespace } from '../../support/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
-import { createTenant, type Tenant } from '../../support/tenant.js';
+import { onHost, patchCluster } from '../../support/syncer.js';
+import { createTenant, type Tenant, untilCondition } from '../../support/tenant.js';
+import { spaceIn } from '../../support/workloads/tenant-space.js';
 import { offers, useOffers } from './sharing/offers.js';
 import { settings } from './sharing/settings.js';
 import { sharedHost } from './sharing/shared-host.js';
@@ -40,6 +44,21 @@ describe('a second tenant', () => {
         }
       }
     }
+  });
+
+  test('past its rate of requests is slowed, told so, and loses nothing', async () => {
+    const { tenant: noisy, space: loud } = other();
+    const quiet = await spaceIn(tenant);
+    await patchCluster(noisy, { syncLimits: { requestsPerSecond: 3 } });
+    await untilCondition(NESTED_CLUSTERS, noisy, 'SettingsAllowed');
+    const pods = [];
+    for (let index = 0; index < 80; index++)
+      pods.push(await loud.createPod(`gated-${index}`, { schedulingGates: [{ name: 'example.test/never' }] }));
+    await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncThrottled' });
+    await quiet.runPod('unaffected');
+    await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
+    for (const pod of pods) expect(await onHost(noisy, PODS, pod)).toBeDefined();
+    await patchCluster(noisy, { syncLimits: null });
   });
 
   offers(other);

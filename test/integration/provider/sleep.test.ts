@@ -29,7 +29,7 @@ const events = async (wanted: string) =>
     .filter(({ reason }) => reason === wanted)
     .map(({ message }) => message);
 const wakes = () => events('Waking');
-const doorSecret = async () => {
+const activatorSecret = async () => {
   const [secret] = await provider.host.client.list(SECRETS, { labelSelector: `${ACTIVATOR_LABEL}=${tenant.id}` });
   if (!secret) throw new Error('the tenant is not asleep');
   return secret;
@@ -40,7 +40,7 @@ const wakePolicies = async () =>
   );
 const managerTime = () => Date.now() + provider.manager.aheadMilliseconds;
 
-/** Moves the manager's clock, and has it look. */
+/** Moves the manager's clock, and makes it reconcile. */
 async function skip(seconds: number): Promise<void> {
   provider.manager.aheadMilliseconds += 1000 * seconds;
   const annotations = { 'example.com/time': String(managerTime()) };
@@ -53,14 +53,14 @@ async function putToSleep(settings: NestedControlPlaneSpec['sleep'] = {}) {
   return until('Asleep');
 }
 
-async function doorUrl(): Promise<string> {
+async function activatorUrl(): Promise<string> {
   const [gateway] = await provider.host.client.list(PODS, { namespace: 'capn-system' });
-  return `https://${gateway?.status?.podIP}:${portOf(await doorSecret())}`;
+  return `https://${gateway?.status?.podIP}:${portOf(await activatorSecret())}`;
 }
 
 /** As a client does whom the Service leads to the syncer. */
-const throughDoor = async (...words: string[]) =>
-  tenant.kubectl([`--server=${await doorUrl()}`, '--tls-server-name=kubernetes', ...words]);
+const throughActivator = async (...words: string[]) =>
+  tenant.kubectl([`--server=${await activatorUrl()}`, '--tls-server-name=kubernetes', ...words]);
 
 async function addAdmission(kind: string, name: string, fields: object): Promise<void> {
   const object = { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name }, ...fields };
@@ -76,12 +76,6 @@ async function shortToken(): Promise<string> {
 }
 
 beforeAll(async () => {
-  // An endpoint may not be on loopback. Nothing here routes by one.
-  provider.manager.intercept = (request, send) => {
-    if (request.path.includes('/endpointslices/'))
-      Object.assign(request, { body: request.body?.replace('"127.', '"10.') });
-    return send();
-  };
   tenant = await provider.createTenant({ namespace: 'team', name: 'demo' });
   const token = { path: 'token', audience: 'cloud', expirationSeconds: 600 };
   const volumes = [{ name: 'cloud', projected: { sources: [{ serviceAccountToken: token }] } }];
@@ -96,7 +90,7 @@ test("the end of a Job's pod wakes it, and it then sleeps again", async () => {
   const { client, kubelet } = provider.host;
   const [pod] = await tenant.client.list(PODS, { namespace, labelSelector: 'job-name=once' });
   await putToSleep();
-  const port = portOf(await doorSecret());
+  const port = portOf(await activatorSecret());
   await eventually(async () =>
     expect(await wakePolicies()).toMatchObject([{ spec: { egress: [{ ports: [{ port }] }] } }]),
   );
@@ -181,11 +175,11 @@ describe('with stopWorkloads', () => {
     const { message } = await putToSleep({ stopWorkloads: true });
     expect(message).toMatch(/no CronJob, Job or autoscaler runs: CronJob default\/daily, Deployment default\/guard$/);
     const data = { server: null, 'front-proxy-client.crt': null, 'front-proxy-client.key': null };
-    await client.patch(SECRETS, (await doorSecret()).metadata, { data });
+    await client.patch(SECRETS, (await activatorSecret()).metadata, { data });
     await untilStopped();
     holdBackWebhook();
 
-    const answer = throughDoor('create', 'configmap', 'held');
+    const answer = throughActivator('create', 'configmap', 'held');
     await untilHolding();
     expect(await tenant.client.get(CONFIG_MAPS, HELD)).toBeUndefined();
     kubelet.ignores = () => false;
@@ -202,8 +196,10 @@ describe('with stopWorkloads', () => {
     await untilStopped();
     holdBackWebhook();
 
-    const options = { ca: activatorTls(await doorSecret()).ca, servername: 'kubernetes', agent: false };
-    const answer = once(get(`${await doorUrl()}/openid/v1/jwks`, options), 'response') as Promise<[IncomingMessage]>;
+    const options = { ca: activatorTls(await activatorSecret()).ca, servername: 'kubernetes', agent: false };
+    const answer = once(get(`${await activatorUrl()}/openid/v1/jwks`, options), 'response') as Promise<
+      [IncomingMessage]
+    >;
     await untilHolding();
     const { since = '', heldUntil = '' } = (await status()) ?? {};
     expect(Math.round((Date.parse(heldUntil) - Date.parse(since)) / 1000)).toBe(60);
@@ -250,7 +246,7 @@ test('a policy that refuses all that the controllers do does not keep it awake',
   const { since = '', nextWake, scheduled } = (await status()) ?? {};
   expect(scheduled).toEqual(expect.arrayContaining(['CronJob default/tick', 'Job default/refused']));
   expect(Math.round((Date.parse(nextWake?.time ?? '') - Date.parse(since)) / 60_000)).toBe(5);
-  const awaited = secretText(await doorSecret(), RUNNING_PODS_KEY).split('\n');
+  const awaited = secretText(await activatorSecret(), RUNNING_PODS_KEY).split('\n');
   expect(awaited).not.toContain(guard.metadata.uid);
   // The syncer writes these as it begins to watch the pods.
   await eventually(async () => expect(await wakePolicies()).not.toEqual([]));

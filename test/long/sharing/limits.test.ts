@@ -6,7 +6,7 @@ import type { Space } from '../../support/workloads/space.js';
 import { eventually } from '../../support/eventually.js';
 import { kubectl } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
-import { onHost, patchCluster, syncerPods } from '../../support/syncer.js';
+import { syncerPods } from '../../support/syncer.js';
 import { createTenant, type Tenant, untilCondition } from '../../support/tenant.js';
 
 // The API server takes seconds to store or delete each of the large ConfigMaps.
@@ -58,15 +58,3 @@ test(
   },
   FILLING_MILLISECONDS,
 );
-
-test('a tenant past its rate of requests is slowed, told so, and loses nothing', async () => {
-  await patchCluster(noisy, { syncLimits: { requestsPerSecond: 3 } });
-  await untilCondition(NESTED_CLUSTERS, noisy, 'SettingsAllowed');
-  const pods = [];
-  for (let index = 0; index < 80; index++)
-    pods.push(await loud.createPod(`gated-${index}`, { schedulingGates: [{ name: 'example.test/never' }] }));
-  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits', { reason: 'SyncThrottled' });
-  await quiet.runPod('unaffected');
-  await untilCondition(NESTED_CLUSTERS, noisy, 'WithinLimits');
-  for (const pod of pods) expect(await onHost(noisy, core.PODS, pod)).toBeDefined();
-});

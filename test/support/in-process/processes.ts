@@ -26,6 +26,10 @@ const RESTRICTED = {
 /** Stands between a process and an API server. `send` carries the request out. */
 export type Intercept = (request: Request, send: () => Promise<Response>, to: 'host' | 'tenant') => Promise<Response>;
 
+/** A sleep makes an endpoint, which may not be on loopback. Nothing here routes by one. */
+const offLoopback = (request: Request): Request =>
+  request.path.includes('/endpointslices/') ? { ...request, body: request.body?.replace('"127.', '"10.') } : request;
+
 type Work = (options: ProcessOptions, signal: AbortSignal) => Promise<void>;
 
 /** The manager or the syncer, in this process and with the rights of its own service account. */
@@ -97,7 +101,7 @@ export class Process implements ProviderProcess {
         .then((url) => new Http2Transport({ ...endpoint, server: url }, options));
       return {
         send: (request) => {
-          const send = async () => (await real).send(request);
+          const send = async () => (await real).send(to === 'host' ? offLoopback(request) : request);
           return this.intercept ? this.intercept(request, send, to) : send();
         },
         close: () => void real.then((transport) => transport.close()),

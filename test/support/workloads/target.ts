@@ -63,3 +63,7 @@ export function shared<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => (made ??= make());
 }
+
+/** The host itself, for pods that belong to no tenant. */
+export const hostTarget = () =>
+  createTarget({ name: 'host', client: host, kubeconfig: process.env.KUBECONFIG ?? '', domain: 'cluster.local' });

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { NESTED_CLUSTERS } from '../../../../src/api/nested-cluster.js';
 import { encodeSecretData, type KubeObject, secretText } from '../../../../src/kube/objects.js';
 import * as core from '../../../../src/kube/resources.js';
-import { hostTarget } from '../../../e2e/sharing/reach.js';
+import { hostTarget } from '../../../support/workloads/target.js';
 import { spaceIn } from '../../../support/workloads/tenant-space.js';
 import { serviceSpec } from '../../../support/workloads/manifests.js';
 import type { Space } from '../../../support/workloads/space.js';
