@@ -42,14 +42,14 @@ async function timePod(
   );
   label.baseline.push((await time(() => host.patch(PODS, plain, marked), onHost, name, has('mark'))).fromRequest);
 
-  const tell = (client: Client, target: Pod['metadata'], message: string) => (): Promise<Pod> =>
+  const setMessage = (client: Client, target: Pod['metadata'], message: string) => (): Promise<Pod> =>
     client.patch(PODS, target, { status: { message } }, { subresource: 'status' });
   const says =
     (message: string) =>
     (one: Pod): boolean =>
       one.status?.message === message;
-  status.samples.push((await time(tell(host, twin, 'synced'), inTenant, name, says('synced'))).fromAnswer);
-  status.baseline.push((await time(tell(api, own, 'direct'), inTenant, name, says('direct'))).fromRequest);
+  status.samples.push((await time(setMessage(host, twin, 'synced'), inTenant, name, says('synced'))).fromAnswer);
+  status.baseline.push((await time(setMessage(api, own, 'direct'), inTenant, name, says('direct'))).fromRequest);
 }
 
 export const measure: Row = ({ host, rounds }) =>

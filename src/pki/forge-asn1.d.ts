@@ -1,6 +1,6 @@
 // node-forge types only its index, which would load every cipher and a TLS stack for one codec.
 declare module 'node-forge/lib/asn1.js' {
-  import forge from 'node-forge';
+  import type forge from 'node-forge';
 
   const asn1: typeof forge.asn1 & {
     // The published types lack this form.

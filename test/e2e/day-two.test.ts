@@ -119,10 +119,13 @@ test("a backup and a restore run as Jobs, and no pod's data is lost", async () =
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
 });
 
-test("a backup's pod can write to a claim", async () => {
+test("a backup's pod can write to a claim, and a restore's can read from it", async () => {
   await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
   const flags = ['--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase'];
   expect(await capn(['backup', 'demo', '-n', tenant.namespace, ...flags])).toMatch(/Wrote \S+, \d+ bytes/);
+  await tenant.kubectl(['delete', 'configmap/mark']);
+  await capn(['restore', 'demo', '-n', tenant.namespace, '--backup=local']);
+  expect(await hasMark(tenant)).toBe(true);
 });
 
 test('a clone has the objects, and none of the keys', async () => {

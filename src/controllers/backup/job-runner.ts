@@ -1,6 +1,6 @@
 import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import type { TaskResult } from '../../backup/task.js';
-import { Controller } from '../../kube/controller.js';
+import type { Controller } from '../../kube/controller.js';
 import { latestWarning } from '../../kube/events.js';
 import type { Informer } from '../../kube/informer.js';
 import {

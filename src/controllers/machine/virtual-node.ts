@@ -4,7 +4,7 @@ import { ZONE_LABEL } from '../../api/labels.js';
 import { nodeName } from '../../api/names.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
-import { Client } from '../../kube/client.js';
+import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { covers } from '../../kube/covers.js';
 import { secretText } from '../../kube/objects.js';

@@ -146,10 +146,12 @@ test('a backup on a claim mends a tenant that has lost its volume and its key', 
   await expectWorking(tenant);
 });
 
-/** Puts the manager's clock a minute further ahead, and makes that minute the schedule's. */
-async function reachScheduledTime(): Promise<void> {
-  provider.manager.aheadMilliseconds += 60_000;
-  const minute = new Date(Date.now() + provider.manager.aheadMilliseconds).getUTCMinutes();
+/** Puts the manager's clock shortly before a minute, and makes that the schedule's. Its own timer has to do the rest. */
+async function approachScheduledTime(): Promise<void> {
+  const lead = 8000;
+  const due = Math.ceil((Date.now() + provider.manager.aheadMilliseconds + lead) / 60_000) * 60_000;
+  provider.manager.aheadMilliseconds = due - lead - Date.now();
+  const minute = new Date(due).getUTCMinutes();
   await host.patch(NESTED_BACKUP_SCHEDULES, tenant, { spec: { schedule: `${minute} * * * *`, keep: 1 } });
 }
 
@@ -158,7 +160,7 @@ test('a schedule keeps its newest backups, and deletes the files of the rest', a
     /spec.schedule is not a schedule/,
   );
   await runbook('how-to/backups', 'On a schedule', tenant.namespace, s3.env);
-  await reachScheduledTime();
+  await approachScheduledTime();
   const scheduled = () =>
     host.list(NESTED_BACKUPS, { namespace: tenant.namespace, labelSelector: 'nested.cluster.x-k8s.io/schedule=demo' });
   const oldest = await eventually(
@@ -166,7 +168,7 @@ test('a schedule keeps its newest backups, and deletes the files of the rest', a
     180,
   );
   await s3.client.statObject(BUCKET, oldest.status?.file ?? '');
-  await reachScheduledTime();
+  await approachScheduledTime();
   await untilGone(NESTED_BACKUPS, oldest.metadata, 180);
   await expect(s3.client.statObject(BUCKET, oldest.status?.file ?? '')).rejects.toThrow(/Not Found/);
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { etcdClaimName } from '../../../src/api/names.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NAMESPACES, NODES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
 import { capn, untilDoctorFinds } from '../../support/capn.js';
 import {
@@ -22,6 +23,7 @@ import {
   connectTenant,
   deleteCluster,
   untilAvailable,
+  untilCondition,
   untilMachines,
 } from '../../support/tenant.js';
 import { manual } from './diagnosis/manual.js';
@@ -106,6 +108,9 @@ describe('a fault is reported', () => {
     await expectRecovers(cluster);
 
     await kubectl(['delete', 'secrets', '--all', '-n', cluster.namespace]);
+    await untilCondition(NESTED_CONTROL_PLANES, cluster, 'CertificatesReady', {
+      reason: 'CertificateAuthorityMissing',
+    });
     await expectNamespaceGoes(cluster.namespace);
     await expectNoErrorLogged(cluster.namespace, /exceeded quota: tight/);
   });

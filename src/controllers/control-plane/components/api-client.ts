@@ -1,4 +1,4 @@
-import { apiServerUrl, COMPONENT_USER_PREFIX } from '../../../api/names.js';
+import { apiServerUrl, type COMPONENT_USER_PREFIX } from '../../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import type { Deployment } from '../../../kube/resources.js';
 import type { Profile } from '../../../pki/certificate.js';

@@ -1,5 +1,5 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
-import { ASLEEP, SleepStatus } from '../../../api/sleep.js';
+import { ASLEEP, type SleepStatus } from '../../../api/sleep.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
