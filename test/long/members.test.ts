@@ -1,15 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { afterAll, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, CONFIG_MAPS, EVENTS } from '../../src/kube/resources.js';
-import { claimSpec } from '../support/workloads/manifests.js';
-import { capn } from '../support/capn.js';
 import { expectWorking } from '../support/checks.js';
 import { etcdctl, membersOf, untilMembers } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
 import { host, restartManager } from '../support/host.js';
-import { runbook } from '../support/runbook.js';
-import { type S3, startS3 } from '../support/s3.js';
 import { kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import {
@@ -25,8 +21,6 @@ import {
 } from '../support/tenant.js';
 import { expectKept, underWrites, type Writes } from '../support/writer.js';
 
-let s3: S3 | undefined;
-afterAll(() => s3?.stop());
 const newNamespace = useLab('long-members');
 let tenant: Tenant;
 let written: Writes;
@@ -91,37 +85,11 @@ test('a full etcd is foretold and named, and takes writes again once objects are
   expect(new Set(events.map(({ message }) => message)).size).toBe(3);
 });
 
-test('three members are restored as three', async () => {
-  s3 = await startS3();
-  await runbook('how-to/backups', 'Back up', tenant.namespace, s3.env);
-  const { metadata } = await tenant.client.create(CONFIG_MAPS, { metadata: { namespace: 'default', name: 'newer' } });
-  await runbook('how-to/backups', 'Restore', tenant.namespace);
-  await untilMembers(tenant, 3);
-  await expectKept(tenant, written);
-  expect(await tenant.client.get(CONFIG_MAPS, metadata)).toBeUndefined();
-});
-
 test('three retained claims are adopted together', async () => {
   await deleteCluster(tenant);
   await applyCluster({ ...tenant, controlPlane: { etcd: { members: 3, storage: { adoptExistingClaim: true } } } });
   await untilAvailable(tenant);
   await untilMembers(tenant, 3);
   await expectKept(await connectTenant(tenant), written);
-  await deleteCluster(tenant);
-});
-
-test('a name of 63 characters, with a dot and a leading digit, gets members, a backup and a restore', async () => {
-  const [namespace, name] = [await newNamespace(), '1.'.padEnd(63, 'long')];
-  tenant = await createTenant({ namespace, name, controlPlane: { etcd: { members: 3 } } });
-  written = await underWrites(tenant, () => untilMembers(tenant, 3));
-  await host.create(CLAIMS, { metadata: { namespace, name: 'backups' }, spec: claimSpec() });
-  await kubectl(['-n', namespace, 'create', 'secret', 'generic', 'words', '--from-literal=passphrase=words']);
-  const [, backup] =
-    /NestedBackup (\S+)/.exec(
-      await capn(['-n', namespace, 'backup', name, '--claim=backups', '--passphrase-secret=words']),
-    ) ?? [];
-  await capn(['-n', namespace, 'restore', name, `--backup=${backup}`]);
-  await untilMembers(tenant, 3);
-  await expectKept(tenant, written);
   await deleteCluster(tenant);
 });

@@ -1,25 +1,31 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { CLAIMS, DISRUPTION_BUDGETS, NODES, PODS } from '../../../src/kube/resources.js';
+import { capn } from '../../support/capn.js';
 import { expectNoErrorLogged, expectNothingLeft, expectWorking, hasMark, leaveMark } from '../../support/checks.js';
 import { claimOf, loseClaim, memberOf, membersOf, untilMembers, wipeVolume } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
 import { createNamespace, host, read } from '../../support/host.js';
+import { offerToClusterctl } from '../../support/in-process/clusterctl.js';
 import { bindVolumesLate, hostNode } from '../../support/in-process/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { runbook } from '../../support/runbook.js';
 import { kubectl } from '../../support/shell.js';
 import {
+  connectTenant,
   createTenant,
   deleteCluster,
+  generateFlavor,
   listOf,
   patchControlPlane,
   podsOf,
   type Tenant,
+  untilAvailable,
   untilCondition,
   untilSettled,
 } from '../../support/tenant.js';
-import { underWrites, withoutOutage } from '../../support/writer.js';
+import { claimSpec } from '../../support/workloads/manifests.js';
+import { expectKept, underWrites, withoutOutage } from '../../support/writer.js';
 
 const provider = useProvider();
 let tenant: Tenant;
@@ -136,6 +142,27 @@ test("etcd's data outlives its pod, its claim grows, and without the claim it do
   provider.host.kubelet.stopsGracefully = false;
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
+});
+
+test('the ha flavor, under a name of 63 characters with a dot and a leading digit, is restored with three members', async () => {
+  await offerToClusterctl(provider.host);
+  const cluster = { namespace: await createNamespace('ha'), name: '1.'.padEnd(63, 'long') };
+  const { namespace, name } = cluster;
+  await kubectl(['apply', '-f', '-'], { input: await generateFlavor(cluster, 'ha') });
+  await untilAvailable(cluster);
+  tenant = await connectTenant(cluster);
+  const written = await underWrites(tenant, () => untilMembers(tenant, 3));
+  expect(await podsOf(tenant, 'apiserver')).toHaveLength(2);
+
+  await host.create(CLAIMS, { metadata: { namespace, name: 'backups' }, spec: claimSpec() });
+  await kubectl(['-n', namespace, 'create', 'secret', 'generic', 'words', '--from-literal=passphrase=words']);
+  const output = await capn(['-n', namespace, 'backup', name, '--claim=backups', '--passphrase-secret=words']);
+  await leaveMark(tenant);
+  await capn(['-n', namespace, 'restore', name, `--backup=${/NestedBackup (\S+)/.exec(output)?.[1]}`]);
+  await untilMembers(tenant, 3);
+  await expectKept(tenant, written);
+  expect(await hasMark(tenant)).toBe(false);
+  await deleteCluster(tenant);
 });
 
 test('Ephemeral storage needs no claim, and a new etcd pod gives an empty tenant that works', async () => {
