@@ -15,7 +15,6 @@ const client = (commonName: string, ...organizations: string[]): Profile => ({
 export const MANAGER_PROFILE = client(MANAGER_USER, 'system:masters');
 export const CLUSTER_API_PROFILE = client(CLUSTER_API_USER, 'system:masters');
 export const ADMIN_PROFILE = client('kubernetes-admin', 'system:masters');
-export const CONTROLLER_MANAGER_PROFILE = client('system:kube-controller-manager');
 export const SYNCER_PROFILE = client(SYNCER_USER, 'system:masters');
 export const GATEWAY_CLIENT_PROFILE = client('kube-apiserver-kubelet-client');
 export const FRONT_PROXY_PROFILE = client(FRONT_PROXY_USER);

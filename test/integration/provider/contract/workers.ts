@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../../src/api/cluster-api.js';
 import { NESTED_CONTROL_PLANES } from '../../../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../../../src/api/nested-machine.js';
-import { ADMIN_PROFILE, CONTROLLER_MANAGER_PROFILE } from '../../../../src/controllers/identities.js';
+import { ADMIN_PROFILE } from '../../../../src/controllers/identities.js';
 import { encodeSecretData, secretText } from '../../../../src/kube/objects.js';
 import { NODES, SECRETS } from '../../../../src/kube/resources.js';
 import { createAuthority, issueCertificate } from '../../../../src/pki/certificate.js';
@@ -112,7 +112,8 @@ export function workers(current: () => Tenant): void {
         contexts: [{ name: 'demo', server: `https://demo-apiserver.${namespace}.svc:6443` }],
       });
       await host.patch(SECRETS, { namespace, name: 'demo-kubeconfig' }, { data: encodeSecretData({ value }) });
-      const { cert, key } = issueCertificate(stranger, CONTROLLER_MANAGER_PROFILE, validity);
+      const profile = { commonName: 'system:kube-controller-manager', usages: ['client' as const] };
+      const { cert, key } = issueCertificate(stranger, profile, validity);
       const data = encodeSecretData({ 'client.crt': cert, 'client.key': key });
       await host.patch(SECRETS, { namespace, name: 'demo-controller-manager-certs' }, { data });
 
