@@ -30,7 +30,6 @@ import type { Client } from '../kube/client.js';
 import { type Condition, findCondition } from '../kube/conditions.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
-import { labelSelector } from '../kube/paths.js';
 import * as core from '../kube/resources.js';
 import type { Indexer } from '../kube/store.js';
 import { ACTIVATOR_LABEL } from '../protocol/activator.js';
@@ -102,12 +101,11 @@ const inWatched = ({ namespace }: Settings): string | undefined => namespace;
 const inProvider = ({ providerNamespace }: Settings): string => providerNamespace;
 const inHandovers = ({ providerNamespace }: Settings): string => handoverNamespace(providerNamespace);
 
-const all = <T extends KubeObject>(resource: Resource<T>, selector?: string): CreateCache<T> =>
+const all = <T extends KubeObject>(resource: Resource<T>, selector?: Record<string, string>): CreateCache<T> =>
   cache(resource, { labelSelector: selector, indexes: { [BY_CLUSTER]: byCluster } }, inWatched);
 
 /** Only what the manager made, so its memory does not grow with the host. */
-const ours = <T extends KubeObject>(resource: Resource<T>): CreateCache<T> =>
-  all(resource, labelSelector(MANAGED_LABELS));
+const ours = <T extends KubeObject>(resource: Resource<T>): CreateCache<T> => all(resource, MANAGED_LABELS);
 
 function referring<T extends WithConditions>(
   resource: Resource<T>,
@@ -121,7 +119,7 @@ function referring<T extends WithConditions>(
 }
 
 const slicesOf = (namespace: string, labels: Record<string, string>): CreateCache<core.EndpointSlice> =>
-  cache(core.ENDPOINT_SLICES, { labelSelector: labelSelector(labels) }, () => namespace);
+  cache(core.ENDPOINT_SLICES, { labelSelector: labels }, () => namespace);
 
 const CACHES = {
   clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
@@ -140,9 +138,9 @@ const CACHES = {
   handovers: cache(core.SECRETS, { labelSelector: TENANT_LABEL }, inHandovers),
   activators: cache(core.SECRETS, { labelSelector: ACTIVATOR_LABEL, indexes: { [BY_TENANT]: activated } }, inHandovers),
   // The host's own slices carry their Service's labels.
-  activatorSlices: all(core.ENDPOINT_SLICES, labelSelector({ ...MANAGED_LABELS, ...OUR_SLICE_LABELS })),
+  activatorSlices: all(core.ENDPOINT_SLICES, { ...MANAGED_LABELS, ...OUR_SLICE_LABELS }),
   /** The syncer's pods. */
-  gateways: cache(core.PODS, { labelSelector: labelSelector({ [APP_LABEL]: SYNCER_NAME }) }, inProvider),
+  gateways: cache(core.PODS, { labelSelector: { [APP_LABEL]: SYNCER_NAME } }, inProvider),
   /** Tenants' host pods that have our finalizer: only the fields about their deletion. */
   runOncePods: cache(core.PODS, { labelSelector: RUN_ONCE, trim: leanPod }),
   /** The syncer's reports on tenants. */

@@ -1,13 +1,14 @@
 import { sleep } from './clock.js';
 import { ApiError, hasCode, ifFound, isAbsent, messageOf, type Status } from './errors.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from './objects.js';
-import { type Query, resourcePath } from './paths.js';
+import { labelSelector, type Query, resourcePath } from './paths.js';
 import type { Request, Response, Transport } from './transport.js';
 
 export interface ListOptions {
   /** Default: all namespaces. */
   readonly namespace?: string;
-  readonly labelSelector?: string;
+  /** A selector as text, or the labels that an object must have. */
+  readonly labelSelector?: string | Readonly<Record<string, string>>;
   readonly fieldSelector?: string;
   /** Objects a request, or fewer if they are large. Default: 500. */
   readonly pageSize?: number;
@@ -238,8 +239,9 @@ export class Client {
   }
 
   #collection(resource: Resource, options: ListOptions, query: Query): Request {
-    const { namespace, labelSelector, fieldSelector, signal } = options;
-    const path = resourcePath(resource, { namespace }, { labelSelector, fieldSelector, ...query });
+    const { namespace, labelSelector: labels, fieldSelector, signal } = options;
+    const selector = typeof labels === 'object' ? labelSelector(labels) : labels;
+    const path = resourcePath(resource, { namespace }, { labelSelector: selector, fieldSelector, ...query });
     return { method: 'GET', path, signal };
   }
 

@@ -3,7 +3,6 @@ import { MANAGER_APP, SYNCER_NAME } from '../../api/names.js';
 import { diagnose } from '../../controllers/diagnosis.js';
 import type { Client } from '../../kube/client.js';
 import { latestWarning } from '../../kube/events.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Deployment, PODS } from '../../kube/resources.js';
 import { findCore, findProcess } from '../host/installation.js';
 import { attempt, type Check, failed, ok, waiting, warning } from './check.js';
@@ -20,7 +19,7 @@ async function deploymentCheck(client: Client, name: string, workload: Deploymen
       'Stopped',
     );
   }
-  const selector = labelSelector(spec?.selector.matchLabels ?? {});
+  const selector = spec?.selector.matchLabels ?? {};
   const pods = await client.list(PODS, { namespace: metadata.namespace, labelSelector: selector });
   const problem = await diagnose({
     workload,

@@ -6,7 +6,6 @@ import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js
 import { isConditionTrue, findCondition } from '../../kube/conditions.js';
 import { ifAllowed } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { PODS } from '../../kube/resources.js';
 import { isPodReady } from '../../kube/workloads.js';
 import { hostLabels } from '../../syncer/naming.js';
@@ -30,7 +29,7 @@ async function dnsPhases({ client }: Host, tenant: FoundTenant): Promise<Phase[]
     [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name),
   };
   // Someone who may create a Cluster need not see into its workload namespace.
-  const pods = namespace ? await ifAllowed(client.list(PODS, { namespace, labelSelector: labelSelector(labels) })) : [];
+  const pods = namespace ? await ifAllowed(client.list(PODS, { namespace, labelSelector: labels })) : [];
   return pods ? [{ name: 'DNS', done: pods.some(isPodReady), detail: 'CoreDNS is starting' }] : [];
 }
 

@@ -8,14 +8,13 @@ import { originalPolicy, recordedPolicy, volumeState } from '../../protocol/volu
 import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { ifAllowed } from '../../kube/errors.js';
-import { labelSelector } from '../../kube/paths.js';
 import { PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { printable } from '../output.js';
 import type { TenantName } from '../tenant/find.js';
 
 /** The volumes of a tenant's workloads. Undefined for a user who may not list them. */
 export async function findVolumes(client: Client, tenant: TenantName): Promise<PersistentVolume[] | undefined> {
-  const ours = labelSelector({ [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name) });
+  const ours = { [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name) };
   const volumes = await ifAllowed(client.list(PERSISTENT_VOLUMES, { labelSelector: ours }));
   return volumes?.filter((volume) => volumeState(volume) === 'InUse');
 }

@@ -3,7 +3,6 @@ import { MANAGER_APP } from '../../api/names.js';
 import { compareVersions, OLDEST_MINOR } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
-import { labelSelector } from '../../kube/paths.js';
 import { ENDPOINT_SLICES, type Service, SERVICES, STORAGE_CLASSES } from '../../kube/resources.js';
 import { isDefaultClass } from '../../syncer/kinds/storage/translate.js';
 import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
@@ -75,7 +74,7 @@ export async function storageCheck(client: Client, wanted?: string): Promise<Che
 }
 
 export async function readyEndpoints(client: Client, { metadata }: Service): Promise<number> {
-  const selector = labelSelector({ [SERVICE_NAME_LABEL]: metadata.name });
+  const selector = { [SERVICE_NAME_LABEL]: metadata.name };
   const slices = await client.list(ENDPOINT_SLICES, { namespace: metadata.namespace, labelSelector: selector });
   const ready = slices
     .flatMap(({ endpoints }) => endpoints ?? [])

@@ -7,7 +7,6 @@ import type { Client } from '../../kube/client.js';
 import { type Condition, findCondition } from '../../kube/conditions.js';
 import { latestWarning } from '../../kube/events.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { resource } from '../../kube/resources.js';
 import { conditionCheck } from '../checks/advice.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
@@ -23,7 +22,7 @@ const MACHINE_SETS = resource<MachineSet>(MACHINES.apiVersion, 'MachineSet');
 const SCALING_GRACE_MILLISECONDS = 15_000;
 
 export async function machinesOf(client: Client, { namespace, name }: TenantName): Promise<Machine[]> {
-  const selector = labelSelector({ [CLUSTER_NAME_LABEL]: name });
+  const selector = { [CLUSTER_NAME_LABEL]: name };
   return (await client.list(MACHINES, { namespace, labelSelector: selector })).filter((one) => !isDeleting(one));
 }
 
@@ -63,10 +62,9 @@ async function shortfallCheck(client: Client, set: MachineSet): Promise<Check> {
 }
 
 export async function machineChecks(client: Client, tenant: TenantName): Promise<Check[]> {
-  const selector = labelSelector({ [CLUSTER_NAME_LABEL]: tenant.name });
   const [machines, sets] = await Promise.all([
     machinesOf(client, tenant),
-    client.list(MACHINE_SETS, { namespace: tenant.namespace, labelSelector: selector }),
+    client.list(MACHINE_SETS, { namespace: tenant.namespace, labelSelector: { [CLUSTER_NAME_LABEL]: tenant.name } }),
   ]);
   const short = sets.filter((set) => !isDeleting(set) && (set.status?.replicas ?? 0) < (set.spec.replicas ?? 0));
   const unhealthy = machines.filter(

@@ -3,7 +3,6 @@ import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { latestWarning } from '../../kube/events.js';
 import { isDeleting, keyOf, type KubeObject } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Claim, CLAIMS, type Pod, PODS, STORAGE_CLASSES } from '../../kube/resources.js';
 import { DNS_LABELS, DNS_SERVICE } from '../../syncer/addons/dns.js';
 import { hostName, originUid } from '../../syncer/naming.js';
@@ -99,7 +98,7 @@ async function explainClaim(clients: TenantAndHost, claim: Claim, hostClaims: re
 export async function pendingDnsChecks(clients: TenantAndHost): Promise<Check[]> {
   const pods = await clients.tenant.list(PODS, {
     namespace: DNS_SERVICE.namespace,
-    labelSelector: labelSelector(DNS_LABELS),
+    labelSelector: DNS_LABELS,
     fieldSelector: 'status.phase=Pending',
   });
   return Promise.all(pods.filter((pod) => !isDeleting(pod)).map((pod) => explainPod(clients, pod)));

@@ -4,7 +4,6 @@ import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
 import { type Client, serves } from '../../kube/client.js';
 import { ifFound } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Deployment, DEPLOYMENTS, resource, SERVICE_CIDRS } from '../../kube/resources.js';
 
 /** What clusterctl records of each provider that it installs. */
@@ -26,7 +25,7 @@ export async function providerRecord(client: Client, name: string): Promise<Prov
 }
 
 export async function findProcess(client: Client, name: string): Promise<Deployment | undefined> {
-  return (await client.list(DEPLOYMENTS, { labelSelector: labelSelector({ [APP_LABEL]: name }) }))[0];
+  return (await client.list(DEPLOYMENTS, { labelSelector: { [APP_LABEL]: name } }))[0];
 }
 
 export async function findCore(client: Client): Promise<Deployment | undefined> {

@@ -4,7 +4,6 @@ import { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { newestFirst, secretText } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Pod, PODS, SECRETS } from '../../kube/resources.js';
 import { isPodReady } from '../../kube/workloads.js';
 import type { KeyPair } from '../../pki/certificate.js';
@@ -76,7 +75,7 @@ export async function openExposed(login: Login): Promise<TenantConnection> {
 }
 
 export async function readyApiServers({ client }: Host, { namespace, name }: TenantName): Promise<Pod[]> {
-  const selector = labelSelector(componentLabels(name, 'apiserver'));
+  const selector = componentLabels(name, 'apiserver');
   return (await client.list(PODS, { namespace, labelSelector: selector })).filter(isPodReady);
 }
 

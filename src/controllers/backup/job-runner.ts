@@ -11,7 +11,6 @@ import {
   newestFirst,
   type ObjectName,
 } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
 import { labelledCluster, ofCluster } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
@@ -51,7 +50,7 @@ export async function runJob(
   const job =
     (await findOwned(context, owner, caches.jobs, name)) ??
     caches.jobs.remember(await host.create(JOBS, ownedBy(owner, await build())));
-  const selector = labelSelector({ 'batch.kubernetes.io/controller-uid': job.metadata.uid ?? '' });
+  const selector = { 'batch.kubernetes.io/controller-uid': job.metadata.uid ?? '' };
   const pods = newestFirst(await host.list(PODS, { namespace: owner.namespace, labelSelector: selector }));
   const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
   if (succeeded) return resultOf(job, succeeded);

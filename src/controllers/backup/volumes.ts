@@ -3,7 +3,6 @@ import { TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import type { NestedRestore } from '../../api/nested-restore.js';
 import { keyOf } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Claim, CLAIMS } from '../../kube/resources.js';
 import { isToBeReclaimed } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
@@ -16,7 +15,7 @@ const isBound = ({ spec }: Claim): boolean => !!spec?.volumeName;
 
 /** The host claims that hold a tenant's volumes. */
 export async function workloadClaims({ host }: Context, { namespace, cluster }: ClusterKey): Promise<Claim[]> {
-  const selector = labelSelector({ [TENANT_LABEL]: tenantId(namespace, cluster) });
+  const selector = { [TENANT_LABEL]: tenantId(namespace, cluster) };
   return (await host.list(CLAIMS, { labelSelector: selector })).filter((one) => isBound(one) && !isToBeReclaimed(one));
 }
 

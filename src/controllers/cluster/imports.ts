@@ -3,7 +3,6 @@ import { IMPORT_TARGET_ANNOTATION, IMPORT_TYPE_ANNOTATION, IMPORTED_LABEL, TENAN
 import { hashedName } from '../../api/names.js';
 import { hasCode } from '../../kube/errors.js';
 import { keyOf, type Resource } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { CONFIG_MAPS, type ConfigMap, type Secret, SECRETS, SERVICES } from '../../kube/resources.js';
 import type { ImportedService } from '../../protocol/handover.js';
 import type { Context } from '../context.js';
@@ -42,7 +41,7 @@ async function stage(
 ): Promise<Map<Import, string>> {
   const { host } = context;
   const labels = stagedLabels(id);
-  const staged = await host.list(resource, { namespace, labelSelector: labelSelector(labels) });
+  const staged = await host.list(resource, { namespace, labelSelector: labels });
   const unwanted = new Map(staged.map((copy) => [copy.metadata.name, copy]));
   const missing = new Map<Import, string>();
   for (const wanted of imports.filter(({ kind }) => kind === resource.kind)) {
@@ -81,7 +80,7 @@ export async function unstageOthers(
 ): Promise<void> {
   for (const resource of [SECRETS, CONFIG_MAPS] as Resource[]) {
     const kept = imports.filter(({ kind }) => kind === resource.kind).map(stagedName);
-    const staged = await host.list(resource, { namespace, labelSelector: labelSelector(stagedLabels(id)) });
+    const staged = await host.list(resource, { namespace, labelSelector: stagedLabels(id) });
     for (const copy of staged) if (!kept.includes(copy.metadata.name)) await host.delete(resource, copy);
   }
 }

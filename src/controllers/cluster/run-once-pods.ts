@@ -9,7 +9,6 @@ import {
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import type { ObjectName } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { PODS, type Pod, SECRETS } from '../../kube/resources.js';
 import type { Context } from '../context.js';
 
@@ -20,7 +19,7 @@ async function saveLastState({ host }: Context, pod: Pod): Promise<void> {
   const { namespace, uid = '' } = pod.metadata;
   const annotations = { [LAST_STATE_ANNOTATION]: JSON.stringify(lastStateOf(pod)) };
   try {
-    const secrets = await host.list(SECRETS, { namespace, labelSelector: labelSelector({ [HOST_POD_LABEL]: uid }) });
+    const secrets = await host.list(SECRETS, { namespace, labelSelector: { [HOST_POD_LABEL]: uid } });
     for (const { metadata } of secrets) await host.patch(SECRETS, metadata, { metadata: { annotations } });
   } catch (error) {
     // A refusal must not hang a drain. The Secret alone still keeps the pod from running again.

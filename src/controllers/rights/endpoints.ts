@@ -12,7 +12,7 @@ async function podAddresses(
   { metadata: { namespace, labels } }: EndpointSlice,
 ): Promise<Set<string>> {
   const addresses = new Set<string>();
-  const own = labelSelector({ [TENANT_LABEL]: labels?.[TENANT_LABEL] ?? '' });
+  const own = { [TENANT_LABEL]: labels?.[TENANT_LABEL] ?? '' };
   for await (const { items } of host.pages(PODS, { namespace, labelSelector: own })) {
     for (const pod of items.filter((one) => !isFinished(one)))
       for (const { ip } of pod.status?.podIPs ?? []) addresses.add(ip);

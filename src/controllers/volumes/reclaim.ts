@@ -5,7 +5,6 @@ import { isAwake } from '../../api/sleep.js';
 import { sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { type Claim, CLAIMS, NAMESPACES, PERSISTENT_VOLUMES, type PersistentVolume } from '../../kube/resources.js';
 import { reportName, SYNCER_LEASE_PREFIX } from '../../protocol/handover.js';
 import { volumeState } from '../../protocol/volumes.js';
@@ -57,7 +56,7 @@ export async function reclaimVolumes(context: Context, { namespace = '', name }:
 /** From the API, since a cache could miss one. A volume that has only just been bound has no label yet. */
 async function undecidedVolumes(context: Context, id: string): Promise<[PersistentVolume, Claim | undefined][]> {
   const { host } = context;
-  const ours = labelSelector({ [TENANT_LABEL]: id });
+  const ours = { [TENANT_LABEL]: id };
   const claims: Claim[] = [];
   for (const { metadata } of await workloadNamespaces(context, id))
     claims.push(...(await host.list(CLAIMS, { namespace: metadata.name, labelSelector: ours })));

@@ -1,7 +1,6 @@
 import { DOMAIN, ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
-import { labelSelector } from '../../kube/paths.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { type Claim, CLAIMS, type Namespace, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
 import {
@@ -143,7 +142,7 @@ export function reservationFor(volume: PersistentVolume, claim: Claim, cluster: 
 
 /** Anyone can put a tenant's label on a claim of their own, so only one in such a namespace counts. */
 export const workloadNamespaces = ({ host }: Context, id: string): Promise<Namespace[]> =>
-  host.list(NAMESPACES, { labelSelector: labelSelector({ [TENANT_LABEL]: id }) });
+  host.list(NAMESPACES, { labelSelector: { [TENANT_LABEL]: id } });
 
 /** Only over the version that was read. */
 export async function patchVolume(context: Context, volume: PersistentVolume, patch: VolumePatch): Promise<void> {

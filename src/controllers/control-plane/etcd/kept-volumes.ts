@@ -5,7 +5,6 @@ import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-contro
 import { covers } from '../../../kube/covers.js';
 import { ifFound } from '../../../kube/errors.js';
 import { type KubeObject, secretText } from '../../../kube/objects.js';
-import { labelSelector } from '../../../kube/paths.js';
 import {
   type Claim,
   NAMESPACES,
@@ -108,7 +107,7 @@ export async function releaseVolume(context: Context, volume: PersistentVolume):
 /** For a tenant that is deleted and not retained. It reads no cache. */
 export async function releaseAllVolumes(context: Context, { namespace, cluster, reference }: Owner): Promise<void> {
   const { host, settings } = context;
-  const ours = labelSelector({ [ETCD_OF_LABEL]: tenantId(namespace, cluster) });
+  const ours = { [ETCD_OF_LABEL]: tenantId(namespace, cluster) };
   const volumes = await host.list(PERSISTENT_VOLUMES, { labelSelector: ours });
   for (const volume of volumes) {
     // One that the host's administrator has since given to another claim is no longer ours to destroy.

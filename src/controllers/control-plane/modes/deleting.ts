@@ -3,7 +3,6 @@ import { type NotReady, Progress } from '../../../api/conditions.js';
 import { clusterLabels, COMPONENT_LABEL } from '../../../api/labels.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../../api/nested-control-plane.js';
 import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../../kube/objects.js';
-import { labelSelector } from '../../../kube/paths.js';
 import {
   CLAIMS,
   DEPLOYMENTS,
@@ -100,8 +99,7 @@ async function shortenPodShutdown(scope: DeletionScope): Promise<KubeObject[]> {
 }
 
 function listParts<T extends KubeObject>({ context, owner }: DeletionScope, resource: Resource<T>): Promise<T[]> {
-  const selector = labelSelector(clusterLabels(owner.cluster));
-  return context.host.list(resource, { namespace: owner.namespace, labelSelector: selector });
+  return context.host.list(resource, { namespace: owner.namespace, labelSelector: clusterLabels(owner.cluster) });
 }
 
 async function deleteAll<T extends KubeObject>(

@@ -8,7 +8,6 @@ import { type NestedControlPlane, STOPPED_FOR_MOVE } from '../../../api/nested-c
 import { findCondition } from '../../../kube/conditions.js';
 import { sameJson } from '../../../kube/digest.js';
 import { isDeleting, keyOf } from '../../../kube/objects.js';
-import { labelSelector } from '../../../kube/paths.js';
 import { NAMESPACES, type Pod, PODS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
@@ -102,7 +101,7 @@ async function stopWorkloadsForMove({ context, desired, object: { status } }: Ba
   const isRecorded = status?.stoppedFor === STOPPED_FOR_MOVE && !!status.workloadsStoppedAt;
   if (!isRecorded || caches.handovers.get(handoverName(context, id))?.data?.['client.key'])
     throw new NotReadyError(Progress.StoppedForMove, 'Waiting for the NestedCluster to stop syncing the tenant');
-  const ours = labelSelector({ [TENANT_LABEL]: id });
+  const ours = { [TENANT_LABEL]: id };
   const running: Pod[] = [];
   for (const { metadata } of await host.list(NAMESPACES, { labelSelector: ours })) {
     const pods = await host.list(PODS, { namespace: metadata.name, labelSelector: ours });

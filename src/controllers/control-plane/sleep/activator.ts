@@ -6,7 +6,7 @@ import { covers } from '../../../kube/covers.js';
 import { digest } from '../../../kube/digest.js';
 import { acceptsConnection } from '../../../kube/endpoint.js';
 import { encodeSecretData } from '../../../kube/objects.js';
-import { labelSelector, resourcePath } from '../../../kube/paths.js';
+import { resourcePath } from '../../../kube/paths.js';
 import {
   ENDPOINT_SLICES,
   type EndpointSlice,
@@ -168,5 +168,5 @@ export async function removeActivator(context: Context, owner: Owner): Promise<v
 /** For a deletion, which reads no cache. */
 export function listActivators({ host, settings }: Context, owner: Owner): Promise<Secret[]> {
   const namespace = handoverNamespace(settings.providerNamespace);
-  return host.list(SECRETS, { namespace, labelSelector: labelSelector({ [ACTIVATOR_LABEL]: idOf(owner) }) });
+  return host.list(SECRETS, { namespace, labelSelector: { [ACTIVATOR_LABEL]: idOf(owner) } });
 }

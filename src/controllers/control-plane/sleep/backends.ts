@@ -2,7 +2,6 @@ import { ORIGIN_ANNOTATION } from '../../../api/labels.js';
 import type { Client } from '../../../kube/client.js';
 import { type Condition, isConditionTrue } from '../../../kube/conditions.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
-import { labelSelector } from '../../../kube/paths.js';
 import { CUSTOM_DEFINITIONS, PODS, resource, SERVICES } from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
@@ -53,7 +52,7 @@ async function calledServices(tenant: Client): Promise<Omit<Backend, 'onHost'>[]
 async function hasReadyPod({ host }: Context, service: ObjectName): Promise<boolean> {
   const selector = (await host.get(SERVICES, service))?.spec?.selector;
   if (!selector) return false;
-  const pages = host.pages(PODS, { namespace: service.namespace, labelSelector: labelSelector(selector) });
+  const pages = host.pages(PODS, { namespace: service.namespace, labelSelector: selector });
   for await (const { items } of pages) if (items.some(isPodReady)) return true;
   return false;
 }

@@ -5,7 +5,6 @@ import { tenantId } from '../../../api/names.js';
 import type { Client } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { isDeleting, keyOf, type KubeObject, type Resource, type Stored } from '../../../kube/objects.js';
-import { labelSelector } from '../../../kube/paths.js';
 import {
   CLUSTER_ROLE_BINDINGS,
   CRON_JOBS,
@@ -125,7 +124,7 @@ export async function lostPods(scope: BaseScope, running: readonly RunningPod[])
   const [infrastructure] = ofCluster(context.caches.nestedClusters, { namespace, name: cluster });
   const pages = context.host.pages(PODS, {
     namespace: infrastructure?.status?.workloadNamespace,
-    labelSelector: labelSelector({ [TENANT_LABEL]: tenantId(namespace, cluster) }),
+    labelSelector: { [TENANT_LABEL]: tenantId(namespace, cluster) },
   });
   const recent = new Set<string | undefined>();
   for await (const { items } of pages)

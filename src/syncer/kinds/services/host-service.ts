@@ -1,7 +1,6 @@
 import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
 import { sleep } from '../../../kube/clock.js';
-import { labelSelector } from '../../../kube/paths.js';
 import { ENDPOINT_SLICES, ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../../kube/resources.js';
 import { passedKeys } from '../../annotations/passed.js';
 import { counterpart, createOnHost } from '../../engine.js';
@@ -88,10 +87,7 @@ export async function withHostAddresses(tenant: Tenant, service: Service): Promi
 /** The host's controllers leave these behind when a Service loses its selector. */
 async function dropSelectedEndpoints({ hostApi }: Tenant, { metadata: { namespace, name } }: Service): Promise<void> {
   await hostApi.delete(ENDPOINTS, { metadata: { namespace, name } });
-  const slices = await hostApi.list(ENDPOINT_SLICES, {
-    namespace,
-    labelSelector: labelSelector({ [SERVICE_NAME_LABEL]: name }),
-  });
+  const slices = await hostApi.list(ENDPOINT_SLICES, { namespace, labelSelector: { [SERVICE_NAME_LABEL]: name } });
   for (const slice of slices) if (originOf(slice).length === 0) await hostApi.delete(ENDPOINT_SLICES, slice);
 }
 
