@@ -1,19 +1,7 @@
 import * as Type from 'typebox/type';
 import type { Volume } from '../kube/resources.js';
 import { Placement } from './placement.js';
-import {
-  count,
-  described,
-  DNS_LABEL_PATTERN,
-  flag,
-  imageName,
-  keyedBy,
-  passedOn,
-  quantityMap,
-  rules,
-  section,
-  text,
-} from './schema.js';
+import * as schema from './schema.js';
 
 /** The prefix of the volumes that the provider puts in control-plane pods, and the folder of its mounts. */
 export const OWN_VOLUME_PREFIX = 'capn-';
@@ -23,15 +11,15 @@ export const OWN_MOUNT_ROOT = '/etc/capn';
 // etcd's is small, and every write waits for it.
 export const DEFAULT_GC_PERCENT = { etcd: 50, others: 25 } as const;
 
-const Resources = section("These settings give the container's resource requests and limits.", {
-  requests: quantityMap('Each request that is given here replaces its default.'),
-  limits: quantityMap('The container gets these limits. Default: none.'),
+const Resources = schema.section("These settings give the container's resource requests and limits.", {
+  requests: schema.quantityMap('Each request that is given here replaces its default.'),
+  limits: schema.quantityMap('The container gets these limits. Default: none.'),
 });
 
 function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; value: string }[]> {
-  const name = text("This is the flag's name, without its dashes.", {
+  const name = schema.text("This is the flag's name, without its dashes.", {
     maxLength: 128,
-    ...rules(
+    ...schema.rules(
       {
         rule: "self.matches('^[a-z0-9][-a-z0-9]*$')",
         message: 'write the name alone, such as audit-log-path, with no leading dashes and no value',
@@ -56,26 +44,26 @@ const VOLUME_SOURCES = ['configMap', 'secret', 'projected', 'emptyDir', 'persist
 const source = <Name extends (typeof VOLUME_SOURCES)[number]>(
   _name: Name,
 ): Type.TOptional<Type.TUnsafe<NonNullable<Volume[Name]>>> =>
-  Type.Optional(passedOn("This works as the field of the same name in a pod's volume."));
+  Type.Optional(schema.passedOn("This works as the field of the same name in a pod's volume."));
 
 const ExtraVolume = Type.Object(
   {
-    name: text("This is the volume's name.", {
+    name: schema.text("This is the volume's name.", {
       maxLength: 63,
-      pattern: DNS_LABEL_PATTERN,
-      ...rules({
+      pattern: schema.DNS_LABEL_PATTERN,
+      ...schema.rules({
         rule: `!self.startsWith('${OWN_VOLUME_PREFIX}')`,
         message: `names that begin with ${OWN_VOLUME_PREFIX} are the provider's: choose another`,
       }),
     }),
-    mountPath: text('The volume is mounted at this path in the container.', {
+    mountPath: schema.text('The volume is mounted at this path in the container.', {
       maxLength: 1024,
-      ...rules({
+      ...schema.rules({
         rule: `self.startsWith('/') && !(self + '/').startsWith('${OWN_MOUNT_ROOT}/')`,
         message: `must be an absolute path outside ${OWN_MOUNT_ROOT}`,
       }),
     }),
-    readOnly: Type.Optional(flag('If true, the volume is mounted read-only. Default: false.')),
+    readOnly: Type.Optional(schema.flag('If true, the volume is mounted read-only. Default: false.')),
     configMap: source('configMap'),
     secret: source('secret'),
     projected: source('projected'),
@@ -83,29 +71,29 @@ const ExtraVolume = Type.Object(
     persistentVolumeClaim: source('persistentVolumeClaim'),
     csi: source('csi'),
   },
-  rules({
+  schema.rules({
     rule: `[${VOLUME_SOURCES.map((name) => `has(self.${name})`).join(', ')}].exists_one(given, given)`,
     message: `give exactly one of ${VOLUME_SOURCES.join(', ')}`,
   }),
 );
 
 const commonFields = {
-  image: imageName(
+  image: schema.imageName(
     'The container runs this image, given by its whole name. Default: the upstream image, from spec.imageRegistry.',
   ),
   resources: Resources,
-  gcPercent: count(
+  gcPercent: schema.count(
     `This sets Go's GOGC, which says how far the heap may grow between collections. A higher value takes more memory and less CPU. Default: ${DEFAULT_GC_PERCENT.etcd} for etcd, else ${DEFAULT_GC_PERCENT.others}.`,
     { minimum: 10, maximum: 1000 },
   ),
-  placement: described(
+  placement: schema.described(
     Placement,
     'Each field that is given here replaces the same field of spec.placement, for this component.',
   ),
   extraVolumes: Type.Array(ExtraVolume, {
     description: 'These volumes are added to the pod, and each is mounted in the container.',
     maxItems: 32,
-    ...keyedBy('name'),
+    ...schema.keyedBy('name'),
   }),
 };
 

@@ -2,123 +2,109 @@ import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './host-access.js';
 import { API_VERSION, conditionColumn, type Kind } from './kind.js';
-import {
-  choice,
-  cidr,
-  commonStatus,
-  fields,
-  flag,
-  hostOrAddress,
-  imageName,
-  keyedBy,
-  LABEL_KEY_PATTERN,
-  labelMap,
-  listOf,
-  namePattern,
-  namespaceName,
-  objectName,
-  port,
-  rules,
-  section,
-  text,
-  valueOr,
-} from './schema.js';
+import * as schema from './schema.js';
 
 export const NODE_MODES = ['Used', 'All', 'Machines'] as const;
 export type NodeMode = (typeof NODE_MODES)[number];
 
 const Requirement = Type.Object(
   {
-    key: text('The test is about the label with this key.', { maxLength: 317, pattern: LABEL_KEY_PATTERN }),
-    operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
+    key: schema.text('The test is about the label with this key.', {
+      maxLength: 317,
+      pattern: schema.LABEL_KEY_PATTERN,
+    }),
+    operator: schema.choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
     values: Type.Optional(
-      listOf(Type.String({ maxLength: 63 }), 'The operators In and NotIn compare the label with these values.'),
+      schema.listOf(Type.String({ maxLength: 63 }), 'The operators In and NotIn compare the label with these values.'),
     ),
   },
-  rules({
+  schema.rules({
     rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
     message: 'In and NotIn need values, and the other operators take none',
   }),
 );
 
-export const NodeSelector = section(
+export const NodeSelector = schema.section(
   "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes.",
   {
-    matchLabels: labelMap('An object must have all of these labels.'),
+    matchLabels: schema.labelMap('An object must have all of these labels.'),
     matchExpressions: Type.Array(Requirement, { description: 'A node must pass all of these tests.', maxItems: 64 }),
   },
 );
 
-const Spec = fields({
-  controlPlaneEndpoint: section(
+const Spec = schema.fields({
+  controlPlaneEndpoint: schema.section(
     "This is the API server's address. Cluster API copies it to the Cluster once, and ignores later changes. Default: the DNS name of the API server's Service.",
-    { host: hostOrAddress('This is the DNS name or the IP address.'), port: port('This is the TCP port.') },
+    {
+      host: schema.hostOrAddress('This is the DNS name or the IP address.'),
+      port: schema.port('This is the TCP port.'),
+    },
   ),
-  workloadNamespace: namespaceName(
+  workloadNamespace: schema.namespaceName(
     "The tenant's pods, Services and PersistentVolumeClaims go into this host namespace. Default: a namespace that is created for the tenant.",
   ),
-  nodes: section('These settings say which Nodes the tenant sees.', {
-    mode: choice(
+  nodes: schema.section('These settings say which Nodes the tenant sees.', {
+    mode: schema.choice(
       ['Auto', ...NODE_MODES],
       "Used shows the host nodes that run the tenant's pods. All shows every host node. Machines shows one Node for each Machine. Auto acts as Machines while the Cluster has or asks for Machines, and otherwise as Used. Default: Auto.",
     ),
     selector: NodeSelector,
   }),
-  storage: section("These settings are for the tenant's volumes.", {
-    mirrorClasses: flag("If true, the host's allowed StorageClasses are copied into the tenant. Default: true."),
-    allowedClasses: listOf(
-      objectName('This names a StorageClass of the host.'),
+  storage: schema.section("These settings are for the tenant's volumes.", {
+    mirrorClasses: schema.flag("If true, the host's allowed StorageClasses are copied into the tenant. Default: true."),
+    allowedClasses: schema.listOf(
+      schema.objectName('This names a StorageClass of the host.'),
       "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all.",
     ),
   }),
-  services: section("These settings are for the tenant's Services.", {
-    allowedEndpointRanges: listOf(
-      cidr(),
+  services: schema.section("These settings are for the tenant's Services.", {
+    allowedEndpointRanges: schema.listOf(
+      schema.cidr(),
       "A Service with no selector may have endpoints in these address ranges, besides the tenant's own pods. Default: none.",
     ),
-    allowedExternalRanges: listOf(
-      cidr(),
+    allowedExternalRanges: schema.listOf(
+      schema.cidr(),
       'A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none.',
     ),
   }),
-  dns: section("These settings are for the tenant's DNS server.", {
-    image: imageName(
+  dns: schema.section("These settings are for the tenant's DNS server.", {
+    image: schema.imageName(
       "The tenant runs this CoreDNS image. Default: the upstream image, from the NestedControlPlane's spec.imageRegistry.",
     ),
   }),
   pods: Pods,
   network: Network,
   ingress: Ingress,
-  allowedAnnotations: listOf(
-    namePattern(),
+  allowedAnnotations: schema.listOf(
+    schema.namePattern(),
     "Annotations with these keys are copied to the host with the tenant's pods, Services, Ingresses, routes and custom resources. Default: none.",
   ),
-  imports: listOf(Import, 'These objects of the host are copied into the tenant.'),
-  customResources: listOf(
+  imports: schema.listOf(Import, 'These objects of the host are copied into the tenant.'),
+  customResources: schema.listOf(
     definitionName(),
     "The tenant's objects of these kinds are copied to the host, where the host's operators act on them.",
   ),
-  metrics: section('These settings are for the metrics API, which kubectl top and autoscalers use.', {
-    enabled: flag('If true, the tenant gets a metrics API, provided that the host has one. Default: true.'),
+  metrics: schema.section('These settings are for the metrics API, which kubectl top and autoscalers use.', {
+    enabled: schema.flag('If true, the tenant gets a metrics API, provided that the host has one. Default: true.'),
   }),
   quota: Quota,
   syncLimits: SyncLimits,
 });
 export type NestedClusterSpec = Type.Static<typeof Spec>;
 
-const Status = fields({
-  ...commonStatus,
-  lastRestore: text(
+const Status = schema.fields({
+  ...schema.commonStatus,
+  lastRestore: schema.text(
     'This is the UID of the last NestedRestore after which the Nodes of deleted Machines were removed.',
   ),
-  initialization: fields({
-    provisioned: flag('This is true once Cluster API may connect to the tenant.'),
+  initialization: schema.fields({
+    provisioned: schema.flag('This is true once Cluster API may connect to the tenant.'),
   }),
-  workloadNamespace: text("The tenant's workloads are in this host namespace.", { maxLength: 63 }),
-  nodeMode: choice(NODE_MODES, 'This node mode is in effect.'),
+  workloadNamespace: schema.text("The tenant's workloads are in this host namespace.", { maxLength: 63 }),
+  nodeMode: schema.choice(NODE_MODES, 'This node mode is in effect.'),
   failureDomains: Type.Array(Type.Object({ name: Type.String() }), {
     description: 'This lists the zones of the host nodes that the tenant may use.',
-    ...keyedBy('name'),
+    ...schema.keyedBy('name'),
   }),
 });
 
@@ -127,8 +113,8 @@ export interface NestedCluster extends KubeObject {
   status?: Type.Static<typeof Status>;
 }
 
-const IN_EFFECT = valueOr('oldSelf', 'status.workloadNamespace', '');
-const named = (self: string): string => valueOr(self, 'spec.workloadNamespace', '');
+const IN_EFFECT = schema.valueOr('oldSelf', 'status.workloadNamespace', '');
+const named = (self: string): string => schema.valueOr(self, 'spec.workloadNamespace', '');
 
 export const NESTED_CLUSTERS: Kind<NestedCluster> = {
   apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,

@@ -1,14 +1,5 @@
 import type { Logger } from 'pino';
-import {
-  type Cluster,
-  CLUSTER_NAME_LABEL,
-  CLUSTERS,
-  type ContractReference,
-  type Machine,
-  MACHINE_DEPLOYMENTS,
-  MACHINES,
-  nameIn,
-} from '../api/cluster-api.js';
+import * as capi from '../api/cluster-api.js';
 import {
   APP_LABEL,
   ETCD_OF_LABEL,
@@ -50,7 +41,7 @@ const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyO
 
 /** The Cluster that an object's label names. */
 export function labelledCluster({ metadata }: KubeObject): ObjectName | undefined {
-  const name = metadata.labels?.[CLUSTER_NAME_LABEL];
+  const name = metadata.labels?.[capi.CLUSTER_NAME_LABEL];
   return name ? { namespace: metadata.namespace, name } : undefined;
 }
 
@@ -109,7 +100,7 @@ const ours = <T extends KubeObject>(resource: Resource<T>): CreateCache<T> => al
 
 function referring<T extends WithConditions>(
   resource: Resource<T>,
-  references: (object: T) => (ContractReference | undefined)[],
+  references: (object: T) => (capi.ContractReference | undefined)[],
   otherIndexes: Record<string, Indexer<T>> = {},
 ): CreateCache<T> {
   const byReference = (object: T): string[] =>
@@ -122,11 +113,11 @@ const slicesOf = (namespace: string, labels: Record<string, string>): CreateCach
   cache(core.ENDPOINT_SLICES, { labelSelector: labels }, () => namespace);
 
 const CACHES = {
-  clusters: referring(CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
+  clusters: referring(capi.CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
     [BY_TENANT]: ({ metadata }) => [tenantId(metadata.namespace ?? '', metadata.name)],
   }),
-  machines: referring(MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
-  machineDeployments: referring(MACHINE_DEPLOYMENTS, () => []),
+  machines: referring(capi.MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
+  machineDeployments: referring(capi.MACHINE_DEPLOYMENTS, () => []),
   machineTemplates: all(NESTED_MACHINE_TEMPLATES),
   /** Their labels, addresses, pod ranges and readiness only. */
   nodes: cache(core.NODES, { trim: leanNode }),
@@ -197,7 +188,7 @@ export function handedOverCluster(
 export const activatorsOf = ({ activators }: Caches, id: string): core.Secret[] => activators.lookUp(BY_TENANT, id);
 
 /** The Clusters or Machines that refer to an object, oldest first. Cluster API adds its owner reference seconds later. */
-export function referrers<T extends Cluster | Machine>(informer: Informer<T>, object: KubeObject): T[] {
+export function referrers<T extends capi.Cluster | capi.Machine>(informer: Informer<T>, object: KubeObject): T[] {
   const age = ({ metadata }: T): string => `${metadata.creationTimestamp}/${metadata.name}`;
   return informer
     .lookUp(BY_REFERENCE, referenceKey(object.kind ?? '', object.metadata))
@@ -205,8 +196,12 @@ export function referrers<T extends Cluster | Machine>(informer: Informer<T>, ob
 }
 
 /** The object of the given kind that a Cluster's or Machine's reference points at: one name, or none. */
-export function referredTo(from: KubeObject, reference: ContractReference | undefined, kind: Resource): ObjectName[] {
-  const name = nameIn(reference, kind);
+export function referredTo(
+  from: KubeObject,
+  reference: capi.ContractReference | undefined,
+  kind: Resource,
+): ObjectName[] {
+  const name = capi.nameIn(reference, kind);
   return name === undefined ? [] : [{ namespace: from.metadata.namespace, name }];
 }
 
@@ -214,20 +209,20 @@ export function referredTo(from: KubeObject, reference: ContractReference | unde
 export function referent<T extends KubeObject>(
   informer: Informer<T>,
   from: KubeObject,
-  reference: ContractReference | undefined,
+  reference: capi.ContractReference | undefined,
 ): T | undefined {
   const [name] = referredTo(from, reference, informer.resource);
   return name && informer.get(name);
 }
 
-export const controlPlaneOf = ({ controlPlanes }: Caches, cluster: Cluster): NestedControlPlane | undefined =>
+export const controlPlaneOf = ({ controlPlanes }: Caches, cluster: capi.Cluster): NestedControlPlane | undefined =>
   referent(controlPlanes, cluster, cluster.spec?.controlPlaneRef);
 
-export const infrastructureOf = ({ nestedClusters }: Caches, cluster: Cluster): NestedCluster | undefined =>
+export const infrastructureOf = ({ nestedClusters }: Caches, cluster: capi.Cluster): NestedCluster | undefined =>
   referent(nestedClusters, cluster, cluster.spec?.infrastructureRef);
 
 /** The Cluster of one of our objects. Once labelled, an object stays with that Cluster even if another refers to it. */
-export function clusterOf(caches: Caches, object: KubeObject): Cluster | undefined {
+export function clusterOf(caches: Caches, object: KubeObject): capi.Cluster | undefined {
   const labelled = namedCluster(object) ?? labelledCluster(object);
   if (labelled) return caches.clusters.get(labelled);
   const [machine] = referrers(caches.machines, object);

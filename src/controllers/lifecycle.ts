@@ -1,10 +1,4 @@
-import {
-  type Cluster,
-  CLUSTER_NAME_LABEL,
-  type Machine,
-  PAUSED_ANNOTATION,
-  WATCH_FILTER_LABEL,
-} from '../api/cluster-api.js';
+import * as capi from '../api/cluster-api.js';
 import { ConditionType, Fault, isFault, Notice, type NotReady, Progress } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
 import { FINALIZER } from '../api/labels.js';
@@ -24,7 +18,7 @@ const { Paused, Deleting } = ConditionType;
 export interface ReconcileScope<T extends ProviderObject> {
   readonly context: Context;
   readonly object: T;
-  readonly cluster: Cluster;
+  readonly cluster: capi.Cluster;
   readonly conditions: Conditions;
 }
 
@@ -52,9 +46,9 @@ export interface Lifecycle<T extends ProviderObject> {
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
   readonly whilePaused?: (scope: ReconcileScope<T>) => Promise<ReconcileOutcome<T>>;
   /** If given, the object gets our finalizer. Returns why it cannot be removed yet. The Cluster may be gone. */
-  readonly finalize?: (context: Context, object: T, cluster: Cluster | undefined) => Promise<NotReady | undefined>;
+  readonly finalize?: (context: Context, object: T, cluster: capi.Cluster | undefined) => Promise<NotReady | undefined>;
   /** What refers to the object. While that lives, a deleted object is reconciled as before, and not finalized. */
-  readonly usedBy?: (object: T, cluster: Cluster) => Cluster | Machine | undefined;
+  readonly usedBy?: (object: T, cluster: capi.Cluster) => capi.Cluster | capi.Machine | undefined;
   /** Whether it is too late to cancel the object's work. It is then reconciled as before, while its Cluster lives. */
   readonly mustFinish?: (object: T) => boolean;
   /** Put on the object with the finalizer. */
@@ -72,7 +66,7 @@ const CONFLICT_TRIES = 8;
 const asLasting = (error: unknown): unknown => (isConflict(error) ? new Error(messageOf(error)) : error);
 
 export function passesFilter({ settings: { watchFilter } }: Context, { metadata }: KubeObject): boolean {
-  return !watchFilter || metadata.labels?.[WATCH_FILTER_LABEL] === watchFilter;
+  return !watchFilter || metadata.labels?.[capi.WATCH_FILTER_LABEL] === watchFilter;
 }
 
 /** The one order of every reconcile: fetch, pause, finalizer, the kind's own work, one status write. */
@@ -138,14 +132,15 @@ function noClusterMessage(object: ProviderObject): string {
   const named = namedCluster(object);
   if (named) return `Cluster ${named.name} does not exist in this namespace`;
   const labelled = labelledCluster(object);
-  if (labelled) return `Cluster ${labelled.name}, named by the label ${CLUSTER_NAME_LABEL}, does not exist`;
+  if (labelled) return `Cluster ${labelled.name}, named by the label ${capi.CLUSTER_NAME_LABEL}, does not exist`;
   return `No Cluster or Machine in this namespace refers to this ${object.kind} yet`;
 }
 
 /** Undefined if the object is not paused. */
-function pauseMessage({ metadata }: ProviderObject, cluster: Cluster | undefined): string | undefined {
+function pauseMessage({ metadata }: ProviderObject, cluster: capi.Cluster | undefined): string | undefined {
   if (cluster?.spec?.paused) return `Cluster ${cluster.metadata.name} has spec.paused set`;
-  if (metadata.annotations?.[PAUSED_ANNOTATION] !== undefined) return `The annotation ${PAUSED_ANNOTATION} is set`;
+  if (metadata.annotations?.[capi.PAUSED_ANNOTATION] !== undefined)
+    return `The annotation ${capi.PAUSED_ANNOTATION} is set`;
   return undefined;
 }
 
@@ -160,7 +155,7 @@ async function ensureFinalizer<T extends ProviderObject>(
 ): Promise<T> {
   if (!finalize || (hasFinalizer(object) && labelledCluster(object)?.name === cluster.metadata.name)) return object;
   const finalizers = [...new Set([...(object.metadata.finalizers ?? []), FINALIZER])];
-  const labels = { [CLUSTER_NAME_LABEL]: cluster.metadata.name };
+  const labels = { [capi.CLUSTER_NAME_LABEL]: cluster.metadata.name };
   return patchIfUnchanged(context, informer, object, { metadata: { finalizers, labels, annotations } });
 }
 
@@ -177,7 +172,7 @@ export const isDeletedForMove = ({ metadata }: KubeObject): boolean =>
   metadata.annotations?.[DELETE_FOR_MOVE_ANNOTATION] !== undefined;
 
 /** For a part that was deleted while the Cluster or Machine that refers to it lives. It then keeps working. */
-function stillInUse(part: KubeObject, { kind, metadata }: Cluster | Machine): NotReady {
+function stillInUse(part: KubeObject, { kind, metadata }: capi.Cluster | capi.Machine): NotReady {
   const user = `${kind} ${metadata.name}`;
   return {
     reason: Fault.StillInUse,

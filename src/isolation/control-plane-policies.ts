@@ -1,13 +1,4 @@
-import {
-  type IsolationSettings,
-  componentPeer,
-  dnsPorts,
-  egressRules,
-  HOST_PODS,
-  podsIn,
-  sharedEgress,
-  tcp,
-} from './allow-rules.js';
+import * as allow from './allow-rules.js';
 import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../api/labels.js';
 import { GATEWAY_PORT, MANAGER_APP, SYNCER_NAME } from '../api/names.js';
 import { parseKey } from '../kube/objects.js';
@@ -23,7 +14,7 @@ export const isolationPolicyName = (cluster: string, part: string): string => `c
  * @param apiClients The components other than etcd and the API server.
  */
 export function controlPlanePolicies(
-  settings: IsolationSettings,
+  settings: allow.IsolationSettings,
   providerNamespace: string,
   apiClients: readonly Component[],
 ): NetworkPolicy[] {
@@ -33,23 +24,23 @@ export function controlPlanePolicies(
     matchExpressions: [{ key: COMPONENT_LABEL, operator: 'In', values }],
   });
   const etcdClients = [
-    componentPeer(settings, 'apiserver'),
-    componentPeer(settings, 'etcd'),
-    podsIn(namespace, { [COMPONENT_LABEL]: 'backup' }),
-    HOST_PODS,
+    allow.componentPeer(settings, 'apiserver'),
+    allow.componentPeer(settings, 'etcd'),
+    allow.podsIn(namespace, { [COMPONENT_LABEL]: 'backup' }),
+    allow.HOST_PODS,
   ];
   // The manager is denied, so that it can test whether the host enforces any of this.
   const notTheManager = { key: APP_LABEL, operator: 'NotIn', values: [MANAGER_APP] };
   const monitors = {
-    ...HOST_PODS,
-    podSelector: { matchExpressions: [...(HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },
+    ...allow.HOST_PODS,
+    podSelector: { matchExpressions: [...(allow.HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },
   };
   const egress = [
-    { peer: componentPeer(settings, 'etcd') },
-    { peer: componentPeer(settings, 'apiserver') },
-    { peer: podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: tcp(GATEWAY_PORT) },
-    { peer: HOST_PODS, ports: dnsPorts(OTHER_DNS_PORT) },
-    ...sharedEgress(settings),
+    { peer: allow.componentPeer(settings, 'etcd') },
+    { peer: allow.componentPeer(settings, 'apiserver') },
+    { peer: allow.podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: allow.tcp(GATEWAY_PORT) },
+    { peer: allow.HOST_PODS, ports: allow.dnsPorts(OTHER_DNS_PORT) },
+    ...allow.sharedEgress(settings),
   ];
   return [
     {
@@ -69,7 +60,7 @@ export function controlPlanePolicies(
       spec: {
         podSelector: selecting('apiserver', 'etcd', ...apiClients),
         policyTypes: ['Egress'],
-        egress: egressRules(egress),
+        egress: allow.egressRules(egress),
       },
     },
   ];

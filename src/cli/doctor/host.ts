@@ -8,16 +8,7 @@ import { isDefaultClass } from '../../syncer/kinds/storage/translate.js';
 import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
 import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
-import {
-  findCore,
-  findProcess,
-  givenServiceRanges,
-  providerRecord,
-  publishedServiceRanges,
-  refuseTenantContext,
-  servesCore,
-  servesRetiredProvider,
-} from '../host/installation.js';
+import * as installation from '../host/installation.js';
 import { PROVIDER_VERSION } from '../install/repository.js';
 import { manualPage } from '../local-files.js';
 import { counted } from '../output.js';
@@ -45,14 +36,14 @@ async function kubernetesCheck({ client, context, server }: Host): Promise<Check
 
 async function versionChecks(client: Client): Promise<Check[]> {
   const name = 'Versions';
-  if (await servesRetiredProvider(client)) {
+  if (await installation.servesRetiredProvider(client)) {
     return [failed(name, 'the host has the retired provider of this name', `Follow ${manualPage('how-to/migrating')}`)];
   }
-  if (!(await servesCore(client)) && (await findCore(client))) {
+  if (!(await installation.servesCore(client)) && (await installation.findCore(client))) {
     return [failed(name, "the host's Cluster API does not serve v1beta2", 'Upgrade it: clusterctl upgrade plan')];
   }
   const [core, ours] = await Promise.all(
-    ['cluster-api', 'infrastructure-nested'].map((one) => providerRecord(client, one)),
+    ['cluster-api', 'infrastructure-nested'].map((one) => installation.providerRecord(client, one)),
   );
   if (!ours) return [];
   const detail = `Cluster API ${core?.version}, provider ${ours.version}, capn ${PROVIDER_VERSION}`;
@@ -103,8 +94,8 @@ export async function dnsCheck(client: Client): Promise<Check> {
 
 async function serviceRangeCheck(client: Client): Promise<Check> {
   const name = 'Service range';
-  const given = givenServiceRanges(await findProcess(client, MANAGER_APP));
-  const published = (await publishedServiceRanges(client))?.join(',');
+  const given = installation.givenServiceRanges(await installation.findProcess(client, MANAGER_APP));
+  const published = (await installation.publishedServiceRanges(client))?.join(',');
   const fix =
     "clusterctl delete --infrastructure nested, then capn install with --service-cidr set to the host's --service-cluster-ip-range";
   if (given && published && given !== published) {
@@ -118,7 +109,7 @@ async function serviceRangeCheck(client: Client): Promise<Check> {
 
 export async function checkHost(host: Host): Promise<Check[]> {
   const { client } = host;
-  refuseTenantContext(host.context);
+  installation.refuseTenantContext(host.context);
   const kubernetes = await kubernetesCheck(host);
   if (kubernetes.reason === 'Unreachable') return [kubernetes];
   const checks = await Promise.all([

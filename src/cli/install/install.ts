@@ -8,15 +8,7 @@ import { processChecks } from '../checks/processes.js';
 import { runChild } from '../child.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
-import {
-  findProcess,
-  givenServiceRanges,
-  providerRecord,
-  publishedServiceRanges,
-  refuseTenantContext,
-  servesCore,
-  servesRetiredProvider,
-} from '../host/installation.js';
+import * as installation from '../host/installation.js';
 import { dataFolder, manualPage, packageRoot, withPrivateFile } from '../local-files.js';
 import { shellWord, terminalOf } from '../output.js';
 import { awaitPhases } from '../waiting/phases.js';
@@ -35,14 +27,14 @@ const CORE_VERSION = 'v1.13.6';
 
 /** clusterctl init says nothing when the provider is there already, even with another image. */
 async function isInstalled({ client }: Host, { image, serviceCidr }: InstallFlags): Promise<boolean> {
-  if (await servesRetiredProvider(client)) {
+  if (await installation.servesRetiredProvider(client)) {
     throw new Error(
       `the host has the retired provider of this name, whose kinds clash with ours: see ${manualPage('how-to/migrating')}`,
     );
   }
-  const record = await providerRecord(client, 'infrastructure-nested');
-  const manager = await findProcess(client, MANAGER_APP);
-  const range = givenServiceRanges(manager) ?? 'auto';
+  const record = await installation.providerRecord(client, 'infrastructure-nested');
+  const manager = await installation.findProcess(client, MANAGER_APP);
+  const range = installation.givenServiceRanges(manager) ?? 'auto';
   const running = manager?.spec?.template.spec?.containers[0]?.image;
   if (!record && !running) return false;
   if (record?.version === PROVIDER_VERSION && running === image && (serviceCidr ?? range) === range) return true;
@@ -58,7 +50,7 @@ async function serviceRangeOf({ client }: Host, flag: string | undefined): Promi
     // The manager would refuse it only once it runs.
     const others = { hostDnsDomain: 'cluster.local', concurrency: 1, leaderElect: false, providerNamespace: 'any' };
     parseSettings({ ...others, serviceCidr: given });
-  } else if (!(await publishedServiceRanges(client))) {
+  } else if (!(await installation.publishedServiceRanges(client))) {
     throw new Error(
       "the host does not publish its Service range, as is usual before Kubernetes 1.33.\nGive its API server's --service-cluster-ip-range in --service-cidr; on kind that is 10.96.0.0/16.",
     );
@@ -72,7 +64,7 @@ async function initialize(host: Host, flags: InstallFlags, { provider }: Reposit
     'init',
     ...(kubeconfig ? [`--kubeconfig=${kubeconfig}`] : []),
     `--kubeconfig-context=${host.context}`,
-    ...((await providerRecord(host.client, 'cluster-api')) ? [] : [`--core=cluster-api:${CORE_VERSION}`]),
+    ...((await installation.providerRecord(host.client, 'cluster-api')) ? [] : [`--core=cluster-api:${CORE_VERSION}`]),
     `--infrastructure=nested:${PROVIDER_VERSION}`,
     // A tenant does not use the kubeadm providers.
     '--bootstrap=-',
@@ -108,9 +100,13 @@ async function awaitWebhooks({ client }: Host): Promise<void> {
 export async function install(host: Host, flags: InstallFlags): Promise<void> {
   const { client } = host;
   const files = releaseFiles(packageRoot(), flags.image);
-  refuseTenantContext(host.context);
+  installation.refuseTenantContext(host.context);
   const installed = await isInstalled(host, flags);
-  if (!installed && (await servesCore(client)) && !(await providerRecord(client, 'cluster-api'))) {
+  if (
+    !installed &&
+    (await installation.servesCore(client)) &&
+    !(await installation.providerRecord(client, 'cluster-api'))
+  ) {
     throw new Error(
       "the host's Cluster API was not installed by clusterctl: install the provider with the tool that installed Cluster API",
     );

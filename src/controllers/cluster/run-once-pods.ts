@@ -1,11 +1,4 @@
-import {
-  HOST_POD_LABEL,
-  hasRunOnceFinalizer,
-  isPastGrace,
-  LAST_STATE_ANNOTATION,
-  lastStateOf,
-  withoutRunOnce,
-} from '../../protocol/run-once.js';
+import * as protocol from '../../protocol/run-once.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode } from '../../kube/errors.js';
 import type { ObjectName } from '../../kube/objects.js';
@@ -17,9 +10,9 @@ const WAIT_MILLISECONDS = 10_000;
 
 async function saveLastState({ host }: Context, pod: Pod): Promise<void> {
   const { namespace, uid = '' } = pod.metadata;
-  const annotations = { [LAST_STATE_ANNOTATION]: JSON.stringify(lastStateOf(pod)) };
+  const annotations = { [protocol.LAST_STATE_ANNOTATION]: JSON.stringify(protocol.lastStateOf(pod)) };
   try {
-    const secrets = await host.list(SECRETS, { namespace, labelSelector: { [HOST_POD_LABEL]: uid } });
+    const secrets = await host.list(SECRETS, { namespace, labelSelector: { [protocol.HOST_POD_LABEL]: uid } });
     for (const { metadata } of secrets) await host.patch(SECRETS, metadata, { metadata: { annotations } });
   } catch (error) {
     // A refusal must not hang a drain. The Secret alone still keeps the pod from running again.
@@ -31,12 +24,12 @@ async function saveLastState({ host }: Context, pod: Pod): Promise<void> {
 export async function reconcileRunOncePod(context: Context, name: ObjectName): Promise<Result> {
   const { host, caches, now } = context;
   const cached = caches.runOncePods.get(name);
-  if (!cached || !isPastGrace(cached)) return DONE;
+  if (!cached || !protocol.isPastGrace(cached)) return DONE;
   const wait = Date.parse(cached.metadata.deletionTimestamp ?? '') + WAIT_MILLISECONDS - now().getTime();
   if (wait > 0) return retryAfter(wait);
   const pod = await host.get(PODS, name);
-  if (!pod || pod.metadata.uid !== cached.metadata.uid || !hasRunOnceFinalizer(pod)) return DONE;
+  if (!pod || pod.metadata.uid !== cached.metadata.uid || !protocol.hasRunOnceFinalizer(pod)) return DONE;
   await saveLastState(context, pod);
-  await host.patch(PODS, name, withoutRunOnce(pod));
+  await host.patch(PODS, name, protocol.withoutRunOnce(pod));
   return DONE;
 }

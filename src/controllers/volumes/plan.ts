@@ -1,16 +1,7 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ORIGIN_UID_ANNOTATION } from '../../api/labels.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import {
-  asReclaimPolicy,
-  isReleased,
-  isToBeReclaimed,
-  originalPolicy,
-  recordedPolicy,
-  staysRetained,
-  type VolumeState,
-  volumeState,
-} from '../../protocol/volumes.js';
+import * as protocol from '../../protocol/volumes.js';
 import { isDeleting, keyOf, type KubeObject } from '../../kube/objects.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
 import { CLUSTER_UID_ANNOTATION, HOST_CLAIM_ANNOTATION } from './record.js';
@@ -24,7 +15,7 @@ export const isBoundTo = ({ metadata, spec }: PersistentVolume, claim: Claim): b
 /** A deletion has decided on this volume. A cache that does not show that deletion yet must not undo it. */
 export function isDecided(volume: PersistentVolume, claim: Claim, cluster: Cluster): boolean {
   const [recorded, present] = [volume, claim].map(({ metadata }) => metadata.annotations?.[ORIGIN_UID_ANNOTATION]);
-  return (volumeState(volume) ?? 'InUse') !== 'InUse' && isOf(volume, cluster) && recorded === present;
+  return (protocol.volumeState(volume) ?? 'InUse') !== 'InUse' && isOf(volume, cluster) && recorded === present;
 }
 
 const isOlder = (one: KubeObject, other: KubeObject): boolean =>
@@ -41,7 +32,7 @@ export function isFromEarlierCluster(
   if (!claim) return true;
   // The tenant is the same if only its Cluster object was made again.
   if (controlPlane && isOlder(controlPlane, claim)) return false;
-  if (volumeState(volume)) return true;
+  if (protocol.volumeState(volume)) return true;
   // Version 0.1.0 recorded nothing, and a tenant that runs may be using what it found.
   return isOlder(claim, cluster) && !controlPlane?.status?.initialization?.controlPlaneInitialized;
 }
@@ -59,7 +50,7 @@ export function planUnclaimed(
   cluster: Cluster,
   controlPlane: NestedControlPlane | undefined,
 ): 'own' | 'adopted' | 'retain' | 'leave' {
-  const state = volumeState(volume);
+  const state = protocol.volumeState(volume);
   const { namespace, name = '' } = volume.spec?.claimRef ?? {};
   // With another claimRef, or none, the host's administrator has taken it over.
   const isAsLeft = keyOf({ namespace, name }) === volume.metadata.annotations?.[HOST_CLAIM_ANNOTATION];
@@ -84,13 +75,13 @@ export function stateAfterDeletion(
   volume: PersistentVolume,
   claim: Claim | undefined,
   { retainsAll, policies, isSynced, lastRestore }: DeletionFacts,
-): VolumeState {
-  if (claim && isToBeReclaimed(claim)) return 'Reclaimed';
+): protocol.VolumeState {
+  if (claim && protocol.isToBeReclaimed(claim)) return 'Reclaimed';
   const record = claim ?? volume;
-  if (retainsAll || (!policies && !isSynced) || staysRetained(record, lastRestore)) return 'Retained';
+  if (retainsAll || (!policies && !isSynced) || protocol.staysRetained(record, lastRestore)) return 'Retained';
   const policy =
-    asReclaimPolicy(policies?.get(volume.metadata.name)) ??
-    recordedPolicy(record) ??
-    (policies && !isReleased(record) ? 'Delete' : 'Retain');
-  return policy === 'Delete' && originalPolicy(volume) !== 'Retain' ? 'Reclaimed' : 'Retained';
+    protocol.asReclaimPolicy(policies?.get(volume.metadata.name)) ??
+    protocol.recordedPolicy(record) ??
+    (policies && !protocol.isReleased(record) ? 'Delete' : 'Retain');
+  return policy === 'Delete' && protocol.originalPolicy(volume) !== 'Retain' ? 'Reclaimed' : 'Retained';
 }

@@ -3,19 +3,7 @@ import { tenantId } from '../../api/names.js';
 import { keyOf, type Metadata, type ObjectName } from '../../kube/objects.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { type Claim, CLAIMS, type Namespace, NAMESPACES, type PersistentVolume } from '../../kube/resources.js';
-import {
-  GIVE_TO_ANNOTATION,
-  GIVEN_ANNOTATION,
-  ORIGINAL_POLICY_ANNOTATION,
-  originalPolicy,
-  POLICY_SOURCE_ANNOTATION,
-  RECLAIM_POLICY_ANNOTATION,
-  RELEASED_ANNOTATION,
-  VOLUME_CLUSTER_ANNOTATION,
-  VOLUME_STATE_LABEL,
-  type VolumeState,
-  volumeState,
-} from '../../protocol/volumes.js';
+import * as protocol from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
 import { patchIfUnchanged } from '../owned.js';
 
@@ -33,10 +21,10 @@ const REQUEST_ANNOTATION = `${DOMAIN}/request`;
 const FROM_CLAIM = [
   ORIGIN_ANNOTATION,
   ORIGIN_UID_ANNOTATION,
-  RECLAIM_POLICY_ANNOTATION,
-  POLICY_SOURCE_ANNOTATION,
-  RELEASED_ANNOTATION,
-  GIVEN_ANNOTATION,
+  protocol.RECLAIM_POLICY_ANNOTATION,
+  protocol.POLICY_SOURCE_ANNOTATION,
+  protocol.RELEASED_ANNOTATION,
+  protocol.GIVEN_ANNOTATION,
 ];
 
 /** A merge patch. */
@@ -45,22 +33,27 @@ export interface VolumePatch {
   readonly spec: { persistentVolumeReclaimPolicy: string | undefined; claimRef?: object };
 }
 
-export const withState = (volume: PersistentVolume, state: VolumeState): VolumePatch => ({
-  metadata: { labels: { [VOLUME_STATE_LABEL]: state } },
-  spec: { persistentVolumeReclaimPolicy: state === 'Reclaimed' ? originalPolicy(volume) : 'Retain' },
+export const withState = (volume: PersistentVolume, state: protocol.VolumeState): VolumePatch => ({
+  metadata: { labels: { [protocol.VOLUME_STATE_LABEL]: state } },
+  spec: { persistentVolumeReclaimPolicy: state === 'Reclaimed' ? protocol.originalPolicy(volume) : 'Retain' },
 });
 
 /** Says on a volume whose it is. */
-export function recordOf(volume: PersistentVolume, claim: Claim, cluster: Metadata, state: VolumeState): VolumePatch {
+export function recordOf(
+  volume: PersistentVolume,
+  claim: Claim,
+  cluster: Metadata,
+  state: protocol.VolumeState,
+): VolumePatch {
   const { metadata, spec } = withState(volume, state);
   const annotations = {
     ...Object.fromEntries(FROM_CLAIM.map((key) => [key, claim.metadata.annotations?.[key] ?? null])),
-    [VOLUME_CLUSTER_ANNOTATION]: keyOf(cluster),
+    [protocol.VOLUME_CLUSTER_ANNOTATION]: keyOf(cluster),
     ...(cluster.uid && { [CLUSTER_UID_ANNOTATION]: cluster.uid }),
     ...(cluster.creationTimestamp && { [CLUSTER_CREATED_ANNOTATION]: cluster.creationTimestamp }),
     [HOST_CLAIM_ANNOTATION]: keyOf(claim.metadata),
     [REQUEST_ANNOTATION]: claim.spec?.resources?.requests?.storage ?? null,
-    [ORIGINAL_POLICY_ANNOTATION]: originalPolicy(volume) ?? null,
+    [protocol.ORIGINAL_POLICY_ANNOTATION]: protocol.originalPolicy(volume) ?? null,
   };
   const labels = { ...metadata.labels, [TENANT_LABEL]: tenantId(cluster.namespace ?? '', cluster.name) };
   return { metadata: { labels, annotations }, spec };
@@ -68,7 +61,7 @@ export function recordOf(volume: PersistentVolume, claim: Claim, cluster: Metada
 
 /** Retains a volume of an earlier Cluster, and does not make it the present one's. */
 export function leftBehind(volume: PersistentVolume, claim: Claim | undefined, cluster: ObjectName): VolumePatch {
-  if (!claim || volumeState(volume)) return withState(volume, 'Retained');
+  if (!claim || protocol.volumeState(volume)) return withState(volume, 'Retained');
   // Its claim is as good evidence of the namespace's age as its Cluster was.
   const { creationTimestamp } = claim.metadata;
   return recordOf(volume, claim, { namespace: cluster.namespace, name: cluster.name, creationTimestamp }, 'Retained');
@@ -90,14 +83,14 @@ export type VolumeOrigin = 'own' | 'adopted' | 'given';
 // Until the new tenant has said otherwise, its deletion must not take a volume that was retained.
 // An adopted etcd may change the policy, and a backup may not.
 export const ADOPTED = {
-  [GIVEN_ANNOTATION]: 'true',
-  [RECLAIM_POLICY_ANNOTATION]: 'Retain',
-  [POLICY_SOURCE_ANNOTATION]: '',
+  [protocol.GIVEN_ANNOTATION]: 'true',
+  [protocol.RECLAIM_POLICY_ANNOTATION]: 'Retain',
+  [protocol.POLICY_SOURCE_ANNOTATION]: '',
 };
 const ON_ARRIVAL = {
   own: {},
   adopted: ADOPTED,
-  given: { ...ADOPTED, [RELEASED_ANNOTATION]: 'true', [POLICY_SOURCE_ANNOTATION]: 'given' },
+  given: { ...ADOPTED, [protocol.RELEASED_ANNOTATION]: 'true', [protocol.POLICY_SOURCE_ANNOTATION]: 'given' },
 };
 
 /** A host claim for a volume that has none. */
@@ -135,7 +128,7 @@ export function reservationFor(volume: PersistentVolume, claim: Claim, cluster: 
   const { apiVersion, kind } = CLAIMS;
   const claimRef = { apiVersion, kind, namespace, name, uid: null, resourceVersion: null };
   return {
-    metadata: { ...metadata, annotations: { ...metadata.annotations, [GIVE_TO_ANNOTATION]: null } },
+    metadata: { ...metadata, annotations: { ...metadata.annotations, [protocol.GIVE_TO_ANNOTATION]: null } },
     spec: { ...spec, claimRef },
   };
 }

@@ -1,11 +1,6 @@
 import { once } from 'node:events';
 import { type IncomingMessage, ServerResponse } from 'node:http';
-import {
-  createSecureServer,
-  type Http2SecureServer,
-  type SecureServerOptions,
-  type ServerHttp2Session,
-} from 'node:http2';
+import * as http2 from 'node:http2';
 import type { Socket } from 'node:net';
 import { aborted, onAbort, sleep } from '../../kube/clock.js';
 import type { Secret } from '../../kube/resources.js';
@@ -20,7 +15,7 @@ import type { ApiRequest } from './use.js';
 const HOLD_MILLISECONDS = 120_000;
 const MOST_HELD = 256;
 
-const tlsOf = (secret: Secret): SecureServerOptions & { allowPartialTrustChain: boolean } => ({
+const tlsOf = (secret: Secret): http2.SecureServerOptions & { allowPartialTrustChain: boolean } => ({
   ...activatorTls(secret),
   allowPartialTrustChain: true,
 });
@@ -46,10 +41,10 @@ function responseOn(request: IncomingMessage, socket: Socket): Response {
 
 /** Stands in for one sleeping tenant's API server: it holds a request until that is back, and then passes it on. */
 export class Activator {
-  readonly #server: Http2SecureServer;
+  readonly #server: http2.Http2SecureServer;
   readonly #requestWake: (requester: Requester, cause: string) => Promise<void>;
   readonly #sockets = new Set<Socket>();
-  readonly #sessions = new Set<ServerHttp2Session>();
+  readonly #sessions = new Set<http2.ServerHttp2Session>();
   readonly #released = new AbortController();
   readonly #destroyed = new AbortController();
   /** The requests that are held or passed on. Each promise resolves with its answer's end. */
@@ -63,7 +58,7 @@ export class Activator {
     this.#route = route;
     this.#secret = secret;
     this.#requestWake = requestWake;
-    this.#server = createSecureServer({
+    this.#server = http2.createSecureServer({
       ...tlsOf(secret),
       allowHTTP1: true,
       requestCert: true,

@@ -1,14 +1,7 @@
 import type { TenantSettings } from '../../protocol/handover.js';
 import { DOMAIN } from '../../api/labels.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
-import {
-  CLUSTER_ROLE_BINDINGS,
-  CLUSTER_ROLES,
-  CONFIG_MAPS,
-  DEPLOYMENTS,
-  SERVICE_ACCOUNTS,
-  SERVICES,
-} from '../../kube/resources.js';
+import * as core from '../../kube/resources.js';
 
 export const DNS_SERVICE = { namespace: 'kube-system', name: 'kube-dns' } as const;
 
@@ -103,25 +96,25 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
   const role = { name: 'system:coredns' };
   return [
     {
-      resource: SERVICES,
+      resource: core.SERVICES,
       object: {
         metadata: { ...DNS_SERVICE, labels },
         spec: { selector: labels, ports, ipFamilyPolicy: 'PreferDualStack' },
       },
     },
-    { resource: SERVICE_ACCOUNTS, object: { metadata } },
-    { resource: CLUSTER_ROLES, object: { metadata: role, rules } },
+    { resource: core.SERVICE_ACCOUNTS, object: { metadata } },
+    { resource: core.CLUSTER_ROLES, object: { metadata: role, rules } },
     {
-      resource: CLUSTER_ROLE_BINDINGS,
+      resource: core.CLUSTER_ROLE_BINDINGS,
       object: {
         metadata: role,
         roleRef: { apiGroup: RBAC, kind: 'ClusterRole', ...role },
         subjects: [{ kind: 'ServiceAccount', namespace: 'kube-system', name: 'coredns' }],
       },
     },
-    { resource: CONFIG_MAPS, object: { metadata, data: { Corefile: corefile(dnsDomain) } }, inputs: dnsDomain },
+    { resource: core.CONFIG_MAPS, object: { metadata, data: { Corefile: corefile(dnsDomain) } }, inputs: dnsDomain },
     {
-      resource: DEPLOYMENTS,
+      resource: core.DEPLOYMENTS,
       object: { metadata, spec: { selector: { matchLabels: labels }, template } },
       inputs: [dnsImage, annotations],
     },

@@ -1,15 +1,7 @@
 import { DEFAULT_GC_PERCENT } from '../../../api/component.js';
 import { ConditionType } from '../../../api/conditions.js';
 import { componentLabels } from '../../../api/labels.js';
-import {
-  ETCD_PORT,
-  ETCD_VOLUME,
-  etcdClientName,
-  etcdName,
-  LOOPBACK_NAMES,
-  secretName,
-  serviceNameForms,
-} from '../../../api/names.js';
+import * as names from '../../../api/names.js';
 import { DEFAULT_ETCD_SIZE } from '../../../api/nested-control-plane.js';
 import { DATA, FOLDERS } from '../../../backup/task.js';
 import type { StatefulSet } from '../../../kube/resources.js';
@@ -37,9 +29,9 @@ export const ETCD: ComponentDefinition = {
   isStatefulSet: true,
   image: (spec) => defaultImage('etcd', spec),
   credentials: ({ desired: { cluster, namespace, hostDomain }, authorities: { etcd }, certificate }) => {
-    const members = serviceNameForms(`*.${etcdName(cluster)}`, namespace, hostDomain);
-    const clients = serviceNameForms(etcdClientName(cluster), namespace, hostDomain);
-    const altNames = [...members, ...clients, ...LOOPBACK_NAMES];
+    const members = names.serviceNameForms(`*.${names.etcdName(cluster)}`, namespace, hostDomain);
+    const clients = names.serviceNameForms(names.etcdClientName(cluster), namespace, hostDomain);
+    const altNames = [...members, ...clients, ...names.LOOPBACK_NAMES];
     return {
       'ca.crt': etcd.cert,
       ...certificate('tls', etcd, { commonName: 'etcd', usages: ['server', 'client'], altNames }),
@@ -53,15 +45,17 @@ export function etcdWorkload(
   pods: number,
 ): PlannedWorkload<StatefulSet> {
   const { cluster, spec } = desired;
-  const name = etcdName(cluster);
+  const name = names.etcdName(cluster);
   const labels = componentLabels(cluster, 'etcd');
-  const fromSettings = (key: string): object => ({ secretKeyRef: { name: secretName(cluster, 'etcd-members'), key } });
+  const fromSettings = (key: string): object => ({
+    secretKeyRef: { name: names.secretName(cluster, 'etcd-members'), key },
+  });
   const { template, inputs } = buildPod(desired, ETCD, {
     flags: {
       // A folder of its own: etcd wants it private, and the volume's root belongs to fsGroup.
       'data-dir': `${FOLDERS.data}/${DATA.live}`,
       'quota-backend-bytes': String(quotaBytes(desired)),
-      'listen-client-urls': `https://0.0.0.0:${ETCD_PORT}`,
+      'listen-client-urls': `https://0.0.0.0:${names.ETCD_PORT}`,
       'listen-peer-urls': `https://0.0.0.0:${PEER_PORT}`,
       'listen-metrics-urls': `http://0.0.0.0:${HEALTH_PORT}`,
       'client-cert-auth': 'true',
@@ -80,21 +74,21 @@ export function etcdWorkload(
     env: [
       { name: 'ETCD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
       { name: 'ETCD_INITIAL_ADVERTISE_PEER_URLS', value: peerUrl(desired, '$(ETCD_NAME)') },
-      { name: 'ETCD_ADVERTISE_CLIENT_URLS', value: memberUrl(desired, '$(ETCD_NAME)', ETCD_PORT) },
+      { name: 'ETCD_ADVERTISE_CLIENT_URLS', value: memberUrl(desired, '$(ETCD_NAME)', names.ETCD_PORT) },
       { name: 'ETCD_INITIAL_CLUSTER', valueFrom: fromSettings('initial-cluster') },
       { name: 'ETCD_INITIAL_CLUSTER_STATE', valueFrom: fromSettings('initial-cluster-state') },
     ],
     inputs: { quota: spec.etcd?.quota },
     requests: { cpu: '25m', memory: '64Mi' },
-    ports: { client: ETCD_PORT, peer: PEER_PORT, health: HEALTH_PORT },
+    ports: { client: names.ETCD_PORT, peer: PEER_PORT, health: HEALTH_PORT },
     probes: { port: 'health', https: false, live: '/livez', ready: '/readyz' },
     defaultGcPercent: DEFAULT_GC_PERCENT.etcd,
     readAtStart: [authorities.etcd.cert],
-    mounts: [{ name: ETCD_VOLUME, mountPath: FOLDERS.data }],
-    volumes: isEphemeral(desired) ? [{ name: ETCD_VOLUME, emptyDir: {} }] : [],
+    mounts: [{ name: names.ETCD_VOLUME, mountPath: FOLDERS.data }],
+    volumes: isEphemeral(desired) ? [{ name: names.ETCD_VOLUME, emptyDir: {} }] : [],
   });
   const neverBound = {
-    metadata: { name: ETCD_VOLUME },
+    metadata: { name: names.ETCD_VOLUME },
     spec: {
       accessModes: ['ReadWriteOnce'],
       storageClassName: NEVER_BOUND_CLASS,

@@ -5,14 +5,7 @@ import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-contro
 import { covers } from '../../../kube/covers.js';
 import { ifFound } from '../../../kube/errors.js';
 import { type KubeObject, secretText } from '../../../kube/objects.js';
-import {
-  type Claim,
-  NAMESPACES,
-  PERSISTENT_VOLUMES,
-  type PersistentVolume,
-  type Secret,
-  SECRETS,
-} from '../../../kube/resources.js';
+import * as core from '../../../kube/resources.js';
 import { parseKeyring } from '../../../pki/keyring.js';
 import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
 import { ofCluster } from '../../caches.js';
@@ -25,20 +18,20 @@ import { applyChanged, ensureApplied, lookUp, type Owner, patchIfUnchanged } fro
 export const dataOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[DATA_OF_ANNOTATION];
 
 /** The kept volumes that are, were or are to be bound to this Cluster's etcd claims, whoever's data they hold. */
-export function keptVolumes({ caches }: Context, { namespace, cluster }: Owner): PersistentVolume[] {
+export function keptVolumes({ caches }: Context, { namespace, cluster }: Owner): core.PersistentVolume[] {
   const names = Array.from({ length: MOST_ETCD_MEMBERS }, (_, ordinal) => etcdClaimName(cluster, ordinal));
   return caches.etcdVolumes
     .list()
     .filter(({ spec }) => spec?.claimRef?.namespace === namespace && names.includes(spec.claimRef.name ?? ''));
 }
 
-export function ownClaims({ caches }: Context, { namespace, cluster, reference }: Owner): Claim[] {
+export function ownClaims({ caches }: Context, { namespace, cluster, reference }: Owner): core.Claim[] {
   return ofCluster(caches.claims, { namespace, name: cluster }).filter((claim) => dataOf(claim) === reference.uid);
 }
 
 /** Anyone can name a volume in a claim. Only the volume can say that it is that claim's. */
-export async function boundVolumes(context: Context, owner: Owner): Promise<PersistentVolume[]> {
-  const volumes: PersistentVolume[] = [];
+export async function boundVolumes(context: Context, owner: Owner): Promise<core.PersistentVolume[]> {
+  const volumes: core.PersistentVolume[] = [];
   for (const { metadata, spec } of ownClaims(context, owner)) {
     const volume = spec?.volumeName && (await lookUp(context, context.caches.etcdVolumes, undefined, spec.volumeName));
     if (volume && volume.spec?.claimRef?.uid === metadata.uid) volumes.push(volume);
@@ -46,7 +39,7 @@ export async function boundVolumes(context: Context, owner: Owner): Promise<Pers
   return volumes;
 }
 
-export function claimSpecFor({ metadata, spec }: PersistentVolume): Claim['spec'] {
+export function claimSpecFor({ metadata, spec }: core.PersistentVolume): core.Claim['spec'] {
   return {
     accessModes: spec?.accessModes,
     storageClassName: spec?.storageClassName ?? '',
@@ -55,11 +48,11 @@ export function claimSpecFor({ metadata, spec }: PersistentVolume): Claim['spec'
   };
 }
 
-export function findKeysCopy(context: Context, { metadata }: PersistentVolume): Promise<Secret | undefined> {
+export function findKeysCopy(context: Context, { metadata }: core.PersistentVolume): Promise<core.Secret | undefined> {
   return lookUp(context, context.caches.secrets, keysNamespace(context.settings.providerNamespace), metadata.name);
 }
 
-export async function patchVolume(context: Context, volume: PersistentVolume, patch: object): Promise<void> {
+export async function patchVolume(context: Context, volume: core.PersistentVolume, patch: object): Promise<void> {
   await patchIfUnchanged(context, context.caches.etcdVolumes, volume, patch);
 }
 
@@ -83,18 +76,18 @@ export async function keepVolumes(context: Context, owner: Owner): Promise<void>
     if (!keys || !parseKeyring(secretText(keys, KEYRING_KEY))) continue;
     const name = { namespace: keysNamespace(context.settings.providerNamespace), name: volume.metadata.name };
     const live = await findKeysCopy(context, volume);
-    if (!live) await ensureApplied(context, NAMESPACES, { metadata: { name: name.namespace } });
+    if (!live) await ensureApplied(context, core.NAMESPACES, { metadata: { name: name.namespace } });
     const metadata = { ...name, labels: { ...MANAGED_LABELS, ...labels }, annotations };
     await applyChanged(context, secrets, live, { metadata, type: CLUSTER_SECRET_TYPE, data: keys.data });
   }
 }
 
 /** A volume whose class retains it stays as it is, with its keys. */
-export async function releaseVolume(context: Context, volume: PersistentVolume): Promise<void> {
+export async function releaseVolume(context: Context, volume: core.PersistentVolume): Promise<void> {
   const policy = volume.metadata.annotations?.[ORIGINAL_POLICY_ANNOTATION] ?? 'Retain';
   if (policy === 'Retain') return;
   const copy = await findKeysCopy(context, volume);
-  if (copy) await context.host.delete(SECRETS, copy);
+  if (copy) await context.host.delete(core.SECRETS, copy);
   const annotations = {
     [VOLUME_CLUSTER_ANNOTATION]: null,
     [DATA_OF_ANNOTATION]: null,
@@ -108,19 +101,19 @@ export async function releaseVolume(context: Context, volume: PersistentVolume):
 export async function releaseAllVolumes(context: Context, { namespace, cluster, reference }: Owner): Promise<void> {
   const { host, settings } = context;
   const ours = { [ETCD_OF_LABEL]: tenantId(namespace, cluster) };
-  const volumes = await host.list(PERSISTENT_VOLUMES, { labelSelector: ours });
+  const volumes = await host.list(core.PERSISTENT_VOLUMES, { labelSelector: ours });
   for (const volume of volumes) {
     // One that the host's administrator has since given to another claim is no longer ours to destroy.
     const { claimRef } = volume.spec ?? {};
     if (dataOf(volume) === reference.uid && claimRef?.namespace === namespace && claimRef.uid)
       await releaseVolume(context, volume);
   }
-  const copies = await host.list(SECRETS, {
+  const copies = await host.list(core.SECRETS, {
     namespace: keysNamespace(settings.providerNamespace),
     labelSelector: ours,
   });
   for (const copy of copies) {
     const hasVolume = volumes.some(({ metadata }) => metadata.name === copy.metadata.name);
-    if (dataOf(copy) === reference.uid && !hasVolume) await host.delete(SECRETS, copy);
+    if (dataOf(copy) === reference.uid && !hasVolume) await host.delete(core.SECRETS, copy);
   }
 }

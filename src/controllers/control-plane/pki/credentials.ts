@@ -1,15 +1,7 @@
 import { CLUSTER_SECRET_TYPE } from '../../../api/cluster-api.js';
 import { ConditionType, Fault } from '../../../api/conditions.js';
 import { CERTIFICATES_ANNOTATION } from '../../../api/labels.js';
-import {
-  API_PORT,
-  apiServerName,
-  apiServerUrl,
-  LOOPBACK_NAMES,
-  secretName,
-  serverUrl,
-  serviceNameForms,
-} from '../../../api/names.js';
+import * as names from '../../../api/names.js';
 import { digest } from '../../../kube/digest.js';
 import { ifFound, messageOf } from '../../../kube/errors.js';
 import { encodeSecretData, isDeleting, secretText } from '../../../kube/objects.js';
@@ -119,14 +111,14 @@ async function ensureKubeconfigs(scope: BaseScope, ca: KeyPair, { external }: Ap
     });
     return leaves;
   };
-  const outside = external && serverUrl(external.host, external.port);
+  const outside = external && names.serverUrl(external.host, external.port);
   // Cluster API dials the current context from its own namespace, so that one is the Service whatever else is set.
-  const leaves = await ensure(secretName(cluster, 'kubeconfig'), CLUSTER_API_PROFILE, [
-    { name: cluster, server: apiServerUrl(cluster, namespace) },
-    { name: `${cluster}-port-forward`, server: serverUrl('127.0.0.1', API_PORT) },
+  const leaves = await ensure(names.secretName(cluster, 'kubeconfig'), CLUSTER_API_PROFILE, [
+    { name: cluster, server: names.apiServerUrl(cluster, namespace) },
+    { name: `${cluster}-port-forward`, server: names.serverUrl('127.0.0.1', names.API_PORT) },
     ...(outside ? [{ name: `${cluster}-external`, server: outside }] : []),
   ]);
-  const name = secretName(cluster, 'kubeconfig-external');
+  const name = names.secretName(cluster, 'kubeconfig-external');
   if (outside) leaves.push(...(await ensure(name, ADMIN_PROFILE, [{ name: cluster, server: outside }])));
   else await removeOwned(context, desired, SECRETS, context.caches.secrets.get({ namespace, name }));
   return leaves;
@@ -134,18 +126,18 @@ async function ensureKubeconfigs(scope: BaseScope, ca: KeyPair, { external }: Ap
 
 function servingNames(desired: DesiredState, { service, external }: ApiEndpoint): string[] {
   const { cluster, namespace, spec, hostDomain, tenantDomain } = desired;
-  const names = [
-    ...serviceNameForms(apiServerName(cluster), namespace, hostDomain),
-    ...serviceNameForms('kubernetes', 'default', tenantDomain),
-    ...LOOPBACK_NAMES,
+  const altNames = [
+    ...names.serviceNameForms(names.apiServerName(cluster), namespace, hostDomain),
+    ...names.serviceNameForms('kubernetes', 'default', tenantDomain),
+    ...names.LOOPBACK_NAMES,
     ...knownHosts(desired, service),
     ...(external ? [external.host] : []),
     ...(spec.apiServer?.certSANs ?? []),
   ];
   try {
     // Some of them come from the Cluster, whose schema is not ours.
-    normalizeAltNames(names);
-    return names;
+    normalizeAltNames(altNames);
+    return altNames;
   } catch (error) {
     const advice = "Check the Cluster's spec.controlPlaneEndpoint.host and spec.clusterNetwork.serviceDomain";
     throw new NotReadyError(Fault.InvalidSetting, `${messageOf(error)}. ${advice}`);

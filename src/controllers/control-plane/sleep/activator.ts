@@ -7,31 +7,10 @@ import { digest } from '../../../kube/digest.js';
 import { acceptsConnection } from '../../../kube/endpoint.js';
 import { encodeSecretData } from '../../../kube/objects.js';
 import { resourcePath } from '../../../kube/paths.js';
-import {
-  ENDPOINT_SLICES,
-  type EndpointSlice,
-  NODES,
-  type Pod,
-  type Secret,
-  SECRETS,
-  type Service,
-} from '../../../kube/resources.js';
+import * as core from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import type { KeyPair } from '../../../pki/certificate.js';
-import {
-  ACTIVATOR_LABEL,
-  ACTIVATOR_PORTS,
-  ACTIVATOR_TLS_KEYS,
-  activatorName,
-  FRONT_PROXY_STEM,
-  NODES_PATH,
-  portOf,
-  RECORDED_PATHS,
-  recordingData,
-  SERVER_KEY,
-  SERVES_WORKLOADS_KEY,
-  VERSION_PATH,
-} from '../../../protocol/activator.js';
+import * as protocol from '../../../protocol/activator.js';
 import { activatorsOf } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
@@ -48,41 +27,43 @@ const FRONT_PROXY_SECONDS = 24 * 3600;
 
 const idOf = ({ namespace, cluster }: Owner): string => tenantId(namespace, cluster);
 
-export const findActivator = ({ caches }: Context, owner: Owner): Secret | undefined =>
+export const findActivator = ({ caches }: Context, owner: Owner): core.Secret | undefined =>
   activatorsOf(caches, idOf(owner))[0];
 
-export const readyGateways = ({ caches }: Context): Pod[] => caches.gateways.list().filter(isPodReady);
+export const readyGateways = ({ caches }: Context): core.Pod[] => caches.gateways.list().filter(isPodReady);
 
 /** Keeps what Cluster API will ask for, while the API still answers. Of the Nodes, it cares only for those that can be Machines. */
 export async function recordResponses(
   context: Context,
   api: TenantApi,
-  activator: Secret,
+  activator: core.Secret,
   extraData: Record<string, string>,
 ): Promise<void> {
-  const ownNodes = resourcePath(NODES, {}, { labelSelector: `!${MIRRORED_LABEL}` });
+  const ownNodes = resourcePath(core.NODES, {}, { labelSelector: `!${MIRRORED_LABEL}` });
   const answers = await withTenant(context, api, (tenant) =>
     Promise.all(
-      [...RECORDED_PATHS, VERSION_PATH].map(
-        async (path) => [path, await tenant.text(path === NODES_PATH ? ownNodes : path)] as const,
+      [...protocol.RECORDED_PATHS, protocol.VERSION_PATH].map(
+        async (path) => [path, await tenant.text(path === protocol.NODES_PATH ? ownNodes : path)] as const,
       ),
     ),
   );
-  const data = { ...recordingData(Object.fromEntries(answers)), ...encodeSecretData(extraData) };
-  context.caches.activators.remember(await context.host.patch(SECRETS, activator.metadata, { data }));
+  const data = { ...protocol.recordingData(Object.fromEntries(answers)), ...encodeSecretData(extraData) };
+  context.caches.activators.remember(await context.host.patch(core.SECRETS, activator.metadata, { data }));
 }
 
 /** If two tenants pick the same port at once, the API lets only one of them have its name. */
 function freeName({ caches }: Context, namespace: string, id: string): string {
   const start = Number.parseInt(digest(id, 8), 16);
-  for (let step = 0; step < ACTIVATOR_PORTS.count; step++) {
-    const name = activatorName(ACTIVATOR_PORTS.first + ((start + step) % ACTIVATOR_PORTS.count));
+  for (let step = 0; step < protocol.ACTIVATOR_PORTS.count; step++) {
+    const name = protocol.activatorName(
+      protocol.ACTIVATOR_PORTS.first + ((start + step) % protocol.ACTIVATOR_PORTS.count),
+    );
     if (!caches.activators.get({ namespace, name })) return name;
   }
-  throw new Error(`Too many tenants are asleep (limit ${ACTIVATOR_PORTS.count}): wake or delete one`);
+  throw new Error(`Too many tenants are asleep (limit ${protocol.ACTIVATOR_PORTS.count}): wake or delete one`);
 }
 
-export async function ensureActivator(scope: BaseScope, service: Service, proxy: KeyPair): Promise<Secret> {
+export async function ensureActivator(scope: BaseScope, service: core.Service, proxy: KeyPair): Promise<core.Secret> {
   const { context, desired: owner } = scope;
   const { host, caches, settings } = context;
   const certificates = caches.secrets.get({
@@ -90,35 +71,37 @@ export async function ensureActivator(scope: BaseScope, service: Service, proxy:
     name: certificatesName(owner.cluster, API_SERVER),
   });
   const live = findActivator(context, owner);
-  const current = live && pairIn(live, FRONT_PROXY_STEM);
+  const current = live && pairIn(live, protocol.FRONT_PROXY_STEM);
   const { cert, key } = keepOrIssue(current, proxy, FRONT_PROXY_PROFILE, context.now(), FRONT_PROXY_SECONDS);
   const data = {
     ...Object.fromEntries(
-      Object.entries(certificates?.data ?? {}).filter(([name]) => ACTIVATOR_TLS_KEYS.some((one) => one === name)),
+      Object.entries(certificates?.data ?? {}).filter(([name]) =>
+        protocol.ACTIVATOR_TLS_KEYS.some((one) => one === name),
+      ),
     ),
     ...encodeSecretData({
-      [`${FRONT_PROXY_STEM}.crt`]: cert,
-      [`${FRONT_PROXY_STEM}.key`]: key,
-      [SERVER_KEY]: serverUrl(service.spec?.clusterIP ?? '', API_PORT),
-      [SERVES_WORKLOADS_KEY]: String(!owner.spec.sleep?.stopWorkloads),
+      [`${protocol.FRONT_PROXY_STEM}.crt`]: cert,
+      [`${protocol.FRONT_PROXY_STEM}.key`]: key,
+      [protocol.SERVER_KEY]: serverUrl(service.spec?.clusterIP ?? '', API_PORT),
+      [protocol.SERVES_WORKLOADS_KEY]: String(!owner.spec.sleep?.stopWorkloads),
     }),
   };
   if (live)
     return covers(live.data, data)
       ? live
-      : caches.activators.remember(await host.patch(SECRETS, live.metadata, { data }));
+      : caches.activators.remember(await host.patch(core.SECRETS, live.metadata, { data }));
   const namespace = handoverNamespace(settings.providerNamespace);
   const metadata = {
     namespace,
     name: freeName(context, namespace, idOf(owner)),
-    labels: { [ACTIVATOR_LABEL]: idOf(owner) },
+    labels: { [protocol.ACTIVATOR_LABEL]: idOf(owner) },
   };
-  return caches.activators.remember(await host.create(SECRETS, { metadata, data }));
+  return caches.activators.remember(await host.create(core.SECRETS, { metadata, data }));
 }
 
 /** Unless the gateways listen on its activator's port, a sleeping tenant could not be woken by a request. */
-export async function requireListening(context: Context, activator: Secret): Promise<void> {
-  const port = portOf(activator);
+export async function requireListening(context: Context, activator: core.Secret): Promise<void> {
+  const port = protocol.portOf(activator);
   const answers = await Promise.all(readyGateways(context).map(({ status }) => acceptsConnection(status?.podIP, port)));
   if (answers.length > 0 && answers.every(Boolean)) return;
   throw new NotReadyError(Progress.WaitingForGateway, `Waiting for the syncer's pods to answer on port ${port}`);
@@ -128,7 +111,12 @@ export async function requireListening(context: Context, activator: Secret): Pro
 const READY = { ready: true, serving: true, terminating: false };
 
 /** Adds the gateways to the API server's Service. That keeps its selector, and so finds a new API server by itself. */
-function activatorSlice(cluster: string, service: Service, gateways: readonly Pod[], port: number): EndpointSlice {
+function activatorSlice(
+  cluster: string,
+  service: core.Service,
+  gateways: readonly core.Pod[],
+  port: number,
+): core.EndpointSlice {
   const isSix = isIPv6(service.spec?.clusterIP ?? '');
   const endpoints = gateways.flatMap(({ spec, status }) =>
     (status?.podIPs ?? [])
@@ -146,27 +134,27 @@ function activatorSlice(cluster: string, service: Service, gateways: readonly Po
   };
 }
 
-export async function routeToActivator(scope: BaseScope, service: Service, activator: Secret): Promise<void> {
+export async function routeToActivator(scope: BaseScope, service: core.Service, activator: core.Secret): Promise<void> {
   const { context, desired } = scope;
-  const slice = activatorSlice(desired.cluster, service, readyGateways(context), portOf(activator));
+  const slice = activatorSlice(desired.cluster, service, readyGateways(context), protocol.portOf(activator));
   await ensureOwned(context, desired, context.caches.activatorSlices, slice);
 }
 
 /** New connections then reach the API server itself. Those at the activator are still held. */
 export async function routePastActivator(context: Context, owner: Owner): Promise<void> {
   const name = { namespace: owner.namespace, name: asleepSliceName(owner.cluster) };
-  await removeOwned(context, owner, ENDPOINT_SLICES, context.caches.activatorSlices.get(name));
+  await removeOwned(context, owner, core.ENDPOINT_SLICES, context.caches.activatorSlices.get(name));
 }
 
 /** The gateway takes the Secret's end as its sign to forward the held requests, so that goes last. */
 export async function removeActivator(context: Context, owner: Owner): Promise<void> {
   const { host, caches } = context;
   await routePastActivator(context, owner);
-  for (const activator of activatorsOf(caches, idOf(owner))) await host.delete(SECRETS, activator);
+  for (const activator of activatorsOf(caches, idOf(owner))) await host.delete(core.SECRETS, activator);
 }
 
 /** For a deletion, which reads no cache. */
-export function listActivators({ host, settings }: Context, owner: Owner): Promise<Secret[]> {
+export function listActivators({ host, settings }: Context, owner: Owner): Promise<core.Secret[]> {
   const namespace = handoverNamespace(settings.providerNamespace);
-  return host.list(SECRETS, { namespace, labelSelector: { [ACTIVATOR_LABEL]: idOf(owner) } });
+  return host.list(core.SECRETS, { namespace, labelSelector: { [protocol.ACTIVATOR_LABEL]: idOf(owner) } });
 }

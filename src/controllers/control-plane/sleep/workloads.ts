@@ -5,17 +5,7 @@ import { tenantId } from '../../../api/names.js';
 import type { Client } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { isDeleting, keyOf, type KubeObject, type Resource, type Stored } from '../../../kube/objects.js';
-import {
-  CLUSTER_ROLE_BINDINGS,
-  CRON_JOBS,
-  DEPLOYMENTS,
-  JOBS,
-  type Pod,
-  PODS,
-  resource,
-  ROLE_BINDINGS,
-  STATEFUL_SETS,
-} from '../../../kube/resources.js';
+import * as core from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { BaseScope } from '../scope.js';
@@ -31,11 +21,11 @@ import {
 } from './demand.js';
 
 const REPLICATED: readonly Resource<Replicated>[] = [
-  DEPLOYMENTS,
-  STATEFUL_SETS,
-  resource('apps/v1', 'DaemonSet', 'daemonsets'),
+  core.DEPLOYMENTS,
+  core.STATEFUL_SETS,
+  core.resource('apps/v1', 'DaemonSet', 'daemonsets'),
 ];
-const AUTOSCALERS = resource('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
+const AUTOSCALERS = core.resource('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
 
 export interface RunningPod {
   readonly uid: string | undefined;
@@ -65,7 +55,7 @@ export async function collect<T extends KubeObject, Value>(
 export async function readWorkloadDemands(tenant: Client, observed: ObservationTime): Promise<WorkloadDemands> {
   const { now } = observed;
   // First, so that what is read of a controller is no older than what is read of its pods.
-  const pods = await collect(tenant, PODS, (pod) => ({
+  const pods = await collect(tenant, core.PODS, (pod) => ({
     demand: podDemand(pod, now),
     running:
       pod.status?.startTime && !isFinished(pod) && !isDeleting(pod)
@@ -73,8 +63,8 @@ export async function readWorkloadDemands(tenant: Client, observed: ObservationT
         : undefined,
   }));
   const controllers = [
-    ...(await collect(tenant, CRON_JOBS, (cronJob) => cronJobDemand(cronJob, observed))),
-    ...(await collect(tenant, JOBS, (job) => jobDemand(job, observed))),
+    ...(await collect(tenant, core.CRON_JOBS, (cronJob) => cronJobDemand(cronJob, observed))),
+    ...(await collect(tenant, core.JOBS, (job) => jobDemand(job, observed))),
     ...(await collect(tenant, AUTOSCALERS, (autoscaler) => autoscalerDemand(autoscaler, now))),
   ];
   for (const kind of REPLICATED)
@@ -92,7 +82,9 @@ export async function allowsAnonymous(tenant: Client): Promise<boolean> {
     (roleRef.name !== 'system:public-info-viewer' &&
       subjects.some(({ name }) => name === 'system:anonymous' || name === 'system:unauthenticated')) ||
     undefined;
-  const grants = await Promise.all([CLUSTER_ROLE_BINDINGS, ROLE_BINDINGS].map((kind) => collect(tenant, kind, grant)));
+  const grants = await Promise.all(
+    [core.CLUSTER_ROLE_BINDINGS, core.ROLE_BINDINGS].map((kind) => collect(tenant, kind, grant)),
+  );
   return grants.flat().length > 0;
 }
 
@@ -100,7 +92,7 @@ export async function allowsAnonymous(tenant: Client): Promise<boolean> {
 const SYNC_MILLISECONDS = 15_000;
 
 /** When it was deleted or its last container exited, in milliseconds. Infinity for one that runs. */
-export function endOf(pod: Pod): number {
+export function endOf(pod: core.Pod): number {
   const { deletionTimestamp = '', deletionGracePeriodSeconds = 0 } = pod.metadata;
   if (isDeleting(pod)) return Date.parse(deletionTimestamp) - 1000 * deletionGracePeriodSeconds;
   if (!isFinished(pod)) return Number.POSITIVE_INFINITY;
@@ -122,7 +114,7 @@ export async function lostPods(scope: BaseScope, running: readonly RunningPod[])
   const syncedUntil = context.now().getTime() - SYNC_MILLISECONDS;
   if (running.length === 0 || availableSince > syncedUntil) return [];
   const [infrastructure] = ofCluster(context.caches.nestedClusters, { namespace, name: cluster });
-  const pages = context.host.pages(PODS, {
+  const pages = context.host.pages(core.PODS, {
     namespace: infrastructure?.status?.workloadNamespace,
     labelSelector: { [TENANT_LABEL]: tenantId(namespace, cluster) },
   });

@@ -1,12 +1,6 @@
 import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
 import { hashedName } from '../../../api/names.js';
-import {
-  componentPeer,
-  egressRules,
-  ingressRules,
-  workloadEgress,
-  workloadIngress,
-} from '../../../isolation/allow-rules.js';
+import * as allow from '../../../isolation/allow-rules.js';
 import { digest } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
 import { allOf, matches } from '../../../kube/selectors.js';
@@ -23,7 +17,7 @@ const ALLOW_RULES_ANNOTATION = `${DOMAIN}/fence`;
 
 /** Records on a policy which allow rules it was narrowed to. */
 export const allowRulesAnnotation = (settings: TenantSettings): Record<string, string> => ({
-  [ALLOW_RULES_ANNOTATION]: digest([workloadIngress(settings), workloadEgress(settings)]),
+  [ALLOW_RULES_ANNOTATION]: digest([allow.workloadIngress(settings), allow.workloadEgress(settings)]),
 });
 
 export function hasOutdatedAllowRules({ metadata }: NetworkPolicy, settings: TenantSettings): boolean {
@@ -69,11 +63,11 @@ export function isolationPolicies(
   return [
     policy('capn-default-ingress', [withoutPolicy('Ingress')], {
       policyTypes: ['Ingress'],
-      ingress: ingressRules(workloadIngress(settings)),
+      ingress: allow.ingressRules(allow.workloadIngress(settings)),
     }),
     policy('capn-default-egress', [withoutPolicy('Egress')], {
       policyTypes: ['Egress'],
-      egress: egressRules(workloadEgress(settings)),
+      egress: allow.egressRules(allow.workloadEgress(settings)),
     }),
     ...published.map(({ name, pods, ports }) =>
       policy(hashedName(PUBLISHED_PREFIX + name, [':published', name]), [withoutPolicy('Ingress'), pods], {
@@ -84,7 +78,7 @@ export function isolationPolicies(
     // No tenant could write a rule for its API server's address, so its webhooks are always reached.
     policy(ISOLATION_POLICY, [], {
       policyTypes: ['Ingress', 'Egress'],
-      ingress: [{ from: [componentPeer(settings, 'apiserver')] }],
+      ingress: [{ from: [allow.componentPeer(settings, 'apiserver')] }],
     }),
   ];
 }

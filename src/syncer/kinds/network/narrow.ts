@@ -1,11 +1,5 @@
-import {
-  componentPeer,
-  egressRules,
-  ingressRules,
-  type AllowRule,
-  workloadEgress,
-  workloadIngress,
-} from '../../../isolation/allow-rules.js';
+import type { AllowRule } from '../../../isolation/allow-rules.js';
+import * as allow from '../../../isolation/allow-rules.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { canonicalJson, sameJson } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer } from '../../../kube/resources.js';
@@ -65,10 +59,10 @@ export function narrowedPolicy({ spec }: NetworkPolicy, settings: TenantSettings
   };
   const ingress = (spec?.ingress ?? []).flatMap(({ from = [], ports }) => from.map((peer) => ({ peer, ports })));
   const egress = (spec?.egress ?? []).flatMap(({ to = [], ports }) => to.map((peer) => ({ peer, ports })));
-  const apiServer = { peer: componentPeer(settings, 'apiserver') };
+  const apiServer = { peer: allow.componentPeer(settings, 'apiserver') };
   return {
     ...spec,
-    ingress: ingressRules(narrow(ingress, [...workloadIngress(settings), apiServer])),
-    egress: egressRules(narrow(egress, workloadEgress(settings))),
+    ingress: allow.ingressRules(narrow(ingress, [...allow.workloadIngress(settings), apiServer])),
+    egress: allow.egressRules(narrow(egress, allow.workloadEgress(settings))),
   };
 }

@@ -1,14 +1,6 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
-import {
-  type AllowRule,
-  componentPeer,
-  egressRules,
-  EVERY_ADDRESS,
-  ingressRules,
-  NAMESPACE_NAME_LABEL,
-  workloadEgress,
-  workloadIngress,
-} from '../../../isolation/allow-rules.js';
+import type { AllowRule } from '../../../isolation/allow-rules.js';
+import * as allow from '../../../isolation/allow-rules.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import { commonBlock, type IpBlock, isInBlock } from '../../../kube/ranges.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer, PolicyPort } from '../../../kube/resources.js';
@@ -38,7 +30,7 @@ const MOST_PAIRS = 2000;
 const MOST_NAMESPACE_TESTS = 200_000;
 
 const isEverywhere = ({ ipBlock }: PolicyPeer): boolean =>
-  !!ipBlock && !ipBlock.except?.length && EVERY_ADDRESS.includes(ipBlock.cidr);
+  !!ipBlock && !ipBlock.except?.length && allow.EVERY_ADDRESS.includes(ipBlock.cidr);
 
 function withPorts(allowRules: readonly AllowRule[], asked: PolicyPort[] | undefined): AllowRule[] {
   return allowRules.flatMap(({ peer, ports: allowed }) => {
@@ -64,11 +56,11 @@ function inHostNamespaces(
 ): AllowRule[] {
   const values = requirementsOf(namespaceSelector)
     .flatMap(({ key, operator, values: names = [] }) =>
-      key === NAMESPACE_NAME_LABEL && operator === 'In' ? names : [],
+      key === allow.NAMESPACE_NAME_LABEL && operator === 'In' ? names : [],
     )
     .filter((name) => name !== hostScope.namespace && !namespaces.some(({ metadata }) => metadata.name === name));
   if (values.length === 0) return [];
-  const named = { matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'In', values }] };
+  const named = { matchExpressions: [{ key: allow.NAMESPACE_NAME_LABEL, operator: 'In', values }] };
   return permitted.flatMap(({ peer, ports }) => {
     if (peer.ipBlock) return [];
     const inNamed = allOf(peer.namespaceSelector, named);
@@ -166,7 +158,7 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
   const apiServer =
     settings.network.isolated || !hasPolicyType(policy, 'Ingress')
       ? []
-      : [{ peer: componentPeer(settings, 'apiserver') }];
+      : [{ peer: allow.componentPeer(settings, 'apiserver') }];
   const within = (rules: readonly Rule[], allowRules: readonly AllowRule[]): AllowRule[] => {
     const permitted = allowedBy(allowRules);
     return withoutRepeats(rules.flatMap((rule) => narrowed(rule, permitted, own, inputs)));
@@ -174,8 +166,8 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
   const main = {
     podSelector: pods,
     policyTypes: spec?.policyTypes,
-    ingress: ingressRules([...apiServer, ...within(ingress, workloadIngress(settings))]),
-    egress: egressRules(within(egress, workloadEgress(settings))),
+    ingress: allow.ingressRules([...apiServer, ...within(ingress, allow.workloadIngress(settings))]),
+    egress: allow.egressRules(within(egress, allow.workloadEgress(settings))),
   };
   const forServices = inputs.published.flatMap((service): NetworkPolicy[] => {
     const rules = admitted(ingress, service);

@@ -14,15 +14,7 @@ import { statusWriter } from '../../tenant-writes.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY } from '../network/isolation.js';
 import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
-import {
-  type PodLookups,
-  type StepAfterStatus,
-  stepAfterStatus,
-  type StepWithHostPod,
-  stepWithHostPod,
-  type StepWithoutHostPod,
-  stepWithoutHostPod,
-} from './lifecycle.js';
+import * as lifecycle from './lifecycle.js';
 import { pushChanges } from './push.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
@@ -44,7 +36,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const writeStatus = statusWriter(api, caches.pods);
   /** The last state of each deleted host pod, which may be the only record of how it ended. */
   const deletedOnHost = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
-  const lookups: PodLookups = {
+  const lookups: lifecycle.PodLookups = {
     settings: () => tenant.settings,
     hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
     isMisplaced: (pod, host) => isMisplaced(tenant, pod, host),
@@ -145,14 +137,14 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const evict = (pod: Pod, host: Pod): Promise<void> =>
     api.delete(PODS, pod, { gracePeriodSeconds: host.metadata.deletionGracePeriodSeconds || 1 });
 
-  const withoutHostPod: Actions<StepWithoutHostPod, [pod: Pod, last: Pod | undefined]> = {
+  const withoutHostPod: Actions<lifecycle.StepWithoutHostPod, [pod: Pod, last: Pod | undefined]> = {
     none: () => DONE,
     retire,
     'drop-stale-tokens': (pod) => dropTokens(tenant, pod.metadata).then(() => retryAfter(1000)),
     start,
   };
 
-  const withHostPod: Actions<StepWithHostPod, [pod: Pod, host: Pod]> = {
+  const withHostPod: Actions<lifecycle.StepWithHostPod, [pod: Pod, host: Pod]> = {
     'remove-earlier': (_pod, host) => hostOnly(host),
     stop,
     'await-restart': () => DONE,
@@ -166,7 +158,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     'copy-status': async (pod, host) => afterStatus(pod, await pullStatus(pod, host), host),
   };
 
-  const withStatusCopied: Actions<StepAfterStatus, [pod: Pod, host: Pod]> = {
+  const withStatusCopied: Actions<lifecycle.StepAfterStatus, [pod: Pod, host: Pod]> = {
     evict,
     'evict-and-release': (pod, host) => evict(pod, host).then(() => removeFinalizer(host)),
     release: (_pod, host) => removeFinalizer(host),
@@ -175,16 +167,16 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   };
 
   const afterStatus = (before: Pod, pod: Pod, host: Pod): Result | Promise<Result | void> =>
-    withStatusCopied[stepAfterStatus(before, pod, host)](pod, host);
+    withStatusCopied[lifecycle.stepAfterStatus(before, pod, host)](pod, host);
 
   const reconcile = reconcilerOf<Pod>({
     inTenant: (name) => caches.pods.get(name),
     onHost: (name) => counterpart(tenant, hostCaches.pods, name),
     tenantOnly: async (pod) => {
       const history = await historyFor(pod);
-      return withoutHostPod[stepWithoutHostPod(pod, history, lookups)](pod, history.last);
+      return withoutHostPod[lifecycle.stepWithoutHostPod(pod, history, lookups)](pod, history.last);
     },
-    both: async (pod, host) => withHostPod[stepWithHostPod(pod, host, lookups)](pod, host),
+    both: async (pod, host) => withHostPod[lifecycle.stepWithHostPod(pod, host, lookups)](pod, host),
     hostOnly,
     refused: async (pod, refusal) => {
       // Each write queues the pod again, so a message that differs at every try would undo the backoff.

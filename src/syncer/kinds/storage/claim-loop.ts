@@ -10,16 +10,7 @@ import { Refusal, refuseIfRejected, unsupported } from '../../refusal.js';
 import { finalizerSetter, statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { awaitingClaim, findVolume, isOnHost, preferExisting, replaceWaitingPods, takeOver } from './binding.js';
-import {
-  annotate,
-  CLAIM_FINALIZER,
-  deleteHostClaim,
-  hostClaimOf,
-  hostClaimOfVolume,
-  isRetained,
-  tenantClaimOf,
-  volumesAwaitingClaims,
-} from './host-claim.js';
+import * as hostClaims from './host-claim.js';
 import { provision } from './provisioning.js';
 import { claimStatusFromHost } from './translate.js';
 
@@ -28,7 +19,7 @@ const BIND_COMPLETED = 'pv.kubernetes.io/bind-completed';
 export function claimLoop(tenant: Tenant): Loop {
   const { hostScope, api, caches, hostApi, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.claims);
-  const setFinalizer = finalizerSetter(api, caches.claims, CLAIM_FINALIZER);
+  const setFinalizer = finalizerSetter(api, caches.claims, hostClaims.CLAIM_FINALIZER);
 
   async function lose(claim: Claim, cause: string): Promise<never> {
     // A new, empty volume in its place would hide the loss.
@@ -37,7 +28,7 @@ export function claimLoop(tenant: Tenant): Loop {
   }
 
   async function tenantOnly(claim: Claim): Promise<void> {
-    const awaited = volumesAwaitingClaims(tenant).find((one) => originUid(one) === claim.metadata.uid);
+    const awaited = hostClaims.volumesAwaitingClaims(tenant).find((one) => originUid(one) === claim.metadata.uid);
     if (awaited) throw awaitingClaim(awaited.metadata.name);
     if (isDeleting(claim)) {
       await setFinalizer(claim, false);
@@ -54,19 +45,20 @@ export function claimLoop(tenant: Tenant): Loop {
     }
     if (volume && wasBound && findVolume(tenant, claim, caches.volumes.list()).outcome === 'reserved')
       return lose(claim, `its volume ${volume} is another claim's. Delete this claim, or that volume's spec.claimRef`);
-    const holder = volume && wasBound ? hostClaimOfVolume(tenant, volume) : undefined;
-    if (holder && tenantClaimOf(tenant, holder))
+    const holder = volume && wasBound ? hostClaims.hostClaimOfVolume(tenant, volume) : undefined;
+    if (holder && hostClaims.tenantClaimOf(tenant, holder))
       return lose(claim, `its volume ${volume} is another claim's. Delete this claim`);
     return provision(tenant, await setFinalizer(claim, true));
   }
 
   async function release(claim: Claim, host: Claim): Promise<void> {
     // The tenant's own finalizer stays until no pod uses the claim.
-    if (claim.metadata.finalizers?.some((one) => one !== CLAIM_FINALIZER)) return;
+    if (claim.metadata.finalizers?.some((one) => one !== hostClaims.CLAIM_FINALIZER)) return;
     // What we write on a host claim that is going could be lost with it.
     if (isDeleting(host)) return;
-    if (!(await isRetained(tenant, host))) await deleteHostClaim(tenant, host);
-    else await annotate(tenant, host, { [RELEASED_ANNOTATION]: 'true', [RECLAIM_POLICY_ANNOTATION]: 'Retain' });
+    if (!(await hostClaims.isRetained(tenant, host))) await hostClaims.deleteHostClaim(tenant, host);
+    else
+      await hostClaims.annotate(tenant, host, { [RELEASED_ANNOTATION]: 'true', [RECLAIM_POLICY_ANNOTATION]: 'Retain' });
     await setFinalizer(claim, false);
   }
 
@@ -111,7 +103,7 @@ export function claimLoop(tenant: Tenant): Loop {
     name: 'claims',
     reconcile: reconcilerOf<Claim>({
       inTenant: (name) => caches.claims.get(name),
-      onHost: (_name, claim) => claim && hostClaimOf(tenant, claim),
+      onHost: (_name, claim) => claim && hostClaims.hostClaimOf(tenant, claim),
       tenantOnly,
       both,
     }),

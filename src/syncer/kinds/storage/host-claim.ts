@@ -1,14 +1,5 @@
 import { DOMAIN } from '../../../api/labels.js';
-import {
-  asReclaimPolicy,
-  isToBeReclaimed,
-  originalPolicy,
-  RECLAIM_ANNOTATION,
-  type ReclaimPolicy,
-  recordedPolicy,
-  staysRetained,
-  volumeState,
-} from '../../../protocol/volumes.js';
+import * as protocol from '../../../protocol/volumes.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { originOf, originUid } from '../../naming.js';
@@ -22,13 +13,13 @@ export const CLAIM_FINALIZER = `${DOMAIN}/host-claim`;
 
 /** By UID and not by name: a retained volume keeps its host claim, and can be bound again under another name. */
 export function hostClaimOf({ hostCaches }: Tenant, { metadata }: Claim): Claim | undefined {
-  const claims = hostCaches.claims.lookUp('uid', metadata.uid ?? '').filter((one) => !isToBeReclaimed(one));
+  const claims = hostCaches.claims.lookUp('uid', metadata.uid ?? '').filter((one) => !protocol.isToBeReclaimed(one));
   const bound = claims.filter(({ spec }) => spec?.volumeName);
   return bound[0] ?? claims.find((one) => !isDeleting(one));
 }
 
 export function hostClaimOfVolume({ hostCaches }: Tenant, name: string): Claim | undefined {
-  return hostCaches.claims.lookUp('volume', name).find((one) => !isToBeReclaimed(one));
+  return hostCaches.claims.lookUp('volume', name).find((one) => !protocol.isToBeReclaimed(one));
 }
 
 export function tenantClaimOf({ caches }: Tenant, host: Claim): Claim | undefined {
@@ -40,25 +31,27 @@ export function tenantClaimOf({ caches }: Tenant, host: Claim): Claim | undefine
 export function volumesAwaitingClaims({ hostScope, hostCaches, shared }: Tenant): PersistentVolume[] {
   return shared.volumes
     .lookUp('tenant', hostScope.id)
-    .filter((one) => volumeState(one) === 'InUse' && !isDeleting(one))
+    .filter((one) => protocol.volumeState(one) === 'InUse' && !isDeleting(one))
     .filter(({ metadata }) => !hostCaches.claims.has('volume', metadata.name));
 }
 
 /** The policy of a volume that the tenant has no PersistentVolume for. */
-export function initialPolicy({ caches, shared }: Tenant, host: Claim): ReclaimPolicy | undefined {
+export function initialPolicy({ caches, shared }: Tenant, host: Claim): protocol.ReclaimPolicy | undefined {
   const { volumeName: name = '', storageClassName = '' } = host.spec ?? {};
   const volume = shared.volumes.get({ name });
   const ofClass = caches.classes.get({ name: storageClassName })?.reclaimPolicy;
-  return recordedPolicy(host) ?? asReclaimPolicy(ofClass ?? (volume && originalPolicy(volume)));
+  return (
+    protocol.recordedPolicy(host) ?? protocol.asReclaimPolicy(ofClass ?? (volume && protocol.originalPolicy(volume)))
+  );
 }
 
 /** Asks the API, not a cache: a policy that was changed just before the claim was deleted may not have reached one. */
 export async function isRetained(tenant: Tenant, host: Claim): Promise<boolean> {
   const name = host.spec?.volumeName;
   if (!name) return false;
-  if (staysRetained(host, tenant.settings.lastRestore)) return true;
+  if (protocol.staysRetained(host, tenant.settings.lastRestore)) return true;
   const shown = (await tenant.api.get(PERSISTENT_VOLUMES, { name }))?.spec?.persistentVolumeReclaimPolicy;
-  return (asReclaimPolicy(shown) ?? initialPolicy(tenant, host)) === 'Retain';
+  return (protocol.asReclaimPolicy(shown) ?? initialPolicy(tenant, host)) === 'Retain';
 }
 
 /** A value of null removes one. It writes only over the version that was read. */
@@ -79,6 +72,6 @@ export async function annotate(
 
 /** A claim with a volume is the manager's to delete, once it has lifted that volume's protection. */
 export async function deleteHostClaim(tenant: Tenant, host: Claim): Promise<void> {
-  if (host.spec?.volumeName) await annotate(tenant, host, { [RECLAIM_ANNOTATION]: 'true' });
+  if (host.spec?.volumeName) await annotate(tenant, host, { [protocol.RECLAIM_ANNOTATION]: 'true' });
   else await tenant.hostApi.delete(CLAIMS, host, { ifUnchanged: true });
 }

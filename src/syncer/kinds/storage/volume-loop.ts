@@ -2,27 +2,12 @@ import { TENANT_LABEL } from '../../../api/labels.js';
 import { covers } from '../../../kube/covers.js';
 import { isDeleting, type Metadata, type ObjectName } from '../../../kube/objects.js';
 import { type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
-import {
-  asReclaimPolicy,
-  GIVEN_ANNOTATION,
-  isGiven,
-  isReleased,
-  POLICY_SOURCE_ANNOTATION,
-  RECLAIM_POLICY_ANNOTATION,
-  staysRetained,
-} from '../../../protocol/volumes.js';
+import * as protocol from '../../../protocol/volumes.js';
 import { isMirrored, originOf } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { statusWriter } from '../../tenant-writes.js';
 import { isOnHost, OWN_VOLUMES } from './binding.js';
-import {
-  annotate,
-  deleteHostClaim,
-  hostClaimOfVolume,
-  initialPolicy,
-  isRetained,
-  tenantClaimOf,
-} from './host-claim.js';
+import * as hostClaims from './host-claim.js';
 import { mirrorVolume } from './translate.js';
 
 /** Shows the tenant the volumes of its claims, and carries out their reclaim policy. */
@@ -36,7 +21,7 @@ export function volumeLoop(tenant: Tenant): Loop {
   /** @param claimRef The claim that it is bound to or, with no UID, reserved for. */
   function mirrorOf(name: string, host: Claim, claimRef: Metadata | undefined): PersistentVolume | undefined {
     const volume = shared.volumes.get({ name });
-    return volume && mirrorVolume(volume, claimRef, initialPolicy(tenant, host));
+    return volume && mirrorVolume(volume, claimRef, hostClaims.initialPolicy(tenant, host));
   }
 
   async function show(name: string, claim: Claim, host: Claim, live: PersistentVolume | undefined): Promise<void> {
@@ -65,9 +50,9 @@ export function volumeLoop(tenant: Tenant): Loop {
     if (!uid || policy !== 'Delete') return;
     if (!exists) {
       if (!isDeleting(volume)) await api.delete(PERSISTENT_VOLUMES, volume);
-    } else if (host && isReleased(host) && !(await isRetained(tenant, host))) {
+    } else if (host && protocol.isReleased(host) && !(await hostClaims.isRetained(tenant, host))) {
       // We saw its claim deleted, and the policy has been changed to Delete since.
-      await deleteHostClaim(tenant, host);
+      await hostClaims.deleteHostClaim(tenant, host);
     }
   }
 
@@ -80,7 +65,7 @@ export function volumeLoop(tenant: Tenant): Loop {
   /** A backup must not take back a `Retain` that was set after it. */
   async function keepRetain(host: Claim, live: PersistentVolume): Promise<PersistentVolume> {
     const isDelete = live.spec?.persistentVolumeReclaimPolicy === 'Delete';
-    if (!isDelete || !staysRetained(host, tenant.settings.lastRestore)) return live;
+    if (!isDelete || !protocol.staysRetained(host, tenant.settings.lastRestore)) return live;
     const patch = { spec: { persistentVolumeReclaimPolicy: 'Retain' } };
     const volume = caches.volumes.remember(await api.patch(PERSISTENT_VOLUMES, live.metadata, patch));
     const message = 'Its reclaim policy was set to Retain, which the volume had before it was restored or given here';
@@ -90,24 +75,24 @@ export function volumeLoop(tenant: Tenant): Loop {
 
   /** The manager goes by this once the tenant is gone. */
   function recordPolicy(host: Claim, { spec }: PersistentVolume): Promise<Claim> {
-    const policy = asReclaimPolicy(spec?.persistentVolumeReclaimPolicy) ?? null;
-    return annotate(tenant, host, {
-      [RECLAIM_POLICY_ANNOTATION]: policy,
-      [POLICY_SOURCE_ANNOTATION]: tenant.settings.lastRestore ?? null,
-      [GIVEN_ANNOTATION]: null,
+    const policy = protocol.asReclaimPolicy(spec?.persistentVolumeReclaimPolicy) ?? null;
+    return hostClaims.annotate(tenant, host, {
+      [protocol.RECLAIM_POLICY_ANNOTATION]: policy,
+      [protocol.POLICY_SOURCE_ANNOTATION]: tenant.settings.lastRestore ?? null,
+      [protocol.GIVEN_ANNOTATION]: null,
     });
   }
 
   async function reconcile({ name }: ObjectName): Promise<void> {
     const cached = caches.volumes.get({ name });
-    const found = hostClaimOfVolume(tenant, name);
+    const found = hostClaims.hostClaimOfVolume(tenant, name);
     const live = found && cached ? await keepRetain(found, cached) : cached;
     // Before the rest, since the tenant can refuse the other writes.
     const host = found && live ? await recordPolicy(found, live) : found;
-    const claim = host && tenantClaimOf(tenant, host);
+    const claim = host && hostClaims.tenantClaimOf(tenant, host);
     if (claim && !isDeleting(claim)) await show(name, claim, host, live);
     else if (live) await reclaim(live, host);
-    else if (host && isGiven(host)) {
+    else if (host && protocol.isGiven(host)) {
       const desired = mirrorOf(name, host, originOf(host)[0]);
       if (desired) caches.volumes.remember(await api.create(PERSISTENT_VOLUMES, desired));
     }
@@ -119,8 +104,8 @@ export function volumeLoop(tenant: Tenant): Loop {
     reconcile,
     // The claim stays Pending without its volume, and must say why.
     subject: ({ name }) => {
-      const host = hostClaimOfVolume(tenant, name);
-      return (host && tenantClaimOf(tenant, host)) ?? caches.volumes.get({ name });
+      const host = hostClaims.hostClaimOfVolume(tenant, name);
+      return (host && hostClaims.tenantClaimOf(tenant, host)) ?? caches.volumes.get({ name });
     },
     watch: (controller) =>
       controller
