@@ -1,4 +1,5 @@
 import { TENANT_LABEL } from '../api/labels.js';
+import { METRICS_GROUP } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import { type Clock, timestamp } from '../kube/clock.js';
 import { hasCode, messageOf } from '../kube/errors.js';
@@ -8,8 +9,36 @@ import { parseQuantity } from '../kube/quantity.js';
 import { NODES, type Pod, PODS, resource } from '../kube/resources.js';
 import { containersOf } from '../syncer/kinds/pods/references.js';
 import { hostName, type HostScope, NAMESPACE_LABEL } from '../syncer/naming.js';
-import { HttpError } from './http.js';
-import { METRICS_VERSION, type MetricsRequest } from './metrics-routes.js';
+import { HttpError, parsePath } from './http.js';
+
+const METRICS_VERSION = `${METRICS_GROUP}/v1beta1`;
+
+interface MetricsRequest {
+  /** Left out for discovery. */
+  readonly resource?: 'pods' | 'nodes';
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+const ROOT = `/apis/${METRICS_VERSION}`;
+const NAME = '[a-z0-9][-a-z0-9.]{0,252}';
+const PATH = new RegExp(`^(?:/namespaces/(${NAME})(?=/pods))?/(pods|nodes)(?:/(${NAME}))?$`);
+
+export function parseMetricsRequest(url: string): MetricsRequest | undefined {
+  const { path, query } = parsePath(url);
+  if (path === ROOT) return {};
+  const [, namespace, resource, name] = (path.startsWith(ROOT) && PATH.exec(path.slice(ROOT.length))) || [];
+  if ((resource !== 'pods' && resource !== 'nodes') || (resource === 'pods' && name && !namespace)) return undefined;
+  return {
+    resource,
+    namespace,
+    name,
+    labelSelector: query.get('labelSelector') ?? undefined,
+    fieldSelector: query.get('fieldSelector') ?? undefined,
+  };
+}
 
 // The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
 

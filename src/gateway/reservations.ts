@@ -1,8 +1,9 @@
 import { TENANT_LABEL } from '../api/labels.js';
 import type { Client } from '../kube/client.js';
-import type { Clock } from '../kube/clock.js';
-import { hasCode, isConflict } from '../kube/errors.js';
-import { type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
+import { type Clock, sleep } from '../kube/clock.js';
+import { hasCode, ifFound, isConflict } from '../kube/errors.js';
+import type { KubeObject, ObjectName } from '../kube/objects.js';
+import { resource, type Service, SERVICES, type ServiceSpec } from '../kube/resources.js';
 import {
   filledFrom,
   keptSlots,
@@ -17,10 +18,12 @@ import {
   heldBy,
   isAboutNumbers,
   isReservation,
+  LONGEST_REQUEST_MILLISECONDS,
   reservation,
   RESERVATION_LABEL,
   RESERVED_AT_ANNOTATION,
   reservedAt,
+  showsAnyOf,
   spareName,
 } from '../syncer/kinds/services/reservation.js';
 import { type ServiceRights, translateService } from '../syncer/kinds/services/translate.js';
@@ -192,4 +195,34 @@ export async function reserveMore(scope: ReservationScope, service: Service, old
   if (!second || !old.clusterIP) return numbered;
   const clusterIPs = [old.clusterIP, second];
   return { ...numbered, clusterIP: old.clusterIP, clusterIPs, ipFamilies: spare?.spec?.ipFamilies };
+}
+
+// An API server does not tell a webhook how a request ended, so the tenant is asked.
+
+const FIRST_MILLISECONDS = 1500;
+const AGAIN_MILLISECONDS = 500;
+
+const IP_ADDRESSES = resource<KubeObject>('networking.k8s.io/v1', 'IPAddress', 'ipaddresses');
+
+export async function isWanted(tenant: Client, origin: ObjectName, reserved: Service): Promise<boolean> {
+  // From Kubernetes 1.33, this exists while the tenant's own validating webhooks take their time.
+  if (await ifFound(tenant.get(IP_ADDRESSES, { name: reserved.spec?.clusterIP ?? '' }))) return true;
+  return showsAnyOf((await tenant.get(SERVICES, origin))?.spec, reserved);
+}
+
+/** Deletes a reservation if its request has failed. It ends when the syncer or a later request has taken it over. */
+export async function releaseIfRefused(
+  host: Client,
+  reserved: Service,
+  isStillWanted: (reserved: Service) => Promise<boolean>,
+  signal: AbortSignal,
+): Promise<void> {
+  let pause = FIRST_MILLISECONDS;
+  for (let waited = 0; waited < LONGEST_REQUEST_MILLISECONDS; pause = Math.max(AGAIN_MILLISECONDS, waited / 4)) {
+    await sleep(pause, signal);
+    waited += pause;
+    const live = signal.aborted ? undefined : await host.get(SERVICES, reserved.metadata);
+    if (!live || !isReservation(live) || reservedAt(live) !== reservedAt(reserved)) return;
+    if (!(await isStillWanted(live))) return host.delete(SERVICES, live, { ifUnchanged: true });
+  }
 }

@@ -13,13 +13,11 @@ import { hostScopeOf } from '../syncer/naming.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { HttpError, parsePath, readBody } from './http.js';
 import { type RequestKind, TenantLimiter } from './limiter.js';
-import { answerMetrics } from './metrics-api.js';
-import { parseMetricsRequest } from './metrics-routes.js';
+import { answerMetrics, parseMetricsRequest } from './metrics-api.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { type AskTenant, serviceAdmission } from './service-admission.js';
-import { auditReader } from './sleep/audit.js';
-import { LastUse, type LastUseOptions } from './sleep/last-use.js';
+import { auditReader, LastUse, type LastUseOptions } from './sleep/last-use.js';
 
 export interface GatewayOptions extends LastUseOptions {
   readonly listen: { readonly host?: string; readonly port: number };

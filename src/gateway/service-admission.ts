@@ -12,8 +12,7 @@ import type { Handover } from '../protocol/handover.js';
 import { isApiService, needsHost } from '../syncer/kinds/services/translate.js';
 import { hostScopeOf } from '../syncer/naming.js';
 import { HttpError, parseBody } from './http.js';
-import { isWanted, releaseIfRefused } from './reservation-release.js';
-import { type Denial, denialOf, reserveMore, reserveNew } from './reservations.js';
+import { type Denial, denialOf, isWanted, releaseIfRefused, reserveMore, reserveNew } from './reservations.js';
 
 const texts = Type.Optional(Type.Array(Type.String()));
 const Spec = Type.Object({

@@ -18,7 +18,7 @@ import { reportInterruptions, reportLostClaims, reportUnshown } from './health.j
 import { importLoops } from './imports/loop.js';
 import { createCopies } from './kinds/copies/loop.js';
 import { stopWorkloads } from './kinds/pods/sleep.js';
-import { readdressFirst } from './kinds/services/startup.js';
+import { readdressFirst } from './kinds/services/loop.js';
 import { kindsOfType } from './kinds/table.js';
 import {
   type CacheBudgets,

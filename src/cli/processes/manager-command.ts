@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { runManager } from '../../controllers/manager.js';
 import { parseSettings } from '../../controllers/settings.js';
-import { podDnsDomain } from './pod-environment.js';
-import { type ProcessFlags, processCommand, runProcess } from './process-command.js';
+import { podDnsDomain, processCommand, type ProcessFlags, runProcess } from './process-command.js';
 
 export function managerCommand(): Command {
   return processCommand('manager', 'run the controllers')

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { pino } from 'pino';
@@ -9,7 +10,6 @@ import { Metrics } from '../../kube/metrics.js';
 import type { ProcessOptions } from '../../kube/process.js';
 import { Http2Transport } from '../../kube/transport.js';
 import { parseNamespace } from '../arguments.js';
-import { podNamespace } from './pod-environment.js';
 
 export interface ListenAddress {
   readonly host?: string;
@@ -91,3 +91,26 @@ export async function runProcess(
   server.close();
   server.closeAllConnections();
 }
+
+function readIfPresent(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The cluster domain in a pod's resolv.conf, whose search list holds `svc.<domain>`. */
+export function clusterDomainIn(resolvConf: string): string | undefined {
+  const searched = /^search\s+(.*)$/m.exec(resolvConf)?.[1]?.trim().split(/\s+/) ?? [];
+  // In a namespace named svc, the first entry begins with `svc.` too.
+  const services = searched.find(
+    (entry, index) => entry.startsWith('svc.') && searched[index - 1]?.endsWith(`.${entry}`),
+  );
+  return services?.slice('svc.'.length).replace(/\.$/, '');
+}
+
+export const podDnsDomain = (): string | undefined => clusterDomainIn(readIfPresent('/etc/resolv.conf'));
+
+const podNamespace = (): string | undefined =>
+  readIfPresent('/var/run/secrets/kubernetes.io/serviceaccount/namespace').trim() || undefined;

@@ -4,8 +4,7 @@ import { etcdClaimName, KEYRING_KEY, secretName } from '../../api/names.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { FOLDERS, type Task } from '../../backup/task.js';
 import type { Container, Job, PodSpec, Volume } from '../../kube/resources.js';
-import { literal } from '../control-plane/components/flags.js';
-import { securityContext } from '../control-plane/components/pod.js';
+import { literal, securityContext } from '../control-plane/components/pod.js';
 
 /** Volumes, by the folder that each is mounted at. */
 export type Mounts = Partial<Record<keyof typeof FOLDERS, Omit<Volume, 'name'>>>;

@@ -9,7 +9,7 @@ import * as core from '../../kube/resources.js';
 import { kindsOfType } from '../../syncer/kinds/table.js';
 import type { Context } from '../context.js';
 import { removeIfPresent } from '../owned.js';
-import { findKind } from './host-kinds.js';
+import { findKind } from './host-access.js';
 import { customBinding, containsCluster, podSecurityMetadata, syncerBinding } from './workload-namespace.js';
 
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.

@@ -13,9 +13,8 @@ import { etcdClientUrl } from '../etcd/settings.js';
 import { policyForUse } from '../sleep/audit-policy.js';
 import { admissionFiles, auditWebhookConfig } from './config-files.js';
 import type { ComponentDefinition, PodInputs } from './definition.js';
-import type { Flags } from './flags.js';
 import { defaultImage } from './images.js';
-import { buildDeployment, credentialFile } from './pod.js';
+import { buildDeployment, credentialFile, type Flags } from './pod.js';
 import type { PlannedWorkload } from './rollout.js';
 
 const KEYS_VOLUME = `${OWN_VOLUME_PREFIX}encryption`;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import { desiredState } from '../desired-state.fixture.js';
 import { apiClientWorkload } from './api-client.js';
@@ -6,6 +7,7 @@ import { apiServerWorkload } from './api-server.js';
 import { CONTROLLER_MANAGER } from './controller-manager.js';
 import type { PodInputs } from './definition.js';
 import { etcdWorkload, NEVER_BOUND_CLASS } from './etcd.js';
+import { renderFlags } from './pod.js';
 import { SCHEDULER } from './scheduler.js';
 
 type Spec = Partial<NestedControlPlaneSpec>;
@@ -167,4 +169,31 @@ test('ephemeral etcd has no claim at all', () => {
 
 test('replicas are API servers, with one standby controller manager and scheduler', () => {
   expect(COMPONENTS.map((name) => plan({ replicas: 5 })[name].object.spec?.replicas)).toEqual([1, 5, 2, 2]);
+});
+
+const own = { single: 'ours', list: ['a', 'b'], address: { variable: 'POD_IP' } };
+
+test('our flags come first', () => {
+  expect(renderFlags(own, [{ name: 'v', value: '2' }])).toEqual([
+    '--single=ours',
+    '--list=a,b',
+    '--address=$(POD_IP)',
+    '--v=2',
+  ]);
+});
+
+test("the user's flag replaces ours, or adds to our list", () => {
+  const extra = Object.keys(own).map((name) => ({ name, value: 'theirs' }));
+  expect(renderFlags(own, extra)).toEqual(['--list=a,b', '--single=theirs', '--list=theirs', '--address=theirs']);
+});
+
+test('a value reaches the process as it was written', () => {
+  const expandAsKubelet = (argument: string) =>
+    argument.replace(/\$\$|\$\(POD_IP\)/g, (found) => (found === '$$' ? '$' : '10.0.0.1'));
+  const piece = fc.constantFrom('$', '$(POD_IP)', '$&', ' ', '\n', '"', '=', ',', '010', '1e3', 'true', 'é');
+  const property = fc.property(fc.string({ unit: piece }), (value) => {
+    const rendered = renderFlags({ ours: value }, [{ name: 'theirs', value }]);
+    expect(rendered.map(expandAsKubelet)).toEqual([`--ours=${value}`, `--theirs=${value}`]);
+  });
+  fc.assert(property, { seed: 1 });
 });

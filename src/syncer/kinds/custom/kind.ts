@@ -1,19 +1,71 @@
-import { DOMAIN } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, DOMAIN } from '../../../api/labels.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import { ifFound } from '../../../kube/errors.js';
-import { controllerOf, controllerReference, isDeleting } from '../../../kube/objects.js';
-import { CUSTOM_DEFINITIONS, SECRETS } from '../../../kube/resources.js';
+import { controllerOf, controllerReference, isDeleting, type ObjectName } from '../../../kube/objects.js';
+import { CUSTOM_DEFINITIONS, type CustomDefinition, SECRETS } from '../../../kube/resources.js';
+import type { CustomKind } from '../../../protocol/handover.js';
 import type { CustomCaches } from '../../caches.js';
 import { applyOnHost, toHostLoop } from '../../engine.js';
-import { hostName, originOf, withTenantNames } from '../../naming.js';
+import { hostName, isMirrored, originOf, withTenantNames } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import type { Loop, Tenant } from '../../tenant.js';
 import { finalizerSetter, statusWriter, writeTenantCopy } from '../../tenant-writes.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
+import { mirrored } from '../classes/translate.js';
 import type { CustomToHostKind, UncachedKind } from '../definition.js';
-import { definitionLoop } from './definitions.js';
 import { type CustomObject, type NamedReference, referredName, statusInTenant, translateCustom } from './translate.js';
+
+const RECHECK_MILLISECONDS = 60_000;
+// Without it, an API server takes no definition in Kubernetes' own groups.
+const APPROVAL = 'api-approved.kubernetes.io';
+
+/**
+ * The host's definition, serving only the version that is synced: the tenant cannot call the host's conversion webhook.
+ * @param live Its earlier versions stay, since objects may be stored in them.
+ */
+function mirrorDefinition(
+  host: CustomDefinition,
+  { apiVersion }: CustomKind,
+  live?: CustomDefinition,
+): CustomDefinition {
+  const isSynced = ({ name }: { name: string }): boolean => apiVersion.endsWith(`/${name}`);
+  const earlier = (live?.spec.versions ?? [])
+    .filter((version) => !isSynced(version))
+    .map((version) => ({ ...version, served: false, storage: false }));
+  const synced = host.spec.versions.filter(isSynced).map((version) => ({ ...version, storage: true }));
+  const { group, names, scope } = host.spec;
+  const approval = host.metadata.annotations?.[APPROVAL];
+  const spec = { group, names, scope, versions: [...synced, ...earlier] };
+  return mirrored(host, { spec }, approval ? { [APPROVAL]: approval } : {});
+}
+
+/** Gives the tenant the definitions of the kinds that it may use. One that it has made itself stands. */
+function definitionLoop({ api, hostApi, customCaches }: Tenant): Loop {
+  const kinds = customCaches.map(({ kind }) => kind);
+
+  async function reconcile(name: ObjectName): Promise<Result | void> {
+    const kind = kinds.find(({ definition }) => definition === name.name);
+    if (!kind) return;
+    const [host, live] = await Promise.all([hostApi.get(CUSTOM_DEFINITIONS, name), api.get(CUSTOM_DEFINITIONS, name)]);
+    if (host && (!live || (isMirrored(live) && !isDeleting(live)))) {
+      const desired = mirrorDefinition(host, kind, live);
+      const versionOf = (one?: CustomDefinition): string | undefined => one?.metadata.annotations?.[APPLIED_ANNOTATION];
+      if (versionOf(live) !== versionOf(desired)) await api.apply(CUSTOM_DEFINITIONS, desired);
+    }
+    return retryAfter(RECHECK_MILLISECONDS);
+  }
+
+  return {
+    name: 'definitions',
+    workers: 1,
+    reconcile,
+    subject: ({ name }) => ({ ...CUSTOM_DEFINITIONS, metadata: { name } }),
+    watch: (controller) => {
+      for (const { definition } of kinds) controller.enqueue({ name: definition });
+    },
+  };
+}
 
 /** As with a claim, only a deletion that we see deletes the host's object. It may stand for a database. */
 const FINALIZER = `${DOMAIN}/host-object`;

@@ -1,3 +1,4 @@
+import type { JsonPatch } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
@@ -8,17 +9,17 @@ import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { causeOf } from '../../failures/retries.js';
 import { hostName, originOf, originUid } from '../../naming.js';
-import { Refusal } from '../../refusal.js';
-import type { Loop, Tenant } from '../../tenant.js';
+import { Refusal, refuseIfRejected } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY } from '../network/isolation.js';
-import { bind, isMisplaced, launch, schedulingOf } from './launch.js';
+import { bind, isMisplaced, launch, runningInputsOf, schedulingOf } from './launch.js';
 import * as lifecycle from './lifecycle.js';
-import { pushChanges } from './push.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
+import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
 import { holdsTokens } from './volumes.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
@@ -234,4 +235,36 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
     },
   };
+}
+
+/** Carries changes of a running pod down. One that is refused does not keep the others back. */
+async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Pod): Promise<void> {
+  let host = hostPod;
+  let refusal: Refusal | undefined;
+  const push = async (plan: () => JsonPatch, subresource?: string): Promise<boolean> => {
+    try {
+      const patch = plan();
+      if (patch.length === 0) return true;
+      // As a precondition: the patch names places in this very version.
+      const guarded = [
+        { op: 'replace', path: '/metadata/resourceVersion', value: host.metadata.resourceVersion },
+        ...patch,
+      ];
+      const write = async (): Promise<Pod> =>
+        tenant.hostCaches.pods.remember(
+          await refuseIfRejected(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })),
+        );
+      host = await (subresource === 'ephemeralcontainers' ? copies.providedFor(pod, write) : write());
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusal ??= error;
+      return false;
+    }
+  };
+  const resized = await push(() => resizePatch(pod, host), 'resize');
+  await push(() => podPatch(pod, host, resized, runningInputsOf(tenant, pod)));
+  await push(() => ephemeralPatch(pod, host, tenant.settings.pods.allowPrivileged), 'ephemeralcontainers');
+  await push(() => readinessPatch(pod, host), 'status');
+  if (refusal) throw refusal;
 }

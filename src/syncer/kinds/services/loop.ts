@@ -1,16 +1,18 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
 import { SYNCER_NAME } from '../../../api/names.js';
+import { sleep } from '../../../kube/clock.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { type Service, SERVICES } from '../../../kube/resources.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
+import { admissionLoop } from '../../admission/loop.js';
 import { lookupsIn } from '../../annotations/references.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { hostName, originOf, originUid } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
-import type { Loop, Tenant } from '../../tenant.js';
 import { statusWriter } from '../../tenant-writes.js';
+import type { Loop, Tenant } from '../../tenant.js';
 import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlots } from './allocation.js';
 import {
   createHostService,
@@ -166,4 +168,26 @@ export function serviceLoop(tenant: Tenant): Loop {
     onSettings: () => namesOf(caches.services.list()),
     watch: (controller) => controller.watch(caches.services).watch(hostCaches.services, originOf),
   };
+}
+
+// The tenant's own webhooks may hold these writes up, and their pods need the other loops.
+const TIMEOUT_MILLISECONDS = 10_000;
+
+/** Restored data has the addresses of another time or tenant. A pod that started first would keep them in its environment. */
+export async function readdressFirst(tenant: Tenant, signal: AbortSignal): Promise<void> {
+  const { reconcile } = serviceLoop(tenant);
+  const exemptStart = (): Promise<unknown> => admissionLoop(tenant).reconcile({ name: 'start' });
+  const stale = tenant.caches.services.list().filter((service) => {
+    const host = counterpart(tenant, tenant.hostCaches.services, service.metadata);
+    return needsHost(service) && !sameJson(service.spec?.clusterIPs, host?.spec?.clusterIPs);
+  });
+  const over = new AbortController();
+  const isOver = (): boolean => over.signal.aborted || signal.aborted;
+  const work = async (): Promise<void> => {
+    // The loops try again what fails here, and report it.
+    if (stale.length > 0) await exemptStart().catch(() => undefined);
+    for (const { metadata } of stale) if (!isOver()) await reconcile(metadata).catch(() => undefined);
+  };
+  await Promise.race([work(), sleep(TIMEOUT_MILLISECONDS, AbortSignal.any([signal, over.signal]))]);
+  over.abort();
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { OwnerReference } from '../../../kube/objects.js';
-import { nextOwners } from './owners.js';
+import { nextOwners } from './reconcile.js';
 
 const part = (uid: string, kind = 'NestedControlPlane') => ({
   apiVersion: 'v',

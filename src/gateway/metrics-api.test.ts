@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseMetricsRequest } from './metrics-routes.js';
+import { parseMetricsRequest } from './metrics-api.js';
 
 const ROOT = '/apis/metrics.k8s.io/v1beta1';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { ORIGIN_ANNOTATION } from '../../api/labels.js';
 import { ORIGINAL_POLICY_ANNOTATION, RECLAIM_POLICY_ANNOTATION } from '../../protocol/volumes.js';
-import { arePoliciesCurrent, describeLosses } from './losses.js';
+import { arePoliciesCurrent, describeLosses } from './delete.js';
 
 const volume = (name: string, policy: string, ofClass = 'Delete') => ({
   metadata: {

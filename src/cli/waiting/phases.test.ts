@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { failed, warning } from '../checks/check.js';
-import { failureWatch } from './grace-periods.js';
+import { failureWatch } from './phases.js';
 
 const failure = (reason: string) => [failed('Control plane', 'it failed', 'fix it', reason)];
 
