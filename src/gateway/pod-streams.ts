@@ -9,7 +9,7 @@ import { keyOf } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
 import { PODS } from '../kube/resources.js';
 import { syncedOn } from '../syncer/kinds/pods/synced.js';
-import { jsonOrNone } from '../syncer/lenient-json.js';
+import { jsonOrNone } from '../kube/lenient-json.js';
 import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
 import { HttpError, readBody } from './http.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';

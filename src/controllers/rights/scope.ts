@@ -1,4 +1,5 @@
 import { MANAGED_BY_ANNOTATION, PAUSED_ANNOTATION } from '../../api/cluster-api.js';
+import { jsonOrNone } from '../../kube/lenient-json.js';
 import { SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { tenantId } from '../../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster, type NestedClusterSpec } from '../../api/nested-cluster.js';
@@ -22,13 +23,8 @@ export interface RightsScope {
   readonly workloadNamespace: string;
 }
 
-function jsonIn<Value>(secret: Secret | undefined, key: string): Value | undefined {
-  try {
-    return JSON.parse(secretText(secret, key)) as Value;
-  } catch {
-    return undefined;
-  }
-}
+const jsonIn = <Value>(secret: Secret | undefined, key: string): Value | undefined =>
+  jsonOrNone(secretText(secret, key)) as Value | undefined;
 
 export const settingsIn = (secret: Secret | undefined): TenantSettings | undefined => jsonIn(secret, SETTINGS_KEY);
 

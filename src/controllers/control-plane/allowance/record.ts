@@ -2,6 +2,7 @@ import type { Exposure } from '../../../api/exposure.js';
 import { DOMAIN } from '../../../api/labels.js';
 import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
 import { canonicalJson } from '../../../kube/digest.js';
+import { jsonOrNone } from '../../../kube/lenient-json.js';
 import { STATEFUL_SETS, type StatefulSet } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 
@@ -28,12 +29,8 @@ export interface AcceptedSettings {
 }
 
 export function readAccepted(etcd: StatefulSet | undefined): AcceptedSettings | undefined {
-  try {
-    const accepted = JSON.parse(etcd?.metadata.annotations?.[ACCEPTED_ANNOTATION] ?? '') as AcceptedSettings;
-    return accepted.exempt ? accepted : undefined;
-  } catch {
-    return undefined;
-  }
+  const accepted = jsonOrNone(etcd?.metadata.annotations?.[ACCEPTED_ANNOTATION]) as AcceptedSettings | undefined;
+  return accepted?.exempt ? accepted : undefined;
 }
 
 export function recordText(accepted: AcceptedSettings): string {

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../kube/objects.js';
+import type { KubeObject } from './objects.js';
 
 // Others can write these texts too, so one that is missing or is not JSON counts as none.
 
