@@ -1,6 +1,7 @@
 import type * as Type from 'typebox/type';
 import type { Condition } from '../kube/conditions.js';
 import type { KubeObject, Resource } from '../kube/objects.js';
+import { resource } from '../kube/resources.js';
 import type { Rule } from './schema.js';
 
 export const API_VERSION = 'v1beta2';
@@ -35,6 +36,12 @@ export interface Kind<T extends ProviderObject = ProviderObject> extends Resourc
   /** It belongs to no namespace and no Cluster. */
   readonly clusterWide?: boolean;
 }
+
+/** The API version, kind and plural of one of our kinds, which is in one of Cluster API's groups. */
+export const inGroup = (
+  group: 'bootstrap' | 'controlplane' | 'infrastructure',
+  kind: string,
+): Omit<Resource, 'shape'> => resource(`${group}.cluster.x-k8s.io/${API_VERSION}`, kind);
 
 export function conditionColumn(name: string, type: string, field = 'status', priority?: 1): Column {
   return { name, type: 'string', jsonPath: `.status.conditions[?(@.type=="${type}")].${field}`, priority };

@@ -1,7 +1,7 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { amounts, definitionName, GatewayName, IMPORTED_KINDS, Reference, SyncLimits } from './host-access.js';
-import { API_VERSION, type Kind } from './kind.js';
+import { inGroup, type Kind } from './kind.js';
 import * as schema from './schema.js';
 
 const names = (description: string): Type.TArray<Type.TString> => schema.listOf(schema.namePattern(), description);
@@ -135,9 +135,7 @@ export interface NestedAllowance extends KubeObject {
 }
 
 export const NESTED_ALLOWANCES: Kind<NestedAllowance> = {
-  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedAllowance',
-  plural: 'nestedallowances',
+  ...inGroup('infrastructure', 'NestedAllowance'),
   shortName: 'nallow',
   description:
     "With a NestedAllowance, the host's administrator lets NestedClusters and NestedControlPlanes ask for more than the defaults. It has no namespace. If several apply to a Cluster, it may have what any of them allows.",

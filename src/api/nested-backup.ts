@@ -1,10 +1,8 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { BackupStorage } from './backup-storage.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { choice, clusterName, commonStatus, count, fields, fixed, flag, text, time } from './schema.js';
-
-const apiVersion = `controlplane.cluster.x-k8s.io/${API_VERSION}`;
 
 const Spec = Type.Object({
   clusterName: clusterName(),
@@ -37,9 +35,7 @@ export interface NestedBackup extends KubeObject {
 }
 
 export const NESTED_BACKUPS: Kind<NestedBackup> = {
-  apiVersion,
-  kind: 'NestedBackup',
-  plural: 'nestedbackups',
+  ...inGroup('controlplane', 'NestedBackup'),
   shortName: 'nbk',
   description: "A NestedBackup takes one encrypted copy of a tenant's objects.",
   spec: Spec,
@@ -81,9 +77,7 @@ export interface NestedBackupSchedule extends KubeObject {
 }
 
 export const NESTED_BACKUP_SCHEDULES: Kind<NestedBackupSchedule> = {
-  apiVersion,
-  kind: 'NestedBackupSchedule',
-  plural: 'nestedbackupschedules',
+  ...inGroup('controlplane', 'NestedBackupSchedule'),
   shortName: 'nbks',
   description: 'A NestedBackupSchedule creates NestedBackups at set times, and deletes old ones.',
   spec: ScheduleSpec,

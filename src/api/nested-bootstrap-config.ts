@@ -1,6 +1,6 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { TaintEffect } from './placement.js';
 import * as schema from './schema.js';
 
@@ -35,9 +35,7 @@ export interface NestedBootstrapConfig extends KubeObject {
 }
 
 export const NESTED_BOOTSTRAP_CONFIGS: Kind<NestedBootstrapConfig> = {
-  apiVersion: `bootstrap.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedBootstrapConfig',
-  plural: 'nestedbootstrapconfigs',
+  ...inGroup('bootstrap', 'NestedBootstrapConfig'),
   shortName: 'nbc',
   description:
     'A NestedBootstrapConfig gives a Node its labels and taints, and creates the credentials with which the Node registers.',

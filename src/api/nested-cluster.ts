@@ -1,7 +1,7 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './host-access.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import * as schema from './schema.js';
 
 export const NODE_MODES = ['Used', 'All', 'Machines'] as const;
@@ -117,9 +117,7 @@ const IN_EFFECT = schema.valueOr('oldSelf', 'status.workloadNamespace', '');
 const named = (self: string): string => schema.valueOr(self, 'spec.workloadNamespace', '');
 
 export const NESTED_CLUSTERS: Kind<NestedCluster> = {
-  apiVersion: `infrastructure.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedCluster',
-  plural: 'nestedclusters',
+  ...inGroup('infrastructure', 'NestedCluster'),
   shortName: 'nc',
   description: "A NestedCluster says where a tenant's workloads run on the host, and what they may use there.",
   spec: Spec,

@@ -4,7 +4,7 @@ import { apiServerSettings } from './api-server-settings.js';
 import { BackupSource, BackupStorage } from './backup-storage.js';
 import { componentFields } from './component.js';
 import { Exposure } from './exposure.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { Placement } from './placement.js';
 import {
   choice,
@@ -282,9 +282,7 @@ const NO_NEWER_RUNS = `!has(oldSelf.status.versions) || oldSelf.status.versions.
 const NO_STEP = `!oldSelf.?status.?version.hasValue() || self.spec.version == oldSelf.spec.version || !self.spec.version.matches('${VERSION_PATTERN}')`;
 
 export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
-  apiVersion: `controlplane.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedControlPlane',
-  plural: 'nestedcontrolplanes',
+  ...inGroup('controlplane', 'NestedControlPlane'),
   shortName: 'ncp',
   description: "A NestedControlPlane runs a tenant's etcd, API server and controller manager as pods on the host.",
   spec: Spec,

@@ -1,7 +1,6 @@
 import * as Type from 'typebox/type';
-import type { KubeObject } from '../kube/objects.js';
-import { resource } from '../kube/resources.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import type { KubeObject, Resource } from '../kube/objects.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { Toleration } from './placement.js';
 import { commonStatus, fields, flag, labelMap, quantityMap, rules, section, text } from './schema.js';
 
@@ -60,14 +59,13 @@ export interface NestedMachineTemplate extends KubeObject {
   status?: Type.Static<typeof TemplateStatus>;
 }
 
-const apiVersion = `infrastructure.cluster.x-k8s.io/${API_VERSION}`;
-
-export const NESTED_MACHINE_TEMPLATES = resource<NestedMachineTemplate>(apiVersion, 'NestedMachineTemplate');
+export const NESTED_MACHINE_TEMPLATES: Resource<NestedMachineTemplate> = inGroup(
+  'infrastructure',
+  'NestedMachineTemplate',
+);
 
 export const NESTED_MACHINES: Kind<NestedMachine> = {
-  apiVersion,
-  kind: 'NestedMachine',
-  plural: 'nestedmachines',
+  ...inGroup('infrastructure', 'NestedMachine'),
   shortName: 'nm',
   description:
     'A NestedMachine gives a tenant one Node. The Node is a share of the host with a set capacity, and has no kubelet of its own.',

@@ -1,7 +1,7 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { BackupSource } from './backup-storage.js';
-import { API_VERSION, conditionColumn, type Kind } from './kind.js';
+import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { choice, clusterName, commonStatus, fields, fixed, passedOn, text } from './schema.js';
 
 const Spec = Type.Object({
@@ -46,9 +46,7 @@ export interface NestedRestore extends KubeObject {
 }
 
 export const NESTED_RESTORES: Kind<NestedRestore> = {
-  apiVersion: `controlplane.cluster.x-k8s.io/${API_VERSION}`,
-  kind: 'NestedRestore',
-  plural: 'nestedrestores',
+  ...inGroup('controlplane', 'NestedRestore'),
   shortName: 'nrs',
   description: "A NestedRestore replaces a tenant's objects with those of a backup. It acts only once.",
   spec: Spec,
