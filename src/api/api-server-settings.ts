@@ -1,5 +1,5 @@
 import * as Type from 'typebox/type';
-import { flag, keyedBy, passedOn, rules, section, text, time } from './schema.js';
+import { flag, keyedBy, optional, passedOn, rules, section, text, time } from './schema.js';
 
 const httpsUrl = (description: string): Type.TString =>
   text(description, {
@@ -12,12 +12,10 @@ const httpsUrl = (description: string): Type.TString =>
 
 export const DEFAULT_OIDC_PREFIX = 'oidc:';
 
-const prefix = (of: string): Type.TOptional<Type.TString> =>
-  Type.Optional(
-    text(
-      `This prefix is put before each ${of}, so that none can pose as one of the cluster's own. Default: ${DEFAULT_OIDC_PREFIX}`,
-      { minLength: 0 },
-    ),
+const prefix = (of: string): Type.TString =>
+  text(
+    `This prefix is put before each ${of}, so that none can pose as one of the cluster's own. Default: ${DEFAULT_OIDC_PREFIX}`,
+    { minLength: 0 },
   );
 
 const OidcProvider = Type.Object({
@@ -27,27 +25,20 @@ const OidcProvider = Type.Object({
     minItems: 1,
     maxItems: 16,
   }),
-  certificateAuthority: Type.Optional(
-    text(
+  ...optional({
+    certificateAuthority: text(
       "This CA, in PEM form, verifies the issuer's certificate. Default: the CAs that the API server's image trusts.",
       { maxLength: 16384 },
     ),
-  ),
-  usernameClaim: Type.Optional(text("This claim gives the user's name. Default: sub.")),
-  usernamePrefix: prefix('user name'),
-  groupsClaim: Type.Optional(
-    text("This claim gives the user's groups. Without it, users get no groups from the token."),
-  ),
-  groupsPrefix: prefix('group'),
-  requiredClaims: Type.Optional(
-    Type.Array(
+    usernameClaim: text("This claim gives the user's name. Default: sub."),
+    usernamePrefix: prefix('user name'),
+    groupsClaim: text("This claim gives the user's groups. Without it, users get no groups from the token."),
+    groupsPrefix: prefix('group'),
+    requiredClaims: Type.Array(
       Type.Object({ claim: text("This is the claim's name."), value: text('The claim must have this value.') }),
-      {
-        description: 'Every token must have these claims.',
-        maxItems: 16,
-      },
+      { description: 'Every token must have these claims.', maxItems: 16 },
     ),
-  ),
+  }),
 });
 
 /** What takes flags and mounted files on other clusters. */

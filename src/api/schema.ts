@@ -1,12 +1,9 @@
+import type { V1ValidationRule } from '@kubernetes/client-node';
 import * as Type from 'typebox/type';
 
 // The subset of JSON Schema that a CRD accepts as structural. A plain union, literal or record is not in it.
 
-export interface Rule {
-  readonly rule: string;
-  readonly message?: string;
-  readonly fieldPath?: string;
-}
+export type Rule = Pick<V1ValidationRule, 'rule' | 'message' | 'fieldPath'>;
 
 export const rules = (...list: readonly Rule[]): { 'x-kubernetes-validations': readonly Rule[] } => ({
   'x-kubernetes-validations': list,

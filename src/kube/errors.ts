@@ -1,10 +1,7 @@
+import type { V1Status } from '@kubernetes/client-node';
+
 /** The parts of a failure's `Status` object that we read. */
-export interface Status {
-  readonly code?: number;
-  readonly reason?: string;
-  readonly message?: string;
-  readonly details?: { readonly name?: string };
-}
+export type Status = Pick<V1Status, 'code' | 'reason' | 'message' | 'details'>;
 
 /** The API server answered with an error. */
 export class ApiError extends Error {

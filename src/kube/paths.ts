@@ -1,12 +1,8 @@
-import type { Resource } from './objects.js';
+import type { ObjectName, Resource } from './objects.js';
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
 
-export interface Target {
-  readonly namespace?: string;
-  readonly name?: string;
-  readonly subresource?: string;
-}
+export type Target = Partial<ObjectName> & { readonly subresource?: string };
 
 function segment(text: string): string {
   // Each would address something other than the object meant. The server unescapes a slash before it routes.

@@ -1,6 +1,6 @@
 import { isConditionTrue } from './conditions.js';
-import { isDeleting, type KubeObject, type Resource } from './objects.js';
-import type { Deployment, Pod, StatefulSet } from './resources.js';
+import { isDeleting, type KubeObject } from './objects.js';
+import { type Deployment, type Pod, resource, type StatefulSet } from './resources.js';
 
 export type Workload = Deployment | StatefulSet;
 
@@ -15,11 +15,7 @@ export const isPodReady = (pod: Pod): boolean => !isDeleting(pod) && isCondition
 export const isFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
 /** It is posted to a Pod, but is of a kind and a group of its own. */
-export const EVICTIONS: Resource<KubeObject & { deleteOptions?: object }> = {
-  apiVersion: 'v1',
-  kind: 'Eviction',
-  plural: 'pods',
-};
+export const EVICTIONS = resource<KubeObject & { deleteOptions?: object }>('v1', 'Eviction', 'pods');
 
 /** A kubelet has taken it, so it may have run. */
 export const hasStarted = ({ status }: Pod): boolean => status?.startTime !== undefined;

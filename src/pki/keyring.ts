@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { NestedControlPlaneSpec } from '../api/nested-control-plane.js';
 
 const KEY_NAME = /^key-\d+-[0-9a-f]+$/;
 const KEY_SECRET = /^[A-Za-z0-9+/]{43}=$/;
@@ -33,10 +34,7 @@ export function parseKeyring(text: string): Keyring | undefined {
   }
 }
 
-export interface EncryptionSettings {
-  readonly enabled?: boolean;
-  readonly rotateAfter?: string;
-}
+type EncryptionSettings = NonNullable<NonNullable<NestedControlPlaneSpec['apiServer']>['encryption']>;
 
 /** The key that every Secret should end up under. */
 export function wantedKey(ring: Keyring, { enabled = true, rotateAfter = '' }: EncryptionSettings, now: Date): RingKey {

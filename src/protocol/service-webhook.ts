@@ -8,7 +8,6 @@ export const WEBHOOK_NAME = 'capn-service-addresses';
 export const WEBHOOK_CONFIGURATIONS = resource<WebhookConfiguration>(
   'admissionregistration.k8s.io/v1',
   'MutatingWebhookConfiguration',
-  'mutatingwebhookconfigurations',
 );
 
 const HAS_ADDRESS =

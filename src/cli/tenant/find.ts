@@ -1,14 +1,11 @@
 import { type Cluster, CLUSTERS, nameIn } from '../../api/cluster-api.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
-import type { KubeObject, Resource } from '../../kube/objects.js';
+import type { KubeObject, ObjectName, Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
 
-export interface TenantName {
-  readonly namespace: string;
-  readonly name: string;
-}
+export type TenantName = Required<ObjectName>;
 
 /** A tenant's objects on the host, as they were when read. */
 export interface FoundTenant extends TenantName {

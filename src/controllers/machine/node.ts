@@ -3,6 +3,7 @@ import type { NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js
 import { DEFAULT_CAPACITY, type NestedMachine } from '../../api/nested-machine.js';
 import { normalizeVersion } from '../../api/version.js';
 import { timestamp } from '../../kube/clock.js';
+import { asText } from '../../kube/quantity.js';
 import type { Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
 
@@ -27,8 +28,7 @@ const CONDITIONS = [
 ] as const;
 
 export function capacityOf(machine: NestedMachine['spec']): Record<string, string> {
-  const amounts = Object.entries({ ...DEFAULT_CAPACITY, ...machine?.capacity });
-  return Object.fromEntries(amounts.map(([resource, amount]) => [resource, String(amount)]));
+  return asText({ ...DEFAULT_CAPACITY, ...machine?.capacity });
 }
 
 /** The architecture that a Machine's pods will find: that of the host nodes in its placement. */

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import { tokenClaims } from '../../syncer/lenient-json.js';
+import { tokenClaims } from '../../kube/lenient-json.js';
 import type { Request } from './responses.js';
 import type { ApiRequest } from './use.js';
 

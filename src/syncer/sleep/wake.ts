@@ -8,7 +8,7 @@ import { isFinished, isPodReady } from '../../kube/workloads.js';
 import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../protocol/activator.js';
 import type { Handover } from '../../protocol/handover.js';
 import { isDns } from '../kinds/pods/sleep.js';
-import { tokenClaims } from '../lenient-json.js';
+import { tokenClaims } from '../../kube/lenient-json.js';
 import { originOf } from '../naming.js';
 
 /** So that the tenant is awake when a token is due, and the kubelet has the rest of its life to bring the next. */

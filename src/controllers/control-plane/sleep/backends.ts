@@ -23,11 +23,7 @@ type ApiService = KubeObject & { spec?: { service?: ObjectName }; status?: { con
 
 const API_SERVICES = resource<ApiService>('apiregistration.k8s.io/v1', 'APIService', 'apiservices');
 const CONFIGURATIONS: readonly Resource<Configuration>[] = ['Mutating', 'Validating'].map((type) =>
-  resource(
-    'admissionregistration.k8s.io/v1',
-    `${type}WebhookConfiguration`,
-    `${type.toLowerCase()}webhookconfigurations`,
-  ),
+  resource('admissionregistration.k8s.io/v1', `${type}WebhookConfiguration`),
 );
 // Each costs requests in every second of a wake.
 const MOST_BACKENDS = 50;

@@ -23,9 +23,9 @@ import {
 const REPLICATED: readonly Resource<Replicated>[] = [
   core.DEPLOYMENTS,
   core.STATEFUL_SETS,
-  core.resource('apps/v1', 'DaemonSet', 'daemonsets'),
+  core.resource('apps/v1', 'DaemonSet'),
 ];
-const AUTOSCALERS = core.resource('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
+const AUTOSCALERS = core.resource('autoscaling/v2', 'HorizontalPodAutoscaler');
 
 export interface RunningPod {
   readonly uid: string | undefined;

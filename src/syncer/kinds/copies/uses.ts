@@ -1,6 +1,6 @@
 import { DOMAIN } from '../../../api/labels.js';
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
-import { jsonAnnotation } from '../../lenient-json.js';
+import { jsonAnnotation } from '../../../kube/lenient-json.js';
 import { originOf } from '../../naming.js';
 
 // An Ingress or a custom resource says on its host object which copies it needs. So one that was refused needs none.

@@ -1,3 +1,4 @@
+import type { V1ObjectFieldSelector } from '@kubernetes/client-node';
 import type { Pod } from '../../../kube/resources.js';
 import { hostKey } from '../../naming.js';
 import { unsupported } from '../../refusal.js';
@@ -5,11 +6,6 @@ import { containersOf } from './references.js';
 
 // The host's kubelet would answer the downward API with the host pod's name, namespace and labels. So each field
 // that a pod asks for is kept in an annotation of the host pod, and the pod is pointed at that.
-
-interface FieldReference {
-  apiVersion?: string;
-  fieldPath: string;
-}
 
 const SAME_ON_THE_HOST = new Set(['status.podIP', 'status.podIPs', 'status.hostIP', 'status.hostIPs']);
 
@@ -50,9 +46,9 @@ function valueOf({ metadata, spec }: Pod, path: string, machine: string | undefi
 
 export function redirect(
   pod: Pod,
-  field: FieldReference | undefined,
+  field: V1ObjectFieldSelector | undefined,
   machine: string | undefined,
-): FieldReference | undefined {
+): V1ObjectFieldSelector | undefined {
   if (!field || valueOf(pod, field.fieldPath, machine) === undefined) return field;
   return { fieldPath: `metadata.annotations['${hostKey(field.fieldPath)}']` };
 }

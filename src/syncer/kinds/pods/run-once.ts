@@ -3,7 +3,7 @@ import { isDeleting } from '../../../kube/objects.js';
 import type { Pod, Secret } from '../../../kube/resources.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { HOST_POD_LABEL, LAST_STATE_ANNOTATION } from '../../../protocol/run-once.js';
-import { jsonAnnotation } from '../../lenient-json.js';
+import { jsonAnnotation } from '../../../kube/lenient-json.js';
 
 /** Its containers are not meant to start again once they have done their work. */
 export const runsOnce = ({ spec }: Pod): boolean => (spec?.restartPolicy ?? 'Always') !== 'Always';

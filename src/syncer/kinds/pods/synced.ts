@@ -1,7 +1,7 @@
 import { DOMAIN } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { Pod } from '../../../kube/resources.js';
-import { jsonAnnotation } from '../../lenient-json.js';
+import { jsonAnnotation } from '../../../kube/lenient-json.js';
 import { containersOf } from './references.js';
 
 export const SYNCED_ANNOTATION = `${DOMAIN}/synced`;

@@ -3,7 +3,7 @@ import { DOMAIN } from '../../../api/labels.js';
 import { API_PORT } from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
 import { ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../../kube/resources.js';
-import { jsonAnnotation } from '../../lenient-json.js';
+import { jsonAnnotation } from '../../../kube/lenient-json.js';
 import type { Tenant } from '../../tenant.js';
 import { withAddresses, withNodePorts } from './allocation.js';
 
