@@ -20,14 +20,7 @@ import { createCopies } from './kinds/copies/loop.js';
 import { stopWorkloads } from './kinds/pods/sleep.js';
 import { readdressFirst } from './kinds/services/loop.js';
 import { kindsOfType } from './kinds/table.js';
-import {
-  type CacheBudgets,
-  cacheBudgetsFor,
-  reportThrottling,
-  type ReportToManager,
-  RequestBudget,
-  stoppedBy,
-} from './limits.js';
+import * as syncLimits from './limits.js';
 import { hostScopeOf } from './naming.js';
 import { type CacheVersions, type NamedCaches, type Takeover, versionsOf } from './sharing/takeover.js';
 import { type ServeOptions, serveWorkloads } from './sleep/serve.js';
@@ -44,7 +37,7 @@ export interface SyncOptions extends ServeOptions {
 // Each try lists all that the tenant has, up to its limit.
 const OVER_LIMIT_MILLISECONDS = 30_000;
 
-type Reporter = (topic?: ReportTopic) => ReportToManager;
+type Reporter = (topic?: ReportTopic) => syncLimits.ReportToManager;
 
 /** The loops that do not wait for a CustomResourceDefinition: those of the table, and those that are not one kind's. */
 function builtInLoops(tenant: Tenant): Loop[] {
@@ -141,11 +134,11 @@ export class TenantSync {
     // By address: every lookup takes one of a few threads that all tenants share.
     const server = serverUrl(settings.apiAddress, API_PORT);
     const api = connect(certificateEndpoint(server, client.ca, client, new URL(settings.server).hostname));
-    const requests = new RequestBudget(limits.requestsPerSecond);
+    const requests = new syncLimits.RequestBudget(limits.requestsPerSecond);
     // A tenant that has stopped answering must not hold up our stop.
     onAbort(signal, () => api.close());
     while (!signal.aborted) {
-      const budgets = cacheBudgetsFor(limits);
+      const budgets = syncLimits.cacheBudgetsFor(limits);
       const attempt = new AbortController();
       const causes = [budgets.tenant.exceeded, budgets.host.exceeded];
       const unlink = [signal, ...causes].map((cause) => onAbort(cause, () => attempt.abort()));
@@ -155,7 +148,7 @@ export class TenantSync {
         reportInterruptions(tenant, async (why) => (this.#isInCharge ? reportSync(why) : undefined), attempt.signal),
         this.#sync(tenant, attempt.signal, () =>
           Promise.all([
-            reportThrottling(requests, limits, report, attempt.signal),
+            syncLimits.reportThrottling(requests, limits, report, attempt.signal),
             reportLostClaims(tenant, reportClaims, attempt.signal),
             reportUnshown(tenant.unshown, reporter('failures'), attempt.signal),
           ]),
@@ -164,7 +157,7 @@ export class TenantSync {
       this.#withdrawal?.recheck();
       for (const end of unlink) end();
       if (signal.aborted) return;
-      const problem = stoppedBy(budgets, limits);
+      const problem = syncLimits.stoppedBy(budgets, limits);
       if (this.#isInCharge) {
         await report(problem);
         // The tenant's users cannot see the NestedCluster.
@@ -175,7 +168,7 @@ export class TenantSync {
     }
   }
 
-  #tenant(api: Client, requests: RequestBudget, budgets: CacheBudgets): Tenant {
+  #tenant(api: Client, requests: syncLimits.RequestBudget, budgets: syncLimits.CacheBudgets): Tenant {
     const { shared, now } = this.#options;
     const { settings, client, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });

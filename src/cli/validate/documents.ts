@@ -1,18 +1,9 @@
 import { type Document, Lexer, LineCounter, parseAllDocuments, type YAMLError } from 'yaml';
-import {
-  type Diagnostic,
-  MAX_BYTES,
-  MAX_DEPTH,
-  MAX_TOKENS,
-  shorten,
-  TOO_DEEP,
-  TOO_LARGE,
-  UnreadableError,
-} from './problems.js';
+import * as problems from './problems.js';
 import { type PositionAt, readTree, type Tree } from './tree.js';
 
 /** A document, or why it cannot be trusted. */
-export type ParsedDocument = { readonly tree: Tree } | { readonly findings: readonly Diagnostic[] };
+export type ParsedDocument = { readonly tree: Tree } | { readonly findings: readonly problems.Diagnostic[] };
 
 /** Scalars, merges and duplicate keys are left to `readTree`, since Kubernetes has its own rules for each. */
 const AS_WRITTEN = {
@@ -32,15 +23,17 @@ function partOffsets(text: string, positionAt: PositionAt): number[] {
   const starts = [0];
   let [count, offset, depth, levelsOnLine, previous] = [0, 0, 0, 0, ''];
   for (const token of new Lexer().lex(text)) {
-    if (++count > MAX_TOKENS) throw new UnreadableError('too many values for one file: split it', positionAt(offset));
+    if (++count > problems.MAX_TOKENS)
+      throw new problems.UnreadableError('too many values for one file: split it', positionAt(offset));
     if (isJson && token === '{' && depth === 0 && previous === '}') starts.push(offset);
     if (token === '{' || token === '[') depth++;
     if (token === '}' || token === ']') depth--;
     if (token === '\n') levelsOnLine = 0;
     if (depth === 0 && /^[-?:]$/.test(token)) levelsOnLine++;
-    if (Math.max(depth, levelsOnLine) > MAX_DEPTH) throw new UnreadableError(TOO_DEEP, positionAt(offset));
+    if (Math.max(depth, levelsOnLine) > problems.MAX_DEPTH)
+      throw new problems.UnreadableError(problems.TOO_DEEP, positionAt(offset));
     // The parser would make an error of each further stray bracket.
-    if (depth < -MAX_DEPTH) return [...starts, offset];
+    if (depth < -problems.MAX_DEPTH) return [...starts, offset];
     // The lexer's own markers are not in the text.
     if (!text.startsWith(token, offset)) continue;
     offset += token.length;
@@ -60,7 +53,7 @@ function syntaxAdvice({ code, message }: YAMLError, line: string): string {
   const misaligned = code === 'BLOCK_AS_IMPLICIT_KEY' || code === 'MULTILINE_IMPLICIT_KEY';
   return misaligned
     ? 'check the indentation here and on the next line, and that a key ends in ": " and a value with ": " is quoted'
-    : shorten(message);
+    : problems.shorten(message);
 }
 
 function parsePart(part: string, positionAt: PositionAt): Pick<Document.Parsed, 'errors' | 'contents'>[] {
@@ -69,13 +62,13 @@ function parsePart(part: string, positionAt: PositionAt): Pick<Document.Parsed, 
     return 'empty' in documents ? [{ errors: documents.errors, contents: null }] : documents;
   } catch (error) {
     // The parser recurses, so thousands of levels overflow the stack.
-    throw error instanceof RangeError ? new UnreadableError(TOO_DEEP, positionAt(0)) : error;
+    throw error instanceof RangeError ? new problems.UnreadableError(problems.TOO_DEEP, positionAt(0)) : error;
   }
 }
 
 /** Leaves out empty documents. Throws UnreadableError for a text that passes a limit. */
 export function readDocuments(saved: string): ParsedDocument[] {
-  if (Buffer.byteLength(saved) > MAX_BYTES) throw new UnreadableError(TOO_LARGE);
+  if (Buffer.byteLength(saved) > problems.MAX_BYTES) throw new problems.UnreadableError(problems.TOO_LARGE);
   // Files that were joined with cat have a byte-order mark each.
   const text = saved.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
   const lines = text.split('\n');
@@ -97,10 +90,10 @@ export function readDocuments(saved: string): ParsedDocument[] {
         const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
         if (error) {
           const at = positionAt(error.pos[0]);
-          if (error.code === 'RESOURCE_EXHAUSTION') throw new UnreadableError(TOO_DEEP, at);
+          if (error.code === 'RESOURCE_EXHAUSTION') throw new problems.UnreadableError(problems.TOO_DEEP, at);
           return [{ findings: [{ ...at, message: `not YAML: ${syntaxAdvice(error, lines[at.line - 1] ?? '')}` }] }];
         }
-        const findings: Diagnostic[] = [];
+        const findings: problems.Diagnostic[] = [];
         const tree = contents && readTree(contents, { positionAt, aliased, findings, anchors: new Map(), depth: 0 });
         if (findings.length > 0) return [{ findings }];
         return tree && tree.value !== null ? [{ tree }] : [];

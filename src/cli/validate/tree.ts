@@ -1,14 +1,5 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import {
-  type Diagnostic,
-  MAX_BYTES,
-  MAX_DEPTH,
-  type Path,
-  type Position,
-  shorten,
-  TOO_DEEP,
-  UnreadableError,
-} from './problems.js';
+import * as problems from './problems.js';
 
 const NULL = /^(~|null|Null|NULL|)$/;
 const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
@@ -38,7 +29,7 @@ export function plainValue(text: string): string | number | boolean | null {
 }
 
 /** A value as Kubernetes reads it, and where it is written. A field's position is that of its key. */
-export interface Tree extends Position {
+export interface Tree extends problems.Position {
   readonly value: unknown;
   /** A scalar as it was typed: `1.30`, where the value is 1.3. */
   readonly source?: string;
@@ -47,7 +38,7 @@ export interface Tree extends Position {
   readonly size: number;
 }
 
-export type PositionAt = (offset: number) => Position;
+export type PositionAt = (offset: number) => problems.Position;
 
 /** What the reading of one document keeps. */
 export interface DocumentState {
@@ -55,7 +46,7 @@ export interface DocumentState {
   /** How many maps and lists enclose the node. */
   readonly depth: number;
   readonly anchors: Map<string, Tree>;
-  readonly findings: Diagnostic[];
+  readonly findings: problems.Diagnostic[];
   /** For the whole file, or many small bombs would pass. */
   readonly aliased: { bytes: number };
 }
@@ -65,22 +56,22 @@ const BYTES_PER_VALUE = 16;
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export const treeAt = (tree: Tree, path: Path): Tree | undefined =>
+export const treeAt = (tree: Tree, path: problems.Path): Tree | undefined =>
   path.reduce<Tree | undefined>((parent, step) => parent?.children?.get(step), tree);
 
 /** Of the field, or for a missing one, of what should hold it. */
-export function positionOf(tree: Tree, path: Path): Position {
+export function positionOf(tree: Tree, path: problems.Path): problems.Position {
   const found = treeAt(tree, path);
   return found ? { line: found.line, column: found.column } : positionOf(tree, path.slice(0, -1));
 }
 
-function collection(at: Position, children: Map<string | number, Tree>, value: unknown): Tree {
+function collection(at: problems.Position, children: Map<string | number, Tree>, value: unknown): Tree {
   let size = BYTES_PER_VALUE;
   for (const [key, child] of children) size += String(key).length + child.size;
   return { ...at, value, children, size };
 }
 
-function readScalar({ source = '', type, tag }: Scalar, at: Position, state: DocumentState): Tree {
+function readScalar({ source = '', type, tag }: Scalar, at: problems.Position, state: DocumentState): Tree {
   const resolved = tag ? /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag) : type === 'PLAIN';
   const value = resolved ? plainValue(source) : source;
   if (Number.isNaN(value)) state.findings.push({ ...at, message: `JSON has no number ${source}: put it in quotes` });
@@ -91,28 +82,28 @@ function readScalar({ source = '', type, tag }: Scalar, at: Position, state: Doc
  * Shares the anchor's value and only counts its size, so a bomb is refused without being built.
  * yaml's `maxAliasCount` counts uses instead, and so cannot distinguish ten of a huge anchor from a thousand of a small one.
  */
-function readAlias(name: string, at: Position, { anchors, aliased, findings }: DocumentState): Tree {
+function readAlias(name: string, at: problems.Position, { anchors, aliased, findings }: DocumentState): Tree {
   const target = anchors.get(name);
   if (!target) {
-    const message = `no anchor &${shorten(name)} is complete before here in this document; if this is text, put it in quotes`;
+    const message = `no anchor &${problems.shorten(name)} is complete before here in this document; if this is text, put it in quotes`;
     findings.push({ ...at, message });
     return { ...at, value: null, size: 0 };
   }
   aliased.bytes += target.size;
-  if (aliased.bytes > MAX_BYTES)
-    throw new UnreadableError(`aliases expand to more than ${MAX_BYTES / 2 ** 20} MiB`, at);
+  if (aliased.bytes > problems.MAX_BYTES)
+    throw new problems.UnreadableError(`aliases expand to more than ${problems.MAX_BYTES / 2 ** 20} MiB`, at);
   return { ...target, ...at };
 }
 
 /** Of several maps the first wins, so it comes last. */
-function mergedFields(merged: Tree, at: Position, state: DocumentState): [string | number, Tree][] {
+function mergedFields(merged: Tree, at: problems.Position, state: DocumentState): [string | number, Tree][] {
   const maps = Array.isArray(merged.value) ? [...(merged.children?.values() ?? [])].reverse() : [merged];
   if (maps.every(({ value }) => isRecord(value))) return maps.flatMap(({ children }) => [...(children ?? [])]);
   state.findings.push({ ...at, message: '<< takes a map, or a list of maps' });
   return [];
 }
 
-function readMap({ items }: YAMLMap.Parsed, start: Position, state: DocumentState): Tree {
+function readMap({ items }: YAMLMap.Parsed, start: problems.Position, state: DocumentState): Tree {
   const children = new Map<string | number, Tree>();
   const firstLines = new Map<string, number>();
   for (const pair of items) {
@@ -137,14 +128,14 @@ function readMap({ items }: YAMLMap.Parsed, start: Position, state: DocumentStat
 
 function duplicate(name: string, first: number): string {
   const advice = name === 'apiVersion' || name === 'kind' ? 'is a --- missing between two objects?' : 'keep one';
-  return `duplicate key "${shorten(name)}", first on line ${first}: ${advice}`;
+  return `duplicate key "${problems.shorten(name)}", first on line ${first}: ${advice}`;
 }
 
 function readNode(node: ParsedNode, state: DocumentState): Tree {
   const at = state.positionAt(node.range[0]);
   if (isAlias(node)) return readAlias(node.source, at, state);
   if (isScalar(node)) return readScalar(node, at, state);
-  if (state.depth >= MAX_DEPTH) throw new UnreadableError(TOO_DEEP, at);
+  if (state.depth >= problems.MAX_DEPTH) throw new problems.UnreadableError(problems.TOO_DEEP, at);
   const inside = { ...state, depth: state.depth + 1 };
   if (isMap(node)) return readMap(node, at, inside);
   const items = node.items.map((item) => readTree(item, inside));

@@ -9,17 +9,7 @@ import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
 import { patchIfUnchanged } from '../owned.js';
 import { startsFromEarlierData } from './plan.js';
-import {
-  ADOPTED,
-  claimFor,
-  CLUSTER_CREATED_ANNOTATION,
-  leftBehind,
-  patchVolume,
-  recordOf,
-  reservationFor,
-  type VolumeOrigin,
-  workloadNamespaces,
-} from './record.js';
+import * as volumeRecord from './record.js';
 
 // For a namespace to be made, or a claim that we do not cache to go.
 const WAIT = retryAfter(2000);
@@ -36,7 +26,7 @@ export async function isSameNamespace(
   { metadata }: Cluster,
 ): Promise<boolean> {
   const made = (await host.get(NAMESPACES, { name: metadata.namespace ?? '' }))?.metadata.creationTimestamp;
-  return !!made && made <= (volume.metadata.annotations?.[CLUSTER_CREATED_ANNOTATION] ?? '');
+  return !!made && made <= (volume.metadata.annotations?.[volumeRecord.CLUSTER_CREATED_ANNOTATION] ?? '');
 }
 
 /** Gives a volume that has no claim one in a Cluster's workload namespace. */
@@ -44,7 +34,7 @@ export async function rebind(
   context: Context,
   volume: PersistentVolume,
   cluster: Cluster,
-  origin: VolumeOrigin,
+  origin: volumeRecord.VolumeOrigin,
 ): Promise<Result> {
   const { host, caches } = context;
   const { name: volumeName } = volume.metadata;
@@ -66,14 +56,15 @@ export async function rebind(
   }
 
   const id = tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name);
-  const namespace = (await workloadNamespaces(context, id)).find((one) => !isDeleting(one))?.metadata.name;
+  const namespace = (await volumeRecord.workloadNamespaces(context, id)).find((one) => !isDeleting(one))?.metadata.name;
   if (!namespace) return WAIT;
   // The old name where it is free: a pod that waits on the host refers to it.
   const mayKeepName = reference?.namespace === namespace && (!holder || holder.spec?.volumeName === volumeName);
   const name = (mayKeepName && reference.name) || hashedName(volumeName, [volumeName, volume.metadata.uid ?? '']);
-  const claim = claimFor(volume, { namespace, name }, id, origin);
+  const claim = volumeRecord.claimFor(volume, { namespace, name }, id, origin);
   const isReserved = origin === 'own' && !reference?.uid && mayKeepName;
-  if (!isReserved) await patchVolume(context, volume, reservationFor(volume, claim, cluster.metadata));
+  if (!isReserved)
+    await volumeRecord.patchVolume(context, volume, volumeRecord.reservationFor(volume, claim, cluster.metadata));
   if (mayKeepName && holder) return DONE;
   try {
     caches.workloadClaims.remember(await host.create(CLAIMS, claim));
@@ -100,13 +91,13 @@ export async function adoptOrRetain(
   const { host, caches } = context;
   // First, so that nothing which follows can lose it. The write brings us back.
   if (volumeState(volume) !== 'Retained')
-    return patchVolume(context, volume, leftBehind(volume, claim, cluster.metadata));
+    return volumeRecord.patchVolume(context, volume, volumeRecord.leftBehind(volume, claim, cluster.metadata));
   if (!controlPlane) return;
   if (startsFromEarlierData(controlPlane) && (await isSameNamespace(context, volume, cluster))) {
     // In place, since a pod may still be using the claim.
-    const metadata = { annotations: ADOPTED };
+    const metadata = { annotations: volumeRecord.ADOPTED };
     const adopted = await patchIfUnchanged(context, caches.workloadClaims, claim, { metadata });
-    return patchVolume(context, volume, recordOf(volume, adopted, cluster.metadata, 'InUse'));
+    return volumeRecord.patchVolume(context, volume, volumeRecord.recordOf(volume, adopted, cluster.metadata, 'InUse'));
   }
   if (isDeleting(claim)) return;
   await host.delete(CLAIMS, claim);

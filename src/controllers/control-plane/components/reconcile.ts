@@ -20,25 +20,18 @@ import type { ComponentDefinition } from './definition.js';
 import { ETCD } from './etcd.js';
 import type { PlannedWorkload } from './rollout.js';
 import { API_CLIENTS, COMPONENTS } from './table.js';
-import {
-  cachedWorkload,
-  type ComponentState,
-  ensureBudget,
-  ensureWorkload,
-  observe,
-  stopWorkload,
-} from './workloads.js';
+import * as workloads from './workloads.js';
 
 /** The components of one control plane as they run now. */
 export interface ControlPlaneState {
-  readonly etcd: ComponentState;
+  readonly etcd: workloads.ComponentState;
   /** How many vote. Undefined when etcd could not be asked. */
   readonly etcdMembers?: number;
-  readonly apiServer: ComponentState;
+  readonly apiServer: workloads.ComponentState;
   /** Why the API did not answer through its Service, though a pod is ready. */
   readonly unreachable: NotReady | undefined;
   /** Only those that this tenant has. */
-  readonly clients: readonly ComponentState[];
+  readonly clients: readonly workloads.ComponentState[];
   /** Every Deployment has been given its template for the present authorities. */
   readonly isApplied: boolean;
   /** The components whose newer template is held back. */
@@ -51,7 +44,7 @@ export const apiAnswers = ({ apiServer, unreachable }: ControlPlaneState): boole
 
 /** The API clients that are not optional, and the optional ones that have a Deployment. */
 export const deployedClients = (context: Context, key: ClusterKey): ApiClient[] =>
-  API_CLIENTS.filter((client) => !client.isWanted || cachedWorkload(context, key, client));
+  API_CLIENTS.filter((client) => !client.isWanted || workloads.cachedWorkload(context, key, client));
 
 export function wantedClients(context: Context, desired: DesiredState): ApiClient[] {
   const deployed = deployedClients(context, desired);
@@ -69,7 +62,7 @@ export async function reconcileComponents(
   const { context, desired, conditions, credentials } = scope;
   const heldBack: ComponentDefinition[] = [];
   const apply = async (component: ComponentDefinition, planned: PlannedWorkload<Deployment>): Promise<void> => {
-    if (await conditions.phase(component.condition, () => ensureWorkload(scope, component, planned)))
+    if (await conditions.phase(component.condition, () => workloads.ensureWorkload(scope, component, planned)))
       heldBack.push(component);
   };
 
@@ -77,13 +70,13 @@ export async function reconcileComponents(
   const etcdResult = authorities && (await conditions.phase(EtcdReady, () => reconcileEtcd(scope, authorities)));
   if (etcdResult?.isHeldBack) heldBack.push(ETCD);
   const etcdMembers = etcdResult?.voters;
-  const etcd = await observe(scope, ETCD, unboundClaim(context, desired));
+  const etcd = await workloads.observe(scope, ETCD, unboundClaim(context, desired));
   // One member of several may be away for long, and the API servers must not wait for it.
   const isEtcdSteady = etcd.rolledOut || (etcdMembers ?? 1) > 1;
 
   const earlyStart = desired.isStarting ? earlyStartOf(etcd, context.now()) : undefined;
   const startsEarly = earlyStart === 'allowed';
-  if (earlyStart === 'expired') await conditions.phase(APIServerReady, () => stopWorkload(scope, API_SERVER));
+  if (earlyStart === 'expired') await conditions.phase(APIServerReady, () => workloads.stopWorkload(scope, API_SERVER));
   // Not before etcd has its volume: until then the data, and so the keys, may be an earlier Cluster's.
   const keyring =
     etcdResult &&
@@ -94,20 +87,20 @@ export async function reconcileComponents(
     serviceRanges &&
     keyring && { authorities, serviceRanges, dataGeneration, keyringFile: ringFile(keyring) };
   if (inputs && (isEtcdSteady || startsEarly)) await apply(API_SERVER, apiServerWorkload(desired, inputs));
-  await conditions.phase(APIServerReady, () => ensureBudget(scope, API_SERVER, desired.spec.replicas ?? 1));
-  const apiServer = await observe(scope, API_SERVER);
+  await conditions.phase(APIServerReady, () => workloads.ensureBudget(scope, API_SERVER, desired.spec.replicas ?? 1));
+  const apiServer = await workloads.observe(scope, API_SERVER);
 
   const mayApplyClients = inputs && isEtcdSteady && isReadyForClients(scope, apiServer);
   const wanted = wantedClients(context, desired);
-  const clients: ComponentState[] = [];
+  const clients: workloads.ComponentState[] = [];
   for (const client of API_CLIENTS) {
     const pods = wanted.includes(client) ? client.replicas(desired.spec) : 0;
-    if (client.hasBudget) await conditions.phase(client.condition, () => ensureBudget(scope, client, pods));
+    if (client.hasBudget) await conditions.phase(client.condition, () => workloads.ensureBudget(scope, client, pods));
     if (wanted.includes(client)) {
       if (mayApplyClients) await apply(client, apiClientWorkload(client, desired, inputs));
-      clients.push(await observe(scope, client));
+      clients.push(await workloads.observe(scope, client));
     } else {
-      const unused = cachedWorkload(context, desired, client);
+      const unused = workloads.cachedWorkload(context, desired, client);
       await conditions.phase(client.condition, () => removeOwned(context, desired, DEPLOYMENTS, unused));
     }
   }
@@ -124,7 +117,7 @@ const EARLY_START_MILLISECONDS = 10_000;
  * That saves the seconds of its own start. `expired` is for an etcd that turns out to need longer.
  */
 export function earlyStartOf(
-  { workload, pods: [pod], serving }: ComponentState,
+  { workload, pods: [pod], serving }: workloads.ComponentState,
   now: Date,
 ): 'allowed' | 'expired' | undefined {
   const scheduled = pod && !isDeleting(pod) ? findCondition(pod, 'PodScheduled') : undefined;
@@ -141,15 +134,18 @@ function unboundClaim(context: Context, desired: DesiredState): Claim | undefine
 }
 
 /** A client may never be newer than an API server, so the clients also wait for its rollout. */
-function isReadyForClients({ context, desired, cluster, conditions }: Scope, apiServer: ComponentState): boolean {
+function isReadyForClients(
+  { context, desired, cluster, conditions }: Scope,
+  apiServer: workloads.ComponentState,
+): boolean {
   if (conditions.whyFalse(APIServerReady)) return false;
   if (ofCluster(context.caches.restores, cluster.metadata).some(awaitsSuspension)) return false;
   // After a sleep, one API server that finds no node must not leave the tenant without controllers.
-  const areStopped = cachedWorkload(context, desired, CONTROLLER_MANAGER)?.spec?.replicas === 0;
+  const areStopped = workloads.cachedWorkload(context, desired, CONTROLLER_MANAGER)?.spec?.replicas === 0;
   return apiServer.rolledOut || (areStopped && servesOneTemplate(apiServer));
 }
 
-const servesOneTemplate = ({ serving, workload }: ComponentState): boolean =>
+const servesOneTemplate = ({ serving, workload }: workloads.ComponentState): boolean =>
   serving &&
   workload?.status?.observedGeneration === workload?.metadata.generation &&
   workload?.status?.updatedReplicas === workload?.status?.replicas;
@@ -159,6 +155,6 @@ export async function stopComponents(scope: Scope, { keepsEtcd }: { readonly kee
   const { desired, maintenance } = scope;
   await maintenance.cancel(desired.reference.uid, keepsEtcd ? 'RewriteSecrets' : undefined);
   const others = COMPONENTS.filter((component) => component !== ETCD);
-  const stopped = await Promise.all(others.map((component) => stopWorkload(scope, component)));
-  return stopped.every(Boolean) && (keepsEtcd || (await stopWorkload(scope, ETCD)));
+  const stopped = await Promise.all(others.map((component) => workloads.stopWorkload(scope, component)));
+  return stopped.every(Boolean) && (keepsEtcd || (await workloads.stopWorkload(scope, ETCD)));
 }

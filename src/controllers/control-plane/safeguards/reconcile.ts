@@ -12,15 +12,7 @@ import { certificatesName } from '../components/definition.js';
 import { COMPONENTS } from '../components/table.js';
 import type { DesiredState } from '../desired-state.js';
 import { claimGivenVolumes } from '../etcd/given-volumes.js';
-import {
-  boundVolumes,
-  dataOf,
-  findKeysCopy,
-  keepVolumes,
-  keptVolumes,
-  ownClaims,
-  patchVolume,
-} from '../etcd/kept-volumes.js';
+import * as keptData from '../etcd/kept-volumes.js';
 import { admitKeys } from '../pki/encryption.js';
 import type { BaseScope } from '../scope.js';
 import { recordForReplacement } from './replacement.js';
@@ -32,14 +24,14 @@ export async function reconcileSafeguards(scope: BaseScope): Promise<void> {
   if (desired.initialized) await recordForReplacement(scope);
   await rebindOwnVolumes(context, desired);
   await takeKeptKeys(context, desired);
-  await keepVolumes(context, desired);
+  await keptData.keepVolumes(context, desired);
   await claimGivenVolumes(context, desired);
 }
 
 /** The part of that which starts nothing and takes nothing back. */
 export async function keepSafeguardsWhilePaused(scope: BaseScope): Promise<void> {
   const { context, desired } = scope;
-  await keepVolumes(context, desired);
+  await keptData.keepVolumes(context, desired);
   // On the target of a move, clusterctl is still creating the objects. It copies no status.
   if (!desired.initialized) return;
   await ensureOwners(scope);
@@ -48,14 +40,16 @@ export async function keepSafeguardsWhilePaused(scope: BaseScope): Promise<void>
 
 /** A volume stays tied to its deleted claim until its claimRef names the new one. */
 async function rebindOwnVolumes(context: Context, desired: DesiredState): Promise<void> {
-  const claims = ownClaims(context, desired);
-  for (const volume of keptVolumes(context, desired)) {
+  const claims = keptData.ownClaims(context, desired);
+  for (const volume of keptData.keptVolumes(context, desired)) {
     const { name, uid } = volume.spec?.claimRef ?? {};
     const claim = claims.find(
       ({ metadata, spec }) => metadata.name === name && spec?.volumeName === volume.metadata.name,
     );
-    if (claim && claim.metadata.uid !== uid && dataOf(volume) === desired.reference.uid)
-      await patchVolume(context, volume, { spec: { claimRef: { uid: claim.metadata.uid, resourceVersion: null } } });
+    if (claim && claim.metadata.uid !== uid && keptData.dataOf(volume) === desired.reference.uid)
+      await keptData.patchVolume(context, volume, {
+        spec: { claimRef: { uid: claim.metadata.uid, resourceVersion: null } },
+      });
   }
 }
 
@@ -64,15 +58,15 @@ async function takeKeptKeys(context: Context, desired: DesiredState): Promise<vo
   const { secrets } = context.caches;
   const annotations = { [DATA_OF_ANNOTATION]: reference.uid };
   const name = secretName(cluster, 'encryption');
-  for (const volume of await boundVolumes(context, desired)) {
-    const isAdopted = (dataOf(volume) ?? reference.uid) !== reference.uid;
+  for (const volume of await keptData.boundVolumes(context, desired)) {
+    const isAdopted = (keptData.dataOf(volume) ?? reference.uid) !== reference.uid;
     if (!isAdopted && (!spec.etcd?.storage?.adoptExistingClaim || (await lookUp(context, secrets, namespace, name))))
       continue;
-    const copy = await findKeysCopy(context, volume);
+    const copy = await keptData.findKeysCopy(context, volume);
     const ring = parseKeyring(secretText(copy, KEYRING_KEY));
     if (isAdopted) {
       if (ring) await admitKeys(context, desired, ring);
-      await patchVolume(context, volume, { metadata: { annotations } });
+      await keptData.patchVolume(context, volume, { metadata: { annotations } });
     } else if (copy) {
       const metadata = { namespace, name, labels: clusterLabels(cluster), annotations };
       secrets.remember(await context.host.create(SECRETS, { metadata, type: copy.type, data: copy.data }));

@@ -1,12 +1,5 @@
 import type { TenantSettings } from '../../../protocol/handover.js';
-import {
-  isAtNodes,
-  isNodesOwnPort,
-  isPortListed,
-  ON_NODES,
-  PORTS_ANNOTATION,
-  usesNodePorts,
-} from '../../../isolation/load-balancer-ports.js';
+import * as balancer from '../../../isolation/load-balancer-ports.js';
 import type { Node, Service, ServiceSpec } from '../../../kube/resources.js';
 import { Refusal } from '../../refusal.js';
 
@@ -24,16 +17,17 @@ export function checkPorts(
   live: Service | undefined,
 ): PortCheck {
   if (spec.type !== 'LoadBalancer') return { isWithheld: false, annotations: {} };
-  const atNodes = isAtNodes(live, hostNodes);
-  const everyPort = atNodes || usesNodePorts(hostNodes, spec.loadBalancerClass ?? live?.spec?.loadBalancerClass);
+  const atNodes = balancer.isAtNodes(live, hostNodes);
+  const everyPort =
+    atNodes || balancer.usesNodePorts(hostNodes, spec.loadBalancerClass ?? live?.spec?.loadBalancerClass);
   const beyond = [...new Set(spec.ports?.map(({ port }) => port))].filter(
-    (port) => (everyPort || isNodesOwnPort(port)) && !isPortListed(port, allowedLoadBalancerPorts),
+    (port) => (everyPort || balancer.isNodesOwnPort(port)) && !balancer.isPortListed(port, allowedLoadBalancerPorts),
   );
-  const annotations = { [PORTS_ANNOTATION]: atNodes ? ON_NODES : 'judged' };
+  const annotations = { [balancer.PORTS_ANNOTATION]: atNodes ? balancer.ON_NODES : 'judged' };
   if (beyond.length === 0) return { isWithheld: false, annotations };
 
   // One that was made before ports were bounded keeps those that it has.
-  const isEarlier = live?.spec?.type === 'LoadBalancer' && !live.metadata.annotations?.[PORTS_ANNOTATION];
+  const isEarlier = live?.spec?.type === 'LoadBalancer' && !live.metadata.annotations?.[balancer.PORTS_ANNOTATION];
   const keeps = isEarlier && beyond.every((port) => live.spec?.ports?.some((one) => one.port === port));
   const outcome = keeps ? 'It keeps its load balancer, but a new one would be refused' : 'It gets no load balancer';
   const why = everyPort ? "this host's load balancers use the ports of its nodes" : "it may be a host node's own";

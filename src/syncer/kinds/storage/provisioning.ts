@@ -4,14 +4,7 @@ import { counterpart, createOnHost } from '../../engine.js';
 import { hostMetadata, hostName, mergeMetadata } from '../../naming.js';
 import { notAllowed, Refusal, unsupported } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
-import {
-  deleteUnboundPredecessors,
-  findVolume,
-  hostClaimFor,
-  OWN_VOLUMES,
-  predecessorOf,
-  takeOver,
-} from './binding.js';
+import * as binding from './binding.js';
 import { hostClaimOf } from './host-claim.js';
 import { classNameOf, defaultClassOf } from './matching.js';
 import { isClassAllowed, translateClaimSpec } from './translate.js';
@@ -23,15 +16,15 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
   const { api, caches, hostCaches } = tenant;
   const { metadata } = claim;
   const existing = (volumes = caches.volumes.list()): Claim | undefined => {
-    const match = findVolume(tenant, claim, volumes);
+    const match = binding.findVolume(tenant, claim, volumes);
     const isOpen = match.outcome === 'none' || (match.outcome === 'found' && !match.isAsked);
-    const predecessor = isOpen ? predecessorOf(tenant, claim) : undefined;
-    return predecessor ?? (match.outcome === 'none' ? undefined : hostClaimFor(tenant, match));
+    const predecessor = isOpen ? binding.predecessorOf(tenant, claim) : undefined;
+    return predecessor ?? (match.outcome === 'none' ? undefined : binding.hostClaimFor(tenant, match));
   };
-  await deleteUnboundPredecessors(tenant, claim);
+  await binding.deleteUnboundPredecessors(tenant, claim);
   const cached = existing();
   if (cached) {
-    await takeOver(tenant, cached, claim);
+    await binding.takeOver(tenant, cached, claim);
     return;
   }
 
@@ -49,16 +42,19 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
   const desired = newHostClaim(tenant, claim, className);
   // The cache may lack a volume that was made or freed just before the claim.
   const latest = existing(await api.list(PERSISTENT_VOLUMES));
-  await (latest ? takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, desired));
+  await (latest ? binding.takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, desired));
 }
 
 function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
   const { hostScope, caches, hostCaches } = tenant;
   const { metadata, spec } = claim;
   if (spec?.selector)
-    throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${OWN_VOLUMES}`);
+    throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${binding.OWN_VOLUMES}`);
   if (className === '')
-    throw unsupported('An empty spec.storageClassName', `no Available PersistentVolume fits, and ${OWN_VOLUMES}`);
+    throw unsupported(
+      'An empty spec.storageClassName',
+      `no Available PersistentVolume fits, and ${binding.OWN_VOLUMES}`,
+    );
   checkClass(tenant, className);
   const hostSpec = translateClaimSpec(claim, (name) => cloneSource(tenant, claim, name));
   // The plain name may still be held by an earlier claim's retained or departing volume.
@@ -96,5 +92,5 @@ function checkClass({ settings, caches, shared }: Tenant, name: string): void {
     );
   }
   if (caches.classes.get({ name })?.provisioner === NO_PROVISIONER && onHost.provisioner !== NO_PROVISIONER)
-    throw unsupported(`StorageClass ${name}`, `it makes no volumes, no Available one fits, and ${OWN_VOLUMES}`);
+    throw unsupported(`StorageClass ${name}`, `it makes no volumes, no Available one fits, and ${binding.OWN_VOLUMES}`);
 }
