@@ -11,6 +11,7 @@ import { ensureApplied } from '../owned.js';
 import type { ClusterScope } from './reconciler.js';
 
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
+const NAME_ANOTHER = 'name another namespace in NestedCluster.spec.workloadNamespace';
 
 type Level = 'baseline' | 'privileged';
 
@@ -34,9 +35,9 @@ async function claim({ context, id, cluster }: ClusterScope, live: core.Namespac
   const refuse = (why: string): NotReadyError =>
     new NotReadyError(Fault.WorkloadNamespaceRefused, `Namespace ${name} ${why}`);
   if (labels[TENANT_LABEL] !== id) {
-    if (labels[TENANT_LABEL]) throw refuse("holds another tenant's workloads: name another in spec.workloadNamespace");
+    if (labels[TENANT_LABEL]) throw refuse(`holds another tenant's workloads: ${NAME_ANOTHER}`);
     // The syncer can read every Secret in it, and a Cluster's CA is one.
-    if (await containsCluster(context, name)) throw refuse('holds a Cluster: name another in spec.workloadNamespace');
+    if (await containsCluster(context, name)) throw refuse(`holds a Cluster: ${NAME_ANOTHER}`);
     if (labels[WORKLOADS_FOR_LABEL] !== clusterNamespace) {
       throw refuse(
         `exists and has not been offered: kubectl label namespace ${name} ${WORKLOADS_FOR_LABEL}=${clusterNamespace}`,
@@ -55,14 +56,14 @@ export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<stri
   const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
   let live = await context.host.get(core.NAMESPACES, { name });
   if (live && isDeleting(live))
-    throw new NotReadyError(Progress.WaitingForDeletion, `Namespace ${name} is being deleted`);
+    throw new NotReadyError(Progress.WaitingForDeletion, `Namespace ${name} is being deleted: wait until it is gone`);
   if (live) {
     await claim(scope, live, level);
   } else if (name !== id) {
     // A name can be trusted before it exists, or be about to be used, and we delete what we make.
     throw new NotReadyError(
       Fault.WorkloadNamespaceRefused,
-      `Namespace ${name} does not exist: ask the host's administrator to create it with the label ${WORKLOADS_FOR_LABEL}=${cluster.metadata.namespace}, or leave spec.workloadNamespace out`,
+      `Namespace ${name} does not exist: ask the host's administrator to create it with the label ${WORKLOADS_FOR_LABEL}=${cluster.metadata.namespace}, or leave NestedCluster.spec.workloadNamespace out`,
     );
   } else {
     const security = podSecurityMetadata(undefined, level);

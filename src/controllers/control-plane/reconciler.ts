@@ -69,7 +69,7 @@ export function controlPlaneLifecycle(context: Context, maintenance: Maintenance
 async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPlaneOutcome> {
   const { context, object, cluster, conditions } = request;
   if (!isNamedBy(context, object, cluster)) {
-    const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane`;
+    const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane: name it there, or delete this NestedControlPlane`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
   const { spec, notAllowed, notExposed } = await reviewSettings(context, object, cluster);
@@ -122,7 +122,7 @@ const isNamedBy = ({ caches }: Context, { metadata }: NestedControlPlane, cluste
 
 async function refuseWorkloadNamespace({ host }: Context, { namespace }: DesiredState): Promise<void> {
   if (!(await host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]) return;
-  const message = `Namespace ${namespace} holds a tenant's workloads, so the syncer could read this Cluster's keys: use another`;
+  const message = `Namespace ${namespace} holds a tenant's workloads, so the syncer could read this Cluster's keys: create the Cluster in another namespace`;
   throw new NotReadyError(Fault.WorkloadNamespaceRefused, message);
 }
 
