@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { kindOf, leastSpec, REFUSALS, specWith } from '../../../test/integration/api/refusals.js';
 import { servedKinds } from './kinds.js';
-import { ruleProblems } from './rule-check.js';
+import { ruleProblems } from './object-check.js';
 import { validator } from './validate.js';
 
 const validate = validator();

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { configWith, defaultConfigPath } from './clusterctl-config.js';
+import { configWith, defaultConfigPath } from './install.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'clusterctl-'));
 const path = join(folder, 'cluster-api/clusterctl.yaml');
