@@ -9,14 +9,7 @@ import type { Context } from '../../context.js';
 import { COMPONENTS } from '../components/table.js';
 import { cachedWorkload } from '../components/workloads.js';
 import { clusterKey } from '../desired-state.js';
-import {
-  acceptExposure,
-  acceptWorkloads,
-  beyondBounds,
-  exemptionOf,
-  type ExposureVerdict,
-  type WorkloadVerdict,
-} from './accept.js';
+import * as acceptance from './accept.js';
 import type { Bounds } from './bounds.js';
 import { hostnameUse } from './hostnames.js';
 import { type Need, routedHostname } from './needs.js';
@@ -53,7 +46,7 @@ export const boundsOf = ({ caches, settings }: Context, { metadata }: Cluster): 
   imageRegistry: settings.imageRegistry,
 });
 
-export interface EvaluatedWorkloads extends WorkloadVerdict, Pick<AcceptedSettings, 'exempt'> {
+export interface EvaluatedWorkloads extends acceptance.WorkloadVerdict, Pick<AcceptedSettings, 'exempt'> {
   /** What its pods still have of the rights that were taken back. */
   readonly withdrawn: readonly Need[];
 }
@@ -64,14 +57,14 @@ export function evaluateWorkloads(context: Context, object: NestedControlPlane, 
   const accepted = readAccepted(etcdOf(context, cluster));
   const claim = context.caches.claims.get(partOf(cluster, etcdClaimName));
   const previous = accepted?.pods ?? (hasRun(workloads) ? specAsItRuns(bounds, object, workloads, claim) : undefined);
-  const had = beyondBounds(bounds, previous);
-  const exempt = new Set(predatesBounds(context, object, cluster) ? had.map(exemptionOf) : accepted?.exempt);
-  const isWithdrawn = (need: Need): boolean => !exempt.has(exemptionOf(need));
-  const verdict = acceptWorkloads(bounds, object.spec, previous, had.filter(isWithdrawn));
-  const has = beyondBounds(bounds, verdict.spec);
+  const had = acceptance.beyondBounds(bounds, previous);
+  const exempt = new Set(predatesBounds(context, object, cluster) ? had.map(acceptance.exemptionOf) : accepted?.exempt);
+  const isWithdrawn = (need: Need): boolean => !exempt.has(acceptance.exemptionOf(need));
+  const verdict = acceptance.acceptWorkloads(bounds, object.spec, previous, had.filter(isWithdrawn));
+  const has = acceptance.beyondBounds(bounds, verdict.spec);
   return {
     ...verdict,
-    exempt: has.filter((need) => !isWithdrawn(need)).map(exemptionOf),
+    exempt: has.filter((need) => !isWithdrawn(need)).map(acceptance.exemptionOf),
     withdrawn: has.filter(isWithdrawn),
   };
 }
@@ -81,7 +74,7 @@ export async function evaluateExposure(
   exposure: Exposure | undefined,
   cluster: Cluster,
   isFromBeforeBounds = false,
-): Promise<ExposureVerdict & Pick<AcceptedSettings, 'sharesHostname'>> {
+): Promise<acceptance.ExposureVerdict & Pick<AcceptedSettings, 'sharesHostname'>> {
   const { services, ingresses, nodes } = context.caches;
   const route = partOf(cluster, apiServerName);
   const accepted = readAccepted(etcdOf(context, cluster));
@@ -99,6 +92,6 @@ export async function evaluateExposure(
   const previous = isFromBeforeBounds
     ? exposureAsItRuns(bounds, exposure, { service, ingress: ingresses.get(route), hostname })
     : { exposure: accepted?.exposure, exempt: accepted?.exempt ?? [] };
-  const verdict = acceptExposure(bounds, exposure, previous);
+  const verdict = acceptance.acceptExposure(bounds, exposure, previous);
   return { ...verdict, sharesHostname: takenHostnames.includes(routedHostname(verdict.exposure) ?? '') || undefined };
 }

@@ -14,13 +14,7 @@ import { Refusal } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlots } from './allocation.js';
-import {
-  createHostService,
-  createReservation,
-  createService,
-  firstAccepted,
-  updateHostService,
-} from './host-service.js';
+import * as hostService from './host-service.js';
 import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
 import { heldBy, LONGEST_REQUEST_MILLISECONDS, reservation, reservedAt, showsAnyOf, spareName } from './reservation.js';
 import { isApiService, needsHost, type TranslatedService, translateService } from './translate.js';
@@ -53,8 +47,9 @@ export function serviceLoop(tenant: Tenant): Loop {
     // The cache may not yet have what the gateway has just reserved.
     const reserved = await hostApi.get(SERVICES, { namespace: hostScope.namespace, name: hostName(service.metadata) });
     if (reserved?.metadata.labels?.[TENANT_LABEL] === hostScope.id) return both(service, reserved);
-    const created = await orRefusal(() => createHostService(tenant, translate(service).host));
-    const host = created instanceof Refusal ? await orRefusal(() => createReservation(tenant, service)) : created;
+    const created = await orRefusal(() => hostService.createHostService(tenant, translate(service).host));
+    const host =
+      created instanceof Refusal ? await orRefusal(() => hostService.createReservation(tenant, service)) : created;
     await (host instanceof Refusal ? dropAddresses(tenant, service) : showHostNumbers(service, host));
     if (created instanceof Refusal) throw created;
   }
@@ -75,9 +70,9 @@ export function serviceLoop(tenant: Tenant): Loop {
     if (spare) await hostApi.delete(SERVICES, spare);
     const unnumbered = (list: readonly NodePortSlot[]): NodePortSlot[] =>
       list.map((slot) => (rest.includes(slot) ? { ...slot, nodePort: undefined } : slot));
-    const made = await firstAccepted([rest, unnumbered(rest)], (asked) => {
+    const made = await hostService.firstAccepted([rest, unnumbered(rest)], (asked) => {
       const reserved = { name: spareName(service.metadata), type: service.spec?.type, slots: asked };
-      return createService(tenant, reservation(hostScope, service.metadata, reserved, tenant.now()));
+      return hostService.createService(tenant, reservation(hostScope, service.metadata, reserved, tenant.now()));
     });
     return filledFrom(unnumbered(best), heldBy(made));
   }
@@ -120,7 +115,7 @@ export function serviceLoop(tenant: Tenant): Loop {
     settled.add(cachedHost);
     const pushed = await orRefusal(async () => {
       const { host, refusal } = translate(service, cachedHost);
-      return { host: await updateHostService(tenant, host, cachedHost), refusal };
+      return { host: await hostService.updateHostService(tenant, host, cachedHost), refusal };
     });
     const { host, refusal } = pushed instanceof Refusal ? { host: cachedHost, refusal: pushed } : pushed;
     if (await showHostNumbers(service, host)) return;

@@ -5,12 +5,7 @@ import type { ObjectName } from '../../../kube/objects.js';
 import { isInAny } from '../../../kube/ranges.js';
 import type { Node, Service, ServiceSpec } from '../../../kube/resources.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
-import {
-  annotationRefusals,
-  type ExposureRights,
-  leftOutRefusal,
-  translateAnnotations,
-} from '../../annotations/exposed.js';
+import * as exposed from '../../annotations/exposed.js';
 import { passes } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../../naming.js';
@@ -42,7 +37,8 @@ export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 /** As `loadBalancerSourceRanges`. */
 export const NOBODY = ['192.0.2.0/32'];
 
-export type ServiceRights = ExposureRights & Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
+export type ServiceRights = exposed.ExposureRights &
+  Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
 
 export const isApiService = ({ namespace, name }: ObjectName): boolean =>
   namespace === 'default' && name === 'kubernetes';
@@ -80,9 +76,9 @@ export function translateService(
   { objects = {}, hostNodes = [], live }: ServiceContext = {},
 ): TranslatedService {
   const { metadata, spec = {} } = service;
-  const annotations = translateAnnotations(hostScope, service, rights, objects);
+  const annotations = exposed.translateAnnotations(hostScope, service, rights, objects);
   const { blocking, notice } =
-    spec.type === 'LoadBalancer' ? annotationRefusals(annotations, 'The load balancer admits nobody') : {};
+    spec.type === 'LoadBalancer' ? exposed.annotationRefusals(annotations, 'The load balancer admits nobody') : {};
   const ports = checkPorts(spec, rights, hostNodes, live);
   const externalIPs = spec.externalIPs?.filter((address) => mayClaim(address, rights)) ?? [];
   const whole: ServiceSpec = {
@@ -102,7 +98,7 @@ export function translateService(
       : undefined;
   });
   const isAllowed = (key: string): boolean => passes(key, rights.allowedAnnotations);
-  const untranslated = spec.type === 'LoadBalancer' ? undefined : leftOutRefusal(annotations, isAllowed);
+  const untranslated = spec.type === 'LoadBalancer' ? undefined : exposed.leftOutRefusal(annotations, isAllowed);
   return {
     host: {
       metadata: mergeMetadata(hostMetadata(hostScope, metadata), { annotations: hostAnnotations }),
