@@ -159,10 +159,20 @@ export class Client {
     } while (token);
   }
 
-  async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<T[]> {
-    const items: T[] = [];
-    for await (const page of this.pages(resource, options)) items.push(...page.items);
-    return items;
+  list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<T[]> {
+    return this.collect(resource, (object) => object, options);
+  }
+
+  /** What `pick` takes from each object. A page at a time, so that memory does not grow with the objects. */
+  async collect<T extends KubeObject, Value>(
+    resource: Resource<T>,
+    pick: (object: T) => Value | readonly Value[] | undefined,
+    options: ListOptions = {},
+  ): Promise<Value[]> {
+    const values: Value[] = [];
+    for await (const { items } of this.pages(resource, options))
+      values.push(...items.flatMap((item) => pick(item) ?? []));
+    return values;
   }
 
   /** Ends when the server ends the watch, after about `seconds`. An ERROR event throws. */

@@ -1,7 +1,7 @@
 import { APPLIED_ANNOTATION, OUR_SLICE_LABELS, TENANT_LABEL } from '../../api/labels.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { labelSelector } from '../../kube/paths.js';
-import { ENDPOINT_SLICES, type EndpointSlice, PODS } from '../../kube/resources.js';
+import { ENDPOINT_SLICES, type EndpointSlice, type Pod, PODS } from '../../kube/resources.js';
 import { isFinished } from '../../kube/workloads.js';
 import type { Context } from '../context.js';
 
@@ -11,13 +11,9 @@ async function podAddresses(
   { host }: Context,
   { metadata: { namespace, labels } }: EndpointSlice,
 ): Promise<Set<string>> {
-  const addresses = new Set<string>();
   const own = { [TENANT_LABEL]: labels?.[TENANT_LABEL] ?? '' };
-  for await (const { items } of host.pages(PODS, { namespace, labelSelector: own })) {
-    for (const pod of items.filter((one) => !isFinished(one)))
-      for (const { ip } of pod.status?.podIPs ?? []) addresses.add(ip);
-  }
-  return addresses;
+  const addressesOf = (pod: Pod): string[] => (isFinished(pod) ? [] : (pod.status?.podIPs ?? []).map(({ ip }) => ip));
+  return new Set(await host.collect(PODS, addressesOf, { namespace, labelSelector: own }));
 }
 
 /**

@@ -57,13 +57,8 @@ function summarize(kind: Resource, { metadata, webhooks = [], spec }: Stored): A
 
 /** The tenant's own, in the order in which to exempt from them. */
 export async function listConfigurations(api: Client): Promise<AdmissionConfiguration[]> {
-  const list = async (kind: Resource<Stored>): Promise<AdmissionConfiguration[]> => {
-    const found: AdmissionConfiguration[] = [];
-    for await (const { items } of api.pages(kind)) found.push(...items.map((item) => summarize(kind, item)));
-    return found;
-  };
   // Not every version serves every kind.
-  const lists = await Promise.all(KINDS.map((kind) => ifFound(list(kind))));
+  const lists = await Promise.all(KINDS.map((kind) => ifFound(api.collect(kind, (one) => summarize(kind, one)))));
   return lists.flatMap((found = []) => found).filter(({ metadata }) => metadata.name !== WEBHOOK_NAME);
 }
 

@@ -7,7 +7,6 @@ import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import type { BaseScope } from '../scope.js';
-import { collect } from './workloads.js';
 
 /** A Service of the tenant's that its API server calls: that of a webhook, or of an aggregated API. */
 export interface Backend {
@@ -32,11 +31,11 @@ const MOST_BACKENDS = 50;
 async function calledServices(tenant: Client): Promise<Omit<Backend, 'onHost'>[]> {
   const webhooks = await Promise.all([
     ...CONFIGURATIONS.map((kind) =>
-      collect(tenant, kind, ({ webhooks = [] }) => webhooks.flatMap(({ clientConfig }) => clientConfig.service ?? [])),
+      tenant.collect(kind, ({ webhooks = [] }) => webhooks.flatMap(({ clientConfig }) => clientConfig.service ?? [])),
     ),
-    collect(tenant, CUSTOM_DEFINITIONS, ({ spec }) => spec.conversion?.webhook?.clientConfig?.service),
+    tenant.collect(CUSTOM_DEFINITIONS, ({ spec }) => spec.conversion?.webhook?.clientConfig?.service),
   ]);
-  const aggregated = await collect(tenant, API_SERVICES, (one) =>
+  const aggregated = await tenant.collect(API_SERVICES, (one) =>
     one.spec?.service && isConditionTrue(one, 'Available')
       ? { service: keyOf(one.spec.service), apiService: one.metadata.name }
       : undefined,

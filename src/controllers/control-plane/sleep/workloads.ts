@@ -4,23 +4,14 @@ import { ORIGIN_UID_ANNOTATION, TENANT_LABEL } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
 import type { Client } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
-import { isDeleting, keyOf, type KubeObject, type Resource, type Stored } from '../../../kube/objects.js';
+import { isDeleting, keyOf, type Resource, type Stored } from '../../../kube/objects.js';
 import * as core from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
 import type { BaseScope } from '../scope.js';
-import {
-  autoscalerDemand,
-  cronJobDemand,
-  type Demand,
-  jobDemand,
-  type ObservationTime,
-  podDemand,
-  type Replicated,
-  rolloutDemand,
-} from './demand.js';
+import * as demands from './demand.js';
 
-const REPLICATED: readonly Resource<Replicated>[] = [
+const REPLICATED: readonly Resource<demands.Replicated>[] = [
   core.DEPLOYMENTS,
   core.STATEFUL_SETS,
   core.resource('apps/v1', 'DaemonSet'),
@@ -34,41 +25,30 @@ export interface RunningPod {
 
 export interface WorkloadDemands {
   /** Of all but pods. */
-  readonly controllers: readonly Demand[];
-  readonly pods: readonly Demand[];
+  readonly controllers: readonly demands.Demand[];
+  readonly pods: readonly demands.Demand[];
   /** The pods that have started and not ended. */
   readonly running: readonly RunningPod[];
 }
 
-/** A page at a time, so that the manager's memory does not grow with the tenant's objects. */
-export async function collect<T extends KubeObject, Value>(
-  tenant: Client,
-  kind: Resource<T>,
-  pick: (object: T) => Value | undefined,
-): Promise<Value[]> {
-  const values: Value[] = [];
-  for await (const { items } of tenant.pages(kind)) values.push(...items.flatMap((item) => pick(item) ?? []));
-  return values;
-}
-
 /** It only reads, so no webhook of the tenant's can hold it up. */
-export async function readWorkloadDemands(tenant: Client, observed: ObservationTime): Promise<WorkloadDemands> {
+export async function readWorkloadDemands(tenant: Client, observed: demands.ObservationTime): Promise<WorkloadDemands> {
   const { now } = observed;
   // First, so that what is read of a controller is no older than what is read of its pods.
-  const pods = await collect(tenant, core.PODS, (pod) => ({
-    demand: podDemand(pod, now),
+  const pods = await tenant.collect(core.PODS, (pod) => ({
+    demand: demands.podDemand(pod, now),
     running:
       pod.status?.startTime && !isFinished(pod) && !isDeleting(pod)
         ? { uid: pod.metadata.uid, key: keyOf(pod.metadata) }
         : undefined,
   }));
   const controllers = [
-    ...(await collect(tenant, core.CRON_JOBS, (cronJob) => cronJobDemand(cronJob, observed))),
-    ...(await collect(tenant, core.JOBS, (job) => jobDemand(job, observed))),
-    ...(await collect(tenant, AUTOSCALERS, (autoscaler) => autoscalerDemand(autoscaler, now))),
+    ...(await tenant.collect(core.CRON_JOBS, (cronJob) => demands.cronJobDemand(cronJob, observed))),
+    ...(await tenant.collect(core.JOBS, (job) => demands.jobDemand(job, observed))),
+    ...(await tenant.collect(AUTOSCALERS, (autoscaler) => demands.autoscalerDemand(autoscaler, now))),
   ];
   for (const kind of REPLICATED)
-    controllers.push(...(await collect(tenant, kind, (one) => rolloutDemand(one, observed))));
+    controllers.push(...(await tenant.collect(kind, (one) => demands.rolloutDemand(one, observed))));
   return {
     controllers,
     pods: pods.flatMap(({ demand }) => demand ?? []),
@@ -83,7 +63,7 @@ export async function allowsAnonymous(tenant: Client): Promise<boolean> {
       subjects.some(({ name }) => name === 'system:anonymous' || name === 'system:unauthenticated')) ||
     undefined;
   const grants = await Promise.all(
-    [core.CLUSTER_ROLE_BINDINGS, core.ROLE_BINDINGS].map((kind) => collect(tenant, kind, grant)),
+    [core.CLUSTER_ROLE_BINDINGS, core.ROLE_BINDINGS].map((kind) => tenant.collect(kind, grant)),
   );
   return grants.flat().length > 0;
 }
