@@ -21,8 +21,8 @@ const NEEDED: Readonly<Record<string, readonly Permission[]>> = {
     ...uncached.filter(({ scope }) => scope === 'Cluster'),
   ],
   'capn-system-syncer-workloads': [
-    ...toHost.flatMap(({ resource, verbs, otherPermissions = [] }): Permission[] => [
-      { resource, verbs: ['list', 'watch', ...verbs] },
+    ...toHost.flatMap(({ resource, updateVerbs, otherPermissions = [] }): Permission[] => [
+      { resource, verbs: ['list', 'watch', 'get', 'create', ...updateVerbs, 'delete'] },
       ...otherPermissions,
     ]),
     ...uncached.filter(({ scope }) => scope === 'Namespaced'),

@@ -11,8 +11,8 @@ const controlPlane = (flags: TemplateFlags, environment = {}) =>
   specOf<NestedControlPlaneSpec>(manifestsFor(DEMO, flags, environment), 'NestedControlPlane');
 
 test('the defaults are a valid cluster', () => {
-  const { findings, checked } = validator()(manifestsFor(DEMO, {}, {}).map(toYaml).join('---\n'));
-  expect({ findings, checked }).toEqual({ findings: [], checked: 4 });
+  const { diagnostics, checked } = validator()(manifestsFor(DEMO, {}, {}).map(toYaml).join('---\n'));
+  expect({ diagnostics, checked }).toEqual({ diagnostics: [], checked: 4 });
 });
 
 test('a flag wins over --set, and that over the environment', () => {

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { readDocuments } from './documents.js';
 import { MAX_BYTES, MAX_DEPTH, MAX_TOKENS } from './problems.js';
 
-const read = (text: string) => readDocuments(text).map((one) => ('tree' in one ? one.tree.value : one.findings));
+const read = (text: string) => readDocuments(text).map((one) => ('tree' in one ? one.tree.value : one.diagnostics));
 
 test.each([
   ['empty documents', '---\n# nothing\n---\na: 1\n...\n---\nnull\n---\n', [{ a: 1 }]],

@@ -3,7 +3,7 @@ import * as problems from './problems.js';
 import { type PositionAt, readTree, type Tree } from './tree.js';
 
 /** A document, or why it cannot be trusted. */
-export type ParsedDocument = { readonly tree: Tree } | { readonly findings: readonly problems.Diagnostic[] };
+export type ParsedDocument = { readonly tree: Tree } | { readonly diagnostics: readonly problems.Diagnostic[] };
 
 /** Scalars, merges and duplicate keys are left to `readTree`, since Kubernetes has its own rules for each. */
 const AS_WRITTEN = {
@@ -91,11 +91,11 @@ export function readDocuments(saved: string): ParsedDocument[] {
         if (error) {
           const at = positionAt(error.pos[0]);
           if (error.code === 'RESOURCE_EXHAUSTION') throw new problems.UnreadableError(problems.TOO_DEEP, at);
-          return [{ findings: [{ ...at, message: `not YAML: ${syntaxAdvice(error, lines[at.line - 1] ?? '')}` }] }];
+          return [{ diagnostics: [{ ...at, message: `not YAML: ${syntaxAdvice(error, lines[at.line - 1] ?? '')}` }] }];
         }
-        const findings: problems.Diagnostic[] = [];
-        const tree = contents && readTree(contents, { positionAt, aliased, findings, anchors: new Map(), depth: 0 });
-        if (findings.length > 0) return [{ findings }];
+        const diagnostics: problems.Diagnostic[] = [];
+        const tree = contents && readTree(contents, { positionAt, aliased, diagnostics, anchors: new Map(), depth: 0 });
+        if (diagnostics.length > 0) return [{ diagnostics }];
         return tree && tree.value !== null ? [{ tree }] : [];
       },
     );

@@ -17,7 +17,7 @@ describe.each(REFUSALS)('$field: $fix', (refusal) => {
   const least = leastSpec(kindOf(refusal));
   const diagnosticsFor = (value: unknown) =>
     validate(JSON.stringify({ apiVersion, kind, metadata: { name: 'a' }, spec: { ...least, ...spec(value) } }))
-      .findings;
+      .diagnostics;
 
   // What is bad only as a change is good in a new object.
   for (const value of before ? [...bad, ...good] : good) {

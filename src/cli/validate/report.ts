@@ -35,7 +35,9 @@ export async function validateFiles(paths: readonly string[], recursive: boolean
     const result = await bytesOf(file).then(decode).then(validate, unreadable);
     results.push({ ...result, file: file === '-' ? 'STDIN' : file });
   }
-  const findings = results.flatMap(({ file, findings }) => findings.map((diagnostic) => ({ file, ...diagnostic })));
+  const findings = results.flatMap(({ file, diagnostics }) =>
+    diagnostics.map((diagnostic) => ({ file, ...diagnostic })),
+  );
   const checked = results.reduce((sum, result) => sum + result.checked, 0);
   const skipped = new Map<string, number>();
   for (const kind of results.flatMap((result) => result.skipped)) skipped.set(kind, (skipped.get(kind) ?? 0) + 1);

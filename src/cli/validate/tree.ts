@@ -46,7 +46,7 @@ export interface DocumentState {
   /** How many maps and lists enclose the node. */
   readonly depth: number;
   readonly anchors: Map<string, Tree>;
-  readonly findings: problems.Diagnostic[];
+  readonly diagnostics: problems.Diagnostic[];
   /** For the whole file, or many small bombs would pass. */
   readonly aliased: { bytes: number };
 }
@@ -74,7 +74,7 @@ function collection(at: problems.Position, children: Map<string | number, Tree>,
 function readScalar({ source = '', type, tag }: Scalar, at: problems.Position, state: DocumentState): Tree {
   const resolved = tag ? /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag) : type === 'PLAIN';
   const value = resolved ? plainValue(source) : source;
-  if (Number.isNaN(value)) state.findings.push({ ...at, message: `JSON has no number ${source}: put it in quotes` });
+  if (Number.isNaN(value)) state.diagnostics.push({ ...at, message: `JSON has no number ${source}: put it in quotes` });
   return { ...at, value, source, size: BYTES_PER_VALUE + source.length };
 }
 
@@ -82,11 +82,11 @@ function readScalar({ source = '', type, tag }: Scalar, at: problems.Position, s
  * Shares the anchor's value and only counts its size, so a bomb is refused without being built.
  * yaml's `maxAliasCount` counts uses instead, and so cannot distinguish ten of a huge anchor from a thousand of a small one.
  */
-function readAlias(name: string, at: problems.Position, { anchors, aliased, findings }: DocumentState): Tree {
+function readAlias(name: string, at: problems.Position, { anchors, aliased, diagnostics }: DocumentState): Tree {
   const target = anchors.get(name);
   if (!target) {
     const message = `no anchor &${problems.shorten(name)} is complete before here in this document; if this is text, put it in quotes`;
-    findings.push({ ...at, message });
+    diagnostics.push({ ...at, message });
     return { ...at, value: null, size: 0 };
   }
   aliased.bytes += target.size;
@@ -99,7 +99,7 @@ function readAlias(name: string, at: problems.Position, { anchors, aliased, find
 function mergedFields(merged: Tree, at: problems.Position, state: DocumentState): [string | number, Tree][] {
   const maps = Array.isArray(merged.value) ? [...(merged.children?.values() ?? [])].reverse() : [merged];
   if (maps.every(({ value }) => isRecord(value))) return maps.flatMap(({ children }) => [...(children ?? [])]);
-  state.findings.push({ ...at, message: '<< takes a map, or a list of maps' });
+  state.diagnostics.push({ ...at, message: '<< takes a map, or a list of maps' });
   return [];
 }
 
@@ -114,12 +114,12 @@ function readMap({ items }: YAMLMap.Parsed, start: problems.Position, state: Doc
       // Against the YAML specification, kubectl lets a merge replace the keys above it.
       for (const [name, field] of mergedFields(child, at, state)) children.set(name, field);
     } else if (typeof key.value === 'object') {
-      state.findings.push({ ...at, message: 'a key must be a string; if this is a template, render it first' });
+      state.diagnostics.push({ ...at, message: 'a key must be a string; if this is a template, render it first' });
     } else {
       const name = `${key.value as string | number | boolean}`;
       const first = firstLines.get(name);
       if (first === undefined) firstLines.set(name, at.line);
-      else state.findings.push({ ...at, message: duplicate(name, first) });
+      else state.diagnostics.push({ ...at, message: duplicate(name, first) });
       children.set(name, { ...child, ...at });
     }
   }

@@ -11,12 +11,12 @@ const HEADER = 'apiVersion: controlplane.cluster.x-k8s.io/v1beta2\nkind: NestedC
 const GOOD = `${HEADER}spec:\n  version: v1.34.3\n`;
 const MISTYPED = `${GOOD}  replcas: 2\n`;
 const reported = (text: string) =>
-  validate(text).findings.map(({ line, field, message }) => `${line} ${field}: ${message}`);
+  validate(text).diagnostics.map(({ line, field, message }) => `${line} ${field}: ${message}`);
 
 test('a diagnostic has the position, the object and a suggestion', () => {
   const message = 'unknown field: did you mean "replicas"?';
   expect(validate(MISTYPED)).toEqual({
-    findings: [{ line: 7, column: 3, object: 'NestedControlPlane/demo', field: 'spec.replcas', message }],
+    diagnostics: [{ line: 7, column: 3, object: 'NestedControlPlane/demo', field: 'spec.replcas', message }],
     checked: 1,
     skipped: [],
   });
@@ -74,12 +74,12 @@ test.each([
   ['what kubectl get adds', `${GOOD.replace('demo', 'demo\n  uid: a\n  generation: 2')}status: {conditions: [{}]}`],
   ['a template with no spec', HEADER.replace('Plane', 'PlaneTemplate')],
 ])('accepts %s', (_, text) => {
-  expect(validate(text)).toEqual({ findings: [], checked: 1, skipped: [] });
+  expect(validate(text)).toEqual({ diagnostics: [], checked: 1, skipped: [] });
 });
 
 test('a mistake in an anchor is shown where it is written', () => {
   const text = `${GOOD}  etcd: &shared\n    resorces: {}\n  scheduler:\n    <<: *shared`;
-  expect(validate(text).findings).toMatchObject([
+  expect(validate(text).diagnostics).toMatchObject([
     { line: 8, field: 'spec.etcd.resorces' },
     { line: 8, field: 'spec.scheduler.resorces' },
   ]);
@@ -87,7 +87,7 @@ test('a mistake in an anchor is shown where it is written', () => {
 
 test('the items of a list are checked, and other kinds are counted', () => {
   const list = `apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret}\n- ${MISTYPED.replaceAll('\n', '\n  ')}`;
-  expect(validate(list)).toMatchObject({ findings: [{ line: 11, column: 5 }], checked: 1, skipped: ['Secret'] });
+  expect(validate(list)).toMatchObject({ diagnostics: [{ line: 11, column: 5 }], checked: 1, skipped: ['Secret'] });
   const typed = `${HEADER.replace('Plane', 'PlaneList')}items: [{metadata: {name: a}}]`;
   expect(reported(typed)).toEqual(['5 spec: required']);
 });
@@ -97,7 +97,7 @@ test.each([
   ['example.com/v1', 'NestedCluster'],
   ['example.com/v1', 'AllowList'],
 ])('leaves %s %s alone', (apiVersion, kind) => {
-  expect(validate(JSON.stringify({ apiVersion, kind }))).toEqual({ findings: [], checked: 0, skipped: [kind] });
+  expect(validate(JSON.stringify({ apiVersion, kind }))).toEqual({ diagnostics: [], checked: 0, skipped: [kind] });
 });
 
 test.each([
@@ -125,7 +125,7 @@ describe('a file as people save it', () => {
     ['markers and comments', Buffer.from(`# a\n---\n--- # b\n${MISTYPED}...\n`), 10],
     ['JSON with tabs', Buffer.from(JSON.stringify(parse(MISTYPED), undefined, '\t')), 9],
   ])('with %s', (_, bytes, line) => {
-    expect(validate(decode(bytes)).findings).toMatchObject([{ line, field: 'spec.replcas' }]);
+    expect(validate(decode(bytes)).diagnostics).toMatchObject([{ line, field: 'spec.replcas' }]);
   });
 
   test('in UTF-16 with no mark is refused by name', () => {
@@ -168,7 +168,7 @@ test('no edit makes it throw, or point outside the text', () => {
   const property = fc.property(edits, (list) => {
     const edited = list.reduce((all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut), text);
     const lines = edited.split('\n').length;
-    expect(validate(edited).findings.filter(({ line }) => !(line >= 1 && line <= lines))).toEqual([]);
+    expect(validate(edited).diagnostics.filter(({ line }) => !(line >= 1 && line <= lines))).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -7,17 +7,17 @@ import { fieldName, type Diagnostic, type Problem, shorten, UnreadableError } fr
 import { isRecord, positionOf, type Tree, treeAt } from './tree.js';
 
 export interface ValidationResult {
-  readonly findings: readonly Diagnostic[];
+  readonly diagnostics: readonly Diagnostic[];
   /** How many objects of our kinds there were. */
   readonly checked: number;
   /** The kind of each object that is not ours. */
   readonly skipped: readonly string[];
 }
 
-const NOTHING: ValidationResult = { findings: [], checked: 0, skipped: [] };
+const NOTHING: ValidationResult = { diagnostics: [], checked: 0, skipped: [] };
 
 const combined = (results: readonly ValidationResult[]): ValidationResult => ({
-  findings: results.flatMap(({ findings }) => findings),
+  diagnostics: results.flatMap(({ diagnostics }) => diagnostics),
   checked: results.reduce((sum, { checked }) => sum + checked, 0),
   skipped: results.flatMap(({ skipped }) => skipped),
 });
@@ -26,7 +26,7 @@ const combined = (results: readonly ValidationResult[]): ValidationResult => ({
 export function unreadable(error: unknown): ValidationResult {
   const { diagnostic } =
     error instanceof UnreadableError ? error : new UnreadableError(`cannot be read: ${messageOf(error)}`);
-  return { ...NOTHING, findings: [diagnostic] };
+  return { ...NOTHING, diagnostics: [diagnostic] };
 }
 
 function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
@@ -41,7 +41,7 @@ function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
 
 /** `implied` is the header that the items of a typed list, such as a NestedClusterList, may leave out. */
 function resultOf(tree: Tree, kinds: readonly ServedKind[], implied: object = {}): ValidationResult {
-  const found = (problems: Problem[]): ValidationResult => ({ ...NOTHING, findings: diagnosticsOf(tree, problems) });
+  const found = (problems: Problem[]): ValidationResult => ({ ...NOTHING, diagnostics: diagnosticsOf(tree, problems) });
   if (!isRecord(tree.value)) return found([{ path: [], message: wrongType('a Kubernetes object', [], tree) }]);
   const object: Record<string, unknown> = { ...implied, ...tree.value };
   const missing = headerProblems(object);
@@ -70,7 +70,7 @@ export function validator(): (text: string) => ValidationResult {
       const result = combined(
         readDocuments(text).map((read) => ('tree' in read ? resultOf(read.tree, kinds) : { ...NOTHING, ...read })),
       );
-      return { ...result, findings: result.findings.toSorted((a, b) => a.line - b.line || a.column - b.column) };
+      return { ...result, diagnostics: result.diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column) };
     } catch (error) {
       if (error instanceof UnreadableError) return unreadable(error);
       throw error;

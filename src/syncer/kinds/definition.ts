@@ -29,8 +29,8 @@ interface Cached<T extends KubeObject> {
 
 /** What a kind must say if the syncer writes its objects to the host. */
 interface WrittenToHost {
-  /** What the syncer does to them in a workload namespace, besides `list` and `watch`. */
-  readonly verbs: readonly Verb[];
+  /** How the syncer changes them in a workload namespace. It may always read, create and delete them there. */
+  readonly updateVerbs: readonly ['patch'] | readonly ['update'] | readonly ['update', 'patch'];
   /** What its loops need there for subresources, or for a kind that is not in the table. */
   readonly otherPermissions?: readonly Permission[];
   /** Set it if its host objects name ConfigMaps or Secrets with `usesAnnotation`, so that those are copied too. */

@@ -22,7 +22,7 @@ export const budgets: ToHostKind<DisruptionBudget> = {
   type: 'to-host',
   resource: DISRUPTION_BUDGETS,
   loops: (tenant) => [budgetLoop(tenant)],
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   cleanup: 'delete',
   withdrawal: 'none',
 };

@@ -8,7 +8,7 @@ export const configMaps: ToHostKind<ConfigMap> = {
   resource: CONFIG_MAPS,
   hostCache: { indexes: { import: byImportTarget } },
   loops: (_tenant, copies) => [copies.configMapLoop],
-  verbs: ['get', 'create', 'update', 'delete'],
+  updateVerbs: ['update'],
   cleanup: 'delete',
   withdrawal: 'none',
 };
@@ -24,7 +24,7 @@ export const secrets: ToHostKind<Secret> = {
     indexes: { origin: byOrigin, import: byImportTarget },
   },
   loops: (_tenant, copies) => [copies.secretLoop],
-  verbs: ['get', 'create', 'update', 'patch', 'delete'],
+  updateVerbs: ['update', 'patch'],
   cleanup: 'delete',
   withdrawal: 'none',
 };

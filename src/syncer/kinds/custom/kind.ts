@@ -135,7 +135,7 @@ export const customResources: CustomToHostKind = {
   resource: undefined,
   enabled: ({ customKinds }) => customKinds,
   loop: customLoop,
-  verbs: [],
+  updateVerbs: ['patch'],
   usesCopies: true,
   cleanup: 'delete',
   // A host object is never deleted, since it may stand for a database. A kind that is taken away is no longer synced.

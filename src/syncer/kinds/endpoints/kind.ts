@@ -79,7 +79,7 @@ export const slices: ToHostKind<EndpointSlice> = {
     },
   },
   loops: (tenant) => [endpointLoop(tenant)],
-  verbs: ['get', 'create', 'update', 'delete'],
+  updateVerbs: ['update'],
   cleanup: 'delete',
   withdrawal: ({ scope, enqueue, log, signal }) => {
     const guard = new EndpointGuard(() => enqueue('endpoints'), log, signal);

@@ -59,7 +59,7 @@ export const ingresses: ToHostKind<Ingress> = {
   type: 'to-host',
   resource: INGRESSES,
   loops: (tenant) => [ingressLoop(tenant)],
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   usesCopies: true,
   cleanup: 'delete',
   withdrawal: () => [{ name: 'ingresses', run: narrowIngresses }],

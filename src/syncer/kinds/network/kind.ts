@@ -100,7 +100,7 @@ export const policies: ToHostKind<NetworkPolicy> = {
   tenantCache: { indexes: { namespace: byNamespace } },
   hostCache: { indexes: { origin: byOrigin } },
   loops: (tenant) => [isolationLoop(tenant), policyLoop(tenant)],
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   cleanup: 'delete',
   withdrawal: () => [
     { name: 'default-policies', run: updateDefaultPolicies },

@@ -39,7 +39,7 @@ export const pods: ToHostKind<Pod> = {
     },
   },
   loops: (tenant, copies) => [podLoop(tenant, copies)],
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   otherPermissions: [
     // For readiness gates only.
     { resource: PODS, subresource: 'status', verbs: ['patch'] },

@@ -53,7 +53,7 @@ export const routes: CustomToHostKind = {
   resource: HTTP_ROUTES,
   enabled: ({ routeKind }) => (routeKind ? [routeKind] : []),
   loop: routeLoop,
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   cleanup: 'delete',
   withdrawal: () => [{ name: 'routes', run: narrowRoutes }],
 };

@@ -9,7 +9,7 @@ export const services: ToHostKind<Service> = {
   resource: SERVICES,
   tenantCache: { indexes: { namespace: byNamespace } },
   loops: (tenant) => [serviceLoop(tenant)],
-  verbs: ['get', 'create', 'update', 'delete'],
+  updateVerbs: ['update'],
   // The host leaves them behind when a Service loses its selector.
   otherPermissions: [{ resource: ENDPOINTS, verbs: ['delete'] }],
   cleanup: 'delete',

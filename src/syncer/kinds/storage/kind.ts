@@ -14,7 +14,7 @@ export const claims: ToHostKind<Claim> = {
   tenantCache: { indexes: { volume: byVolume } },
   hostCache: { indexes: { origin: byOrigin, uid: (claim) => ifSet(originUid(claim)), volume: byVolume } },
   loops: (tenant) => [claimLoop(tenant)],
-  verbs: ['get', 'create', 'patch', 'delete'],
+  updateVerbs: ['patch'],
   cleanup: 'delete',
   // A claim keeps its data when its StorageClass is taken away. Only new claims are refused.
   withdrawal: 'none',

@@ -36,7 +36,7 @@ export function manual(): void {
 
     test.each(examples)('the host and capn validate accept %s, manifest %d', async (_page, _number, block) => {
       const input = asList(objectsOf(block));
-      expect(validate(input).findings).toEqual([]);
+      expect(validate(input).diagnostics).toEqual([]);
       const args = ['apply', '--dry-run=server', '--validate=strict', '-n', namespace, '-f', '-'];
       expect(await kubectl(args, { input })).toContain('(server dry run)');
     });
