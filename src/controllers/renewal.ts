@@ -1,9 +1,10 @@
 import { issueCertificate, type KeyPair, type Profile } from '../pki/certificate.js';
-import { type LeafTimes, leafTimes, reissueReason } from '../pki/inspect.js';
+import { inspectLeaf, type LeafTimes, leafTimes } from '../pki/inspect.js';
 import { CERTIFICATE_SECONDS } from './identities.js';
 
 export interface Leaf extends KeyPair {
   readonly renewAt: Date;
+  readonly expiry: Date;
   /** Why the certificate before this one was replaced, if there was one and it was. */
   readonly replacedBecause?: string;
 }
@@ -31,12 +32,10 @@ export function keepOrIssue(
   now: Date,
   lifetimeSeconds = CERTIFICATE_SECONDS,
 ): Leaf {
-  let reason = current && reissueReason(current, authority, profile, now);
-  if (current && !reason) {
-    const times = leafTimes(current, authority);
-    reason = timeReason(times, now, lifetimeSeconds);
-    if (!reason) return { ...current, renewAt: dueTime(times) };
-  }
+  const timed = (pair: KeyPair, times: LeafTimes): Leaf => ({ ...pair, renewAt: dueTime(times), expiry: times.expiry });
+  const found = current && inspectLeaf(current, authority, profile, now);
+  const reason = typeof found === 'object' ? timeReason(found, now, lifetimeSeconds) : found;
+  if (current && typeof found === 'object' && !reason) return timed(current, found);
   const pair = issueCertificate(authority, profile, { now, lifetimeSeconds });
-  return { ...pair, renewAt: dueTime(leafTimes(pair, authority)), replacedBecause: reason };
+  return { ...timed(pair, leafTimes(pair, authority)), replacedBecause: reason };
 }

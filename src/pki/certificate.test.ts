@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { connect, createServer } from 'node:tls';
 import { describe, expect, test } from '@jest/globals';
 import { createAuthority, issueCertificate, type KeyPair, type Profile } from './certificate.js';
-import { authorityProblem, expiryOf, reissueReason } from './inspect.js';
+import { authorityProblem, expiryOf, inspectLeaf } from './inspect.js';
 import { CA_EXTENSIONS, ecKey, opensslCertificate, rsaKey } from './openssl.fixture.js';
 
 const DAY = 86_400;
@@ -61,7 +61,7 @@ describe('mutual TLS', () => {
     const ca = make();
     const client = issue(ca, node);
     expect(authorityProblem(ca, new Date())).toBeUndefined();
-    expect(reissueReason(client, ca, node, new Date())).toBeUndefined();
+    expect(inspectLeaf(client, ca, node, new Date())).toHaveProperty('due');
     expect(await handshake(ca.cert, issue(ca, serving), client)).toBe(node.commonName);
   });
 

@@ -2,7 +2,7 @@ import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { createAuthority, issueCertificate, type KeyPair, type Profile } from './certificate.js';
-import { authorityProblem, expiryOf, leafTimes, reissueReason, signerCertificate } from './inspect.js';
+import { authorityProblem, expiryOf, leafTimes, inspectLeaf, signerCertificate } from './inspect.js';
 import { CA_EXTENSIONS, ecKey, opensslCertificate, rsaKey } from './openssl.fixture.js';
 
 const DAY = 86_400;
@@ -66,7 +66,7 @@ describe('signerCertificate', () => {
   });
 });
 
-describe('reissueReason', () => {
+describe('inspectLeaf', () => {
   test.each<[string, KeyPair, Partial<Profile>]>([
     ['unreadable', { ...leaf, cert: '' }, {}],
     ['unreadable', { ...leaf, key: 'text' }, {}],
@@ -79,7 +79,7 @@ describe('reissueReason', () => {
     ['names', leaf, { altNames: ['etcd.svc', '::1', 'more'] }],
     ['not yet valid', issueCertificate(ca, profile, { now: after(301), lifetimeSeconds: DAY }), {}],
   ])('reports: %s', (phrase, pair, change) => {
-    expect(reissueReason(pair, ca, { ...profile, ...change }, now)).toContain(phrase);
+    expect(inspectLeaf(pair, ca, { ...profile, ...change }, now)).toContain(phrase);
   });
 
   test('compares normalised sets', () => {
@@ -89,7 +89,7 @@ describe('reissueReason', () => {
       usages: ['client', 'server'],
       altNames: ['0::1', 'ETCD.svc.', ''],
     };
-    expect(reissueReason(leaf, ca, same, now)).toBeUndefined();
+    expect(inspectLeaf(leaf, ca, same, now)).toHaveProperty('due');
   });
 
   test('needs the signature, the name and the key identifier all to fit', () => {
@@ -97,15 +97,15 @@ describe('reissueReason', () => {
     const first = opensslCertificate({ extensions });
     const { key } = first;
     const issued = issueCertificate(first, profile, { now: new Date(), lifetimeSeconds: DAY });
-    const reason = (authority: KeyPair): string | undefined => reissueReason(issued, authority, profile, new Date());
+    const reason = (authority: KeyPair) => inspectLeaf(issued, authority, profile, new Date());
     expect(reason(opensslCertificate({ extensions }))).toContain('not signed');
     expect(reason(opensslCertificate({ extensions, key: rsaKey('pkcs8') }))).toContain('not signed');
     expect(reason(opensslCertificate({ extensions, key, subject: '/CN=renamed' }))).toContain('not signed');
     expect(reason(opensslCertificate({ key }))).toContain('not signed');
-    expect(reason(opensslCertificate({ extensions, key }))).toBeUndefined();
+    expect(reason(opensslCertificate({ extensions, key }))).toHaveProperty('due');
   });
 
-  test('has none for a new leaf until its renewal time', () => {
+  test('passes a new leaf until its renewal time', () => {
     const profiles = fc.record({
       commonName: fc.string({ unit: 'binary', maxLength: 100 }),
       organizations: fc.array(fc.string({ unit: 'binary' })),
@@ -118,9 +118,9 @@ describe('reissueReason', () => {
       const authority = createAuthority('ca', { now: moment, lifetimeSeconds: caLife });
       const issued = issueCertificate(authority, wanted, { now: moment, lifetimeSeconds });
       const due = leafTimes(issued, authority).due;
-      expect(reissueReason(issued, authority, wanted, moment)).toBeUndefined();
-      expect(reissueReason(issued, authority, wanted, new Date(due.getTime() - 1))).toBeUndefined();
-      expect(reissueReason(issued, authority, wanted, due)).toContain('due for renewal');
+      expect(inspectLeaf(issued, authority, wanted, moment)).toHaveProperty('due');
+      expect(inspectLeaf(issued, authority, wanted, new Date(due.getTime() - 1))).toHaveProperty('due');
+      expect(inspectLeaf(issued, authority, wanted, due)).toContain('due for renewal');
     });
     fc.assert(property, { seed: 1, numRuns: 40 });
   });

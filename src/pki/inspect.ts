@@ -21,11 +21,12 @@ export function authorityProblem(authority: KeyPair, now: Date): string | undefi
 }
 
 /**
- * Why the leaf should be replaced, or undefined while it is good.
+ * Why the leaf should be replaced, or its times while it is good. One reading gives both, since reading certificates
+ * and keys is most of what a reconcile costs.
  * An unreadable CA or a bad name in the profile throws, because a new leaf would not fix that.
  */
-export function reissueReason(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | undefined {
-  const ca = signerOf(authority);
+export function inspectLeaf(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | LeafTimes {
+  const ca = issuerOf(authority);
   let certificate: ParsedCertificate;
   let subject: string[];
   try {
@@ -44,22 +45,23 @@ export function reissueReason(leaf: KeyPair, authority: KeyPair, profile: Profil
   if (!sameSet(certificate.usageOids, wantedUsages)) return 'the usages differ';
   if (!sameSet(certificate.altNames, normalizeAltNames(profile.altNames ?? []))) return 'the names differ';
   if (now < certificate.notBefore) return 'the certificate is not yet valid';
-  if (now >= dueTime(certificate, ca)) return 'the certificate is due for renewal';
-  return undefined;
+  const times = timesOf(certificate, ca);
+  return now >= times.due ? 'the certificate is due for renewal' : times;
 }
 
 export interface LeafTimes {
-  /** When `reissueReason` first calls the leaf due. */
+  /** When `inspectLeaf` first calls the leaf due. */
   readonly due: Date;
   readonly expiry: Date;
   readonly authorityExpiry: Date;
 }
 
-/** All from one reading, since parsing certificates is most of what a reconcile costs. */
 export function leafTimes(leaf: KeyPair, authority: KeyPair): LeafTimes {
-  const [certificate] = parseCertificates(leaf.cert);
-  const ca = signerOf(authority);
-  return { due: dueTime(certificate, ca), expiry: certificate.notAfter, authorityExpiry: ca.notAfter };
+  return timesOf(parseCertificates(leaf.cert)[0], issuerOf(authority));
+}
+
+function timesOf(leaf: ParsedCertificate, ca: ParsedCertificate): LeafTimes {
+  return { due: dueTime(leaf, ca), expiry: leaf.notAfter, authorityExpiry: ca.notAfter };
 }
 
 /** The expiry of the first certificate in the text. For a CA bundle, pass `signerCertificate(authority)`. */
@@ -74,6 +76,12 @@ export function signerCertificate(authority: KeyPair): string {
 
 function signerOf(authority: KeyPair): ParsedCertificate {
   return readSigner(authority.cert, authority.key).certificate;
+}
+
+/** For a CA that `authorityProblem` has passed. Its key is then needed only to choose from a bundle. */
+function issuerOf(authority: KeyPair): ParsedCertificate {
+  const [only, ...others] = parseCertificates(authority.cert);
+  return others.length === 0 ? only : signerOf(authority);
 }
 
 function isSignedBy(leaf: ParsedCertificate, ca: ParsedCertificate): boolean {

@@ -43,7 +43,7 @@ export function buildKubeconfig(input: {
   return stringify(config, { lineWidth: 0 });
 }
 
-/** The embedded client pair of the current context's user. Whether the pair is any good is for `reissueReason`. */
+/** The embedded client pair of the current context's user. Whether the pair is any good is for `inspectLeaf`. */
 export function readKubeconfigClient(text: string): KeyPair | undefined {
   const user = currentContext(text)?.user;
   const cert = fromBase64(user?.['client-certificate-data']);

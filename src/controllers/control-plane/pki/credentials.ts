@@ -8,7 +8,6 @@ import { encodeSecretData, isDeleting, secretText } from '../../../kube/objects.
 import { PODS, type Secret, SECRETS } from '../../../kube/resources.js';
 import { normalizeAltNames } from '../../../pki/alt-names.js';
 import type { KeyPair, Profile } from '../../../pki/certificate.js';
-import { expiryOf } from '../../../pki/inspect.js';
 import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient } from '../../../pki/kubeconfig.js';
 import { NotReadyError } from '../../conditions.js';
 import { ADMIN_PROFILE, CLUSTER_API_PROFILE } from '../../identities.js';
@@ -43,7 +42,7 @@ export async function reconcileCredentials(scope: BaseScope, endpoint: ApiEndpoi
     return {
       authorities,
       renewAt: Math.min(...leaves.map(({ renewAt }) => renewAt.getTime())),
-      expireAt: Math.min(...leaves.map(({ cert }) => expiryOf(cert).getTime())),
+      expireAt: Math.min(...leaves.map(({ expiry }) => expiry.getTime())),
     };
   });
   conditions.set(ConditionType.CertificatesReady);
