@@ -427,6 +427,8 @@ describe('a tenant that refuses everything', () => {
     test('loses a Machine that is deleted, and its Node', async () => {
       const { client } = provider.host;
       const selector = labelSelector({ 'cluster.x-k8s.io/cluster-name': 'demo' });
+      // Woken only for its pod, it would otherwise sleep again as soon as the Machines are gone.
+      await client.patch(NESTED_CONTROL_PLANES, demo, { spec: { sleep: { wakeAfter: new Date().toISOString() } } });
       provider.manager.aheadMilliseconds = 60_000;
       await client.patch(MACHINE_DEPLOYMENTS, demo, { spec: { replicas: 0 } });
       await eventually(async () => expect(await client.list(MACHINES, { labelSelector: selector })).toEqual([]));

@@ -356,7 +356,7 @@ describe('a control plane whose priority class is taken back', () => {
   test('runs on, and gets no further or changed pod', async () => {
     const before = await workloads();
     await disallow('priority');
-    await untilRefused(tenant, /runs on.*system-cluster-critical/);
+    await untilRefused(tenant, /keeps running.*system-cluster-critical/);
     await patch({ replicas: 3, scheduler: { extraArgs: [{ name: 'v', value: '2' }] } });
     await untilRefused(tenant, /Changes have not been applied/);
     expect(await workloads()).toEqual(before);
@@ -388,7 +388,7 @@ describe('a control plane from before the bounds', () => {
   test('runs on as it is, and says what its allowance needs', async () => {
     before = await workloads();
     await provider.manager.without(() => Promise.all([forgetAccepted(), disallow('pods'), disallow('annotations')]));
-    await untilRefused(tenant, /runs on.*reserved in controlPlane\.taints.*memory: 64Gi.*example\.test\/guard/);
+    await untilRefused(tenant, /keeps running.*reserved in controlPlane\.taints.*memory: 64Gi.*example\.test\/guard/);
     await read(provider.host.client, core.INGRESSES, front);
     expect(await workloads()).toEqual(before);
   });

@@ -46,9 +46,8 @@ describe('a second tenant', () => {
     }
   });
 
-  test('past its rate of requests is slowed, told so, and loses nothing', async () => {
-    const { tenant: noisy, space: loud } = other();
-    const quiet = await spaceIn(tenant);
+  test('is not held up by one past its rate of requests, which is slowed, told so, and loses nothing', async () => {
+    const [noisy, loud, quiet] = [tenant, await spaceIn(tenant), other().space];
     await patchCluster(noisy, { syncLimits: { requestsPerSecond: 3 } });
     await untilCondition(NESTED_CLUSTERS, noisy, 'SettingsAllowed');
     const pods = [];

@@ -3,6 +3,8 @@ import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
 import { volumeControllers } from '../../../hack/lab.d/cloud/volumes.js';
 import { customResourceDefinitions } from '../../../src/api/crd.js';
+import { APP_LABEL } from '../../../src/api/labels.js';
+import { MANAGER_APP } from '../../../src/api/names.js';
 import { releaseFiles } from '../../../src/cli/install/repository.js';
 import type { Client } from '../../../src/kube/client.js';
 import { Controller } from '../../../src/kube/controller.js';
@@ -136,11 +138,25 @@ export async function startHost(): Promise<Host> {
   return { server, client, network, kubelet, proxy, kubectl, stop };
 }
 
+/** A command that waits looks for these, and gives up without them. The kubelet only reports their pods as running. */
+const STAND_INS = Object.entries({
+  core: { 'cluster.x-k8s.io/provider': 'cluster-api' },
+  manager: { [APP_LABEL]: MANAGER_APP },
+}).map(([name, labels]) => {
+  const template = { metadata: { labels: { name } }, spec: { containers: [{ name, image: name }] } };
+  const spec = { selector: { matchLabels: { name } }, template };
+  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { namespace: 'kube-system', name, labels }, spec };
+});
+
 /** All that a release holds, but for the Deployments. */
 async function installProvider(server: ApiServer): Promise<void> {
   const components = releaseFiles(ROOT, 'example.com/capn:test').get('infrastructure-components.yaml') ?? '';
   const others = components
     .split(/^---\n/m)
     .filter((text) => !/^kind: (CustomResourceDefinition|Deployment)$/m.test(text));
-  await applyAll(server, [...customResourceDefinitions(), ...(await render(server, others.join('---\n')))]);
+  await applyAll(server, [
+    ...customResourceDefinitions(),
+    ...(await render(server, others.join('---\n'))),
+    ...STAND_INS,
+  ]);
 }
