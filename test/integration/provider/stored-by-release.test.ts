@@ -73,7 +73,9 @@ async function restore(name: string, source: NestedRestore['spec']['source']): P
 
 async function hostPods(): Promise<string[]> {
   const pods = await provider.host.client.list(PODS);
-  const staying = pods.filter(({ metadata }) => metadata.namespace !== 'capn-system' && !metadata.deletionTimestamp);
+  const staying = pods.filter(
+    ({ metadata }) => !metadata.namespace?.endsWith('-system') && !metadata.deletionTimestamp,
+  );
   return staying.map(({ metadata }) => `${metadata.name} ${metadata.uid}`);
 }
 
