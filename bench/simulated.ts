@@ -75,6 +75,12 @@ async function declareAsleep(host: Client, own: ObjectName): Promise<NestedContr
   const asleep = async (): Promise<NestedControlPlane | false> => {
     const live = await host.get(NESTED_CONTROL_PLANES, own);
     if (!live) return false;
+    // Until it is provisioned, the manager has a webhook to put in the tenant, and that request would wake it.
+    if (!(await host.get(NESTED_CLUSTERS, own))?.status?.initialization?.provisioned) {
+      const status = { initialization: { provisioned: true } };
+      await host.patch(NESTED_CLUSTERS, own, { status }, { subresource: 'status' });
+      return false;
+    }
     // A status that the manager writes at the same moment replaces this one.
     if (isConditionTrue(live, ConditionType.CertificatesReady) && !live.status?.sleep) {
       const sleep = { state: 'Asleep', since: new Date().toISOString(), inputs: inputsOf(live) };
