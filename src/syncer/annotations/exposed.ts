@@ -1,8 +1,7 @@
 import type { KubeObject } from '../../kube/objects.js';
-import type { TenantSettings } from '../../protocol/handover.js';
 import type { HostScope } from '../naming.js';
 import { Refusal, together } from '../refusal.js';
-import { annotationRefusal, isNeverPassed, passedAnnotations, passes } from './passed.js';
+import { annotationRefusal, type AnnotationRights, isNeverPassed, passedAnnotations, passes } from './passed.js';
 import { type ObjectLookups, translateValue } from './references.js';
 
 // On an Ingress, a route or a load balancer, any annotation may be what keeps strangers out, unless it is known not to be.
@@ -25,8 +24,6 @@ const isRecord = (key: string): boolean => isNeverPassed(key) || RECORDS.test(ke
 
 export const mayBeGuard = (key: string): boolean => !isRecord(key) && !NO_GUARDS.some((known) => known.test(key));
 
-export type ExposureRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
-
 export interface ExposedAnnotations {
   /** For the host object, with the host's names in them. */
   readonly passed: Record<string, string>;
@@ -37,7 +34,7 @@ export interface ExposedAnnotations {
 export function translateAnnotations(
   hostScope: HostScope,
   { metadata }: KubeObject,
-  rights: ExposureRights,
+  rights: AnnotationRights,
   objects: ObjectLookups,
 ): ExposedAnnotations {
   const { namespace = '', annotations = {} } = metadata;
@@ -59,7 +56,7 @@ export function translateAnnotations(
     }
   }
   const annotated = { metadata: { ...metadata, annotations: Object.fromEntries(translated) } };
-  return { passed: passedAnnotations(annotated, rights.allowedAnnotations), leftOut };
+  return { passed: passedAnnotations(annotated, rights), leftOut };
 }
 
 /** The refusal for the annotations that are left out and that `picks` selects. */

@@ -1,8 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
-import { backendAnnotations, passedAnnotations, revokedAnnotations, revokedKeys, withheldKeys } from './passed.js';
-import { hostPod, pod, SEEDED, settings } from '../syncer.fixture.js';
+import { backendAnnotations, passedAnnotations, revokedAnnotations, withheldKeys } from './passed.js';
+import { translateCustom } from '../kinds/custom/translate.js';
+import { withheldFrom } from '../kinds/pods/rights.js';
+import { HOST_SCOPE, hostPod, pod, SEEDED, settings } from '../syncer.fixture.js';
 
 const TRACKING = [
   'argocd.argoproj.io/tracking-id',
@@ -12,11 +14,13 @@ const TRACKING = [
   'meta.helm.sh/release-name',
   'kubectl.kubernetes.io/last-applied-configuration',
 ];
+const allowing = (allowedAnnotations: string[], ...allowedHostnames: string[]) =>
+  settings({ allowedAnnotations, ingress: { allowedHostnames, allowedGateways: [] } });
 const annotated = (keys: string[]) => pod({}, { annotations: Object.fromEntries(keys.map((key) => [key, 'x'])) });
 
 test('not even * passes a tracking annotation or one of ours', () => {
   expect(
-    passedAnnotations(annotated([...TRACKING, ORIGIN_ANNOTATION, 'tenant.nested.cluster.x-k8s.io/a']), ['*']),
+    passedAnnotations(annotated([...TRACKING, ORIGIN_ANNOTATION, 'tenant.nested.cluster.x-k8s.io/a']), allowing(['*'])),
   ).toEqual({});
 });
 
@@ -27,7 +31,10 @@ test('only what is meant for the host is reported', () => {
 
 test("an Ingress depends on its backend's annotations for an ingress controller", () => {
   const ingress = pod({}, { annotations: backendAnnotations([annotated(['konghq.com/plugins', 'checksum/config'])]) });
-  expect([revokedKeys(ingress, ['konghq.com/*']), revokedKeys(ingress, [])]).toEqual([[], ['konghq.com/plugins']]);
+  expect([revokedAnnotations(ingress, allowing(['konghq.com/*'])), revokedAnnotations(ingress, allowing([]))]).toEqual([
+    [],
+    ['konghq.com/plugins'],
+  ]);
 });
 
 test("whatever labels and annotations a tenant's pod has, ours on the host's stay as they are", () => {
@@ -52,13 +59,27 @@ test("whatever labels and annotations a tenant's pod has, ours on the host's sta
   );
 });
 
+const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
+
 test('an annotation is revoked with a hostname that it lists', () => {
-  const key = 'external-dns.alpha.kubernetes.io/hostname';
-  const annotations = passedAnnotations({ metadata: { name: 'a', annotations: { [key]: 'a.team.test' } } }, ['*']);
-  const revoked = (...allowedHostnames: string[]) =>
-    revokedAnnotations(
-      { metadata: { name: 'a', annotations } },
-      { allowedAnnotations: ['*'], ingress: { allowedHostnames, allowedGateways: [] } },
-    );
-  expect([revoked('*.team.test'), revoked('b.team.test')]).toEqual([[], [key]]);
+  const annotations = passedAnnotations(
+    pod({}, { annotations: { [HOSTNAME]: 'a.team.test' } }),
+    allowing(['*'], '*.team.test'),
+  );
+  const revoked = (hostname: string) => revokedAnnotations(pod({}, { annotations }), allowing(['*'], hostname));
+  expect([revoked('*.team.test'), revoked('b.team.test')]).toEqual([[], [HOSTNAME]]);
+});
+
+test.each([
+  ['a.team.test, b.team.test.', undefined],
+  ['a.team.test,bank.test', 'bank.test'],
+  ['bank.test a.team.test', 'bank.test a.team.test'],
+])('a pod or a custom resource publishes "%s" only if each name is allowed', (value, foreign) => {
+  const rights = allowing(['*'], '*.team.test');
+  const object = pod({}, { annotations: { [HOSTNAME]: value } });
+  for (const { metadata } of [hostPod(object, { rights }), translateCustom(HOST_SCOPE, object, [], rights).host])
+    expect(metadata.annotations?.[HOSTNAME]).toBe(foreign ? undefined : value);
+  expect(withheldFrom(object, rights, [], () => []).map(({ message }) => message)).toEqual(
+    foreign ? [expect.stringContaining(`The hostname ${foreign} in`)] : [],
+  );
 });

@@ -2,7 +2,7 @@ import type { TenantSettings } from '../../protocol/handover.js';
 import { DOMAIN } from '../../api/labels.js';
 import { hostnamesIn, isAliasListed, isListed } from '../../isolation/patterns.js';
 import type { KubeObject } from '../../kube/objects.js';
-import { notAllowed, type Refusal } from '../refusal.js';
+import { notAllowed, type Refusal, together } from '../refusal.js';
 
 /** On a host object: the keys of the tenant's annotations, so that we can remove those and leave the host's alone. */
 const PASSED_ANNOTATION = `${DOMAIN}/passed-annotations`;
@@ -28,8 +28,21 @@ export const isNeverPassed = (key: string): boolean => NEVER.test(key);
 
 export const passes = (key: string, allowed: readonly string[]): boolean => isListed(key, allowed) && !NEVER.test(key);
 
-export function passedAnnotations({ metadata }: KubeObject, allowed: readonly string[]): Record<string, string> {
-  const entries = Object.entries(metadata.annotations ?? {}).filter(([key]) => passes(key, allowed));
+export type AnnotationRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
+
+/** ExternalDNS reads hostnames from objects of many kinds, pods included. */
+export function hostnameRefusal(key: string, value: string | undefined, rights: AnnotationRights): Refusal | undefined {
+  const listed = value === undefined ? [] : hostnamesIn(key, value);
+  const foreign = listed.find((name) => !isAliasListed(name, rights.ingress.allowedHostnames));
+  return foreign === undefined
+    ? undefined
+    : notAllowed(`The hostname ${foreign} in the annotation ${key}`, 'ingress.allowedHostnames');
+}
+
+export function passedAnnotations({ metadata }: KubeObject, rights: AnnotationRights): Record<string, string> {
+  const entries = Object.entries(metadata.annotations ?? {}).filter(
+    ([key, value]) => passes(key, rights.allowedAnnotations) && !hostnameRefusal(key, value, rights),
+  );
   if (entries.length === 0) return {};
   const keys = entries.map(([key]) => key).sort();
   return { ...Object.fromEntries(entries), [PASSED_ANNOTATION]: keys.join(' ') };
@@ -48,21 +61,21 @@ export function backendAnnotations(backends: readonly KubeObject[]): Record<stri
   return keys.length > 0 ? { [BACKEND_ANNOTATION]: keys.join(' ') } : {};
 }
 
-export function revokedKeys(host: KubeObject, allowed: readonly string[]): string[] {
-  const ofBackends = host.metadata.annotations?.[BACKEND_ANNOTATION]?.split(' ') ?? [];
-  return [...passedKeys(host), ...ofBackends].filter((key) => key !== PASSED_ANNOTATION && !passes(key, allowed));
+/** The keys of a host object that are no longer allowed, or that list a hostname which is not. */
+export function revokedAnnotations(host: KubeObject, rights: AnnotationRights): string[] {
+  const { annotations = {} } = host.metadata;
+  const ofBackends = annotations[BACKEND_ANNOTATION]?.split(' ') ?? [];
+  return [...new Set([...passedKeys(host), ...ofBackends])].filter(
+    (key) =>
+      key !== PASSED_ANNOTATION &&
+      (!passes(key, rights.allowedAnnotations) || hostnameRefusal(key, annotations[key], rights)),
+  );
 }
 
-/** Those, and the ones that list a hostname which is no longer allowed. */
-export function revokedAnnotations(
-  host: KubeObject,
-  { allowedAnnotations, ingress }: Pick<TenantSettings, 'allowedAnnotations' | 'ingress'>,
-): string[] {
-  const listsForeignName = (key: string): boolean => {
-    const value = host.metadata.annotations?.[key];
-    return !!value && hostnamesIn(key, value).some((name) => !isAliasListed(name, ingress.allowedHostnames));
-  };
-  return [...new Set([...revokedKeys(host, allowedAnnotations), ...passedKeys(host).filter(listsForeignName)])];
+/** Why `passedAnnotations` leaves out annotations whose keys are allowed. */
+export function hostnameRefusals({ metadata }: KubeObject, rights: AnnotationRights): Refusal | undefined {
+  const allowed = Object.entries(metadata.annotations ?? {}).filter(([key]) => passes(key, rights.allowedAnnotations));
+  return together(allowed.map(([key, value]) => hostnameRefusal(key, value, rights)));
 }
 
 export function withheldKeys({ metadata }: KubeObject, allowed: readonly string[]): string[] {

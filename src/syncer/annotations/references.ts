@@ -1,12 +1,12 @@
 import { isIP, isIPv6 } from 'node:net';
-import { HOSTNAME_KEYS, hostnamesIn, isAliasListed } from '../../isolation/patterns.js';
+import { HOSTNAME_KEYS } from '../../isolation/patterns.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap, Secret, Service } from '../../kube/resources.js';
-import type { TenantSettings } from '../../protocol/handover.js';
 import { counterpart } from '../engine.js';
 import { hostName, type HostScope } from '../naming.js';
 import { notAllowed, Refusal, unsupported } from '../refusal.js';
 import type { Tenant } from '../tenant.js';
+import { type AnnotationRights, hostnameRefusal } from './passed.js';
 
 // Controllers read names in annotations. On the host such a name would mean nothing, or somebody else's object.
 
@@ -24,7 +24,7 @@ export interface AnnotationScope {
   readonly namespace: string;
   readonly key: string;
   readonly annotations: Readonly<Record<string, string>>;
-  readonly rights: Pick<TenantSettings, 'ingress'>;
+  readonly rights: AnnotationRights;
   readonly objects: ObjectLookups;
 }
 
@@ -106,9 +106,8 @@ const traefik = (plural: string): Translate =>
   });
 
 const hostnames: Translate = (value, { key, rights }) => {
-  const foreign = hostnamesIn(key, value).find((name) => !isAliasListed(name, rights.ingress.allowedHostnames));
-  if (foreign !== undefined)
-    throw notAllowed(`The hostname ${foreign} in the annotation ${key}`, 'ingress.allowedHostnames');
+  const refusal = hostnameRefusal(key, value, rights);
+  if (refusal) throw refusal;
   return value.replaceAll(/\s/g, '');
 };
 

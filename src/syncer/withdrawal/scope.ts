@@ -2,7 +2,7 @@ import type { Client } from '../../kube/client.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import type { Node } from '../../kube/resources.js';
 import type { TenantSettings } from '../../protocol/handover.js';
-import { revokedKeys } from '../annotations/passed.js';
+import { revokedAnnotations } from '../annotations/passed.js';
 import { type HostScope, listedIn } from '../naming.js';
 
 /** All that a withdrawal may use. It has no client for the tenant, and the one for the host is not rate-limited. */
@@ -36,7 +36,7 @@ export async function forEachOnHost<T extends KubeObject>(
 export function removeRevokedAnnotations(scope: WithdrawalScope, kind: Resource): Promise<void> {
   return forEachOnHost(scope, kind, async (object) => {
     const { annotations = {} } = object.metadata;
-    const revoked = revokedKeys(object, scope.settings.allowedAnnotations).filter((key) => key in annotations);
+    const revoked = revokedAnnotations(object, scope.settings).filter((key) => key in annotations);
     if (revoked.length === 0) return;
     const removals = Object.fromEntries(revoked.map((key) => [key, null]));
     await scope.host.patch(kind, object.metadata, { metadata: { annotations: removals } });

@@ -139,7 +139,7 @@ export async function startHost(): Promise<Host> {
 }
 
 /** A command that waits looks for these, and gives up without them. The kubelet only reports their pods as running. */
-const STAND_INS = Object.entries({
+const STAND_INS = Object.entries<Record<string, string>>({
   core: { 'cluster.x-k8s.io/provider': 'cluster-api' },
   manager: { [APP_LABEL]: MANAGER_APP },
 }).map(([name, labels]) => {

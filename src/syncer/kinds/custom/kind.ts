@@ -5,6 +5,7 @@ import { ifFound } from '../../../kube/errors.js';
 import { controllerOf, controllerReference, isDeleting, type ObjectName } from '../../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, type CustomDefinition, SECRETS } from '../../../kube/resources.js';
 import type { CustomKind } from '../../../protocol/handover.js';
+import { hostnameRefusals } from '../../annotations/passed.js';
 import type { CustomCaches } from '../../caches.js';
 import { applyOnHost, toHostLoop } from '../../engine.js';
 import { hostName, isMirrored, originOf, withTenantNames } from '../../naming.js';
@@ -117,13 +118,14 @@ function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCaches): L
       return;
     }
     if (live && isDeleting(live)) return;
-    const { allowedAnnotations } = tenant.settings;
-    const { host: desired, named } = translateCustom(hostScope, cached, kind.references, allowedAnnotations);
+    const { host: desired, named } = translateCustom(hostScope, cached, kind.references, tenant.settings);
     const object = await setFinalizer(cached, true);
     const host = await applyOnHost(tenant, onHost, desired);
     if (host.status !== undefined) await pullStatus(object, host, named);
     const awaited = named.filter(({ madeByHost }) => madeByHost);
     for (const one of awaited) await pullSecret(object, one);
+    const refusal = hostnameRefusals(object, tenant.settings);
+    if (refusal) await tenant.record(object, { type: 'Warning', reason: refusal.reason, message: refusal.message });
     if (awaited.length > 0) return retryAfter(SECRET_POLL_MILLISECONDS);
   }
 

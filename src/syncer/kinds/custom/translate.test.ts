@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Reference } from '../../../api/host-access.js';
 import { Refusal } from '../../refusal.js';
-import { frozen, HOST_SCOPE, there } from '../../syncer.fixture.js';
+import { frozen, HOST_SCOPE, settings, there } from '../../syncer.fixture.js';
 import { usedByHostObject } from '../copies/uses.js';
 import { statusInTenant, translateCustom } from './translate.js';
 import fc from 'fast-check';
@@ -16,7 +16,7 @@ const translate = (spec: unknown) =>
     HOST_SCOPE,
     frozen({ metadata: { namespace: 'shop', name: 'db', labels: { a: 'b' }, finalizers: ['c'] }, spec, status: {} }),
     REFERENCES,
-    [],
+    settings(),
   ).host;
 
 test('names at the declared paths are renamed, and nothing else is', () => {

@@ -1,6 +1,6 @@
 import type { Reference } from '../../../api/host-access.js';
 import type { KubeObject, ObjectName } from '../../../kube/objects.js';
-import { passedAnnotations } from '../../annotations/passed.js';
+import { type AnnotationRights, passedAnnotations } from '../../annotations/passed.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { unsupported } from '../../refusal.js';
 import { usesAnnotation } from '../copies/uses.js';
@@ -40,7 +40,7 @@ export function translateCustom(
   hostScope: HostScope,
   object: CustomObject,
   references: readonly Reference[],
-  allowedAnnotations: readonly string[],
+  rights: AnnotationRights,
 ): { host: CustomObject; named: NamedReference[] } {
   const { metadata, status: _status, ...contents } = object;
   const named: NamedReference[] = [];
@@ -61,7 +61,7 @@ export function translateCustom(
   const copied = (kind: Reference['kind']): string[] =>
     named.filter((one) => one.kind === kind && !one.madeByHost).map(({ name }) => name);
   const annotations = {
-    ...passedAnnotations(object, allowedAnnotations),
+    ...passedAnnotations(object, rights),
     ...usesAnnotation('secrets', copied('Secret')),
     ...usesAnnotation('configMaps', copied('ConfigMap')),
   };

@@ -1,7 +1,8 @@
 import { isHostnameListed, isListed, redirectsToTwin, twinOf } from '../../../isolation/patterns.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { Ingress } from '../../../kube/resources.js';
-import { annotationRefusals, type ExposureRights, translateAnnotations } from '../../annotations/exposed.js';
+import { annotationRefusals, translateAnnotations } from '../../annotations/exposed.js';
+import type { AnnotationRights } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, Refusal, together, unsupported } from '../../refusal.js';
@@ -19,10 +20,10 @@ export interface AllowedPart<T> {
 export const classOf = ({ metadata, spec }: Ingress): string | undefined =>
   spec?.ingressClassName ?? metadata.annotations?.['kubernetes.io/ingress.class'];
 
-export const mayServe = (hostname: string | undefined, { ingress }: ExposureRights): boolean =>
+export const mayServe = (hostname: string | undefined, { ingress }: AnnotationRights): boolean =>
   !!hostname && isHostnameListed(hostname, ingress.allowedHostnames);
 
-export const mayUseClass = (name: string | undefined, { ingress }: ExposureRights): boolean =>
+export const mayUseClass = (name: string | undefined, { ingress }: AnnotationRights): boolean =>
   isListed(name ?? '', ingress.allowedClasses ?? ['*']);
 
 export function hostnamesOf({ spec: { rules = [], tls = [] } = {} }: Ingress): (string | undefined)[] {
@@ -31,7 +32,7 @@ export function hostnamesOf({ spec: { rules = [], tls = [] } = {} }: Ingress): (
 
 export function hostnameRefusal(
   hostnames: readonly (string | undefined)[],
-  rights: ExposureRights,
+  rights: AnnotationRights,
 ): Refusal | undefined {
   const refused = new Set(
     hostnames.filter((hostname) => !mayServe(hostname, rights)).map((hostname) => hostname || '* (no host)'),
@@ -60,7 +61,7 @@ interface Tls {
   readonly refusal?: Refusal;
 }
 
-function checkTls({ metadata, spec = {} }: Ingress, rights: ExposureRights, objects: ObjectLookups): Tls[] {
+function checkTls({ metadata, spec = {} }: Ingress, rights: AnnotationRights, objects: ObjectLookups): Tls[] {
   const ruleHosts = (spec.rules ?? []).map(({ host = '' }) => host);
   return (spec.tls ?? []).flatMap(({ hosts: written, secretName }) => {
     // With no hosts, a controller would take the certificate for every name.
@@ -78,7 +79,7 @@ function checkTls({ metadata, spec = {} }: Ingress, rights: ExposureRights, obje
 export function translateIngress(
   hostScope: HostScope,
   ingress: Ingress,
-  rights: ExposureRights,
+  rights: AnnotationRights,
   objects: ObjectLookups = {},
 ): AllowedPart<Ingress> {
   const { metadata, spec = {} } = ingress;

@@ -31,7 +31,10 @@ test('an Ingress with no class goes once classes are listed, as a new one would 
 });
 
 test('a route goes with an annotation that is no longer allowed', () => {
-  const passed = passedAnnotations({ metadata: { ...metadata, annotations: { 'a.test/open': 'yes' } } }, ['a.test/*']);
+  const passed = passedAnnotations(
+    { metadata: { ...metadata, annotations: { 'a.test/open': 'yes' } } },
+    settings({ allowedAnnotations: ['a.test/*'] }),
+  );
   const route = { metadata: { ...metadata, annotations: { ...passed, 'host.test/own': 'kept' } } };
   expect(narrowedRoute(route, settings({ allowedAnnotations: ['a.test/*'] }))).toBe(route);
   expect(narrowedRoute(route, settings())).toBeUndefined();

@@ -94,7 +94,7 @@ export const followedLabels = (pod: Pod, { policyLabels }: RunningPodInputs): Re
 });
 
 export const followedAnnotations = (pod: Pod, rights: PodRights, synced: Synced): Record<string, string> => ({
-  ...passedAnnotations(pod, rights.allowedAnnotations),
+  ...passedAnnotations(pod, rights),
   ...downwardAnnotations(pod, synced.machine),
   [SYNCED_ANNOTATION]: JSON.stringify(synced),
 });

@@ -1,5 +1,6 @@
 import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
-import { annotationRefusals, type ExposureRights, translateAnnotations } from '../../annotations/exposed.js';
+import { annotationRefusals, translateAnnotations } from '../../annotations/exposed.js';
+import type { AnnotationRights } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, together, unsupported } from '../../refusal.js';
@@ -36,7 +37,7 @@ const PLAIN_FILTERS = [
 export const isGateway = ({ group = GATEWAY_GROUP, kind = 'Gateway' }: Parent): boolean =>
   group === GATEWAY_GROUP && kind === 'Gateway';
 
-export const mayUseGateway = (gateway: ObjectName, { ingress }: ExposureRights): boolean =>
+export const mayUseGateway = (gateway: ObjectName, { ingress }: AnnotationRights): boolean =>
   ingress.allowedGateways.some((allowed) => keyOf(allowed) === keyOf(gateway));
 
 /** @param parents The route's parents, less those that are the tenant's own. */
@@ -44,7 +45,7 @@ export function translateRoute(
   hostScope: HostScope,
   route: Route,
   parents: readonly Parent[],
-  rights: ExposureRights,
+  rights: AnnotationRights,
   objects: ObjectLookups = {},
 ): AllowedPart<Route> {
   const { metadata, spec = {} } = route;

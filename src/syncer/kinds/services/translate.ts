@@ -6,7 +6,7 @@ import { isInAny } from '../../../kube/ranges.js';
 import type { Node, Service, ServiceSpec } from '../../../kube/resources.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import * as exposed from '../../annotations/exposed.js';
-import { passes } from '../../annotations/passed.js';
+import { type AnnotationRights, passes } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, type Refusal, together } from '../../refusal.js';
@@ -37,7 +37,7 @@ export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 /** As `loadBalancerSourceRanges`. */
 export const NOBODY = ['192.0.2.0/32'];
 
-export type ServiceRights = exposed.ExposureRights &
+export type ServiceRights = AnnotationRights &
   Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
 
 export const isApiService = ({ namespace, name }: ObjectName): boolean =>

@@ -4,7 +4,10 @@ import { passedAnnotations } from '../../annotations/passed.js';
 import { settings } from '../../syncer.fixture.js';
 import { narrowedService } from './withdrawal.js';
 
-const passed = passedAnnotations({ metadata: { name: 'a', annotations: { 'a.test/open': 'yes' } } }, ['a.test/*']);
+const passed = passedAnnotations(
+  { metadata: { name: 'a', annotations: { 'a.test/open': 'yes' } } },
+  settings({ allowedAnnotations: ['a.test/*'] }),
+);
 const metadata = { name: 'a', annotations: { ...passed, 'host.test/own': 'kept' } };
 const allowing = settings({ allowedAnnotations: ['a.test/*'], allowedExternalRanges: ['192.0.2.0/24'] });
 

@@ -123,7 +123,7 @@ export function settings(given: () => Tenant): void {
       await patchCluster(tenant, { quota: null });
     });
 
-    test("the host's tools find no tracking label or annotation on what is synced, even with every annotation allowed", async () => {
+    test("the host's tools find no tracking label, tracking annotation or foreign hostname on what is synced, even with every annotation allowed", async () => {
       await allow(tenant.namespace, { annotations: ['*'] });
       await patchCluster(tenant, { allowedAnnotations: ['*'] });
       const metadata = {
@@ -136,6 +136,7 @@ export function settings(given: () => Tenant): void {
           'argocd.argoproj.io/tracking-id': 'shop',
           'kustomize.toolkit.fluxcd.io/prune': 'enabled',
           'example.test/note': 'passed',
+          'external-dns.alpha.kubernetes.io/hostname': 'bank.example.test',
         },
       };
       const config = await space.create(core.CONFIG_MAPS, 'tracked', { metadata, data: { a: 'b' } });
@@ -158,6 +159,7 @@ export function settings(given: () => Tenant): void {
         );
         expect(foreign).toEqual([['example.test/note'], ['example.test/note'], []]);
       });
+      await space.untilEvent(pod, 'NotAllowed', /hostname bank\.example\.test.*allowedHostnames/);
     });
   });
 }
