@@ -11,6 +11,7 @@ import { KEYRING_KEY } from '../api/names.js';
 import { EtcdClient } from '../etcd/client.js';
 import { parseKeyring } from '../pki/keyring.js';
 import { FORMAT_VERSION, type Header, pack, unpack } from './archive.js';
+import { onceReachable } from './reachable.js';
 import { flush, readSecretFile, storeFor } from './store.js';
 import { DATA, type Folders, seal, SEAL_KEY, SNAPSHOT_FILE, Task, type TaskResult } from './task.js';
 
@@ -36,6 +37,7 @@ async function take({ storage, file, etcdHost, about }: TaskOf<'take'>, folders:
   const keys = parseKeyring(readSecretFile(folders.keys, KEYRING_KEY));
   if (!keys) throw new Error("the tenant's encryption keys are unreadable: restore the Cluster's encryption Secret");
 
+  await onceReachable(() => etcd.status());
   const takenAt = new Date().toISOString();
   const { revision, bytes: snapshot } = await etcd.snapshot();
   const header: Header = { formatVersion: FORMAT_VERSION, ...about, takenAt, revision, keys: [...keys] };

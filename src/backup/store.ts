@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { Client } from 'minio';
 import { type BackupStorage, S3_KEYS } from '../api/backup-storage.js';
 import { messageOf } from '../kube/errors.js';
+import { onceReachable } from './reachable.js';
 import type { Folders } from './task.js';
 
 /** A place for backup files. A file appears in it whole or not at all. */
@@ -53,9 +54,9 @@ function s3Store({ endpoint, bucket, region }: NonNullable<BackupStorage['s3']>,
     ...(hasCa && { transportAgent: new Agent({ ca: readSecretFile(secrets, S3_KEYS.ca) }) }),
   });
   return {
-    put: (file, localPath) => client.fPutObject(bucket, file, localPath),
-    download: (file, localPath) => client.fGetObject(bucket, file, localPath),
-    remove: (file) => client.removeObject(bucket, file),
+    put: (file, localPath) => onceReachable(() => client.fPutObject(bucket, file, localPath)),
+    download: (file, localPath) => onceReachable(() => client.fGetObject(bucket, file, localPath)),
+    remove: (file) => onceReachable(() => client.removeObject(bucket, file)),
   };
 }
 
