@@ -21,8 +21,7 @@ export function authorityProblem(authority: KeyPair, now: Date): string | undefi
 }
 
 /**
- * Why the leaf should be replaced, or its times while it is good. One reading gives both, since reading certificates
- * and keys is most of what a reconcile costs.
+ * Why the leaf should be replaced, or its times while it is good.
  * An unreadable CA or a bad name in the profile throws, because a new leaf would not fix that.
  */
 export function inspectLeaf(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | LeafTimes {
