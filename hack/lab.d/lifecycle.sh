@@ -69,7 +69,7 @@ start_lab() {
     scope=(systemd-run --quiet --collect --scope --unit "capn-lab-$name-$$" --property Delegate=yes)
   fi
   env -i -C / "PATH=$tools:/usr/sbin:/usr/bin:/sbin:/bin" "CAPN_LAB_CACHE=$cache" KUBECACHEDIR=/run/kubectl \
-    "GOGC=${GOGC:-100}" \
+    "GOGC=${GOGC:-100}" "CAPN_LAB_POLICY_PAUSE=${CAPN_LAB_POLICY_PAUSE:-}" \
     setsid --fork "${scope[@]}" "$state/boot/boot" keeper </dev/null &>"$state/logs/boot.log" 9>&-
 
   await 60 "the lab's namespaces; see $state/logs" started_or_dead test -e "$state/listening"

@@ -53,7 +53,9 @@ proxy_has_synced() {
 enforce_policies() {
   local family flags=(--enable-ipv4=false)
   for family in "${families[@]}"; do flags+=("--enable-ipv$family=true" "--service-cluster-ip-range=$(service_cidr "$family")"); done
-  [[ ${families[*]} != *6* ]] || local -x PATH=$parts/kube-router:$PATH
+  local -x PATH=$PATH
+  [[ -z ${CAPN_LAB_POLICY_PAUSE:-} ]] || PATH=$parts/kube-router:$PATH
+  [[ ${families[*]} != *6* ]] || PATH=$parts/kube-router/ipv6:$PATH
   "$state/kube-router" --run-firewall --run-router=false --run-service-proxy=false --enable-cni=false --health-port 0 \
     --kubeconfig "$state/kubeconfig" --hostname-override "$1" "${flags[@]}"
 }

@@ -34,7 +34,8 @@ import {
   untilSettled,
 } from '../support/tenant.js';
 import { expectKept, underWrites, withoutOutage, type Writes } from '../support/writer.js';
-import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
+import { addApp } from '../support/workloads/app.js';
+import { claimSpec, podSpec } from '../support/workloads/manifests.js';
 
 // What only real pods can show. The clone's other cases are here too, which saves starting a second one.
 
@@ -51,15 +52,6 @@ const named = (name: string) => ({ namespace: tenant.namespace, name });
 const hostClaims = () => host.list(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo') });
 const firstUser = (name: string) => tenant.kubectl(['exec', name, '--', 'cat', '/data/first']);
 const authority = async () => secretText(await secretOf(tenant, 'ca'), 'tls.crt');
-
-async function addApp(name: string): Promise<void> {
-  await tenant.client.create(CLAIMS, { metadata: inDefault(name), spec: claimSpec() });
-  await tenant.client.create(PODS, { metadata: inDefault(name), spec: podSpec(keepingData(name)) });
-  await eventually(async () => expect(isReady(await read(PODS, inDefault(name), tenant.client))).toBe(true), 120);
-  await eventually(async () =>
-    expect((await read(CLAIMS, inDefault(name), tenant.client)).status?.phase).toBe('Bound'),
-  );
-}
 
 /** In a clone, this draws out for good the moment in which kube-system still has the original's CA. */
 function freezeRootCa(): Promise<string> {
@@ -83,7 +75,7 @@ function freezeRootCa(): Promise<string> {
 beforeAll(async () => {
   s3 = await startS3();
   tenant = await createTenant({ namespace: await newNamespace(), name: 'demo' });
-  written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp('stays')]));
+  written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp(tenant, 'stays')]));
   await freezeRootCa();
   await tenant.kubectl(['create', 'cronjob', 'yearly', '--image=absent', '--schedule=0 0 1 1 *']);
   await addTenantWebhook(tenant);
@@ -105,7 +97,7 @@ test("the kubelet's report of an API server that refuses its policy is quoted, a
 
 test("a backup and a restore run as Jobs, and no pod's data is lost", async () => {
   await withoutOutage(tenant, () => runbook('how-to/backups', 'Back up', tenant.namespace, s3.env));
-  await addApp('newer');
+  await addApp(tenant, 'newer');
   const [kept, newer] = [await firstUser('stays'), await firstUser('newer')];
   await tenant.kubectl(['delete', 'configmap/mark']);
 
@@ -114,7 +106,7 @@ test("a backup and a restore run as Jobs, and no pod's data is lost", async () =
   expect(await hasMark(tenant)).toBe(true);
   await expectKept(tenant, written);
   expect(await eventually(() => firstUser('stays'))).toBe(kept);
-  await addApp('newer');
+  await addApp(tenant, 'newer');
   expect(await firstUser('newer')).toBe(newer);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
 });

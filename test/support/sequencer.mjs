@@ -1,8 +1,10 @@
 // From the list that `hack/test` prints. The first match counts.
 const SLOWEST_FIRST = [
-  /provider\/(etcd|administration|sharing|nodes|volumes|backups)\./,
-  /provider\/(interruptions|contract|settings|deletion|bounds)\./,
-  /provider\//,
+  /e2e\/(day-two|sharing|sleep|cli\/lifecycle)\./,
+  /e2e\/(control-plane|containers)\./,
+  /provider\/(etcd|administration|nodes|volumes|settings)\./,
+  /provider\/(sharing|backups|deletion|contract|interruptions|maintenance)\./,
+  /provider\/|e2e\/workloads\//,
   /./,
 ];
 

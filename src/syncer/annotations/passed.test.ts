@@ -79,7 +79,6 @@ test.each([
   const object = pod({}, { annotations: { [HOSTNAME]: value } });
   for (const { metadata } of [hostPod(object, { rights }), translateCustom(HOST_SCOPE, object, [], rights).host])
     expect(metadata.annotations?.[HOSTNAME]).toBe(foreign ? undefined : value);
-  expect(withheldFrom(object, rights, [], () => []).map(({ message }) => message)).toEqual(
-    foreign ? [expect.stringContaining(`The hostname ${foreign} in`)] : [],
-  );
+  const [told] = withheldFrom(object, rights, [], () => []);
+  expect(/The hostname (.*) in the annotation/.exec(told?.message ?? '')?.[1]).toBe(foreign);
 });

@@ -134,7 +134,6 @@ describe('status', () => {
     const holder = async () => (await read(tenant.client, core.LEASES, LEASE)).spec?.holderIdentity;
     kubelet.ignores = () => true;
     await kubelet.programOf(pod)?.end();
-    // Here a process takes the machine's name for its own, and not its pod's.
     const spec = {
       holderIdentity: `${pod.metadata.name}_earlier`,
       leaseDurationSeconds: 3600,

@@ -4,13 +4,13 @@ import { MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
 import { tenantId } from '../../../src/api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
-import { CLAIMS, CONFIG_MAPS, JOBS, NODES, PODS, SECRETS } from '../../../src/kube/resources.js';
+import { CLAIMS, CONFIG_MAPS, JOBS, NODES, SECRETS } from '../../../src/kube/resources.js';
 import { hostName } from '../../../src/syncer/naming.js';
 import { capn } from '../../support/capn.js';
 import { expectWorking, hasMark, leaveMark, podLives } from '../../support/checks.js';
 import { loseClaim } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
-import { createNamespace, host, isReady, read, untilGone } from '../../support/host.js';
+import { createNamespace, host, read, untilGone } from '../../support/host.js';
 import { recognizeNodeErrors } from '../../support/in-process/backup-pod.js';
 import { bindVolumesLate } from '../../support/in-process/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
@@ -28,7 +28,8 @@ import {
   untilMachines,
 } from '../../support/tenant.js';
 import { expectKept, underWrites, withoutOutage, type Writes } from '../../support/writer.js';
-import { claimSpec, keepingData, podSpec } from '../../support/workloads/manifests.js';
+import { addApp } from '../../support/workloads/app.js';
+import { claimSpec } from '../../support/workloads/manifests.js';
 
 const provider = useProvider();
 let s3: S3;
@@ -48,21 +49,14 @@ const volumeOf = async (name: string) =>
   (await read(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo'), name: hostName(inDefault(name)) })).spec
     ?.volumeName;
 
-async function addApp(name: string): Promise<void> {
-  await tenant.client.create(CLAIMS, { metadata: inDefault(name), spec: claimSpec() });
-  await tenant.client.create(PODS, { metadata: inDefault(name), spec: podSpec(keepingData(name)) });
-  await eventually(async () => expect(isReady(await read(PODS, inDefault(name), tenant.client))).toBe(true), 120);
-  await eventually(async () =>
-    expect((await read(CLAIMS, inDefault(name), tenant.client)).status?.phase).toBe('Bound'),
-  );
-}
-
 beforeAll(async () => {
   recognizeNodeErrors();
   await bindVolumesLate(provider.host);
   s3 = await startS3();
   tenant = await createTenant({ namespace: await createNamespace('backups'), name: 'demo' });
-  written = await underWrites(tenant, () => Promise.all([leaveMark(tenant), addApp('stays'), addApp('deleted')]));
+  written = await underWrites(tenant, () =>
+    Promise.all([leaveMark(tenant), addApp(tenant, 'stays'), addApp(tenant, 'deleted')]),
+  );
 });
 afterAll(() => s3?.stop());
 
@@ -99,7 +93,7 @@ test('a damaged file, a missing one and a wrong passphrase are refused before an
 test('a restore brings the objects back, makes watchers list again and destroys no volume', async () => {
   await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
   await here('backup', 'demo', '--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase');
-  await addApp('newer');
+  await addApp(tenant, 'newer');
   const volumes = [await volumeOf('stays'), await volumeOf('newer')];
   await tenant.kubectl(['delete', 'pod/deleted', 'pvc/deleted', 'configmap/mark']);
   await eventually(async () => expect(await hostClaims()).toHaveLength(2));
@@ -119,7 +113,7 @@ test('a restore brings the objects back, makes watchers list again and destroys 
   await eventually(async () =>
     expect((await read(CLAIMS, inDefault('deleted'), tenant.client)).status?.phase).toBe('Lost'),
   );
-  await addApp('newer');
+  await addApp(tenant, 'newer');
   expect([await volumeOf('stays'), await volumeOf('newer')]).toEqual(volumes);
   await untilCondition(NESTED_CONTROL_PLANES, tenant, 'EncryptionSettled');
 });

@@ -32,7 +32,6 @@ let tenant: Tenant;
 
 beforeAll(async () => {
   provider.host.kubelet.stopsGracefully = true;
-  provider.host.kubelet.connectsPeers = true;
   await Promise.all([bindVolumesLate(provider.host), host.create(NODES, hostNode(3))]);
   tenant = await createTenant({ namespace: await createNamespace('members'), name: 'demo' });
 });

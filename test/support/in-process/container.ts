@@ -80,34 +80,31 @@ export function mountVolumes(runtime: Runtime, pod: Pod): boolean {
   return mounted.every(Boolean);
 }
 
-/** Plays DNS for the pods of headless Services. The file is written in place, since it is mounted. */
-export function writePeerNames({ folder }: Runtime, pods: readonly Pod[]): void {
-  const lines = pods.map(({ metadata, spec, status }) =>
-    spec?.subdomain && status?.podIP
-      ? `${status.podIP} ${spec.hostname}.${spec.subdomain}.${metadata.namespace}.svc\n`
-      : '',
-  );
-  const [path, text] = [join(folder, 'hosts'), lines.join('')];
+/** Plays DNS within a namespace. The file is written in place, since it is mounted. */
+export function writeHosts({ folder }: Runtime, text: string): void {
+  const path = join(folder, 'hosts');
   if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
   writeFileSync(path, text);
   writeFileSync(join(folder, 'nsswitch.conf'), 'hosts: files\n');
 }
 
-/** Runs the command in a user namespace where only those names resolve. */
-function withPeerNames({ folder }: Runtime, command: readonly string[]): string[] {
-  const script =
-    'mount --bind "$0/hosts" /etc/hosts && mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf && exec "$@"';
-  return ['unshare', '--map-root-user', '--mount', 'sh', '-c', script, folder, ...command];
+/** Runs the command in a user namespace, with the pod's hostname, where only the names of that file resolve. */
+function asPod({ folder }: Runtime, { metadata }: Pod, command: readonly string[]): string[] {
+  const script = `set -e; hostname "$1"; shift
+    mount --bind "$0/hosts" /etc/hosts; mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf; exec "$@"`;
+  const hostname = metadata.name.slice(0, 63).replace(/[-.]+$/, '');
+  return ['--map-root-user', '--mount', '--uts', 'sh', '-c', script, folder, hostname, ...command];
 }
 
 /** What the pod's program has written since it last started. */
 export const logFile = (folder: string, { metadata }: Pod): string => join(folder, `${metadata.name}.log`);
 
 /** Starts the first container's program, listening on the pod's address alone. */
-export function startContainer(runtime: Runtime, pod: Pod, resolvesPeers: boolean): Program {
+export function startContainer(runtime: Runtime, pod: Pod): Program {
   const { command: [program = ''] = [], args = [], env: variables = [] } = pod.spec?.containers[0] ?? {};
   const address = pod.status?.podIP ?? '';
-  const env: Record<string, string> = resolvesPeers ? {} : { HTTPS_PROXY: runtime.proxy };
+  // Through this busy process, etcd's members would miss heartbeats.
+  const env: Record<string, string> = { HTTPS_PROXY: runtime.proxy, NO_PROXY: `.${pod.metadata.namespace}.svc` };
   const expand = (text: string) =>
     text.replace(/\$\$|\$\((\w+)\)/g, (all, name?: string) => (name ? (env[name] ?? all) : '$'));
   for (const { name, value, valueFrom: { fieldRef, secretKeyRef: from } = {} } of variables) {
@@ -118,16 +115,15 @@ export function startContainer(runtime: Runtime, pod: Pod, resolvesPeers: boolea
   env.GOGC = '200';
   const flags = args.map((flag) => relocate(runtime, pod, expand(flag)).replace('//0.0.0.0:', `//${address}:`));
   flags.push(program === 'etcd' ? '--unsafe-no-fsync' : `--bind-address=${address}`);
-  const command = [join(runtime.tools, program), ...flags];
-  const [path = '', ...rest] = resolvesPeers ? withPeerNames(runtime, command) : command;
-  return new Program(path, rest, logFile(runtime.folder, pod), env);
+  const command = asPod(runtime, pod, [join(runtime.tools, program), ...flags]);
+  return new Program('unshare', command, logFile(runtime.folder, pod), env);
 }
 
 export function passesReadinessProbe({ spec, status }: Pod): Promise<boolean> {
   const { readinessProbe, ports } = spec?.containers[0] ?? {};
   const { path, port: name, scheme } = readinessProbe?.httpGet ?? {};
   const port = ports?.find((one) => one.name === name)?.containerPort;
-  const options = { host: status?.podIP, port, path, agent: false, rejectUnauthorized: false };
+  const options = { host: status?.podIP, port, path, rejectUnauthorized: false };
   return new Promise((resolve) => {
     (scheme === 'HTTPS' ? httpsGet : httpGet)({ ...options, signal: AbortSignal.timeout(10_000) }, (response) =>
       resolve(response.resume().statusCode === 200),

@@ -14,7 +14,7 @@ import {
   passesReadinessProbe,
   type Runtime,
   startContainer,
-  writePeerNames,
+  writeHosts,
 } from './container.js';
 import type { Network } from './network.js';
 
@@ -67,11 +67,6 @@ export class Kubelet {
   ignores: (pod: Pod) => boolean = () => false;
   /** Whether a deleted pod's process gets SIGTERM and its grace period. An API server then takes seconds to end. */
   stopsGracefully = false;
-  /**
-   * Whether etcd's members resolve and dial each other, which several of them need: through this busy process they
-   * would miss heartbeats. It takes user namespaces.
-   */
-  connectsPeers = false;
   readonly #client: Client;
   readonly #pods: Informer<Pod>;
   readonly #runtime: Runtime;
@@ -124,6 +119,7 @@ export class Kubelet {
 
   async reconcile(name: ObjectName): Promise<Result> {
     await this.#endOrphans();
+    writeHosts(this.#runtime, this.#network.hosts());
     const pod = this.#pods.get(name);
     if (!pod?.spec?.nodeName) return DONE;
     if (this.ignores(pod)) return retryAfter(500);
@@ -171,7 +167,6 @@ export class Kubelet {
     const address = pod.status?.podIP;
     if (!address) return this.#report(pod, runningStatus(pod, this.#network.newAddress(), false)).then(() => DONE);
     const isMounted = mountVolumes(this.#runtime, pod);
-    if (this.connectsPeers) writePeerNames(this.#runtime, this.#pods.list());
     const program = this.programOf(pod);
     if (program && !program.running) return this.#restart(pod, address, program);
     if (isMounted && !program) this.#start(pod);
@@ -183,8 +178,7 @@ export class Kubelet {
   }
 
   #start(pod: Pod): void {
-    const resolvesPeers = this.connectsPeers && !!pod.spec?.subdomain;
-    this.#programs.set(pod.metadata.uid ?? '', startContainer(this.#runtime, pod, resolvesPeers));
+    this.#programs.set(pod.metadata.uid ?? '', startContainer(this.#runtime, pod));
   }
 
   /** Reports the exit, and starts the program again after a pause that grows with each restart. */

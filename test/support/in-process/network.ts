@@ -6,7 +6,7 @@ import type { Duplex } from 'node:stream';
 import type { Informer } from '../../../src/kube/informer.js';
 import type { Pod, Service } from '../../../src/kube/resources.js';
 import { matches } from '../../../src/kube/selectors.js';
-import { isPodReady } from '../../../src/kube/workloads.js';
+import { isFinished, isPodReady } from '../../../src/kube/workloads.js';
 
 /** Plays the host's DNS and kube-proxy. Every address that it leads to is on loopback. */
 export class Network {
@@ -62,20 +62,36 @@ export class Network {
 
   resolve(hostname: string, port: number): { host: string; port: number } | undefined {
     const [namespace, name = '', podName] = hostname.split('.svc')[0]?.split('.').reverse() ?? [];
-    const { metadata, spec } =
-      this.#services.list().find((one) => one.spec?.clusterIP === hostname) ??
-      this.#services.get({ namespace, name }) ??
-      {};
+    const service =
+      this.#services.list().find((one) => one.spec?.clusterIP === hostname) ?? this.#services.get({ namespace, name });
+    const spec = service?.spec;
     if (spec?.externalName) return this.resolve(spec.externalName, port);
-    if (!spec?.selector) return undefined;
-    const pod = this.#pods
-      .list()
-      .filter((one) => one.metadata.namespace === metadata?.namespace && one.status?.podIP?.startsWith('127.'))
-      .filter((one) => matches({ matchLabels: spec.selector }, one.metadata.labels))
+    if (!service || !spec) return undefined;
+    const pod = this.#podsOf(service)
       .filter((one) => spec.clusterIP !== 'None' || one.metadata.name === podName)
       .find((one) => spec.publishNotReadyAddresses || isPodReady(one));
     const target = spec.ports?.find((one) => one.port === port)?.targetPort;
     return pod && { host: pod.status?.podIP ?? '', port: typeof target === 'number' ? target : port };
+  }
+
+  /** A hosts file. Go reads it at most every 5 s, so a Service with no ready pod leads to those that are starting. */
+  hosts(): string {
+    const lines = this.#services.list().flatMap((service) => {
+      const name = `${service.metadata.name}.${service.metadata.namespace}.svc`;
+      const pods = this.#podsOf(service).filter((pod) => !isFinished(pod));
+      if (service.spec?.clusterIP === 'None')
+        return pods.map(({ spec, status }) => `${status?.podIP} ${spec?.hostname}.${name}\n`);
+      return (pods.some(isPodReady) ? pods.filter(isPodReady) : pods).map(({ status }) => `${status?.podIP} ${name}\n`);
+    });
+    return lines.join('');
+  }
+
+  #podsOf({ metadata, spec: { selector } = {} }: Service): Pod[] {
+    if (!selector) return [];
+    return this.#pods
+      .list()
+      .filter((one) => one.metadata.namespace === metadata.namespace && one.status?.podIP?.startsWith('127.'))
+      .filter((one) => matches({ matchLabels: selector }, one.metadata.labels));
   }
 
   #splice(socket: Duplex, hostname: string, port: number, greeting = ''): void {

@@ -68,6 +68,11 @@ export function mirroredNodes(given: () => Tenant): void {
       await Promise.all([space.untilPods('agent', hostNodes.length), untilDnsRuns(tenant)]);
 
       await patchCluster(tenant, { nodes: { selector: { matchLabels: { 'topology.kubernetes.io/zone': 'lab-b' } } } });
+      // It stays, cordoned, if CoreDNS runs there.
+      await eventually(async () => {
+        const left = await tenant.client.get(core.NODES, { name: 'node-1' });
+        expect(!left || left.spec?.unschedulable).toBe(true);
+      });
       await untilNodes(tenant, async () => ['node-2', ...(await nodesInUse())]);
       const outside = await space.createPod('outside', onNode('node-1'));
       await space.untilEvent(outside, 'FailedScheduling', /didn't match Pod's node affinity/);
