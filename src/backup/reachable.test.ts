@@ -23,3 +23,11 @@ test.each([
 ])('%s for %i s ends as %j', async (code, seconds, expected) => {
   expect(await outcome(code, seconds)).toEqual(expected);
 });
+
+test('a name is tried again if any of its addresses was blocked', async () => {
+  const errors = [{ code: 'EADDRNOTAVAIL' }, { code: 'ECONNREFUSED' }];
+  const request = jest.fn(() => Promise.resolve('answered')).mockRejectedValueOnce(new AggregateError(errors));
+  const ended = onceReachable(request);
+  await jest.runAllTimersAsync();
+  expect(await ended).toBe('answered');
+});

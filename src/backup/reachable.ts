@@ -4,7 +4,13 @@ const PATIENCE_MILLISECONDS = 20_000;
 const PAUSE_MILLISECONDS = 500;
 
 // How a connection fails when a host rejects it, or drops it.
-const BLOCKED = new Set(['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'ETIMEDOUT', 'EAI_AGAIN', 'ABORT_ERR']);
+const BLOCKED = /^(ECONNREFUSED|ECONNRESET|EHOSTUNREACH|ENETUNREACH|EPERM|ETIMEDOUT|EAI_AGAIN|ABORT_ERR)$/;
+
+/** A name with several addresses fails with an error for each. */
+function isBlocked(error: unknown): boolean {
+  const { code = '', errors = [] } = error as { code?: string; errors?: unknown[] };
+  return BLOCKED.test(code) || errors.some(isBlocked);
+}
 
 /** Repeats a request that cannot connect. Many hosts let a new pod through their NetworkPolicies only after some seconds. */
 export async function onceReachable<Value>(request: () => Promise<Value>): Promise<Value> {
@@ -13,7 +19,7 @@ export async function onceReachable<Value>(request: () => Promise<Value>): Promi
     try {
       return await request();
     } catch (error) {
-      if (!BLOCKED.has((error as { code?: string }).code ?? '') || performance.now() > deadline) throw error;
+      if (!isBlocked(error) || performance.now() > deadline) throw error;
     }
     await sleep(PAUSE_MILLISECONDS);
   }

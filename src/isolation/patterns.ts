@@ -19,7 +19,7 @@ export const HOSTNAME_KEYS =
 
 /** The names that an annotation lists. Most list none. */
 export const hostnamesIn = (key: string, value: string): string[] =>
-  HOSTNAME_KEYS.test(key) ? value.split(',').map((item) => item.trim().replace(/\.$/, '')) : [];
+  HOSTNAME_KEYS.test(key) ? value.split(',').flatMap((item) => item.trim().replace(/\.$/, '') || []) : [];
 
 /** A controller may read anything but a plain name as a regular expression, or as several names. */
 export const isAliasListed = (hostname: string, patterns: readonly string[] | undefined): boolean =>

@@ -1,9 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
-import { backendAnnotations, passedAnnotations, revokedAnnotations, withheldKeys } from './passed.js';
+import { backendAnnotations, hostnameRefusals, passedAnnotations, revokedAnnotations, withheldKeys } from './passed.js';
 import { translateCustom } from '../kinds/custom/translate.js';
-import { withheldFrom } from '../kinds/pods/rights.js';
 import { HOST_SCOPE, hostPod, pod, SEEDED, settings } from '../syncer.fixture.js';
 
 const TRACKING = [
@@ -72,6 +71,7 @@ test('an annotation is revoked with a hostname that it lists', () => {
 
 test.each([
   ['a.team.test, b.team.test.', undefined],
+  ['a.team.test,', undefined],
   ['a.team.test,bank.test', 'bank.test'],
   ['bank.test a.team.test', 'bank.test a.team.test'],
 ])('a pod or a custom resource publishes "%s" only if each name is allowed', (value, foreign) => {
@@ -79,6 +79,8 @@ test.each([
   const object = pod({}, { annotations: { [HOSTNAME]: value } });
   for (const { metadata } of [hostPod(object, { rights }), translateCustom(HOST_SCOPE, object, [], rights).host])
     expect(metadata.annotations?.[HOSTNAME]).toBe(foreign ? undefined : value);
-  const [told] = withheldFrom(object, rights, [], () => []);
-  expect(/The hostname (.*) in the annotation/.exec(told?.message ?? '')?.[1]).toBe(foreign);
+  expect(hostnameRefusals(object, rights)?.message).toBe(
+    foreign &&
+      `The hostname ${foreign} in the annotation ${HOSTNAME} is refused: the NestedCluster's spec.ingress.allowedHostnames does not allow it`,
+  );
 });

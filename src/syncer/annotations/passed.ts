@@ -31,9 +31,8 @@ export const passes = (key: string, allowed: readonly string[]): boolean => isLi
 export type AnnotationRights = Pick<TenantSettings, 'ingress' | 'allowedAnnotations'>;
 
 /** ExternalDNS reads hostnames from objects of many kinds, pods included. */
-export function hostnameRefusal(key: string, value: string | undefined, rights: AnnotationRights): Refusal | undefined {
-  const listed = value === undefined ? [] : hostnamesIn(key, value);
-  const foreign = listed.find((name) => !isAliasListed(name, rights.ingress.allowedHostnames));
+export function hostnameRefusal(key: string, value: string, rights: AnnotationRights): Refusal | undefined {
+  const foreign = hostnamesIn(key, value).find((name) => !isAliasListed(name, rights.ingress.allowedHostnames));
   return foreign === undefined
     ? undefined
     : notAllowed(`The hostname ${foreign} in the annotation ${key}`, 'ingress.allowedHostnames');
@@ -68,7 +67,7 @@ export function revokedAnnotations(host: KubeObject, rights: AnnotationRights): 
   return [...new Set([...passedKeys(host), ...ofBackends])].filter(
     (key) =>
       key !== PASSED_ANNOTATION &&
-      (!passes(key, rights.allowedAnnotations) || hostnameRefusal(key, annotations[key], rights)),
+      (!passes(key, rights.allowedAnnotations) || hostnameRefusal(key, annotations[key] ?? '', rights)),
   );
 }
 

@@ -77,7 +77,7 @@ function aliasNeeds(path: string, [key, value]: [string, string], hostname: stri
   if (key.endsWith('/server-alias-regex'))
     return named(path, 'none', `Remove ${key} from spec.${path}, since it could match any hostname`, value);
   const names = hostname && redirectsToTwin(key, value) ? [twinOf(hostname)] : hostnamesIn(key, value);
-  return names.filter((name) => name && name !== hostname).flatMap((name) => named(path, 'aliases', name));
+  return names.filter((name) => name !== hostname).flatMap((name) => named(path, 'aliases', name));
 }
 
 function metadataNeeds(path: string, metadata: NestedControlPlaneSpec['podMetadata'], hostname?: string): Need[] {

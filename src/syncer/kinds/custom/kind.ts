@@ -125,7 +125,7 @@ function customLoop(tenant: Tenant, { kind, inTenant, onHost }: CustomCaches): L
     const awaited = named.filter(({ madeByHost }) => madeByHost);
     for (const one of awaited) await pullSecret(object, one);
     const refusal = hostnameRefusals(object, tenant.settings);
-    if (refusal) await tenant.record(object, { type: 'Warning', reason: refusal.reason, message: refusal.message });
+    if (refusal) throw refusal;
     if (awaited.length > 0) return retryAfter(SECRET_POLL_MILLISECONDS);
   }
 

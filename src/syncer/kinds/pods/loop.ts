@@ -6,6 +6,7 @@ import { type Pod, PODS, SECRETS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
+import { hostnameRefusals } from '../../annotations/passed.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { causeOf } from '../../failures/retries.js';
 import { hostName, originOf, originUid } from '../../naming.js';
@@ -266,5 +267,6 @@ async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Po
   await push(() => podPatch(pod, host, resized, runningInputsOf(tenant, pod)));
   await push(() => ephemeralPatch(pod, host, tenant.settings.pods.allowPrivileged), 'ephemeralcontainers');
   await push(() => readinessPatch(pod, host), 'status');
+  refusal ??= hostnameRefusals(pod, tenant.settings);
   if (refusal) throw refusal;
 }

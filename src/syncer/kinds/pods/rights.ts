@@ -2,7 +2,7 @@ import { TENANT_PRIORITY_CLASS, WORKLOAD_ACCOUNT } from '../../../api/names.js';
 import { isListed } from '../../../isolation/patterns.js';
 import type { Node, Pod, PodSpec, Toleration } from '../../../kube/resources.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
-import { annotationRefusal, type AnnotationRights, hostnameRefusals, withheldKeys } from '../../annotations/passed.js';
+import { annotationRefusal, type AnnotationRights, withheldKeys } from '../../annotations/passed.js';
 import { notAllowed, type Refusal } from '../../refusal.js';
 import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
 import type { Granted } from './synced.js';
@@ -89,7 +89,6 @@ export function withheldFrom(
     forbidden.size > 0 &&
       notAllowed(`The toleration of ${[...forbidden].join(', ')}`, 'pods.allowedTaints', 'is left out'),
     annotationRefusal(withheldKeys(pod, rights.allowedAnnotations), 'is left out'),
-    hostnameRefusals(pod, rights),
   ].filter((one) => !!one);
 }
 

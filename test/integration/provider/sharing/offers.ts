@@ -19,6 +19,7 @@ const DOMAIN = 'offers.test';
 const GATEWAY = { namespace: 'edge', name: 'web' };
 const ROUTES = loose('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');
 const DATABASES = loose(`${DOMAIN}/v1`, 'Database', 'databases');
+const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
 const DEFINITION = `databases.${DOMAIN}`;
 const PRIORITIES = loose('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses');
 
@@ -242,7 +243,15 @@ export function offers(given: () => OfferedTenant): void {
       await space.read(DATABASES, 'orders');
       await workloads.patch(DATABASES, seen.metadata.name, { metadata: { finalizers: null } });
       await space.untilGone(DATABASES, database);
-      await untilOnHost(tenant, DATABASES, await space.create(DATABASES, 'left', { spec: {} }));
+
+      await allow(tenant.namespace, { annotations: [HOSTNAME] });
+      await patchCluster(tenant, { allowedAnnotations: [HOSTNAME] });
+      const left = await space.create(DATABASES, 'left', {
+        metadata: { annotations: { [HOSTNAME]: 'bank.test' } },
+        spec: {},
+      });
+      await space.untilEvent(left, 'NotAllowed', /hostname bank\.test.*allowedHostnames/);
+      expect((await untilOnHost(tenant, DATABASES, left)).metadata.annotations).not.toHaveProperty([HOSTNAME]);
     });
 
     test("the Cluster's deletion leaves the host's namespace with only what its administrator put there", async () => {

@@ -10,6 +10,8 @@ import { allow, createNamespace, host, read } from '../../../support/host.js';
 import { onHost, patchCluster, untilOnHost, workloadNamespace } from '../../../support/syncer.js';
 import { type Tenant, untilCondition } from '../../../support/tenant.js';
 
+const HOSTNAME = 'external-dns.alpha.kubernetes.io/hostname';
+
 const ASKS: [string, Partial<core.PodSpec>, string, RegExp][] = [
   [
     'host-path',
@@ -136,7 +138,7 @@ export function settings(given: () => Tenant): void {
           'argocd.argoproj.io/tracking-id': 'shop',
           'kustomize.toolkit.fluxcd.io/prune': 'enabled',
           'example.test/note': 'passed',
-          'external-dns.alpha.kubernetes.io/hostname': 'bank.example.test',
+          [HOSTNAME]: 'bank.example.test',
         },
       };
       const config = await space.create(core.CONFIG_MAPS, 'tracked', { metadata, data: { a: 'b' } });
@@ -160,6 +162,8 @@ export function settings(given: () => Tenant): void {
         expect(foreign).toEqual([['example.test/note'], ['example.test/note'], []]);
       });
       await space.untilEvent(pod, 'NotAllowed', /hostname bank\.example\.test.*allowedHostnames/);
+      await space.patch(core.PODS, 'tracked', { metadata: { annotations: { [HOSTNAME]: 'later.example.test' } } });
+      await space.untilEvent(pod, 'NotAllowed', /hostname later\.example\.test/);
     });
   });
 }
