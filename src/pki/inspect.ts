@@ -1,5 +1,6 @@
 import { normalizeAltNames } from './alt-names.js';
 import { BACKDATE_MS, type KeyPair, type Profile } from './certificate.js';
+import { memoize } from './memoize.js';
 import { parseCertificates, type ParsedCertificate } from './parsed-certificate.js';
 import { problemFrom } from './pem.js';
 import { keysMatch, readPrivateKey, readSigner } from './private-key.js';
@@ -7,6 +8,14 @@ import { encodeSubject, subjectAttributes, USAGE_OID } from './x509.js';
 
 /** Why this CA cannot sign, as a phrase for a user. It never holds key material. */
 export function authorityProblem(authority: KeyPair, now: Date): string | undefined {
+  const ca = authorityPeriod(authority);
+  if (typeof ca === 'string') return ca;
+  if (now >= ca.notAfter) return `the certificate expired at ${ca.notAfter.toISOString()}`;
+  if (now < ca.notBefore) return `the certificate is not yet valid: it starts at ${ca.notBefore.toISOString()}`;
+  return undefined;
+}
+
+const authorityPeriod = memoize((authority: KeyPair): string | Pick<ParsedCertificate, 'notBefore' | 'notAfter'> => {
   let ca: ParsedCertificate;
   try {
     ca = signerOf(authority);
@@ -15,38 +24,43 @@ export function authorityProblem(authority: KeyPair, now: Date): string | undefi
   }
   if (!ca.isAuthority) return 'the certificate is not a CA';
   if (!ca.maySignCertificates) return 'the certificate lacks the certSign key usage';
-  if (now >= ca.notAfter) return `the certificate expired at ${ca.notAfter.toISOString()}`;
-  if (now < ca.notBefore) return `the certificate is not yet valid: it starts at ${ca.notBefore.toISOString()}`;
-  return undefined;
-}
+  return { notBefore: ca.notBefore, notAfter: ca.notAfter };
+});
 
 /**
  * Why the leaf should be replaced, or its times while it is good.
  * An unreadable CA or a bad name in the profile throws, because a new leaf would not fix that.
  */
 export function inspectLeaf(leaf: KeyPair, authority: KeyPair, profile: Profile, now: Date): string | LeafTimes {
-  const ca = issuerOf(authority);
-  let certificate: ParsedCertificate;
-  let subject: string[];
-  try {
-    [certificate] = parseCertificates(leaf.cert);
-    subject = subjectAttributes(certificate.subject);
-    if (!keysMatch(certificate.publicKey, readPrivateKey(leaf.key).key)) {
-      return 'the private key does not match the certificate';
-    }
-  } catch {
-    return 'the certificate or its key is unreadable';
-  }
-  if (!isSignedBy(certificate, ca)) return 'the certificate is not signed by this CA';
-  const wantedSubject = subjectAttributes(encodeSubject(profile.commonName, profile.organizations));
-  const wantedUsages = profile.usages.map((usage) => USAGE_OID[usage]);
-  if (!sameSet(subject, wantedSubject)) return 'the subject differs';
-  if (!sameSet(certificate.usageOids, wantedUsages)) return 'the usages differ';
-  if (!sameSet(certificate.altNames, normalizeAltNames(profile.altNames ?? []))) return 'the names differ';
-  if (now < certificate.notBefore) return 'the certificate is not yet valid';
-  const times = timesOf(certificate, ca);
-  return now >= times.due ? 'the certificate is due for renewal' : times;
+  const found = leafPeriod(leaf, authority, profile);
+  if (typeof found === 'string') return found;
+  if (now < found.notBefore) return 'the certificate is not yet valid';
+  return now >= found.times.due ? 'the certificate is due for renewal' : found.times;
 }
+
+const leafPeriod = memoize(
+  (leaf: KeyPair, authority: KeyPair, profile: Profile): string | { notBefore: Date; times: LeafTimes } => {
+    const ca = issuerOf(authority);
+    let certificate: ParsedCertificate;
+    let subject: string[];
+    try {
+      [certificate] = parseCertificates(leaf.cert);
+      subject = subjectAttributes(certificate.subject);
+      if (!keysMatch(certificate.publicKey, readPrivateKey(leaf.key).key)) {
+        return 'the private key does not match the certificate';
+      }
+    } catch {
+      return 'the certificate or its key is unreadable';
+    }
+    if (!isSignedBy(certificate, ca)) return 'the certificate is not signed by this CA';
+    const wantedSubject = subjectAttributes(encodeSubject(profile.commonName, profile.organizations));
+    const wantedUsages = profile.usages.map((usage) => USAGE_OID[usage]);
+    if (!sameSet(subject, wantedSubject)) return 'the subject differs';
+    if (!sameSet(certificate.usageOids, wantedUsages)) return 'the usages differ';
+    if (!sameSet(certificate.altNames, normalizeAltNames(profile.altNames ?? []))) return 'the names differ';
+    return { notBefore: certificate.notBefore, times: timesOf(certificate, ca) };
+  },
+);
 
 export interface LeafTimes {
   /** When `inspectLeaf` first calls the leaf due. */
@@ -64,14 +78,10 @@ function timesOf(leaf: ParsedCertificate, ca: ParsedCertificate): LeafTimes {
 }
 
 /** The expiry of the first certificate in the text. For a CA bundle, pass `signerCertificate(authority)`. */
-export function expiryOf(cert: string): Date {
-  return parseCertificates(cert)[0].notAfter;
-}
+export const expiryOf = memoize((cert: string): Date => parseCertificates(cert)[0].notAfter);
 
 /** The one certificate of the bundle that matches the key. */
-export function signerCertificate(authority: KeyPair): string {
-  return signerOf(authority).x509.toString();
-}
+export const signerCertificate = memoize((authority: KeyPair): string => signerOf(authority).x509.toString());
 
 function signerOf(authority: KeyPair): ParsedCertificate {
   return readSigner(authority.cert, authority.key).certificate;

@@ -1,5 +1,6 @@
 import { createPublicKey, generateKeyPair, type KeyObject } from 'node:crypto';
 import { promisify } from 'node:util';
+import { memoize } from './memoize.js';
 import { pemBlocks, problemFrom } from './pem.js';
 import { keysMatch, readPrivateKey } from './private-key.js';
 
@@ -13,7 +14,7 @@ export function generateServiceAccountKey(): Promise<{ publicKey: string; privat
 }
 
 /** Why an API server could not verify the tokens it signs with this pair. One matching public block is enough. */
-export function serviceAccountKeyProblem(publicKey: string, privateKey: string): string | undefined {
+export const serviceAccountKeyProblem = memoize((publicKey: string, privateKey: string): string | undefined => {
   try {
     const { key } = readPrivateKey(privateKey);
     const verifiers = pemBlocks(publicKey, ['PUBLIC KEY', 'RSA PUBLIC KEY', 'CERTIFICATE']).flatMap(readablePublicKey);
@@ -23,7 +24,7 @@ export function serviceAccountKeyProblem(publicKey: string, privateKey: string):
   } catch (error) {
     return problemFrom(error);
   }
-}
+});
 
 function readablePublicKey(block: string): KeyObject[] {
   try {

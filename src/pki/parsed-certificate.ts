@@ -1,7 +1,6 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
 import { ipFromBytes } from '../kube/ranges.js';
 import * as der from './der.js';
-import { memoize } from './memoize.js';
 import { CredentialError, pemBlocks } from './pem.js';
 import { KEY_USAGE, OID, TAG } from './x509.js';
 
@@ -33,7 +32,7 @@ export function parseCertificates(pem: string): [ParsedCertificate, ...ParsedCer
   }
 }
 
-const parse = memoize((block: string): ParsedCertificate => {
+function parse(block: string): ParsedCertificate {
   const x509 = new X509Certificate(block);
   const fields = der.itemsOf(der.itemsOf(der.decode(x509.raw))[0]);
   const [, , issuer, , subject] = fields.filter((field) => !der.hasTag(field, TAG.version));
@@ -63,7 +62,7 @@ const parse = memoize((block: string): ParsedCertificate => {
     usageOids: items(OID.extendedKeyUsage).map(der.oidOf),
     altNames: items(OID.altNames).map(altNameOf),
   };
-});
+}
 
 function extensionsOf(fields: readonly der.Value[]): Map<string, Buffer> {
   const wrapper = fields.find((field) => der.hasTag(field, TAG.extensions));

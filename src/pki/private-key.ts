@@ -1,6 +1,5 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
 import * as der from './der.js';
-import { memoize } from './memoize.js';
 import { parseCertificates, type ParsedCertificate } from './parsed-certificate.js';
 import { CredentialError } from './pem.js';
 
@@ -20,7 +19,7 @@ const ECDSA_BY_CURVE: Readonly<Record<string, { hash: string; oid: string }>> = 
 };
 
 /** Reads PKCS#1, SEC1 or PKCS#8. */
-export const readPrivateKey = memoize((pem: string): PrivateKey => {
+export function readPrivateKey(pem: string): PrivateKey {
   if (/BEGIN ENCRYPTED PRIVATE KEY|Proc-Type: *4,ENCRYPTED/.test(pem)) {
     throw new CredentialError('the private key is encrypted');
   }
@@ -39,7 +38,7 @@ export const readPrivateKey = memoize((pem: string): PrivateKey => {
   throw new CredentialError(
     `unsupported key type: use RSA of ${MIN_RSA_BITS} bits or more, or ECDSA P-256, P-384 or P-521`,
   );
-});
+}
 
 export function keysMatch(publicKey: KeyObject, privateKey: KeyObject): boolean {
   // Across key types, `equals` leaves an OpenSSL error behind that fails a later, unrelated call.
