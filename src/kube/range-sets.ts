@@ -81,3 +81,14 @@ export function overlapWith({ cidr, except = [] }: IpBlock): (other: IpBlock) =>
     return commonBlock({ cidr, except: near.map((one) => one.cidr) }, other);
   };
 }
+
+/** Those of the addresses that lie in any of the blocks. */
+export function addressesIn(blocks: readonly IpBlock[], addresses: readonly string[]): string[] {
+  const read = blocks.map(({ cidr, except = [] }) => ({ whole: spanOf(cidr), excepted: except.flatMap(spanOf) }));
+  return addresses.filter((address) =>
+    spanOf(address).some((span) => {
+      const holdsIt = (one: Span): boolean => contains(one, span);
+      return read.some(({ whole, excepted }) => whole.some(holdsIt) && !excepted.some(holdsIt));
+    }),
+  );
+}

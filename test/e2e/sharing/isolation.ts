@@ -8,7 +8,7 @@ import { allow, host, read } from '../../support/host.js';
 import { onHost, patchCluster } from '../../support/syncer.js';
 import { podsOf, type Tenant, untilCondition } from '../../support/tenant.js';
 import { VALIDATING_WEBHOOKS } from '../../support/workloads/kinds.js';
-import { container, serviceSpec } from '../../support/workloads/manifests.js';
+import { container, PORT, serviceSpec } from '../../support/workloads/manifests.js';
 import { download, untilAnswers } from '../../support/workloads/network.js';
 import type { Space } from '../../support/workloads/space.js';
 import { LINK_LOCAL, type LinkLocalServer } from './link-local.js';
@@ -81,6 +81,38 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
       expect(await onHost(ours, core.NETWORK_POLICIES, made[0] as core.NetworkPolicy)).toBeUndefined(),
     );
     await untilReaches(space, 'client', addresses, ['peer', 'api']);
+  });
+
+  test("a pod reaches its cluster's node ports at every node, and no other port there", async () => {
+    const { theirSpace } = given();
+    const nodes = (await host.list(core.NODES)).map(
+      ({ status }) => status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
+    );
+    const atNodes = (name: string, port: number | undefined): Record<string, Address> =>
+      Object.fromEntries(nodes.map((address, index) => [`${name}${index}`, [address, port]]));
+    const publish = (where: Space, app: string, nodePort?: number) =>
+      where.create(core.SERVICES, 'outside', {
+        spec: serviceSpec(app, { type: 'NodePort', ports: [{ port: 80, targetPort: PORT, nodePort }] }),
+      });
+    const [outside, theirOutside] = await Promise.all([publish(space, 'peer'), publish(theirSpace, 'web')]);
+    const [port, theirPort] = [outside, theirOutside].map(({ spec }) => spec?.ports?.[0]?.nodePort);
+    const own = atNodes('own', port);
+    const all = { ...own, ...atNodes('theirs', theirPort), ...atNodes('kubelet', 10250) };
+    await untilReaches(hostSpace, 'on-host', all, Object.keys(all));
+    await untilReaches(space, 'client', all, Object.keys(own));
+
+    const strict = await policy('strict', { policyTypes: ['Egress'] });
+    await untilReaches(space, 'client', all, []);
+    await space.patch(core.NETWORK_POLICIES, 'strict', { spec: { egress: [{}] } });
+    await untilReaches(space, 'client', all, Object.keys(own));
+
+    await Promise.all([space.remove(core.SERVICES, outside), theirSpace.remove(core.SERVICES, theirOutside)]);
+    const taken = await eventually(() => publish(theirSpace, 'web', port));
+    await untilReaches(hostSpace, 'on-host', own, Object.keys(own));
+    await untilReaches(space, 'client', own, []);
+    await space.remove(core.NETWORK_POLICIES, strict);
+    await untilReaches(space, 'client', { ...own, peer: addresses.peer ?? [''] }, ['peer']);
+    await theirSpace.remove(core.SERVICES, taken);
   });
 
   test('a load balancer opens its pod to the outside', async () => {

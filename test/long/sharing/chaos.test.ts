@@ -132,7 +132,9 @@ async function expectAgreement(tenant: Tenant): Promise<void> {
     );
   }
   const published = services.own.filter(({ spec }) => spec?.type === 'NodePort');
-  expect(await host.list(core.NETWORK_POLICIES, options)).toHaveLength(3 + published.length);
+  expect(await host.list(core.NETWORK_POLICIES, options)).toHaveLength(
+    3 + published.length + Math.sign(published.length),
+  );
 }
 
 test(`after faults in the order of seed ${seed}, both sides agree, no pod has run twice and no volume is lost`, async () => {

@@ -7,6 +7,7 @@ import { allOf, matches } from '../../../kube/selectors.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import type { HostScope } from '../../naming.js';
 import { hasSelector } from '../services/translate.js';
+import { egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
 
 /** While the host has this one, a tenant's pod has no traffic but what the others allow. */
 export const ISOLATION_POLICY = 'capn-fence';
@@ -81,6 +82,17 @@ export function isolationPolicies(
       ingress: [{ from: [allow.componentPeer(settings, 'apiserver')] }],
     }),
   ];
+}
+
+/** Lets the pods that no egress policy selects dial the tenant's node ports. */
+export function nodePortPolicies({ id, namespace }: HostScope, open: readonly NodePorts[]): NetworkPolicy[] {
+  const labels = { [TENANT_LABEL]: id };
+  const egress = egressTo(open);
+  const policy = {
+    metadata: { namespace, name: 'capn-node-ports', labels: { ...labels, ...NODE_PORTS_LABELS } },
+    spec: { podSelector: allOf({ matchLabels: labels }, withoutPolicy('Egress')), policyTypes: ['Egress'], egress },
+  };
+  return egress.length > 0 ? [policy] : [];
 }
 
 // Policies only add, so what we allow by default must leave out each pod that a tenant's own policy selects.

@@ -6,9 +6,10 @@ import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace, byOrigin } from '../indexes.js';
-import { isolationPolicies, publishedBy } from './isolation.js';
+import { hasPolicyType, isolationPolicies, nodePortPolicies, publishedBy } from './isolation.js';
+import { openNodePorts, watchNodePorts } from './open-node-ports.js';
 import { translatePolicy } from './translate.js';
-import { narrowTenantPolicies, updateDefaultPolicies } from './withdrawal.js';
+import { closeLostNodePorts, narrowTenantPolicies, updateDefaultPolicies } from './withdrawal.js';
 
 const ISOLATION = { name: 'isolation' };
 
@@ -31,7 +32,7 @@ function isolationLoop(tenant: Tenant): Loop {
   async function reconcile(): Promise<void> {
     const live = hostCaches.policies.list().filter((policy) => originOf(policy).length === 0);
     const desired = isolationPolicies(hostScope, tenant.settings, publishedBy(hostCaches.services.list()));
-    await replaceAll(tenant, live, desired);
+    await replaceAll(tenant, live, [...desired, ...nodePortPolicies(hostScope, openNodePorts(tenant))]);
   }
   return {
     // The released value of the metrics' label `controller`.
@@ -39,10 +40,12 @@ function isolationLoop(tenant: Tenant): Loop {
     workers: 1,
     reconcile,
     onSettings: () => [ISOLATION],
-    watch: (controller) =>
+    watch: (controller) => {
+      watchNodePorts(tenant, controller, () => [ISOLATION]);
       controller
         .watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [ISOLATION] : []))
-        .watch(hostCaches.services, (service) => (isPublished(service) ? [ISOLATION] : [])),
+        .watch(hostCaches.services, (service) => (isPublished(service) ? [ISOLATION] : []));
+    },
   };
 }
 
@@ -56,7 +59,8 @@ function policyLoop(tenant: Tenant): Loop {
     const published = publishedBy(
       hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
     );
-    const inputs = { hostScope, settings, namespaces: caches.namespaces.list(), published };
+    const nodePorts = hasPolicyType(policy, 'Egress') ? openNodePorts(tenant) : [];
+    const inputs = { hostScope, settings, namespaces: caches.namespaces.list(), published, nodePorts };
     const put = (one: NetworkPolicy): Promise<void> =>
       replaceAll(tenant, copiesOf(one.metadata), translatePolicy(one, inputs));
     try {
@@ -83,14 +87,18 @@ function policyLoop(tenant: Tenant): Loop {
       hostOnly: (host) => replaceAll(tenant, originOf(host).flatMap(copiesOf), []),
     }),
     onSettings: all,
-    watch: (controller) =>
+    watch: (controller) => {
+      watchNodePorts(tenant, controller, () =>
+        namesOf(caches.policies.list().filter((policy) => hasPolicyType(policy, 'Egress'))),
+      );
       controller
         .watch(caches.policies)
         .watch(hostCaches.policies, originOf)
         .watchGroups(caches.namespaces, all)
         .watch(hostCaches.services, (service) =>
           isPublished(service) ? namesOf(caches.policies.lookUp('namespace', namespaceOf(service))) : [],
-        ),
+        );
+    },
   };
 }
 
@@ -105,5 +113,6 @@ export const policies: ToHostKind<NetworkPolicy> = {
   withdrawal: () => [
     { name: 'default-policies', run: updateDefaultPolicies },
     { name: 'policies', run: narrowTenantPolicies },
+    { name: 'node-ports', run: closeLostNodePorts },
   ],
 };

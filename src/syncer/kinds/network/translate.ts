@@ -9,6 +9,7 @@ import type { TenantSettings } from '../../../protocol/handover.js';
 import { hostMetadata, hostName, type HostScope, hostSelector, mergeMetadata } from '../../naming.js';
 import { allowOnly, unsupported } from '../../refusal.js';
 import { allowRulesAnnotation, hasPolicyType, type PublishedService } from './isolation.js';
+import { allowedNodePorts, egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
 import { allowedBy, commonPorts, type PermittedRule, withoutRepeats } from './overlap.js';
 
 // A tenant's rule reaches the host only as its overlap with the allow rules of its isolation, so it can never open more.
@@ -18,6 +19,7 @@ export interface PolicyInputs {
   readonly settings: TenantSettings;
   readonly namespaces: readonly KubeObject[];
   readonly published: readonly PublishedService[];
+  readonly nodePorts?: readonly NodePorts[];
 }
 
 interface Rule {
@@ -116,6 +118,22 @@ function admitted(
   });
 }
 
+/** The policy that opens those of the tenant's node ports which its egress rules allow, if they allow any. */
+function forNodePorts(
+  { metadata }: NetworkPolicy,
+  podSelector: LabelSelector,
+  rules: readonly Rule[],
+  { hostScope, nodePorts = [] }: PolicyInputs,
+): NetworkPolicy[] {
+  const blocksOf = ({ peers }: Rule): IpBlock[] =>
+    peers.length === 0 ? allow.EVERY_ADDRESS.map((cidr) => ({ cidr })) : peers.flatMap(({ ipBlock }) => ipBlock ?? []);
+  const asked = rules.map((rule) => ({ blocks: blocksOf(rule), ports: rule.ports }));
+  const egress = egressTo(allowedNodePorts(nodePorts, asked));
+  const named = hostMetadata(hostScope, metadata, hostName(metadata, ':node-ports'));
+  const spec = { podSelector, policyTypes: ['Egress'], egress };
+  return egress.length > 0 ? [{ metadata: mergeMetadata(named, { labels: NODE_PORTS_LABELS }), spec }] : [];
+}
+
 function rulesOf<Side extends 'from' | 'to'>(
   path: string,
   side: Side,
@@ -141,7 +159,7 @@ function refuseOversized(rules: readonly Rule[], namespaces: number): void {
     throw unsupported('The policy', `it has too many namespace selectors for ${namespaces} namespaces. Split it`);
 }
 
-/** The host's policy for a tenant's, and one more for each published Service that it lets outsiders reach. */
+/** The host's policy for a tenant's, one for each published Service that it lets outsiders reach, and one for node ports. */
 export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): NetworkPolicy[] {
   const { hostScope, settings } = inputs;
   const { metadata, spec } = policy;
@@ -177,5 +195,5 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
       : [];
   });
   const annotated = mergeMetadata(hostMetadata(hostScope, metadata), { annotations: allowRulesAnnotation(settings) });
-  return [{ metadata: annotated, spec: main }, ...forServices];
+  return [{ metadata: annotated, spec: main }, ...forServices, ...forNodePorts(policy, pods, egress, inputs)];
 }

@@ -1,12 +1,13 @@
-import { APPLIED_ANNOTATION } from '../../../api/labels.js';
+import { TENANT_LABEL } from '../../../api/labels.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
-import { hasCode } from '../../../kube/errors.js';
-import { NETWORK_POLICIES, type NetworkPolicy, SERVICES } from '../../../kube/resources.js';
+import { NETWORK_POLICIES, type NetworkPolicy, type Service, SERVICES } from '../../../kube/resources.js';
 import { hostName, originOf } from '../../naming.js';
-import { Refusal } from '../../refusal.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
 import * as isolation from './isolation.js';
 import { narrowedPolicy } from './narrow.js';
+import { narrowOnHost } from './narrow-on-host.js';
+import * as nodePorts from './node-ports.js';
 
 async function publishedServices(scope: WithdrawalScope): Promise<isolation.PublishedService[]> {
   const published: isolation.PublishedService[] = [];
@@ -29,27 +30,15 @@ export async function updateDefaultPolicies(scope: WithdrawalScope): Promise<voi
     if (name.startsWith(isolation.PUBLISHED_PREFIX)) await host.delete(NETWORK_POLICIES, policy, { ifUnchanged: true });
 }
 
-async function narrowCopy({ host, settings }: WithdrawalScope, copy: NetworkPolicy): Promise<void> {
-  const metadata = {
-    resourceVersion: copy.metadata.resourceVersion,
-    // Without its digest, the sync writes the whole policy again when it next runs.
-    annotations: { ...isolation.allowRulesAnnotation(settings), [APPLIED_ANNOTATION]: null },
-  };
-  try {
-    await host.patch(NETWORK_POLICIES, copy.metadata, { metadata, spec: narrowedPolicy(copy, settings) });
-  } catch (error) {
-    if (!(error instanceof Refusal) && !hasCode(error, 400, 403, 413, 422)) throw error;
-    // Its pods stay isolated, by their labels.
-    await host.delete(NETWORK_POLICIES, copy, { ifUnchanged: true });
-  }
-}
+const narrowCopy = ({ host, settings }: WithdrawalScope, copy: NetworkPolicy): Promise<void> =>
+  narrowOnHost(host, copy, () => narrowedPolicy(copy, settings), isolation.allowRulesAnnotation(settings));
 
 /** Cuts the copies of the tenant's policies down to what is still allowed. */
 export async function narrowTenantPolicies(scope: WithdrawalScope): Promise<void> {
   let published: Promise<isolation.PublishedService[]> | undefined;
   await forEachOnHost(scope, NETWORK_POLICIES, async (copy) => {
     const [origin] = originOf(copy);
-    if (!origin) return;
+    if (!origin || nodePorts.isForNodePorts(copy)) return;
     if (copy.metadata.name === hostName(origin)) {
       if (isolation.hasOutdatedAllowRules(copy, scope.settings)) await narrowCopy(scope, copy);
       return;
@@ -59,4 +48,21 @@ export async function narrowTenantPolicies(scope: WithdrawalScope): Promise<void
     if (!services.some(({ name }) => hostName(origin, name) === copy.metadata.name))
       await scope.host.delete(NETWORK_POLICIES, copy, { ifUnchanged: true });
   });
+}
+
+const NODE_PORTS_MILLISECONDS = 30_000;
+
+/** A node or a host Service can go while no loop runs, and no right changes then. So this repeats while a port is open. */
+export async function closeLostNodePorts(scope: WithdrawalScope): Promise<Result | void> {
+  const { host, hostScope } = scope;
+  const labelSelector = { [TENANT_LABEL]: hostScope.id, ...nodePorts.NODE_PORTS_LABELS };
+  // The policies are read first, so that a port which a loop has just opened is not taken for a lost one.
+  const policies = await host.list(NETWORK_POLICIES, { namespace: hostScope.namespace, labelSelector });
+  if (policies.length === 0) return;
+  const services: Service[] = [];
+  await forEachOnHost(scope, SERVICES, (one) => nodePorts.nodePortsOf(one).length > 0 && services.push(one));
+  const held = nodePorts.heldNodePorts(services, scope.hostNodes());
+  for (const policy of policies)
+    await nodePorts.narrowNodePorts(host, policy, (rule) => nodePorts.stillHeld(rule, held));
+  return retryAfter(NODE_PORTS_MILLISECONDS);
 }

@@ -7,6 +7,7 @@ import { counterpart, createOnHost } from '../../engine.js';
 import { mergeMetadata, originOf } from '../../naming.js';
 import { Refusal, refuseIfRejected } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
+import { closeNodePorts } from '../network/open-node-ports.js';
 import { candidates, withAddresses, withNodePorts } from './allocation.js';
 import {
   firstReservation,
@@ -121,6 +122,7 @@ export async function updateHostService(tenant: Tenant, desired: Service, host: 
       if (!isOnlyForNow) throw error;
     });
   }
+  await closeNodePorts(tenant, host, desired);
   const updated = await takingOver(tenant, spare, () => firstAccepted(candidates(spec, host.spec), replace));
   if (hasSelector(host) && !hasSelector(updated)) await dropSelectedEndpoints(tenant, updated);
   return hostCaches.services.remember(updated);

@@ -18,7 +18,7 @@ export const services: ToHostKind<Service> = {
       name: 'services',
       run: async (scope) => {
         // A Service that has lost its external address no longer opens its ports to everyone.
-        if (await narrowServices(scope)) enqueue('default-policies', 'policies');
+        if (await narrowServices(scope)) enqueue('default-policies', 'policies', 'node-ports');
       },
     },
   ],

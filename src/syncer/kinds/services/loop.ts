@@ -13,6 +13,7 @@ import { hostName, originOf, originUid } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { closeNodePorts } from '../network/open-node-ports.js';
 import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlots } from './allocation.js';
 import * as hostService from './host-service.js';
 import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
@@ -127,7 +128,9 @@ export function serviceLoop(tenant: Tenant): Loop {
   async function release(host: Service): Promise<Result | void> {
     const left = LONGEST_REQUEST_MILLISECONDS - (tenant.now().getTime() - Date.parse(reservedAt(host)));
     if (!originUid(host) && !settled.has(host) && left > 0) return retryAfter(left);
-    if (!isDeleting(host)) await hostApi.delete(SERVICES, host, { ifUnchanged: true });
+    if (isDeleting(host)) return;
+    await closeNodePorts(tenant, host);
+    await hostApi.delete(SERVICES, host, { ifUnchanged: true });
   }
 
   async function hostOnly(host: Service): Promise<Result | void> {
