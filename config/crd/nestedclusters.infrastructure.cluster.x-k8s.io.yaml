@@ -156,8 +156,18 @@ spec:
                         minLength: 1
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                      description: "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all."
+                      description: "The tenant's claims may use these StorageClasses of the host. Default: all."
                       maxItems: 256
+                    classes:
+                      type: object
+                      additionalProperties:
+                        type: string
+                        description: This names a StorageClass of the host.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: "This maps names of StorageClasses in the tenant to allowed classes of the host. Default: the host's class of the same name or, for a class of the tenant that the host lacks, the host's default class."
+                      maxProperties: 256
                   description: These settings are for the tenant's volumes.
                 services:
                   type: object

@@ -54,8 +54,13 @@ const Spec = schema.fields({
     mirrorClasses: schema.flag("If true, the host's allowed StorageClasses are copied into the tenant. Default: true."),
     allowedClasses: schema.listOf(
       schema.objectName('This names a StorageClass of the host.'),
-      "The tenant's claims may use these StorageClasses of the host. A class in the tenant stands for the host's class of the same name. Default: all.",
+      "The tenant's claims may use these StorageClasses of the host. Default: all.",
     ),
+    classes: schema.mapOf(schema.objectName('This names a StorageClass of the host.'), {
+      description:
+        "This maps names of StorageClasses in the tenant to allowed classes of the host. Default: the host's class of the same name or, for a class of the tenant that the host lacks, the host's default class.",
+      maxProperties: 256,
+    }),
   }),
   services: schema.section("These settings are for the tenant's Services.", {
     allowedEndpointRanges: schema.listOf(

@@ -63,6 +63,8 @@ const TenantSettings = Type.Object({
   /** By Node name. */
   machines: mapOf(MachinePlacement, {}),
   mirrorClasses: Type.Boolean(),
+  /** The host's class for each name in the tenant. `allowedClasses` still applies. */
+  storageClasses: Type.Optional(mapOf(Type.String(), {})),
   allowedClasses: Type.Optional(Type.Array(Type.String())),
   allowedEndpointRanges: texts,
   allowedExternalRanges: texts,

@@ -15,6 +15,8 @@ export const POLICY_SOURCE_ANNOTATION = `${DOMAIN}/reclaim-policy-source`;
 export const RELEASED_ANNOTATION = `${DOMAIN}/released`;
 /** On a claim and its volume: it was given to this tenant, which has yet to be shown a PersistentVolume for it. */
 export const GIVEN_ANNOTATION = `${DOMAIN}/given`;
+/** On a claim and its volume: the StorageClass that the tenant asked for, if the host's has another name. */
+export const TENANT_CLASS_ANNOTATION = `${DOMAIN}/storage-class`;
 /** On a claim: delete it, and reclaim its volume. A claim that is deleted in any other way comes back. */
 export const RECLAIM_ANNOTATION = `${DOMAIN}/reclaim`;
 

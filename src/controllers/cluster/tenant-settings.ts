@@ -49,6 +49,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     nodeSelector: spec?.nodes?.selector,
     machines: facts.machines,
     mirrorClasses: spec?.storage?.mirrorClasses ?? true,
+    storageClasses: spec?.storage?.classes,
     workloadNamespaceUid: facts.workloadNamespaceUid,
     lastRestore: facts.controlPlane.status?.lastRestore,
     ...sleepSettings(facts.controlPlane),

@@ -25,6 +25,7 @@ const FROM_CLAIM = [
   protocol.POLICY_SOURCE_ANNOTATION,
   protocol.RELEASED_ANNOTATION,
   protocol.GIVEN_ANNOTATION,
+  protocol.TENANT_CLASS_ANNOTATION,
 ];
 
 /** A merge patch. */

@@ -191,7 +191,6 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
       metadata: { name: className },
       provisioner: 'example.test/none',
     });
-    await tenant.client.create(STORAGE_CLASSES, { metadata: { name: 'own' }, provisioner: 'example.test/own' });
     await space.create(CLAIMS, 'classless', { spec: claimSpec({ storageClassName: 'own' }) });
     await space.create(CLAIMS, 'unserved', { spec: claimSpec({ storageClassName: className }) });
     await space.createPod('claiming', keepingData('unserved'));

@@ -211,6 +211,7 @@ describe('a claim', () => {
     });
     await expectRefused(await createClaim('own', spec), 'NotSupported', /PersistentVolume own is the match/);
     await untilEvent(own, 'NotSupported', /never reaches the host/);
+    expect((await read(tenant.client, VOLUMES, own.metadata)).status).toEqual(own.status);
     await tenant.client.delete(VOLUMES, own);
     expect(await untilBound('own')).toMatch(/^pvc-/);
   });
@@ -261,6 +262,47 @@ describe('a claim', () => {
     await host.patch(CLASSES, { name: 'younger' }, { metadata: isDefault('true') });
     await untilVolume(host, await untilBound('classless'), { spec: { storageClassName: 'younger' } });
     await host.patch(CLASSES, { name: 'younger' }, { metadata: isDefault('false') });
+  });
+});
+
+describe('a class that the host lacks', () => {
+  const isDefault = (value: string) => ({ annotations: { 'storageclass.kubernetes.io/is-default-class': value } });
+  const classesOf = (name: string) =>
+    Promise.all(
+      [tenant.client, host].map(async (client) => (await read(client, VOLUMES, { name })).spec?.storageClassName),
+    );
+
+  test("is served by the host's default, also as the tenant's own default, and its volumes keep its name", async () => {
+    const metadata = { name: 'gp3', ...isDefault('true') };
+    const own = { metadata, provisioner: 'ebs.csi.aws.com', reclaimPolicy: 'Retain', allowVolumeExpansion: true };
+    await tenant.client.create(CLASSES, own);
+    await eventually(async () => {
+      const wanted = { metadata: at('dry'), spec: { accessModes: ['ReadWriteOnce'], ...sized('1Gi') } };
+      expect((await tenant.client.create(CLAIMS, wanted, { dryRun: true })).spec?.storageClassName).toBe('gp3');
+    });
+    const volume = await bound('delivered');
+    expect(await classesOf(volume)).toEqual(['gp3', 'standard']);
+    await untilEvent(await read(tenant.client, CLAIMS, at('delivered')), 'StorageClassMapped', /its class standard/);
+    await tenant.client.patch(CLAIMS, at('delivered'), { spec: sized('2Gi') });
+    await untilVolume(tenant.client, volume, { spec: { capacity: { storage: '2Gi' } } });
+
+    await deleteClaim('delivered');
+    await editVolume(volume, { claimRef: null });
+    expect(await bound('delivered-again')).toBe(volume);
+    await tenant.client.delete(CLASSES, own);
+  });
+
+  test('is served by the class that the NestedCluster maps it to, and appears in the tenant', async () => {
+    await ownClass('quick');
+    const claim = await createClaim('mapped', { storageClassName: 'io2' });
+    await expectRefused(claim, 'RefusedByHost', /spec.storage.classes/);
+    await host.patch(NESTED_CLUSTERS, tenant, { spec: { storage: { classes: { io2: 'quick' } } } });
+    expect(await classesOf(await untilBound('mapped'))).toEqual(['io2', 'quick']);
+    expect((await eventually(() => read(tenant.client, CLASSES, { name: 'io2' }))).provisioner).toBe(
+      'lab.local/volumes',
+    );
+    await host.patch(NESTED_CLUSTERS, tenant, { spec: { storage: null } });
+    await untilGone(tenant.client, CLASSES, { name: 'io2' });
   });
 });
 

@@ -8,7 +8,7 @@ import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { MirroredKind } from '../definition.js';
 import { defaultClassOf } from '../storage/matching.js';
-import { isClassAllowed, isDefaultClass, mirrorClass } from '../storage/translate.js';
+import { isClassAllowed, isDefaultClass, mappedClassName, mirrorClass } from '../storage/translate.js';
 import { isDefaultIngressClass, isIngressClassOffered, mirrorIngressClass, mirrorRuntimeClass } from './translate.js';
 
 // Time for a tenant that has deleted a mirrored class to put its own in that place.
@@ -19,7 +19,10 @@ interface ClassKind<T extends KubeObject> {
   readonly name: string;
   readonly inTenant: Informer<T>;
   readonly onHost: Informer<T>;
+  /** It is given the host's name. */
   readonly isOffered: (name: string) => boolean;
+  /** The host's class for each name that the tenant knows one by. Default: every class keeps its name. */
+  readonly aliases?: () => ReadonlyMap<string, string>;
   readonly isDefault?: (object: T) => boolean;
   readonly mirror: (host: T, mayBeDefault: boolean) => T;
 }
@@ -32,7 +35,9 @@ function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Lo
 
   async function reconcile({ name }: ObjectName): Promise<Result | void> {
     const live = inTenant.get({ name });
-    const host = kind.isOffered(name) ? onHost.get({ name }) : undefined;
+    const source = kind.aliases?.().get(name) ?? name;
+    const offered = kind.isOffered(source) ? onHost.get({ name: source }) : undefined;
+    const host = offered && { ...offered, metadata: { ...offered.metadata, name } };
     if (live || !host) missingSince.delete(name);
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
     if (live && !isMirrored(live)) return;
@@ -54,18 +59,18 @@ function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Lo
     if (desired) inTenant.remember(await api.create(inTenant.resource, desired));
   }
 
-  const all = (): ObjectName[] => namesOf([...inTenant.list(), ...onHost.list()]);
+  const offers = (): ObjectName[] => [
+    ...namesOf(onHost.list()),
+    ...Array.from(kind.aliases?.().keys() ?? [], (name) => ({ name })),
+  ];
+  const all = (): ObjectName[] => [...namesOf(inTenant.list()), ...offers()];
   return {
     name: kind.name,
     reconcile,
     onSettings: all,
     subject: (name) => inTenant.get(name),
     watch: (controller) =>
-      controller
-        .watch(onHost)
-        .watch(inTenant)
-        .watchGroups(onHost, () => namesOf(onHost.list()))
-        .watchGroups(inTenant, () => namesOf(onHost.list())),
+      controller.watch(onHost).watch(inTenant).watchGroups(onHost, offers).watchGroups(inTenant, offers),
   };
 }
 
@@ -78,12 +83,17 @@ export const classes: MirroredKind<core.StorageClass> = classKind(core.STORAGE_C
   const { caches, shared } = tenant;
   const isOffered = (name: string): boolean => tenant.settings.mirrorClasses && isClassAllowed(tenant.settings, name);
   const hostDefault = (): core.StorageClass | undefined =>
-    defaultClassOf(shared.classes.list().filter(({ metadata }) => isOffered(metadata.name)));
+    defaultClassOf(
+      shared.classes
+        .list()
+        .filter(({ metadata: { name } }) => isOffered(mappedClassName(tenant.settings, name) ?? name)),
+    );
   return {
     name: 'classes',
     inTenant: caches.classes,
     onHost: shared.classes,
     isOffered,
+    aliases: () => new Map(Object.entries(tenant.settings.storageClasses ?? {})),
     isDefault: isDefaultClass,
     // Of several defaults the newest counts, and the copies have other ages than the host's.
     mirror: (host, mayBe) => mirrorClass(host, mayBe && hostDefault()?.metadata.name === host.metadata.name),

@@ -5,12 +5,16 @@ import { counterpart } from '../../engine.js';
 import { hostMetadata, originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
-import { annotate, deleteHostClaim, hostClaimOfVolume, tenantClaimOf, volumesAwaitingClaims } from './host-claim.js';
+import {
+  annotate,
+  deleteHostClaim,
+  hostClaimOfVolume,
+  shownVolume,
+  tenantClaimOf,
+  volumesAwaitingClaims,
+} from './host-claim.js';
 import { matchVolume, mismatchOfLeftover, type VolumeMatch } from './matching.js';
-import { mirrorVolume } from './translate.js';
-
-export const OWN_VOLUMES =
-  "a PersistentVolume that is made in a nested cluster never reaches the host. Use a StorageClass, or ask the host's administrator for a volume";
+import { OWN_VOLUMES } from './translate.js';
 
 export const awaitingClaim = (volume: string): Refusal =>
   new Refusal(
@@ -37,7 +41,7 @@ function arrivingVolumes(tenant: Tenant, listed: readonly PersistentVolume[]): P
     const { name } = volume.metadata;
     const record = hostClaimOfVolume(tenant, name) ?? volume;
     const isArriving = !names.has(name) && isGiven(record) && isOnHost(tenant, name);
-    return isArriving ? mirrorVolume(volume, originOf(record)[0]) : [];
+    return isArriving ? shownVolume(tenant, volume, originOf(record)[0]) : [];
   });
 }
 
@@ -52,7 +56,7 @@ export function findVolume(tenant: Tenant, claim: Claim, listed: readonly Persis
   };
   const hidden = name && !shown.some(({ metadata }) => metadata.name === name) && isOnHost(tenant, name);
   const onHost = hidden ? tenant.shared.volumes.get({ name }) : undefined;
-  const volumes = onHost ? [mirrorVolume(onHost)] : name ? shown : shown.filter((volume) => !isTaken(volume));
+  const volumes = onHost ? [shownVolume(tenant, onHost)] : name ? shown : shown.filter((volume) => !isTaken(volume));
   return matchVolume(claim, volumes, ({ metadata }) => isOnHost(tenant, metadata.name));
 }
 
@@ -98,7 +102,7 @@ export function predecessorOf(tenant: Tenant, claim: Claim): Claim | undefined {
   const onHost = tenant.shared.volumes.get({ name });
   // Its loss shows once the claim has taken it over.
   if (!onHost) return host;
-  const { metadata, spec } = tenant.caches.volumes.get({ name }) ?? mirrorVolume(onHost);
+  const { metadata, spec } = tenant.caches.volumes.get({ name }) ?? shownVolume(tenant, onHost);
   const why = mismatchOfLeftover({ metadata, spec: { ...spec, claimRef: undefined } }, claim);
   if (!why) return host;
   const message = `Volume ${name} holds the data of an earlier claim of this name, and does not fit: ${why}. Create the claim again so that it fits, or under another name for a new volume`;

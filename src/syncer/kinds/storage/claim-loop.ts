@@ -86,7 +86,7 @@ export function claimLoop(tenant: Tenant): Loop {
       const metadata = { resourceVersion: claim.metadata.resourceVersion, annotations: { [BIND_COMPLETED]: 'yes' } };
       claim = caches.claims.remember(await api.patch(CLAIMS, claim.metadata, { metadata, spec: { volumeName } }));
     }
-    await writeStatus(claim, claimStatusFromHost(host));
+    await writeStatus(claim, claimStatusFromHost(host, claim));
     if (claimBytes(claim) > Math.max(claimBytes(host), parseQuantity(host.status?.capacity?.storage ?? 0))) {
       const growth = { spec: { resources: { requests: claim.spec?.resources?.requests } } };
       hostCaches.claims.remember(await refuseIfRejected(hostApi.patch(CLAIMS, host.metadata, growth)));

@@ -1,9 +1,10 @@
 import { DOMAIN } from '../../../api/labels.js';
 import * as protocol from '../../../protocol/volumes.js';
-import { isDeleting } from '../../../kube/objects.js';
+import { isDeleting, type Metadata } from '../../../kube/objects.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { originOf, originUid } from '../../naming.js';
 import type { Tenant } from '../../tenant.js';
+import { mirrorVolume } from './translate.js';
 
 /**
  * On a tenant's claim. Its deletion is the only thing that deletes a host claim, and this makes sure that we see it.
@@ -33,6 +34,18 @@ export function volumesAwaitingClaims({ hostScope, hostCaches, shared }: Tenant)
     .lookUp('tenant', hostScope.id)
     .filter((one) => protocol.volumeState(one) === 'InUse' && !isDeleting(one))
     .filter(({ metadata }) => !hostCaches.claims.has('volume', metadata.name));
+}
+
+/** A host volume as the tenant sees it, in the class that its claim asked for. */
+export function shownVolume(
+  tenant: Tenant,
+  volume: PersistentVolume,
+  claim?: Metadata,
+  reclaimPolicy?: string,
+): PersistentVolume {
+  const { annotations } = (hostClaimOfVolume(tenant, volume.metadata.name) ?? volume).metadata;
+  const storageClassName = annotations?.[protocol.TENANT_CLASS_ANNOTATION] ?? volume.spec?.storageClassName;
+  return mirrorVolume({ ...volume, spec: { ...volume.spec, storageClassName } }, claim, reclaimPolicy);
 }
 
 /** The policy of a volume that the tenant has no PersistentVolume for. */

@@ -1,15 +1,14 @@
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES } from '../../../kube/resources.js';
-import { RECLAIM_POLICY_ANNOTATION } from '../../../protocol/volumes.js';
+import { RECLAIM_POLICY_ANNOTATION, TENANT_CLASS_ANNOTATION } from '../../../protocol/volumes.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { hostMetadata, hostName, mergeMetadata } from '../../naming.js';
-import { notAllowed, Refusal, unsupported } from '../../refusal.js';
+import { Refusal, unsupported } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import * as binding from './binding.js';
 import { hostClaimOf } from './host-claim.js';
+import { hostClassFor } from './host-class.js';
 import { classNameOf, defaultClassOf } from './matching.js';
-import { isClassAllowed, translateClaimSpec } from './translate.js';
-
-const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
+import { mappedClassName, OWN_VOLUMES, translateClaimSpec } from './translate.js';
 
 /** Gives a tenant's claim a claim on the host: that of an existing volume, or else a new one. */
 export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
@@ -43,29 +42,33 @@ export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
   // The cache may lack a volume that was made or freed just before the claim.
   const latest = existing(await api.list(PERSISTENT_VOLUMES));
   await (latest ? binding.takeOver(tenant, latest, claim) : createOnHost(tenant, hostCaches.claims, desired));
+  const used = desired.spec?.storageClassName;
+  if (latest || used === (mappedClassName(tenant.settings, className) ?? className)) return;
+  const message = `The host has no StorageClass ${className}, so its class ${used} makes this volume, with its own parameters. To choose another, set the NestedCluster's spec.storage.classes`;
+  await tenant.record(claim, { type: 'Normal', reason: 'StorageClassMapped', message });
 }
 
 function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
-  const { hostScope, caches, hostCaches } = tenant;
+  const { hostScope, settings, caches, hostCaches, shared } = tenant;
   const { metadata, spec } = claim;
   if (spec?.selector)
-    throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${binding.OWN_VOLUMES}`);
+    throw unsupported('spec.selector', `no Available PersistentVolume matches it, and ${OWN_VOLUMES}`);
   if (className === '')
-    throw unsupported(
-      'An empty spec.storageClassName',
-      `no Available PersistentVolume fits, and ${binding.OWN_VOLUMES}`,
-    );
-  checkClass(tenant, className);
+    throw unsupported('An empty spec.storageClassName', `no Available PersistentVolume fits, and ${OWN_VOLUMES}`);
+  const inTenant = caches.classes.get({ name: className });
+  const hostClass = hostClassFor(className, { settings, inTenant, onHost: shared.classes.list() }).metadata.name;
   const hostSpec = translateClaimSpec(claim, (name) => cloneSource(tenant, claim, name));
   // The plain name may still be held by an earlier claim's retained or departing volume.
   const name = counterpart(tenant, hostCaches.claims, metadata)
     ? hostName(metadata, metadata.uid ?? '')
     : hostName(metadata);
-  const policy = caches.classes.get({ name: className })?.reclaimPolicy;
-  const annotations = policy ? { [RECLAIM_POLICY_ANNOTATION]: policy } : undefined;
+  const annotations = {
+    ...(inTenant?.reclaimPolicy && { [RECLAIM_POLICY_ANNOTATION]: inTenant.reclaimPolicy }),
+    ...(hostClass !== className && { [TENANT_CLASS_ANNOTATION]: className }),
+  };
   return {
     metadata: mergeMetadata(hostMetadata(hostScope, metadata, name), { annotations }),
-    spec: { ...hostSpec, storageClassName: className },
+    spec: { ...hostSpec, storageClassName: hostClass },
   };
 }
 
@@ -78,19 +81,4 @@ function cloneSource(tenant: Tenant, { metadata }: Claim, name: string): string 
   // Other provisioners may ignore the source, and make an empty volume.
   if (!volume.spec?.csi) throw unsupported('spec.dataSource', `only a CSI volume can be cloned, and ${name} has none`);
   return host.metadata.name;
-}
-
-function checkClass({ settings, caches, shared }: Tenant, name: string): void {
-  if (!isClassAllowed(settings, name)) {
-    throw notAllowed(`StorageClass ${name}`, 'storage.allowedClasses');
-  }
-  const onHost = shared.classes.get({ name });
-  if (!onHost) {
-    throw new Refusal(
-      'RefusedByHost',
-      `The host has no StorageClass ${name}. A class here stands for the host's of the same name`,
-    );
-  }
-  if (caches.classes.get({ name })?.provisioner === NO_PROVISIONER && onHost.provisioner !== NO_PROVISIONER)
-    throw unsupported(`StorageClass ${name}`, `it makes no volumes, no Available one fits, and ${binding.OWN_VOLUMES}`);
 }

@@ -1,7 +1,14 @@
 import { expect, test } from '@jest/globals';
 import type { Claim } from '../../../kube/resources.js';
 import { frozen, settings, there } from '../../syncer.fixture.js';
-import { isClassAllowed, isDefaultClass, mirrorClass, mirrorVolume, translateClaimSpec } from './translate.js';
+import {
+  claimStatusFromHost,
+  isClassAllowed,
+  isDefaultClass,
+  mirrorClass,
+  mirrorVolume,
+  translateClaimSpec,
+} from './translate.js';
 
 const claim = (spec: Claim['spec']): Claim => frozen({ metadata: { namespace: 'shop', name: 'data', uid: 'u' }, spec });
 const source = { kind: 'PersistentVolumeClaim', name: 'old' };
@@ -36,6 +43,14 @@ test.each([
   [[], false],
 ])('the list %j allows the class fast: %s', (allowedClasses, expected) => {
   expect(isClassAllowed(settings({ allowedClasses }), 'fast')).toBe(expected);
+});
+
+test("a claim gets the host's conditions about resizing, and keeps those of the tenant's own controllers", () => {
+  const having = (...types: string[]): Claim =>
+    frozen({ ...claim({}), status: { conditions: types.map((type) => ({ type, status: 'True' })) } });
+  const status = claimStatusFromHost(having('FileSystemResizePending', 'OfTheHost'), having('Resizing', 'BackedUp'));
+  expect(status?.conditions).toEqual(having('BackedUp', 'FileSystemResizePending').status?.conditions);
+  expect(claimStatusFromHost(having(), having('Resizing'))?.conditions).toBeUndefined();
 });
 
 test("a volume points at the tenant's claim, and reveals nothing of the host's disks", () => {

@@ -10,11 +10,18 @@ import { mirrored } from '../classes/translate.js';
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 const BETA_DEFAULT_CLASS = 'storageclass.beta.kubernetes.io/is-default-class';
 
+export const OWN_VOLUMES =
+  "a PersistentVolume that is made in a nested cluster never reaches the host. Use a StorageClass, or ask the host's administrator for a volume";
+
 export const isDefaultClass = ({ metadata }: StorageClass): boolean =>
   [DEFAULT_CLASS, BETA_DEFAULT_CLASS].some((key) => metadata.annotations?.[key] === 'true');
 
 export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean =>
   isListed(name, allowedClasses ?? ['*']);
+
+/** The host's class that the NestedCluster maps a name to, if it does. */
+export const mappedClassName = ({ storageClasses = {} }: TenantSettings, name: string): string | undefined =>
+  Object.hasOwn(storageClasses, name) ? storageClasses[name] : undefined;
 
 /** @param hostClaim The host's name for another claim of the same namespace. */
 export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
@@ -34,8 +41,23 @@ export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: strin
   };
 }
 
-export function claimStatusFromHost({ status = {} }: Claim): Claim['status'] {
-  const { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses } = status;
+// Those that a resizer or the kubelet sets. Any other belongs to whoever wrote it.
+const HOST_CONDITIONS = new Set([
+  'Resizing',
+  'FileSystemResizePending',
+  'ControllerResizeError',
+  'NodeResizeError',
+  'ModifyingVolume',
+  'ModifyVolumeError',
+]);
+
+export function claimStatusFromHost({ status = {} }: Claim, claim: Claim): Claim['status'] {
+  const { phase, accessModes, capacity, allocatedResources, allocatedResourceStatuses } = status;
+  const merged = [
+    ...(claim.status?.conditions ?? []).filter(({ type }) => !HOST_CONDITIONS.has(type)),
+    ...(status.conditions ?? []).filter(({ type }) => HOST_CONDITIONS.has(type)),
+  ];
+  const conditions = merged.length > 0 ? merged : undefined;
   return { phase, accessModes, capacity, conditions, allocatedResources, allocatedResourceStatuses };
 }
 
@@ -67,8 +89,8 @@ export function mirrorVolume(host: PersistentVolume, claim?: Metadata, reclaimPo
 }
 
 /** Its parameters are left out for the same reason. */
-export function mirrorClass(host: StorageClass, mayBeDefault: boolean): StorageClass {
+export function mirrorClass(host: StorageClass, isDefault: boolean): StorageClass {
   const { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies } = host;
   const settings = { provisioner, reclaimPolicy, volumeBindingMode, allowVolumeExpansion, allowedTopologies };
-  return mirrored(host, settings, isDefaultClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : {});
+  return mirrored(host, settings, isDefault ? { [DEFAULT_CLASS]: 'true' } : {});
 }

@@ -4,11 +4,12 @@ import { isDeleting, type Metadata, type ObjectName } from '../../../kube/object
 import { type Claim, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import * as protocol from '../../../protocol/volumes.js';
 import { isMirrored, originOf } from '../../naming.js';
+import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { statusWriter } from '../../tenant-writes.js';
-import { isOnHost, OWN_VOLUMES } from './binding.js';
+import { isOnHost } from './binding.js';
 import * as hostClaims from './host-claim.js';
-import { mirrorVolume } from './translate.js';
+import { OWN_VOLUMES } from './translate.js';
 
 /** Shows the tenant the volumes of its claims, and carries out their reclaim policy. */
 export function volumeLoop(tenant: Tenant): Loop {
@@ -21,7 +22,7 @@ export function volumeLoop(tenant: Tenant): Loop {
   /** @param claimRef The claim that it is bound to or, with no UID, reserved for. */
   function mirrorOf(name: string, host: Claim, claimRef: Metadata | undefined): PersistentVolume | undefined {
     const volume = shared.volumes.get({ name });
-    return volume && mirrorVolume(volume, claimRef, hostClaims.initialPolicy(tenant, host));
+    return volume && hostClaims.shownVolume(tenant, volume, claimRef, hostClaims.initialPolicy(tenant, host));
   }
 
   async function show(name: string, claim: Claim, host: Claim, live: PersistentVolume | undefined): Promise<void> {
@@ -42,10 +43,12 @@ export function volumeLoop(tenant: Tenant): Loop {
     if (uid && caches.claims.get({ namespace, name })?.metadata.uid === uid) return;
     const policy = volume.spec?.persistentVolumeReclaimPolicy;
     const exists = isOnHost(tenant, volume.metadata.name);
+    const absent = `The host does not have this volume: ${OWN_VOLUMES}`;
+    // The tenant made it, so its status is not ours to write.
+    if (!exists && !isMirrored(volume)) throw new Refusal('NotSupported', absent);
     if (uid && policy === 'Recycle')
       return fail(volume, 'A volume cannot be recycled: set its policy to Retain or Delete');
-    if (!exists && !(uid && isMirrored(volume)))
-      return fail(volume, `The host does not have this volume: ${OWN_VOLUMES}`);
+    if (!exists && !uid) return fail(volume, absent);
     await setPhase(volume, uid ? 'Released' : 'Available');
     if (!uid || policy !== 'Delete') return;
     if (!exists) {
