@@ -3,7 +3,7 @@ SHELL := bash
 .DEFAULT_GOAL := help
 # The suites are timed against a machine that they have to themselves.
 .NOTPARALLEL:
-.PHONY: help check test test-integration test-e2e test-host test-long demo bench generate release image
+.PHONY: help check test test-integration test-e2e test-host test-long conformance demo bench generate release image
 
 JEST := npm run --silent jest --
 # npm writes this file last, so it stands for a finished install.
@@ -47,6 +47,9 @@ test-host: $(MODULES) ## The end-to-end tests that suit any host, on the one tha
 
 test-long: $(MODULES) ## Soaks, drills with two labs and other versions, in a lab of their own
 	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)
+
+conformance: $(MODULES) ## Kubernetes' own suite, in a lab of its own; FOCUS=... picks specs
+	$(call in_own_lab,hack/conformance,--nodes 3)
 
 demo: ## Start the lab and make a tenant with two workers, an add-on and a web page
 	@hack/demo

@@ -8,6 +8,9 @@ run_control_plane() {
   local pki=$state/pki etcd=http://127.0.99.1
   local client=(--leader-elect=false --secure-port 0 --kube-api-qps 500 --kube-api-burst 1000)
 
+  render "$parts/config/Corefile" "ADDRESS=$(primary router_ip)" >"$state/Corefile"
+  supervise resolver "$state/coredns" -conf "$state/Corefile"
+
   # No fsync: a lab that has died is rebuilt, never recovered.
   supervise etcd etcd --data-dir "$state/etcd" --unsafe-no-fsync \
     --listen-client-urls "$etcd:2379" --advertise-client-urls "$etcd:2379" --listen-peer-urls "$etcd:2380" \
@@ -17,6 +20,7 @@ run_control_plane() {
   supervise kube-apiserver kube-apiserver --etcd-servers "$etcd:2379" \
     --bind-address "$(primary router_ip)" --advertise-address "$(primary router_ip)" \
     --service-cluster-ip-range "$(all_families service_cidr)" \
+    --feature-gates HostnameOverride=true \
     --allow-privileged --authorization-mode Node,RBAC \
     --enable-admission-plugins NodeRestriction,OwnerReferencesPermissionEnforcement \
     --audit-policy-file "$parts/config/audit-policy.yaml" --audit-log-path "$state/logs/audit.log" \

@@ -87,19 +87,27 @@ control_plane_images() {
   done
 }
 
+# Like the real one, it reaps orphans and ends on SIGTERM.
+pause_image() {
+  image "$1" '{"Entrypoint": ["/pause", "-P"], "User": "65535:65535"}' programs "$(command -v catatonit)" /pause
+}
+
+etcd_image() {
+  image "$1" '{"Cmd": ["/usr/local/bin/etcd"]}' programs "$tools/etcd" /usr/local/bin/etcd \
+    "$tools/etcdctl" /usr/local/bin/etcdctl "$tools/etcdutl" /usr/local/bin/etcdutl
+}
+
 base_images() {
-  image registry.k8s.io/pause:3.10.1 '{"Entrypoint": ["/sleep", "2147483647"], "User": "65535:65535"}' \
-    programs /bin/busybox /sleep
+  pause_image registry.k8s.io/pause:3.10.1
   image registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint": ["/coredns"], "User": "65532:65532"}' \
-    programs "$tools/coredns" /coredns
+    programs "$coredns/coredns" /coredns
   image "$capi_image" '{"Entrypoint": ["/manager"], "User": "65532"}' programs "$tools/cluster-api" /manager
   image "$metrics_image" '{"Entrypoint": ["/metrics-server"], "User": "65534"}' \
     programs "$add_ons/metrics-server" /metrics-server
   image "registry.k8s.io/kubectl:v$kubernetes_version" '{"Entrypoint": ["kubectl"]}' \
     programs "$tools/kubectl" /usr/local/bin/kubectl
   image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
-  image registry.k8s.io/etcd:3.6.5-0 '{"Cmd": ["/usr/local/bin/etcd"]}' programs "$tools/etcd" /usr/local/bin/etcd \
-    "$tools/etcdctl" /usr/local/bin/etcdctl "$tools/etcdutl" /usr/local/bin/etcdutl
+  etcd_image registry.k8s.io/etcd:3.6.5-0
   control_plane_images "$kubernetes_version"
 }
 

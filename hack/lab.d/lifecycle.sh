@@ -59,6 +59,7 @@ start_lab() {
   create_pki
   create_exec_environment
   ln -s "$nodejs/bin/node" "$state/node"
+  ln -s "$coredns/coredns" "$state/coredns"
   # Relative, because a node sees the cache at another path.
   ln -sr "$add_ons/kube-router" "$state/kube-router"
   # A copy, so that the checkout may change or go while the lab runs.

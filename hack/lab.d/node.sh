@@ -28,8 +28,8 @@ isolate_node() {
     mount --bind "$file" "/proc/sys/${setting%=*}"
   done
 
-  # Nothing listens here, so a pull fails at once.
-  echo "nameserver 127.0.0.1" >/run/resolv.conf
+  # It knows no registry, so a pull fails at once.
+  echo "nameserver $(primary router_ip)" >/run/resolv.conf
   [[ ! -e /etc/resolv.conf ]] || mount --bind /run/resolv.conf /etc/resolv.conf
 
   mount --make-rshared /

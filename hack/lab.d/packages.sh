@@ -2,13 +2,18 @@
 # What goes outside the cache: Debian packages, kernel modules and the checkout's node_modules.
 
 install_system_packages() {
-  local pair missing=()
-  for pair in containerd:containerd containerd:ctr containernetworking-plugins:/usr/lib/cni/bridge iptables:iptables \
-    conntrack:conntrack ipset:ipset iproute2:ip procps:sysctl buildah:buildah openssl:openssl jq:jq; do
-    command -v "${pair#*:}" >/dev/null || missing+=("${pair%:*}")
-  done
+  local busybox=/bin/busybox
   # It goes into images alone, so the dynamically linked one will not do.
-  if [[ ! -x /bin/busybox ]] || ldd /bin/busybox &>/dev/null; then missing+=(busybox-static); fi
+  if ldd /bin/busybox &>/dev/null; then busybox=; fi
+  install_debian_packages containerd:containerd containerd:ctr containernetworking-plugins:/usr/lib/cni/bridge \
+    iptables:iptables conntrack:conntrack ipset:ipset iproute2:ip procps:sysctl buildah:buildah openssl:openssl jq:jq \
+    catatonit:catatonit "busybox-static:$busybox"
+}
+
+# install_debian_packages PACKAGE:PROGRAM...: installs each package whose program is missing.
+install_debian_packages() {
+  local pair missing=()
+  for pair; do command -v "${pair#*:}" >/dev/null || missing+=("${pair%:*}"); done
   ((${#missing[@]})) || return 0
 
   mapfile -t missing < <(printf '%s\n' "${missing[@]}" | sort -u)

@@ -30,7 +30,7 @@ nodejs() { conda_env nodejs=24.16.0; }
 go_tools() {
   # The builder is given no path, so that all clones share one result.
   cd "$2" || return
-  cached "go/$1" compile_go_tools "$1" "${3:-}" "$(cat go.mod go.sum | digest)"
+  cached "go/$1" compile_go_tools "$1" "${3:-}" "$(cat ./* | digest)"
 }
 
 compile_go_tools() {
@@ -47,6 +47,7 @@ go_module() {
 }
 
 add_ons() { go_tools add-ons "$parts/add-ons"; }
+coredns() { go_tools coredns "$parts/coredns"; }
 
 # The version that a release stamps into its programs.
 capi_ldflags() {
@@ -70,7 +71,7 @@ render_core() {
 tools() {
   local server rest etcd capi core
   server=$(kubernetes_server "$kubernetes_version")
-  rest=$(conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1 coredns=1.8.4)
+  rest=$(conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1)
   etcd=$(go_tools etcd "$parts/etcd")
   capi=$(go_tools "cluster-api-$capi_version" "$repo/hack/tools" "$(capi_ldflags)")
   core=$(cached "manifests/cluster-api-$capi_version" render_core "$capi_image")
@@ -81,7 +82,7 @@ tools() {
 link_tools() {
   local dir=$1 server=$2 rest=$3 etcd=$4 capi=$5 core=$6
   ln -sr -t "$dir" "$server"/bin/kube-{apiserver,controller-manager,scheduler} \
-    "$rest"/bin/{kubelet,kube-proxy,kubeadm,kubectl,helm,runc,coredns} \
+    "$rest"/bin/{kubelet,kube-proxy,kubeadm,kubectl,helm,runc} \
     "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml
   ln -sr "$etcd/server" "$dir/etcd"
 }

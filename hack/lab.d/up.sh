@@ -54,6 +54,7 @@ install_programs() {
   load_kernel_modules
   tools=$(tools)
   add_ons=$(add_ons)
+  coredns=$(coredns)
   nodejs=$(nodejs)
   # Last on PATH, so it is used only where the caller has no Node.
   PATH=$PATH:$nodejs/bin
@@ -107,7 +108,6 @@ up() {
 
 load() {
   local images
-  [[ $1 =~ ^v?1\.[0-9]+\.[0-9]+$ ]] || die "'$1' is not a Kubernetes version such as v1.33.4."
   images=$(control_plane_images "${1#v}")
   lock_lab
   need_lab

@@ -7,11 +7,13 @@ authentication:
     clientCAFile: "@PKI@/ca.crt"
 clusterDNS: ["@DNS_IP@"]
 clusterDomain: "@DNS_DOMAIN@"
-resolvConf: ""
+resolvConf: /run/resolv.conf
 cgroupDriver: cgroupfs
 failSwapOn: false
-# Makes the kubelet bear with the sysctls and limits that it may not set.
 featureGates:
+  # On by default from 1.35.
+  HostnameOverride: true
+  # Makes the kubelet bear with the sysctls and limits that it may not set.
   KubeletInUserNamespace: true
 # How soon a pod sees a change to a mounted ConfigMap or Secret.
 syncFrequency: 10s

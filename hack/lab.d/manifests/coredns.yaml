@@ -19,7 +19,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata: { name: coredns, namespace: kube-system }
 data:
-  # No cache, so a new Service resolves at once. There is no upstream, so every other name does not exist.
+  # No cache, so a new Service resolves at once.
   Corefile: |
     @DNS_DOMAIN@ in-addr.arpa ip6.arpa {
       errors
@@ -29,9 +29,7 @@ data:
       }
     }
     . {
-      template ANY ANY {
-        rcode NXDOMAIN
-      }
+      forward . /etc/resolv.conf
     }
 ---
 apiVersion: apps/v1

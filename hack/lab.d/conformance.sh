@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# Kubernetes' own end-to-end suite, and stand-ins for the images that it asks for.
+
+# BusyBox, but with Bash as the shell: Debian's BusyBox drops variables that have a dash in their names.
+shell_files() {
+  busybox_files "$1"
+  rm "$1/bin/sh"
+  add_program "$1" /bin/bash /bin/bash
+  ln -s bash "$1/bin/sh"
+}
+
+network_tool_files() {
+  local program
+  shell_files "$1"
+  for program in dig curl nc ss ip getent iperf; do
+    rm -f "$1/bin/$program"
+    add_program "$1" "$(command -v "$program")" "/usr/bin/$program"
+  done
+}
+
+# agnhost_files ROOT SUITE IMAGE_SOURCES [NAME]: NAME is an image that adds web pages to it.
+agnhost_files() {
+  network_tool_files "$1"
+  add_program "$1" "$2/agnhost" /agnhost
+  ln -s agnhost "$1/agnhost-2"
+  mkdir "$1/uploads"
+  install -m 644 -t "$1" "$3"/agnhost/porter/localhost.* ${4:+"$3/$4"/html/*}
+  echo user-defined-in-image:x:1000:1000::/:/bin/sh >>"$1/etc/passwd"
+  printf '%s\n' user-defined-in-image:x:1000: group-defined-in-image:x:50000:user-defined-in-image >>"$1/etc/group"
+}
+
+# web_server_files ROOT DOCUMENT_ROOT TEXT
+web_server_files() {
+  shell_files "$1"
+  mkdir -p "$1$2"
+  echo "<html><body><h1>$3</h1></body></html>" >"$1$2/index.html"
+}
+
+# web_server NAME DOCUMENT_ROOT TEXT
+web_server() {
+  image "$1" "$(jq -n --arg root "$2" '{Cmd: ["sh", "-c", "trap exit TERM; httpd -f -h \($root) & wait"]}')" \
+    web_server_files "$2" "$3"
+}
+
+# A set-user-ID program that prints its effective user.
+nonewprivs_files() {
+  shell_files "$1"
+  install -D -m 6755 "$2/nonewprivs" "$1/usr/local/bin/nnp"
+}
+
+# stand_in NAME SUITE IMAGE_SOURCES: prints nothing for an image that only specs of special features use.
+stand_in() {
+  local name=${1##*/}
+  name=${name%:*}
+  [[ $1 == registry.k8s.io/* ]] || return 0
+  case $name in
+    agnhost) image "$1" '{"Entrypoint": ["/agnhost"], "Cmd": ["pause"]}' agnhost_files "$2" "$3" ;;
+    kitten | nautilus) image "$1" '{"Entrypoint": ["/agnhost"], "Cmd": ["test-webserver"]}' agnhost_files "$2" "$3" "$name" ;;
+    busybox) image "$1" '{"Cmd": ["sh"]}' shell_files ;;
+    nonroot) image "$1" '{"Cmd": ["sh"], "User": "1234"}' shell_files ;;
+    nonewprivs) image "$1" '{"Cmd": ["nnp"]}' nonewprivs_files "$2" ;;
+    jessie-dnsutils | glibc-dns-testing) image "$1" '{"Cmd": ["bash"]}' network_tool_files ;;
+    httpd) web_server "$1" /usr/local/apache2/htdocs "It works!" ;;
+    nginx) web_server "$1" /usr/share/nginx/html "Welcome to nginx!" ;;
+    sample-apiserver | regression-issue-74839) image "$1" "{\"Entrypoint\": [\"/$name\"]}" programs "$2/$name" "/$name" ;;
+    etcd) etcd_image "$1" ;;
+    pause) pause_image "$1" ;;
+  esac
+}
+
+# load_suite VERSION: gives the nodes the suite's images, and prints the directory that holds e2e.test and ginkgo.
+load_suite() {
+  local suite source names one images
+  install_debian_packages bind9-dnsutils:dig curl:curl netcat-openbsd:nc.openbsd iperf:iperf
+  tools=$(tools)
+  suite=$(kubernetes_programs "$1" k8s.io/kubernetes/test/{e2e.test,images/{agnhost,nonewprivs,regression-issue-74839}} \
+    k8s.io/sample-apiserver github.com/onsi/ginkgo/v2/ginkgo)
+  source=$(kubernetes_source "$1")
+  names=$("$suite/e2e.test" --list-images | sort -u)
+  images=$(for one in $names; do stand_in "$one" "$suite" "$source/test/images"; done)
+  lock_lab
+  need_lab
+  import_images "$images"
+  echo "$suite"
+}
