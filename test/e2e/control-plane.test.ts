@@ -6,6 +6,7 @@ import { coreDns } from './control-plane/core-dns.js';
 import { exposure } from './control-plane/exposure.js';
 import { leases } from './control-plane/leases.js';
 import { manager } from './control-plane/manager.js';
+import { tenantDns } from './control-plane/tenant-dns.js';
 
 const newNamespace = useLab('control-plane');
 let tenant: Tenant;
@@ -26,6 +27,9 @@ describe('Leases', () => {
 });
 describe('exposure', () => {
   exposure(shared);
+});
+describe("the tenant's DNS", () => {
+  tenantDns(shared);
 });
 describe('capn doctor', () => {
   doctorChecks(shared, newNamespace);

@@ -12,33 +12,41 @@ export interface Addon {
   readonly object: KubeObject & Record<string, unknown>;
   /** The settings that it is made from. It is written again only when they change, so the tenant's edits stand. */
   readonly inputs?: unknown;
+  /** Writing it restarts nothing, so it is also kept up to date for as long as nobody else has edited it. */
+  readonly isRefreshed?: boolean;
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
 // A NetworkPolicy names the pod's port, and everyone's allows this one.
 const DNS_PORT = 53;
+const METRICS_PORT = 9153;
 
+/**
+ * Laid out as kubeadm's, for which guides are written. It has no `loop`, which would end CoreDNS, and with it the
+ * cluster's own names, on a node whose resolver leads back. `max_concurrent` bounds such a loop, and a flood.
+ */
 function corefile(domain: string): string {
-  return `${domain}:${DNS_PORT} in-addr.arpa:${DNS_PORT} ip6.arpa:${DNS_PORT} {
-    errors
-    kubernetes ${domain} in-addr.arpa ip6.arpa {
-        pods insecure
-        fallthrough in-addr.arpa ip6.arpa
-    }
-    forward . /etc/resolv.conf
-    prometheus :9153
-    loadbalance
-    ready
-}
-.:${DNS_PORT} {
+  return `.:${DNS_PORT} {
     errors
     health {
-        lameduck 5s
+       lameduck 5s
     }
-    forward . /etc/resolv.conf
-    prometheus :9153
-    cache 30
+    ready
+    kubernetes ${domain} in-addr.arpa ip6.arpa {
+       pods insecure
+       fallthrough in-addr.arpa ip6.arpa
+       ttl 30
+    }
+    prometheus :${METRICS_PORT}
+    forward . /etc/resolv.conf {
+       max_concurrent 1000
+    }
+    cache 30 {
+       disable success ${domain}
+       disable denial ${domain}
+    }
     reload
+    loadbalance
 }
 `;
 }
@@ -50,13 +58,15 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
   const ports = [
     { name: 'dns', port: 53, protocol: 'UDP', targetPort: DNS_PORT },
     { name: 'dns-tcp', port: 53, protocol: 'TCP', targetPort: DNS_PORT },
-    { name: 'metrics', port: 9153, protocol: 'TCP', targetPort: 9153 },
+    { name: 'metrics', port: METRICS_PORT, protocol: 'TCP', targetPort: METRICS_PORT },
   ];
   const container = {
     name: 'coredns',
     image: dnsImage,
     command: ['/coredns', '-conf', '/etc/coredns/Corefile'],
     ports: ports.map(({ name, protocol, targetPort }) => ({ name, protocol, containerPort: targetPort })),
+    // So that a flood makes it collect garbage sooner, and does not get it killed.
+    env: [{ name: 'GOMEMLIMIT', value: '200MiB' }],
     resources: { requests: { cpu: '10m', memory: '32Mi' }, limits: { memory: '256Mi' } },
     startupProbe: { httpGet: { path: '/ready', port: 8181 }, periodSeconds: 1, failureThreshold: 300 },
     readinessProbe: { httpGet: { path: '/ready', port: 8181 }, timeoutSeconds: 5 },
@@ -98,9 +108,14 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
     {
       resource: core.SERVICES,
       object: {
-        metadata: { ...DNS_SERVICE, labels },
+        metadata: {
+          ...DNS_SERVICE,
+          labels: { ...labels, 'kubernetes.io/cluster-service': 'true', 'kubernetes.io/name': 'CoreDNS' },
+          annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/port': String(METRICS_PORT) },
+        },
         spec: { selector: labels, ports, ipFamilyPolicy: 'PreferDualStack' },
       },
+      isRefreshed: true,
     },
     { resource: core.SERVICE_ACCOUNTS, object: { metadata } },
     { resource: core.CLUSTER_ROLES, object: { metadata: role, rules } },
@@ -112,7 +127,12 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
         subjects: [{ kind: 'ServiceAccount', namespace: 'kube-system', name: 'coredns' }],
       },
     },
-    { resource: core.CONFIG_MAPS, object: { metadata, data: { Corefile: corefile(dnsDomain) } }, inputs: dnsDomain },
+    {
+      resource: core.CONFIG_MAPS,
+      object: { metadata, data: { Corefile: corefile(dnsDomain) } },
+      inputs: dnsDomain,
+      isRefreshed: true,
+    },
     {
       resource: core.DEPLOYMENTS,
       object: { metadata, spec: { selector: { matchLabels: labels }, template } },

@@ -1,8 +1,9 @@
 import { INPUTS_ANNOTATION } from '../../api/labels.js';
 import { GATEWAY_PORT, METRICS_GROUP, metricsService } from '../../api/names.js';
 import { type Result, retryAfter } from '../../kube/controller.js';
+import { covers } from '../../kube/covers.js';
 import { digest, sameJson } from '../../kube/digest.js';
-import { keyOf } from '../../kube/objects.js';
+import { keyOf, type KubeObject } from '../../kube/objects.js';
 import { CLUSTER_ROLES, resource, SERVICES } from '../../kube/resources.js';
 import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/service-webhook.js';
 import { withHostAddresses } from '../kinds/services/host-service.js';
@@ -13,6 +14,9 @@ const ADDONS = { name: 'addons' };
 // Most of these kinds are not worth a watch in every tenant.
 const RECHECK_MILLISECONDS = 60_000;
 
+const isEdited = ({ metadata: { managedFields = [] } }: KubeObject): boolean =>
+  new Set(managedFields.filter(({ subresource }) => !subresource).map(({ manager }) => manager)).size > 1;
+
 /** Keeps what a tenant needs from us in place: the Service webhook, CoreDNS and the metrics API. */
 export function addonLoop(tenant: Tenant): Loop {
   const { api, caches } = tenant;
@@ -21,14 +25,22 @@ export function addonLoop(tenant: Tenant): Loop {
     await ensureServiceWebhook(tenant);
     const { settings } = tenant;
     const metrics = metricsAddons(tenant.hostScope.id, settings.gatewayHost, tenant.gatewayCa);
-    for (const { resource, object, inputs } of [...dnsAddons(settings), ...(settings.metrics ? metrics : [])]) {
+    for (const { resource, object, inputs, isRefreshed } of [
+      ...dnsAddons(settings),
+      ...(settings.metrics ? metrics : []),
+    ]) {
       const live = await api.get(resource, object.metadata);
       const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
       // One without the annotation is the tenant's own.
-      if (live && (applied === undefined || applied === digest(inputs))) continue;
+      if (live && applied === undefined) continue;
+      const isOutdated = live && isRefreshed && !isEdited(live) && !covers(live, object);
+      if (applied === digest(inputs) && !isOutdated) continue;
       await api.apply(resource, {
         ...(resource === SERVICES && !live ? await withHostAddresses(tenant, object) : object),
-        metadata: { ...object.metadata, annotations: { [INPUTS_ANNOTATION]: digest(inputs) } },
+        metadata: {
+          ...object.metadata,
+          annotations: { ...object.metadata.annotations, [INPUTS_ANNOTATION]: digest(inputs) },
+        },
       });
     }
     for (const { resource, object } of settings.metrics ? [] : metrics.reverse()) {

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { type Pod, SERVICES } from '../../../src/kube/resources.js';
 import { read } from '../../support/host.js';
 import { serviceSpec } from '../../support/workloads/manifests.js';
-import { fileOf } from '../../support/workloads/network.js';
+import { fileOf, labTest } from '../../support/workloads/network.js';
 import type { Space } from '../../support/workloads/space.js';
 import { shared, type Target } from '../../support/workloads/target.js';
 
@@ -47,6 +47,12 @@ export function dns(target: () => Target): void {
     expect(api.spec?.ports).toMatchObject([{ name: 'https', port: 443 }]);
     const lookup = `nslookup -type=a kubernetes.default.svc.${target().domain}`;
     await space.untilPrints('server', lookup, `Address: ${api.spec?.clusterIP}\n`);
+  });
+
+  labTest("an outside name resolves through the node's resolver", async () => {
+    const { space } = await site();
+    await space.untilPrints('server', 'nslookup -type=a www.outside.test', 'Address: 203.0.113.80\n');
+    await space.untilPrints('server', 'nslookup -type=a absent.outside.test || true', 'NXDOMAIN');
   });
 
   test.concurrent('a headless Service resolves to its pod', async () => {

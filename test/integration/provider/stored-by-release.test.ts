@@ -16,6 +16,7 @@ import {
   PERSISTENT_VOLUMES,
   PODS,
   SECRETS,
+  SERVICES,
   STORAGE_CLASSES,
 } from '../../../src/kube/resources.js';
 import { handoverReader } from '../../../src/protocol/handover.js';
@@ -133,6 +134,15 @@ describe('once it is no longer paused', () => {
 
   test('its etcd volume opens, with its encrypted Secrets', async () => {
     expect(await password()).toBe('kept-safe');
+  });
+
+  test('its Corefile and DNS Service, which nobody had edited, become those of a new tenant', async () => {
+    await eventually(async () => {
+      const { data } = await read(tenant.client, CONFIG_MAPS, { namespace: 'kube-system', name: 'coredns' });
+      expect(data?.Corefile).toMatch(/^\.:53 {[^]* kubernetes cluster\.local /);
+      const { metadata } = await read(tenant.client, SERVICES, { namespace: 'kube-system', name: 'kube-dns' });
+      expect(metadata.annotations).toMatchObject({ 'prometheus.io/scrape': 'true' });
+    });
   });
 
   test('a new pod runs, and no pod has been replaced or is due to be', async () => {
