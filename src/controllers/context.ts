@@ -24,6 +24,7 @@ export interface Context {
   readonly outages: Map<string, Outage | undefined>;
   readonly record: RecordEvent;
   readonly newServiceAccountKey: typeof generateServiceAccountKey;
+  readonly findOwnImage: () => Promise<string | undefined>;
   readonly settings: Settings;
   readonly now: Clock;
   readonly log: Logger;

@@ -26,6 +26,7 @@ import { cancelOrphanedTasks, controlPlaneLifecycle, watchForControlPlanes } fro
 import { HostRanges, hostServiceRanges } from './host-ranges.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
 import { machineLifecycle, reconcileTemplate, watchForMachines } from './machine/reconciler.js';
+import { ownImageFinder } from './own-image.js';
 import { reconcilePreemptor, watchForPreemptors } from './preemption.js';
 import { pruneEndpointsWithoutSyncer } from './rights/endpoints.js';
 import { reconcileRights, watchForRights } from './rights/reconciler.js';
@@ -55,6 +56,7 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
     outages: new Map(),
     record: eventRecorder(host, MANAGER_NAME, now, log),
     newServiceAccountKey: serviceAccountKeySupply(),
+    findOwnImage: ownImageFinder(host, settings),
     settings,
     now,
     log,

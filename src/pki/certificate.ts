@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
+import { createHash, createPublicKey, generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { ipToBytes } from '../kube/ranges.js';
 import { normalizeAltNames } from './alt-names.js';
@@ -94,18 +94,18 @@ export function createSigningRequest(
   commonName: string,
   organizations: readonly string[],
 ): { request: string; key: string } {
-  const { publicKey, key } = generateKey();
-  const subject = der.decode(encodeSubject(commonName, organizations));
-  const body = der.sequence(
-    der.integer(Buffer.of(VERSION_1)),
-    subject,
-    der.decode(publicKey),
-    der.explicit(TAG.attributes),
-  );
-  const lines = signed(body, readPrivateKey(key))
+  const { key } = generateKey();
+  const lines = signingRequest(readPrivateKey(key), der.decode(encodeSubject(commonName, organizations)))
     .toString('base64')
     .replace(/.{1,64}/g, '$&\n');
   return { request: `-----BEGIN CERTIFICATE REQUEST-----\n${lines}-----END CERTIFICATE REQUEST-----\n`, key };
+}
+
+/** A PKCS#10 request, as DER. */
+export function signingRequest(privateKey: PrivateKey, subject: der.Value): Buffer {
+  const publicKey = der.decode(createPublicKey(privateKey.key).export({ type: 'spki', format: 'der' }));
+  const body = der.sequence(der.integer(Buffer.of(VERSION_1)), subject, publicKey, der.explicit(TAG.attributes));
+  return signed(body, privateKey);
 }
 
 function authorityExtensions(publicKey: Buffer): der.Value[] {

@@ -5,8 +5,8 @@ import { CredentialError } from './pem.js';
 
 export interface PrivateKey {
   readonly key: KeyObject;
-  /** The hash to sign with, and the AlgorithmIdentifier that says so. */
-  readonly hash: string;
+  /** The hash to sign with, and the AlgorithmIdentifier that says so. Ed25519 takes no hash. */
+  readonly hash: string | undefined;
   readonly algorithm: der.Value;
 }
 

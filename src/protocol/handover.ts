@@ -58,6 +58,8 @@ const TenantSettings = Type.Object({
   workloadNamespace: name,
   dnsDomain: Type.String({ pattern: '^[-A-Za-z0-9_.]+$' }),
   dnsImage: Type.String(),
+  /** For the init container that writes a pod's hosts file. */
+  providerImage: Type.Optional(Type.String()),
   nodeMode: choice(NODE_MODES, 'The mode in effect.'),
   nodeSelector: Type.Optional(NodeSelector),
   /** By Node name. */

@@ -5,6 +5,7 @@ import { messageOf } from '../kube/errors.js';
 import { withInformers } from '../kube/informer.js';
 import type { ObjectName } from '../kube/objects.js';
 import type { Handover } from '../protocol/handover.js';
+import { podKeySupply } from '../pki/pod-keys.js';
 import { createSharedCaches } from './caches.js';
 import type { Handovers } from './handovers.js';
 import type { Ownership } from './sharing/ownership.js';
@@ -26,17 +27,18 @@ const isInCharge = (running: RunningSync | undefined): boolean => !!running && (
 export async function runFleet(
   handovers: Handovers,
   ownership: Ownership,
-  options: Omit<SyncOptions, 'shared'> & { readonly share: Gauge },
+  options: Omit<SyncOptions, 'shared' | 'newPodKey'> & { readonly share: Gauge },
   signal: AbortSignal,
 ): Promise<void> {
   const { hostApi, metrics, share, log } = options;
   const shared = createSharedCaches(hostApi, log);
+  const newPodKey = podKeySupply();
   const running = new Map<string, RunningSync>();
   const controller = new Controller({ name: 'tenants', log, reconcile });
 
   function start(handover: Handover, takeover?: Takeover): void {
     const { id, settings } = handover;
-    const sync = new TenantSync(handover, { ...options, shared }, takeover);
+    const sync = new TenantSync(handover, { ...options, shared, newPodKey }, takeover);
     const stopping = new AbortController();
     // At once, and not only when the reconciles in progress have ended: the Lease may be lost.
     const unlink = onAbort(signal, () => stopping.abort());

@@ -73,6 +73,7 @@ export function podInputs(given: Partial<PodInputs> = {}): PodInputs {
     policyLabels: {},
     dnsDomain: 'tenant.test',
     dnsServer: '10.96.0.53',
+    providerImage: 'capn:1',
     hostClaim: there,
     target: { on: 'host' },
     allowedNodes: undefined,

@@ -30,6 +30,7 @@ import type { WithdrawalScope } from './withdrawal/scope.js';
 
 export interface SyncOptions extends ServeOptions {
   readonly shared: SharedCaches;
+  readonly newPodKey: Tenant['newPodKey'];
   readonly connect: (endpoint: Endpoint) => Client;
   readonly metrics: Metrics;
 }
@@ -169,7 +170,7 @@ export class TenantSync {
   }
 
   #tenant(api: Client, requests: syncLimits.RequestBudget, budgets: syncLimits.CacheBudgets): Tenant {
-    const { shared, now } = this.#options;
+    const { shared, newPodKey, now } = this.#options;
     const { settings, client, gateway } = this.#handover;
     const log = this.#options.log.child({ cluster: settings.cluster });
     const hostScope = hostScopeOf(this.#handover);
@@ -185,6 +186,7 @@ export class TenantSync {
       api,
       hostApi,
       shared,
+      newPodKey,
       ...createCaches({ api, hostApi, hostScope, log }, settings, budgets),
       record: eventRecorder(api, SYNCER_NAME, now, log),
       unshown: new UnshownFailures(),

@@ -31,6 +31,7 @@ export interface Tenant {
   /** Writes an event in the tenant. */
   readonly record: RecordEvent;
   readonly unshown: UnshownFailures;
+  readonly newPodKey: (keyType: string) => Promise<string>;
   readonly now: Clock;
   readonly log: Logger;
 }

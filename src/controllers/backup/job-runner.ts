@@ -21,9 +21,8 @@ import { findOwned, ownedBy, type Owner } from '../owned.js';
 export type JobState = { readonly result: TaskResult } | { readonly failure: string } | { readonly waiting: NotReady };
 
 /** Jobs run the image of the manager that makes them, so the two always agree on what a task is. */
-export async function ownImage({ host, settings: { providerNamespace, podName, image } }: Context): Promise<string> {
-  const pod = podName && !image ? await host.get(PODS, { namespace: providerNamespace, name: podName }) : undefined;
-  const found = image ?? pod?.spec?.containers.find(({ name }) => name === 'manager')?.image;
+export async function ownImage(context: Context): Promise<string> {
+  const found = await context.findOwnImage();
   if (!found)
     throw new NotReadyError(Fault.InvalidSetting, 'The manager cannot find its own image: start it with --image');
   return found;

@@ -202,6 +202,7 @@ async function handOverTenant(
     hostAccess,
     apiAddress,
     providerNamespace: context.settings.providerNamespace,
+    providerImage: await context.findOwnImage(),
   });
   if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);
   await ensureHandover(scope, settings);

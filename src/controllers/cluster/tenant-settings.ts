@@ -18,6 +18,7 @@ export interface TenantFacts {
   readonly hostAccess: HostAccess;
   readonly apiAddress: string;
   readonly providerNamespace: string;
+  readonly providerImage: string | undefined;
 }
 
 export function sleepSettings(
@@ -45,6 +46,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     workloadNamespace: facts.workloadNamespace,
     dnsDomain: serviceDomainOf(facts.cluster),
     dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
+    providerImage: facts.providerImage,
     nodeMode: facts.nodeMode,
     nodeSelector: spec?.nodes?.selector,
     machines: facts.machines,

@@ -9,6 +9,7 @@ import { OVERDUE_MILLISECONDS, STUCK_RETRY_MILLISECONDS } from '../../protocol/a
 import type { Handover } from '../../protocol/handover.js';
 import { isDns } from '../kinds/pods/sleep.js';
 import { tokenClaims } from '../../kube/lenient-json.js';
+import { CERTIFICATE_KEYS } from '../kinds/pods/projections.js';
 import { originOf } from '../naming.js';
 
 /** So that the tenant is awake when a token is due, and the kubelet has the rest of its life to bring the next. */
@@ -32,10 +33,11 @@ export function wakeCause(pod: Pod, before: Pod | undefined): string | undefined
 
 /**
  * When the first of a pod's tokens has had 80% of its life, in milliseconds. The token itself is read, since the API
- * server makes a pod's usual one last a year, whatever was asked for.
+ * server makes a pod's usual one last a year, whatever was asked for. A certificate's signer names its own time.
  */
 export function renewalTime(tokens: Secret): number {
   const times = Object.keys(tokens.data ?? {}).flatMap((key) => {
+    if (key.endsWith(CERTIFICATE_KEYS.refreshAt)) return Date.parse(secretText(tokens, key));
     const claims = tokenClaims(secretText(tokens, key)) as { iat: number; exp: number } | undefined;
     return (claims && 1000 * claims.iat + 800 * (claims.exp - claims.iat)) || [];
   });

@@ -196,7 +196,7 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
     await space.createPod('claiming', keepingData('unserved'));
     await space.createPod('huge', { containers: [container('true', { resources: { requests: { cpu: '1000' } } })] });
     await space.createPod('imageless', { containers: [container('true', { image: 'busybox:absent' })] });
-    await space.createPod('refused', { setHostnameAsFQDN: true });
+    await space.createPod('refused', { volumes: [{ name: 'share', nfs: { server: 'files.test', path: '/' } }] });
     const workloads = await workloadNamespace(tenant);
     const onHost = (kind: string, name: string, rest: string) =>
       new RegExp(`the host's ${kind} ${workloads}/${hostName(space.at(name))} ${rest}`);
@@ -223,7 +223,7 @@ export function doctorChecks(shared: () => Tenant, newNamespace: () => Promise<s
               onHost('Pod', 'imageless', 'does not start: .*busybox:absent'),
               /image's name/,
             ),
-            checkLike(`${pod}/refused`, /not on the host: .*setHostnameAsFQDN is refused/, /Change what/),
+            checkLike(`${pod}/refused`, /not on the host: .*nfs is refused/, /Change what/),
           ]),
         ),
       );

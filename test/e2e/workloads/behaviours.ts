@@ -2,6 +2,7 @@ import { controllers } from './controllers.js';
 import { dns } from './dns.js';
 import { environment } from './environment.js';
 import { extensions } from './extensions.js';
+import { hostnames } from './hostnames.js';
 import { identity } from './identity.js';
 import { kubectl } from './kubectl.js';
 import { placement } from './placement.js';
@@ -15,6 +16,18 @@ import type { Target } from '../../support/workloads/target.js';
  * There is no `describe` for each area, because jest overlaps tests only within one. The slowest come first.
  */
 export function behavesLikeACluster(target: () => Target): void {
-  const areas = [environment, storage, controllers, pods, placement, identity, services, dns, kubectl, extensions];
+  const areas = [
+    environment,
+    storage,
+    controllers,
+    pods,
+    placement,
+    identity,
+    hostnames,
+    services,
+    dns,
+    kubectl,
+    extensions,
+  ];
   for (const register of areas) register(target);
 }

@@ -174,8 +174,11 @@ export function environment(target: () => Target): void {
     await space.patch(PODS, 'curious', { metadata: { labels: { tier: 'new' }, annotations: { note: 'a "second"' } } });
     await untilFiles(pod, { '/self/labels': 'app="curious"\ntier="new"', '/projected/note': 'a "second"' });
     const annotations = (await fileOf(pod, '/self/annotations'))?.split('\n');
-    // A kubelet adds these to what it shows.
-    expect(annotations?.filter((line) => !line.startsWith('kubernetes.io/config.'))).toEqual(['note="a \\"second\\""']);
+    expect(annotations).toEqual([
+      expect.stringMatching(/^kubernetes\.io\/config\.seen="[-\dT:]+\.\d{9}Z"$/),
+      'kubernetes.io/config.source="api"',
+      'note="a \\"second\\""',
+    ]);
   });
 
   test.concurrent('a pod made before its claim, ConfigMap and Service says what it lacks, and then runs', async () => {

@@ -1,10 +1,11 @@
+import { isIP } from 'node:net';
 import { expect, test } from '@jest/globals';
 import { Client } from '../../../src/kube/client.js';
 import { SERVICE_ACCOUNTS, CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { eventually } from '../../support/eventually.js';
 import { SELF_REVIEWS, TOKEN_REVIEWS } from '../../support/workloads/kinds.js';
-import { container, serve } from '../../support/workloads/manifests.js';
+import { container, IDLE, serve } from '../../support/workloads/manifests.js';
 import { environmentOf, fileOf, WAIT_SECONDS } from '../../support/workloads/network.js';
 import { shared, type Target } from '../../support/workloads/target.js';
 
@@ -70,6 +71,40 @@ export function identity(target: () => Target): void {
 
     await space.remove(PODS, pod);
     await eventually(async () => expect((await review(token, ['vault']))?.authenticated).toBeFalsy(), WAIT_SECONDS);
+  });
+
+  test.concurrent("a pod that is not root can read its token, though the volume's mode is private", async () => {
+    const { space } = await robot();
+    const projected = { defaultMode: 0o400, sources: [{ serviceAccountToken: { path: 'token' } }] };
+    const reader = (name: string, securityContext: object) =>
+      space.runPod(name, {
+        securityContext,
+        containers: [container(IDLE, { volumeMounts: [{ name: 'vault', mountPath: '/vault' }] })],
+        volumes: [{ name: 'vault', projected }],
+      });
+    await Promise.all([reader('user', { runAsUser: 1000 }), reader('group', { runAsUser: 1000, fsGroup: 2000 })]);
+    await space.untilPrints('user', 'cat /vault/token', /^eyJ/);
+    await space.untilPrints('group', 'stat -Lc "%a %g" /vault/token; cat /vault/token', /^640 2000\neyJ/);
+  });
+
+  test.concurrent("the keys of the token issuer are at an address that a pod finds in the API's certificate", async () => {
+    const { space, pod } = await robot();
+    const { jwks_uri } = JSON.parse(await target().client.text('/.well-known/openid-configuration'));
+    const { hostname, pathname, port } = new URL(jwks_uri);
+    const { KUBERNETES_SERVICE_HOST } = await environmentOf(pod);
+    const isName = isIP(hostname.replace(/[[\]]/g, '')) === 0;
+    if (isName) await space.untilPrints('robot', `nslookup ${hostname}`, `Address: ${KUBERNETES_SERVICE_HOST}\n`);
+    const credentials = async () => ({
+      tls: { ca: await fileOf(pod, `${MOUNT}/ca.crt`), servername: isName ? hostname : undefined },
+      headers: { authorization: `Bearer ${await fileOf(pod, `${MOUNT}/token`)}` },
+    });
+    const server = `https://${isName ? KUBERNETES_SERVICE_HOST : hostname}:${port || 443}`;
+    const client = new Client(new Http2Transport({ server, credentials }), 'test');
+    try {
+      expect(JSON.parse(await client.text(pathname)).keys).toMatchObject([{ use: 'sig' }]);
+    } finally {
+      client.close();
+    }
   });
 
   test.concurrent('a pod with automount off has no token', async () => {

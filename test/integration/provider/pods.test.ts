@@ -58,6 +58,12 @@ function untilEvent({ metadata }: KubeObject, reason: string, message: RegExp): 
   });
 }
 
+test('a pod is refused if the host would drop one of its fields in silence', async () => {
+  const pod = await createPod('fqdn', { subdomain: 'peers', setHostnameAsFQDN: true });
+  await untilEvent(pod, 'NotSupported', /setHostnameAsFQDN.* needs the feature gate HostnameOverride/);
+  expect(await provider.host.client.get(PODS, tenant.onHost(pod.metadata))).toBeUndefined();
+});
+
 test('with the syncer away no pod runs twice, no deletion hangs, and each end is told later', async () => {
   const { client, kubelet } = provider.host;
   const names = ['evicted', 'exits-with-0', 'done', 'done-long-ago', 'vanished', 'vanished-without-tokens'];

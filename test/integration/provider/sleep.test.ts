@@ -11,7 +11,8 @@ import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting, secretText } from '../../../src/kube/objects.js';
 import { CONFIG_MAPS, EVENTS, NETWORK_POLICIES, PODS, SECRETS } from '../../../src/kube/resources.js';
 import { isPodReady } from '../../../src/kube/workloads.js';
-import { tokenKey, tokenSecretName } from '../../../src/syncer/kinds/pods/volumes.js';
+import { sourceKey } from '../../../src/syncer/kinds/pods/projections.js';
+import { tokenSecretName } from '../../../src/syncer/kinds/pods/volumes.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { read, type Tenant, untilCondition } from '../../support/in-process/tenant.js';
@@ -71,7 +72,7 @@ async function shortToken(): Promise<string> {
   const name = tokenSecretName(await read(tenant.client, PODS, SHORT));
   return secretText(
     await read(provider.host.client, SECRETS, { namespace: tenant.workloadNamespace, name }),
-    tokenKey('cloud', 0),
+    sourceKey('cloud', 0),
   );
 }
 

@@ -170,12 +170,9 @@ function apiServerOptions({ spec, tenantDomain, gatewayHost }: DesiredState): {
 } {
   const { oidc = [], audit, tokenIssuer } = spec.apiServer ?? {};
   const policy = reportsUse(spec) ? policyForUse(audit) : audit;
+  const inCluster = `https://kubernetes.default.svc.${tenantDomain}`;
   // The first signs. The default stays, for the tokens that running pods hold.
-  const issuers = [
-    tokenIssuer?.url ?? [],
-    tokenIssuer?.earlierURLs ?? [],
-    `https://kubernetes.default.svc.${tenantDomain}`,
-  ];
+  const issuers = [tokenIssuer?.url ?? [], tokenIssuer?.earlierURLs ?? [], inCluster];
   const authentication = {
     apiVersion: 'apiserver.config.k8s.io/v1beta1',
     kind: 'AuthenticationConfiguration',
@@ -184,7 +181,8 @@ function apiServerOptions({ spec, tenantDomain, gatewayHost }: DesiredState): {
   return {
     flags: {
       'service-account-issuer': { each: [...new Set(issuers.flat())] },
-      ...(tokenIssuer?.jwksURI && { 'service-account-jwks-uri': tokenIssuer.jwksURI }),
+      // Left alone, it would be the pod's address, which the certificate lacks.
+      'service-account-jwks-uri': tokenIssuer?.jwksURI ?? `${inCluster}/openid/v1/jwks`,
       ...(oidc.length > 0 && { 'authentication-config': credentialFile('authentication.json') }),
       ...(policy && { 'audit-policy-file': credentialFile('audit-policy.json') }),
       ...(audit && { 'audit-log-path': '-' }),

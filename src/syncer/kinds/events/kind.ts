@@ -9,6 +9,7 @@ import { type Event, EVENTS, type Pod } from '../../../kube/resources.js';
 import { originOf, originUid, withTenantNames } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { UncachedKind } from '../definition.js';
+import { HOSTS_WRITER } from '../pods/hostname.js';
 import { podMessageTranslator } from '../pods/status.js';
 import { syncedOn } from '../pods/synced.js';
 
@@ -71,7 +72,7 @@ interface EventSubject {
 /** The tenant object that a host event is about, if it is about one. */
 function subjectOf(
   tenant: Tenant,
-  { involvedObject: { kind, namespace, name = '', uid }, reason }: Event,
+  { involvedObject: { kind, namespace, name = '', uid, fieldPath }, reason, type }: Event,
 ): EventSubject | undefined {
   const { hostScope, caches, hostCaches } = tenant;
   const side = ({ Pod: 'pods', Service: 'services', PersistentVolumeClaim: 'claims' } as const)[
@@ -88,6 +89,7 @@ function subjectOf(
       translateMessage: (text) =>
         withTenantNames(text.replaceAll(name, origin.name), hostScope, origin.namespace ?? '', []),
     };
+  if (type === 'Normal' && fieldPath === `spec.initContainers{${HOSTS_WRITER}}`) return undefined;
   // The tenant's own scheduler has already said where a pod on a Machine went.
   return reason === 'Scheduled' && syncedOn(host as Pod)?.machine
     ? undefined

@@ -86,7 +86,7 @@ export function translateContainer(
         ...allowOnly(
           `${path}.env[${name}].valueFrom`,
           valueFrom,
-          ['resourceFieldRef'],
+          ['resourceFieldRef', 'fileKeyRef'],
           ['fieldRef', 'configMapKeyRef', 'secretKeyRef'],
         ),
         fieldRef: redirect(pod, valueFrom.fieldRef, machine),

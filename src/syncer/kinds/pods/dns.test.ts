@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { PodSpec } from '../../../kube/resources.js';
 import { pod } from '../../syncer.fixture.js';
-import { hostnameOf, translateDns } from './dns.js';
+import { translateDns } from './dns.js';
 
 const translate = (spec: Partial<PodSpec>) => translateDns(pod(spec), 'tenant.test', '10.96.0.53');
 const searches = ['shop.svc.tenant.test', 'svc.tenant.test', 'tenant.test'];
@@ -28,10 +28,7 @@ test("the user's settings are merged in, within the limits", () => {
   });
 });
 
-test.each([
-  ['web', 'mine', 'mine'],
-  ['web.1', undefined, 'web-1'],
-  [`${'a'.repeat(62)}-b`, undefined, 'a'.repeat(62)],
-])('pod %s with hostname %s is called %s', (name, hostname, expected) => {
-  expect(hostnameOf(pod({ hostname }, { name }))).toBe(expected);
+test('search domains are cut where a resolver stops reading', () => {
+  const long = Array.from({ length: 10 }, (_, index) => `${index}${'.abcdefghi'.repeat(24)}`);
+  expect(translate({ dnsConfig: { searches: long } }).dnsConfig?.searches).toEqual([...searches, ...long.slice(0, 8)]);
 });

@@ -5,6 +5,9 @@ export function usesClusterDns({ spec }: Pod): boolean {
   return spec?.dnsPolicy !== 'None' && spec?.dnsPolicy !== 'Default';
 }
 
+const fitting = (searches: readonly string[]): string[] =>
+  searches.slice(0, 32).filter((_, index) => searches.slice(0, index + 1).join(' ').length <= 2048);
+
 /** What a kubelet would write into the pod's resolv.conf, spelled out so that the host's DNS is left out. */
 export function translateDns(
   pod: Pod,
@@ -20,14 +23,8 @@ export function translateDns(
     // A kubelet cuts these lists to their limits, where the API would refuse them.
     dnsConfig: {
       nameservers: [...new Set([...(server ? [server] : []), ...(dnsConfig?.nameservers ?? [])])].slice(0, 3),
-      searches: [...new Set(searches)].slice(0, 32),
+      searches: fitting([...new Set(searches)]),
       options: [...new Map(options.map((option) => [option.name, option])).values()],
     },
   };
-}
-
-/** The field takes a DNS label only, so a dot in the pod's name becomes a dash. */
-export function hostnameOf({ metadata, spec }: Pod): string {
-  const label = metadata.name.slice(0, 63).replace(/[-.]+$/, '');
-  return spec?.hostname ?? label.replaceAll('.', '-');
 }

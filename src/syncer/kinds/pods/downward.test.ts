@@ -25,7 +25,7 @@ test.each([
   ["metadata.labels['a.test/a']", '1'],
   ["metadata.labels['constructor']", ''],
   ['metadata.labels', 'a.test/a="1"\nb="2"'],
-  ['metadata.annotations', String.raw`note="é \"x\"\\\n\x01\u` + '00a0"'],
+  ['metadata.annotations', 'kubernetes.io/config.source="api"\n' + String.raw`note="é \"x\"\\\n\x01\u` + '00a0"'],
   ['spec.serviceAccountName', 'robot'],
 ])('%s is %j', (path, value) => {
   expect([answer(path, 'env'), answer(path, 'file'), answer(path, 'projection')]).toEqual([value, value, value]);

@@ -31,6 +31,13 @@ function quote(text: string): string {
   return `"${escaped}"`;
 }
 
+/** With the two that a kubelet adds. */
+const annotationsOf = ({ annotations, creationTimestamp }: Pod['metadata']): Record<string, string> => ({
+  ...annotations,
+  ...(creationTimestamp && { 'kubernetes.io/config.seen': creationTimestamp.replace('Z', '.000000000Z') }),
+  'kubernetes.io/config.source': 'api',
+});
+
 /** Undefined where the host's own answer is right. */
 function valueOf({ metadata, spec }: Pod, path: string, machine: string | undefined): string | undefined {
   if (SAME_ON_THE_HOST.has(path)) return undefined;
@@ -39,7 +46,9 @@ function valueOf({ metadata, spec }: Pod, path: string, machine: string | undefi
   const [, field, key] = /^metadata\.(\w+)(?:\['(.*)'\])?$/.exec(path) ?? [];
   if (field === 'name' || field === 'namespace' || field === 'uid') return metadata[field] ?? '';
   if (field !== 'labels' && field !== 'annotations') throw unsupported(`The downward API field ${path}`);
-  const entries = Object.entries(metadata[field] ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const entries = Object.entries(field === 'labels' ? (metadata.labels ?? {}) : annotationsOf(metadata)).sort(
+    ([a], [b]) => (a < b ? -1 : 1),
+  );
   if (key !== undefined) return entries.find(([name]) => name === key)?.[1] ?? '';
   return entries.map(([name, value]) => `${name}=${quote(value)}`).join('\n');
 }

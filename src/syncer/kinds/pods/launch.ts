@@ -11,6 +11,7 @@ import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import { usesClusterDns } from './dns.js';
+import { needsHostFeature, refuseIfDropped } from './host-features.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
 import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
@@ -94,11 +95,12 @@ export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
 }
 
 /** Throws the host's refusal, if it has one, before anything is made for the pod. */
-async function dryRun({ hostApi }: Tenant, hostPod: Pod): Promise<void> {
-  await refuseIfRejected(hostApi.create(PODS, hostPod, { dryRun: true })).catch((error: unknown) => {
+async function dryRun({ hostApi }: Tenant, pod: Pod, hostPod: Pod): Promise<void> {
+  const admitted = await refuseIfRejected(hostApi.create(PODS, hostPod, { dryRun: true })).catch((error: unknown) => {
     // The real request finds out who has the name.
     if (!isConflict(error)) throw error;
   });
+  if (admitted) refuseIfDropped(pod, admitted);
 }
 
 /** Creates the host pod, after its copies and before its tokens. Returns when its tokens are due. */
@@ -119,6 +121,7 @@ export async function launch(
     namespaceUid: settings.workloadNamespaceUid,
     dnsDomain: settings.dnsDomain,
     dnsServer,
+    providerImage: settings.providerImage,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
     hasBoundClaim: [...claims.values()].some((claim) => hasTopology(tenant, claim)),
     namespaces: () => caches.namespaces.list(),
@@ -131,7 +134,7 @@ export async function launch(
     const message = `The host does not have the NetworkPolicy ${ISOLATION_POLICY} yet, which isolates this cluster. If this continues, see the events in Namespace default`;
     throw new Refusal('Waiting', message);
   }
-  if (pod.status?.reason === 'RefusedByHost') await dryRun(tenant, hostPod);
+  if (pod.status?.reason === 'RefusedByHost' || needsHostFeature(pod)) await dryRun(tenant, pod, hostPod);
   const storeTokens = await prepareTokens(tenant, pod);
   const due = await storeTokens(await copies.providedFor(pod, () => createOnHost(tenant, hostCaches.pods, hostPod)));
   const tolerations = (target.on === 'machine' ? target.placement : pod.spec)?.tolerations ?? [];

@@ -17,11 +17,30 @@ const FROM_THE_HOST = new Set([
   'Ready',
   'PodResizePending',
   'PodResizeInProgress',
+  'AllContainersRestarting',
 ]);
 const GATED = 'SchedulingGated';
 const DISRUPTION = 'DisruptionTarget';
 
 export const isBuiltInCondition = (type: string): boolean => FROM_THE_HOST.has(type) || type === DISRUPTION;
+
+/** What a kubelet reports from 1.36. */
+const ofWholePod = ({
+  resources,
+  allocatedResources,
+}: PodStatus & { resources?: object; allocatedResources?: object }): object => ({ resources, allocatedResources });
+
+/** The tenant sees no status for an init container that was added on the host, so this says when one holds the pod up. */
+function stuckOnHost({ spec }: Pod, { status }: Pod): string | undefined {
+  for (const { name, state } of status?.initContainerStatuses ?? []) {
+    const stuck = state?.terminated?.exitCode ? state.terminated : state?.waiting;
+    if (stuck && stuck.reason !== 'PodInitializing' && !spec?.initContainers?.some((own) => own.name === name))
+      return [`The init container ${name} on the host has not finished`, stuck.reason, stuck.message]
+        .filter(Boolean)
+        .join(': ');
+  }
+  return undefined;
+}
 
 /** @param translateMessage Puts the tenant's names into the host's messages. */
 export function statusFromHost(pod: Pod, host: Pod, translateMessage: (text: string) => string): PodStatus {
@@ -70,9 +89,10 @@ export function statusFromHost(pod: Pod, host: Pod, translateMessage: (text: str
     qosClass: pod.status?.qosClass,
     phase: from.phase,
     reason: keepsOwn && waiting ? `${waiting.reason}OnHost` : from.reason,
-    message: keepsOwn && waiting ? waiting.message : reworded(from.message),
+    message: keepsOwn && waiting ? waiting.message : reworded(from.message ?? stuckOnHost(pod, host)),
     observedGeneration: generation(from.observedGeneration, pod.status?.observedGeneration),
     conditions: conditions.length > 0 ? conditions : undefined,
+    ...ofWholePod(from),
     startTime: from.startTime,
     hostIP: from.hostIP,
     hostIPs: from.hostIPs,

@@ -25,6 +25,8 @@ export interface Synced {
   /** A digest of what decided its placement. */
   readonly placement: string;
   readonly tolerations: string;
+  /** A digest of the resources of the pod as a whole, if it has any. */
+  readonly resources?: string;
   /** What we gave it of the host's, as opposed to what the host's admission added. */
   readonly granted?: Granted;
   /** The tenant's own containers, with digests of their image and resources. */
@@ -40,6 +42,7 @@ export function syncedNow(
     placement,
     granted,
     tolerations: digest(pod.spec?.tolerations, 8),
+    resources: pod.spec?.resources && digest(pod.spec.resources, 8),
     containers: containersOf(pod).map(({ name, image, resources }) => [name, digest(image, 8), digest(resources, 8)]),
   };
 }

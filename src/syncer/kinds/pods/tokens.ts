@@ -1,13 +1,16 @@
 import { covers } from '../../../kube/covers.js';
 import { isNotFound } from '../../../kube/errors.js';
-import { encodeSecretData, keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
 import { type Pod, type Secret, SECRETS } from '../../../kube/resources.js';
 import { HOST_POD_LABEL } from '../../../protocol/run-once.js';
 import { createOnHost } from '../../engine.js';
 import { hostMetadata, mergeMetadata, originUid } from '../../naming.js';
 import { Refusal, refuseIfRejected } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
-import { holdsTokens, REFRESH_ANNOTATION, tokenKey, tokenSecretName } from './volumes.js';
+import { fillCertificates } from './certificates.js';
+import { type Filled, sourcesOf } from './projections.js';
+import { fillTrustBundles } from './trust-bundles.js';
+import { holdsTokens, REFRESH_ANNOTATION, tokenSecretName } from './volumes.js';
 
 const DAY_MILLISECONDS = 86_400_000;
 
@@ -27,29 +30,35 @@ export function refreshTime(issued: Date, lifetimesSeconds: readonly number[]): 
 export const tokenSecretOf = ({ hostScope, hostCaches }: Tenant, pod: Pod): Secret | undefined =>
   hostCaches.secrets.get({ namespace: hostScope.namespace, name: tokenSecretName(pod) });
 
+/** As a merge patch, or undefined if nothing has changed. Null removes only a key that the Secret has. */
+function changedData(live: Secret | undefined, filled: readonly Filled[]): Secret['data'] {
+  const changes = filled
+    .flatMap(({ files }) => Object.entries(files))
+    .map(([key, text]) => [key, text === null ? null : Buffer.from(text).toString('base64')] as const)
+    .filter(([key, value]) => value !== (live?.data?.[key] ?? null));
+  return changes.length > 0 ? (Object.fromEntries(changes) as Secret['data']) : undefined;
+}
+
 /**
- * Asks the tenant for the tokens that are due. The function that it returns stores them, and says when they are next due.
+ * Asks the tenant for the tokens, trust bundles and certificates that are due. The function that it returns stores them, and says when they are next due.
  * Their Secret is made after the host pod, which cannot start without it, and names that pod. So it is also the record
  * that the pod may have run, and a pod has one even with no tokens.
  */
 export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Pod) => Promise<Date | undefined>> {
-  const wanted = (pod.spec?.volumes ?? []).flatMap(({ name, projected }) =>
-    (projected?.sources ?? []).flatMap(({ serviceAccountToken: token }, index) =>
-      token ? { ...token, key: tokenKey(name, index) } : [],
-    ),
-  );
+  const wanted = sourcesOf(pod, 'serviceAccountToken');
   const live = tokenSecretOf(tenant, pod);
   const issued = tenant.now();
   let due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
-  let data: Secret['data'];
+  const filled = [...(await fillTrustBundles(tenant.api, pod, issued)), ...(await fillCertificates(tenant, pod, live))];
   if (wanted.length > 0 && !(due > issued)) {
     const granted = await Promise.all(
       wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })),
     );
     const lifetimes = granted.map(({ spec }) => spec.expirationSeconds ?? 3600);
     due = refreshTime(issued, lifetimes);
-    data = encodeSecretData(Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])));
+    filled.push({ files: Object.fromEntries(granted.map(({ key, status }) => [key, status?.token ?? ''])) });
   }
+  const data = changedData(live, filled);
   return async ({ metadata: { uid = '' } }) => {
     const { secrets } = tenant.hostCaches;
     const base = hostMetadata(tenant.hostScope, pod.metadata, tokenSecretName(pod));
@@ -57,7 +66,10 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
     if (!live) await createOnHost(tenant, secrets, { metadata: mergeMetadata(base, metadata), data });
     else if (data || !covers(live.metadata, metadata))
       secrets.remember(await refuseIfRejected(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
-    return wanted.length > 0 ? due : undefined;
+    for (const { problem } of filled)
+      if (problem) await tenant.record(pod, { type: 'Warning', reason: 'FailedMount', message: problem });
+    const times = [...filled.flatMap((one) => one.due ?? []), ...(wanted.length > 0 ? [due] : [])];
+    return times.length > 0 ? new Date(Math.min(...times.map(Number))) : undefined;
   };
 }
 

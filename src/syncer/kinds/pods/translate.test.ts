@@ -143,7 +143,7 @@ test.each<Partial<PodSpec>>([
 });
 
 test('what is unset, or has its effect in the tenant, changes nothing', () => {
-  const given = { hostNetwork: false, priority: 9, priorityClassName: 'system-node-critical', subdomain: 'a' };
+  const given = { hostNetwork: false, priority: 9, priorityClassName: 'system-node-critical', schedulerName: 'a' };
   expect(hostPod(pod(given))).toEqual(hostPod(pod()));
 });
 

@@ -5,8 +5,9 @@ import { passedAnnotations } from '../../annotations/passed.js';
 import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly } from '../../refusal.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
-import { hostnameOf, translateDns } from './dns.js';
+import { translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
+import { translateHostname, withHostsFile } from './hostname.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
 import { accountOf, allowedTolerations, grantedFields, grantedIn, type PodRights } from './rights.js';
 import { runsOnce } from './run-once.js';
@@ -25,6 +26,7 @@ export interface PodInputs extends PlacementInputs, RunningPodInputs {
   readonly namespaceUid: string;
   readonly dnsDomain: string;
   readonly dnsServer: string | undefined;
+  readonly providerImage: string | undefined;
   readonly hostClaim: (name: string) => string;
 }
 
@@ -52,6 +54,9 @@ const TRANSLATED = [
   'dnsPolicy',
   'dnsConfig',
   'hostname',
+  'hostnameOverride',
+  'setHostnameAsFQDN',
+  'subdomain',
   'enableServiceLinks',
   'schedulingGates',
   'nodeName',
@@ -70,12 +75,12 @@ const TENANT_ONLY = [
   'serviceAccount',
   'serviceAccountName',
   'automountServiceAccountToken',
-  'subdomain',
   'schedulerName',
   'priority',
   'priorityClassName',
   'preemptionPolicy',
   'overhead',
+  'evictionResponders',
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
@@ -127,33 +132,34 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
     uid: inputs.namespaceUid,
     controller: true,
   };
+  const hostSpec: PodSpec = {
+    ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
+    ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),
+    ...fields,
+    ...placement,
+    tolerations,
+    containers: containers('containers'),
+    initContainers: containers('initContainers'),
+    volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim, allowPrivileged)),
+    imagePullSecrets: spec.imagePullSecrets?.flatMap(({ name }) =>
+      name ? { name: hostName({ ...metadata, name }) } : [],
+    ),
+    securityContext: allowOnly('spec.securityContext', spec.securityContext ?? {}, [
+      ...SECURITY_FIELDS,
+      'fsGroup',
+      'fsGroupChangePolicy',
+      'seLinuxChangePolicy',
+      'supplementalGroups',
+      'supplementalGroupsPolicy',
+      'sysctls',
+    ]),
+    schedulingGates: spec.schedulingGates?.length ? [{ name: GATE }] : undefined,
+    ...translateHostname(pod, inputs.dnsDomain),
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+  };
   return {
     metadata: { ...hostMeta, ownerReferences: [owner], finalizers: runsOnce(pod) ? [RUN_ONCE] : undefined },
-    spec: {
-      ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
-      ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),
-      ...fields,
-      ...placement,
-      tolerations,
-      containers: containers('containers'),
-      initContainers: containers('initContainers'),
-      volumes: spec.volumes?.map((volume) => translateVolume(pod, volume, inputs.hostClaim, allowPrivileged)),
-      imagePullSecrets: spec.imagePullSecrets?.flatMap(({ name }) =>
-        name ? { name: hostName({ ...metadata, name }) } : [],
-      ),
-      securityContext: allowOnly('spec.securityContext', spec.securityContext ?? {}, [
-        ...SECURITY_FIELDS,
-        'fsGroup',
-        'fsGroupChangePolicy',
-        'seLinuxChangePolicy',
-        'supplementalGroups',
-        'supplementalGroupsPolicy',
-        'sysctls',
-      ]),
-      schedulingGates: spec.schedulingGates?.length ? [{ name: GATE }] : undefined,
-      hostname: hostnameOf(pod),
-      automountServiceAccountToken: false,
-      enableServiceLinks: false,
-    },
+    spec: withHostsFile(pod, hostSpec, inputs.dnsDomain, inputs.providerImage),
   };
 }

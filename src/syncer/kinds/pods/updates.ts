@@ -50,12 +50,15 @@ function changedContainers(pod: Pod, host: Pod, part: 1 | 2): { path: string; wa
 }
 
 export function resizePatch(pod: Pod, host: Pod): JsonPatch {
-  return changedContainers(pod, host, 2).flatMap(({ path, wanted, held }) => {
+  const before = syncedOn(host);
+  const isPodResized = before && before.resources !== syncedNow(pod, before).resources;
+  const ofPod = isPodResized ? [{ path: '/spec', wanted: pod.spec, held: host.spec }] : [];
+  return [...ofPod, ...changedContainers(pod, host, 2)].flatMap(({ path, wanted, held }) => {
     const value = {
-      requests: { ...held.resources?.requests, ...wanted.resources?.requests },
-      limits: { ...held.resources?.limits, ...wanted.resources?.limits },
+      requests: { ...held?.resources?.requests, ...wanted?.resources?.requests },
+      limits: { ...held?.resources?.limits, ...wanted?.resources?.limits },
     };
-    return covers(held.resources, value) ? [] : { op: 'add' as const, path: `${path}/resources`, value };
+    return covers(held?.resources, value) ? [] : { op: 'add' as const, path: `${path}/resources`, value };
   });
 }
 
@@ -78,7 +81,11 @@ export function podPatch(pod: Pod, host: Pod, resized: boolean, inputs: RunningP
   const granted = grantedIn({ ...before.granted, tolerations: [...earlierTaints, ...(tolerated ?? [])] });
   const patch = [
     ...metadataChanges('labels', host, followedLabels(pod, inputs)),
-    ...metadataChanges('annotations', host, followedAnnotations(pod, rights, { ...now, granted, containers })),
+    ...metadataChanges(
+      'annotations',
+      host,
+      followedAnnotations(pod, rights, { ...now, resources: (resized ? now : before).resources, granted, containers }),
+    ),
   ];
   for (const { path, wanted } of changedContainers(pod, host, 1))
     patch.push({ op: 'add', path: `${path}/image`, value: wanted.image });

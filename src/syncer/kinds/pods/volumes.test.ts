@@ -33,3 +33,14 @@ test("neither a pod's successor nor a tenant's Secret has the name of its tokens
 test.each(['hostPath', 'csi', 'nfs', 'iscsi', 'gitRepo'])('%s is refused', (kind) => {
   expect(() => translate({ [kind]: {} })).toThrow(`spec.volumes[v].${kind} is refused`);
 });
+
+test.each([
+  [{ runAsUser: 1000 }, 0o644],
+  [{ runAsUser: 0 }, 0o600],
+  [{ runAsUser: 1000, fsGroup: 2000 }, 0o600],
+  [{}, undefined],
+])('a pod with %j can read its token, whatever the mode of the volume', (securityContext, mode) => {
+  const projected = { defaultMode: 0o400, sources: [{ serviceAccountToken: { path: 'token' } }] };
+  const volume = translateVolume(pod({ securityContext }), { name: 'v', projected }, there);
+  expect(volume.projected?.sources?.[0]?.secret?.items).toEqual([{ key: 'v.0', path: 'token', mode }]);
+});

@@ -4,12 +4,11 @@ import { hostName } from '../../naming.js';
 import { allowOnly } from '../../refusal.js';
 import { redirect } from './downward.js';
 import { refuseUnlessAllowed, volumePrivileges } from './privileges.js';
+import { ISSUED_SOURCES, issuedItems, type ProjectedVolume } from './projections.js';
 import { claimOf, renamed } from './references.js';
 
 /** It holds the pod's UID, so that a successor of the same name can never be given this pod's tokens. */
 export const tokenSecretName = ({ metadata }: Pod): string => hostName(metadata, 'tokens', metadata.uid ?? '');
-
-export const tokenKey = (volume: string, source: number): string => `${volume}.${source}`;
 
 /** @param hostClaim The host's name for one of the pod's claims. */
 export function translateVolume(
@@ -41,14 +40,11 @@ export function translateVolume(
     // An ephemeral volume becomes a plain reference, or both clusters would make a claim for it.
     persistentVolumeClaim: claim ? { ...volume.persistentVolumeClaim, claimName: hostClaim(claim) } : undefined,
     projected: projected && {
-      defaultMode: projected.defaultMode,
+      ...allowOnly(`${path}.projected`, projected as ProjectedVolume, ['defaultMode', 'defaultUser'], ['sources']),
       sources: projected.sources?.map((source, index) => {
-        allowOnly(`${path}.projected`, source, [], ['configMap', 'secret', 'downwardAPI', 'serviceAccountToken']);
-        const token = source.serviceAccountToken;
-        if (token)
-          return {
-            secret: { name: tokenSecretName(pod), items: [{ key: tokenKey(volume.name, index), path: token.path }] },
-          };
+        allowOnly(`${path}.projected`, source, [], ['configMap', 'secret', 'downwardAPI', ...ISSUED_SOURCES]);
+        const items = issuedItems(pod, volume, index);
+        if (items) return { secret: { name: tokenSecretName(pod), items } };
         return {
           configMap: renamed(source.configMap, rename),
           secret: renamed(source.secret, rename),
