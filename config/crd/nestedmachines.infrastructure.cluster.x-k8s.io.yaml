@@ -107,7 +107,7 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                  description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
+                  description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110. On a host with small nodes, the defaults shrink to what one host node can give a pod."
                   maxProperties: 32
                 providerID:
                   type: string
@@ -178,6 +178,18 @@ spec:
                   description: The Node's pods run in this zone, if the Machine has one.
                   minLength: 1
                   maxLength: 253
+                capacity:
+                  type: object
+                  additionalProperties:
+                    description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 32
+                    pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                  description: The provider gave the Node this capacity.
                 addresses:
                   type: array
                   items:

@@ -111,7 +111,7 @@ spec:
                             minimum: 0
                             maxLength: 32
                             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                          description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110."
+                          description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110. On a host with small nodes, the defaults shrink to what one host node can give a pod."
                           maxProperties: 32
                       default: {}
             status:
@@ -128,7 +128,7 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                  description: Each Node will have this capacity. An autoscaler reads it to scale up from zero.
+                  description: Each Node will have this capacity, or less where a default meets a busy host. An autoscaler reads it to scale up from zero.
                 nodeInfo:
                   type: object
                   properties:

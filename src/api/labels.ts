@@ -66,6 +66,7 @@ export const MIRRORED_LABEL = `${DOMAIN}/mirrored`;
 export const APP_LABEL = 'app.kubernetes.io/name';
 export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+export const REGION_LABEL = 'topology.kubernetes.io/region';
 
 /** A value of `COMPONENT_LABEL`: the name of an entry in the manager's table of components. */
 export type Component = string;

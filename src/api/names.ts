@@ -65,8 +65,10 @@ export const bootstrapSecretName = (config: string): string => fit(config, '-boo
 /** The Machine's own name, unless that is too long for the Node's hostname label. */
 export const nodeName = (machine: string): string => fit(machine, '', LONGEST_LABEL, true);
 
+export const PROVIDER_ID_SCHEME = 'nested://';
+
 export function providerId(namespace: string, cluster: string, machine: string): string {
-  return `nested://${namespace}/${cluster}/${machine}`;
+  return `${PROVIDER_ID_SCHEME}${namespace}/${cluster}/${machine}`;
 }
 
 /** The name of a Service that resolves from any namespace, whatever the host's DNS domain. */

@@ -8,18 +8,20 @@ export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage':
 
 const defaults = Object.entries(DEFAULT_CAPACITY).map(([name, amount]) => `${name} ${amount}`);
 
-export const MachinePlacement = section(
+export const PLACEMENT_FIELDS = {
+  nodeSelector: labelMap('This works as the field of the same name in a pod.'),
+  tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
+};
+
+const MachinePlacement = section(
   "These settings choose the host nodes for the Node's pods. If the Machine has a failure domain, only that zone is used.",
-  {
-    nodeSelector: labelMap('This works as the field of the same name in a pod.'),
-    tolerations: Type.Array(Toleration, { description: 'This works as the field of the same name in a pod.' }),
-  },
+  PLACEMENT_FIELDS,
 );
 
 const settings = {
   placement: MachinePlacement,
   capacity: quantityMap(
-    `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}.`,
+    `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}. On a host with small nodes, the defaults shrink to what one host node can give a pod.`,
     32,
   ),
 };
@@ -39,6 +41,7 @@ const Status = fields({
     provisioned: flag('This is true once the Node has been registered.'),
   }),
   failureDomain: text("The Node's pods run in this zone, if the Machine has one."),
+  capacity: quantityMap('The provider gave the Node this capacity.'),
   addresses: Type.Array(Type.Object({ type: Type.String(), address: Type.String() }), {
     description: "This lists the Node's addresses.",
   }),
@@ -50,7 +53,9 @@ export interface NestedMachine extends KubeObject {
 }
 
 const TemplateStatus = fields({
-  capacity: quantityMap('Each Node will have this capacity. An autoscaler reads it to scale up from zero.'),
+  capacity: quantityMap(
+    'Each Node will have this capacity, or less where a default meets a busy host. An autoscaler reads it to scale up from zero.',
+  ),
   nodeInfo: fields({ architecture: Type.String(), operatingSystem: Type.String() }),
 });
 

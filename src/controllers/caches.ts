@@ -56,7 +56,7 @@ function leanNode({ metadata: { name, uid, resourceVersion, labels }, spec, stat
   return {
     metadata: { name, uid, resourceVersion, labels },
     spec: { providerID: spec?.providerID, taints: spec?.taints, podCIDRs: spec?.podCIDRs },
-    status: { addresses: status?.addresses, nodeInfo: status?.nodeInfo, conditions },
+    status: { addresses: status?.addresses, allocatable: status?.allocatable, nodeInfo: status?.nodeInfo, conditions },
   };
 }
 

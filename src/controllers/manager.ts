@@ -6,7 +6,7 @@ import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
 import { withInformers } from '../kube/informer.js';
 import type { Metrics } from '../kube/metrics.js';
-import type { KubeObject, ObjectName } from '../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName } from '../kube/objects.js';
 import { clientsOf, leadWhenElected, type ProcessOptions } from '../kube/process.js';
 import { LEASES } from '../kube/resources.js';
 import { serviceAccountKeySupply } from '../pki/keys.js';
@@ -136,7 +136,11 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     run(createFor(backupLifecycle(context)), watchForJobOwners(caches.backups)),
     run(createFor(scheduleLifecycle(context)), watchForSchedules),
     run(createFor(restoreLifecycle(context)), watchForJobOwners(caches.restores)),
-    run(create('NestedMachineTemplate', reconcileTemplate).watch(caches.machineTemplates)),
+    run(
+      create('NestedMachineTemplate', reconcileTemplate)
+        .watch(caches.machineTemplates)
+        .watchGroups(caches.nodes, () => namesOf(caches.machineTemplates.list())),
+    ),
     run(create('Pod', reconcileRunOncePod).watch(caches.runOncePods)),
     run(create('Preemption', reconcilePreemptor), watchForPreemptors),
     run(create('PersistentVolume', reconcileVolume), watchForVolumes),

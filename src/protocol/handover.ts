@@ -3,8 +3,8 @@ import * as Type from 'typebox/type';
 import { AccountMapping, GatewayName, Reference } from '../api/host-access.js';
 import { DOMAIN } from '../api/labels.js';
 import { NODE_MODES, NodeSelector } from '../api/nested-cluster.js';
-import { MachinePlacement } from '../api/nested-machine.js';
-import { choice, DNS_NAME_PATTERN, mapOf } from '../api/schema.js';
+import { PLACEMENT_FIELDS } from '../api/nested-machine.js';
+import { choice, DNS_NAME_PATTERN, fields, mapOf } from '../api/schema.js';
 import { secretText } from '../kube/objects.js';
 import type { Secret } from '../kube/resources.js';
 
@@ -47,6 +47,12 @@ const ImportedService = Type.Object({
 });
 export type ImportedService = Type.Static<typeof ImportedService>;
 
+const SyncedMachine = fields({
+  ...PLACEMENT_FIELDS,
+  /** The extended resources in the NestedMachine's capacity, which its pods ask the host for. */
+  hostResources: texts,
+});
+
 const TenantSettings = Type.Object({
   format: Type.Integer({ minimum: 1, maximum: 1 }),
   /** The Cluster, as `namespace/name`. */
@@ -63,7 +69,7 @@ const TenantSettings = Type.Object({
   nodeMode: choice(NODE_MODES, 'The mode in effect.'),
   nodeSelector: Type.Optional(NodeSelector),
   /** By Node name. */
-  machines: mapOf(MachinePlacement, {}),
+  machines: mapOf(SyncedMachine, {}),
   mirrorClasses: Type.Boolean(),
   /** The host's class for each name in the tenant. `allowedClasses` still applies. */
   storageClasses: Type.Optional(mapOf(Type.String(), {})),

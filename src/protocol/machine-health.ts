@@ -1,7 +1,8 @@
 import { ZONE_LABEL } from '../api/labels.js';
 import { findCondition } from '../kube/conditions.js';
-import type { LabelSelector, Node } from '../kube/resources.js';
+import type { LabelSelector, Node, Toleration } from '../kube/resources.js';
 import { matches } from '../kube/selectors.js';
+import { repels } from '../kube/taints.js';
 
 /** What the host has to run a Machine's pods on. The manager and the syncer each work it out, so neither needs the other. */
 export type MachineState =
@@ -28,6 +29,19 @@ const SCALE_DOWN_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disru
 
 const readiness = (node: Node): string => findCondition(node, 'Ready')?.status ?? 'False';
 const isScalingDown = ({ spec }: Node): boolean => !!spec?.taints?.some(({ key }) => SCALE_DOWN_TAINTS.includes(key));
+
+/** The host nodes that can take a Machine's pods. A taint for a node's health or a cordon will pass, and does not count. */
+export function hostNodesFor(
+  placement: { readonly nodeSelector?: Readonly<Record<string, string>>; readonly tolerations?: readonly Toleration[] },
+  allowed: LabelSelector | undefined,
+  hostNodes: readonly Node[],
+): Node[] {
+  return hostNodes.filter(({ metadata: { labels }, spec }) => {
+    const lasting = spec?.taints?.filter(({ key }) => !key.startsWith('node.kubernetes.io/'));
+    const isPlaced = matches(allowed, labels) && matches({ matchLabels: placement.nodeSelector }, labels);
+    return isPlaced && !repels(lasting, placement.tolerations);
+  });
+}
 
 /**
  * @param nodeSelector The Machine's placement, with its zone.

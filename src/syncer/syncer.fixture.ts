@@ -77,7 +77,7 @@ export function podInputs(given: Partial<PodInputs> = {}): PodInputs {
     hostClaim: there,
     target: { on: 'host' },
     allowedNodes: undefined,
-    cordoned: [],
+    editedNodes: [],
     hasBoundClaim: false,
     namespaces: () => [],
     ...given,

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { buildNode, type NodeInputs } from './node.js';
+import { REGION_LABEL } from '../../api/labels.js';
+import { buildNode, type NodeInputs, regionOf } from './node.js';
 
 const node = (inputs: Partial<NodeInputs> = {}) =>
   buildNode({
@@ -7,7 +8,7 @@ const node = (inputs: Partial<NodeInputs> = {}) =>
     providerId: 'nested://team/demo/worker',
     version: '1.34.3',
     architecture: 'arm64',
-    machine: undefined,
+    capacity: { cpu: '2' },
     bootstrap: undefined,
     now: new Date(0),
     ...inputs,
@@ -25,10 +26,10 @@ test('a Node has what Cluster API needs to call its Machine healthy and up to da
   });
 });
 
-test('each amount replaces its own default, as text', () => {
-  const { status } = node({ machine: { capacity: { cpu: 2, 'example.com/gpu': '1' } } });
-  const expected = { cpu: '2', memory: '16Gi', 'ephemeral-storage': '100Gi', pods: '110', 'example.com/gpu': '1' };
-  expect([status?.capacity, status?.allocatable]).toEqual([expected, expected]);
+test('it has a region only if all of its host nodes are in one', () => {
+  const inRegion = (region: string) => ({ metadata: { name: 'a', labels: { [REGION_LABEL]: region } } });
+  expect(node({ region: regionOf([inRegion('x'), inRegion('x')]) }).metadata.labels?.[REGION_LABEL]).toBe('x');
+  expect([regionOf([inRegion('x'), inRegion('y')]), regionOf([])]).toEqual([undefined, undefined]);
 });
 
 test('it registers with its taints, but without labels that NodeRestriction would refuse', () => {
@@ -39,6 +40,8 @@ test('it registers with its taints, but without labels that NodeRestriction woul
     'kubernetes.io/hostname': 'worker',
     'kubernetes.io/os': 'linux',
     'kubernetes.io/arch': 'arm64',
+    'beta.kubernetes.io/os': 'linux',
+    'beta.kubernetes.io/arch': 'arm64',
     'nested.cluster.x-k8s.io/machine': 'true',
   });
 });

@@ -1,9 +1,8 @@
-import { MACHINE_LABEL, ZONE_LABEL } from '../../api/labels.js';
+import { MACHINE_LABEL, REGION_LABEL, ZONE_LABEL } from '../../api/labels.js';
 import type { NestedBootstrapConfig } from '../../api/nested-bootstrap-config.js';
-import { DEFAULT_CAPACITY, type NestedMachine } from '../../api/nested-machine.js';
+import type { NestedMachine } from '../../api/nested-machine.js';
 import { normalizeVersion } from '../../api/version.js';
 import { timestamp } from '../../kube/clock.js';
-import { asText } from '../../kube/quantity.js';
 import type { Node } from '../../kube/resources.js';
 import { matches } from '../../kube/selectors.js';
 
@@ -14,7 +13,8 @@ export interface NodeInputs {
   readonly version: string;
   readonly architecture: string;
   readonly zone?: string;
-  readonly machine: NestedMachine['spec'];
+  readonly region?: string;
+  readonly capacity: Record<string, string>;
   readonly bootstrap: NestedBootstrapConfig['spec'];
   readonly now: Date;
 }
@@ -27,8 +27,10 @@ const CONDITIONS = [
   ['Ready', 'True', 'KubeletReady'],
 ] as const;
 
-export function capacityOf(machine: NestedMachine['spec']): Record<string, string> {
-  return asText({ ...DEFAULT_CAPACITY, ...machine?.capacity });
+/** Undefined unless all of the host nodes are in the same one. */
+export function regionOf(hostNodes: readonly Node[]): string | undefined {
+  const [region, ...others] = new Set(hostNodes.map(({ metadata }) => metadata.labels?.[REGION_LABEL]));
+  return others.length === 0 ? region : undefined;
 }
 
 /** The architecture that a Machine's pods will find: that of the host nodes in its placement. */
@@ -41,8 +43,7 @@ export function architectureOf(machine: NestedMachine['spec'], hostNodes: readon
 
 /** The Node as it registers itself. It lacks the user's labels, since a Node may not give itself most of them. */
 export function buildNode(inputs: NodeInputs): Node {
-  const { name, providerId, version, architecture, zone, machine, bootstrap, now } = inputs;
-  const capacity = capacityOf(machine);
+  const { name, providerId, version, architecture, zone, region, capacity, bootstrap, now } = inputs;
   return {
     metadata: {
       name,
@@ -50,8 +51,11 @@ export function buildNode(inputs: NodeInputs): Node {
         'kubernetes.io/hostname': name,
         'kubernetes.io/os': 'linux',
         'kubernetes.io/arch': architecture,
+        'beta.kubernetes.io/os': 'linux',
+        'beta.kubernetes.io/arch': architecture,
         [MACHINE_LABEL]: 'true',
         ...(zone && { [ZONE_LABEL]: zone }),
+        ...(region && { [REGION_LABEL]: region }),
       },
     },
     spec: { providerID: providerId, taints: bootstrap?.nodeTaints },

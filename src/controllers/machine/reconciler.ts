@@ -6,12 +6,14 @@ import { findCondition, isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
 import { isDeleting, namesOf, type ObjectName } from '../../kube/objects.js';
+import { hostNodesFor } from '../../protocol/machine-health.js';
 import { controlPlaneOf, labelledCluster, ofCluster, referredTo, referrers } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { type Lifecycle, passesFilter, type ReconcileOutcome, type ReconcileScope } from '../lifecycle.js';
 import { patchIfUnchanged } from '../owned.js';
-import { architectureOf, capacityOf } from './node.js';
+import { capacityOf } from './capacity.js';
+import { architectureOf } from './node.js';
 import { drainUnblocker, removeNode, type UnblockDrain } from './removal.js';
 import type { HealthCheck, MachineRuntime } from './runtime.js';
 import { VIRTUAL_NODE_RUNTIME } from './virtual-node.js';
@@ -73,6 +75,7 @@ async function reconcile(
       initialization: { provisioned: true },
       ...(isRestored && { lastRestore }),
       addresses: node.status?.addresses,
+      capacity: node.status?.capacity,
       failureDomain: machine.spec.failureDomain,
     },
   };
@@ -111,7 +114,8 @@ export async function reconcileTemplate(context: Context, name: ObjectName): Pro
   if (!template || isDeleting(template) || !passesFilter(context, template)) return DONE;
   const spec = template.spec?.template?.spec;
   const nodeInfo = { architecture: architectureOf(spec, caches.nodes.list()), operatingSystem: 'linux' };
-  const status = { capacity: capacityOf(spec), nodeInfo };
+  const hostNodes = hostNodesFor(spec?.placement ?? {}, undefined, caches.nodes.list());
+  const status = { capacity: capacityOf(spec, hostNodes), nodeInfo };
   if (sameJson(status, template.status)) return DONE;
   const patch = [{ op: 'add', path: '/status', value: status }];
   caches.machineTemplates.remember(await host.patch(NESTED_MACHINE_TEMPLATES, name, patch, { subresource: 'status' }));

@@ -8,17 +8,19 @@ import type { Client } from '../../kube/client.js';
 import { findCondition } from '../../kube/conditions.js';
 import { covers } from '../../kube/covers.js';
 import { secretText } from '../../kube/objects.js';
+import { isExtendedResource } from '../../kube/requests.js';
 import { type Node, NODES } from '../../kube/resources.js';
 import type { KeyPair } from '../../pki/certificate.js';
 import { readKubeconfigClient } from '../../pki/kubeconfig.js';
 import type { TenantSettings } from '../../protocol/handover.js';
-import { isLost, machineHealth, type MachineState } from '../../protocol/machine-health.js';
+import { hostNodesFor, isLost, machineHealth, type MachineState } from '../../protocol/machine-health.js';
 import { type Caches, infrastructureOf, referredTo } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { lookUp } from '../owned.js';
 import { findTenant, initializedControlPlane, type TenantApi, withTenant } from '../tenant.js';
-import { architectureOf, buildNode } from './node.js';
+import { measureCapacity, resized } from './capacity.js';
+import { architectureOf, buildNode, regionOf } from './node.js';
 import type { HealthCheck, MachineRuntime, MachineScope } from './runtime.js';
 
 /**
@@ -34,17 +36,24 @@ async function ensureNode(context: Context, scope: MachineScope): Promise<Node> 
   const tenant = await findTenant(context, cluster);
   const [configName] = referredTo(machine, machine.spec.bootstrap.configRef, NESTED_BOOTSTRAP_CONFIGS);
   const config = configName && (await lookUp(context, caches.bootstrapConfigs, configName.namespace, configName.name));
+  const placement = { ...object.spec?.placement, nodeSelector: hostNodeSelector(object, machine.spec.failureDomain) };
+  const hostNodes = hostNodesFor(
+    placement,
+    infrastructureOf(caches, cluster)?.spec?.nodes?.selector,
+    caches.nodes.list(),
+  );
   const node = buildNode({
     name: nodeName(machine.metadata.name),
     providerId: scope.providerId,
     version: machine.spec.version ?? controlPlane.spec.version,
     architecture: architectureOf(object.spec, caches.nodes.list()),
     zone: machine.spec.failureDomain,
-    machine: object.spec,
+    region: regionOf(hostNodes),
+    capacity: await measureCapacity(context.host, object.spec, hostNodes),
     bootstrap: config?.spec,
     now: context.now(),
   });
-  if (scope.isRegistered) await resizeNode(context, tenant, node);
+  if (scope.isRegistered) await resizeNode(context, tenant, node, object.status?.capacity);
   else await registerNode(context, tenant, await bootstrapIdentity(context, machine), node, config?.spec?.nodeLabels);
   return node;
 }
@@ -82,13 +91,19 @@ async function registerNode(
 }
 
 /** A Node that was deleted stays deleted, as on any cluster: that is how a health check learns to replace it. */
-async function resizeNode(context: Context, tenant: TenantApi, { metadata, spec, status }: Node): Promise<void> {
+async function resizeNode(
+  context: Context,
+  tenant: TenantApi,
+  { metadata, spec, status }: Node,
+  given: object | undefined,
+): Promise<void> {
   await withTenant(context, tenant, async (client) => {
     const live = await client.get(NODES, metadata);
     if (!live || live.spec?.providerID !== spec?.providerID) return;
-    const resized = { ...live.status, capacity: status?.capacity, allocatable: status?.allocatable };
-    if (covers(live.status, resized) && covers(resized, live.status)) return;
-    await client.replace(NODES, { ...live, status: resized }, { subresource: 'status' });
+    const capacity = resized(live.status?.capacity, given, status?.capacity ?? {});
+    const desired = { ...live.status, capacity, allocatable: capacity };
+    if (covers(live.status, desired) && covers(desired, live.status)) return;
+    await client.replace(NODES, { ...live, status: desired }, { subresource: 'status' });
   });
 }
 
@@ -122,7 +137,11 @@ function hostNodeSelector({ spec }: NestedMachine, zone: string | undefined): Re
 function syncedMachines(machines: readonly (readonly [Machine, NestedMachine])[]): TenantSettings['machines'] {
   const placements = machines.map(([{ metadata, spec }, nested]) => {
     const nodeSelector = hostNodeSelector(nested, spec.failureDomain);
-    return [nodeName(metadata.name), { nodeSelector, tolerations: nested.spec?.placement?.tolerations }] as const;
+    const hostResources = Object.keys(nested.spec?.capacity ?? {}).filter(isExtendedResource);
+    return [
+      nodeName(metadata.name),
+      { nodeSelector, tolerations: nested.spec?.placement?.tolerations, hostResources },
+    ] as const;
   });
   return Object.fromEntries(placements.sort(([a], [b]) => (a < b ? -1 : 1)));
 }

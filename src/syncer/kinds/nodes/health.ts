@@ -4,11 +4,11 @@ import { timestamp } from '../../../kube/clock.js';
 import { isConditionTrue, findCondition } from '../../../kube/conditions.js';
 import { controllerOf, isDeleting } from '../../../kube/objects.js';
 import type { Node, Pod } from '../../../kube/resources.js';
+import { type Taint, withCordonTaint } from '../../../kube/taints.js';
 import { hasStarted, isDaemon } from '../../../kube/workloads.js';
 
 // The tenant has no node lifecycle controller, so the conditions and taints of a Machine's Node are ours to set.
 
-type Taint = NonNullable<NonNullable<Node['spec']>['taints']>[number];
 type Conditions = NonNullable<Node['status']>['conditions'];
 
 // Pods that have room elsewhere go there. The others come here, and make the host add a node.
@@ -51,7 +51,9 @@ export function conditionsFor(node: Node, { state, message }: MachineHealth, now
 export function taintsFor({ spec }: Node, state: MachineState): Taint[] {
   const { taint: desired } = SHOWN[state];
   const isOurs = (taint: Taint): boolean => Object.values(SHOWN).some((shown) => isSame(taint, shown.taint));
-  const kept = (spec?.taints ?? []).filter((taint) => !isOurs(taint) || isSame(taint, desired));
+  const kept = withCordonTaint(spec?.taints ?? [], !!spec?.unschedulable).filter(
+    (taint) => !isOurs(taint) || isSame(taint, desired),
+  );
   return desired && !kept.some((taint) => isSame(taint, desired)) ? [...kept, desired] : kept;
 }
 

@@ -14,9 +14,13 @@ import { isMirrored, originOf, originUid } from '../../naming.js';
 import { statusWriter, type WriteStatus } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { MirroredKind } from '../definition.js';
+import { ifSet } from '../indexes.js';
+import { HOSTNAME_LABEL } from '../pods/node-rules.js';
 import { machineNamed, type MachinePlacement } from '../pods/scheduling.js';
+import { affectsScheduling, COPIED_STATUS_ANNOTATION, isEdited, isOurNode } from './edits.js';
 import { conditionsFor, isStuck, shownState, taintsFor } from './health.js';
-import { machineStatus, mirrorNode, mirrorStatus } from './translate.js';
+import { taintEvictionLoop } from './taint-eviction.js';
+import { chooseLender, copiedStatus, lenderOf, machineStatus, mirrorNode, mirrorStatus } from './translate.js';
 
 async function evictStuckPods(tenant: Tenant, node: Node): Promise<void> {
   const { api, caches, hostCaches, settings } = tenant;
@@ -47,13 +51,14 @@ async function syncMachineNode(
   writeStatus: WriteStatus<Node>,
   live: Node,
   placement: MachinePlacement,
+  lender: Node | undefined,
   before: MachineState | undefined,
 ): Promise<MachineState> {
   const { api, caches, shared, settings } = tenant;
   const hostNodes = shared.nodes.list();
   const health = machineHealth(placement.nodeSelector, settings.nodeSelector, hostNodes, before ?? shownState(live));
   const conditions = conditionsFor(live, health, tenant.now());
-  let node = await writeStatus(live, { ...machineStatus(live, placement, hostNodes, settings), conditions });
+  let node = await writeStatus(live, { ...machineStatus(live, placement, lender, hostNodes, settings), conditions });
   const taints = taintsFor(node, health.state);
   if (!sameJson(taints, node.spec?.taints ?? [])) {
     const patch = { metadata: { resourceVersion: node.metadata.resourceVersion }, spec: { taints } };
@@ -74,6 +79,22 @@ function nodeLoop(tenant: Tenant): Loop {
   const renewed = new Map<string, number>();
   const emptySince = new Map<string, number>();
   const machineStates = new Map<string, MachineState>();
+  /** By Machine, as chosen: Machines that come together choose before the cache shows each other's choice. */
+  const lenders = new Map<string, string | undefined>();
+
+  function lenderFor(node: Node, placement: MachinePlacement): Node | undefined {
+    const hostNodes = shared.nodes.list();
+    let taken: (string | undefined)[] | undefined;
+    const lenderName = (name: string): string | undefined => {
+      const other = name === node.metadata.name ? undefined : caches.nodes.get({ name });
+      return other && (lenders.get(name) ?? lenderOf(other, hostNodes)?.metadata.name);
+    };
+    const borrowers = (hostNode: string): number =>
+      (taken ??= Object.keys(tenant.settings.machines).map(lenderName)).filter((name) => name === hostNode).length;
+    const lender = chooseLender(node, placement, hostNodes, tenant.settings, borrowers);
+    lenders.set(node.metadata.name, lender?.metadata.name);
+    return lender;
+  }
 
   async function heartbeat({ metadata: { name, uid = '' } }: Node): Promise<Result> {
     const now = tenant.now();
@@ -101,8 +122,19 @@ function nodeLoop(tenant: Tenant): Loop {
   }
 
   async function remove(node: Node): Promise<void> {
-    await api.delete(NODES, node);
+    // Someone may be cordoning it at this moment.
+    await api.delete(NODES, node, { ifUnchanged: true });
     for (const pod of caches.pods.lookUp('node', node.metadata.name)) if (isDaemon(pod)) await api.delete(PODS, pod);
+  }
+
+  async function writeMirrorStatus(node: Node, host: Node): Promise<Node> {
+    const [status, copied] = [mirrorStatus(host, tenant.settings, node), copiedStatus(host)];
+    if (node.metadata.annotations?.[COPIED_STATUS_ANNOTATION] === copied) return writeStatus(node, status);
+    const metadata = {
+      ...node.metadata,
+      annotations: { ...node.metadata.annotations, [COPIED_STATUS_ANNOTATION]: copied },
+    };
+    return caches.nodes.remember(await api.replace(NODES, { ...node, metadata, status }, { subresource: 'status' }));
   }
 
   async function mirror(name: string, live: Node | undefined): Promise<Result | void> {
@@ -110,35 +142,39 @@ function nodeLoop(tenant: Tenant): Loop {
     const host = shared.nodes.get({ name });
     if (!host) return live && remove(live);
     const offered = nodeMode !== 'Machines' && matches(nodeSelector, host.metadata.labels);
-    const isNeeded = (offered && nodeMode === 'All') || isInUse(name, offered);
+    const isNeeded = (offered && (nodeMode === 'All' || (!!live && isEdited(live)))) || isInUse(name, offered);
     if (!isNeeded && !live) return;
     if (isNeeded) emptySince.delete(name);
     else if (!emptySince.has(name)) emptySince.set(name, tenant.now().getTime());
     const linger = (emptySince.get(name) ?? Number.POSITIVE_INFINITY) + LINGER_MILLISECONDS - tenant.now().getTime();
 
-    const desired = mirrorNode(host, !offered);
+    const desired = mirrorNode(host, !offered, live);
     // These cannot be edited, and differ when the host has replaced a node under the same name.
     const isAnother = (['providerID', 'podCIDRs'] as const).some(
       (field) => live?.spec?.[field] && !sameJson(live.spec[field], desired.spec?.[field]),
     );
     if (live && (linger <= 0 || isAnother)) return remove(live);
 
-    const status = mirrorStatus(host, tenant.settings);
-    // A new Node comes with its status, so that it is never seen without one.
-    const node =
-      live && covers(live, desired)
-        ? live
-        : caches.nodes.remember(await api.apply(NODES, live ? desired : { ...desired, status }));
-    const next = await heartbeat(await writeStatus(node, status));
+    const isCurrent = live && covers(live, desired) && sameJson(live.spec?.taints ?? [], desired.spec?.taints);
+    // The version guards the tenant's taints. A new Node comes with its status, so that it is never seen without one.
+    const written = live
+      ? { ...desired, metadata: { ...desired.metadata, resourceVersion: live.metadata.resourceVersion } }
+      : { ...desired, status: mirrorStatus(host, tenant.settings) };
+    const node = isCurrent ? live : caches.nodes.remember(await api.apply(NODES, written));
+    const next = await heartbeat(await writeMirrorStatus(node, host));
     return isNeeded ? next : retryAfter(linger);
   }
 
   async function reconcile({ name }: ObjectName): Promise<Result | void> {
     const live = caches.nodes.get({ name });
-    if (!live) for (const known of [renewed, emptySince, machineStates]) known.delete(name);
+    if (!live) for (const known of [renewed, emptySince, machineStates, lenders]) known.delete(name);
     const placement = machineNamed(tenant.settings, name);
-    if (placement && live && !isMirrored(live)) {
-      machineStates.set(name, await syncMachineNode(tenant, writeStatus, live, placement, machineStates.get(name)));
+    if (placement && live && !isMirrored(live) && isOurNode(live)) {
+      const lender = lenderFor(live, placement);
+      machineStates.set(
+        name,
+        await syncMachineNode(tenant, writeStatus, live, placement, lender, machineStates.get(name)),
+      );
       return heartbeat(live);
     }
     // A Node that someone else made in the tenant is theirs.
@@ -162,16 +198,22 @@ function nodeLoop(tenant: Tenant): Loop {
   };
 }
 
+/** `edited`: the host's scheduler needs to be told about it. */
+function stateOf(node: Node): string[] {
+  return (isMirrored(node) ? affectsScheduling(node) : !isOurNode(node)) ? ['edited'] : [];
+}
+
 export const nodes: MirroredKind<Node> = {
   type: 'mirrored',
   resource: NODES,
-  tenantCache: { indexes: { state: ({ spec }) => (spec?.unschedulable ? ['cordoned'] : []) } },
+  tenantCache: { indexes: { state: stateOf } },
   hostCache: {
+    indexes: { hostname: ({ metadata }) => ifSet(metadata.labels?.[HOSTNAME_LABEL]) },
     // These fields reveal other tenants, and are most of a Node's size.
     trim: (node) => ({
       ...node,
       status: { ...node.status, images: undefined, volumesAttached: undefined, volumesInUse: undefined },
     }),
   },
-  loops: (tenant) => [nodeLoop(tenant)],
+  loops: (tenant) => [nodeLoop(tenant), taintEvictionLoop(tenant)],
 };

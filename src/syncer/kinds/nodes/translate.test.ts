@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { MACHINE_LABEL, MIRRORED_LABEL } from '../../../api/labels.js';
 import type { Node } from '../../../kube/resources.js';
 import { frozen, settings } from '../../syncer.fixture.js';
-import { machineStatus, mirrorNode, mirrorStatus } from './translate.js';
+import { chooseLender, machineStatus, mirrorNode, mirrorStatus } from './translate.js';
 
 const ip = (address: string) => ({ type: 'InternalIP', address });
 const gateway = { type: 'InternalDNS', address: settings().gatewayHost };
@@ -44,6 +44,31 @@ test.each([
 ])('a Machine borrows the address of %s', (_what, held, zone, allowed, expected) => {
   const hosts = frozen([node('b', '10.0.0.2'), node('a', '10.0.0.1'), node('c', '10.0.0.3', 'False')]);
   const within = settings({ nodeSelector: allowed ? { matchLabels: { zone: allowed } } : undefined });
-  const { addresses } = machineStatus(node('worker', held), { nodeSelector: zone ? { zone } : {} }, hosts, within);
+  const [worker, placement] = [node('worker', held), { nodeSelector: zone ? { zone } : {} }] as const;
+  const lender = chooseLender(worker, placement, hosts, within, () => 0);
+  const { addresses } = machineStatus(worker, placement, lender, hosts, within);
   expect(addresses).toEqual([ip(expected), { type: 'Hostname', address: 'worker' }, gateway]);
+});
+
+test.each(['a', 'b'])('a new Machine takes a host node that no other has, such as %s', (free) => {
+  const hosts = [node('a', '10.0.0.1'), node('b', '10.0.0.2')];
+  const lender = chooseLender({ metadata: { name: 'worker' } }, {}, hosts, settings(), (name) => Number(name !== free));
+  expect(lender?.metadata.name).toBe(free);
+});
+
+test("a Machine's extended resources are allocatable as long as they are in its capacity", () => {
+  const status = { capacity: { cpu: '2', 'example.com/new': '1' }, allocatable: { cpu: '1', 'example.com/old': '1' } };
+  const { allocatable } = machineStatus({ metadata: { name: 'worker' }, status }, {}, undefined, [], settings());
+  expect(allocatable).toEqual({ cpu: '1', 'example.com/new': '1' });
+});
+
+test('a Node declares the features that its pods get from the host, and none that the gateway would have to serve', () => {
+  const [resize, restart] = ['InPlacePodLevelResourcesVerticalScaling', 'RestartAllContainersOnContainerExits'];
+  const declaring = (name: string, ...declaredFeatures: string[]) =>
+    ({ metadata: { name, labels: { pool: name } }, status: { declaredFeatures } }) as Node;
+  const hosts = [declaring('a', 'ExtendWebSocketsToKubelet', restart), declaring('b', resize)] as const;
+  const inPool = (pool: string) =>
+    machineStatus({ metadata: { name: 'worker' } }, { nodeSelector: { pool } }, undefined, hosts, settings());
+  expect(mirrorStatus(hosts[0], settings()).declaredFeatures).toEqual([restart]);
+  expect([inPool('b').declaredFeatures, inPool('empty').declaredFeatures]).toEqual([[resize], [resize, restart]]);
 });

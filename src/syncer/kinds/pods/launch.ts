@@ -1,7 +1,8 @@
 import { findCondition } from '../../../kube/conditions.js';
 import { isConflict } from '../../../kube/errors.js';
 import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../../kube/objects.js';
-import { type Claim, type Pod, PODS } from '../../../kube/resources.js';
+import { type Claim, type Node, type Pod, PODS } from '../../../kube/resources.js';
+import { withCordonTaint } from '../../../kube/taints.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { isMirrored } from '../../naming.js';
@@ -9,14 +10,19 @@ import { Refusal, refuseIfRejected } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
+import { editsOf, statusEditsOf } from '../nodes/edits.js';
+import { lenderOf } from '../nodes/translate.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import { usesClusterDns } from './dns.js';
+import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
+import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
-import { decideScheduling, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
+import { decideScheduling, machineNamed, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
 import { syncedOn } from './synced.js';
 import { prepareTokens } from './tokens.js';
+import { awaitingTopology } from './topology-labels.js';
 import { type DigestInputs, placementDigest, type RunningPodInputs, translatePod } from './translate.js';
 
 // It is posted to a Pod, but is of a kind of its own.
@@ -29,14 +35,42 @@ export function schedulingOf({ settings, caches }: Tenant, pod: Pod): Scheduling
   });
 }
 
-function placementFor({ settings, caches }: Tenant, target: SchedulingTarget): DigestInputs {
-  const cordoned = caches.nodes.lookUp('state', 'cordoned').filter(isMirrored);
-  return {
-    target,
-    rights: settings,
-    allowedNodes: settings.nodeSelector,
-    cordoned: cordoned.map(({ metadata }) => metadata.name).sort(),
-  };
+function editedNodesOf({ caches, shared }: Tenant): EditedNode[] {
+  const nodes = caches.nodes.lookUp('state', 'edited').filter(({ metadata }) => shared.nodes.get(metadata));
+  const edited = nodes.map((node): EditedNode => {
+    const { name, labels } = node.metadata;
+    const label = shared.nodes.get({ name })?.metadata.labels?.[HOSTNAME_LABEL];
+    const hostname = label && shared.nodes.lookUp('hostname', label).length === 1 ? label : undefined;
+    if (!isMirrored(node)) return { name, hostname, isTaken: true };
+    const own = editsOf(node);
+    const taints = withCordonTaint(own.taints, own.unschedulable);
+    const resources = Object.keys(statusEditsOf(node).resources);
+    return { name, hostname, labels, ownKeys: Object.keys(own.labels), taints, resources };
+  });
+  return edited.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function placementFor(tenant: Tenant, target: SchedulingTarget): DigestInputs {
+  const { settings } = tenant;
+  const editedNodes = target.node ? [] : editedNodesOf(tenant);
+  return { target, rights: settings, allowedNodes: settings.nodeSelector, editedNodes };
+}
+
+/** The extended resources of a pod that only the tenant's Nodes have. */
+export function tenantResources({ caches, shared, settings }: Tenant, pod: Pod, target: SchedulingTarget): string[] {
+  const promised = target.on === 'machine' ? machineNamed(settings, target.node)?.hostResources : [];
+  // A manager that has not been upgraded yet does not say which are the host's.
+  if (!promised) return [];
+  const nodes = (): Node[] =>
+    target.node
+      ? [caches.nodes.get({ name: target.node }) ?? []].flat()
+      : caches.nodes.lookUp('state', 'edited').filter(isMirrored);
+  return tenantResourcesOf(pod, nodes, () => shared.nodes.list(), promised);
+}
+
+function lenderFor({ caches, shared }: Tenant, { node: name = '' }: SchedulingTarget): string | undefined {
+  const node = caches.nodes.get({ name });
+  return node && lenderOf(node, shared.nodes.list())?.metadata.name;
 }
 
 export function runningInputsOf({ settings, caches }: Tenant, pod: Pod): RunningPodInputs {
@@ -114,7 +148,7 @@ export async function launch(
   const { claims, missing } = hostClaimsOf(tenant, pod);
   const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
   // Translated before any wait, so that a pod which can never run says so at once.
-  const hostPod = translatePod(pod, {
+  const translated = translatePod(pod, {
     ...placementFor(tenant, target),
     ...runningInputsOf(tenant, pod),
     hostScope,
@@ -124,8 +158,10 @@ export async function launch(
     providerImage: settings.providerImage,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
     hasBoundClaim: [...claims.values()].some((claim) => hasTopology(tenant, claim)),
+    lender: () => lenderFor(tenant, target),
     namespaces: () => caches.namespaces.list(),
   });
+  const hostPod = awaitingTopology(pod, withoutResources(translated, tenantResources(tenant, pod, target)));
   if (missing) throw new Refusal('Waiting', missing);
   if (usesClusterDns(pod) && !dnsServer)
     throw new Refusal('Waiting', 'Service kube-system/kube-dns has no address yet. If this continues, see its events');

@@ -33,12 +33,14 @@ const lookups = (given: Given = {}): PodLookups => ({
   isMisplaced: () => false,
   hostHasNode: () => true,
   tenantHasNode: () => true,
+  isOurNode: () => true,
   ...given,
 });
 const SLEPT: Given = { settings: () => settings({ workloadsStoppedAt: SLEEP }) };
 const MISPLACED: Given = { isMisplaced: () => true };
 const UNMIRRORED: Given = { tenantHasNode: () => false };
 const NODE_GONE: Given = { ...UNMIRRORED, hostHasNode: () => false };
+const FOREIGN: Given = { isOurNode: () => false };
 
 const NEVER: RunHistory = { run: 'never' };
 const SEEN: RunHistory = { run: 'seen', last: running(HOST) };
@@ -47,6 +49,10 @@ const vanished = (since: string): RunHistory => ({ run: 'unknown', since });
 test.each<[string, StepWithoutHostPod, Pod, RunHistory, Given]>([
   ['a new pod', 'start', SERVER, NEVER, {}],
   ['a new pod with an earlier token Secret', 'drop-stale-tokens', SERVER, NEVER, { hasTokenSecret: () => true }],
+  ["a running pod on a user's Node", 'none', running(SERVER), NEVER, FOREIGN],
+  ["a deleted pod on a user's Node", 'none', deleted(running(SERVER)), NEVER, FOREIGN],
+  ['a deleted pod on a Node that nobody has', 'none', deleted(bound(SERVER)), NEVER, NODE_GONE],
+  ['a pod of ours on a Node that is gone', 'retire', running(SERVER), SEEN, NODE_GONE],
   ['a deleted pod', 'retire', deleted(SERVER), NEVER, {}],
   ['a deleted pod that has finished', 'retire', deleted(finished(JOB)), SEEN, {}],
   ['a finished pod', 'none', finished(JOB), SEEN, {}],

@@ -5,6 +5,7 @@ import type { Pod } from '../../../kube/resources.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { originUid } from '../../naming.js';
 import { keepsResult, mayHaveRun, type RunHistory } from './run-once.js';
+import { machineNamed } from './scheduling.js';
 import { resumes } from './sleep.js';
 
 // What the pod loop does next, from the tenant's pod and the host's. Nothing here reads or writes an API.
@@ -17,6 +18,8 @@ export interface PodLookups {
   readonly isMisplaced: (pod: Pod, host: Pod) => boolean;
   readonly hostHasNode: (name: string) => boolean;
   readonly tenantHasNode: (name: string) => boolean;
+  /** Whether the tenant's Node of that name is a mirror or a Machine's, as opposed to one that a user has registered. */
+  readonly isOurNode: (name: string) => boolean;
 }
 
 export type StepWithoutHostPod =
@@ -27,7 +30,17 @@ export type StepWithoutHostPod =
   | 'drop-stale-tokens'
   | 'start';
 
+/** Whether it is bound to a Node that is not ours. Then its status and its end are for whoever stands behind that Node. */
+function isForeign({ spec, status }: Pod, lookups: PodLookups): boolean {
+  const node = spec?.nodeName;
+  if (!node) return false;
+  if (lookups.tenantHasNode(node)) return !lookups.isOurNode(node);
+  // Restored data has pods that ran on Nodes which are gone. They need not wait for the tenant's garbage collector.
+  return !status?.containerStatuses && !machineNamed(lookups.settings(), node) && !lookups.hostHasNode(node);
+}
+
 export function stepWithoutHostPod(pod: Pod, history: RunHistory, lookups: PodLookups): StepWithoutHostPod {
+  if (history.run === 'never' && isForeign(pod, lookups)) return 'none';
   if (isDeleting(pod)) return 'retire';
   if (isFinished(pod)) return 'none';
   if (!hasStarted(pod) && history.run === 'never') return lookups.hasTokenSecret(pod) ? 'drop-stale-tokens' : 'start';

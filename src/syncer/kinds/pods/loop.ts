@@ -1,8 +1,9 @@
 import type { JsonPatch } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
+import { sameJson } from '../../../kube/digest.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
-import { type Pod, PODS, SECRETS } from '../../../kube/resources.js';
+import { type Node, type Pod, PODS, SECRETS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
@@ -15,11 +16,15 @@ import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY } from '../network/isolation.js';
-import { bind, isMisplaced, launch, runningInputsOf, schedulingOf } from './launch.js';
+import { isOurNode } from '../nodes/edits.js';
+import type { Rejection } from './admission.js';
+import { bind, isMisplaced, launch, runningInputsOf, schedulingOf, tenantResources } from './launch.js';
 import * as lifecycle from './lifecycle.js';
+import { createOccupancy } from './occupancy.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
+import { ensureTopology } from './topology-labels.js';
 import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
 import { holdsTokens } from './volumes.js';
 
@@ -27,6 +32,9 @@ import { holdsTokens } from './volumes.js';
 const SHORTEST_GRACE_SECONDS = 2;
 // How long a pod waits in silence for its Node to be mirrored, which takes far less.
 const NODE_MILLISECONDS = 10_000;
+
+/** What of a Node decides which pods may go there. */
+const scheduledBy = ({ metadata, spec, status }: Node): unknown => [metadata.labels, spec, status?.allocatable];
 
 /** What carries out each step that `lifecycle.ts` can decide on. */
 type Actions<Step extends string, Given extends unknown[]> = Readonly<
@@ -38,12 +46,14 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const writeStatus = statusWriter(api, caches.pods);
   /** The last state of each deleted host pod, which may be the only record of how it ended. */
   const deletedOnHost = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
+  const occupancy = createOccupancy(tenant);
   const lookups: lifecycle.PodLookups = {
     settings: () => tenant.settings,
     hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
     isMisplaced: (pod, host) => isMisplaced(tenant, pod, host),
     hostHasNode: (name) => !!tenant.shared.nodes.get({ name }),
     tenantHasNode: (name) => !!caches.nodes.get({ name }),
+    isOurNode: (name) => isOurNode(caches.nodes.get({ name }) ?? { metadata: { name } }),
   };
   const until = (due: Date | undefined): Result => (due ? retryAfter(due.getTime() - tenant.now().getTime()) : DONE);
 
@@ -95,10 +105,25 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return historyOf(pod, last, mayLag ? await hostApi.get(SECRETS, cached.metadata) : cached);
   }
 
+  async function reject(pod: Pod, { reason, message }: Rejection): Promise<void> {
+    await writeStatus(pod, { ...pod.status, phase: 'Failed', reason, message: `Pod was rejected: ${message}` });
+    await tenant.record(pod, { type: 'Warning', reason, message });
+  }
+
   async function start(pod: Pod): Promise<Result | void> {
     const decision = schedulingOf(tenant, pod);
+    if (decision.on === 'hold') return;
     if (decision.on === 'bind') return bind(tenant, pod, decision.node);
-    if (decision.on !== 'hold') return until(await launch(tenant, copies, pod, decision));
+    if (decision.node) {
+      const rejection = await occupancy.admit(pod, decision.node);
+      if (rejection) return reject(pod, rejection);
+    } else {
+      // The host's scheduler cannot count these, so the Node is ours to choose.
+      const resources = tenantResources(tenant, pod, decision);
+      if (resources.length > 0)
+        return pod.spec?.schedulingGates?.length ? DONE : bind(tenant, pod, occupancy.choose(pod, resources));
+    }
+    return until(await launch(tenant, copies, pod, decision));
   }
 
   async function hostOnly(host: Pod): Promise<void> {
@@ -126,13 +151,14 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   }
 
   async function update(pod: Pod, host: Pod): Promise<Result> {
-    // Either may be refused, and must not keep the other back.
-    const [tokens, changes] = await Promise.allSettled([
+    // Any may be refused, and must not keep the others back.
+    const [tokens, ...others] = await Promise.allSettled([
       ensureTokens(tenant, pod, host),
       pushChanges(tenant, copies, pod, host),
+      ensureTopology(tenant, pod, host),
     ]);
     if (tokens.status === 'rejected') throw tokens.reason;
-    if (changes.status === 'rejected') throw changes.reason;
+    for (const other of others) if (other.status === 'rejected') throw other.reason;
     return until(tokens.value);
   }
 
@@ -202,6 +228,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         if (deletedOnHost.get(keyOf(name)) === last) deletedOnHost.delete(keyOf(name));
         return result;
       } finally {
+        occupancy.tidy(name);
         const pod = caches.pods.get(name);
         await dropTokens(tenant, name, pod && !isFinished(pod) ? pod.metadata.uid : undefined);
       }
@@ -216,7 +243,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
             deletedOnHost.set(keyOf(origin), { uid, last: lastStateOf(host) });
       });
       caches.nodes.onChange((node, before) => {
-        if (!before || before.spec?.unschedulable !== node.spec?.unschedulable || !caches.nodes.get(node.metadata)) {
+        if (!before || !sameJson(scheduledBy(before), scheduledBy(node)) || !caches.nodes.get(node.metadata)) {
           for (const name of pending()) controller.enqueue(name);
         }
       });

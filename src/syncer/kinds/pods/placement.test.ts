@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { PodSpec } from '../../../kube/resources.js';
+import { CORDON_TAINT } from '../../../kube/taints.js';
 import { pod, podInputs } from '../../syncer.fixture.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
 
@@ -21,7 +22,7 @@ test('no alternative escapes the allowed nodes, and an empty one still matches n
   const nodeSelectorTerms = [{ matchExpressions: [is('a', '1')] }, { matchFields: [is('metadata.name', 'n')] }, {}];
   const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
   expect(terms({ affinity }, { allowedNodes })).toEqual([
-    { matchExpressions: [is('a', '1'), is('pool', 'a')], matchFields: [] },
+    { matchExpressions: [is('a', '1'), is('pool', 'a')] },
     { matchExpressions: [is('pool', 'a')], matchFields: [is('metadata.name', 'n')] },
     {},
   ]);
@@ -36,8 +37,9 @@ test("a named node is reached through the host's scheduler", () => {
 });
 
 test('a cordon in the tenant keeps pods off, unless they tolerate it', () => {
-  expect(terms({}, { cordoned: ['n'] })).toMatchObject([{ matchFields: [is('metadata.name', 'n', 'NotIn')] }]);
-  expect(terms({ tolerations: [{ operator: 'Exists' }] }, { cordoned: ['n'] })).toBeUndefined();
+  const editedNodes = [{ name: 'n', taints: [CORDON_TAINT] }];
+  expect(terms({}, { editedNodes })).toMatchObject([{ matchFields: [is('metadata.name', 'n', 'NotIn')] }]);
+  expect(terms({ tolerations: [{ operator: 'Exists' }] }, { editedNodes })).toBeUndefined();
 });
 
 test("a Machine's placement replaces the pod's", () => {
@@ -45,7 +47,18 @@ test("a Machine's placement replaces the pod's", () => {
   expect(place(spec, { target: machine })).toEqual({ ...placement, affinity: {} });
 });
 
-test('and is only a preference where it could strand a volume', () => {
+test.each<[Partial<PodSpec>, boolean]>([
+  [{ hostNetwork: true }, true],
+  [{ volumes: [{ name: 'a', hostPath: { path: '/' } }] }, true],
+  [{ containers: [{ name: 'a', ports: [{ containerPort: 1, hostPort: 1 }] }] }, true],
+  [{}, false],
+])("whether a pod with %j prefers the host node that has its Machine's address", (spec, prefers) => {
+  const { nodeAffinity } = place(spec, { target: machine, lender: () => 'n' }).affinity ?? {};
+  const preferred = [{ weight: 100, preference: { matchFields: [is('metadata.name', 'n')] } }];
+  expect(nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution).toEqual(prefers ? preferred : undefined);
+});
+
+test('the placement is only a preference where it could strand a volume', () => {
   const { nodeSelector, affinity } = place({}, { target: machine, hasBoundClaim: true });
   expect(nodeSelector).toBeUndefined();
   expect(affinity?.nodeAffinity).toEqual({

@@ -4,6 +4,7 @@ import type { Node, Pod, PodSpec, Toleration } from '../../../kube/resources.js'
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { annotationRefusal, type AnnotationRights, withheldKeys } from '../../annotations/passed.js';
 import { notAllowed, type Refusal } from '../../refusal.js';
+import { HEEDED_ANNOTATIONS } from './autoscaler.js';
 import { podPrivileges, refuseUnlessAllowed } from './privileges.js';
 import type { Granted } from './synced.js';
 
@@ -88,7 +89,10 @@ export function withheldFrom(
       notAllowed(`PriorityClass ${priority}`, 'pods.priorityClasses', 'has no effect on the host'),
     forbidden.size > 0 &&
       notAllowed(`The toleration of ${[...forbidden].join(', ')}`, 'pods.allowedTaints', 'is left out'),
-    annotationRefusal(withheldKeys(pod, rights.allowedAnnotations), 'is left out'),
+    annotationRefusal(
+      withheldKeys(pod, rights.allowedAnnotations).filter((key) => !HEEDED_ANNOTATIONS.includes(key)),
+      'is left out',
+    ),
   ].filter((one) => !!one);
 }
 

@@ -2,7 +2,8 @@ import type { TenantSettings } from '../../../protocol/handover.js';
 import type { Pod } from '../../../kube/resources.js';
 import { isDaemon } from '../../../kube/workloads.js';
 
-export type MachinePlacement = TenantSettings['machines'][string];
+type SyncedMachine = TenantSettings['machines'][string];
+export type MachinePlacement = Pick<SyncedMachine, 'nodeSelector' | 'tolerations'>;
 
 /** Who decides where a pod runs. */
 export type SchedulingTarget =
@@ -13,7 +14,7 @@ export type SchedulingTarget =
 export type SchedulingDecision =
   SchedulingTarget | { readonly on: 'hold' } | { readonly on: 'bind'; readonly node: string };
 
-export function machineNamed({ machines }: TenantSettings, node: string | undefined): MachinePlacement | undefined {
+export function machineNamed({ machines }: TenantSettings, node: string | undefined): SyncedMachine | undefined {
   return node !== undefined && Object.hasOwn(machines, node) ? machines[node] : undefined;
 }
 
@@ -33,8 +34,13 @@ export function decideScheduling(
   const hostPlaces = settings.nodeMode !== 'Machines';
   const node = pod.spec?.nodeName;
   if (node) {
-    const placement = machineNamed(settings, node);
-    if (placement) return { on: 'machine', node, placement };
+    const machine = machineNamed(settings, node);
+    if (machine)
+      return {
+        on: 'machine',
+        node,
+        placement: { nodeSelector: machine.nodeSelector, tolerations: machine.tolerations },
+      };
     return isMirror(node) ? { on: 'host', node } : { on: 'hold' };
   }
   if (pod.spec?.schedulerName && pod.spec.schedulerName !== 'default-scheduler') return { on: 'hold' };

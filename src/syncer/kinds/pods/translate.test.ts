@@ -156,5 +156,5 @@ test('the placement digest follows selectors and cordons, but not labels', () =>
   const usual = placementDigest(pod(), podInputs());
   expect(placementDigest(wire(pod({}, { labels: { a: 'b' } })), podInputs())).toBe(usual);
   expect(placementDigest(pod({ nodeSelector: { a: 'b' } }), podInputs())).not.toBe(usual);
-  expect(placementDigest(pod(), podInputs({ cordoned: ['a'] }))).not.toBe(usual);
+  expect(placementDigest(pod(), podInputs({ editedNodes: [{ name: 'a', isTaken: true }] }))).not.toBe(usual);
 });

@@ -4,6 +4,7 @@ import { RUN_ONCE } from '../../../protocol/run-once.js';
 import { passedAnnotations } from '../../annotations/passed.js';
 import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly } from '../../refusal.js';
+import { autoscalerAnnotations } from './autoscaler.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
 import { translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
@@ -30,7 +31,7 @@ export interface PodInputs extends PlacementInputs, RunningPodInputs {
   readonly hostClaim: (name: string) => string;
 }
 
-export type DigestInputs = Pick<PodInputs, 'target' | 'allowedNodes' | 'cordoned' | 'rights'>;
+export type DigestInputs = Pick<PodInputs, 'target' | 'allowedNodes' | 'editedNodes' | 'rights'>;
 
 const PASSED = [
   'activeDeadlineSeconds',
@@ -84,10 +85,10 @@ const TENANT_ONLY = [
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
-export function placementDigest({ spec }: Pod, { target, allowedNodes, cordoned, rights }: DigestInputs): string {
+export function placementDigest({ spec }: Pod, { target, allowedNodes, editedNodes, rights }: DigestInputs): string {
   const { allowedTaints, priorityClasses } = rights.pods;
   const allowed = [allowedNodes, allowedTaints, priorityClasses];
-  return digest([target, allowed, target.node ? [] : cordoned, spec?.nodeSelector, spec?.affinity], 8);
+  return digest([target, allowed, target.node ? [] : editedNodes, spec?.nodeSelector, spec?.affinity], 8);
 }
 
 // The labels and annotations of a host pod that follow the tenant's pod while it runs.
@@ -99,6 +100,7 @@ export const followedLabels = (pod: Pod, { policyLabels }: RunningPodInputs): Re
 });
 
 export const followedAnnotations = (pod: Pod, rights: PodRights, synced: Synced): Record<string, string> => ({
+  ...autoscalerAnnotations(pod, synced.machine),
   ...passedAnnotations(pod, rights),
   ...downwardAnnotations(pod, synced.machine),
   [SYNCED_ANNOTATION]: JSON.stringify(synced),

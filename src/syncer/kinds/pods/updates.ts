@@ -1,10 +1,12 @@
 import type { JsonPatch } from '../../../kube/client.js';
 import { covers } from '../../../kube/covers.js';
 import { sameJson } from '../../../kube/digest.js';
+import { isExtendedResource } from '../../../kube/requests.js';
 import type { Container, Pod } from '../../../kube/resources.js';
 import { hasRunOnceFinalizer, RUN_ONCE } from '../../../protocol/run-once.js';
 import { passedKeys } from '../../annotations/passed.js';
 import { isTenantKey } from '../../naming.js';
+import { autoscalerKeys } from './autoscaler.js';
 import { translateContainer } from './containers.js';
 import { containersOf } from './references.js';
 import { allowedTolerations, grantedIn } from './rights.js';
@@ -22,7 +24,7 @@ const pointer = (key: string): string => key.replaceAll('~', '~0').replaceAll('/
 function metadataChanges(field: 'labels' | 'annotations', host: Pod, wanted: Entries): JsonPatch {
   const held = host.metadata[field] ?? {};
   const path = (key: string): string => `/metadata/${field}/${pointer(key)}`;
-  const passed = field === 'annotations' ? passedKeys(host) : [];
+  const passed = field === 'annotations' ? [...passedKeys(host), ...autoscalerKeys(host)] : [];
   const dropped = Object.keys(held).filter(
     (key) => (isTenantKey(key) || passed.includes(key)) && !Object.hasOwn(wanted, key),
   );
@@ -49,14 +51,18 @@ function changedContainers(pod: Pod, host: Pod, part: 1 | 2): { path: string; wa
   );
 }
 
+/** An extended resource cannot change, and the host pod may be without it on purpose. */
+const resizable = (amounts: Entries = {}): Entries =>
+  Object.fromEntries(Object.entries(amounts).filter(([name]) => !isExtendedResource(name)));
+
 export function resizePatch(pod: Pod, host: Pod): JsonPatch {
   const before = syncedOn(host);
   const isPodResized = before && before.resources !== syncedNow(pod, before).resources;
   const ofPod = isPodResized ? [{ path: '/spec', wanted: pod.spec, held: host.spec }] : [];
   return [...ofPod, ...changedContainers(pod, host, 2)].flatMap(({ path, wanted, held }) => {
     const value = {
-      requests: { ...held?.resources?.requests, ...wanted?.resources?.requests },
-      limits: { ...held?.resources?.limits, ...wanted?.resources?.limits },
+      requests: { ...held?.resources?.requests, ...resizable(wanted?.resources?.requests) },
+      limits: { ...held?.resources?.limits, ...resizable(wanted?.resources?.limits) },
     };
     return covers(held?.resources, value) ? [] : { op: 'add' as const, path: `${path}/resources`, value };
   });

@@ -118,6 +118,50 @@ export function machines(given: () => Tenant): void {
       await space.remove(core.DEPLOYMENTS, deployment);
     });
 
+    test('a resource that a user gives a Node is counted, preempted for, and checked when a pod names the Node', async () => {
+      const [name = ''] = await machineNames();
+      const limits = { 'example.test/dongle': '1' };
+      const containers = [container(IDLE, { resources: { limits } })];
+      await tenant.client.patch(core.NODES, { name }, { status: { capacity: limits } }, { subresource: 'status' });
+      const low = await space.runPod('low', { containers });
+      expect(low.spec?.nodeName).toBe(name);
+      const named = await space.createPod('named', { containers, nodeName: name });
+      await space.until(core.PODS, 'named', { status: { phase: 'Failed', reason: 'OutOfexample.test/dongle' } });
+      const high = await space.runPod('high', { containers, priorityClassName: 'system-cluster-critical' });
+      await Promise.all([
+        space.untilGone(core.PODS, low),
+        space.remove(core.PODS, named),
+        space.remove(core.PODS, high),
+      ]);
+    });
+
+    test('a NoExecute taint evicts each pod when its toleration ends, unless it is removed by then', async () => {
+      const dns = await tenant.client.list(core.PODS, { namespace: 'kube-system' });
+      const name = (await machineNames()).find((one) => !dns.some(({ spec }) => spec?.nodeName === one)) ?? '';
+      const setTaints = (taints: object[]) => tenant.client.patch(core.NODES, { name }, { spec: { taints } });
+      const tolerating = (pod: string, tolerationSeconds: number, finalizers?: string[]) =>
+        space.runPod(
+          pod,
+          { nodeName: name, tolerations: [{ key: 'leave', effect: 'NoExecute', tolerationSeconds }] },
+          { finalizers },
+        );
+      const [brief, patient] = await Promise.all([
+        tolerating('brief', 2, ['example.test/keep']),
+        tolerating('patient', 3600),
+      ]);
+      const tainted = Date.now();
+      await setTaints([{ key: 'leave', effect: 'NoExecute' }]);
+      await space.untilEvent(brief, 'TaintManagerEviction', /Deleting/);
+      expect(Date.now() - tainted).toBeGreaterThanOrEqual(2000);
+      const ended = await space.until(core.PODS, 'brief', { status: { phase: 'Failed' } });
+      expect(conditionOf(ended, 'DisruptionTarget')?.reason).toBe('DeletionByTaintManager');
+      await setTaints([]);
+      await space.untilEvent(patient, 'TaintManagerEviction', /cancelled/);
+      await space.untilReady('patient');
+      await space.patch(core.PODS, 'brief', { metadata: { finalizers: null } });
+      await space.remove(core.PODS, patient);
+    });
+
     test('a health check replaces a Machine whose Node is deleted', async () => {
       const selector = { matchLabels: { 'cluster.x-k8s.io/cluster-name': tenant.name } };
       await host.create(HEALTH_CHECKS, {

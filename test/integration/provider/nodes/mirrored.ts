@@ -1,14 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { sleep } from '../../../../src/kube/clock.js';
 import * as core from '../../../../src/kube/resources.js';
+import { CORDON_TAINT } from '../../../../src/kube/taints.js';
 import { onNode, spaceIn, untilDnsRuns, untilNodes } from '../../../support/workloads/tenant-space.js';
 import { DAEMON_SETS } from '../../../support/workloads/kinds.js';
-import { claimSpec, replicated } from '../../../support/workloads/manifests.js';
-import type { Space } from '../../../support/workloads/space.js';
+import { claimSpec, container, IDLE, replicated } from '../../../support/workloads/manifests.js';
+import { conditionOf, type Space } from '../../../support/workloads/space.js';
 import { eventually } from '../../../support/eventually.js';
 import { host, read } from '../../../support/host.js';
-import { onHost, patchCluster, syncerErrors, workloadNamespace } from '../../../support/syncer.js';
+import { onHost, patchCluster, syncerErrors, untilOnHost, workloadNamespace } from '../../../support/syncer.js';
 import type { Tenant } from '../../../support/tenant.js';
+
+const DONGLE = 'example.test/dongle';
 
 /** Takes a tenant in mode Used that mirrors no StorageClass, and leaves it with the default settings. */
 export function mirroredNodes(given: () => Tenant): void {
@@ -49,6 +53,93 @@ export function mirroredNodes(given: () => Tenant): void {
         );
       }
       await space.remove(core.PODS, pod);
+    });
+
+    test("what the tenant sets on a Node outlasts its pods and the host's changes, and has its effect", async () => {
+      const dnsNodes = await nodesInUse();
+      const name = hostNodes.find((one) => !dnsNodes.includes(one)) ?? '';
+      const edit = (patch: object, subresource?: string) =>
+        tenant.client.patch(core.NODES, { name }, patch, { subresource });
+      const untilNode = (check: (node: core.Node) => void) =>
+        eventually(async () => check(await read(core.NODES, { name }, tenant.client)));
+      const untilKeptOff = (pod: string, why: RegExp) =>
+        space.until(core.PODS, pod, (one) => expect(conditionOf(one, 'PodScheduled')?.message).toMatch(why));
+      const [own, hosts] = [
+        { key: 'own', effect: 'NoSchedule' },
+        { key: 'hosts', effect: 'PreferNoSchedule' },
+      ];
+      const first = await space.runPod('first', onNode(name));
+      const { metadata } = await edit({
+        metadata: { labels: { disk: 'ssd' } },
+        spec: { unschedulable: true, taints: [own] },
+      });
+      await edit({ status: { capacity: { [DONGLE]: '1' } } }, 'status');
+      await space.remove(core.PODS, first);
+      const lingered = sleep(11_000);
+
+      await host.patch(core.NODES, { name }, { spec: { unschedulable: true, taints: [hosts] } });
+      await untilNode(({ spec }) => expect(spec?.taints).toEqual([hosts, own, CORDON_TAINT]));
+      await host.patch(core.NODES, { name }, { spec: { unschedulable: null, taints: null } });
+      await untilNode(({ spec }) => expect(spec).toMatchObject({ unschedulable: true, taints: [own, CORDON_TAINT] }));
+      const tolerations = [{ key: 'own' }];
+      await space.createPod('tolerant', { nodeSelector: { disk: 'ssd' }, tolerations });
+      await space.createPod('intolerant', { nodeSelector: { disk: 'ssd' } });
+      await Promise.all([untilKeptOff('tolerant', /affinity/), lingered]);
+      await untilNode((node) =>
+        expect(node).toMatchObject({ metadata: { uid: metadata.uid }, status: { allocatable: { [DONGLE]: '1' } } }),
+      );
+
+      await edit({ spec: { unschedulable: false } });
+      expect((await space.untilReady('tolerant')).spec?.nodeName).toBe(name);
+      await untilKeptOff('intolerant', /affinity/);
+      const withDongle = { tolerations, containers: [container(IDLE, { resources: { limits: { [DONGLE]: '1' } } })] };
+      expect((await space.runPod('dongle', withDongle)).spec?.nodeName).toBe(name);
+      await space.createPod('no-dongle', withDongle);
+      await untilKeptOff('no-dongle', /Insufficient example.test\/dongle/);
+
+      await edit({ spec: { taints: [{ ...own, key: 'leave', effect: 'NoExecute' }] } });
+      await eventually(async () =>
+        expect((await space.list(core.PODS)).map((pod) => pod.metadata.name)).toEqual(['intolerant', 'no-dongle']),
+      );
+      for (const pod of await space.list(core.PODS)) await space.remove(core.PODS, pod);
+      await edit({ metadata: { labels: { disk: null } }, spec: { taints: null } });
+      await edit({ status: { capacity: { [DONGLE]: null } } }, 'status');
+      await untilNode(({ status }) => expect(status?.allocatable).not.toHaveProperty([DONGLE]));
+    });
+
+    test('a Node that a user has registered, and the pods on it, are left alone', async () => {
+      const spec = { taints: [{ key: 'leave', effect: 'NoExecute' }] };
+      const node = await tenant.client.create(core.NODES, { metadata: { name: 'simulated' }, spec });
+      await space.createPod('simulated', { nodeName: 'simulated' });
+      const status = { phase: 'Running', startTime: '2030-01-01T00:00:00Z' };
+      const running = await space.patch(core.PODS, 'simulated', { status }, 'status');
+      // A later pod runs, so this one has had its turn.
+      const later = await space.runPod('later');
+      expect(await space.read(core.PODS, 'simulated')).toEqual(running);
+      await tenant.client.delete(core.PODS, running);
+      await space.remove(core.PODS, later);
+      expect((await space.read(core.PODS, 'simulated')).status).toEqual(running.status);
+      expect(await read(core.NODES, node.metadata, tenant.client)).toEqual(node);
+      await tenant.client.delete(core.PODS, running, { gracePeriodSeconds: 0 });
+      await tenant.client.delete(core.NODES, node);
+    });
+
+    test('a pod reads the zone label that it has once it is bound', async () => {
+      const zone = 'topology.kubernetes.io/zone';
+      const env = [{ name: 'ZONE', valueFrom: { fieldRef: { fieldPath: `metadata.labels['${zone}']` } } }];
+      const schedulingGates = [{ name: 'example.test/wait' }];
+      const pod = await space.createPod('zonal', { containers: [container(IDLE, { env })], schedulingGates });
+      const { metadata, spec } = await untilOnHost(tenant, core.PODS, pod);
+      const { name = '', key = '' } = spec?.containers[0]?.env?.[0]?.valueFrom?.configMapKeyRef ?? {};
+      const source = { namespace: metadata.namespace, name };
+      expect(await host.get(core.CONFIG_MAPS, source)).toBeUndefined();
+      await space.patch(core.PODS, 'zonal', {
+        metadata: { labels: { [zone]: 'late' } },
+        spec: { schedulingGates: null },
+      });
+      await eventually(async () => expect((await read(core.CONFIG_MAPS, source)).data?.[key]).toBe('late'));
+      await space.remove(core.PODS, pod);
+      await eventually(async () => expect(await host.get(core.CONFIG_MAPS, source)).toBeUndefined());
     });
 
     test('a DaemonSet keeps no Node alive', async () => {

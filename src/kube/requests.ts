@@ -1,0 +1,39 @@
+import { parseQuantity } from './quantity.js';
+import type { Container, Pod } from './resources.js';
+
+/** By resource name. CPU is in thousandths, so that every amount is a whole number and sums are exact. */
+export type Amounts = ReadonlyMap<string, number>;
+
+/** One that Kubernetes only counts, such as `example.com/dongle`. */
+export const isExtendedResource = (name: string): boolean => name.includes('/') && !name.includes('kubernetes.io/');
+
+export function amountsOf(quantities: Readonly<Record<string, string>> = {}): Amounts {
+  const amount = (name: string, text: string): number => Math.round(parseQuantity(text) * (name === 'cpu' ? 1000 : 1));
+  return new Map(Object.entries(quantities).map(([name, text]) => [name, amount(name, text)]));
+}
+
+function combine(all: readonly Amounts[], how: (a: number, b: number) => number): Amounts {
+  const result = new Map<string, number>();
+  for (const amounts of all) for (const [name, amount] of amounts) result.set(name, how(result.get(name) ?? 0, amount));
+  return result;
+}
+
+export const sumOf = (all: readonly Amounts[]): Amounts => combine(all, (a, b) => a + b);
+
+/** What a pod takes of its Node. An increase by a resize counts once the kubelet has granted it. */
+export function requestsOf({ spec, status }: Pod): Amounts {
+  const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  const asked = ({ name, resources }: Container): Amounts => {
+    const granted = amountsOf(statuses.find((one) => one.name === name)?.allocatedResources);
+    const wanted = [...amountsOf(resources?.requests)];
+    return new Map(wanted.map(([key, amount]) => [key, Math.min(amount, granted.get(key) ?? amount)]));
+  };
+  const sidecars: Amounts[] = [];
+  const stages: Amounts[] = [];
+  for (const container of spec?.initContainers ?? []) {
+    if (container.restartPolicy === 'Always') sidecars.push(asked(container));
+    else stages.push(sumOf([...sidecars, asked(container)]));
+  }
+  const peak = combine([...stages, sumOf([...sidecars, ...(spec?.containers ?? []).map(asked)])], Math.max);
+  return sumOf([new Map([...peak, ...amountsOf(spec?.resources?.requests), ['pods', 1]]), amountsOf(spec?.overhead)]);
+}

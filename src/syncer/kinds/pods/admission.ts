@@ -1,0 +1,63 @@
+import { selectsNode } from '../../../kube/node-affinity.js';
+import { amountsOf, isExtendedResource, requestsOf, sumOf } from '../../../kube/requests.js';
+import type { Container, Node, Pod } from '../../../kube/resources.js';
+import { taintId, untolerated } from '../../../kube/taints.js';
+import { evictingTaints } from '../nodes/taint-eviction.js';
+
+// What a kubelet checks before it takes a pod. A pod that names its Node has been past no scheduler.
+
+/** The reasons are the kubelet's. */
+export interface Rejection {
+  readonly reason: string;
+  readonly message: string;
+}
+
+type Port = NonNullable<Container['ports']>[number];
+
+const CRITICAL_PRIORITY = 2_000_000_000;
+
+function wrongSystem({ metadata, spec }: Pod, node: Node): Rejection | undefined {
+  const system = node.metadata.labels?.['kubernetes.io/os'] ?? 'linux';
+  const message = `It is for another operating system than the Node's, which is ${system}`;
+  if ((metadata.labels?.['kubernetes.io/os'] ?? system) !== system)
+    return { reason: 'PodOSSelectorNodeLabelDoesNotMatch', message };
+  return (spec?.os?.name ?? system) === system ? undefined : { reason: 'PodOSNotSupported', message };
+}
+
+function lackOfRoom(pod: Pod, node: Node, others: readonly Pod[]): Rejection | undefined {
+  // A kubelet would evict other pods for it. Here it only needs room on the host.
+  if ((pod.spec?.priority ?? 0) >= CRITICAL_PRIORITY) return undefined;
+  const allocatable = amountsOf(node.status?.allocatable);
+  const taken = sumOf(others.map(requestsOf));
+  for (const [name, requested] of requestsOf(pod)) {
+    const [used, capacity] = [taken.get(name) ?? 0, allocatable.get(name) ?? 0];
+    if (requested === 0 || used + requested <= capacity || (isExtendedResource(name) && !allocatable.has(name)))
+      continue;
+    const message = `Node didn't have enough resource: ${name}, requested: ${requested}, used: ${used}, capacity: ${capacity}`;
+    return { reason: `OutOf${name}`, message };
+  }
+  return undefined;
+}
+
+function hostPortsOf({ spec }: Pod): Port[] {
+  const sidecars = spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  return [...sidecars, ...(spec?.containers ?? [])].flatMap(({ ports = [] }) => ports.filter((port) => port.hostPort));
+}
+
+function clash(a: Port, b: Port): boolean {
+  const isEverywhere = ({ hostIP }: Port): boolean => !hostIP || hostIP === '0.0.0.0';
+  const shareAddress = isEverywhere(a) || isEverywhere(b) || a.hostIP === b.hostIP;
+  return a.hostPort === b.hostPort && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP') && shareAddress;
+}
+
+/** @param others The unfinished pods that the Node has already taken. */
+export function rejectionOf(pod: Pod, node: Node, others: readonly Pod[]): Rejection | undefined {
+  const unfit = wrongSystem(pod, node) ?? lackOfRoom(pod, node, others);
+  if (unfit) return unfit;
+  if (!selectsNode(pod.spec ?? {}, node.metadata))
+    return { reason: 'NodeAffinity', message: "The Node does not match the pod's node selector or node affinity" };
+  const port = hostPortsOf(pod).find((wanted) => others.flatMap(hostPortsOf).some((held) => clash(wanted, held)));
+  if (port) return { reason: 'NodePorts', message: `Another pod on the Node has the host port ${port.hostPort}` };
+  const [taint] = untolerated(evictingTaints(node), pod.spec?.tolerations);
+  return taint && { reason: 'TaintToleration', message: `It does not tolerate the Node's taint ${taintId(taint)}` };
+}
