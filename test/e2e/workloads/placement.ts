@@ -59,6 +59,24 @@ export function placement(target: () => Target): void {
     await away.runPod('four', spec, { labels });
   });
 
+  test.concurrent('a pod starts with the zone label that it has once it is bound', async () => {
+    const space = await target().namespace();
+    const zone = 'topology.kubernetes.io/zone';
+    const fieldRef = { fieldPath: `metadata.labels['${zone}']` };
+    const main = container(`echo "$ZONE $(cat /pod/zone)" > /seen; ${IDLE}`, {
+      env: [{ name: 'ZONE', valueFrom: { fieldRef } }],
+      volumeMounts: [{ name: 'pod', mountPath: '/pod' }],
+    });
+    const volumes = [{ name: 'pod', downwardAPI: { items: [{ path: 'zone', fieldRef }] } }];
+    const { metadata } = await space.runPod(
+      'zonal',
+      { containers: [main], volumes },
+      { labels: { [zone]: 'unbound' } },
+    );
+    const label = metadata.labels?.[zone];
+    await space.untilPrints('zonal', 'cat /seen', `${label} ${label}`);
+  });
+
   test.concurrent('a pod that fits nowhere says why', async () => {
     const space = await target().namespace();
     const pod = await space.createPod('huge', {

@@ -1,12 +1,10 @@
-import { timestamp } from '../../../kube/clock.js';
-import { isConditionTrue } from '../../../kube/conditions.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
-import { type Node, type Pod, PODS, type Toleration } from '../../../kube/resources.js';
+import type { Node, Pod, Toleration } from '../../../kube/resources.js';
 import { type Taint, tolerates } from '../../../kube/taints.js';
 import { isMirrored } from '../../naming.js';
-import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { disrupt } from '../pods/disruption.js';
 import { editsOf, isOurNode } from './edits.js';
 
 // This is not left to the tenant's controller manager, because turning it on there would restart every control plane.
@@ -32,8 +30,7 @@ export function toleratedSeconds(taints: readonly Taint[], tolerations: readonly
 }
 
 export function taintEvictionLoop(tenant: Tenant): Loop {
-  const { api, caches } = tenant;
-  const writeStatus = statusWriter(api, caches.pods);
+  const { caches } = tenant;
   /** When each pod's time began to run. As in a controller manager, it begins again after a restart. */
   const started = new Map<string, { readonly uid: string | undefined; readonly at: number }>();
   const taintsOn = ({ spec }: Pod): Taint[] => evictingTaints(caches.nodes.get({ name: spec?.nodeName ?? '' }));
@@ -42,14 +39,7 @@ export function taintEvictionLoop(tenant: Tenant): Loop {
 
   async function evict(pod: Pod): Promise<void> {
     const message = `Deleting the pod, because Node ${pod.spec?.nodeName} has a NoExecute taint`;
-    const type = 'DisruptionTarget';
-    if (!isConditionTrue(pod, type)) {
-      const others = pod.status?.conditions?.filter((one) => one.type !== type) ?? [];
-      const lastTransitionTime = timestamp(tenant.now());
-      const condition = { type, status: 'True', reason: 'DeletionByTaintManager', message, lastTransitionTime };
-      await writeStatus(pod, { ...pod.status, conditions: [...others, condition] });
-    }
-    await api.delete(PODS, pod);
+    await disrupt(tenant, pod, 'DeletionByTaintManager', message);
     await record(pod, message);
   }
 

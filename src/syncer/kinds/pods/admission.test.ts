@@ -19,7 +19,6 @@ const OTHER = pod(
 test.each<[string, Partial<PodSpec>, string | undefined]>([
   ['all the CPU that is left', asking({ cpu: '0.2' }), undefined],
   ['more', asking({ cpu: '201m' }), 'OutOfcpu'],
-  ['more, as a critical pod', { ...asking({ cpu: '1' }), priority: 2_000_000_000 }, undefined],
   ['too much memory', asking({ memory: '2Gi' }), 'OutOfmemory'],
   ['too many dongles', asking({ 'example.com/dongle': '2' }), 'OutOfexample.com/dongle'],
   ['a resource that the Node does not know', asking({ 'example.com/gpu': '1' }), undefined],

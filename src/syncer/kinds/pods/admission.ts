@@ -14,8 +14,6 @@ export interface Rejection {
 
 type Port = NonNullable<Container['ports']>[number];
 
-const CRITICAL_PRIORITY = 2_000_000_000;
-
 function wrongSystem({ metadata, spec }: Pod, node: Node): Rejection | undefined {
   const system = node.metadata.labels?.['kubernetes.io/os'] ?? 'linux';
   const message = `It is for another operating system than the Node's, which is ${system}`;
@@ -25,8 +23,6 @@ function wrongSystem({ metadata, spec }: Pod, node: Node): Rejection | undefined
 }
 
 function lackOfRoom(pod: Pod, node: Node, others: readonly Pod[]): Rejection | undefined {
-  // A kubelet would evict other pods for it. Here it only needs room on the host.
-  if ((pod.spec?.priority ?? 0) >= CRITICAL_PRIORITY) return undefined;
   const allocatable = amountsOf(node.status?.allocatable);
   const taken = sumOf(others.map(requestsOf));
   for (const [name, requested] of requestsOf(pod)) {
@@ -52,12 +48,13 @@ function clash(a: Port, b: Port): boolean {
 
 /** @param others The unfinished pods that the Node has already taken. */
 export function rejectionOf(pod: Pod, node: Node, others: readonly Pod[]): Rejection | undefined {
-  const unfit = wrongSystem(pod, node) ?? lackOfRoom(pod, node, others);
+  const unfit = wrongSystem(pod, node);
   if (unfit) return unfit;
   if (!selectsNode(pod.spec ?? {}, node.metadata))
     return { reason: 'NodeAffinity', message: "The Node does not match the pod's node selector or node affinity" };
   const port = hostPortsOf(pod).find((wanted) => others.flatMap(hostPortsOf).some((held) => clash(wanted, held)));
   if (port) return { reason: 'NodePorts', message: `Another pod on the Node has the host port ${port.hostPort}` };
   const [taint] = untolerated(evictingTaints(node), pod.spec?.tolerations);
-  return taint && { reason: 'TaintToleration', message: `It does not tolerate the Node's taint ${taintId(taint)}` };
+  if (taint) return { reason: 'TaintToleration', message: `It does not tolerate the Node's taint ${taintId(taint)}` };
+  return lackOfRoom(pod, node, others);
 }

@@ -6,6 +6,7 @@ import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
 import type { ToHostKind } from '../definition.js';
 import { byAddress, byNamespace, ifSet } from '../indexes.js';
 import { podLoop } from './loop.js';
+import { nominationOf } from './preemption.js';
 import { referencesOf } from './references.js';
 import { withdrawFromPods } from './withdrawal.js';
 
@@ -25,6 +26,7 @@ export const pods: ToHostKind<Pod> = {
       node: byNode,
       namespace: byNamespace,
       state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']),
+      nomination: (pod) => (nominationOf(pod) ? ['waiting'] : []),
       configMaps: byUseOf('configMaps'),
       secrets: byUseOf('secrets'),
       claims: byUseOf('claims'),

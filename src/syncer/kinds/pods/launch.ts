@@ -17,6 +17,7 @@ import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
 import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
+import { reservedAgainst } from './preemption.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
 import { decideScheduling, machineNamed, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
@@ -35,13 +36,17 @@ export function schedulingOf({ settings, caches }: Tenant, pod: Pod): Scheduling
   });
 }
 
-function editedNodesOf({ caches, shared }: Tenant): EditedNode[] {
-  const nodes = caches.nodes.lookUp('state', 'edited').filter(({ metadata }) => shared.nodes.get(metadata));
+function editedNodesOf(tenant: Tenant, pod: Pod): EditedNode[] {
+  const { caches, shared } = tenant;
+  const reserved = reservedAgainst(tenant, pod).flatMap((name) => caches.nodes.get({ name }) ?? []);
+  const nodes = [...new Set([...caches.nodes.lookUp('state', 'edited'), ...reserved])].filter(({ metadata }) =>
+    shared.nodes.get(metadata),
+  );
   const edited = nodes.map((node): EditedNode => {
     const { name, labels } = node.metadata;
     const label = shared.nodes.get({ name })?.metadata.labels?.[HOSTNAME_LABEL];
     const hostname = label && shared.nodes.lookUp('hostname', label).length === 1 ? label : undefined;
-    if (!isMirrored(node)) return { name, hostname, isTaken: true };
+    if (!isMirrored(node) || reserved.includes(node)) return { name, hostname, isTaken: true };
     const own = editsOf(node);
     const taints = withCordonTaint(own.taints, own.unschedulable);
     const resources = Object.keys(statusEditsOf(node).resources);
@@ -50,9 +55,9 @@ function editedNodesOf({ caches, shared }: Tenant): EditedNode[] {
   return edited.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function placementFor(tenant: Tenant, target: SchedulingTarget): DigestInputs {
+function placementFor(tenant: Tenant, pod: Pod, target: SchedulingTarget): DigestInputs {
   const { settings } = tenant;
-  const editedNodes = target.node ? [] : editedNodesOf(tenant);
+  const editedNodes = target.node ? [] : editedNodesOf(tenant, pod);
   return { target, rights: settings, allowedNodes: settings.nodeSelector, editedNodes };
 }
 
@@ -123,7 +128,7 @@ export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
   const decision = schedulingOf(tenant, pod);
   if (decision.on === 'hold' || decision.on === 'bind') return true;
   return (
-    placementDigest(pod, placementFor(tenant, decision)) !== syncedOn(host)?.placement ||
+    placementDigest(pod, placementFor(tenant, pod, decision)) !== syncedOn(host)?.placement ||
     isStranded(tenant, pod, host, decision)
   );
 }
@@ -149,7 +154,7 @@ export async function launch(
   const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
   // Translated before any wait, so that a pod which can never run says so at once.
   const translated = translatePod(pod, {
-    ...placementFor(tenant, target),
+    ...placementFor(tenant, pod, target),
     ...runningInputsOf(tenant, pod),
     hostScope,
     namespaceUid: settings.workloadNamespaceUid,

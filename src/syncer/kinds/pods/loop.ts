@@ -21,6 +21,7 @@ import type { Rejection } from './admission.js';
 import { bind, isMisplaced, launch, runningInputsOf, schedulingOf, tenantResources } from './launch.js';
 import * as lifecycle from './lifecycle.js';
 import { createOccupancy } from './occupancy.js';
+import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
@@ -32,6 +33,8 @@ import { holdsTokens } from './volumes.js';
 const SHORTEST_GRACE_SECONDS = 2;
 // How long a pod waits in silence for its Node to be mirrored, which takes far less.
 const NODE_MILLISECONDS = 10_000;
+// How often a pod looks whether its victims have gone.
+const PREEMPTION_MILLISECONDS = 1000;
 
 /** What of a Node decides which pods may go there. */
 const scheduledBy = ({ metadata, spec, status }: Node): unknown => [metadata.labels, spec, status?.allocatable];
@@ -47,6 +50,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   /** The last state of each deleted host pod, which may be the only record of how it ended. */
   const deletedOnHost = new Map<string, { readonly uid: string | undefined; readonly last: Pod }>();
   const occupancy = createOccupancy(tenant);
+  const preemptor = createPreemptor(tenant);
   const lookups: lifecycle.PodLookups = {
     settings: () => tenant.settings,
     hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
@@ -62,6 +66,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     return writeStatus(pod, {
       ...statusFromHost(pod, host, podMessageTranslator(tenant, pod)),
       phase: phaseFor(pod, host),
+      nominatedNodeName: nominationOf(pod),
     });
   }
 
@@ -110,6 +115,16 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     await tenant.record(pod, { type: 'Warning', reason, message });
   }
 
+  /** The host's scheduler cannot count the tenant's own resources, so the Node is ours to choose. */
+  async function place(pod: Pod, resources: readonly string[]): Promise<Result | void> {
+    if (pod.spec?.schedulingGates?.length) return;
+    const candidates = occupancy.candidates(pod, resources);
+    const node = occupancy.choose(pod, candidates);
+    if (node) return bind(tenant, pod, node);
+    if (await preemptor.makeRoom(pod, () => candidates)) return retryAfter(PREEMPTION_MILLISECONDS);
+    throw new Refusal('Waiting', `No Node that this pod may use has room for it: Insufficient ${resources.join(', ')}`);
+  }
+
   async function start(pod: Pod): Promise<Result | void> {
     const decision = schedulingOf(tenant, pod);
     if (decision.on === 'hold') return;
@@ -118,10 +133,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       const rejection = await occupancy.admit(pod, decision.node);
       if (rejection) return reject(pod, rejection);
     } else {
-      // The host's scheduler cannot count these, so the Node is ours to choose.
       const resources = tenantResources(tenant, pod, decision);
-      if (resources.length > 0)
-        return pod.spec?.schedulingGates?.length ? DONE : bind(tenant, pod, occupancy.choose(pod, resources));
+      if (resources.length > 0) return place(pod, resources);
     }
     return until(await launch(tenant, copies, pod, decision));
   }
@@ -159,7 +172,9 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     ]);
     if (tokens.status === 'rejected') throw tokens.reason;
     for (const other of others) if (other.status === 'rejected') throw other.reason;
-    return until(tokens.value);
+    const isPreempting =
+      !pod.spec?.nodeName && (await preemptor.makeRoom(pod, () => hostCandidates(tenant, pod, host)));
+    return isPreempting ? retryAfter(PREEMPTION_MILLISECONDS) : until(tokens.value);
   }
 
   const evict = (pod: Pod, host: Pod): Promise<void> =>
@@ -229,6 +244,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         return result;
       } finally {
         occupancy.tidy(name);
+        preemptor.tidy(name);
         const pod = caches.pods.get(name);
         await dropTokens(tenant, name, pod && !isFinished(pod) ? pod.metadata.uid : undefined);
       }
@@ -246,6 +262,11 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         if (!before || !sameJson(scheduledBy(before), scheduledBy(node)) || !caches.nodes.get(node.metadata)) {
           for (const name of pending()) controller.enqueue(name);
         }
+      });
+      // Other pods keep off a Node while room is made there for one.
+      caches.pods.onChange((pod, before) => {
+        if (nominationOf(before) === nominationOf(caches.pods.get(pod.metadata))) return;
+        for (const name of pending()) controller.enqueue(name);
       });
       const users = (claims: readonly ObjectName[]): ObjectName[] =>
         claims.flatMap((claim) => namesOf(caches.pods.lookUp('claims', keyOf(claim))));

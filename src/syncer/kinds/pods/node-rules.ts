@@ -20,7 +20,7 @@ export interface EditedNode extends HostNodeName {
   readonly taints?: readonly Taint[];
   /** The extended resources that were set in the tenant. */
   readonly resources?: readonly string[];
-  /** A user has registered a Node of their own under this host node's name. */
+  /** A user has registered a Node of their own under its name, or room is being made there for another pod. */
   readonly isTaken?: boolean;
 }
 

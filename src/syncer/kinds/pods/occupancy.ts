@@ -1,20 +1,26 @@
 import { isConditionTrue } from '../../../kube/conditions.js';
-import { keyOf, type ObjectName } from '../../../kube/objects.js';
+import { isDeleting, keyOf, type ObjectName } from '../../../kube/objects.js';
 import { type Node, NODES, type Pod } from '../../../kube/resources.js';
 import { repels } from '../../../kube/taints.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { counterpart } from '../../engine.js';
 import { isMirrored, originUid } from '../../naming.js';
-import { Refusal } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import { type Rejection, rejectionOf } from './admission.js';
+import { disrupt } from './disruption.js';
+import { reservedAgainst } from './preemption.js';
+import { type Candidate, choosePreemption, priorityOf } from './victims.js';
+
+const CRITICAL_PRIORITY = 2_000_000_000;
 
 /** Gives out the room on a tenant's Nodes. Pods start side by side, so it remembers what the caches do not show yet. */
 export interface Occupancy {
   /** Lets a pod onto the Node that it is bound to, or says why not. */
   readonly admit: (pod: Pod, node: string) => Promise<Rejection | undefined>;
-  /** Finds a mirrored Node with room for resources that the host does not know. Throws a refusal if there is none. */
-  readonly choose: (pod: Pod, resources: readonly string[]) => string;
+  /** The mirrored Nodes that have these resources, which the host does not know, and that a scheduler would consider. */
+  readonly candidates: (pod: Pod, resources: readonly string[]) => Candidate[];
+  /** Gives the pod the first that has room. */
+  readonly choose: (pod: Pod, candidates: readonly Candidate[]) => string | undefined;
   /** Called after each reconcile of a pod. */
   readonly tidy: (name: ObjectName) => void;
 }
@@ -52,25 +58,51 @@ export function createOccupancy(tenant: Tenant): Occupancy {
     return rejection;
   }
 
+  /** As a kubelet does, it evicts other pods to let a critical one in. Returns whether that has made room. */
+  async function evictFor(pod: Pod, node: Node): Promise<boolean> {
+    const { name } = node.metadata;
+    const fits = (remaining: readonly Pod[]): boolean => !rejectionOf(pod, node, remaining);
+    const choice = choosePreemption(pod, [{ node: name, pods: othersOn(name, pod), fits }], () => false);
+    for (const victim of choice?.victims.filter((one) => !isDeleting(one)) ?? []) {
+      const message = 'Preempted in order to admit a critical pod';
+      await disrupt(tenant, victim, 'TerminationByKubelet', message);
+      await tenant.record(victim, { type: 'Warning', reason: 'Preempting', message });
+    }
+    if (choice) places.set(keyOf(pod.metadata), { pod, node: name });
+    return !!choice;
+  }
+
   return {
     admit: async (pod, name) => {
       const cached = caches.nodes.get({ name });
       if (hasStarted(pod) || placeOf(pod) === name || !cached || !take(pod, cached)) return undefined;
       // A rejection is final, and the scheduler may have seen a newer Node than we have.
-      return take(pod, (await api.get(NODES, { name })) ?? cached);
+      const node = (await api.get(NODES, { name })) ?? cached;
+      const rejection = take(pod, node);
+      const mayEvict = rejection?.reason.startsWith('OutOf') && priorityOf(pod) >= CRITICAL_PRIORITY;
+      return mayEvict && (await evictFor(pod, node)) ? undefined : rejection;
     },
-    choose: (pod, resources) => {
+    candidates: (pod, resources) => {
+      const reserved = reservedAgainst(tenant, pod);
       const isOpen = (node: Node): boolean =>
         isMirrored(node) &&
         isConditionTrue(node, 'Ready') &&
+        !reserved.includes(node.metadata.name) &&
         !repels(node.spec?.taints, pod.spec?.tolerations) &&
         resources.every((name) => node.status?.allocatable?.[name]);
-      for (const node of caches.nodes.lookUp('state', 'edited'))
-        if (isOpen(node) && !take(pod, node)) return node.metadata.name;
-      throw new Refusal(
-        'Waiting',
-        `No Node that this pod may use has room for it: Insufficient ${resources.join(', ')}`,
-      );
+      return caches.nodes
+        .lookUp('state', 'edited')
+        .filter(isOpen)
+        .map((node) => ({
+          node: node.metadata.name,
+          pods: othersOn(node.metadata.name, pod),
+          fits: (remaining) => !rejectionOf(pod, node, remaining),
+        }));
+    },
+    choose: (pod, candidates) => {
+      const node = candidates.find(({ pods, fits }) => fits(pods))?.node;
+      if (node) places.set(keyOf(pod.metadata), { pod, node });
+      return node;
     },
     tidy: (name) => {
       const pod = caches.pods.get(name);

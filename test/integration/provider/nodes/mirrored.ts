@@ -12,6 +12,7 @@ import { host, read } from '../../../support/host.js';
 import { onHost, patchCluster, syncerErrors, untilOnHost, workloadNamespace } from '../../../support/syncer.js';
 import type { Tenant } from '../../../support/tenant.js';
 
+const CRITICAL = 'system-cluster-critical';
 const DONGLE = 'example.test/dongle';
 
 /** Takes a tenant in mode Used that mirrors no StorageClass, and leaves it with the default settings. */
@@ -96,6 +97,10 @@ export function mirroredNodes(given: () => Tenant): void {
       expect((await space.runPod('dongle', withDongle)).spec?.nodeName).toBe(name);
       await space.createPod('no-dongle', withDongle);
       await untilKeptOff('no-dongle', /Insufficient example.test\/dongle/);
+      const urgent = await space.runPod('urgent', { ...withDongle, priorityClassName: CRITICAL });
+      expect(await tenant.client.get(core.PODS, space.at('dongle'))).toBeUndefined();
+      await space.runPod('named', { ...withDongle, nodeName: name, priorityClassName: 'system-node-critical' });
+      await space.untilEvent(urgent, 'Preempting', /critical pod/);
 
       await edit({ spec: { taints: [{ ...own, key: 'leave', effect: 'NoExecute' }] } });
       await eventually(async () =>
@@ -105,6 +110,22 @@ export function mirroredNodes(given: () => Tenant): void {
       await edit({ metadata: { labels: { disk: null } }, spec: { taints: null } });
       await edit({ status: { capacity: { [DONGLE]: null } } }, 'status');
       await untilNode(({ status }) => expect(status?.allocatable).not.toHaveProperty([DONGLE]));
+    });
+
+    test("a pod preempts the tenant's own on a full host, and their replacements do not take the room", async () => {
+      const containers = [container(IDLE, { resources: { requests: { cpu: '10' } } })];
+      const deployment = await space.create(core.DEPLOYMENTS, 'low', {
+        spec: { ...replicated('low', { containers }), replicas: 2 },
+      });
+      const low = await space.untilPods('low', 2);
+      const high = await space.runPod('high', { containers, priorityClassName: CRITICAL });
+      const [victim, spared] = low[0]?.spec?.nodeName === high.spec?.nodeName ? low : low.toReversed();
+      await space.untilEvent(victim ?? high, 'Preempted', /Preempted by pod/);
+      await space.untilReady(spared?.metadata.name ?? '');
+      await space.remove(core.PODS, high);
+      await space.untilPods('low', 2);
+      await space.remove(core.DEPLOYMENTS, deployment);
+      await space.untilPods('low', 0);
     });
 
     test('a Node that a user has registered, and the pods on it, are left alone', async () => {
