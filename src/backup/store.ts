@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { copyFile, mkdir, open, rename, rm } from 'node:fs/promises';
 import { Agent } from 'node:https';
 import { dirname, join } from 'node:path';
-import { Client } from 'minio';
+import type { Client } from 'minio';
 import { type BackupStorage, S3_KEYS } from '../api/backup-storage.js';
 import { messageOf } from '../kube/errors.js';
+import { connectBucket } from './bucket.js';
 import { onceReachable } from './reachable.js';
 import type { Folders } from './task.js';
 
@@ -43,7 +44,7 @@ function s3Store({ endpoint, bucket, region }: NonNullable<BackupStorage['s3']>,
   const { protocol, hostname, port } = new URL(endpoint);
   const useSSL = protocol === 'https:';
   const hasCa = useSSL && existsSync(join(secrets, S3_KEYS.ca));
-  const client = new Client({
+  const inBucket = connectBucket({
     endPoint: hostname.replace(/^\[|\]$/g, ''),
     port: port ? Number(port) : undefined,
     useSSL,
@@ -53,10 +54,12 @@ function s3Store({ endpoint, bucket, region }: NonNullable<BackupStorage['s3']>,
     partSize: 16 * 2 ** 20,
     ...(hasCa && { transportAgent: new Agent({ ca: readSecretFile(secrets, S3_KEYS.ca) }) }),
   });
+  const send = (request: (client: Client) => Promise<unknown>): Promise<unknown> =>
+    onceReachable(() => inBucket(request));
   return {
-    put: (file, localPath) => onceReachable(() => client.fPutObject(bucket, file, localPath)),
-    download: (file, localPath) => onceReachable(() => client.fGetObject(bucket, file, localPath)),
-    remove: (file) => onceReachable(() => client.removeObject(bucket, file)),
+    put: (file, localPath) => send((client) => client.fPutObject(bucket, file, localPath)),
+    download: (file, localPath) => send((client) => client.fGetObject(bucket, file, localPath)),
+    remove: (file) => send((client) => client.removeObject(bucket, file)),
   };
 }
 
@@ -70,7 +73,10 @@ export function storeFor({ s3, claimName }: BackupStorage, folders: Folders): St
       const cause = ['ENOENT', 'NotFound', 'NoSuchKey'].includes(code)
         ? 'there is no such file'
         : `${messageOf(error)} (${code})`;
-      throw new Error(`cannot ${verb} ${file} in ${place}: ${cause}`, { cause: error });
+      // S3 hides from a key that may not list the bucket whether a file exists.
+      const hint =
+        verb === 'read' && code === 'AccessDenied' ? ': the file is missing, or the key may not read it' : '';
+      throw new Error(`cannot ${verb} ${file} in ${place}: ${cause}${hint}`, { cause: error });
     });
   return {
     put: (file, path) => withContext('write', file, store.put(file, path)),
