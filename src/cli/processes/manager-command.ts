@@ -12,9 +12,11 @@ export function managerCommand(): Command {
     .option('--image <name>', "the image of backup and restore Jobs (default: this pod's)")
     .option('--image-registry <name>', 'a mirror that every control plane may take its images from')
     .option('--concurrency <number>', 'how many objects of a kind are reconciled at once', '10')
+    .option('--max-concurrent-reconciles <number>', 'the same, as cluster-api-operator names it')
     .action(async (flags: ProcessFlags & Record<string, unknown>) => {
       const settings = parseSettings({
         ...flags,
+        concurrency: flags.maxConcurrentReconciles ?? flags.concurrency,
         podName: process.env.POD_NAME,
         serviceCidr: flags.serviceCidr === 'auto' ? undefined : flags.serviceCidr,
         hostDnsDomain: flags.hostDnsDomain || (podDnsDomain() ?? 'cluster.local'),

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import { serveDiagnostics } from '../../kube/diagnostics.js';
@@ -10,13 +10,14 @@ import { Metrics } from '../../kube/metrics.js';
 import type { ProcessOptions } from '../../kube/process.js';
 import { Http2Transport } from '../../kube/transport.js';
 import { parseNamespace } from '../arguments.js';
+import { logLevelOf, OperatedCommand, type OperatorFlags, parseBoolean } from './operator-flags.js';
 
 export interface ListenAddress {
   readonly host?: string;
   readonly port: number;
 }
 
-export interface ProcessFlags {
+export interface ProcessFlags extends OperatorFlags {
   readonly kubeconfig?: string;
   readonly leaderElect: boolean;
   readonly providerNamespace: string;
@@ -36,10 +37,10 @@ export function listenOption(flag: string, description: string, port: number): O
 
 /** A command with the flags that the manager and the syncer share. */
 export function processCommand(name: string, description: string): Command {
-  return new Command(name)
+  return new OperatedCommand(name)
     .description(description)
     .option('--kubeconfig <file>', "the host's kubeconfig (default: KUBECONFIG, or the pod's service account)")
-    .option('--leader-elect', 'work only while holding a Lease', false)
+    .option('--leader-elect [boolean]', 'work only while holding a Lease', parseBoolean, false)
     .addOption(
       new Option('--provider-namespace <name>', 'where the provider is installed')
         .argParser(parseNamespace)
@@ -59,11 +60,13 @@ export async function runProcess(
   setFlagsFromString('--heap-growing-percent=25');
   const host = loadEndpoint(flags.kubeconfig);
   const log = pino({
-    level: flags.logLevel,
+    level: logLevelOf(flags),
     base: undefined,
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
   });
+  if (flags.ignored?.length)
+    log.warn({ flags: flags.ignored }, 'ignoring flags that have no meaning for this provider');
   const metrics = new Metrics();
   collectDefaultMetrics({ register: metrics.registry });
 
