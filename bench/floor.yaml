@@ -19,7 +19,7 @@ spec:
   terminationGracePeriodSeconds: 1
   containers:
     - name: etcd
-      image: registry.k8s.io/etcd:3.6.5-0
+      image: registry.k8s.io/etcd:3.6.17-0
       command: [etcd, --data-dir=/data/etcd]
       volumeMounts:
         - {name: data, mountPath: /data}

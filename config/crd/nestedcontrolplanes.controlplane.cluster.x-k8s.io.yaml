@@ -84,8 +84,8 @@ spec:
                   x-kubernetes-validations:
                     - rule: self.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$')
                       message: must be a whole version with its patch number, such as v1.34.3
-                    - rule: "!self.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || self.matches('^v?1[.](31|32|33|34|35|36)([.]|$)')"
-                      message: this provider supports Kubernetes 1.31 to 1.36
+                    - rule: "!self.matches('^v?[0-9]+[.][0-9]+[.](0|[1-9][0-9]*)(-[-0-9A-Za-z.]+)?([+][-0-9A-Za-z.]+)?$') || self.matches('^v?1[.](31|32|33|34|35|36|37)([.]|$)')"
+                      message: this provider supports Kubernetes 1.31 to 1.37
                 replicas:
                   type: integer
                   description: The control plane runs this many API servers.

@@ -107,7 +107,7 @@ base_images() {
   image "registry.k8s.io/kubectl:v$kubernetes_version" '{"Entrypoint": ["kubectl"]}' \
     programs "$tools/kubectl" /usr/local/bin/kubectl
   image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
-  etcd_image registry.k8s.io/etcd:3.6.5-0
+  etcd_image registry.k8s.io/etcd:3.6.17-0
   control_plane_images "$kubernetes_version"
 }
 

@@ -1,5 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { compareVersions, imageTag, normalizeVersion, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
+import {
+  compareVersions,
+  defaultVersion,
+  imageTag,
+  normalizeVersion,
+  PASSED_VERSIONS,
+  SUPPORTED_PATTERN,
+  VERSION_PATTERN,
+} from './version.js';
 
 test('the v may be left out', () => {
   expect(['1.34.3', 'v1.34.3'].map(normalizeVersion)).toEqual(['v1.34.3', 'v1.34.3']);
@@ -19,7 +28,8 @@ test.each([
   ['1.31.0', true, true],
   ['v1.36.12-rc.1+vendor', true, true],
   ['v1.30.9', true, false],
-  ['v1.37.0', true, false],
+  ['v1.37.3', true, true],
+  ['v1.38.0', true, false],
   ['v1.340.0', true, false],
   ['v2.34.0', true, false],
   ['1.34', false, true],
@@ -30,4 +40,21 @@ test.each([
     whole,
     supported,
   ]);
+});
+
+test.each([
+  [undefined, PASSED_VERSIONS.at(-1)],
+  ['v1.99.0', PASSED_VERSIONS.at(-1)],
+  ['v1.34.0', 'v1.34.3'],
+  ['v1.33.5-eks-113cf36', 'v1.33.4'],
+  ['v1.32.9+k3s1', 'v1.32.3'],
+  ['v1.31.0', 'v1.32.3'],
+])('on a host of %s, the default is %s', (host, version) => {
+  expect(defaultVersion(host)).toBe(version);
+});
+
+test('the passed versions are in order, and the support table says that each was run', () => {
+  expect(PASSED_VERSIONS.toSorted(compareVersions)).toEqual(PASSED_VERSIONS);
+  const run = /^\| A tenant's Kubernetes \|(.*?)\|/m.exec(readFileSync('docs/reference/support.md', 'utf8'))?.[1];
+  for (const version of PASSED_VERSIONS) expect(run).toContain(version.slice(1));
 });

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { REGISTRY_PATTERN } from '../api/nested-control-plane.js';
-import { DEFAULT_VERSION, versionProblem } from '../api/version.js';
+import { defaultVersion, versionProblem } from '../api/version.js';
 import { defaultDnsImage } from '../controllers/control-plane/components/images.js';
 import { COMPONENTS } from '../controllers/control-plane/components/table.js';
 import { type Format, formatOption, printData } from './output.js';
@@ -29,7 +29,7 @@ export function imagesCommand(): Command {
   return new Command('images')
     .summary('list the images that a tenant needs')
     .description("Lists the images that a tenant of one version needs. The provider's own is the one given to install.")
-    .option('--kubernetes-version <version>', "the tenant's version", DEFAULT_VERSION)
+    .option('--kubernetes-version <version>', "the tenant's version", defaultVersion())
     .option('--registry <name>', 'also give the name that each must have in this mirror', parseRegistry)
     .addOption(formatOption())
     .action(({ kubernetesVersion, registry, output }: Flags) => {

@@ -1,6 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { EXPOSURE_TYPES } from '../../api/exposure.js';
-import { DEFAULT_VERSION } from '../../api/version.js';
 import { clusterArgument, integerUpTo, timeoutOption, type WaitFlags } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import { type Format, formatOption, printData, toYaml } from '../output.js';
@@ -22,7 +21,10 @@ export function createCommand(): Command {
     .summary('make a tenant and wait for it')
     .description('Creates the objects of the cluster template, and shows each phase until the tenant can run a pod.')
     .addArgument(clusterArgument('<name>'))
-    .option('--kubernetes-version <version>', `the tenant's version (default: ${DEFAULT_VERSION})`)
+    .option(
+      '--kubernetes-version <version>',
+      "the tenant's version (default: the newest tested one that is no newer than the host)",
+    )
     .option(
       '--workers <number>',
       "how many Machines; with none, the host's nodes show (default: 0)",
@@ -48,9 +50,10 @@ export function createCommand(): Command {
         return;
       }
       if (flags.output) throw new Error('--output needs --dry-run');
-      const { create } = await import('./create.js');
-      await onHost(hostFlags, (host) => {
-        const manifests = manifestsFor({ namespace: host.namespace, name }, flags, process.env);
+      const { create, fallbackVersion } = await import('./create.js');
+      await onHost(hostFlags, async (host) => {
+        const version = await fallbackVersion(host, flags.fromBackup);
+        const manifests = manifestsFor({ namespace: host.namespace, name }, flags, process.env, version);
         return create(host, name, manifests, flags.wait ? flags.timeout : undefined);
       });
     });

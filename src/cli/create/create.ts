@@ -1,5 +1,7 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
+import { NESTED_BACKUPS } from '../../api/nested-backup.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
+import { defaultVersion } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { isConflict } from '../../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
@@ -13,7 +15,7 @@ import { storageCheck } from '../doctor/host.js';
 import { checkTenant } from '../doctor/tenant.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
-import { requireProvider } from '../host/installation.js';
+import { hostVersion, requireProvider } from '../host/installation.js';
 import { terminalOf } from '../output.js';
 import { findTenantIfExists } from '../tenant/find.js';
 import { awaitPhases } from '../waiting/phases.js';
@@ -22,6 +24,12 @@ import { creationPhases, initialRestore } from './phases.js';
 import type { Manifest } from './template.js';
 
 const resourceOf = ({ apiVersion = '', kind = '' }: KubeObject): Resource => resource(apiVersion, kind);
+
+/** For a tenant that is given no version. A copy takes its original's, since a backup fits only two minor versions. */
+export async function fallbackVersion({ client, namespace }: Host, backupName?: string): Promise<string> {
+  const backup = backupName ? await client.get(NESTED_BACKUPS, { namespace, name: backupName }) : undefined;
+  return backup?.status?.kubernetesVersion ?? defaultVersion(await hostVersion(client));
+}
 
 /** What is sure to stop the tenant is said before anything is made. */
 async function preflight(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
-import { DEFAULT_VERSION, normalizeVersion, versionProblem } from '../../api/version.js';
+import { defaultVersion, normalizeVersion, versionProblem } from '../../api/version.js';
 import { packageRoot } from '../local-files.js';
 import type { TenantName } from '../tenant/find.js';
 import { type Manifest, renderTemplate, variablesIn } from './template.js';
@@ -17,13 +17,18 @@ export interface TemplateFlags {
 }
 
 /** A flag wins over `--set`, and that over the environment, which clusterctl reads too. */
-export function manifestsFor(tenant: TenantName, flags: TemplateFlags, environment: NodeJS.ProcessEnv): Manifest[] {
+export function manifestsFor(
+  tenant: TenantName,
+  flags: TemplateFlags,
+  environment: NodeJS.ProcessEnv,
+  fallbackVersion = defaultVersion(),
+): Manifest[] {
   const template = readFileSync(join(packageRoot(), 'templates/cluster-template.yaml'), 'utf8');
   const known = variablesIn(template).filter((name) => name !== 'CLUSTER_NAME');
   const unknown = Object.keys(flags.set ?? {}).find((name) => !known.includes(name));
   if (unknown) throw new Error(`--set ${unknown} is not a variable of the template, which has ${known.join(', ')}`);
   const given = { ...environment, ...flags.set };
-  const version = flags.kubernetesVersion ?? (given.KUBERNETES_VERSION || DEFAULT_VERSION);
+  const version = flags.kubernetesVersion ?? (given.KUBERNETES_VERSION || fallbackVersion);
   const problem = versionProblem(version);
   if (problem) throw new Error(problem);
   const variables = {

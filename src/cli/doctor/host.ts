@@ -1,6 +1,6 @@
 import { SERVICE_NAME_LABEL } from '../../api/labels.js';
 import { MANAGER_APP } from '../../api/names.js';
-import { compareVersions, OLDEST_MINOR } from '../../api/version.js';
+import { OLDEST_HOST_MINOR } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
 import { ENDPOINT_SLICES, type Service, SERVICES, STORAGE_CLASSES } from '../../kube/resources.js';
@@ -21,11 +21,11 @@ async function kubernetesCheck({ client, context, server }: Host): Promise<Check
   try {
     // Anyone may read the version, so that would not try the credentials.
     await client.text('/api');
-    const { gitVersion: version } = JSON.parse(await client.text('/version')) as { gitVersion: string };
+    const version = await installation.hostVersion(client);
     const detail = `Kubernetes ${version} in context ${context}`;
-    return compareVersions(version, `v1.${OLDEST_MINOR}.0-0`) >= 0
-      ? ok(name, detail)
-      : failed(name, `${detail} is too old for the provider's CRDs`, `Upgrade the host to 1.${OLDEST_MINOR} or later`);
+    return installation.isHostTooOld(version)
+      ? failed(name, `${detail} is too old for Cluster API`, `Upgrade the host to 1.${OLDEST_HOST_MINOR} or later`)
+      : ok(name, detail);
   } catch (error) {
     const fix = hasCode(error, 401, 403)
       ? 'Log in to the host again'

@@ -1,6 +1,7 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { APP_LABEL } from '../../api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../api/nested-control-plane.js';
+import { minorOf, OLDEST_HOST_MINOR } from '../../api/version.js';
 import { type Client, serves } from '../../kube/client.js';
 import { ifFound } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
@@ -12,6 +13,12 @@ export interface ProviderRecord extends KubeObject {
 }
 
 const PROVIDERS = resource<ProviderRecord>('clusterctl.cluster.x-k8s.io/v1alpha3', 'Provider');
+
+export async function hostVersion(client: Client): Promise<string> {
+  return (JSON.parse(await client.text('/version')) as { gitVersion: string }).gitVersion;
+}
+
+export const isHostTooOld = (version: string): boolean => minorOf(version) < OLDEST_HOST_MINOR;
 
 export const servesCore = (client: Client): Promise<boolean> => serves(client, CLUSTERS);
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { type Document, isMap, isSeq, parseDocument, type YAMLSeq } from 'yaml';
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { MANAGER_APP } from '../../api/names.js';
+import { OLDEST_HOST_MINOR } from '../../api/version.js';
 import { parseSettings } from '../../controllers/settings.js';
 import { sleep } from '../../kube/clock.js';
 import { hasCode } from '../../kube/errors.js';
@@ -128,6 +129,13 @@ export async function install(host: Host, flags: InstallFlags): Promise<void> {
   const files = releaseFiles(packageRoot(), flags.image);
   installation.refuseTenantContext(host.context);
   const installed = await isInstalled(host, flags);
+  const version = await installation.hostVersion(client);
+  // A host that has Cluster API already may have an older one, and must be able to replace the provider.
+  if (installation.isHostTooOld(version) && !(await installation.servesCore(client))) {
+    throw new Error(
+      `the host runs Kubernetes ${version}, and Cluster API ${CORE_VERSION} needs 1.${OLDEST_HOST_MINOR} or later: upgrade the host`,
+    );
+  }
   if (
     !installed &&
     (await installation.servesCore(client)) &&

@@ -1,12 +1,10 @@
 import { etcdMemberName } from '../../api/names.js';
-import { normalizeVersion } from '../../api/version.js';
+import { minorOf } from '../../api/version.js';
 import { DATA, FOLDERS, SNAPSHOT_FILE } from '../../backup/task.js';
 import type { DesiredState } from '../control-plane/desired-state.js';
 import { peerUrl } from '../control-plane/etcd/settings.js';
 import { defaultImage } from '../control-plane/components/images.js';
 import type { JobPlan } from './job.js';
-
-const minorOf = (version: string): number => Number(normalizeVersion(version).split('.')[1]);
 
 /** Starting on restored data is an upgrade from the backup's version, and the same rules apply. */
 export function versionMismatch(backup: string, wanted: string): string | undefined {

@@ -230,9 +230,9 @@ export const REFUSALS: readonly Refusal[] = [
   ...DAY_TWO,
   {
     field: 'spec.version',
-    fix: 'supports Kubernetes 1.31 to 1.36',
-    bad: ['v1.30.9', '1.37.0', 'v2.34.0', 'v1.340.0'],
-    good: ['v1.31.0', '1.34.3', 'v1.36.10', 'v1.35.0-rc.1', 'v1.34.3+vendor.1'],
+    fix: 'supports Kubernetes 1.31 to 1.37',
+    bad: ['v1.30.9', '1.38.0', 'v2.34.0', 'v1.340.0'],
+    good: ['v1.31.0', '1.34.3', 'v1.36.10', 'v1.37.3', 'v1.35.0-rc.1', 'v1.34.3+vendor.1'],
   },
   {
     field: 'spec.version',

@@ -153,6 +153,8 @@ describe('once it is no longer paused', () => {
     for (const workload of ofKind(/^(Deployment|StatefulSet)$/)) {
       expect((await read(client, resourceOf(workload), workload.metadata)).spec).toEqual(workload.spec);
     }
+    // The newer etcd image waits for a restart that somebody asks for.
+    await until('UpToDate', { status: 'False', message: /demo-etcd/ });
     await untilCondition(client, NESTED_CONTROL_PLANES, cluster, 'SettingsAllowed');
     await untilCondition(client, NESTED_CLUSTERS, cluster, 'SettingsAllowed');
   });

@@ -3,7 +3,7 @@ import type { NestedControlPlaneSpec } from '../../../api/nested-control-plane.j
 import { imageTag } from '../../../api/version.js';
 
 // One etcd for every Kubernetes version, so that a Kubernetes upgrade never also migrates the data.
-const ETCD_TAG = '3.6.5-0';
+const ETCD_TAG = '3.6.17-0';
 const COREDNS_TAG = 'v1.12.1';
 
 export const registryOf = ({ imageRegistry }: NestedControlPlaneSpec): string =>
