@@ -74,6 +74,9 @@ run_node() {
     render "$parts/config/$file" "${values[@]}" >"$dir/$file"
   done
 
+  # cAdvisor looks only here, and would otherwise put no container's name on its series.
+  mkdir -p /run/containerd
+  ln -sf "$dir/containerd.sock" /run/containerd/containerd.sock
   supervise "$node-containerd" containerd --config "$dir/containerd.toml"
   await 120 "the API server" api_ready
   await 30 "the Node object" register_node "${values[@]}"

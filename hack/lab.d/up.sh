@@ -87,7 +87,7 @@ up() {
   if lab_running; then check_options; fi
   for option in "${!given[@]}"; do options[$option]=${given[$option]}; done
   install_programs
-  images=$(base_images; ingress_image)
+  images=$(base_images; ingress_image; prometheus_image)
 
   if ! lab_healthy; then
     [[ ! -e $state ]] || say "The lab '$name' is dead or half started; replacing it"
