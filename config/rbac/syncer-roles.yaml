@@ -38,6 +38,54 @@ subjects:
     name: capn-syncer
     namespace: capn-system
 ---
+# The syncer sends this account's token to the host's kubelets, and never its own.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capn-system-kubelet-reader
+rules:
+  - apiGroups: [""]
+    resources: [nodes/metrics, nodes/stats]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: capn-system-kubelet-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: capn-system-kubelet-reader
+subjects:
+  - kind: ServiceAccount
+    name: capn-kubelet-reader
+    namespace: capn-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: capn-kubelet-reader-token
+  namespace: capn-system
+rules:
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [capn-kubelet-reader]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: capn-kubelet-reader-token
+  namespace: capn-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: capn-kubelet-reader-token
+subjects:
+  - kind: ServiceAccount
+    name: capn-syncer
+    namespace: capn-system
+---
 # The manager binds this in the hand-over namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

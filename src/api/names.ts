@@ -137,6 +137,8 @@ export const SERVICE_ADMISSION_PATH = '/admit/services';
 export const AUDIT_PATH = '/audit';
 /** The syncer's Deployment, ServiceAccount and app label. */
 export const SYNCER_NAME = 'capn-syncer';
+/** The ServiceAccount as which the syncer reads the host's kubelets. */
+export const KUBELET_READER = 'capn-kubelet-reader';
 /** The host ServiceAccount of every tenant pod. It has no rights and its token is never mounted. */
 export const WORKLOAD_ACCOUNT = 'capn-workload';
 /** The host PriorityClass of every tenant pod whose own class is not mapped. It comes with the provider. */

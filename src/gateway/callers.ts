@@ -14,9 +14,10 @@ export interface Caller {
 
 export function tenantNamed(serverName: unknown, tenant: FindTenant): Handover | undefined {
   const handover = typeof serverName === 'string' ? tenant(serverName.split('.')[0] ?? '') : undefined;
-  return handover && (serverName === handover.settings.gatewayHost || serverName === metricsHost(handover.id))
-    ? handover
-    : undefined;
+  const names: unknown[] = handover
+    ? [handover.settings.gatewayHost, handover.settings.kubeletPorts?.host, metricsHost(handover.id)]
+    : [];
+  return names.includes(serverName) ? handover : undefined;
 }
 
 /** Checked at each request and not only in the handshake: a TLS session can be resumed under another name. */

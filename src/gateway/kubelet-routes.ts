@@ -14,7 +14,7 @@ type Parameters = Readonly<Record<string, string>>;
 const same = (...names: string[]): Parameters => Object.fromEntries(names.map((name) => [name, name]));
 const STREAMS = { input: 'stdin', output: 'stdout', error: 'stderr', tty: 'tty' };
 
-// All that is served. The kubelet's other paths expose the whole node, and so other tenants.
+// All that is passed on. The kubelet's other paths expose the whole node, and so other tenants.
 const ROUTES = new Map<string, readonly [PodRequest['subresource'], Parameters]>([
   [
     'containerLogs',

@@ -7,6 +7,7 @@ const LIMITS = {
   stream: { most: 1000, plural: 'log, exec, attach and port-forward streams' },
   review: { most: 8, plural: 'admission and audit requests' },
   metrics: { most: 1, plural: 'metrics queries' },
+  node: { most: 8, plural: "requests for a Node's metrics, stats or pods" },
 } as const;
 const MOST_QUEUED = 256;
 
@@ -29,8 +30,8 @@ export class TenantLimiter {
     const share = this.#shares.get(id) ?? {
       perSecond,
       requests: new RequestBudget(perSecond),
-      open: { stream: 0, review: 0, metrics: 0 },
-      queues: { stream: [], review: [], metrics: [] },
+      open: { stream: 0, review: 0, metrics: 0, node: 0 },
+      queues: { stream: [], review: [], metrics: [], node: [] },
     };
     this.#shares.set(id, share);
     if (share.perSecond !== perSecond) Object.assign(share, { perSecond, requests: new RequestBudget(perSecond) });

@@ -3,13 +3,12 @@ import { METRICS_GROUP } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import { type Clock, timestamp } from '../kube/clock.js';
 import { hasCode, messageOf } from '../kube/errors.js';
-import type { KubeObject } from '../kube/objects.js';
 import { fieldSelector, labelSelector } from '../kube/paths.js';
-import { parseQuantity } from '../kube/quantity.js';
-import { NODES, type Pod, PODS, resource } from '../kube/resources.js';
+import { type Node, NODES, type Pod, PODS, resource } from '../kube/resources.js';
 import { containersOf } from '../syncer/kinds/pods/references.js';
 import { hostName, type HostScope, NAMESPACE_LABEL } from '../syncer/naming.js';
 import { HttpError, parsePath } from './http.js';
+import { type Metrics, metricsTable, totalUsage } from './metrics-table.js';
 
 const METRICS_VERSION = `${METRICS_GROUP}/v1beta1`;
 
@@ -20,6 +19,8 @@ interface MetricsRequest {
   readonly name?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** How much of each object a table's rows have. */
+  readonly includeObject?: string;
 }
 
 const ROOT = `/apis/${METRICS_VERSION}`;
@@ -37,12 +38,13 @@ export function parseMetricsRequest(url: string): MetricsRequest | undefined {
     name,
     labelSelector: query.get('labelSelector') ?? undefined,
     fieldSelector: query.get('fieldSelector') ?? undefined,
+    includeObject: query.get('includeObject') ?? undefined,
   };
 }
 
 // The tenant's API server has already checked the user's rights. It also reads the selectors, so that we parse none.
 
-const POD_METRICS = resource<PodMetrics>(METRICS_VERSION, 'PodMetrics', 'pods');
+const POD_METRICS = resource<Metrics>(METRICS_VERSION, 'PodMetrics', 'pods');
 const KINDS = { pods: 'PodMetrics', nodes: 'NodeMetrics' } as const;
 
 const MOST_NODES = 10_000;
@@ -70,7 +72,7 @@ const DISCOVERY = {
 async function measuredPods(
   { hostScope, host, tenant }: MetricsScope,
   request: MetricsRequest,
-): Promise<{ node?: string; metrics: PodMetrics }[]> {
+): Promise<{ node?: string; metrics: Metrics }[]> {
   const labels = { [TENANT_LABEL]: hostScope.id, ...(request.namespace && { [NAMESPACE_LABEL]: request.namespace }) };
   const samples = await host
     .list(POD_METRICS, { namespace: hostScope.namespace, labelSelector: labelSelector(labels) })
@@ -92,55 +94,47 @@ async function measuredPods(
   return measured;
 }
 
-async function itemsFor(scope: MetricsScope, asked: MetricsRequest): Promise<object[]> {
+async function itemsFor(scope: MetricsScope, asked: MetricsRequest): Promise<Metrics[]> {
   const request = asked.name
     ? { namespace: asked.namespace, fieldSelector: fieldSelector({ 'metadata.name': asked.name }) }
     : asked;
   if (asked.resource === 'pods') return (await measuredPods(scope, request)).map(({ metrics }) => metrics);
-  const byNode = new Map<string | undefined, PodMetrics[]>();
+  const byNode = new Map<string | undefined, Metrics[]>();
   for (const { node, metrics } of await measuredPods(scope, {}))
     byNode.set(node, [...(byNode.get(node) ?? []), metrics]);
   const nodes = [];
   for await (const { items } of scope.tenant.pages(NODES, request)) {
-    for (const { metadata } of items)
-      nodes.push(nodeMetrics(metadata.name, byNode.get(metadata.name) ?? [], timestamp(scope.now())));
+    for (const node of items)
+      nodes.push(nodeMetrics(node, byNode.get(node.metadata.name) ?? [], timestamp(scope.now())));
     if (nodes.length > MOST_NODES) throw new HttpError(413, `there are over ${MOST_NODES} Nodes: use a selector`);
   }
   return nodes;
 }
 
-export async function answerMetrics(scope: MetricsScope, request: MetricsRequest): Promise<object> {
+/** @param table The API version of the table to answer with. Default: the objects. */
+export async function answerMetrics(scope: MetricsScope, request: MetricsRequest, table?: string): Promise<object> {
   if (!request.resource) return DISCOVERY;
   const header = { apiVersion: METRICS_VERSION, kind: KINDS[request.resource] };
   const items = await itemsFor(scope, request).catch((error: unknown) => {
     throw hasCode(error, 400) ? new HttpError(400, error.message) : error;
   });
-  if (!request.name) return { ...header, kind: `${header.kind}List`, metadata: {}, items };
-  if (!items[0])
+  if (request.name && !items[0])
     throw new HttpError(404, `there are no metrics for ${request.name}: check that it exists and is running`);
-  return { ...header, ...items[0] };
-}
-
-interface Usage {
-  readonly cpu?: string;
-  readonly memory?: string;
-}
-
-interface Sample extends KubeObject {
-  timestamp?: string;
-  window?: string;
-}
-
-interface PodMetrics extends Sample {
-  containers: { name: string; usage: Usage }[];
+  if (table)
+    return metricsTable(
+      table,
+      items.map((item) => ({ ...header, ...item })),
+      request.includeObject,
+    );
+  return request.name ? { ...header, ...items[0] } : { ...header, kind: `${header.kind}List`, metadata: {}, items };
 }
 
 /** A host pod's metrics as the tenant's pod's, without what the host has put in it. */
-function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetrics): PodMetrics {
-  const { namespace, name } = pod.metadata;
+function podMetrics(pod: Pod, { timestamp, window, containers = [] }: Metrics): Metrics {
+  const { namespace, name, labels } = pod.metadata;
   const own = containersOf(pod).map((container) => container.name);
   return {
-    metadata: { namespace, name, creationTimestamp: timestamp },
+    metadata: { namespace, name, labels, creationTimestamp: timestamp },
     timestamp,
     window,
     containers: containers.filter((container) => own.includes(container.name)),
@@ -148,15 +142,11 @@ function podMetrics(pod: Pod, { timestamp, window, containers }: PodMetrics): Po
 }
 
 /** What the tenant's own pods use of a Node. The host node's total would expose other tenants' use. */
-function nodeMetrics(name: string, pods: readonly PodMetrics[], now: string): Sample & { usage: Usage } {
-  const usages = pods.flatMap(({ containers }) => containers.map(({ usage }) => usage));
-  const total = (resource: keyof Usage): number =>
-    usages.reduce((sum, usage) => sum + parseQuantity(usage[resource] ?? 0), 0);
-  const usage = { cpu: `${Math.round(total('cpu') * 1e9)}n`, memory: `${Math.round(total('memory') / 1024)}Ki` };
+function nodeMetrics({ metadata: { name, labels } }: Node, pods: readonly Metrics[], now: string): Metrics {
   return {
-    metadata: { name, creationTimestamp: now },
+    metadata: { name, labels, creationTimestamp: now },
     timestamp: pods[0]?.timestamp ?? now,
     window: pods[0]?.window ?? '0s',
-    usage,
+    usage: totalUsage(pods),
   };
 }

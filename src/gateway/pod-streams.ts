@@ -65,7 +65,10 @@ async function relay(
 ): Promise<Relayed> {
   const request = parseKubeletRequest(incoming.url ?? '');
   if (!request || (incoming.method !== 'GET' && incoming.method !== 'POST')) {
-    throw new HttpError(404, 'the Nodes of a nested cluster serve only logs, exec, attach and port-forward');
+    throw new HttpError(
+      404,
+      "the Nodes of a nested cluster serve only their pods' logs, exec, attach, port-forward, metrics and stats",
+    );
   }
   const { path, node } = await locate(host, hostScope, request);
   host.streams.open(hostScope.id, node, kindOf(request), signal);

@@ -12,8 +12,13 @@ import type { Handover } from '../protocol/handover.js';
 import { hostScopeOf } from '../syncer/naming.js';
 import { type Caller, callerOf, tenantNamed } from './callers.js';
 import { HttpError, parsePath, readBody } from './http.js';
+import { hostKubelets } from './kubelet/host-kubelets.js';
+import { nodeApi } from './kubelet/node-api.js';
+import { parseNodeRequest, proxiedNode } from './kubelet/paths.js';
+import { kubeletPorts } from './kubelet/ports.js';
 import { type RequestKind, TenantLimiter } from './limiter.js';
 import { answerMetrics, parseMetricsRequest } from './metrics-api.js';
+import { tableVersion } from './metrics-table.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { type AskTenant, serviceAdmission } from './service-admission.js';
@@ -23,27 +28,33 @@ export interface GatewayOptions extends LastUseOptions {
   readonly listen: { readonly host?: string; readonly port: number };
   readonly host: Host;
   readonly tenant: (id: string) => Handover | undefined;
+  /** The IDs of all tenants. */
+  readonly ids: () => readonly string[];
+  readonly providerNamespace: string;
   /** Opens a client to a tenant. */
   readonly connect: (endpoint: Endpoint) => Client;
 }
 
 export interface Gateway {
   readonly port: number;
+  /** Call it when a tenant's hand-over has changed. */
+  readonly update: (id: string) => void;
   /** Ends open streams too: an exec or a followed log has no end to wait for. */
   readonly close: () => void;
 }
 
 const NO_SUCH_METRICS = 'the metrics API serves only reads of pod and node metrics, if the NestedCluster enables it';
 
-function requestKindOf(kind: Caller['kind'], url: string): RequestKind {
+function requestKindOf(kind: Caller['kind'], { method, url = '' }: IncomingMessage): RequestKind {
   // The API server's check that the metrics API is up must not wait behind a list.
   if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'metrics' : 'review';
+  if (parseNodeRequest(method, url)) return 'node';
   return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(parsePath(url).path) ? 'review' : 'stream';
 }
 
-/** The HTTPS side that tenant API servers call. It keeps no state but counts, so any replica can answer. */
+/** The HTTPS side that tenant API servers call. It keeps only counts and recent answers, so any replica can answer. */
 export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
-  const { listen, host, tenant, connect, now, log } = options;
+  const { listen, host, tenant, ids, providerNamespace, connect, now, log } = options;
   const closing = new AbortController();
   const askTenant: AskTenant = ({ settings, client }, question) => {
     const api = connect(certificateEndpoint(settings.server, client.ca, client));
@@ -54,6 +65,10 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
   const lastUse = new LastUse(options);
   const limiter = new TenantLimiter();
   const streams = new NodeStreams();
+  const workloadNamespaces = (): Set<string> =>
+    new Set(ids().flatMap((id) => tenant(id)?.settings.workloadNamespace ?? []));
+  const readHostKubelet = hostKubelets({ host: host.api, providerNamespace, workloadNamespaces, log });
+  const answerForNode = nodeApi({ host: host.api, askTenant, readHostKubelet, now });
   const contexts = new WeakMap<Handover, SecureContext>();
   const caller = (incoming: IncomingMessage): Caller => callerOf(incoming.socket as TLSSocket, tenant);
 
@@ -66,11 +81,29 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
     );
   }
 
-  async function metrics(handover: Handover, { method, url = '' }: IncomingMessage): Promise<object> {
+  function fail(response: ServerResponse, error: unknown): void {
+    if (response.destroyed) return;
+    const { status, message } = httpErrorOf(error);
+    response.writeHead(status, { 'content-type': 'text/plain' }).end(message);
+  }
+
+  /** The API server has checked that its user may get `nodes/proxy`. */
+  async function proxied(handover: Handover, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [request, node] = [
+      parseNodeRequest(incoming.method, incoming.url),
+      proxiedNode(incoming.headers['x-forwarded-uri']),
+    ];
+    if (!request || !node) throw new HttpError(404, 'no Node is named: request /api/v1/nodes/NAME/proxy/PATH');
+    await answerForNode({ handover, node, request }, incoming, response);
+  }
+
+  async function metrics(handover: Handover, { method, url = '', headers }: IncomingMessage): Promise<object> {
     const request = method === 'GET' && handover.settings.metrics && parseMetricsRequest(url);
     if (!request) throw new HttpError(404, NO_SUCH_METRICS);
     const scope = { hostScope: hostScopeOf(handover), host: host.api, now };
-    return askTenant(handover, (api) => answerMetrics({ ...scope, tenant: api }, request));
+    return askTenant(handover, (api) =>
+      answerMetrics({ ...scope, tenant: api }, request, tableVersion(headers.accept)),
+    );
   }
 
   async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
@@ -82,9 +115,10 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { handover, kind } = caller(incoming);
-    const requestKind = requestKindOf(kind, incoming.url ?? '');
+    const requestKind = requestKindOf(kind, incoming);
     const release = await limiter.acquire(handover, requestKind);
     try {
+      if (requestKind === 'node') return await proxied(handover, incoming, response);
       if (requestKind === 'stream')
         return await streamLogs({ ...host, streams }, hostScopeOf(handover), incoming, response).finally(
           lastUse.begin(handover),
@@ -129,11 +163,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
   // Longer than a Go client keeps an idle connection, so that we never close one that it is about to use.
   server.keepAliveTimeout = 120_000;
   server.on('request', (incoming, response) => {
-    answer(incoming, response).catch((error: unknown) => {
-      if (response.destroyed) return;
-      const { status, message } = httpErrorOf(error);
-      response.writeHead(status, { 'content-type': 'text/plain' }).end(message);
-    });
+    answer(incoming, response).catch((error: unknown) => fail(response, error));
   });
   server.on('upgrade', (incoming, socket, head) => {
     socket.on('error', () => socket.destroy()).unshift(head);
@@ -147,10 +177,16 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
   const sockets = new Set<Duplex>();
   server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   await once(server.listen(listen.port, listen.host), 'listening');
+  const ports = kubeletPorts({ address: listen.host, tenant, askTenant, nodeApi: answerForNode, fail, log });
+  const update = (name: string): void => ports.controller.enqueue({ name });
+  for (const id of ids()) update(id);
+  void ports.controller.run(closing.signal);
   return {
+    update,
     port: (server.address() as AddressInfo).port,
     close: () => {
       closing.abort();
+      ports.close();
       lastUse.close();
       server.close();
       for (const socket of sockets) socket.destroy();

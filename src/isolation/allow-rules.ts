@@ -4,8 +4,8 @@ import { type IpBlock, commonBlock, isInAny, parseRange } from '../kube/ranges.j
 import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
 import { allOf } from '../kube/selectors.js';
 import type { ImportedService, TenantSettings } from '../protocol/handover.js';
-import { COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from '../api/labels.js';
-import { API_PORT } from '../api/names.js';
+import { APP_LABEL, COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from '../api/labels.js';
+import { API_PORT, SYNCER_NAME } from '../api/names.js';
 
 // The allow rules of a tenant's network isolation. The manager isolates its control plane, and the syncer its workloads.
 
@@ -141,10 +141,22 @@ function toImport({ hostNamespace, selector, ports, addresses }: ImportedService
   return selector ? [{ peer: podsIn(hostNamespace, selector), ports: targets, addresses }] : [];
 }
 
+/** A host judges a connection to a node port either before its address is translated, or after. */
+function toKubeletPorts({ kubeletPorts }: TenantSettings): AllowRule[] {
+  // A rule with no ports would allow them all.
+  if (!kubeletPorts?.nodePorts.length) return [];
+  const { addresses, nodePorts, gatewayNamespace, gatewayPort } = kubeletPorts;
+  const hostNodes = toRanges(addresses.map((address) => `${address}/${address.includes(':') ? 128 : 32}`));
+  return [
+    ...hostNodes.map(({ peer }) => ({ peer, ports: nodePorts.flatMap(tcp) })),
+    { peer: podsIn(gatewayNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: tcp(gatewayPort), addresses },
+  ];
+}
+
 export function workloadEgress(settings: TenantSettings): AllowRule[] {
   const api = { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [settings.apiAddress] };
   const shared = sharedEgress(settings, resolversButHostDns(settings.hostDnsAddresses));
-  return [...shared, api, ...settings.importedServices.flatMap(toImport)];
+  return [...shared, api, ...settings.importedServices.flatMap(toImport), ...toKubeletPorts(settings)];
 }
 
 export function workloadIngress({ workloadNamespace, network }: IsolationSettings): AllowRule[] {

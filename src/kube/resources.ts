@@ -1,6 +1,7 @@
 import type * as k8s from '@kubernetes/client-node';
 import type { Resource, Stored, Wire } from './objects.js';
 
+export type ApiService = Stored<k8s.V1APIService>;
 export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
 export type ConfigMap = Stored<k8s.V1ConfigMap>;
 export type CronJob = Stored<k8s.V1CronJob>;
@@ -46,6 +47,7 @@ export function resource<T extends Stored<object>>(apiVersion: string, kind: str
   return { apiVersion, kind, plural: plural ?? `${kind.toLowerCase()}s` };
 }
 
+export const API_SERVICES = resource<ApiService>('apiregistration.k8s.io/v1', 'APIService');
 export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim');
 export const CONFIG_MAPS = resource<ConfigMap>('v1', 'ConfigMap');
 export const CRON_JOBS = resource<CronJob>('batch/v1', 'CronJob');

@@ -7,6 +7,7 @@ import { PLACEMENT_FIELDS } from '../api/nested-machine.js';
 import { choice, DNS_NAME_PATTERN, fields, mapOf } from '../api/schema.js';
 import { secretText } from '../kube/objects.js';
 import type { Secret } from '../kube/resources.js';
+import { KubeletPorts } from './kubelet-ports.js';
 
 // All that the manager gives the syncer about one tenant, in one Secret named after the tenant's ID.
 // During an upgrade either may be the newer one, so fields are only ever added, and unknown ones are ignored.
@@ -112,6 +113,10 @@ const TenantSettings = Type.Object({
   /** The Secrets and ConfigMaps that wait in the workload namespace, as `Kind/namespace/name` in the tenant. */
   importedCopies: texts,
   metrics: Type.Boolean(),
+  /** Only while the syncer asks for them. */
+  kubeletPorts: Type.Optional(KubeletPorts),
+  /** Set when the tenant's quota allows fewer than it needs. */
+  kubeletPortLimit: Type.Optional(Type.Integer()),
   sleepsWhenIdle: Type.Optional(Type.Boolean()),
   /** Set while its API server is stopped or starting again. */
   asleep: Type.Optional(Type.Object({ stopWorkloads: Type.Boolean() })),
@@ -138,9 +143,17 @@ export interface Handover {
   readonly gateway: Credential;
   /** What verifies the API server when it calls the metrics API. */
   readonly proxyCa: string;
+  /** What the gateway serves on the tenant's kubelet ports, if it has any. Its cluster CA signs it. */
+  readonly kubelet?: Credential;
 }
 
-export function handoverTexts({ settings, client, gateway, proxyCa }: Omit<Handover, 'id'>): Record<string, string> {
+export function handoverTexts({
+  settings,
+  client,
+  gateway,
+  proxyCa,
+  kubelet,
+}: Omit<Handover, 'id'>): Record<string, string> {
   const files = (stem: string, { ca, cert, key }: Credential): Record<string, string> => ({
     [`${stem}-ca.crt`]: ca,
     [`${stem}.crt`]: cert,
@@ -151,6 +164,7 @@ export function handoverTexts({ settings, client, gateway, proxyCa }: Omit<Hando
     ...files('client', client),
     ...files('gateway', gateway),
     'proxy-ca.crt': proxyCa,
+    ...(kubelet && files('kubelet', kubelet)),
   };
 }
 
@@ -180,6 +194,7 @@ export function handoverReader(): (secret: Secret) => Handover {
       client: credential('client'),
       gateway: credential('gateway'),
       proxyCa: text('proxy-ca.crt'),
+      ...(secret.data?.['kubelet.key'] && { kubelet: credential('kubelet') }),
     };
   };
 }
@@ -194,8 +209,9 @@ export const LEAVING_ANNOTATION = `${DOMAIN}/leaving`;
 /**
  * `sync`: it cannot read what it syncs. `failures`: one lasts, and no event in the tenant can show it.
  * `claims`: some have lost their volumes. `pods`: some still use a withdrawn right.
+ * `kubelets`: no fault, but a `KubeletPortRequest`.
  */
-export type ReportTopic = 'sync' | 'failures' | 'claims' | 'pods';
+export type ReportTopic = 'sync' | 'failures' | 'claims' | 'pods' | 'kubelets';
 
 /** A ConfigMap with a reason and a message, which exists while something is wrong. */
 export const reportName = (id: string, topic: ReportTopic): string => `${id}-${topic}`;

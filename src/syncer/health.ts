@@ -20,7 +20,7 @@ export function listNames(names: readonly string[]): string {
 }
 
 /** Calls `report` when the problem changes, and now and then in case a report was lost. */
-function onlyChanges(report: ReportToManager): ReportToManager {
+function onlyChanges(report: ReportToManager): (problem: NotReady | undefined) => Promise<void> {
   let last: string | undefined;
   let repeats = 0;
   return async (problem) => {

@@ -3,9 +3,10 @@ import { Fault, type NotReady } from '../api/conditions.js';
 import { CacheBudget } from '../kube/cache-budget.js';
 import { sleep } from '../kube/clock.js';
 import type { TenantSettings } from '../protocol/handover.js';
+import type { KubeletPortRequest } from '../protocol/kubelet-ports.js';
 
-/** Reports a tenant's problem for the manager to set as a condition, or with undefined clears it. It never rejects. */
-export type ReportToManager = (problem: NotReady | undefined) => Promise<void>;
+/** Reports a problem for the manager to set as a condition, or a request. Undefined clears it. It never rejects. */
+export type ReportToManager = (report: NotReady | KubeletPortRequest | undefined) => Promise<void>;
 
 const CHECK_MILLISECONDS = 5000;
 

@@ -10,6 +10,7 @@ import type { Metrics } from '../kube/metrics.js';
 import { NAMESPACES } from '../kube/resources.js';
 import type { Handover, ReportTopic } from '../protocol/handover.js';
 import { addonLoop } from './addons/loop.js';
+import { metricsLoop } from './addons/metrics.js';
 import { admissionLoop } from './admission/loop.js';
 import { createCaches, type SharedCaches } from './caches.js';
 import { withFailureEvents } from './failures/reporting.js';
@@ -20,6 +21,7 @@ import { createCopies } from './kinds/copies/loop.js';
 import { stopWorkloads } from './kinds/pods/sleep.js';
 import { readdressFirst } from './kinds/services/loop.js';
 import { kindsOfType } from './kinds/table.js';
+import { kubeletPortLoop } from './kubelet-ports/loop.js';
 import * as syncLimits from './limits.js';
 import { hostScopeOf } from './naming.js';
 import { type CacheVersions, type NamedCaches, type Takeover, versionsOf } from './sharing/takeover.js';
@@ -44,7 +46,7 @@ type Reporter = (topic?: ReportTopic) => syncLimits.ReportToManager;
 function builtInLoops(tenant: Tenant): Loop[] {
   const copies = createCopies(tenant);
   const ofKinds = kindsOfType('to-host', 'mirrored', 'uncached').flatMap(({ loops }) => loops(tenant, copies));
-  return [...ofKinds, ...importLoops(tenant), addonLoop(tenant), admissionLoop(tenant)];
+  return [...ofKinds, ...importLoops(tenant), addonLoop(tenant), metricsLoop(tenant), admissionLoop(tenant)];
 }
 
 /** The sync of one tenant, with its own connections, caches and queues. */
@@ -150,6 +152,7 @@ export class TenantSync {
         this.#sync(tenant, attempt.signal, () =>
           Promise.all([
             syncLimits.reportThrottling(requests, limits, report, attempt.signal),
+            this.#runLoop(tenant, kubeletPortLoop(tenant, reporter('kubelets')), attempt.signal),
             reportLostClaims(tenant, reportClaims, attempt.signal),
             reportUnshown(tenant.unshown, reporter('failures'), attempt.signal),
           ]),

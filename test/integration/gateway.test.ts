@@ -90,6 +90,8 @@ beforeAll(async () => {
     listen: { host: '127.0.0.1', port: 0 },
     host: { api: server.client, endpoint: server.endpoint },
     tenant: (id) => [ours, theirs, idle].find(({ hostScope }) => hostScope.id === id)?.handover,
+    ids: () => ['ours', 'theirs', 'idle'],
+    providerNamespace: 'capn-system',
     connect: () => server.client.behind(() => Promise.resolve()),
     publish: (id, name) => Promise.resolve(void published.push(`${id} ${name}`)),
     now: () => new Date(),

@@ -1,10 +1,13 @@
+import { INPUTS_ANNOTATION } from '../../api/labels.js';
+import { GATEWAY_PORT } from '../../api/names.js';
 import type { Client } from '../../kube/client.js';
 import { type Condition, findCondition } from '../../kube/conditions.js';
 import type { KubeObject } from '../../kube/objects.js';
-import { CONFIG_MAPS, type LabelSelector, resource, SECRETS } from '../../kube/resources.js';
+import { API_SERVICES, CONFIG_MAPS, type LabelSelector, resource, SECRETS } from '../../kube/resources.js';
 import { matches, requirementsOf } from '../../kube/selectors.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
 import type { FoundTenant } from '../tenant/find.js';
+import { SYNCER_ADVICE } from './nodes.js';
 
 interface Source {
   kind: string;
@@ -60,4 +63,23 @@ export async function addOnChecks(client: Client, { namespace, name, cluster }: 
   );
   const binding = selecting.length > 0 ? await client.get(BINDINGS, { namespace, name }) : undefined;
   return Promise.all(selecting.map((set) => setCheck(client, set, binding)));
+}
+
+/** While one is unavailable, discovery is incomplete: no namespace can be deleted, and no orphan is collected. */
+export async function apiServiceChecks(tenant: Client): Promise<Check[]> {
+  const aggregated = (await tenant.list(API_SERVICES)).filter(({ spec }) => spec?.service);
+  return aggregated.map((apiService) => {
+    const { metadata, spec } = apiService;
+    const name = `APIService ${metadata.name}`;
+    const service = `Service ${spec?.service?.namespace}/${spec?.service?.name}`;
+    const isOurs = spec?.service?.port === GATEWAY_PORT && metadata.annotations?.[INPUTS_ANNOTATION] !== undefined;
+    const available = findCondition(apiService, 'Available');
+    if (!available) return waiting(name, 'the API server has not checked it yet');
+    if (available.status === 'True') return ok(name, `served by ${isOurs ? 'the syncer' : service}`);
+    return failed(
+      name,
+      `it is unavailable, so namespaces cannot be deleted: ${available.message}`,
+      isOurs ? SYNCER_ADVICE : `Check the pods behind ${service} in the tenant, or delete the APIService there`,
+    );
+  });
 }

@@ -12,7 +12,7 @@ import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';
 import { counted } from '../output.js';
 import { findTenant, type FoundTenant } from '../tenant/find.js';
-import { addOnChecks } from './add-ons.js';
+import { addOnChecks, apiServiceChecks } from './add-ons.js';
 import { corePathChecks } from './core-path.js';
 import { exposureChecks } from './exposure.js';
 import { readyEndpoints } from './host.js';
@@ -63,6 +63,7 @@ async function insideChecks(
       return nodeChecks({ infrastructure, hostNodes, tenantNodes, leases, now: new Date() });
     }),
     attempt(DNS, () => tenantDnsCheck(tenant)),
+    scope === 'all' ? attempt('APIServices', () => apiServiceChecks(tenant)) : [],
     attempt('Pods and claims', () => (scope === 'all' ? pendingChecks(clients) : pendingDnsChecks(clients))),
   ]);
   return checks.flat();

@@ -59,11 +59,14 @@ export async function runSyncer(
       listen: flags.gatewayAddress,
       host: { api: host, endpoint: options.host },
       tenant: (id) => handovers.get(id),
+      ids: () => handovers.ids(),
+      providerNamespace,
       publish: (id, name, data) => handovers.publish(id, name, data),
       connect,
       now,
       log,
     });
+    handovers.informer.onChange(({ metadata }) => gateway.update(metadata.name));
     options.onReady?.();
     await (flags.leaderElect
       ? runAsReplica({ host, namespace, self, now, log }, signal, sync)

@@ -11,6 +11,7 @@ import { SYNCER_PROFILE } from '../identities.js';
 import { applyChanged, ensureApplied, lookUp, patchIfUnchanged, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
 import { findAuthority, pairIn } from '../tenant.js';
+import { closeKubeletPorts } from './kubelet-ports.js';
 import type { ClusterScope } from './reconciler.js';
 import { syncerBinding } from './workload-namespace.js';
 
@@ -33,7 +34,7 @@ export async function ensureGatewayName(context: Context, id: string): Promise<v
   });
 }
 
-/** Hands the tenant to the syncer: its settings and two certificates, and no CA's key. */
+/** Hands the tenant to the syncer: its settings and certificates, and no CA's key. */
 export async function ensureHandover(scope: ClusterScope, settings: TenantSettings): Promise<void> {
   const { context, object, cluster, id, controlPlane } = scope;
   const lifetimeSeconds = controlPlane?.spec.certificates?.lifetimeSeconds;
@@ -49,14 +50,22 @@ export async function ensureHandover(scope: ClusterScope, settings: TenantSettin
     const { cert, key } = keepOrIssue(live && pairIn(live, stem), authority, profile, context.now(), lifetimeSeconds);
     return { ca: authority.cert, cert, key };
   };
+  const { kubeletPorts } = settings;
   const texts = handoverTexts({
     settings,
     client: await credential('client', 'ca', SYNCER_PROFILE),
     gateway: await credential('gateway', 'gateway', {
       commonName: GATEWAY_SERVICE,
       usages: ['server'],
-      altNames: [settings.gatewayHost, metricsHost(id)],
+      altNames: [settings.gatewayHost, metricsHost(id), ...(kubeletPorts ? [kubeletPorts.host] : [])],
     }),
+    kubelet:
+      kubeletPorts &&
+      (await credential('kubelet', 'ca', {
+        commonName: GATEWAY_SERVICE,
+        usages: ['server'],
+        altNames: [kubeletPorts.host, ...kubeletPorts.addresses],
+      })),
     proxyCa: (await findAuthority(context, cluster, 'proxy')).cert,
   });
   texts[SPEC_KEY] = JSON.stringify({ ...object.spec, controlPlaneEndpoint: undefined });
@@ -85,4 +94,5 @@ export async function suspendHandover(context: Context, id: string): Promise<voi
 export async function removeHandover(context: Context, id: string): Promise<void> {
   await removeIfPresent(context, SECRETS, handoverName(context, id));
   await removeIfPresent(context, SERVICES, handoverName(context, id));
+  await closeKubeletPorts(context, id);
 }

@@ -31,6 +31,7 @@ import { clearWorkloads } from './clearing.js';
 import { amendHandover, ensureGatewayName, ensureHandover, removeHandover, suspendHandover } from './handover.js';
 import { ensureHostAccess, type HostAccess } from './host-access.js';
 import { isolationCheck, type IsolationCheck } from './isolation-check.js';
+import { ensureKubeletPorts } from './kubelet-ports.js';
 import { failureDomainsOf, nodeModeOf, removeEarlierNodes } from './nodes.js';
 import { prepareServices } from './service-addresses.js';
 import { readSyncerReport, whyNotSynced } from './sync-status.js';
@@ -59,7 +60,7 @@ export function watchForClusters({ caches, syncer }: Context, controller: Contro
   const byLabel = (object: KubeObject): ObjectName[] => affected(labelledCluster(object));
   const all = (): ObjectName[] => namesOf(caches.nestedClusters.list());
   const reportedOn = (report: ConfigMap): ObjectName[] =>
-    report.data?.reason ? affected(handedOverCluster(caches, report)) : [];
+    report.data?.reason || report.data?.kubeletPorts ? affected(handedOverCluster(caches, report)) : [];
   syncer.on('change', () => {
     for (const name of all()) controller.enqueue(name);
   });
@@ -205,7 +206,7 @@ async function handOverTenant(
     providerImage: await context.findOwnImage(),
   });
   if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);
-  await ensureHandover(scope, settings);
+  await ensureHandover(scope, { ...settings, ...(await ensureKubeletPorts(scope, machines.length)) });
 }
 
 /** Cluster API copies the endpoint once, so the default is the one address that never changes. */

@@ -5,6 +5,7 @@ import { extensions } from './extensions.js';
 import { hostnames } from './hostnames.js';
 import { identity } from './identity.js';
 import { kubectl } from './kubectl.js';
+import { monitoring } from './monitoring.js';
 import { placement } from './placement.js';
 import { pods } from './pods.js';
 import { services } from './services.js';
@@ -17,6 +18,7 @@ import type { Target } from '../../support/workloads/target.js';
  */
 export function behavesLikeACluster(target: () => Target): void {
   const areas = [
+    monitoring,
     environment,
     storage,
     controllers,

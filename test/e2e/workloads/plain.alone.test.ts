@@ -1,6 +1,7 @@
-import { afterAll, beforeAll } from '@jest/globals';
+import { afterAll, beforeAll, test } from '@jest/globals';
 import { CONFIG_MAPS } from '../../../src/kube/resources.js';
 import { host, read } from '../../support/host.js';
+import { untilAutoscaled } from '../../support/monitoring.js';
 import { behavesLikeACluster } from './behaviours.js';
 import { createTarget, type Target } from '../../support/workloads/target.js';
 
@@ -15,3 +16,6 @@ beforeAll(async () => {
 afterAll(() => target.cleanUp().finally(() => host.close()));
 
 behavesLikeACluster(() => target);
+
+// A tenant runs this with a metrics-server of its own, in metrics-server.test.ts.
+test.concurrent('an autoscaler follows metrics-server', async () => untilAutoscaled(await target.namespace()));

@@ -128,6 +128,20 @@ describe('network isolation', () => {
     ]);
   });
 
+  test("opens a tenant's kubelet ports and the gateway's port behind them, and nothing else of either", () => {
+    const gateway = { ip: '10.244.9.6', namespace: 'capn-system', labels: { 'app.kubernetes.io/name': 'capn-syncer' } };
+    const reached = (specs: Spec[], nodePorts: number[]) => {
+      const to = { addresses: [OUTSIDE.node.ip], gatewayPort: 11_000, gatewayNamespace: 'capn-system', host: 'a' };
+      const { passes } = world(specs, { kubeletPorts: { ...to, nodePorts } });
+      return [OUTSIDE.node, gateway].map((end) =>
+        [10_250, 11_000, 11_001, 30_001, 30_002].filter((port) => passes('Egress', end, port)),
+      );
+    };
+    expect(reached([], [30_001])).toEqual([[30_001], [11_000]]);
+    expect(reached([egressTo({ ipBlock: { cidr: '10.99.0.0/24' } })], [30_001])).toEqual([[30_001], [11_000]]);
+    expect(reached([], [])).toEqual([[], []]);
+  });
+
   test('opens a link-local address only by name', () => {
     expect(world([], network({ allowedEgressRanges: ['0.0.0.0/0'] })).open('Egress')).not.toContain('linkLocal');
     expect(world([], network({ allowedEgressRanges: ['169.254.7.7/32'] })).open('Egress')).toEqual([

@@ -10,6 +10,7 @@ import { matches } from '../../../kube/selectors.js';
 import { EVICTIONS, isDaemon } from '../../../kube/workloads.js';
 import { isLost, machineHealth, type MachineState } from '../../../protocol/machine-health.js';
 import { counterpart } from '../../engine.js';
+import { withKubeletPort } from '../../kubelet-ports/assignment.js';
 import { isMirrored, originOf, originUid } from '../../naming.js';
 import { statusWriter, type WriteStatus } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
@@ -75,7 +76,12 @@ const LINGER_MILLISECONDS = 10_000;
 
 function nodeLoop(tenant: Tenant): Loop {
   const { api, caches, hostCaches, shared } = tenant;
-  const writeStatus = statusWriter(api, caches.nodes);
+  const write = statusWriter(api, caches.nodes);
+  const writeStatus: WriteStatus<Node> = (node, status) =>
+    write(
+      node,
+      withKubeletPort({ ...node, status }, () => caches.nodes.list(), tenant.settings),
+    );
   const renewed = new Map<string, number>();
   const emptySince = new Map<string, number>();
   const machineStates = new Map<string, MachineState>();
