@@ -11,13 +11,19 @@ const END = '  # End of the generated rules.\n';
 const toHost = kindsOfType('to-host', 'custom').flatMap((kind) =>
   kind.resource ? { ...kind, resource: kind.resource } : [],
 );
+const mirrored = [
+  ...kindsOfType('mirrored').map(({ resource }) => resource),
+  ...kindsOfType('custom').flatMap(({ companions = [] }) =>
+    companions.flatMap((one) => (one.isMirrored ? one.kind : [])),
+  ),
+];
 const uncached = kindsOfType('uncached');
 
 /** What the synced kinds need of each ClusterRole, by its name. */
 const NEEDED: Readonly<Record<string, readonly Permission[]>> = {
   'capn-system-manager': toHost.map(({ resource }) => ({ resource, verbs: ['list', 'delete'] })),
   'capn-system-syncer': [
-    ...kindsOfType('mirrored').map(({ resource }): Permission => ({ resource, verbs: ['list', 'watch'] })),
+    ...mirrored.map((resource): Permission => ({ resource, verbs: ['list', 'watch'] })),
     ...uncached.filter(({ scope }) => scope === 'Cluster'),
   ],
   'capn-system-syncer-workloads': [

@@ -126,6 +126,16 @@ spec:
                     pattern: ^[-A-Za-z0-9_./]*[*]?$
                   description: A NestedCluster may list these StorageClasses in spec.storage.allowedClasses, and etcd's volume may use them. If no allowance has this field, every class is allowed.
                   maxItems: 256
+                snapshotClasses:
+                  type: array
+                  items:
+                    type: string
+                    description: This is a whole name, or a prefix followed by *.
+                    minLength: 1
+                    maxLength: 317
+                    pattern: ^[-A-Za-z0-9_./]*[*]?$
+                  description: A NestedCluster may list these VolumeSnapshotClasses in spec.storage.allowedSnapshotClasses. If no allowance has this field, every class is allowed.
+                  maxItems: 256
                 endpointRanges:
                   type: array
                   items:

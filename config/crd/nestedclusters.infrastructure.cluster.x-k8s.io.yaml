@@ -147,7 +147,7 @@ spec:
                   properties:
                     mirrorClasses:
                       type: boolean
-                      description: "If true, the host's allowed StorageClasses are copied into the tenant. Default: true."
+                      description: "If true, the host's allowed StorageClasses and VolumeSnapshotClasses are copied into the tenant. Default: true."
                     allowedClasses:
                       type: array
                       items:
@@ -157,6 +157,16 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       description: "The tenant's claims may use these StorageClasses of the host. Default: all."
+                      maxItems: 256
+                    allowedSnapshotClasses:
+                      type: array
+                      items:
+                        type: string
+                        description: This names a VolumeSnapshotClass of the host.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: "The tenant's snapshots may use these VolumeSnapshotClasses of the host. If the list is empty, a tenant that has no snapshots is not given their CRDs. Default: all."
                       maxItems: 256
                     classes:
                       type: object
@@ -447,7 +457,7 @@ spec:
                         minimum: 0
                         maxLength: 32
                         pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
-                      description: "These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets."
+                      description: "These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, 100 count/volumesnapshots.snapshot.storage.k8s.io, and every limit that a NestedAllowance sets."
                       maxProperties: 128
                     defaultRequests:
                       type: object

@@ -73,6 +73,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumes]
     verbs: [get, list, watch, patch]
+  # The same for its snapshots. A content is bound only once, so binding it again replaces it.
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots, volumesnapshotcontents]
+    verbs: [get, list, watch, create, patch, delete]
   # Zones, and an address for a node port.
   - apiGroups: [""]
     resources: [nodes]

@@ -44,6 +44,9 @@ run_control_plane() {
 
   supervise kube-scheduler kube-scheduler --kubeconfig "$pki/scheduler.conf" "${client[@]}"
 
+  # It ends and is started again until `up` has installed its CRDs.
+  supervise snapshot-controller snapshot-controller --kubeconfig "$state/kubeconfig" --kube-api-qps 100 --kube-api-burst 200
+
   supervise cloud run_cloud
 }
 

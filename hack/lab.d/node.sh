@@ -85,6 +85,7 @@ run_node() {
   # kube-proxy reads the node's address once, and backs off while there is none.
   await 120 "the kubelet" kubectl --kubeconfig "$state/kubeconfig" wait "node/$node" \
     --for 'jsonpath={.status.addresses[0].address}'
+  supervise "$node-csi" csi-node "$node" "$state/volumes"
   supervise "$node-kube-proxy" kube-proxy --config "$dir/kube-proxy.yaml"
   # kube-router writes back the whole filter table as it read it, which would undo kube-proxy's first sync.
   await 120 "kube-proxy" proxy_has_synced

@@ -48,6 +48,13 @@ go_module() {
 
 add_ons() { go_tools add-ons "$parts/add-ons"; }
 coredns() { go_tools coredns "$parts/coredns"; }
+csi() { go_tools csi "$parts/csi"; }
+
+copy_snapshot_crds() {
+  local source
+  source=$(cd "$parts/csi" && go_module github.com/kubernetes-csi/external-snapshotter/client/v8)
+  install -m 644 -t "$1" "$source"/config/crd/snapshot.storage.k8s.io_*.yaml
+}
 
 # The version that a release stamps into its programs.
 capi_ldflags() {
@@ -69,20 +76,24 @@ render_core() {
 
 # Prints the one directory that holds all of the programs.
 tools() {
-  local server rest etcd capi core
+  local server rest etcd capi core csi crds
   server=$(kubernetes_server "$kubernetes_version")
   rest=$(conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1)
   etcd=$(go_tools etcd "$parts/etcd")
   capi=$(go_tools "cluster-api-$capi_version" "$repo/hack/tools" "$(capi_ldflags)")
   core=$(cached "manifests/cluster-api-$capi_version" render_core "$capi_image")
-  cached tools/bin link_tools "$server" "$rest" "$etcd" "$capi" "$core"
+  csi=$(csi)
+  crds=$(cached manifests/snapshots copy_snapshot_crds "${csi##*/}")
+  cached tools/bin link_tools "$server" "$rest" "$etcd" "$capi" "$core" "$csi" "$crds"
 }
 
 # The links are relative because a node sees the cache at another path.
 link_tools() {
-  local dir=$1 server=$2 rest=$3 etcd=$4 capi=$5 core=$6
+  local dir=$1 server=$2 rest=$3 etcd=$4 capi=$5 core=$6 csi=$7 crds=$8
   ln -sr -t "$dir" "$server"/bin/kube-{apiserver,controller-manager,scheduler} \
     "$rest"/bin/{kubelet,kube-proxy,kubeadm,kubectl,helm,runc} \
-    "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml
+    "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml \
+    "$csi"/{snapshot-controller,csi-node}
+  ln -sr "$crds" "$dir/snapshot-crds"
   ln -sr "$etcd/server" "$dir/etcd"
 }

@@ -66,6 +66,9 @@ install_add_ons() {
   render "$parts/manifests/coredns.yaml" "DNS_IP=$(primary dns_ip)" "DNS_DOMAIN=${options[dns-domain]}" | apply
   apply <"$parts/manifests/kubelet-access.yaml"
   apply <"$parts/manifests/storage-class.yaml"
+  quietly kube apply --server-side --force-conflicts -f "$tools/snapshot-crds/"
+  await 30 "the snapshot kinds" kube wait --for condition=Established -f "$tools/snapshot-crds/"
+  apply <"$parts/manifests/csi-driver.yaml"
   render "$parts/manifests/metrics-server.yaml" "IMAGE=$metrics_image" | apply
   install_ingress
   install_core

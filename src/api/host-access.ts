@@ -24,6 +24,8 @@ export const DEFAULT_QUOTA: Readonly<Record<string, number>> = {
   services: 500,
   'services.loadbalancers': 2,
   'services.nodeports': 10,
+  // No ResourceQuota can count their bytes.
+  'count/volumesnapshots.snapshot.storage.k8s.io': 100,
 };
 export const DEFAULT_LIMITS = { objects: 50_000, bytes: 256 << 20, requestsPerSecond: 500 } as const;
 
@@ -77,7 +79,7 @@ export const Network = section("These settings say which connections the tenant'
 
 export const Quota = section('These settings become the ResourceQuota and the LimitRange of the workload namespace.', {
   hard: amounts(
-    'These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, and every limit that a NestedAllowance sets.',
+    'These limits work as in a ResourceQuota. Default: 500 services, 2 services.loadbalancers, 10 services.nodeports, 100 count/volumesnapshots.snapshot.storage.k8s.io, and every limit that a NestedAllowance sets.',
   ),
   defaultRequests: amounts('A container that states no requests gets these.'),
   defaultLimits: amounts('A container that states no limits gets these.'),

@@ -96,6 +96,9 @@ const Spec = schema.fields(
     storageClasses: names(
       "A NestedCluster may list these StorageClasses in spec.storage.allowedClasses, and etcd's volume may use them. If no allowance has this field, every class is allowed.",
     ),
+    snapshotClasses: names(
+      'A NestedCluster may list these VolumeSnapshotClasses in spec.storage.allowedSnapshotClasses. If no allowance has this field, every class is allowed.',
+    ),
     endpointRanges: ranges("A NestedCluster's spec.services.allowedEndpointRanges must lie within these ranges."),
     externalRanges: ranges("A NestedCluster's spec.services.allowedExternalRanges must lie within these ranges."),
     loadBalancerPorts: schema.listOf(

@@ -51,10 +51,16 @@ const Spec = schema.fields({
     selector: NodeSelector,
   }),
   storage: schema.section("These settings are for the tenant's volumes.", {
-    mirrorClasses: schema.flag("If true, the host's allowed StorageClasses are copied into the tenant. Default: true."),
+    mirrorClasses: schema.flag(
+      "If true, the host's allowed StorageClasses and VolumeSnapshotClasses are copied into the tenant. Default: true.",
+    ),
     allowedClasses: schema.listOf(
       schema.objectName('This names a StorageClass of the host.'),
       "The tenant's claims may use these StorageClasses of the host. Default: all.",
+    ),
+    allowedSnapshotClasses: schema.listOf(
+      schema.objectName('This names a VolumeSnapshotClass of the host.'),
+      "The tenant's snapshots may use these VolumeSnapshotClasses of the host. If the list is empty, a tenant that has no snapshots is not given their CRDs. Default: all.",
     ),
     classes: schema.mapOf(schema.objectName('This names a StorageClass of the host.'), {
       description:

@@ -34,6 +34,7 @@ import type { Settings } from './settings.js';
 import { SyncerLiveness } from './syncer-liveness.js';
 import { addTenantGauges, tenantConditions, tenantTimes } from './tenant-metrics.js';
 import { reconcileVolume, watchForVolumes } from './volumes/reconciler.js';
+import { reconcileContent, watchForContents, withSnapshotCaches } from './volumes/snapshot-reconciler.js';
 
 // Twice the usual: tenants that start on its node can keep it from the CPU for ten seconds.
 const LEASE_SECONDS = 30;
@@ -144,6 +145,12 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     run(create('Pod', reconcileRunOncePod).watch(caches.runOncePods)),
     run(create('Preemption', reconcilePreemptor), watchForPreemptors),
     run(create('PersistentVolume', reconcileVolume), watchForVolumes),
+    withSnapshotCaches(context, signal, (own) =>
+      run(
+        create('VolumeSnapshotContent', (_, name) => reconcileContent(context, own, name)),
+        (_, controller) => watchForContents(context, own, controller),
+      ),
+    ),
     run(create('Namespace', ensureHandoverNamespace), (_, controller) => controller.enqueue({ name: 'hand-over' })),
   ]);
 }

@@ -75,6 +75,9 @@ const TenantSettings = Type.Object({
   /** The host's class for each name in the tenant. `allowedClasses` still applies. */
   storageClasses: Type.Optional(mapOf(Type.String(), {})),
   allowedClasses: Type.Optional(Type.Array(Type.String())),
+  /** The tenant gets the snapshot kinds, which the host serves. */
+  snapshots: Type.Optional(Type.Boolean()),
+  allowedSnapshotClasses: Type.Optional(texts),
   allowedEndpointRanges: texts,
   allowedExternalRanges: texts,
   allowedAnnotations: texts,

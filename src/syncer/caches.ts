@@ -7,6 +7,7 @@ import { type Namespace, NAMESPACES } from '../kube/resources.js';
 import type { CustomKind, TenantSettings } from '../protocol/handover.js';
 import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/service-webhook.js';
 import { USE_INDEXES } from './kinds/copies/uses.js';
+import type { CompanionKind } from './kinds/definition.js';
 import { entriesOfType, type KindOfType, type Kinds, kindsOfType } from './kinds/table.js';
 import type { CacheBudgets } from './limits.js';
 import { listedIn } from './naming.js';
@@ -25,6 +26,11 @@ export type HostCaches = CachesOf<'to-host'>;
 export type TenantCaches = CachesOf<'to-host' | 'mirrored'> &
   Readonly<{ namespaces: Informer<Namespace>; webhooks: Informer<WebhookConfiguration> }>;
 
+interface CompanionCaches extends CompanionKind {
+  readonly inTenant: Informer<KubeObject>;
+  readonly onHost: Informer<KubeObject> | undefined;
+}
+
 /** Both sides of a kind that a CustomResourceDefinition adds. */
 export interface CustomCaches {
   readonly kind: CustomKind;
@@ -32,6 +38,7 @@ export interface CustomCaches {
   readonly entry: KindOfType<'custom'>;
   readonly inTenant: Informer<KubeObject & { status?: unknown }>;
   readonly onHost: Informer<KubeObject & { status?: unknown }>;
+  readonly companions: readonly CompanionCaches[];
 }
 
 function cachesOf<Type extends 'to-host' | 'mirrored'>(
@@ -61,8 +68,20 @@ export function createCaches(
     if (usesCopies) copyUsers.push(cache);
     return cache;
   }
+  const companionsOf = ({ companions = [] }: KindOfType<'custom'>): CompanionCaches[] =>
+    companions.map((one) => ({
+      ...one,
+      inTenant: inTenant(one.kind, one.tenantCache),
+      onHost: one.isMirrored && new Informer(hostApi, one.kind, { log }),
+    }));
   const customCaches = kindsOfType('custom').flatMap((entry) =>
-    entry.enabled(settings).map((kind) => ({ kind, entry, inTenant: inTenant(kind), onHost: onHost(kind, entry) })),
+    entry.enabled(settings).map((kind) => ({
+      kind,
+      entry,
+      inTenant: inTenant(kind),
+      onHost: onHost(kind, entry),
+      companions: companionsOf(entry),
+    })),
   );
   return {
     caches: {

@@ -12,7 +12,7 @@ import type { Handover, ReportTopic } from '../protocol/handover.js';
 import { addonLoop } from './addons/loop.js';
 import { metricsLoop } from './addons/metrics.js';
 import { admissionLoop } from './admission/loop.js';
-import { createCaches, type SharedCaches } from './caches.js';
+import { createCaches, type CustomCaches, type SharedCaches } from './caches.js';
 import { withFailureEvents } from './failures/reporting.js';
 import { keepTrying, UnshownFailures } from './failures/unshown.js';
 import { reportInterruptions, reportLostClaims, reportUnshown } from './health.js';
@@ -81,6 +81,7 @@ export class TenantSync {
       settings.limits,
       settings.customKinds,
       settings.routeKind,
+      settings.snapshots,
     ];
     if (!sameJson(fixed(handover), fixed(this.#handover))) return false;
     const changed = !sameJson(handover.settings, this.#handover.settings);
@@ -219,13 +220,18 @@ export class TenantSync {
         alongside(),
         ...builtInLoops(tenant).map((loop) => this.#runLoop(tenant, loop, signal)),
         // Each waits for its definition, which the tenant can delete, and so holds up nothing else.
-        ...customCaches.map((custom) =>
-          withInformers([custom.inTenant], signal, () =>
-            this.#runLoop(tenant, custom.entry.loop(tenant, custom), signal),
-          ),
-        ),
+        ...customCaches.map((custom) => this.#runCustom(tenant, custom, signal)),
       ]);
       this.#versions = versionsOf(named);
+    });
+  }
+
+  #runCustom(tenant: Tenant, custom: CustomCaches, signal: AbortSignal): Promise<void> {
+    const { entry, companions } = custom;
+    const others = companions.flatMap(({ inTenant, onHost }) => (onHost ? [inTenant, onHost] : [inTenant]));
+    return withInformers([custom.inTenant, ...others], signal, async () => {
+      const loops = [entry.loop(tenant, custom), ...companions.map(({ loop }) => loop(tenant))];
+      await Promise.all(loops.map((loop) => this.#runLoop(tenant, loop, signal)));
     });
   }
 

@@ -1,12 +1,14 @@
-// What a cloud would give the lab: volumes and load balancer addresses.
+// What a cloud would give the lab: volumes, snapshots and load balancer addresses.
 import { watch } from 'node:fs';
 import { pino } from 'pino';
 import { Client } from '../../../src/kube/client.js';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
 import { Informer } from '../../../src/kube/informer.js';
 import { CLAIMS, NODES, PERSISTENT_VOLUMES, SERVICES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
+import { SNAPSHOT_CONTENTS } from '../../../src/kube/snapshots.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { loadBalancerController } from './load-balancers.js';
+import { contentController } from './snapshots.js';
 import { volumeControllers } from './volumes.js';
 
 const [, bundle = '', kubeconfig, directory, directoryOnNodes, loadBalancerRanges] = process.argv;
@@ -23,6 +25,7 @@ const client = new Client(new Http2Transport(loadEndpoint(kubeconfig), { userAge
 const informers = {
   claims: new Informer(client, CLAIMS, { log }),
   classes: new Informer(client, STORAGE_CLASSES, { log }),
+  contents: new Informer(client, SNAPSHOT_CONTENTS, { log }),
   nodes: new Informer(client, NODES, { log }),
   services: new Informer(client, SERVICES, { log }),
   volumes: new Informer(client, PERSISTENT_VOLUMES, { log }),
@@ -32,6 +35,7 @@ await Promise.all(Object.values(informers).map((informer) => informer.synced));
 
 const controllers = [
   loadBalancerController(client, informers.services, loadBalancerRanges.split(','), log),
+  contentController({ client, directory }, informers.contents, log),
   ...volumeControllers({ client, log, directory, directoryOnNodes, ...informers }),
 ];
 await Promise.all([...watching, ...controllers.map((controller) => controller.run(signal))]);

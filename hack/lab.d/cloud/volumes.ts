@@ -14,8 +14,10 @@ import {
   type PersistentVolume,
   type StorageClass,
 } from '../../../src/kube/resources.js';
+import { SNAPSHOTS } from '../../../src/kube/snapshots.js';
+import { CSI_DRIVER, restoreSnapshot } from './snapshots.js';
 
-const PROVISIONER = 'lab.local/volumes';
+const PROVISIONERS = ['lab.local/volumes', CSI_DRIVER];
 const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
 const WANTED_PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
@@ -34,7 +36,8 @@ export interface Storage {
   readonly volumes: Informer<PersistentVolume>;
 }
 
-const isOurs = (volume: PersistentVolume): boolean => volume.metadata.annotations?.[PROVISIONED_BY] === PROVISIONER;
+const isOurs = (volume: PersistentVolume): boolean =>
+  PROVISIONERS.includes(volume.metadata.annotations?.[PROVISIONED_BY] ?? '');
 
 function isUsable({ spec, status }: Node): boolean {
   const ready = status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
@@ -60,29 +63,39 @@ async function provision(storage: Storage, claim: Claim): Promise<Result> {
   const name = `pvc-${uid}`;
   const storageClass = storage.classes.get({ name: claim.spec?.storageClassName ?? '' });
   // The controller manager sets the annotation once it has found no existing volume that fits.
-  if (annotations?.[WANTED_PROVISIONER] !== PROVISIONER || !storageClass || storage.volumes.get({ name })) return DONE;
-  if (claim.spec?.volumeMode === 'Block' || claim.spec?.dataSourceRef || claim.spec?.selector) {
-    return { outcome: 'terminal', cause: 'block volumes, data sources and selectors are not supported' };
+  const provisioner = annotations?.[WANTED_PROVISIONER] ?? '';
+  if (!PROVISIONERS.includes(provisioner) || !storageClass || storage.volumes.get({ name })) return DONE;
+  const isCsi = provisioner === CSI_DRIVER;
+  const isRestore = isCsi && claim.spec?.dataSource?.kind === SNAPSHOTS.kind;
+  if (claim.spec?.volumeMode === 'Block' || (claim.spec?.dataSourceRef && !isRestore) || claim.spec?.selector) {
+    return { outcome: 'terminal', cause: 'block volumes, selectors and this data source are not supported' };
   }
   const node = nodeFor(storage, claim, storageClass);
   if (!node) return DONE;
 
   // Owned by root like a new disk, so a pod that forgets fsGroup fails here as it would in a cloud.
   await mkdir(join(storage.directory, name), { recursive: true, mode: 0o755 });
-  await storage.client.create(PERSISTENT_VOLUMES, {
-    metadata: { name, annotations: { [PROVISIONED_BY]: PROVISIONER } },
-    spec: {
-      accessModes: claim.spec?.accessModes,
-      capacity: claim.spec?.resources?.requests,
-      claimRef: { apiVersion: 'v1', kind: CLAIMS.kind, namespace, name: claimName, uid },
-      local: { path: join(storage.directoryOnNodes, name) },
-      nodeAffinity: {
-        required: { nodeSelectorTerms: [{ matchExpressions: [{ key: HOSTNAME, operator: 'In', values: [node] }] }] },
+  if (isRestore) await restoreSnapshot(storage, claim, name);
+  const onNode = { matchExpressions: [{ key: HOSTNAME, operator: 'In', values: [node] }] };
+  const source = isCsi
+    ? { csi: { driver: CSI_DRIVER, volumeHandle: name } }
+    : {
+        local: { path: join(storage.directoryOnNodes, name) },
+        nodeAffinity: { required: { nodeSelectorTerms: [onNode] } },
+      };
+  storage.volumes.remember(
+    await storage.client.create(PERSISTENT_VOLUMES, {
+      metadata: { name, annotations: { [PROVISIONED_BY]: provisioner } },
+      spec: {
+        accessModes: claim.spec?.accessModes,
+        capacity: claim.spec?.resources?.requests,
+        claimRef: { apiVersion: 'v1', kind: CLAIMS.kind, namespace, name: claimName, uid },
+        ...source,
+        persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
+        storageClassName: storageClass.metadata.name,
       },
-      persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
-      storageClassName: storageClass.metadata.name,
-    },
-  });
+    }),
+  );
   return DONE;
 }
 

@@ -1,8 +1,9 @@
 import { ConditionType, Fault, type NotReady, type Reason } from '../../api/conditions.js';
-import { CUSTOM_RIGHTS_LABEL } from '../../api/labels.js';
+import { CUSTOM_RIGHTS_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { HTTP_ROUTES_DEFINITION, METRICS_GROUP } from '../../api/names.js';
 import { hasCode, ifFound, messageOf } from '../../kube/errors.js';
 import { CUSTOM_DEFINITIONS } from '../../kube/resources.js';
+import { servesSnapshots, SNAPSHOTS, SNAPSHOTS_DEFINITION } from '../../kube/snapshots.js';
 import type { CustomKind, TenantSettings } from '../../protocol/handover.js';
 import type { Context } from '../context.js';
 import { beyondAllowance, type Grant } from '../rights/grant.js';
@@ -25,6 +26,7 @@ export type HostAccess = Grant['settings'] &
     | 'importedServices'
     | 'importedCopies'
     | 'metrics'
+    | 'snapshots'
   >;
 
 const ifAny = (reason: Reason, problems: readonly string[]): NotReady | undefined =>
@@ -33,10 +35,11 @@ const ifAny = (reason: Reason, problems: readonly string[]): NotReady | undefine
 /** Prepares what the grant gives the tenant, and sets the conditions that say what it does not get. */
 export async function ensureHostAccess(scope: ClusterScope, policiesIgnored: boolean): Promise<HostAccess> {
   const { context, id, object, workloadNamespace, grant, conditions } = scope;
-  const [imported, kinds, metrics, badQuota] = await Promise.all([
+  const [imported, kinds, metrics, snapshots, badQuota] = await Promise.all([
     ensureImports(scope),
     findHostKinds(context, workloadNamespace, grant),
     object.spec?.metrics?.enabled !== false && servesMetrics(context),
+    offersSnapshots(scope),
     ensureQuota(context, workloadNamespace, grant, object.spec?.quota),
   ]);
   conditions.set(SettingsAllowed, beyondAllowance(object.metadata.namespace ?? '', grant));
@@ -55,6 +58,7 @@ export async function ensureHostAccess(scope: ClusterScope, policiesIgnored: boo
     importedServices: imported.services,
     importedCopies: imported.copies,
     metrics,
+    snapshots: snapshots || undefined,
   };
 }
 
@@ -107,6 +111,17 @@ async function findHostKinds(context: Context, namespace: string, grant: Grant):
     customKinds: custom.filter((one) => typeof one !== 'string'),
     problems: [route, ...custom].filter((one) => typeof one === 'string'),
   };
+}
+
+async function offersSnapshots({ context: { host }, id, workloadNamespace, grant }: ClusterScope): Promise<boolean> {
+  // As a custom resource they are passed on as they are, and two loops must not share a kind.
+  if (grant.customResources.some(({ name }) => name === SNAPSHOTS_DEFINITION)) return false;
+  if (!(await servesSnapshots(host))) return false;
+  if (grant.settings.allowedSnapshotClasses?.length !== 0) return true;
+  // It can still restore and delete those that it has.
+  return (
+    (await host.list(SNAPSHOTS, { namespace: workloadNamespace, labelSelector: { [TENANT_LABEL]: id } })).length > 0
+  );
 }
 
 /** The host's API server answers this itself, so a metrics server that is only down still counts. */

@@ -89,5 +89,6 @@ test("an allowance's quota applies where the NestedCluster sets none, and the hi
     'requests.memory': '1Gi',
     'services.loadbalancers': 0,
     'services.nodeports': 10,
+    'count/volumesnapshots.snapshot.storage.k8s.io': 100,
   });
 });

@@ -30,6 +30,7 @@ export interface Grant {
     | 'limits'
     | 'allowedAnnotations'
     | 'allowedClasses'
+    | 'allowedSnapshotClasses'
     | 'allowedEndpointRanges'
     | 'allowedExternalRanges'
     | 'allowedLoadBalancerPorts'
@@ -83,7 +84,11 @@ class Bounds {
   }
 
   /** For classes that are all open until an allowance lists some. */
-  classes(path: string, asked: string[] | undefined, field: 'storageClasses' | 'ingressClasses'): string[] | undefined {
+  classes(
+    path: string,
+    asked: string[] | undefined,
+    field: 'storageClasses' | 'snapshotClasses' | 'ingressClasses',
+  ): string[] | undefined {
     if (!this.#specs.some((spec) => spec[field])) return asked;
     return asked ? this.list(path, asked, field, isListed) : this.all(field);
   }
@@ -207,6 +212,11 @@ export function grantFor(
       limits: { objects: limit('objects'), bytes: limit('bytes'), requestsPerSecond: limit('requestsPerSecond') },
       allowedAnnotations: bounds.list('spec.allowedAnnotations', spec?.allowedAnnotations, 'annotations', isListed),
       allowedClasses: bounds.classes('spec.storage.allowedClasses', storage?.allowedClasses, 'storageClasses'),
+      allowedSnapshotClasses: bounds.classes(
+        'spec.storage.allowedSnapshotClasses',
+        storage?.allowedSnapshotClasses,
+        'snapshotClasses',
+      ),
       allowedEndpointRanges: ranges('allowedEndpointRanges', 'endpointRanges', isRangeAllowed),
       allowedExternalRanges: ranges('allowedExternalRanges', 'externalRanges', isInAny),
       allowedLoadBalancerPorts: bounds.all('loadBalancerPorts'),

@@ -65,6 +65,7 @@ const narrowRights = byField<Grant['settings']>({
   limits: byField<TenantSettings['limits']>({ objects: Math.min, bytes: Math.min, requestsPerSecond: Math.min }),
   allowedAnnotations: names,
   allowedClasses: classes,
+  allowedSnapshotClasses: classes,
   allowedEndpointRanges: openedRanges,
   allowedExternalRanges: ranges,
   // No NestedCluster asks for these. They are the allowances' own list.

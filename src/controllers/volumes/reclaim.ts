@@ -2,6 +2,7 @@ import { Fault } from '../../api/conditions.js';
 import { TENANT_LABEL } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import { isAwake } from '../../api/sleep.js';
+import type { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
 import { messageOf } from '../../kube/errors.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
@@ -12,25 +13,45 @@ import { ofCluster } from '../caches.js';
 import { type Context, handoverName } from '../context.js';
 import { findTenant, withTenant } from '../tenant.js';
 import { type DeletionFacts, isBoundTo, isFromEarlierCluster, stateAfterDeletion } from './plan.js';
-import { leftBehind, patchVolume, recordOf, withState, workloadNamespaces } from './record.js';
+import { leftBehind, patchVolume, recordOf, type VolumePatch, withState, workloadNamespaces } from './record.js';
+import { contentPolicies, patchContent, undecidedContents } from './snapshot-record.js';
 
 // A syncer renews its Lease every two seconds.
 const RENEWAL_MILLISECONDS = 10_000;
 const POLL_MILLISECONDS = 200;
 
+/** How to find, ask about and change the volumes of one kind. A snapshot's content counts as one. */
+interface VolumeKind {
+  readonly noun: string;
+  readonly undecided: (context: Context, id: string) => Promise<[PersistentVolume, Claim | undefined][]>;
+  readonly policies: (tenant: Client, volumes: readonly PersistentVolume[]) => Promise<DeletionFacts['policies']>;
+  readonly patch: (context: Context, volume: PersistentVolume, patch: VolumePatch) => Promise<void>;
+}
+
+const VOLUME_KINDS: readonly VolumeKind[] = [
+  { noun: 'volume', undecided: undecidedVolumes, policies: volumePolicies, patch: patchVolume },
+  { noun: 'snapshot', undecided: undecidedContents, policies: contentPolicies, patch: patchContent },
+];
+
 /**
- * Retains each workload volume of a Cluster that is being deleted, or gives it its class's reclaim policy back.
+ * Retains each workload volume and snapshot of a Cluster that is being deleted, or gives it its class's policy back.
  * Both finalizers call it first, the control plane's while the tenant can still be asked.
  */
 export async function reclaimVolumes(context: Context, { namespace = '', name }: ObjectName): Promise<void> {
-  const cluster = { namespace, name };
-  const id = tenantId(namespace, name);
-  if ((await undecidedVolumes(context, id)).length === 0) return;
+  for (const kind of VOLUME_KINDS) await reclaim(context, { namespace, name }, kind);
+}
+
+async function reclaim(context: Context, cluster: Required<ObjectName>, kind: VolumeKind): Promise<void> {
+  const id = tenantId(cluster.namespace, cluster.name);
+  const volumes = (await kind.undecided(context, id)).map(([volume]) => volume);
+  if (volumes.length === 0) return;
   const controlPlanes = ofCluster(context.caches.controlPlanes, cluster);
   const retainsAll = controlPlanes.some(({ spec }) => spec.etcd?.storage?.deletionPolicy === 'Retain');
   const isAsleep = controlPlanes.some((one) => !isAwake(one));
   const canAsk = controlPlanes.length > 0 && !retainsAll && !isAsleep;
-  const policies = canAsk ? await tenantPolicies(context, cluster) : undefined;
+  const policies = canAsk
+    ? await tenantPolicies(context, cluster, (client) => kind.policies(client, volumes))
+    : undefined;
   // A control plane that went without deciding may have retained the tenant, so then no record counts.
   const needsRecords = controlPlanes.length > 0 && !retainsAll && !policies;
   const isSynced = needsRecords && (await werePoliciesSynced(context, cluster, isAsleep));
@@ -38,16 +59,16 @@ export async function reclaimVolumes(context: Context, { namespace = '', name }:
   const live = context.caches.clusters.get(cluster);
 
   // Read again, for what the syncer has passed on meanwhile.
-  for (const [volume, claim] of await undecidedVolumes(context, id)) {
+  for (const [volume, claim] of await kind.undecided(context, id)) {
     if (live && isFromEarlierCluster(volume, claim, live, controlPlanes[0])) {
-      await patchVolume(context, volume, leftBehind(volume, claim, cluster));
+      await kind.patch(context, volume, leftBehind(volume, claim, cluster));
       continue;
     }
     const state = stateAfterDeletion(volume, claim, { retainsAll, policies, isSynced, lastRestore });
     const patch = claim ? recordOf(volume, claim, live?.metadata ?? cluster, state) : withState(volume, state);
-    await patchVolume(context, volume, patch);
+    await kind.patch(context, volume, patch);
     if (state === 'Retained') {
-      const message = `This volume is kept after the deletion of Cluster ${keyOf(cluster)}: give it to another Cluster, or delete it`;
+      const message = `This ${kind.noun} is kept after the deletion of Cluster ${keyOf(cluster)}: give it to another Cluster, or delete it`;
       await context.record(volume, { type: 'Normal', reason: 'VolumeRetained', message });
     }
   }
@@ -72,12 +93,20 @@ async function undecidedVolumes(context: Context, id: string): Promise<[Persiste
   return undecided.map((volume) => [volume, claimOf.get(volume.spec?.claimRef?.uid)]);
 }
 
+async function volumePolicies(tenant: Client): Promise<DeletionFacts['policies']> {
+  const volumes = await tenant.list(PERSISTENT_VOLUMES);
+  return new Map(volumes.map(({ metadata, spec }) => [metadata.name, spec?.persistentVolumeReclaimPolicy]));
+}
+
 /** The syncer may not have passed on a policy that was set a moment ago, or while it was down. */
-async function tenantPolicies(context: Context, cluster: ObjectName): Promise<DeletionFacts['policies']> {
+async function tenantPolicies(
+  context: Context,
+  cluster: ObjectName,
+  read: (tenant: Client) => Promise<DeletionFacts['policies']>,
+): Promise<DeletionFacts['policies']> {
   try {
     const tenant = await findTenant(context, { metadata: cluster });
-    const volumes = await withTenant(context, tenant, (client) => client.list(PERSISTENT_VOLUMES));
-    return new Map(volumes.map(({ metadata, spec }) => [metadata.name, spec?.persistentVolumeReclaimPolicy]));
+    return await withTenant(context, tenant, read);
   } catch (error) {
     context.log.info({ key: keyOf(cluster), cause: messageOf(error) }, "cannot read the tenant's reclaim policies");
     return undefined;

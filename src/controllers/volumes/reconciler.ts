@@ -29,7 +29,8 @@ export async function reconcileVolume(context: Context, { name }: ObjectName): P
   const claim = claims.find((one) => isBoundTo(volume, one));
   if (claim && (await protect(context, volume, claim))) return DONE;
   const recipient = volume.metadata.annotations?.[GIVE_TO_ANNOTATION];
-  if (recipient !== undefined) return give(context, volume, recipient);
+  if (recipient !== undefined)
+    return give(context, volume, recipient, (cluster) => rebind(context, volume, cluster, 'given'));
   if (claim || !volumeState(volume)) return DONE;
   const cluster = clusterFor(context, volume);
   if (!cluster) {
@@ -58,7 +59,7 @@ export function watchForVolumes({ caches }: Context, controller: Controller): vo
     .watch(caches.controlPlanes, (controlPlane) => volumesOf(labelledCluster(controlPlane)));
 }
 
-function clusterFor(context: Context, object: KubeObject): Cluster | undefined {
+export function clusterFor(context: Context, object: KubeObject): Cluster | undefined {
   const name = handedOverCluster(context.caches, object);
   const cluster = name && context.caches.clusters.get(name);
   return cluster && passesFilter(context, cluster) ? cluster : undefined;
@@ -70,7 +71,8 @@ function isLeftBehind({ caches, settings }: Context, volume: PersistentVolume): 
   return isUnused && volumeState(volume) === 'InUse' && !settings.namespace && !handedOverCluster(caches, volume);
 }
 
-async function isTenants(context: Context, { metadata }: Claim): Promise<boolean> {
+/** Whether it is in the workload namespace of the tenant whose label it has. */
+export async function isTenants(context: Context, { metadata }: KubeObject): Promise<boolean> {
   const namespaces = await workloadNamespaces(context, metadata.labels?.[TENANT_LABEL] ?? '');
   return namespaces.some((one) => one.metadata.name === metadata.namespace);
 }
@@ -98,12 +100,17 @@ async function deleteClaim(context: Context, claim: Claim, volume: PersistentVol
   await context.host.delete(CLAIMS, claim);
 }
 
-async function give(context: Context, volume: PersistentVolume, recipient: string): Promise<Result> {
+export async function give(
+  context: Context,
+  volume: PersistentVolume,
+  recipient: string,
+  bind: (cluster: Cluster) => Promise<Result>,
+): Promise<Result> {
   const cluster = context.caches.clusters.get(parseKey(recipient));
   // It may be another manager's.
   if (cluster ? !passesFilter(context, cluster) : context.settings.namespace) return DONE;
   if (isDeleting(volume)) return DONE;
-  if (cluster && !isDeleting(cluster)) return rebind(context, volume, cluster, 'given');
-  const message = `There is no Cluster "${recipient}" to give this volume to: create that Cluster, or set the annotation ${GIVE_TO_ANNOTATION} to the namespace/name of a Cluster`;
+  if (cluster && !isDeleting(cluster)) return bind(cluster);
+  const message = `There is no Cluster "${recipient}" to give this ${volume.kind} to: create that Cluster, or set the annotation ${GIVE_TO_ANNOTATION} to the namespace/name of a Cluster`;
   return warn(context, volume, message);
 }

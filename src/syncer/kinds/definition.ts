@@ -63,6 +63,15 @@ export interface UncachedKind {
   readonly loops: (tenant: Tenant) => readonly Loop[];
 }
 
+/** A cluster-wide kind that a tenant gets together with a custom kind. The syncer never writes one to the host. */
+export interface CompanionKind {
+  readonly kind: CustomKind;
+  readonly tenantCache?: CacheOptions<KubeObject>;
+  /** Set it if the host's objects are cached too. */
+  readonly isMirrored?: true;
+  readonly loop: (tenant: Tenant) => Loop;
+}
+
 /** Kinds that go to the host only if it has their CustomResourceDefinition and the tenant's settings list them. */
 export interface CustomToHostKind extends WrittenToHost {
   readonly type: 'custom';
@@ -71,4 +80,6 @@ export interface CustomToHostKind extends WrittenToHost {
   readonly resource: Resource | undefined;
   readonly enabled: (settings: TenantSettings) => readonly CustomKind[];
   readonly loop: (tenant: Tenant, caches: CustomCaches) => Loop;
+  /** Its loop and theirs start together, once all of their caches are filled. */
+  readonly companions?: readonly CompanionKind[];
 }

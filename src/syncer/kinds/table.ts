@@ -12,6 +12,7 @@ import { nodes } from './nodes/kind.js';
 import { pods } from './pods/kind.js';
 import { routes } from './routes/kind.js';
 import { services } from './services/kind.js';
+import { snapshots } from './snapshots/kind.js';
 import { claims, volumes } from './storage/kind.js';
 
 /**
@@ -28,6 +29,7 @@ export const KINDS = {
   services,
   slices,
   claims,
+  snapshots,
   configMaps,
   secrets,
   budgets,

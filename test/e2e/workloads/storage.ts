@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { CLAIMS, type Claim, PERSISTENT_VOLUMES, PODS, STORAGE_CLASSES } from '../../../src/kube/resources.js';
+import { SNAPSHOT_CONTENTS, SNAPSHOT_GROUP, SNAPSHOTS } from '../../../src/kube/snapshots.js';
 import { eventually } from '../../support/eventually.js';
 import { read } from '../../support/host.js';
 import { claimSpec, DATA_KEEPER, keepingData } from '../../support/workloads/manifests.js';
@@ -81,6 +82,50 @@ export function storage(target: () => Target): void {
     await patchVolume({ persistentVolumeReclaimPolicy: 'Delete' });
     await space.remove(PODS, reader);
     await space.remove(CLAIMS, heir);
+    await space.untilGone(PERSISTENT_VOLUMES, volume);
+  });
+
+  labTest('a claim that is restored from a snapshot holds the files that its source had then', async () => {
+    const space = await target().namespace();
+    const source = await space.create(CLAIMS, 'source', { spec: claimSpec({ storageClassName: 'csi' }) });
+    const writer = await space.runPod('writer', keepingData('source'));
+    expect(await fileOf(writer, '/data/first')).toBe(writer.metadata.uid);
+    const volume = await untilBound(space, source);
+
+    const snapshot = await space.create(SNAPSHOTS, 'daily', {
+      spec: { source: { persistentVolumeClaimName: 'source' } },
+    });
+    const name = `snapcontent-${snapshot.metadata.uid}`;
+    await space.until(SNAPSHOTS, 'daily', {
+      spec: { volumeSnapshotClassName: 'csi' },
+      status: {
+        readyToUse: true,
+        restoreSize: '1Gi',
+        boundVolumeSnapshotContentName: name,
+        creationTime: expect.any(String),
+      },
+    });
+    await space.untilEvent(snapshot, 'SnapshotReady', /daily is ready to use/);
+    const content = await read(SNAPSHOT_CONTENTS, { name }, target().client);
+    expect(content).toMatchObject({
+      spec: {
+        deletionPolicy: 'Delete',
+        driver: volume.spec?.csi?.driver,
+        source: { volumeHandle: volume.spec?.csi?.volumeHandle },
+        volumeSnapshotRef: { ...space.at('daily'), uid: snapshot.metadata.uid },
+      },
+      status: { readyToUse: true, restoreSize: 2 ** 30, snapshotHandle: expect.any(String) },
+    });
+
+    await space.untilPrints('writer', 'echo later > /data/first; cat /data/first', 'later');
+    const dataSource = { apiGroup: SNAPSHOT_GROUP, kind: SNAPSHOTS.kind, name: 'daily' };
+    await space.create(CLAIMS, 'restored', { spec: claimSpec({ storageClassName: 'csi', dataSource }) });
+    const reader = await space.runPod('reader', keepingData('restored'));
+    expect(await fileOf(reader, '/data/first')).toBe(writer.metadata.uid);
+    await space.remove(SNAPSHOTS, snapshot);
+    await space.untilGone(SNAPSHOT_CONTENTS, content);
+    await space.remove(PODS, writer);
+    await space.remove(CLAIMS, source);
     await space.untilGone(PERSISTENT_VOLUMES, volume);
   });
 

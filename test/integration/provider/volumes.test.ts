@@ -8,10 +8,10 @@ import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js'
 import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
 import type { Client } from '../../../src/kube/client.js';
 import { aborted } from '../../../src/kube/clock.js';
-import { ifFound } from '../../../src/kube/errors.js';
 import type { KubeObject, Metadata, Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
+import { moveAway, withoutWorkers } from '../../support/in-process/move.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import {
   applyCluster,
@@ -111,18 +111,6 @@ async function runbook(heading: string, variables: Record<string, string> = {}):
 async function deleteCluster(): Promise<void> {
   await host.delete(CLUSTERS, { metadata: { namespace: tenant.namespace, name: tenant.name } });
   await untilGone(host, CLUSTERS, tenant);
-}
-
-/** Deletes the Cluster as `clusterctl move` does on the host that it leaves. */
-async function moveAway(): Promise<void> {
-  await host.patch(CLUSTERS, tenant, { spec: { paused: true } });
-  for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS]) await untilCondition(host, kind, tenant, 'Paused');
-  for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS, CLUSTERS] as Resource[]) {
-    const annotations = { 'clusterctl.cluster.x-k8s.io/delete-for-move': '' };
-    await host.delete(kind, await host.patch(kind, tenant, { metadata: { annotations } }));
-    await ifFound(host.patch(kind, tenant, { metadata: { finalizers: null } }));
-    await untilGone(host, kind, tenant);
-  }
 }
 
 /** A volume of the host's administrator, which is then given to the tenant. */
@@ -520,9 +508,7 @@ describe('a volume', () => {
     const { namespace, name } = tenant;
     // None of these Clusters needs to start.
     provider.host.kubelet.ignores = ({ metadata }) => metadata.namespace === namespace;
-    // `moveAway` would leave a MachineDeployment behind, for the next Cluster to wait for.
-    const edit = (objects: { kind?: string }[]) =>
-      void objects.splice(0, Infinity, ...objects.filter(({ kind }) => kind !== 'MachineDeployment'));
+    const edit = withoutWorkers;
     const adopter = { namespace, name, edit, controlPlane: { etcd: { storage: { adoptExistingClaim: true } } } };
     const owner = async () => (await read(host, VOLUMES, { name: kept })).metadata.annotations?.[`${OURS}/cluster-uid`];
     async function adopt(): Promise<core.Claim> {
@@ -533,14 +519,14 @@ describe('a volume', () => {
       return read(host, CLAIMS, tenant.onHost(at('frozen')));
     }
     const { metadata } = await adopt();
-    await moveAway();
+    await moveAway(host, tenant);
     expect((await adopt()).metadata.uid).toBe(metadata.uid);
 
     // As the syncer of a tenant that ran would have left it.
     const annotations = { [`${OURS}/reclaim-policy`]: 'Delete', [`${OURS}/given`]: null };
     await host.patch(CLAIMS, metadata, { metadata: { annotations } });
     const earlier = await owner();
-    await moveAway();
+    await moveAway(host, tenant);
     await applyCluster(provider.host, { namespace, name, edit });
     await untilGone(host, CLAIMS, metadata);
     await untilCondition(host, NESTED_CONTROL_PLANES, tenant, 'Available', { reason: 'ClaimFromEarlierCluster' });

@@ -43,7 +43,7 @@ function mirrorDefinition(
 
 /** Gives the tenant the definitions of the kinds that it may use. One that it has made itself stands. */
 function definitionLoop({ api, hostApi, customCaches }: Tenant): Loop {
-  const kinds = customCaches.map(({ kind }) => kind);
+  const kinds = customCaches.flatMap((one) => [one, ...one.companions]).map(({ kind }) => kind);
 
   async function reconcile(name: ObjectName): Promise<Result | void> {
     const kind = kinds.find(({ definition }) => definition === name.name);

@@ -6,6 +6,7 @@ import { type Claim, CLAIMS, type Pod } from '../../../kube/resources.js';
 import { reconcilerOf } from '../../engine.js';
 import { originOf, originUid } from '../../naming.js';
 import { referencesOf } from '../pods/references.js';
+import { findSnapshotCaches } from '../snapshots/caches.js';
 import { Refusal, refuseIfRejected, unsupported } from '../../refusal.js';
 import { finalizerSetter, statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
@@ -108,7 +109,9 @@ export function claimLoop(tenant: Tenant): Loop {
       both,
     }),
     onSettings: () => namesOf(unbound()),
-    watch: (controller) =>
+    watch: (controller) => {
+      const snapshots = findSnapshotCaches(tenant)?.snapshots;
+      if (snapshots) controller.watchGroups(snapshots, () => namesOf(unbound()));
       controller
         .watch(caches.claims)
         .watch(hostCaches.claims, originOf)
@@ -121,6 +124,7 @@ export function claimLoop(tenant: Tenant): Loop {
         .watch(caches.volumes, ({ metadata: { name } }) => [
           ...hostCaches.claims.lookUp('volume', name).flatMap(originOf),
           ...namesOf(caches.claims.lookUp('volume', name)),
-        ]),
+        ]);
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { DOMAIN } from '../../../api/labels.js';
 import * as protocol from '../../../protocol/volumes.js';
-import { isDeleting, type Metadata } from '../../../kube/objects.js';
+import type { Informer } from '../../../kube/informer.js';
+import { isDeleting, type KubeObject, type Metadata } from '../../../kube/objects.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, type PersistentVolume } from '../../../kube/resources.js';
 import { originOf, originUid } from '../../naming.js';
 import type { Tenant } from '../../tenant.js';
@@ -67,21 +68,29 @@ export async function isRetained(tenant: Tenant, host: Claim): Promise<boolean> 
   return (protocol.asReclaimPolicy(shown) ?? initialPolicy(tenant, host)) === 'Retain';
 }
 
-/** A value of null removes one. It writes only over the version that was read. */
-export async function annotate(
-  { hostApi, hostCaches }: Tenant,
-  host: Claim,
-  annotations: Readonly<Record<string, string | null>>,
-  labels: Readonly<Record<string, string>> = {},
-): Promise<Claim> {
+type Labels = Readonly<Record<string, string>>;
+/** A value of null removes one. */
+type Annotations = Readonly<Record<string, string | null>>;
+
+/** It writes only over the version that was read. */
+export async function annotateIn<T extends KubeObject>(
+  { hostApi }: Tenant,
+  cache: Informer<T>,
+  host: T,
+  annotations: Annotations,
+  labels: Labels = {},
+): Promise<T> {
   const { resourceVersion, annotations: present = {}, labels: presentLabels = {} } = host.metadata;
   const isDone =
     Object.entries(annotations).every(([key, value]) => (present[key] ?? null) === value) &&
     Object.entries(labels).every(([key, value]) => presentLabels[key] === value);
   if (isDone) return host;
   const patch = { metadata: { resourceVersion, annotations, labels } };
-  return hostCaches.claims.remember(await hostApi.patch(CLAIMS, host.metadata, patch));
+  return cache.remember(await hostApi.patch(cache.resource, host.metadata, patch));
 }
+
+export const annotate = (tenant: Tenant, host: Claim, annotations: Annotations, labels?: Labels): Promise<Claim> =>
+  annotateIn(tenant, tenant.hostCaches.claims, host, annotations, labels);
 
 /** A claim with a volume is the manager's to delete, once it has lifted that volume's protection. */
 export async function deleteHostClaim(tenant: Tenant, host: Claim): Promise<void> {

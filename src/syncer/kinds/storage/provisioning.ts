@@ -1,14 +1,16 @@
+import type { ObjectName } from '../../../kube/objects.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES } from '../../../kube/resources.js';
 import { RECLAIM_POLICY_ANNOTATION, TENANT_CLASS_ANNOTATION } from '../../../protocol/volumes.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { hostMetadata, hostName, mergeMetadata } from '../../naming.js';
 import { Refusal, unsupported } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
+import { restoreSource } from '../snapshots/restore.js';
 import * as binding from './binding.js';
 import { hostClaimOf } from './host-claim.js';
 import { hostClassFor } from './host-class.js';
 import { classNameOf, defaultClassOf } from './matching.js';
-import { mappedClassName, OWN_VOLUMES, translateClaimSpec } from './translate.js';
+import { mappedClassName, OWN_VOLUMES, supportedSourceOf, translateClaimSpec } from './translate.js';
 
 /** Gives a tenant's claim a claim on the host: that of an existing volume, or else a new one. */
 export async function provision(tenant: Tenant, claim: Claim): Promise<void> {
@@ -56,8 +58,20 @@ function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
   if (className === '')
     throw unsupported('An empty spec.storageClassName', `no Available PersistentVolume fits, and ${OWN_VOLUMES}`);
   const inTenant = caches.classes.get({ name: className });
-  const hostClass = hostClassFor(className, { settings, inTenant, onHost: shared.classes.list() }).metadata.name;
-  const hostSpec = translateClaimSpec(claim, (name) => cloneSource(tenant, claim, name));
+  const source = supportedSourceOf(claim);
+  const findSource = source?.kind === 'VolumeSnapshot' ? restoreSource : cloneSource;
+  const { name: sourceName = '', driver } = source
+    ? findSource(tenant, { namespace: metadata.namespace, name: source.name })
+    : {};
+  const chosen = hostClassFor(className, { settings, inTenant, onHost: shared.classes.list(), driver });
+  // Other provisioners may ignore the source, and make an empty volume.
+  if (driver !== undefined && chosen.provisioner !== driver)
+    throw unsupported(
+      'spec.dataSource',
+      `only a StorageClass of the driver ${driver} can read it, and ${className} is not one`,
+    );
+  const hostClass = chosen.metadata.name;
+  const hostSpec = translateClaimSpec(claim, () => sourceName);
   // The plain name may still be held by an earlier claim's retained or departing volume.
   const name = counterpart(tenant, hostCaches.claims, metadata)
     ? hostName(metadata, metadata.uid ?? '')
@@ -72,13 +86,12 @@ function newHostClaim(tenant: Tenant, claim: Claim, className: string): Claim {
   };
 }
 
-function cloneSource(tenant: Tenant, { metadata }: Claim, name: string): string {
-  const source = tenant.caches.claims.get({ namespace: metadata.namespace, name });
+function cloneSource(tenant: Tenant, { namespace, name }: ObjectName): { name: string; driver: string } {
+  const source = tenant.caches.claims.get({ namespace, name });
   const host = source && hostClaimOf(tenant, source);
   const volume = tenant.shared.volumes.get({ name: host?.spec?.volumeName ?? '' });
   if (!host || !volume)
     throw new Refusal('Waiting', `The claim to clone, ${name}, has no volume. Check that it exists and is Bound`);
-  // Other provisioners may ignore the source, and make an empty volume.
   if (!volume.spec?.csi) throw unsupported('spec.dataSource', `only a CSI volume can be cloned, and ${name} has none`);
-  return host.metadata.name;
+  return { name: host.metadata.name, driver: volume.spec.csi.driver };
 }

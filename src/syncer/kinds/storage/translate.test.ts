@@ -13,15 +13,18 @@ import {
 const claim = (spec: Claim['spec']): Claim => frozen({ metadata: { namespace: 'shop', name: 'data', uid: 'u' }, spec });
 const source = { kind: 'PersistentVolumeClaim', name: 'old' };
 
-test("a clone's source is renamed", () => {
+const snapshot = { apiGroup: 'snapshot.storage.k8s.io', kind: 'VolumeSnapshot', name: 'old' };
+const renamed = ({ name }: { name: string }) => there(name);
+
+test.each([source, snapshot])('the source %j is renamed', (given) => {
   const spec = {
     storageClassName: 'fast',
     accessModes: ['ReadWriteOnce'],
     resources: { requests: { storage: '1Gi' } },
   };
-  expect(translateClaimSpec(claim({ ...spec, dataSource: source, dataSourceRef: source }), there)).toEqual({
+  expect(translateClaimSpec(claim({ ...spec, dataSource: given, dataSourceRef: given }), renamed)).toEqual({
     ...spec,
-    dataSource: { ...source, name: there('old') },
+    dataSource: { ...given, name: there('old') },
   });
 });
 
@@ -32,8 +35,10 @@ test.each<[string, Claim['spec']]>([
   ['dataSource', { dataSource: { ...source, kind: 'VolumeSnapshot' } }],
   ['dataSource', { dataSourceRef: { ...source, apiGroup: 'a.test' } }],
   ['dataSource', { dataSourceRef: { ...source, namespace: 'other' } }],
+  ['dataSource', { dataSourceRef: { ...snapshot, namespace: 'other' } }],
+  ['dataSource', { dataSourceRef: { ...snapshot, kind: 'VolumeSnapshotContent' } }],
 ])('spec.%s is refused in %j', (field, spec) => {
-  expect(() => translateClaimSpec(claim(spec), there)).toThrow(`spec.${field} is refused`);
+  expect(() => translateClaimSpec(claim(spec), renamed)).toThrow(`spec.${field} is refused`);
 });
 
 test.each([

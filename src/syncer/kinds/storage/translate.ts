@@ -2,6 +2,7 @@ import { DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
 import { isListed } from '../../../isolation/patterns.js';
 import type { Metadata } from '../../../kube/objects.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
+import { SNAPSHOT_GROUP } from '../../../kube/snapshots.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { originalPolicy } from '../../../protocol/volumes.js';
 import { allowOnly, unsupported } from '../../refusal.js';
@@ -23,21 +24,36 @@ export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string)
 export const mappedClassName = ({ storageClasses = {} }: TenantSettings, name: string): string | undefined =>
   Object.hasOwn(storageClasses, name) ? storageClasses[name] : undefined;
 
-/** @param hostClaim The host's name for another claim of the same namespace. */
-export function translateClaimSpec({ spec = {} }: Claim, hostClaim: (name: string) => string): Claim['spec'] {
+/** What a new volume is filled from, in its claim's namespace. */
+export interface DataSource {
+  readonly apiGroup?: string;
+  readonly kind: 'PersistentVolumeClaim' | 'VolumeSnapshot';
+  readonly name: string;
+}
+
+export function supportedSourceOf({ metadata, spec = {} }: Claim): DataSource | undefined {
   const source: { kind: string; name: string; apiGroup?: string; namespace?: string } | undefined =
     spec.dataSourceRef ?? spec.dataSource;
-  if (source && (source.kind !== 'PersistentVolumeClaim' || source.apiGroup || source.namespace)) {
-    throw unsupported('spec.dataSource', 'only a claim of the same namespace can be cloned');
+  if (!source) return undefined;
+  const { apiGroup, kind, name, namespace } = source;
+  if (!namespace || namespace === metadata.namespace) {
+    if (kind === 'PersistentVolumeClaim' && !apiGroup) return { kind, name };
+    if (kind === 'VolumeSnapshot' && apiGroup === SNAPSHOT_GROUP) return { apiGroup, kind, name };
   }
+  throw unsupported('spec.dataSource', 'it must be a claim or a VolumeSnapshot of the same namespace');
+}
+
+/** @param hostSource The host's name for the claim's data source. */
+export function translateClaimSpec(claim: Claim, hostSource: (source: DataSource) => string): Claim['spec'] {
+  const source = supportedSourceOf(claim);
   return {
     ...allowOnly(
       'spec',
-      spec,
+      claim.spec ?? {},
       ['accessModes', 'resources', 'storageClassName', 'volumeMode'],
       ['dataSource', 'dataSourceRef'],
     ),
-    dataSource: source && { kind: source.kind, name: hostClaim(source.name) },
+    dataSource: source && { ...source, name: hostSource(source) },
   };
 }
 

@@ -1,0 +1,69 @@
+import { APPLIED_ANNOTATION } from '../../../api/labels.js';
+import { type Result, retryAfter } from '../../../kube/controller.js';
+import type { Informer } from '../../../kube/informer.js';
+import { type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
+import { isMirrored } from '../../naming.js';
+import type { Loop, Tenant } from '../../tenant.js';
+
+// Time for a tenant that has deleted a mirrored class to put its own in that place.
+const REPLACEMENT_MILLISECONDS = 10_000;
+
+/** A kind of class that the host offers, and the tenant is shown. */
+export interface ClassKind<T extends KubeObject> {
+  readonly name: string;
+  readonly inTenant: Informer<T>;
+  readonly onHost: Informer<T>;
+  /** It is given the host's name. */
+  readonly isOffered: (name: string) => boolean;
+  /** The host's class for each name that the tenant knows one by. Default: every class keeps its name. */
+  readonly aliases?: () => ReadonlyMap<string, string>;
+  readonly isDefault?: (object: T) => boolean;
+  readonly mirror: (host: T, mayBeDefault: boolean) => T;
+}
+
+export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Loop {
+  const { api } = tenant;
+  const { inTenant, onHost } = kind;
+  const shown = new Set<string>();
+  const missingSince = new Map<string, number>();
+
+  async function reconcile({ name }: ObjectName): Promise<Result | void> {
+    const live = inTenant.get({ name });
+    const source = kind.aliases?.().get(name) ?? name;
+    const offered = kind.isOffered(source) ? onHost.get({ name: source }) : undefined;
+    const host = offered && { ...offered, metadata: { ...offered.metadata, name } };
+    if (live || !host) missingSince.delete(name);
+    if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
+    if (live && !isMirrored(live)) return;
+
+    const desired =
+      host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
+    if (live) {
+      // Against what we last wrote, so that the tenant's own edits stand until the host's class changes.
+      if (live.metadata.annotations?.[APPLIED_ANNOTATION] === desired?.metadata.annotations?.[APPLIED_ANNOTATION]) {
+        shown.add(name);
+        return;
+      }
+      // Most of a class cannot be edited, and nothing is lost with one.
+      shown.delete(name);
+      await api.delete(inTenant.resource, live);
+    }
+    const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
+    if (desired && wait > 0) return retryAfter(wait);
+    if (desired) inTenant.remember(await api.create(inTenant.resource, desired));
+  }
+
+  const offers = (): ObjectName[] => [
+    ...namesOf(onHost.list()),
+    ...Array.from(kind.aliases?.().keys() ?? [], (name) => ({ name })),
+  ];
+  const all = (): ObjectName[] => [...namesOf(inTenant.list()), ...offers()];
+  return {
+    name: kind.name,
+    reconcile,
+    onSettings: all,
+    subject: (name) => inTenant.get(name),
+    watch: (controller) =>
+      controller.watch(onHost).watch(inTenant).watchGroups(onHost, offers).watchGroups(inTenant, offers),
+  };
+}
