@@ -93,9 +93,11 @@ export class HostRanges extends EventEmitter<{ change: [] }> {
   #update(): void {
     const { nodes, hostApiSlices, hostDnsSlices } = this.#caches;
     const own = [...nodes.list().flatMap(rangesOf), ...addressesIn(hostApiSlices.list()), ...this.#serviceRanges];
+    // Some hosts judge a query while it still has a Service's address. A rule for pods opens their Services there.
+    const dns = [...addressesIn(hostDnsSlices.list()), ...this.#serviceRanges];
     const current = {
       hostRanges: unlessEmpty(hostRangesToDeny(own)),
-      hostDnsAddresses: unlessEmpty(summarize(addressesIn(hostDnsSlices.list()), MOST_DNS_RANGES)),
+      hostDnsAddresses: unlessEmpty(summarize(dns, MOST_DNS_RANGES)),
     };
     if (sameJson(current, this.#current)) return;
     this.#current = current;

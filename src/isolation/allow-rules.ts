@@ -1,6 +1,7 @@
+import { canonicalJson } from '../kube/digest.js';
 import { parseKey } from '../kube/objects.js';
-import { excepting, summarize } from '../kube/range-sets.js';
-import { type IpBlock, commonBlock, isInAny, parseRange } from '../kube/ranges.js';
+import { excepting, splitAround, summarize } from '../kube/range-sets.js';
+import { type IpBlock, canonicalRange, commonBlock, isInAny, parseRange } from '../kube/ranges.js';
 import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
 import { allOf } from '../kube/selectors.js';
 import type { ImportedService, TenantSettings } from '../protocol/handover.js';
@@ -66,7 +67,10 @@ export const dnsPorts = (port: number): PolicyPort[] => [{ protocol: 'UDP', port
 
 /** Pods that no tenant controls. A tenant controls where its API server connects, through its webhooks. */
 export const HOST_PODS: PolicyPeer = {
-  namespaceSelector: without(TENANT_LABEL),
+  // On Cilium, a selector that only excludes also matches whatever is not a pod.
+  namespaceSelector: allOf(without(TENANT_LABEL), {
+    matchExpressions: [{ key: NAMESPACE_NAME_LABEL, operator: 'Exists' }],
+  }),
   podSelector: without(COMPONENT_LABEL),
 };
 const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
@@ -92,10 +96,20 @@ function withNat64(range: string): string[] {
 }
 
 const ANY_ADDRESS = toRanges(EVERY_ADDRESS);
-const INTERNET = toRanges(PUBLIC, () => [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64));
+const NOT_INTERNET = new Set(
+  [...PRIVATE, ...NODE_SERVICES].flatMap(withNat64).flatMap((range) => canonicalRange(range) ?? []),
+);
+const INTERNET = toRanges(PUBLIC, () => [...NOT_INTERNET]);
 
-function internet(hostRanges: readonly string[] = []): AllowRule[] {
-  const denied = hostRanges.flatMap(withNat64);
+// On EKS an exception denies, whatever a rule for a wider range allows. So the policies have as few as they can.
+
+/** The block as a policy writes it. Only the host's own addresses stay exceptions, since each would take dozens of ranges. */
+export const plainBlocks = (block: IpBlock): IpBlock[] => splitAround(block, NOT_INTERNET);
+
+const unlessAllowed = (ranges: readonly string[], { allowedEgressRanges }: IsolationSettings['network']): string[] =>
+  ranges.filter((range) => !isRangeAllowed(range, allowedEgressRanges));
+
+function internet(denied: readonly string[]): AllowRule[] {
   return INTERNET.flatMap(({ peer: { ipBlock } }) =>
     ipBlock ? { peer: { ipBlock: excepting(ipBlock, denied) } } : [],
   );
@@ -110,7 +124,7 @@ export const HOST_DNS = { key: 'k8s-app', value: 'kube-dns' };
 const RESOLVERS = [{ peer: HOST_PODS }, ...ANY_ADDRESS];
 
 /** The host's cluster DNS would name the Services of the host and of every other tenant. */
-function resolversButHostDns(addresses: readonly string[] = []): AllowRule[] {
+function resolversButHostDns(addresses: readonly string[]): AllowRule[] {
   const notDns = { key: HOST_DNS.key, operator: 'NotIn', values: [HOST_DNS.value] };
   return [
     { peer: { ...HOST_PODS, podSelector: allOf(without(COMPONENT_LABEL), { matchExpressions: [notDns] }) } },
@@ -118,9 +132,18 @@ function resolversButHostDns(addresses: readonly string[] = []): AllowRule[] {
   ];
 }
 
+/**
+ * Where a node is a Docker container, as with kind, a query to its resolver is sent on to a random port of this address,
+ * and is judged after that. No pod can send to the address itself, and it knows none of the host's Services.
+ */
+const DOCKER_RESOLVER: AllowRule = {
+  peer: { ipBlock: { cidr: '127.0.0.11/32' } },
+  ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 32768, endPort: 65535 })),
+};
+
 /** What both a tenant's pods and its API server may connect to. */
 export function sharedEgress(
-  { workloadNamespace, network, hostRanges }: IsolationSettings,
+  { workloadNamespace, network, hostRanges = [] }: IsolationSettings,
   resolvers: readonly AllowRule[] = RESOLVERS,
 ): AllowRule[] {
   if (!network.isolated) return anyone();
@@ -130,15 +153,21 @@ export function sharedEgress(
   return [
     { peer: podsIn(workloadNamespace) },
     ...resolvers.map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
-    ...internet(hostRanges),
+    ...internet(unlessAllowed(hostRanges.flatMap(withNat64), network)),
     ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
     ...network.allowedEgressNamespaces.map(hostNamespace),
   ];
 }
 
+/** EKS judges a packet while it still has a Service's address, and by itself opens only one port for each target. */
+const toService = (addresses: readonly string[], ports: PolicyPort[]): AllowRule[] =>
+  ports.length > 0 ? toRanges(addresses).map(({ peer }) => ({ peer, ports })) : [];
+
 function toImport({ hostNamespace, selector, ports, addresses }: ImportedService): AllowRule[] {
+  if (!selector) return [];
   const targets = ports.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
-  return selector ? [{ peer: podsIn(hostNamespace, selector), ports: targets, addresses }] : [];
+  const served = ports.map(({ protocol, port }) => ({ protocol, port }));
+  return [{ peer: podsIn(hostNamespace, selector), ports: targets, addresses }, ...toService(addresses, served)];
 }
 
 /** A host judges a connection to a node port either before its address is translated, or after. */
@@ -154,9 +183,15 @@ function toKubeletPorts({ kubeletPorts }: TenantSettings): AllowRule[] {
 }
 
 export function workloadEgress(settings: TenantSettings): AllowRule[] {
-  const api = { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [settings.apiAddress] };
-  const shared = sharedEgress(settings, resolversButHostDns(settings.hostDnsAddresses));
-  return [...shared, api, ...settings.importedServices.flatMap(toImport), ...toKubeletPorts(settings)];
+  const { apiAddress, network, hostDnsAddresses = [] } = settings;
+  return [
+    ...sharedEgress(settings, resolversButHostDns(unlessAllowed(hostDnsAddresses, network))),
+    DOCKER_RESOLVER,
+    { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [apiAddress] },
+    ...toService([apiAddress], [443, API_PORT].flatMap(tcp)),
+    ...settings.importedServices.flatMap(toImport),
+    ...toKubeletPorts(settings),
+  ];
 }
 
 export function workloadIngress({ workloadNamespace, network }: IsolationSettings): AllowRule[] {
@@ -164,8 +199,20 @@ export function workloadIngress({ workloadNamespace, network }: IsolationSetting
   return [{ peer: podsIn(workloadNamespace) }, { peer: HOST_PODS }, ...toRanges(network.allowedIngressRanges)];
 }
 
-export const egressRules = (rules: readonly AllowRule[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] =>
-  rules.map(({ peer, ports }) => ({ to: [peer], ports }));
+/** Plain ranges with the same ports share a rule. kube-router would apply one block's exceptions to the whole rule. */
+export function egressRules(rules: readonly AllowRule[]): { to: PolicyPeer[]; ports?: PolicyPort[] }[] {
+  const written = new Map<unknown, { to: Map<unknown, PolicyPeer>; ports?: PolicyPort[] }>();
+  for (const { peer, ports } of rules) {
+    const samePorts = canonicalJson(ports ?? []);
+    for (const part of peer.ipBlock ? plainBlocks(peer.ipBlock).map((ipBlock) => ({ ipBlock })) : [peer]) {
+      const key = part.ipBlock && !part.ipBlock.except?.length ? samePorts : written.size;
+      const rule = written.get(key) ?? { to: new Map(), ports };
+      rule.to.set(part.ipBlock?.cidr, part);
+      written.set(key, rule);
+    }
+  }
+  return [...written.values()].map(({ to, ports }) => ({ to: [...to.values()], ports }));
+}
 
 export const ingressRules = (rules: readonly AllowRule[]): { from: PolicyPeer[]; ports?: PolicyPort[] }[] =>
   rules.map(({ peer, ports }) => ({ from: [peer], ports }));

@@ -1,20 +1,25 @@
-import { type IpBlock, canonicalRange, commonBlock, parseRange } from './ranges.js';
+import ipaddr from 'ipaddr.js';
+import { type IpBlock, commonBlock, parseRange } from './ranges.js';
 
 /** A range as numbers, for sets that are too large to compare as text. */
 interface Span {
-  readonly cidr: string;
   readonly width: 32 | 128;
   readonly first: bigint;
   readonly last: bigint;
 }
 
+function cidrOf({ width, first, last }: Span): string {
+  const bytes = Buffer.from(first.toString(16).padStart(width / 4, '0'), 'hex');
+  return `${ipaddr.fromByteArray([...bytes]).toString()}/${width - distance(first, last)}`;
+}
+
 function spanOf(text: string): Span[] {
-  const cidr = canonicalRange(text) ?? '';
-  const [address, bits = 0] = parseRange(cidr) ?? [];
+  const [address, bits = 0] = parseRange(text) ?? [];
   if (!address) return [];
   const width = address.kind() === 'ipv4' ? 32 : 128;
-  const first = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
-  return [{ cidr, width, first, last: first + (1n << BigInt(width - bits)) - 1n }];
+  const low = (1n << BigInt(width - bits)) - 1n;
+  const last = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n) | low;
+  return [{ width, first: last - low, last }];
 }
 
 const contains = (outer: Span, inner: Span): boolean =>
@@ -33,7 +38,8 @@ function summarizeFamily(spans: readonly Span[], most: number): string[] {
   return starts.flatMap((start, group) => {
     const [from, to] = [outermost[start], outermost[(starts[group + 1] ?? outermost.length) - 1]];
     if (!from || !to) return [];
-    return canonicalRange(from.cidr.replace(/\d+$/, String(from.width - distance(from.first, to.last)))) ?? [];
+    const low = (1n << BigInt(distance(from.first, to.last))) - 1n;
+    return cidrOf({ width: from.width, first: from.first & ~low, last: to.last | low });
   });
 }
 
@@ -65,20 +71,24 @@ export function excepting(block: IpBlock, ranges: readonly string[]): IpBlock {
   const inside = ranges
     .filter((range) => range.includes(':') === (whole.width === 128))
     .flatMap(spanOf)
-    .filter((span) => contains(whole, span) && span.cidr !== whole.cidr);
-  const except = [...new Set([...(block.except ?? []), ...inside.map(({ cidr }) => cidr)])];
+    .filter((span) => contains(whole, span) && !contains(span, whole));
+  const except = [...new Set([...(block.except ?? []), ...inside.map(cidrOf)])];
   return except.length > 0 ? { cidr: block.cidr, except } : block;
 }
 
 /** `commonBlock` with one block that has many exceptions, which are then read only once. */
 export function overlapWith({ cidr, except = [] }: IpBlock): (other: IpBlock) => IpBlock | undefined {
+  const [whole] = spanOf(cidr);
   let excepted: Span[] | undefined;
   return (other) => {
-    const [span] = spanOf(commonBlock({ cidr }, { cidr: other.cidr })?.cidr ?? '');
-    if (!span) return undefined;
+    const [asked] = other.cidr.includes(':') === (whole?.width === 128) ? spanOf(other.cidr) : [];
+    if (!whole || !asked || !(contains(whole, asked) || contains(asked, whole))) return undefined;
+    const span = contains(whole, asked) ? asked : whole;
     excepted ??= except.flatMap(spanOf);
-    const near = excepted.filter((one) => contains(one, span) || contains(span, one));
-    return commonBlock({ cidr, except: near.map((one) => one.cidr) }, other);
+    if (excepted.some((one) => contains(one, span))) return undefined;
+    const inside = excepted.filter((one) => contains(span, one)).map(cidrOf);
+    const common = inside.length > 0 ? { cidr: cidrOf(span), except: inside } : { cidr: cidrOf(span) };
+    return other.except?.length ? commonBlock(common, other) : common;
   };
 }
 
@@ -91,4 +101,30 @@ export function addressesIn(blocks: readonly IpBlock[], addresses: readonly stri
       return read.some(({ whole, excepted }) => whole.some(holdsIt) && !excepted.some(holdsIt));
     }),
   );
+}
+
+function halvesOf({ width, first, last }: Span): Span[] {
+  const size = (last - first + 1n) / 2n;
+  return [first, first + size].map((start) => ({ width, first: start, last: start + size - 1n }));
+}
+
+function around(span: Span, holes: readonly Span[]): Span[] {
+  if (holes.some((hole) => contains(hole, span))) return [];
+  const inside = holes.filter((hole) => contains(span, hole));
+  return inside.length === 0 ? [span] : halvesOf(span).flatMap((half) => around(half, inside));
+}
+
+/** The same addresses in blocks that do not meet, and that need none of these ranges as an exception. */
+export function splitAround(block: IpBlock, ranges: ReadonlySet<string>): IpBlock[] {
+  const { cidr, except = [] } = block;
+  const holes = except.filter((range) => ranges.has(range)).flatMap(spanOf);
+  if (holes.length === 0) return [block];
+  const others = except.filter((range) => !ranges.has(range)).flatMap(spanOf);
+  return spanOf(cidr)
+    .flatMap((whole) => around(whole, holes))
+    .filter((part) => !others.some((other) => contains(other, part)))
+    .map((part) => {
+      const inside = others.filter((other) => contains(part, other)).map(cidrOf);
+      return inside.length > 0 ? { cidr: cidrOf(part), except: inside } : { cidr: cidrOf(part) };
+    });
 }

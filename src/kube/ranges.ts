@@ -12,8 +12,10 @@ type Range = [ipaddr.IPv4 | ipaddr.IPv6, number];
 /** A lone address is a range of one. Go reads an IPv4-mapped range as IPv4, so that form counts as none. */
 export function parseRange(text: string): Range | undefined {
   const cidr = text.includes('/') ? text : `${text}/${text.includes(':') ? 128 : 32}`;
-  if (!ipaddr.isValidCIDR(cidr)) return undefined;
-  const range = ipaddr.parseCIDR(cidr);
+  // Left to itself, the library tries IPv6 first, and throws and catches an error for each IPv4 range.
+  const family = text.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4;
+  if (!family.isValidCIDR(cidr)) return undefined;
+  const range = family.parseCIDR(cidr);
   return range[0].range() === 'ipv4Mapped' ? undefined : range;
 }
 

@@ -100,7 +100,7 @@ const TenantSettings = Type.Object({
   }),
   /** The host's own public addresses, which do not count as the internet. */
   hostRanges: Type.Optional(texts),
-  /** The pods of the host's cluster DNS, which workloads may not ask. */
+  /** The pods of the host's cluster DNS, and the Service range that leads to them. Workloads may not ask these. */
   hostDnsAddresses: Type.Optional(texts),
   /** The host has been seen to ignore a NetworkPolicy. */
   policiesIgnored: Type.Boolean(),

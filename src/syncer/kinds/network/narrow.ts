@@ -1,16 +1,12 @@
 import type { AllowRule } from '../../../isolation/allow-rules.js';
 import * as allow from '../../../isolation/allow-rules.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
-import { canonicalJson, sameJson } from '../../../kube/digest.js';
+import { sameJson } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer } from '../../../kube/resources.js';
 import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
-import { allowedBy, commonPorts, type PermittedRule, withoutRepeats } from './overlap.js';
+import { allowedBy, commonPorts, distinct, type PermittedRule, withoutRepeats } from './overlap.js';
 
 // The host's copy of a tenant's policy is cut down without the tenant's own, which cannot always be read.
-
-const distinct = <Item>(items: readonly Item[]): Item[] => [
-  ...new Map(items.map((item) => [canonicalJson(item), item])).values(),
-];
 
 function canMatch(tests: readonly Requirement[]): boolean {
   return tests.every(({ key, operator, values = [] }) => {
