@@ -79,6 +79,7 @@ export interface CustomToHostKind extends WrittenToHost {
   /** Undefined if the NestedCluster names the kinds. The host's administrator then gives the permissions. */
   readonly resource: Resource | undefined;
   readonly enabled: (settings: TenantSettings) => readonly CustomKind[];
+  readonly hostCache?: CacheOptions<KubeObject>;
   readonly loop: (tenant: Tenant, caches: CustomCaches) => Loop;
   /** Its loop and theirs start together, once all of their caches are filled. */
   readonly companions?: readonly CompanionKind[];

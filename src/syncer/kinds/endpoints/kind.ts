@@ -2,13 +2,14 @@ import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { sleep } from '../../../kube/clock.js';
 import { digest } from '../../../kube/digest.js';
 import { keyOf, namesOf } from '../../../kube/objects.js';
-import { ENDPOINT_SLICES, type EndpointSlice } from '../../../kube/resources.js';
+import { ENDPOINT_SLICES, type EndpointSlice, type Service } from '../../../kube/resources.js';
 import { createOnHost, toHostLoop } from '../../engine.js';
-import { mergeMetadata } from '../../naming.js';
+import { mergeMetadata, originOf } from '../../naming.js';
 import { notAllowed, refuseIfRejected } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
 import { ifSet } from '../indexes.js';
+import { backendName } from '../services/backend.js';
 import { asWritten } from '../services/readdress.js';
 import { needsHost } from '../services/translate.js';
 import { EndpointGuard } from './guard.js';
@@ -18,14 +19,20 @@ import { translateSlice } from './translate.js';
 function endpointLoop(tenant: Tenant): Loop {
   const { hostScope, caches, hostApi, hostCaches } = tenant;
 
-  function isSynced({ metadata: { namespace, labels } }: EndpointSlice): boolean {
-    const service = caches.services.get({ namespace, name: labels?.[SERVICE_NAME_LABEL] ?? '' });
-    return !!service && needsHost(asWritten(service));
+  const serviceOf = ({ metadata: { namespace, labels } }: EndpointSlice): Service | undefined =>
+    caches.services.get({ namespace, name: labels?.[SERVICE_NAME_LABEL] ?? '' });
+
+  function isSynced(slice: EndpointSlice): boolean {
+    const service = serviceOf(slice);
+    if (!service) return false;
+    const backend = { namespace: hostScope.namespace, name: backendName(service.metadata) };
+    return needsHost(asWritten(service)) || (service.spec?.clusterIP === 'None' && !!hostCaches.services.get(backend));
   }
 
   async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {
     const { host, refused } = translateSlice(slice, {
       hostScope,
+      service: serviceOf(slice),
       podAt: (address) => hostCaches.pods.lookUp('address', address)[0],
       allowedRanges: tenant.settings.allowedEndpointRanges,
     });
@@ -57,6 +64,9 @@ function endpointLoop(tenant: Tenant): Loop {
     watch: (controller) =>
       controller
         .watch(caches.services, ({ metadata }) => namesOf(caches.slices.lookUp('service', keyOf(metadata))))
+        .watch(hostCaches.services, (host) =>
+          originOf(host).flatMap((name) => namesOf(caches.slices.lookUp('service', keyOf(name)))),
+        )
         .watch(hostCaches.pods, ({ status }) =>
           (status?.podIPs ?? []).flatMap(({ ip }) => namesOf(caches.slices.lookUp('address', ip))),
         ),

@@ -1,11 +1,14 @@
 import { isIP } from 'node:net';
 import { isRangeAllowed } from '../../../isolation/allow-rules.js';
 import { OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
-import type { EndpointSlice, Pod } from '../../../kube/resources.js';
-import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
+import type { EndpointSlice, Pod, Service } from '../../../kube/resources.js';
+import { hostMetadata, type HostScope, mergeMetadata } from '../../naming.js';
+import { routedName } from '../services/backend.js';
 
 export interface SliceInputs {
   readonly hostScope: HostScope;
+  /** The tenant's Service that the slice belongs to. */
+  readonly service?: Service;
   /** The tenant's running pod on the host that has this address. */
   readonly podAt: (address: string) => Pod | undefined;
   readonly allowedRanges: readonly string[];
@@ -17,7 +20,7 @@ export const mayLeadTo = (address: string, allowedRanges: readonly string[]): bo
 /** The host's slice, less any address that is neither the tenant's own pod nor allowed. Those are listed. */
 export function translateSlice(
   slice: EndpointSlice,
-  { hostScope, podAt, allowedRanges }: SliceInputs,
+  { hostScope, service, podAt, allowedRanges }: SliceInputs,
 ): { host: EndpointSlice; refused: string[] } {
   const refused: string[] = [];
   // Only an endpoint's first address has a meaning.
@@ -29,8 +32,8 @@ export function translateSlice(
     refused.push(address);
     return [];
   });
-  const service = { namespace: slice.metadata.namespace, name: slice.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' };
-  const labels = { [SERVICE_NAME_LABEL]: hostName(service), ...OUR_SLICE_LABELS };
+  const name = { namespace: slice.metadata.namespace, name: slice.metadata.labels?.[SERVICE_NAME_LABEL] ?? '' };
+  const labels = { [SERVICE_NAME_LABEL]: routedName(name, service), ...OUR_SLICE_LABELS };
   const metadata = mergeMetadata(hostMetadata(hostScope, slice.metadata), { labels });
   return { host: { metadata, addressType: slice.addressType, ports: slice.ports ?? undefined, endpoints }, refused };
 }

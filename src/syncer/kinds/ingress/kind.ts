@@ -8,6 +8,7 @@ import { statusWriter } from '../../tenant-writes.js';
 import type { ToHostKind } from '../definition.js';
 import { awaitedCopies, ingressForHost, withoutPaths } from './in-use.js';
 import { publish, watchNamed } from './publish.js';
+import { ROUTE_INDEXES } from './routed.js';
 import { type AllowedPart, classOf } from './translate.js';
 import { narrowIngresses } from './withdrawal.js';
 
@@ -58,9 +59,18 @@ function ingressLoop(tenant: Tenant): Loop {
 export const ingresses: ToHostKind<Ingress> = {
   type: 'to-host',
   resource: INGRESSES,
+  hostCache: { indexes: ROUTE_INDEXES },
   loops: (tenant) => [ingressLoop(tenant)],
   updateVerbs: ['patch'],
   usesCopies: true,
   cleanup: 'delete',
-  withdrawal: () => [{ name: 'ingresses', run: narrowIngresses }],
+  withdrawal: ({ enqueue }) => [
+    {
+      name: 'ingresses',
+      // The ports behind what is no longer served are closed.
+      run: async (scope) => {
+        if (await narrowIngresses(scope)) enqueue('default-policies', 'policies');
+      },
+    },
+  ],
 };

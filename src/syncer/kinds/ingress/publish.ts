@@ -7,11 +7,10 @@ import { backendAnnotations, FOR_INGRESS_CONTROLLERS, passedKeys } from '../../a
 import { lookupsIn, URL_KEYS } from '../../annotations/references.js';
 import { applyOnHost, counterpart } from '../../engine.js';
 import { mergeMetadata, originOf } from '../../naming.js';
-import { Refusal, together, unsupported } from '../../refusal.js';
+import { Refusal, together } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import { COPIED_KINDS, usedByHostObject } from '../copies/uses.js';
-import { asWritten } from '../services/readdress.js';
-import { needsHost } from '../services/translate.js';
+import { destinationOf } from '../services/backend.js';
 import type { AllowedPart } from './translate.js';
 
 /** Several controllers take a password or a plugin from the annotations of the Service. */
@@ -63,8 +62,8 @@ export async function publish<T extends KubeObject>(
   await (applied ? pull(applied) : withdraw());
   const deadEnds = narrowed.backends.map((name) => {
     const service = tenant.caches.services.get(inNamespace(name));
-    const why = 'the host routes only to a Service of this cluster that has a cluster IP';
-    return service && !needsHost(asWritten(service)) ? unsupported(`The backend ${name}`, why) : undefined;
+    const destination = service && destinationOf(service, tenant.settings.dnsDomain, lookupsIn(tenant));
+    return destination instanceof Refusal ? destination : undefined;
   });
   const refusal = together([unguarded, narrowed.refusal, ...deadEnds]);
   if (refusal) throw refusal;

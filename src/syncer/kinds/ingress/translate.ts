@@ -7,6 +7,7 @@ import type { ObjectLookups } from '../../annotations/references.js';
 import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, Refusal, together, unsupported } from '../../refusal.js';
 import { usesAnnotation } from '../copies/uses.js';
+import { routedName } from '../services/backend.js';
 import { certificateRefusal } from './certificates.js';
 
 /** As much of an object as may go to the host, and why the rest may not. */
@@ -84,6 +85,10 @@ export function translateIngress(
 ): AllowedPart<Ingress> {
   const { metadata, spec = {} } = ingress;
   const rename = (name: string): string => hostName({ namespace: metadata.namespace, name });
+  const backendFor = (name: string): string => {
+    const service = { namespace: metadata.namespace, name };
+    return routedName(service, objects.service?.(service));
+  };
   if (spec.defaultBackend)
     throw unsupported('spec.defaultBackend', "it would answer for other tenants' hostnames. Use a rule with a host");
   allowOnly('spec', spec, [], ['ingressClassName', 'rules', 'tls']);
@@ -118,7 +123,7 @@ export function translateIngress(
           backends.push(service?.name ?? '');
           return {
             ...allowOnly('spec.rules.http.paths', path, ['path', 'pathType'], ['backend']),
-            backend: { service: service && { ...service, name: rename(service.name) } },
+            backend: { service: service && { ...service, name: backendFor(service.name) } },
           };
         }),
       },

@@ -35,17 +35,20 @@ export function narrowedRoute(route: Route, settings: TenantSettings): Route | u
   return hostnames?.length && parentRefs?.length ? { ...route, spec: narrowed } : undefined;
 }
 
-function narrowAll<T extends KubeObject & { spec?: object }>(
+/** Returns whether it changed any. */
+async function narrowAll<T extends KubeObject & { spec?: object }>(
   scope: WithdrawalScope,
   kind: Resource<T>,
   narrow: (object: T, settings: TenantSettings) => T | undefined,
-): Promise<void> {
+): Promise<boolean> {
   const { host, settings } = scope;
-  return forEachOnHost(scope, kind, async (object) => {
+  let hasChanged = false;
+  await forEachOnHost(scope, kind, async (object) => {
     const remove = (): Promise<void> => host.delete(kind, object, { ifUnchanged: true });
     const narrowed = narrow(object, settings);
+    if (narrowed && sameJson(narrowed.spec, object.spec)) return;
+    hasChanged = true;
     if (!narrowed) return remove();
-    if (sameJson(narrowed.spec, object.spec)) return;
     const metadata = { resourceVersion: object.metadata.resourceVersion, annotations: { [APPLIED_ANNOTATION]: null } };
     await host.patch(kind, object.metadata, { metadata, spec: narrowed.spec }).catch((error: unknown) => {
       // A webhook of the host that refuses the change, or is down, must not keep a hostname served.
@@ -53,9 +56,11 @@ function narrowAll<T extends KubeObject & { spec?: object }>(
       return remove();
     });
   });
+  return hasChanged;
 }
 
-export const narrowIngresses = (scope: WithdrawalScope): Promise<void> => narrowAll(scope, INGRESSES, narrowedIngress);
+export const narrowIngresses = (scope: WithdrawalScope): Promise<boolean> =>
+  narrowAll(scope, INGRESSES, narrowedIngress);
 
-export const narrowRoutes = (scope: WithdrawalScope): Promise<void> =>
+export const narrowRoutes = (scope: WithdrawalScope): Promise<boolean | undefined> =>
   ifFound(narrowAll(scope, HTTP_ROUTES, narrowedRoute));

@@ -6,6 +6,7 @@ import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../
 import { allOf, matches } from '../../../kube/selectors.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import type { HostScope } from '../../naming.js';
+import type { RoutedPorts } from '../ingress/routed.js';
 import { hasSelector } from '../services/translate.js';
 import { egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
 
@@ -26,20 +27,29 @@ export function hasOutdatedAllowRules({ metadata }: NetworkPolicy, settings: Ten
   return recorded !== undefined && recorded !== allowRulesAnnotation(settings)[ALLOW_RULES_ANNOTATION];
 }
 
-/** The pods and ports behind a node port or a load balancer. */
+/** The pods and ports behind a node port, a load balancer, an Ingress or a route. */
 export interface PublishedService {
   readonly name: string;
   readonly pods: LabelSelector;
   readonly ports: PolicyPort[];
 }
 
-/** That traffic arrives from any address, a node's tunnel included, so its source cannot be used to filter it. */
-export function publishedBy(hostServices: readonly Service[]): PublishedService[] {
+/**
+ * That traffic arrives from any address, a node's tunnel included, so its source cannot be used to filter it. Cilium's
+ * ingress has neither a pod nor an address that a policy could name.
+ */
+export function publishedBy(hostServices: readonly Service[], routed: RoutedPorts): PublishedService[] {
   return hostServices.flatMap((service) => {
     const { type, externalIPs, selector, ports = [] } = service.spec ?? {};
     const isPublic = type === 'NodePort' || type === 'LoadBalancer' || !!externalIPs?.length;
-    if (!isPublic || !hasSelector(service) || ports.length === 0) return [];
-    const targets = ports.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+    const named = routed(service.metadata.name);
+    const targets = ports
+      .filter(
+        ({ name, port, protocol = 'TCP' }) =>
+          isPublic || (protocol === 'TCP' && named.some((one) => one && (one === port || one === name))),
+      )
+      .map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+    if (!hasSelector(service) || targets.length === 0) return [];
     return { name: service.metadata.name, pods: { matchLabels: selector }, ports: targets };
   });
 }

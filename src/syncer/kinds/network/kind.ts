@@ -6,6 +6,7 @@ import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace, byOrigin } from '../indexes.js';
+import { backendsOf, routeCaches, routedPorts } from '../ingress/routed.js';
 import { hasPolicyType, isolationPolicies, nodePortPolicies, publishedBy } from './isolation.js';
 import { openNodePorts, watchNodePorts } from './open-node-ports.js';
 import { translatePolicy } from './translate.js';
@@ -25,13 +26,18 @@ async function replaceAll(
     if (!names.includes(policy.metadata.name)) await tenant.hostApi.delete(NETWORK_POLICIES, policy);
 }
 
-const isPublished = (service: Service): boolean => publishedBy([service]).length > 0;
+const isPublished = (tenant: Tenant, service: Service): boolean =>
+  publishedBy([service], routedPorts(tenant)).length > 0;
 
 function isolationLoop(tenant: Tenant): Loop {
   const { hostScope, hostCaches } = tenant;
   async function reconcile(): Promise<void> {
     const live = hostCaches.policies.list().filter((policy) => originOf(policy).length === 0);
-    const desired = isolationPolicies(hostScope, tenant.settings, publishedBy(hostCaches.services.list()));
+    const desired = isolationPolicies(
+      hostScope,
+      tenant.settings,
+      publishedBy(hostCaches.services.list(), routedPorts(tenant)),
+    );
     await replaceAll(tenant, live, [...desired, ...nodePortPolicies(hostScope, openNodePorts(tenant))]);
   }
   return {
@@ -42,9 +48,10 @@ function isolationLoop(tenant: Tenant): Loop {
     onSettings: () => [ISOLATION],
     watch: (controller) => {
       watchNodePorts(tenant, controller, () => [ISOLATION]);
+      for (const cache of routeCaches(tenant)) controller.watch(cache, () => [ISOLATION]);
       controller
         .watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [ISOLATION] : []))
-        .watch(hostCaches.services, (service) => (isPublished(service) ? [ISOLATION] : []));
+        .watch(hostCaches.services, (service) => (isPublished(tenant, service) ? [ISOLATION] : []));
     },
   };
 }
@@ -52,12 +59,15 @@ function isolationLoop(tenant: Tenant): Loop {
 function policyLoop(tenant: Tenant): Loop {
   const { hostScope, caches, hostCaches } = tenant;
   const copiesOf = (name: ObjectName): NetworkPolicy[] => hostCaches.policies.lookUp('origin', keyOf(name));
-  const namespaceOf = ({ metadata }: Service): string => metadata.labels?.[NAMESPACE_LABEL] ?? '';
+  const namespaceOf = ({ spec }: Service): string => spec?.selector?.[NAMESPACE_LABEL] ?? '';
+  const policiesOver = (service: Service): ObjectName[] =>
+    namesOf(caches.policies.lookUp('namespace', namespaceOf(service)));
 
   async function write(policy: NetworkPolicy): Promise<void> {
     const { settings } = tenant;
     const published = publishedBy(
       hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
+      routedPorts(tenant),
     );
     const nodePorts = hasPolicyType(policy, 'Egress') ? openNodePorts(tenant) : [];
     const inputs = { hostScope, settings, namespaces: caches.namespaces.list(), published, nodePorts };
@@ -91,13 +101,17 @@ function policyLoop(tenant: Tenant): Loop {
       watchNodePorts(tenant, controller, () =>
         namesOf(caches.policies.list().filter((policy) => hasPolicyType(policy, 'Egress'))),
       );
+      for (const cache of routeCaches(tenant))
+        controller.watch(cache, (route) =>
+          backendsOf(route)
+            .flatMap(({ name }) => hostCaches.services.get({ namespace: hostScope.namespace, name }) ?? [])
+            .flatMap(policiesOver),
+        );
       controller
         .watch(caches.policies)
         .watch(hostCaches.policies, originOf)
         .watchGroups(caches.namespaces, all)
-        .watch(hostCaches.services, (service) =>
-          isPublished(service) ? namesOf(caches.policies.lookUp('namespace', namespaceOf(service))) : [],
-        );
+        .watch(hostCaches.services, (service) => (isPublished(tenant, service) ? policiesOver(service) : []));
     },
   };
 }

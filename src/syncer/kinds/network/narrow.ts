@@ -3,17 +3,10 @@ import * as allow from '../../../isolation/allow-rules.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { LabelSelector, NetworkPolicy, PolicyPeer } from '../../../kube/resources.js';
-import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
-import { allowedBy, commonPorts, distinct, type PermittedRule, withoutRepeats } from './overlap.js';
+import { requirementsOf } from '../../../kube/selectors.js';
+import { allowedBy, canMatch, commonPorts, distinct, type PermittedRule, withoutRepeats } from './overlap.js';
 
 // The host's copy of a tenant's policy is cut down without the tenant's own, which cannot always be read.
-
-function canMatch(tests: readonly Requirement[]): boolean {
-  return tests.every(({ key, operator, values = [] }) => {
-    const selector = { matchExpressions: tests.filter((test) => test.key === key) };
-    return operator !== 'In' || values.some((value) => matches(selector, { [key]: value }));
-  });
-}
 
 /** The first selector itself, if the second adds nothing to it. */
 function bothSelectors(own: LabelSelector | undefined, allowed: LabelSelector | undefined): LabelSelector | undefined {

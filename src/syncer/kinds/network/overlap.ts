@@ -3,6 +3,7 @@ import { canonicalJson } from '../../../kube/digest.js';
 import { overlapWith } from '../../../kube/range-sets.js';
 import type { IpBlock } from '../../../kube/ranges.js';
 import type { PolicyPort } from '../../../kube/resources.js';
+import { matches, type Requirement } from '../../../kube/selectors.js';
 import { unsupported } from '../../refusal.js';
 
 // The rule for the internet has a hundred ranges, and more on a host with public addresses. Each copy has them all.
@@ -30,6 +31,13 @@ export function allowedBy(allowRules: readonly AllowRule[]): PermittedRule[] {
       return common;
     };
     return { ...allowRule, overlap };
+  });
+}
+
+export function canMatch(tests: readonly Requirement[]): boolean {
+  return tests.every(({ key, operator, values = [] }) => {
+    const selector = { matchExpressions: tests.filter((test) => test.key === key) };
+    return operator !== 'In' || values.some((value) => matches(selector, { [key]: value }));
   });
 }
 

@@ -10,7 +10,7 @@ import { hostMetadata, hostName, type HostScope, hostSelector, mergeMetadata } f
 import { allowOnly, unsupported } from '../../refusal.js';
 import { allowRulesAnnotation, hasPolicyType, type PublishedService } from './isolation.js';
 import { allowedNodePorts, egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
-import { allowedBy, commonPorts, type PermittedRule, withoutRepeats } from './overlap.js';
+import { allowedBy, canMatch, commonPorts, type PermittedRule, withoutRepeats } from './overlap.js';
 
 // A tenant's rule reaches the host only as its overlap with the allow rules of its isolation, so it can never open more.
 
@@ -190,7 +190,7 @@ export function translatePolicy(policy: NetworkPolicy, inputs: PolicyInputs): Ne
   const forServices = inputs.published.flatMap((service): NetworkPolicy[] => {
     const rules = admitted(ingress, service);
     const more = { podSelector: allOf(pods, service.pods), policyTypes: ['Ingress'], ingress: rules };
-    return rules.length > 0
+    return rules.length > 0 && canMatch(requirementsOf(more.podSelector))
       ? [{ metadata: hostMetadata(hostScope, metadata, hostName(metadata, service.name)), spec: more }]
       : [];
   });

@@ -1,17 +1,27 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
-import { NETWORK_POLICIES, type NetworkPolicy, type Service, SERVICES } from '../../../kube/resources.js';
+import type { KubeObject } from '../../../kube/objects.js';
+import { INGRESSES, NETWORK_POLICIES, type NetworkPolicy, type Service, SERVICES } from '../../../kube/resources.js';
 import { hostName, originOf } from '../../naming.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
+import { type Backend, backendsOf, portsIn } from '../ingress/routed.js';
+import { HTTP_ROUTES } from '../ingress/withdrawal.js';
 import * as isolation from './isolation.js';
 import { narrowedPolicy } from './narrow.js';
 import { narrowOnHost } from './narrow-on-host.js';
 import * as nodePorts from './node-ports.js';
 
 async function publishedServices(scope: WithdrawalScope): Promise<isolation.PublishedService[]> {
+  const backends: Backend[] = [];
+  const note = (route: KubeObject): unknown => backends.push(...backendsOf(route));
+  await forEachOnHost(scope, INGRESSES, note);
+  // A definition that the host cannot serve must not hold up a withdrawal. The ports behind its routes are closed.
+  if (scope.settings.routeKind) await forEachOnHost(scope, HTTP_ROUTES, note).catch(() => undefined);
   const published: isolation.PublishedService[] = [];
-  await forEachOnHost(scope, SERVICES, (service) => published.push(...isolation.publishedBy([service])));
+  await forEachOnHost(scope, SERVICES, (service) =>
+    published.push(...isolation.publishedBy([service], portsIn(backends))),
+  );
   return published;
 }
 
@@ -43,7 +53,7 @@ export async function narrowTenantPolicies(scope: WithdrawalScope): Promise<void
       if (isolation.hasOutdatedAllowRules(copy, scope.settings)) await narrowCopy(scope, copy);
       return;
     }
-    // A further copy admits outsiders to one Service, which may have lost its external address.
+    // A further copy admits outsiders to one Service, which may have lost its external address or its route.
     const services = await (published ??= publishedServices(scope));
     if (!services.some(({ name }) => hostName(origin, name) === copy.metadata.name))
       await scope.host.delete(NETWORK_POLICIES, copy, { ifUnchanged: true });

@@ -10,6 +10,7 @@ import { statusWriter } from '../../tenant-writes.js';
 import { statusInTenant } from '../custom/translate.js';
 import type { CustomToHostKind } from '../definition.js';
 import { publish, watchNamed } from '../ingress/publish.js';
+import { ROUTE_INDEXES } from '../ingress/routed.js';
 import type { AllowedPart } from '../ingress/translate.js';
 import { HTTP_ROUTES, narrowRoutes } from '../ingress/withdrawal.js';
 import { isGateway, type Parent, type Route, translateRoute } from './translate.js';
@@ -52,8 +53,17 @@ export const routes: CustomToHostKind = {
   type: 'custom',
   resource: HTTP_ROUTES,
   enabled: ({ routeKind }) => (routeKind ? [routeKind] : []),
+  hostCache: { indexes: ROUTE_INDEXES },
   loop: routeLoop,
   updateVerbs: ['patch'],
   cleanup: 'delete',
-  withdrawal: () => [{ name: 'routes', run: narrowRoutes }],
+  withdrawal: ({ enqueue }) => [
+    {
+      name: 'routes',
+      // The ports behind what is no longer served are closed.
+      run: async (scope) => {
+        if (await narrowRoutes(scope)) enqueue('default-policies', 'policies');
+      },
+    },
+  ],
 };

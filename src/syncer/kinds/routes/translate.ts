@@ -2,9 +2,10 @@ import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.j
 import { annotationRefusals, translateAnnotations } from '../../annotations/exposed.js';
 import type { AnnotationRights } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
-import { hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
+import { hostMetadata, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, together, unsupported } from '../../refusal.js';
 import { type AllowedPart, hostnameRefusal, mayServe } from '../ingress/translate.js';
+import { routedName } from '../services/backend.js';
 
 interface ObjectReference {
   group?: string;
@@ -75,7 +76,7 @@ export function translateRoute(
     if (group || kind !== 'Service' || namespace !== metadata.namespace)
       throw unsupported(`${path} ${name}`, "a backend must be a Service of the route's own namespace");
     backends.push(name);
-    return { name: hostName({ namespace, name }), port };
+    return { name: routedName({ namespace, name }, objects.service?.({ namespace, name })), port };
   };
   const filters = (path: string, list: Filter[] | undefined): Filter[] | undefined =>
     list?.map((filter) => ({

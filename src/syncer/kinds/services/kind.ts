@@ -1,4 +1,6 @@
 import { ENDPOINTS, type Service, SERVICES } from '../../../kube/resources.js';
+import { backendName, needsBackend } from './backend.js';
+import { backendLoop } from './backend-loop.js';
 import { serviceLoop } from './loop.js';
 import { narrowServices } from './withdrawal.js';
 import type { ToHostKind } from '../definition.js';
@@ -7,8 +9,13 @@ import { byNamespace } from '../indexes.js';
 export const services: ToHostKind<Service> = {
   type: 'to-host',
   resource: SERVICES,
-  tenantCache: { indexes: { namespace: byNamespace } },
-  loops: (tenant) => [serviceLoop(tenant)],
+  tenantCache: {
+    indexes: {
+      namespace: byNamespace,
+      backend: (service) => (needsBackend(service) ? [backendName(service.metadata)] : []),
+    },
+  },
+  loops: (tenant) => [serviceLoop(tenant), backendLoop(tenant)],
   updateVerbs: ['update'],
   // The host leaves them behind when a Service loses its selector.
   otherPermissions: [{ resource: ENDPOINTS, verbs: ['delete'] }],
