@@ -39,8 +39,14 @@ export function hostKey(key: string): string {
 
 export const isTenantKey = (key: string): boolean => key.startsWith(TENANT_KEY_PREFIX);
 
-export function hostLabels(namespace: string, labels: Readonly<Record<string, string>> = {}): Record<string, string> {
-  const renamed = Object.entries(labels).map(([key, value]) => [hostKey(key), value]);
+export function hostLabels(
+  namespace: string,
+  labels: Readonly<Record<string, string>> = {},
+  omitted: readonly string[] = [],
+): Record<string, string> {
+  const renamed = Object.entries(labels)
+    .filter(([key]) => !omitted.includes(key))
+    .map(([key, value]) => [hostKey(key), value]);
   return { ...Object.fromEntries(renamed), [NAMESPACE_LABEL]: namespace };
 }
 

@@ -2,6 +2,7 @@ import { DISRUPTION_BUDGETS, type DisruptionBudget } from '../../../kube/resourc
 import { applyOnHost, toHostLoop } from '../../engine.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
+import { selectedByBudget } from '../network/per-pod-labels.js';
 import { translateBudget } from './translate.js';
 
 function budgetLoop(tenant: Tenant): Loop {
@@ -21,6 +22,7 @@ function budgetLoop(tenant: Tenant): Loop {
 export const budgets: ToHostKind<DisruptionBudget> = {
   type: 'to-host',
   resource: DISRUPTION_BUDGETS,
+  tenantCache: { indexes: { selects: selectedByBudget } },
   loops: (tenant) => [budgetLoop(tenant)],
   updateVerbs: ['patch'],
   cleanup: 'delete',

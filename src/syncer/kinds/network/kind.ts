@@ -9,6 +9,7 @@ import { byNamespace, byOrigin } from '../indexes.js';
 import { backendsOf, routeCaches, routedPorts } from '../ingress/routed.js';
 import { hasPolicyType, isolationPolicies, nodePortPolicies, publishedBy } from './isolation.js';
 import { openNodePorts, watchNodePorts } from './open-node-ports.js';
+import { selectedByPolicy } from './per-pod-labels.js';
 import { translatePolicy } from './translate.js';
 import { closeLostNodePorts, narrowTenantPolicies, updateDefaultPolicies } from './withdrawal.js';
 
@@ -119,7 +120,7 @@ function policyLoop(tenant: Tenant): Loop {
 export const policies: ToHostKind<NetworkPolicy> = {
   type: 'to-host',
   resource: NETWORK_POLICIES,
-  tenantCache: { indexes: { namespace: byNamespace } },
+  tenantCache: { indexes: { namespace: byNamespace, selects: selectedByPolicy } },
   hostCache: { indexes: { origin: byOrigin } },
   loops: (tenant) => [isolationLoop(tenant), policyLoop(tenant)],
   updateVerbs: ['patch'],

@@ -5,6 +5,7 @@ import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { removeRevokedAnnotations } from '../../withdrawal/scope.js';
 import type { ToHostKind } from '../definition.js';
 import { byAddress, byNamespace, ifSet } from '../indexes.js';
+import { selectedByPod } from '../network/per-pod-labels.js';
 import { podLoop } from './loop.js';
 import { nominationOf } from './preemption.js';
 import { referencesOf } from './references.js';
@@ -30,6 +31,7 @@ export const pods: ToHostKind<Pod> = {
       configMaps: byUseOf('configMaps'),
       secrets: byUseOf('secrets'),
       claims: byUseOf('claims'),
+      selects: selectedByPod,
     },
   },
   hostCache: {

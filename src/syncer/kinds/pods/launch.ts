@@ -10,6 +10,7 @@ import { Refusal, refuseIfRejected } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
+import { omittedLabels } from '../network/per-pod-labels.js';
 import { editsOf, statusEditsOf } from '../nodes/edits.js';
 import { lenderOf } from '../nodes/translate.js';
 import { hostClaimOf } from '../storage/host-claim.js';
@@ -78,9 +79,10 @@ function lenderFor({ caches, shared }: Tenant, { node: name = '' }: SchedulingTa
   return node && lenderOf(node, shared.nodes.list())?.metadata.name;
 }
 
-export function runningInputsOf({ settings, caches }: Tenant, pod: Pod): RunningPodInputs {
+export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
+  const { settings, caches } = tenant;
   const policies = caches.policies.lookUp('namespace', pod.metadata.namespace ?? '');
-  return { rights: settings, policyLabels: policyLabels(pod, policies) };
+  return { rights: settings, policyLabels: policyLabels(pod, policies), omittedLabels: omittedLabels(tenant, pod) };
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {

@@ -16,6 +16,7 @@ import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { ISOLATION_POLICY } from '../network/isolation.js';
+import { watchSelectors } from '../network/per-pod-labels.js';
 import { isOurNode } from '../nodes/edits.js';
 import type { Rejection } from './admission.js';
 import { bind, isMisplaced, launch, runningInputsOf, schedulingOf, tenantResources } from './launch.js';
@@ -270,6 +271,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       });
       const users = (claims: readonly ObjectName[]): ObjectName[] =>
         claims.flatMap((claim) => namesOf(caches.pods.lookUp('claims', keyOf(claim))));
+      watchSelectors(tenant, controller);
       controller
         .watch(caches.pods)
         .watch(hostCaches.pods, originOf)

@@ -20,6 +20,8 @@ export interface RunningPodInputs {
   readonly rights: PodRights;
   /** Whether the tenant's own NetworkPolicies decide its traffic. */
   readonly policyLabels: Readonly<Record<string, string>>;
+  /** The keys of its labels that stay in the tenant. */
+  readonly omittedLabels?: readonly string[];
 }
 
 export interface PodInputs extends PlacementInputs, RunningPodInputs {
@@ -93,8 +95,11 @@ export function placementDigest({ spec }: Pod, { target, allowedNodes, editedNod
 
 // The labels and annotations of a host pod that follow the tenant's pod while it runs.
 
-export const followedLabels = (pod: Pod, { policyLabels }: RunningPodInputs): Record<string, string> => ({
-  ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels),
+export const followedLabels = (
+  pod: Pod,
+  { policyLabels, omittedLabels }: RunningPodInputs,
+): Record<string, string> => ({
+  ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels, omittedLabels),
   ...policyLabels,
   ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
 });

@@ -5,6 +5,7 @@ import { serviceLoop } from './loop.js';
 import { narrowServices } from './withdrawal.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace } from '../indexes.js';
+import { selectedByHostService } from '../network/per-pod-labels.js';
 
 export const services: ToHostKind<Service> = {
   type: 'to-host',
@@ -15,6 +16,7 @@ export const services: ToHostKind<Service> = {
       backend: (service) => (needsBackend(service) ? [backendName(service.metadata)] : []),
     },
   },
+  hostCache: { indexes: { selects: selectedByHostService } },
   loops: (tenant) => [serviceLoop(tenant), backendLoop(tenant)],
   updateVerbs: ['update'],
   // The host leaves them behind when a Service loses its selector.
