@@ -56,6 +56,11 @@ copy_snapshot_crds() {
   install -m 644 -t "$1" "$source"/config/crd/snapshot.storage.k8s.io_*.yaml
 }
 
+policy_engine() {
+  cd "$parts/policy-engine" || return
+  cached go/policy-engine compile_go_tools policy-engine '' "$(cat go.mod go.sum main.go | digest)"
+}
+
 # The version that a release stamps into its programs.
 capi_ldflags() {
   local stamp="-X sigs.k8s.io/cluster-api/version" major minor

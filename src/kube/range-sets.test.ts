@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { overlapWith, summarize } from './range-sets.js';
-import { commonBlock, isInAny, isWithin } from './ranges.js';
+import { overlapWith, splitAround, summarize } from './range-sets.js';
+import { commonBlock, isInAny, isInBlock, isWithin } from './ranges.js';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 const byte = fc.integer({ min: 0, max: 255 });
@@ -45,5 +45,19 @@ test('the overlap with a prepared block is their common block', () => {
       expect(overlapWith(a)(b)).toEqual(commonBlock(a, b));
     }),
     SEEDED,
+  );
+});
+
+test('a block that is split has each of its addresses once, and no others', () => {
+  const ranges = fc.array(range, { maxLength: 4 });
+  fc.assert(
+    fc.property(fc.constantFrom('198.0.0.0/8', '2001:db8::/32'), ranges, ranges, ranges, (cidr, holes, kept, tried) => {
+      const block = { cidr, except: [...holes, ...kept].filter((one) => isWithin(one, cidr)) };
+      const parts = splitAround(block, new Set(holes));
+      for (const address of [...holes, ...kept, ...tried].map((one) => one.replace(/\/.*/, '')))
+        expect(parts.filter((part) => isInBlock(address, part))).toHaveLength(isInBlock(address, block) ? 1 : 0);
+      expect(parts.flatMap(({ except = [] }) => except).length).toBeLessThanOrEqual(kept.length);
+    }),
+    { ...SEEDED, numRuns: 50 },
   );
 });

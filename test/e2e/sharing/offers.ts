@@ -175,6 +175,28 @@ export function offers(given: () => Neighbours): void {
     expect(await onHost(tenant, ROUTES, stray)).toBeUndefined();
   });
 
+  test.concurrent('an Ingress and a route lead to a headless Service, and to an ExternalName within the tenant', async () => {
+    const elsewhere = await space.target.namespace();
+    const alias = (externalName: string) => ({ spec: { type: 'ExternalName', externalName } });
+    await space.create(core.SERVICES, 'members', { spec: serviceSpec('web', { clusterIP: 'None' }) });
+    await elsewhere.create(core.SERVICES, 'alias', alias(space.dnsName('web')));
+    const rule = (name: string) => ({
+      host: `${name}.${DOMAIN}`,
+      http: { paths: [{ path: '/', pathType: 'Prefix', backend: { service: { name, port: { number: 80 } } } }] },
+    });
+    const publish = (where: Space, name: string) =>
+      where.create(core.INGRESSES, name, { spec: { ingressClassName: 'traefik', rules: [rule(name)] } });
+    const [, aliased] = await Promise.all([publish(space, 'members'), publish(elsewhere, 'alias')]);
+    const rules = [{ backendRefs: [{ name: 'members', port: 80 }] }];
+    const spec = { parentRefs: [GATEWAY], hostnames: [`routed.${DOMAIN}`], rules };
+    await eventually(() => space.create(ROUTES, 'members', { spec }));
+    for (const name of ['members', 'alias', 'routed']) await untilResponse(`${name}.${DOMAIN}`, { body: 'web' });
+
+    await elsewhere.patch(core.SERVICES, 'alias', alias(given().hostSpace.dnsName('cache')));
+    await elsewhere.untilEvent(aliased, 'NotSupported', /backend alias.*no Service of this cluster/);
+    await untilResponse(`alias.${DOMAIN}`, { status: 404 });
+  });
+
   test.concurrent("an imported Service leads to the host's pod", async () => {
     await untilCondition(NESTED_CLUSTERS, tenant, 'ImportsReady');
     await space.untilPrints('web', 'wget -qO- http://cache.platform/', 'on-host');

@@ -224,6 +224,10 @@ describe('a tenant that cannot be read', () => {
       metadata: at('own'),
       spec: { podSelector: {}, policyTypes: ['Egress'], egress: [{ to: [{ ipBlock: { cidr: '10.1.0.0/16' } }] }] },
     });
+    await tenant.client.create(core.SERVICES, {
+      metadata: at('outside'),
+      spec: { type: 'NodePort', ports: [{ port: 80 }] },
+    });
     await tenant.client.create(core.INGRESSES, {
       metadata: at('web'),
       spec: { rules: [{ host: 'a.test' }, { host: 'b.test' }] },
@@ -257,6 +261,15 @@ describe('a tenant that cannot be read', () => {
     await soon(async () => expect(await endpoints()).toEqual([PODS.second, PODS.third, PODS.fourth]));
     await provider.host.client.delete(core.PODS, await copyOf(core.PODS, 'second'), { gracePeriodSeconds: 0 });
     await soon(async () => expect(await endpoints()).toEqual([PODS.third, PODS.fourth]));
+  });
+
+  test('loses the way to a node port that the host has taken back', async () => {
+    const policy = inWorkloads('capn-node-ports');
+    await onHost(core.NETWORK_POLICIES, policy);
+    await provider.host.client.delete(core.SERVICES, await copyOf(core.SERVICES, 'outside'));
+    // A change of its rights brings the next check forward.
+    await patchCluster({ spec: { network: { allowedEgressRanges: ['10.1.0.0/16', '10.3.0.0/16'] } } });
+    await soon(async () => expect(await provider.host.client.get(core.NETWORK_POLICIES, policy)).toBeUndefined());
   });
 
   test('keeps the traffic of its own policies when a range is widened, and loses only what is taken away', async () => {

@@ -1,14 +1,16 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { ORIGIN_ANNOTATION } from '../../../src/api/labels.js';
+import { ORIGIN_ANNOTATION, SERVICE_NAME_LABEL } from '../../../src/api/labels.js';
 import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../../src/protocol/service-webhook.js';
+import { covers } from '../../../src/kube/covers.js';
 import { encodeSecretData, keyOf, type KubeObject, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { tlsSecret } from '../../../src/syncer/kinds/ingress/certificates.fixture.js';
 import { slotsOf } from '../../../src/syncer/kinds/services/allocation.js';
 import { isReservation } from '../../../src/syncer/kinds/services/reservation.js';
 import { narrowedService } from '../../../src/syncer/kinds/services/withdrawal.js';
+import { hostLabels } from '../../../src/syncer/naming.js';
 import { settings } from '../../../src/syncer/syncer.fixture.js';
 import { eventually } from '../../support/eventually.js';
 import { useProvider } from '../../support/in-process/provider.js';
@@ -287,6 +289,58 @@ describe('a load balancer', () => {
   });
 });
 
+test('a node port is closed to pods before the host can give it to another', async () => {
+  const port = 30777;
+  const opens = ({ spec }: core.NetworkPolicy) =>
+    spec?.egress?.some(({ ports }) => ports?.some((one) => one.port === port));
+  const opening = async () =>
+    (await provider.host.client.list(core.NETWORK_POLICIES, { namespace: tenant.workloadNamespace })).filter(opens);
+  const spec = { podSelector: { matchLabels: { app: 'strict' } }, policyTypes: ['Egress'], egress: [{}] };
+  const strict = await tenant.client.create(core.NETWORK_POLICIES, { metadata: at('strict'), spec });
+  await create('fleeting', onPort(port));
+  await eventually(async () => expect(await opening()).toHaveLength(2), SECONDS);
+  const atRelease: core.NetworkPolicy[][] = [];
+  provider.syncer.intercept = async (request, send, to) => {
+    const isRelease =
+      request.method === 'PUT' && request.path.includes(`/services/${tenant.onHost(at('fleeting')).name}`);
+    if (to === 'host' && isRelease) atRelease.push(await opening());
+    return send();
+  };
+  try {
+    await expectSettled(await change('fleeting', web({ type: 'ClusterIP' })));
+  } finally {
+    provider.syncer.intercept = undefined;
+  }
+  expect(atRelease).toEqual([[]]);
+  await tenant.client.delete(core.NETWORK_POLICIES, strict);
+});
+
+test("a host pod has a StatefulSet's label for one pod only while a Service or a policy selects by it", async () => {
+  const matchLabels = { 'statefulset.kubernetes.io/pod-name': 'db-0' };
+  const { metadata } = await tenant.client.create(core.PODS, {
+    metadata: { ...at('db-0'), labels: matchLabels },
+    spec: { containers: [{ name: 'db', image: 'db' }] },
+  });
+  const untilLabelled = (wanted: boolean) =>
+    eventually(async () => {
+      const { labels } = (await read(provider.host.client, core.PODS, tenant.onHost(metadata))).metadata;
+      expect(covers(labels, hostLabels('default', matchLabels))).toBe(wanted);
+    }, SECONDS);
+  await untilLabelled(false);
+  const service = await create('db-0', web({ selector: matchLabels }));
+  await untilLabelled(true);
+  await tenant.client.delete(SERVICES, service);
+  await untilLabelled(false);
+  const spec = {
+    podSelector: { matchLabels: { app: 'web' } },
+    ingress: [{ from: [{ podSelector: { matchLabels } }] }],
+  };
+  const policy = await tenant.client.create(core.NETWORK_POLICIES, { metadata: at('from-db-0', 'kube-public'), spec });
+  await untilLabelled(true);
+  await tenant.client.delete(core.NETWORK_POLICIES, policy);
+  await untilLabelled(false);
+});
+
 describe('an Ingress', () => {
   const http = {
     paths: [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'plain', port: { number: 81 } } } }],
@@ -344,6 +398,44 @@ describe('an Ingress', () => {
     await untilEvent(secure, /bank\.test in the certificate/);
     await untilServed(secure, false);
     expect(secrets().map(({ data }) => data)).not.toContainEqual(foreign.data);
+  });
+
+  test('has a host Service for a headless backend, and its ports open, only while it leads there', async () => {
+    const { client } = provider.host;
+    const ports = [80, 81].map((port) => ({ name: `p${port}`, port, targetPort: 8000 + port }));
+    const members = await create('members', web({ clusterIP: 'None', ports }));
+    const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'members', port: { name: 'p81' } } } }];
+    const spec = { ingressClassName: 'nginx', rules: [{ host: 'members.team.test', http: { paths } }] };
+    const routed = await tenant.client.create(INGRESSES, { metadata: at('members'), spec });
+    const opened = async () =>
+      (await client.list(core.NETWORK_POLICIES, { namespace: tenant.workloadNamespace }))
+        .flatMap((policy) => policy.spec?.ingress ?? [])
+        .flatMap((rule) => (rule.from ? [] : (rule.ports ?? [])))
+        .flatMap(({ port }) => (Number(port) >= 8000 ? port : []));
+    await eventually(async () => {
+      const backend = (await hosted(routed))?.spec?.rules?.[0]?.http?.paths[0]?.backend.service?.name;
+      expect(await onHost(members)).toMatchObject([{ metadata: { name: backend }, spec: { ports } }]);
+      expect(await opened()).toEqual([8081]);
+    }, SECONDS);
+    await change('members', { ports: [{ name: 'p81', port: 81, targetPort: 9000 }] });
+    await eventually(async () => expect(await opened()).toEqual([9000]), SECONDS);
+
+    await change('members', { selector: null });
+    await tenant.client.create(core.ENDPOINT_SLICES, {
+      metadata: { ...at('members'), labels: { [SERVICE_NAME_LABEL]: 'members' } },
+      addressType: 'IPv4',
+      endpoints: [],
+    });
+    const slice = () => client.get(core.ENDPOINT_SLICES, tenant.onHost(at('members')));
+    await eventually(async () => {
+      const name = (await slice())?.metadata.labels?.[SERVICE_NAME_LABEL] ?? 'none';
+      expect(await onHost(members)).toMatchObject([{ metadata: { name } }]);
+    }, SECONDS);
+    await tenant.client.delete(INGRESSES, routed);
+    await eventually(
+      async () => expect([await onHost(members), await slice(), await opened()]).toEqual([[], undefined, []]),
+      SECONDS,
+    );
   });
 
   test("is not served without an unknown product's annotation, nor without a guard on its backend", async () => {
