@@ -20,6 +20,7 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
   let space: Space;
   let hostSpace: Space;
   let addresses: Record<string, Address>;
+  let nodes: (string | undefined)[];
   const allowances: NestedAllowance[] = [];
 
   beforeAll(async () => {
@@ -27,6 +28,9 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
     const { theirs, theirSpace } = given();
     const podIp = async (tenant: Tenant, component: 'etcd' | 'apiserver') =>
       (await podsOf(tenant, component))[0]?.status?.podIP;
+    nodes = (await host.list(core.NODES)).map(
+      ({ status }) => status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
+    );
     addresses = {
       peer: addressOf(await space.read(core.PODS, 'peer')),
       api: ['kubernetes.default', 443],
@@ -43,6 +47,9 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
   });
 
   afterAll(() => Promise.all(allowances.map((allowance) => host.delete(NESTED_ALLOWANCES, allowance))));
+
+  const atNodes = (name: string, port: number | undefined): Record<string, Address> =>
+    Object.fromEntries(nodes.map((address, index) => [`${name}${index}`, [address, port]]));
 
   const policy = (name: string, spec: object) =>
     space.create(core.NETWORK_POLICIES, name, {
@@ -85,11 +92,6 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
 
   test("a pod reaches its cluster's node ports at every node, and no other port there", async () => {
     const { theirSpace } = given();
-    const nodes = (await host.list(core.NODES)).map(
-      ({ status }) => status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
-    );
-    const atNodes = (name: string, port: number | undefined): Record<string, Address> =>
-      Object.fromEntries(nodes.map((address, index) => [`${name}${index}`, [address, port]]));
     const publish = (where: Space, app: string, nodePort?: number) =>
       where.create(core.SERVICES, 'outside', {
         spec: serviceSpec(app, { type: 'NodePort', ports: [{ port: 80, targetPort: PORT, nodePort }] }),
@@ -113,6 +115,19 @@ export function isolation(given: () => Neighbours, mock: LinkLocalServer): void 
     await space.remove(core.NETWORK_POLICIES, strict);
     await untilReaches(space, 'client', { ...own, peer: addresses.peer ?? [''] }, ['peer']);
     await theirSpace.remove(core.SERVICES, taken);
+  });
+
+  test('the node port of a Service with hand-written endpoints answers at every node, and opens only its own pod', async () => {
+    const spec = serviceSpec(undefined, { type: 'NodePort' });
+    const service = await space.create(core.SERVICES, 'manual', { spec });
+    const subsets = [{ addresses: [{ ip: addresses.peer?.[0] ?? '' }], ports: [{ name: 'http', port: PORT }] }];
+    await space.create(core.ENDPOINTS, 'manual', { subsets });
+    const own = atNodes('own', service.spec?.ports?.[0]?.nodePort);
+    await untilReaches(space, 'client', own, Object.keys(own));
+    const [client] = addressOf(await space.read(core.PODS, 'client'));
+    await expect(download(client, PORT)).rejects.toThrow(/ECONNREFUSED/);
+    await space.remove(core.SERVICES, service);
+    await eventually(() => expect(download(addresses.peer?.[0], PORT)).rejects.toThrow(/ECONNREFUSED/));
   });
 
   test('a load balancer opens its pod to the outside', async () => {

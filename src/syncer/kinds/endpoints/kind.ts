@@ -13,6 +13,7 @@ import { backendName } from '../services/backend.js';
 import { asWritten } from '../services/readdress.js';
 import { needsHost } from '../services/translate.js';
 import { EndpointGuard } from './guard.js';
+import { MEMBER_INDEXES } from './members.js';
 import { translateSlice } from './translate.js';
 
 /** Hand-written endpoints. The tenant's own controller turns Endpoints into slices, so slices are all there is. */
@@ -88,6 +89,7 @@ export const slices: ToHostKind<EndpointSlice> = {
       address: ({ endpoints }) => (endpoints ?? []).flatMap(({ addresses }) => addresses),
     },
   },
+  hostCache: { indexes: MEMBER_INDEXES },
   loops: (tenant) => [endpointLoop(tenant)],
   updateVerbs: ['update'],
   cleanup: 'delete',

@@ -106,7 +106,7 @@ function policiesOf(
   services: Service[],
   written: NetworkPolicy[],
 ): NetworkPolicy[] {
-  const published = publishedBy(services, portsIn([{ name: 'webService', port: 'p81' }]));
+  const published = publishedBy(services, portsIn([{ name: 'webService', port: 'p81' }]), () => []);
   const nodePorts = heldNodePorts(services, NODES);
   const inputs = { hostScope, settings: own, namespaces: [], published, nodePorts };
   return [

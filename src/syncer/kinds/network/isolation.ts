@@ -2,13 +2,16 @@ import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
 import { hashedName } from '../../../api/names.js';
 import * as allow from '../../../isolation/allow-rules.js';
 import { digest } from '../../../kube/digest.js';
-import type { LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
+import type { EndpointSlice, LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
 import { allOf, matches } from '../../../kube/selectors.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import type { HostScope } from '../../naming.js';
+import { memberLabel } from '../endpoints/members.js';
 import type { RoutedPorts } from '../ingress/routed.js';
+import { isReservation } from '../services/reservation.js';
 import { hasSelector } from '../services/translate.js';
 import { egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
+import { distinct } from './overlap.js';
 
 /** While the host has this one, a tenant's pod has no traffic but what the others allow. */
 export const ISOLATION_POLICY = 'capn-fence';
@@ -38,19 +41,32 @@ export interface PublishedService {
  * That traffic arrives from any address, a node's tunnel included, so its source cannot be used to filter it. Cilium's
  * ingress has neither a pod nor an address that a policy could name.
  */
-export function publishedBy(hostServices: readonly Service[], routed: RoutedPorts): PublishedService[] {
+export function publishedBy(
+  hostServices: readonly Service[],
+  routed: RoutedPorts,
+  slicesOf: (service: string) => readonly EndpointSlice[],
+): PublishedService[] {
   return hostServices.flatMap((service) => {
-    const { type, externalIPs, selector, ports = [] } = service.spec ?? {};
+    const { metadata, spec: { type, externalIPs, selector, ports = [] } = {} } = service;
     const isPublic = type === 'NodePort' || type === 'LoadBalancer' || !!externalIPs?.length;
-    const named = routed(service.metadata.name);
-    const targets = ports
-      .filter(
-        ({ name, port, protocol = 'TCP' }) =>
-          isPublic || (protocol === 'TCP' && named.some((one) => one && (one === port || one === name))),
-      )
-      .map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
-    if (!hasSelector(service) || targets.length === 0) return [];
-    return { name: service.metadata.name, pods: { matchLabels: selector }, ports: targets };
+    const named = routed(metadata.name);
+    const open = ports.filter(
+      ({ name, port, protocol = 'TCP' }) =>
+        isPublic || (protocol === 'TCP' && named.some((one) => one && (one === port || one === name))),
+    );
+    if (open.length === 0 || isReservation(service)) return [];
+    if (hasSelector(service)) {
+      const targets = open.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
+      return { name: metadata.name, pods: { matchLabels: selector }, ports: targets };
+    }
+    const targets = slicesOf(metadata.name)
+      .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))
+      .flatMap((slice) => slice.ports ?? [])
+      .filter(({ name = '', port }) => port && open.some((one) => (one.name ?? '') === name))
+      .map(({ protocol, port }) => ({ protocol, port }));
+    return targets.length > 0
+      ? { name: metadata.name, pods: { matchLabels: memberLabel(metadata.name) }, ports: distinct(targets) }
+      : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import type { Controller } from '../../../kube/controller.js';
 import { keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { NETWORK_POLICIES, type NetworkPolicy, type Service } from '../../../kube/resources.js';
 import { applyOnHost, reconcilerOf } from '../../engine.js';
@@ -5,9 +6,10 @@ import { NAMESPACE_LABEL, originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { ToHostKind } from '../definition.js';
+import { MEMBER_INDEXES } from '../endpoints/members.js';
 import { byNamespace, byOrigin } from '../indexes.js';
-import { backendsOf, routeCaches, routedPorts } from '../ingress/routed.js';
-import { hasPolicyType, isolationPolicies, nodePortPolicies, publishedBy } from './isolation.js';
+import { ROUTE_INDEXES, routeCaches, routedPorts } from '../ingress/routed.js';
+import { hasPolicyType, isolationPolicies, nodePortPolicies, publishedBy, type PublishedService } from './isolation.js';
 import { openNodePorts, watchNodePorts } from './open-node-ports.js';
 import { selectedByPolicy } from './per-pod-labels.js';
 import { translatePolicy } from './translate.js';
@@ -27,18 +29,25 @@ async function replaceAll(
     if (!names.includes(policy.metadata.name)) await tenant.hostApi.delete(NETWORK_POLICIES, policy);
 }
 
-const isPublished = (tenant: Tenant, service: Service): boolean =>
-  publishedBy([service], routedPorts(tenant)).length > 0;
+const published = (tenant: Tenant, services: readonly Service[]): PublishedService[] =>
+  publishedBy(services, routedPorts(tenant), (name) => tenant.hostCaches.slices.lookUp('service', name));
+
+/** Watches all that decides which ports of a host Service are published. */
+function watchPublished(tenant: Tenant, controller: Controller, affected: (service: Service) => ObjectName[]): void {
+  const { hostScope, hostCaches } = tenant;
+  const named = (names: readonly string[]): ObjectName[] =>
+    names.flatMap((name) => hostCaches.services.get({ namespace: hostScope.namespace, name }) ?? []).flatMap(affected);
+  controller
+    .watch(hostCaches.services, (service) => (published(tenant, [service]).length > 0 ? affected(service) : []))
+    .watch(hostCaches.slices, (slice) => named(MEMBER_INDEXES.service(slice)));
+  for (const cache of routeCaches(tenant)) controller.watch(cache, (route) => named(ROUTE_INDEXES.backend(route)));
+}
 
 function isolationLoop(tenant: Tenant): Loop {
   const { hostScope, hostCaches } = tenant;
   async function reconcile(): Promise<void> {
     const live = hostCaches.policies.list().filter((policy) => originOf(policy).length === 0);
-    const desired = isolationPolicies(
-      hostScope,
-      tenant.settings,
-      publishedBy(hostCaches.services.list(), routedPorts(tenant)),
-    );
+    const desired = isolationPolicies(hostScope, tenant.settings, published(tenant, hostCaches.services.list()));
     await replaceAll(tenant, live, [...desired, ...nodePortPolicies(hostScope, openNodePorts(tenant))]);
   }
   return {
@@ -49,10 +58,8 @@ function isolationLoop(tenant: Tenant): Loop {
     onSettings: () => [ISOLATION],
     watch: (controller) => {
       watchNodePorts(tenant, controller, () => [ISOLATION]);
-      for (const cache of routeCaches(tenant)) controller.watch(cache, () => [ISOLATION]);
-      controller
-        .watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [ISOLATION] : []))
-        .watch(hostCaches.services, (service) => (isPublished(tenant, service) ? [ISOLATION] : []));
+      watchPublished(tenant, controller, () => [ISOLATION]);
+      controller.watch(hostCaches.policies, (policy) => (originOf(policy).length === 0 ? [ISOLATION] : []));
     },
   };
 }
@@ -60,18 +67,22 @@ function isolationLoop(tenant: Tenant): Loop {
 function policyLoop(tenant: Tenant): Loop {
   const { hostScope, caches, hostCaches } = tenant;
   const copiesOf = (name: ObjectName): NetworkPolicy[] => hostCaches.policies.lookUp('origin', keyOf(name));
-  const namespaceOf = ({ spec }: Service): string => spec?.selector?.[NAMESPACE_LABEL] ?? '';
+  const namespaceOf = ({ metadata, spec }: Service): string =>
+    spec?.selector?.[NAMESPACE_LABEL] ?? metadata.labels?.[NAMESPACE_LABEL] ?? '';
   const policiesOver = (service: Service): ObjectName[] =>
     namesOf(caches.policies.lookUp('namespace', namespaceOf(service)));
 
   async function write(policy: NetworkPolicy): Promise<void> {
     const { settings } = tenant;
-    const published = publishedBy(
-      hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace),
-      routedPorts(tenant),
-    );
+    const services = hostCaches.services.list().filter((service) => namespaceOf(service) === policy.metadata.namespace);
     const nodePorts = hasPolicyType(policy, 'Egress') ? openNodePorts(tenant) : [];
-    const inputs = { hostScope, settings, namespaces: caches.namespaces.list(), published, nodePorts };
+    const inputs = {
+      hostScope,
+      settings,
+      namespaces: caches.namespaces.list(),
+      published: published(tenant, services),
+      nodePorts,
+    };
     const put = (one: NetworkPolicy): Promise<void> =>
       replaceAll(tenant, copiesOf(one.metadata), translatePolicy(one, inputs));
     try {
@@ -102,17 +113,8 @@ function policyLoop(tenant: Tenant): Loop {
       watchNodePorts(tenant, controller, () =>
         namesOf(caches.policies.list().filter((policy) => hasPolicyType(policy, 'Egress'))),
       );
-      for (const cache of routeCaches(tenant))
-        controller.watch(cache, (route) =>
-          backendsOf(route)
-            .flatMap(({ name }) => hostCaches.services.get({ namespace: hostScope.namespace, name }) ?? [])
-            .flatMap(policiesOver),
-        );
-      controller
-        .watch(caches.policies)
-        .watch(hostCaches.policies, originOf)
-        .watchGroups(caches.namespaces, all)
-        .watch(hostCaches.services, (service) => (isPublished(tenant, service) ? policiesOver(service) : []));
+      watchPublished(tenant, controller, policiesOver);
+      controller.watch(caches.policies).watch(hostCaches.policies, originOf).watchGroups(caches.namespaces, all);
     },
   };
 }

@@ -2,9 +2,18 @@ import { TENANT_LABEL } from '../../../api/labels.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { INGRESSES, NETWORK_POLICIES, type NetworkPolicy, type Service, SERVICES } from '../../../kube/resources.js';
+import {
+  ENDPOINT_SLICES,
+  type EndpointSlice,
+  INGRESSES,
+  NETWORK_POLICIES,
+  type NetworkPolicy,
+  type Service,
+  SERVICES,
+} from '../../../kube/resources.js';
 import { hostName, originOf } from '../../naming.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
+import { MEMBER_INDEXES } from '../endpoints/members.js';
 import { type Backend, backendsOf, portsIn } from '../ingress/routed.js';
 import { HTTP_ROUTES } from '../ingress/withdrawal.js';
 import * as isolation from './isolation.js';
@@ -18,9 +27,13 @@ async function publishedServices(scope: WithdrawalScope): Promise<isolation.Publ
   await forEachOnHost(scope, INGRESSES, note);
   // A definition that the host cannot serve must not hold up a withdrawal. The ports behind its routes are closed.
   if (scope.settings.routeKind) await forEachOnHost(scope, HTTP_ROUTES, note).catch(() => undefined);
+  const slices: EndpointSlice[] = [];
+  await forEachOnHost(scope, ENDPOINT_SLICES, (slice) => originOf(slice).length > 0 && slices.push(slice));
+  const slicesOf = (name: string): EndpointSlice[] =>
+    slices.filter((one) => MEMBER_INDEXES.service(one).includes(name));
   const published: isolation.PublishedService[] = [];
   await forEachOnHost(scope, SERVICES, (service) =>
-    published.push(...isolation.publishedBy([service], portsIn(backends))),
+    published.push(...isolation.publishedBy([service], portsIn(backends), slicesOf)),
   );
   return published;
 }

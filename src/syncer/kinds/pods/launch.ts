@@ -9,6 +9,7 @@ import { isMirrored } from '../../naming.js';
 import { Refusal, refuseIfRejected } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
+import { memberLabels } from '../endpoints/members.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
 import { omittedLabels } from '../network/per-pod-labels.js';
 import { editsOf, statusEditsOf } from '../nodes/edits.js';
@@ -82,7 +83,11 @@ function lenderFor({ caches, shared }: Tenant, { node: name = '' }: SchedulingTa
 export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
   const { settings, caches } = tenant;
   const policies = caches.policies.lookUp('namespace', pod.metadata.namespace ?? '');
-  return { rights: settings, policyLabels: policyLabels(pod, policies), omittedLabels: omittedLabels(tenant, pod) };
+  return {
+    rights: settings,
+    policyLabels: { ...policyLabels(pod, policies), ...memberLabels(tenant, pod) },
+    omittedLabels: omittedLabels(tenant, pod),
+  };
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {

@@ -15,6 +15,7 @@ import { Refusal, refuseIfRejected } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
+import { membersOf } from '../endpoints/members.js';
 import { ISOLATION_POLICY } from '../network/isolation.js';
 import { watchSelectors } from '../network/per-pod-labels.js';
 import { isOurNode } from '../nodes/edits.js';
@@ -282,6 +283,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
           ({ metadata }) => metadata.namespace ?? '',
         )
         .watch(hostCaches.policies, ({ metadata }) => (metadata.name === ISOLATION_POLICY ? pending() : []))
+        .watch(hostCaches.slices, (slice) => membersOf(tenant, slice))
         .watch(hostCaches.claims, (claim) => users(originOf(claim)))
         .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
     },

@@ -18,7 +18,7 @@ import { translateVolume } from './volumes.js';
 /** What can change the host's pod while it runs, besides the tenant's pod itself. */
 export interface RunningPodInputs {
   readonly rights: PodRights;
-  /** Whether the tenant's own NetworkPolicies decide its traffic. */
+  /** What the host's NetworkPolicies select it by, such as whether the tenant's own decide its traffic. */
   readonly policyLabels: Readonly<Record<string, string>>;
   /** The keys of its labels that stay in the tenant. */
   readonly omittedLabels?: readonly string[];
