@@ -156,6 +156,18 @@ describe('an allowance that is taken away', () => {
   });
 });
 
+test("the rule for resolvers leaves out the host's Service range, where its cluster DNS has an address", async () => {
+  const { spec } = await onHost(core.SERVICES, { namespace: 'default', name: 'kubernetes' });
+  await soon(async () => {
+    const rules = (await onHost(core.NETWORK_POLICIES, inWorkloads('capn-default-egress'))).spec?.egress ?? [];
+    const blocks = rules
+      .filter(({ ports }) => ports?.some(({ port }) => port === 53))
+      .flatMap(({ to = [] }) => to.flatMap(({ ipBlock }) => ipBlock ?? []));
+    const isAsked = (address = '') => blocks.some((block) => isInBlock(address, block));
+    expect([spec?.clusterIP, '192.168.7.7'].map(isAsked)).toEqual([false, true]);
+  });
+});
+
 test("a Node's public addresses and pod range are shut while it exists, unless a range opens them", async () => {
   const { client } = provider.host;
   const addresses = ['203.0.113.7', '2001:db8:7::9', '203.0.113.8'];

@@ -121,20 +121,21 @@ describe('on Cilium, where a selector is also tried on the labels of what is not
   const policy = { policyTypes: ['Ingress', 'Egress'], ingress: [{}, { from }], egress: [{}, { to: from }] };
 
   // pkg/k8s/network_policy.go adds a test for a namespace only to a namespace selector that is absent or empty.
-  test.each<Scenario>([{}, { policy }, { network: { allowedEgressNamespaces: ['platform'] } }])(
-    'no peer matches the world, with %j',
-    (scenario) => {
-      const peers = hostWith(scenario).policies.flatMap(({ spec }) => [
-        ...(spec?.ingress ?? []).flatMap((rule) => rule.from ?? []),
-        ...(spec?.egress ?? []).flatMap((rule) => rule.to ?? []),
-      ]);
-      const selecting = peers.filter(({ namespaceSelector = {} }) => Object.keys(namespaceSelector).length > 0);
-      expect(selecting).not.toEqual([]);
-      expect(selecting.filter((peer) => matches(peer.namespaceSelector, {}) && matches(peer.podSelector, {}))).toEqual(
-        [],
-      );
-    },
-  );
+  test.each<[string, Scenario]>([
+    ['by default', {}],
+    ["under a tenant's policy", { policy }],
+    ['with a namespace allowed', { network: { allowedEgressNamespaces: ['platform'] } }],
+  ])('no peer matches the world %s', (_name, scenario) => {
+    const peers = hostWith(scenario).policies.flatMap(({ spec }) => [
+      ...(spec?.ingress ?? []).flatMap((rule) => rule.from ?? []),
+      ...(spec?.egress ?? []).flatMap((rule) => rule.to ?? []),
+    ]);
+    const selecting = peers.filter(({ namespaceSelector = {} }) => Object.keys(namespaceSelector).length > 0);
+    expect(selecting).not.toEqual([]);
+    expect(selecting.filter((peer) => matches(peer.namespaceSelector, {}) && matches(peer.podSelector, {}))).toEqual(
+      [],
+    );
+  });
 
   test('the port behind an Ingress is open by a rule with no peer, since no other matches its ingress', () => {
     const { pods, policies } = hostWith();
