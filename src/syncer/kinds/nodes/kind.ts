@@ -77,11 +77,8 @@ const LINGER_MILLISECONDS = 10_000;
 function nodeLoop(tenant: Tenant): Loop {
   const { api, caches, hostCaches, shared } = tenant;
   const write = statusWriter(api, caches.nodes);
-  const writeStatus: WriteStatus<Node> = (node, status) =>
-    write(
-      node,
-      withKubeletPort({ ...node, status }, () => caches.nodes.list(), tenant.settings),
-    );
+  const withPort = (node: Node): Node['status'] => withKubeletPort(node, () => caches.nodes.list(), tenant.settings);
+  const writeStatus: WriteStatus<Node> = (node, status) => write(node, withPort({ ...node, status }));
   const renewed = new Map<string, number>();
   const emptySince = new Map<string, number>();
   const machineStates = new Map<string, MachineState>();
@@ -140,7 +137,8 @@ function nodeLoop(tenant: Tenant): Loop {
       ...node.metadata,
       annotations: { ...node.metadata.annotations, [COPIED_STATUS_ANNOTATION]: copied },
     };
-    return caches.nodes.remember(await api.replace(NODES, { ...node, metadata, status }, { subresource: 'status' }));
+    const written = { ...node, metadata, status: withPort({ ...node, status }) };
+    return caches.nodes.remember(await api.replace(NODES, written, { subresource: 'status' }));
   }
 
   async function mirror(name: string, live: Node | undefined): Promise<Result | void> {
