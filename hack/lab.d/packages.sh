@@ -10,10 +10,10 @@ install_system_packages() {
     catatonit:catatonit "busybox-static:$busybox"
 }
 
-# install_debian_packages PACKAGE:PROGRAM...: installs each package whose program is missing.
+# install_debian_packages PACKAGE:FILE...: installs each package whose program or file is missing.
 install_debian_packages() {
   local pair missing=()
-  for pair; do command -v "${pair#*:}" >/dev/null || missing+=("${pair%:*}"); done
+  for pair; do command -v "${pair#*:}" >/dev/null || [[ -f ${pair#*:} && $pair == *:/* ]] || missing+=("${pair%:*}"); done
   ((${#missing[@]})) || return 0
 
   mapfile -t missing < <(printf '%s\n' "${missing[@]}" | sort -u)

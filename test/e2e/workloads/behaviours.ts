@@ -10,6 +10,7 @@ import { placement } from './placement.js';
 import { pods } from './pods.js';
 import { services } from './services.js';
 import { storage } from './storage.js';
+import { zookeeper } from './zookeeper.js';
 import type { Target } from '../../support/workloads/target.js';
 
 /**
@@ -19,6 +20,7 @@ import type { Target } from '../../support/workloads/target.js';
 export function behavesLikeACluster(target: () => Target): void {
   const areas = [
     monitoring,
+    zookeeper,
     environment,
     storage,
     controllers,
