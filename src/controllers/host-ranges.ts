@@ -7,6 +7,7 @@ import { sleep } from '../kube/clock.js';
 import { sameJson } from '../kube/digest.js';
 import { ifFound, messageOf } from '../kube/errors.js';
 import { summarize } from '../kube/range-sets.js';
+import { canonicalRange } from '../kube/ranges.js';
 import { type EndpointSlice, type Node, SERVICE_CIDRS } from '../kube/resources.js';
 import type { TenantSettings } from '../protocol/handover.js';
 import type { Caches } from './caches.js';
@@ -29,7 +30,7 @@ const addressesIn = (slices: readonly EndpointSlice[]): string[] =>
 const unlessEmpty = (list: string[]): string[] | undefined => (list.length > 0 ? list : undefined);
 
 type Sources = Pick<Caches, 'nodes' | 'hostApiSlices' | 'hostDnsSlices'>;
-type Addresses = Pick<TenantSettings, 'hostRanges' | 'hostDnsAddresses'>;
+type Addresses = Pick<TenantSettings, 'hostRanges' | 'hostDnsAddresses' | 'nodeAddresses'>;
 
 /** The host's addresses that tenants may not connect to: the public ones of its Nodes, pods, Services and API servers, and its DNS. */
 export class HostRanges extends EventEmitter<{ change: [] }> {
@@ -46,6 +47,11 @@ export class HostRanges extends EventEmitter<{ change: [] }> {
 
   get current(): Addresses {
     return this.#current;
+  }
+
+  /** Only a privileged tenant needs the nodes' addresses, which would rewrite the hand-over of each at every new node. */
+  forTenant({ pods }: Pick<TenantSettings, 'pods'>): Addresses {
+    return { ...this.#current, nodeAddresses: pods.allowPrivileged ? this.#current.nodeAddresses : undefined };
   }
 
   /** Runs `work` once the ranges are known, and keeps them current until the signal. */
@@ -95,7 +101,9 @@ export class HostRanges extends EventEmitter<{ change: [] }> {
     const own = [...nodes.list().flatMap(rangesOf), ...addressesIn(hostApiSlices.list()), ...this.#serviceRanges];
     // Some hosts judge a query while it still has a Service's address. A rule for pods opens their Services there.
     const dns = [...addressesIn(hostDnsSlices.list()), ...this.#serviceRanges];
+    const ofNodes = nodes.list().flatMap(({ status }) => status?.addresses ?? []);
     const current = {
+      nodeAddresses: unlessEmpty([...new Set(ofNodes.flatMap(({ address }) => canonicalRange(address) ?? []))].sort()),
       hostRanges: unlessEmpty(hostRangesToDeny(own)),
       hostDnsAddresses: unlessEmpty(summarize(dns, MOST_DNS_RANGES)),
     };

@@ -182,6 +182,10 @@ function toKubeletPorts({ kubeletPorts }: TenantSettings): AllowRule[] {
   ];
 }
 
+/** A pod on its node's network has the node's address, and so has a kubelet that calls a hook at another `host`. */
+const hostNetworkPods = ({ pods, nodeAddresses = [] }: TenantSettings): AllowRule[] =>
+  toRanges(pods.allowPrivileged ? nodeAddresses : []);
+
 export function workloadEgress(settings: TenantSettings): AllowRule[] {
   const { apiAddress, network, hostDnsAddresses = [] } = settings;
   return [
@@ -189,14 +193,21 @@ export function workloadEgress(settings: TenantSettings): AllowRule[] {
     DOCKER_RESOLVER,
     { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [apiAddress] },
     ...toService([apiAddress], [443, API_PORT].flatMap(tcp)),
+    ...hostNetworkPods(settings),
     ...settings.importedServices.flatMap(toImport),
     ...toKubeletPorts(settings),
   ];
 }
 
-export function workloadIngress({ workloadNamespace, network }: IsolationSettings): AllowRule[] {
+export function workloadIngress(settings: TenantSettings): AllowRule[] {
+  const { workloadNamespace, network } = settings;
   if (!network.isolated) return anyone();
-  return [{ peer: podsIn(workloadNamespace) }, { peer: HOST_PODS }, ...toRanges(network.allowedIngressRanges)];
+  return [
+    { peer: podsIn(workloadNamespace) },
+    { peer: HOST_PODS },
+    ...hostNetworkPods(settings),
+    ...toRanges(network.allowedIngressRanges),
+  ];
 }
 
 /** Plain ranges with the same ports share a rule. kube-router would apply one block's exceptions to the whole rule. */

@@ -102,6 +102,8 @@ const TenantSettings = Type.Object({
   hostRanges: Type.Optional(texts),
   /** The pods of the host's cluster DNS, and the Service range that leads to them. Workloads may not ask these. */
   hostDnsAddresses: Type.Optional(texts),
+  /** The addresses of the host's nodes, if its pods may use their network. */
+  nodeAddresses: Type.Optional(texts),
   /** The host has been seen to ignore a NetworkPolicy. */
   policiesIgnored: Type.Boolean(),
   ingress: Type.Object({

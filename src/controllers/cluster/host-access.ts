@@ -21,6 +21,7 @@ export type HostAccess = Grant['settings'] &
     | 'policiesIgnored'
     | 'hostRanges'
     | 'hostDnsAddresses'
+    | 'nodeAddresses'
     | 'routeKind'
     | 'customKinds'
     | 'importedServices'
@@ -52,7 +53,7 @@ export async function ensureHostAccess(scope: ClusterScope, policiesIgnored: boo
   return {
     ...grant.settings,
     policiesIgnored,
-    ...context.hostRanges.current,
+    ...context.hostRanges.forTenant(grant.settings),
     routeKind: kinds.routeKind,
     customKinds: kinds.customKinds,
     importedServices: imported.services,

@@ -44,7 +44,7 @@ async function narrowHandover(context: Context, { id, handover, grant }: RightsS
   if (!handover) return;
   const imported = handover.spec ? (handover.spec.imports ?? []) : grant.imports;
   const settings = narrowSettings(handover.settings, grant, imported);
-  await amendHandover(context, id, { ...settings, ...context.hostRanges.current });
+  await amendHandover(context, id, { ...settings, ...context.hostRanges.forTenant(settings) });
 }
 
 async function narrowPodSecurity({ host }: Context, { grant }: RightsScope, namespace: Namespace): Promise<void> {
