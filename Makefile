@@ -57,7 +57,7 @@ demo: ## Start the lab and make a tenant with two workers, an add-on and a web p
 bench: $(MODULES) ## Measure, in a lab of its own; ONLY=start picks rows, ROUNDS=5 repeats them
 	$(call in_own_lab,npm run --silent bench -- $(if $(ONLY),--only=$(ONLY)) $(if $(ROUNDS),--rounds=$(ROUNDS)))
 
-generate: $(MODULES) ## Write config/crd, the generated rules in config/rbac and docs/reference/api.md
+generate: $(MODULES) ## Write config/crd, the generated parts of config/rbac and templates, and docs/reference/api.md
 	npm run --silent generate
 
 release: $(MODULES) ## Write a clusterctl repository and an SBOM for IMAGE=... to out/

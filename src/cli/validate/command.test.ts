@@ -20,6 +20,7 @@ beforeAll(async () => {
   await writeFile(at('all/good.yaml'), `${GOOD}---\napiVersion: v1\nkind: Secret\n`);
   await writeFile(at('all/notes.txt'), GOOD);
   await writeFile(at('all/deeper/bad.yml'), `${GOOD}sepc: {}\n`);
+  await writeFile(at('foreign.yaml'), 'apiVersion: v1\nkind: Secret\n');
   await writeFile(at('empty.yaml'), '---\n');
   await writeFile(at('huge.yaml'), Buffer.alloc(MAX_BYTES + 1, '#'));
 });
@@ -42,6 +43,13 @@ test('a directory gives its manifests, and the summary says what was not checked
   expect(output).toMatch(
     /Checked 1 object: .*no problems.*\nSkipped 1 object not of this provider: Secret.\n.*Only the host/,
   );
+});
+
+test('input of which nothing can be checked does not pass', async () => {
+  const { code, output } = await run('-f', at('foreign.yaml'));
+  expect(code).toBe(1);
+  expect(output).toMatch(/Nothing was checked.*\nSkipped 1 object/);
+  expect(output).not.toContain('no problems');
 });
 
 test('-R goes deeper, and a problem fails the command', async () => {

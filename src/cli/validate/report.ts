@@ -19,7 +19,12 @@ export function reportText({ valid, checked, skipped, findings }: ValidationRepo
     return `${paint('red', `${printable(file)}:${line}:${column}:`)} ${printable(what)}`;
   });
   const verdict = valid ? paint('green', 'no problems') : paint('red', counted(findings.length, 'problem'));
-  lines.push(`Checked ${counted(checked, 'object')}: ${verdict}.`);
+  const advice = 'Give objects of this provider, or a Cluster together with its ClusterClass.';
+  lines.push(
+    checked + findings.length > 0
+      ? `Checked ${counted(checked, 'object')}: ${verdict}.`
+      : `${paint('red', 'Nothing was checked.')} ${advice}`,
+  );
   const others = Object.values(skipped).reduce((sum, count) => sum + count, 0);
   const kinds = printable(Object.keys(skipped).map(shorten).join(', '));
   if (others > 0) lines.push(`Skipped ${counted(others, 'object')} not of this provider: ${kinds}.`);
@@ -28,13 +33,14 @@ export function reportText({ valid, checked, skipped, findings }: ValidationRepo
 }
 
 export async function validateFiles(paths: readonly string[], recursive: boolean): Promise<ValidationReport> {
-  const validate = validator();
   const files = new Set((await Promise.all(paths.map((path) => filesOf(path, recursive)))).flat());
-  const results: (ValidationResult & { file: string })[] = [];
-  for (const file of files) {
-    const result = await bytesOf(file).then(decode).then(validate, unreadable);
-    results.push({ ...result, file: file === '-' ? 'STDIN' : file });
-  }
+  const texts = new Map<string, string | ValidationResult>();
+  for (const file of files) texts.set(file, await bytesOf(file).then(decode).catch(unreadable));
+  const validate = validator([...texts.values()].filter((text) => typeof text === 'string'));
+  const results = [...texts].map(([file, text]) => ({
+    ...(typeof text === 'string' ? validate(text) : text),
+    file: file === '-' ? 'STDIN' : file,
+  }));
   const findings = results.flatMap(({ file, diagnostics }) =>
     diagnostics.map((diagnostic) => ({ file, ...diagnostic })),
   );
@@ -43,5 +49,5 @@ export async function validateFiles(paths: readonly string[], recursive: boolean
   for (const kind of results.flatMap((result) => result.skipped)) skipped.set(kind, (skipped.get(kind) ?? 0) + 1);
   // Or a command that failed at the head of a pipe would pass for a good manifest.
   if (findings.length + checked + skipped.size === 0) throw new Error('no objects passed to validate');
-  return { valid: findings.length === 0, checked, skipped: Object.fromEntries(skipped), findings };
+  return { valid: findings.length === 0 && checked > 0, checked, skipped: Object.fromEntries(skipped), findings };
 }

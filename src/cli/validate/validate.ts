@@ -1,14 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLUSTERS } from '../../api/cluster-api.js';
 import { messageOf } from '../../kube/errors.js';
-import { wrongType } from './advice.js';
+import { groupOf } from '../../kube/objects.js';
+import { packageRoot } from '../local-files.js';
+import { nearest, wrongType } from './advice.js';
+import { type ClassRules, classRules } from './cluster-class.js';
 import { readDocuments } from './documents.js';
 import { clusterApiVersionProblems, headerProblems, identify, type ServedKind, servedKinds } from './kinds.js';
 import { objectProblems } from './object-check.js';
 import { fieldName, type Diagnostic, type Problem, shorten, UnreadableError } from './problems.js';
+import { classNameOf, layoutProblems, topologyProblems } from './topology.js';
 import { isRecord, positionOf, type Tree, treeAt } from './tree.js';
 
 export interface ValidationResult {
   readonly diagnostics: readonly Diagnostic[];
-  /** How many objects of our kinds there were. */
+  /** How many objects of our kinds there were, and Clusters of our classes. */
   readonly checked: number;
   /** The kind of each object that is not ours. */
   readonly skipped: readonly string[];
@@ -39,8 +46,21 @@ function diagnosticsOf(tree: Tree, problems: readonly Problem[]): Diagnostic[] {
   }));
 }
 
+interface Known {
+  readonly kinds: readonly ServedKind[];
+  readonly classNamed: (name: string) => ClassRules | undefined;
+}
+
+function clusterResult(tree: Tree, { kinds, classNamed }: Known, others: readonly Problem[]): ValidationResult {
+  const name = classNameOf(tree);
+  const rules = name === undefined ? undefined : classNamed(name);
+  const problems = [...others, ...layoutProblems(tree), ...(rules ? topologyProblems(tree, rules, kinds) : [])];
+  const skipped = rules ? [] : [name ? `Cluster of ClusterClass ${name}` : CLUSTERS.kind];
+  return { diagnostics: diagnosticsOf(tree, problems), checked: rules ? 1 : 0, skipped };
+}
+
 /** `implied` is the header that the items of a typed list, such as a NestedClusterList, may leave out. */
-function resultOf(tree: Tree, kinds: readonly ServedKind[], implied: object = {}): ValidationResult {
+function resultOf(tree: Tree, known: Known, implied: object = {}): ValidationResult {
   const found = (problems: Problem[]): ValidationResult => ({ ...NOTHING, diagnostics: diagnosticsOf(tree, problems) });
   if (!isRecord(tree.value)) return found([{ path: [], message: wrongType('a Kubernetes object', [], tree) }]);
   const object: Record<string, unknown> = { ...implied, ...tree.value };
@@ -53,22 +73,55 @@ function resultOf(tree: Tree, kinds: readonly ServedKind[], implied: object = {}
     if (!items) return found([{ path: ['items'], message: 'required' }]);
     if (!Array.isArray(items.value ?? [])) return found([{ path: ['items'], message: wrongType('array', [], items) }]);
     const header = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-    return combined([...(items.children?.values() ?? [])].map((item) => resultOf(item, kinds, header)));
+    return combined([...(items.children?.values() ?? [])].map((item) => resultOf(item, known, header)));
   }
 
-  const { served, problems } = identify(apiVersion, kind, kinds);
+  const { served, problems } = identify(apiVersion, kind, known.kinds);
   if (served) return { ...found([...problems, ...objectProblems(served.schema, tree)]), checked: 1 };
   if (problems.length > 0) return found(problems);
-  return { ...found(clusterApiVersionProblems(apiVersion, kind, tree)), skipped: [kind] };
+  const versions = clusterApiVersionProblems(apiVersion, kind, tree);
+  const isCluster = groupOf(apiVersion) === groupOf(CLUSTERS.apiVersion) && nearest(kind, [CLUSTERS.kind]);
+  if (!isCluster) return { ...found(versions), skipped: [kind] };
+  if (kind === CLUSTERS.kind) return clusterResult(tree, known, versions);
+  return found([{ path: ['kind'], message: `unknown kind "${shorten(kind)}": did you mean "${CLUSTERS.kind}"?` }]);
 }
 
-/** Returns a function that checks the manifests in a text, with no I/O. */
-export function validator(): (text: string) => ValidationResult {
+/** A text that cannot be read is reported when its turn comes. */
+function objectsIn(text: string): unknown[] {
+  try {
+    const values = readDocuments(text).flatMap((read) => ('tree' in read ? [read.tree.value] : []));
+    return values.flatMap((value): unknown[] =>
+      isRecord(value) && Array.isArray(value.items) ? value.items : [value],
+    );
+  } catch (error) {
+    if (error instanceof UnreadableError) return [];
+    throw error;
+  }
+}
+
+/**
+ * Returns a function that checks the manifests in a text.
+ * @param allTexts Where to look for a Cluster's ClusterClass, before the one that comes with the provider.
+ */
+export function validator(allTexts: readonly string[] = []): (text: string) => ValidationResult {
   const kinds = servedKinds();
+  let classes: unknown[] | undefined;
+  const classNamed: Known['classNamed'] = (name) => {
+    classes ??= [...allTexts, readFileSync(join(packageRoot(), 'templates/clusterclass-nested.yaml'), 'utf8')]
+      .filter((text) => text.includes('ClusterClass'))
+      .flatMap(objectsIn)
+      .filter((object) => isRecord(object) && object.kind === 'ClusterClass');
+    return classRules(
+      classes.find((one) => (one as { metadata?: { name?: unknown } }).metadata?.name === name),
+      kinds,
+    );
+  };
   return (text) => {
     try {
       const result = combined(
-        readDocuments(text).map((read) => ('tree' in read ? resultOf(read.tree, kinds) : { ...NOTHING, ...read })),
+        readDocuments(text).map((read) =>
+          'tree' in read ? resultOf(read.tree, { kinds, classNamed }) : { ...NOTHING, ...read },
+        ),
       );
       return { ...result, diagnostics: result.diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column) };
     } catch (error) {

@@ -20,6 +20,7 @@ import {
   untilCondition,
   untilGone,
 } from '../../support/in-process/tenant.js';
+import { classVariables } from './bounds/class-variables.js';
 
 // One tenant, which starts with an allowance and ends without. The tests run in order.
 
@@ -213,6 +214,8 @@ describe('a backup that a control plane names', () => {
     await client.delete(CLUSTERS, { metadata: cluster });
   });
 });
+
+classVariables(provider);
 
 describe('an exposure', () => {
   const expose = (host: string, annotations: object | null = null) =>
