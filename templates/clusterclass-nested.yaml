@@ -200,6 +200,7 @@ spec:
                   type: object
                   additionalProperties: {type: string, maxLength: 63, pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"}
                   maxProperties: 64
+                port: {type: integer, format: int32, minimum: 1, maximum: 65535}
                 nodePort: {type: integer, format: int32, minimum: 1, maximum: 65535}
                 loadBalancerClass: {type: string, minLength: 1, maxLength: 253}
                 loadBalancerSourceRanges:

@@ -3613,7 +3613,7 @@ spec:
                                   message: must be a DNS name or an IP address, with no scheme, port or brackets
                             port:
                               type: integer
-                              description: "Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443."
+                              description: "Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, the port of a load balancer that has only one, and otherwise 6443."
                               format: int32
                               minimum: 1
                               maximum: 65535
@@ -3633,6 +3633,12 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: These labels are put on the Service.
                                   maxProperties: 64
+                                port:
+                                  type: integer
+                                  description: "A LoadBalancer has only this port. Default: 6443 and 443, or one free port on a host that opens them on its nodes."
+                                  format: int32
+                                  minimum: 1
+                                  maximum: 65535
                                 nodePort:
                                   type: integer
                                   description: "A NodePort or LoadBalancer Service uses this node port. Default: the host picks one."

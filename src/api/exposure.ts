@@ -9,6 +9,9 @@ const typeIs = (...types: readonly string[]): string =>
 const ServiceSettings = schema.section('These settings are for the Service in front of the API server.', {
   annotations: schema.textMap('These annotations are put on the Service.'),
   labels: schema.labelMap('These labels are put on the Service.'),
+  port: schema.port(
+    'A LoadBalancer has only this port. Default: 6443 and 443, or one free port on a host that opens them on its nodes.',
+  ),
   nodePort: schema.port('A NodePort or LoadBalancer Service uses this node port. Default: the host picks one.'),
   loadBalancerClass: schema.text('A LoadBalancer Service uses the load balancer of this class.'),
   loadBalancerSourceRanges: schema.listOf(
@@ -38,7 +41,7 @@ export const Exposure = schema.section(
       "Clients outside the host use this name or address. Default: the load balancer's address, or a host node's for NodePort.",
     ),
     port: schema.port(
-      'Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, and otherwise 6443.',
+      'Clients outside the host use this port. Default: 443 for Ingress and TLSRoute, the node port for NodePort, the port of a load balancer that has only one, and otherwise 6443.',
     ),
     service: ServiceSettings,
     ingress: schema.section(

@@ -32,6 +32,8 @@ export const statefulSetName = (cluster: string, component: string): string =>
 export const apiServerName = (cluster: string): string => deploymentName(cluster, 'apiserver');
 /** The EndpointSlice that routes the API server's Service to the gateway. */
 export const asleepSliceName = (cluster: string): string => fit(cluster, '-apiserver-asleep', LONGEST_LABEL);
+/** The API server's second Service, for a load balancer with one port, and the EndpointSlice of that during a sleep. */
+export const loadBalancerName = (cluster: string): string => fit(cluster, '-apiserver-lb', LONGEST_LABEL);
 /** The StatefulSet, and the headless Service that names its members. */
 export const etcdName = (cluster: string): string => statefulSetName(cluster, 'etcd');
 export const etcdClientName = (cluster: string): string => fit(cluster, '-etcd-client', LONGEST_LABEL);

@@ -9,7 +9,7 @@ import { podSpec } from '../support/workloads/manifests.js';
 import { expectWorking, hasMark, leaveMark } from '../support/checks.js';
 import { membersOf, untilMembers } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
-import { read } from '../support/host.js';
+import { read, uniqueName } from '../support/host.js';
 import { publishTraefik } from '../support/public-names.js';
 import { run } from '../support/shell.js';
 import { putToSleep, sleepState } from '../support/sleep.js';
@@ -49,6 +49,7 @@ const parentRefs = [{ namespace: 'traefik', name: 'passthrough' }];
 test.each<[string, () => Promise<object>]>([
   ['NodePort', () => Promise.resolve({})],
   ['LoadBalancer', () => Promise.resolve({})],
+  ['LoadBalancer', () => Promise.resolve({ service: { port: 8443 } })],
   ['Ingress', async () => ({ host: await routed('by-ingress'), ingress: { className: 'nginx' } })],
   ['TLSRoute', async () => ({ host: await routed('by-route'), ingress: null, tlsRoute: { parentRefs } })],
 ])('behind a %s, a health check leaves it asleep, and a write and an exec are answered', async (type, settings) => {
@@ -60,7 +61,7 @@ test.each<[string, () => Promise<object>]>([
   await putToSleep(tenant);
   expect([await curl('/readyz'), await sleepState(tenant)]).toEqual(['ok', 'Asleep']);
 
-  const metadata = { namespace: 'default', name: type.toLowerCase() };
+  const metadata = { namespace: 'default', name: uniqueName(type.toLowerCase()) };
   const identity = ['--cert', saveFile(admin?.cert ?? ''), '--key', saveFile(admin?.key ?? '')];
   const body = ['-H', 'content-type: application/json', '-d', JSON.stringify({ metadata })];
   const [, said] = await Promise.all([

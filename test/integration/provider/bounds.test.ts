@@ -7,6 +7,7 @@ import { NESTED_BACKUPS, type NestedBackup } from '../../../src/api/nested-backu
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../../src/api/nested-machine.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../../src/api/nested-restore.js';
+import { isPickedPort } from '../../../src/controllers/control-plane/exposure/load-balancer.js';
 import { findCondition } from '../../../src/kube/conditions.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
@@ -267,35 +268,34 @@ describe('an exposure', () => {
     const routed = { namespace: 'first', name: 'demo' };
     const service = () => read(provider.host.client, core.SERVICES, { ...front, namespace: balanced.namespace });
     const untilType = (type: string) => eventually(async () => expect((await service()).spec?.type).toBe(type), 20);
-    const showAtNode = async () => {
+    const second = { namespace: balanced.namespace, name: 'demo-apiserver-lb' };
+    const secondPorts = async () =>
+      (await read(provider.host.client, core.SERVICES, second)).spec?.ports?.map(({ port }) => port);
+    const showAtNode = async (name: typeof second) => {
       const status = { loadBalancer: { ingress: [{ ip: '10.99.0.11' }] } };
-      await provider.host.client.patch(
-        core.SERVICES,
-        (await service()).metadata,
-        { status },
-        { subresource: 'status' },
-      );
+      await provider.host.client.patch(core.SERVICES, name, { status }, { subresource: 'status' });
     };
 
-    test("first needs its ports once its load balancer shows a node's address", async () => {
+    test("first leaves 6443 and 443 for a free port once its load balancer shows a node's address", async () => {
       const { client } = provider.host;
       await client.patch(NESTED_CONTROL_PLANES, balanced, { spec: { exposure: { type: 'LoadBalancer' } } });
       await untilType('LoadBalancer');
-      await showAtNode();
-      await untilRefused(balanced, /6443 in loadBalancerPorts/);
+      await showAtNode({ ...front, namespace: balanced.namespace });
       await untilType('ClusterIP');
-      // The Service no longer shows that address.
-      await client.patch(NESTED_CONTROL_PLANES, balanced, { spec: { replicas: 4 } });
-      await untilRefused(balanced, /replicas: 4.*6443 in loadBalancerPorts/);
-      expect((await service()).spec?.type).toBe('ClusterIP');
-      await allow('ports', { namespaces: [balanced.namespace], loadBalancerPorts: ['443', '6443'] });
-      await untilType('LoadBalancer');
+      const picked = await eventually(secondPorts, 20);
+      expect(picked?.map(isPickedPort)).toEqual([true]);
+      // Neither Service shows that address now.
+      await client.patch(NESTED_CONTROL_PLANES, balanced, { spec: { exposure: { service: { port: 8443 } } } });
+      await untilRefused(balanced, /8443 in loadBalancerPorts/);
+      expect([(await service()).spec?.type, await secondPorts()]).toEqual(['ClusterIP', picked]);
+      await allow('ports', { namespaces: [balanced.namespace], loadBalancerPorts: ['8443'] });
+      await eventually(async () => expect(await secondPorts()).toEqual([8443]), 20);
     });
 
     test('is withdrawn all the same', async () => {
       const { client } = provider.host;
       const route = { ...front, namespace: routed.namespace };
-      await showAtNode();
+      await showAtNode(second);
       await client.patch(NESTED_CONTROL_PLANES, routed, { spec: { exposure: { host: 'first.test' } } });
       await eventually(async () => {
         expect((await read(client, core.INGRESSES, route)).spec?.rules?.[0]?.host).toBe('first.test');
@@ -311,6 +311,7 @@ describe('an exposure', () => {
       await disallow('ports');
       await allow('first', { namespaces: ['others'], hostnames: ['first.test'] });
       await untilGone(client, core.INGRESSES, route);
+      await untilGone(client, core.SERVICES, second);
       await untilType('ClusterIP');
       expect((await service()).spec?.clusterIP).toBe(clusterIP);
     });

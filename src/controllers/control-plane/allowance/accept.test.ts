@@ -189,12 +189,18 @@ describe('an exposure', () => {
 
   test("by load balancer needs its ports where they become the nodes' own", () => {
     const hostNodes = [{ metadata: { name: 'a' }, spec: { providerID: 'k3s://a' } }];
-    const lacking = (bounds: Bounds) =>
-      acceptExposure(bounds, { type: 'LoadBalancer' }, none).lacking.map(({ name }) => name);
-    expect(lacking(within())).toEqual([]);
-    expect(lacking({ ...within(), hostNodes })).toEqual(['6443', '443']);
-    expect(lacking({ ...within(), isAtNodes: true })).toEqual(['6443', '443']);
-    expect(lacking({ ...within({ loadBalancerPorts: ['443', '6000-7000'] }), hostNodes })).toEqual([]);
+    const lacking = (bounds: Bounds, port?: number) =>
+      acceptExposure(bounds, { type: 'LoadBalancer', service: { port } }, none).lacking.map(({ name }) => name);
+    const hasBothPorts = true;
+    expect(lacking({ ...within(), hasBothPorts })).toEqual([]);
+    expect(lacking({ ...within(), hostNodes, hasBothPorts })).toEqual(['6443', '443']);
+    expect(lacking({ ...within(), isAtNodes: true, hasBothPorts })).toEqual(['6443', '443']);
+    expect(lacking({ ...within({ loadBalancerPorts: ['443', '6000-7000'] }), hostNodes, hasBothPorts })).toEqual([]);
+    // A new one gets a port that the provider picks.
+    expect(lacking({ ...within(), hostNodes })).toEqual([]);
+    expect([22, 6443, 8443].flatMap((port) => lacking(within(), port))).toEqual(['22']);
+    expect([6443, 8443].flatMap((port) => lacking({ ...within(), hostNodes }, port))).toEqual(['6443', '8443']);
+    expect(lacking({ ...within({ loadBalancerPorts: ['8443'] }), hostNodes }, 8443)).toEqual([]);
   });
 
   test.each([

@@ -1,23 +1,20 @@
-import { isPortListed, usesNodePorts } from '../../../isolation/load-balancer-ports.js';
+import { API_PORT } from '../../../api/names.js';
+import { isNodesOwnPort, isPortListed, usesNodePorts } from '../../../isolation/load-balancer-ports.js';
 import { type AllowanceSpec, DEFAULT_CONTROL_PLANE_SIZE, type NestedAllowance } from '../../../api/nested-allowance.js';
 import { isAliasListed, isHostnameListed, isListed } from '../../../isolation/patterns.js';
 import { parseQuantity } from '../../../kube/quantity.js';
-import type { Node } from '../../../kube/resources.js';
+import type { BalancerState } from '../exposure/load-balancer.js';
 import { imagesIn, type Need } from './needs.js';
 
 const UPSTREAM_REGISTRY = 'registry.k8s.io';
 
 /** All that decides what the control planes of one namespace may have. */
-export interface Bounds {
+export interface Bounds extends Partial<BalancerState> {
   readonly namespace: string;
   /** Those of every namespace. */
   readonly allowances: readonly NestedAllowance[];
   /** The mirror that the host's administrator gave at installation. */
   readonly imageRegistry?: string;
-  /** They show whether a load balancer's ports become the nodes' own. */
-  readonly hostNodes?: readonly Node[];
-  /** This control plane's load balancer has been seen at a node's address. */
-  readonly isAtNodes?: boolean;
   /** The hostnames that a route in another namespace served first. */
   readonly takenHostnames?: readonly string[];
 }
@@ -45,6 +42,13 @@ function mayServe(bounds: Bounds, hostname: string): boolean {
   const own = closeness(ownSpecs(bounds));
   if (own === Number.POSITIVE_INFINITY) return true;
   return own === closeness(bounds.allowances.map(({ spec }) => spec)) && !bounds.takenHostnames?.includes(hostname);
+}
+
+function couldTakeNodePort({ isAtNodes, hostNodes = [], hasBothPorts }: Bounds, { path, name, detail }: Need): boolean {
+  const opensNodePorts = isAtNodes || usesNodePorts(hostNodes, detail as string | undefined);
+  // There, a new load balancer gets a free port in place of the default ones.
+  if (path === 'exposure.type') return opensNodePorts && !!hasBothPorts;
+  return opensNodePorts || (Number(name) !== API_PORT && isNodesOwnPort(Number(name)));
 }
 
 export function allows(bounds: Bounds, need: Need): boolean {
@@ -87,7 +91,7 @@ export function allows(bounds: Bounds, need: Need): boolean {
       return !specs.some((spec) => spec[field]) || lists((spec) => spec[field]);
     case 'loadBalancerPorts':
       return (
-        !(bounds.isAtNodes || usesNodePorts(bounds.hostNodes ?? [], need.detail as string | undefined)) ||
+        !couldTakeNodePort(bounds, need) ||
         specs.some(({ loadBalancerPorts }) => isPortListed(Number(name), loadBalancerPorts))
       );
     case 'hostnames':
@@ -106,7 +110,7 @@ function lack(bounds: Bounds, need: Need): string {
   if (field === 'serviceAccountTokens') return `controlPlane.${field}: true`;
   if (field === 'hostnames') return `${name} in hostnames, because another namespace has that name`;
   if (field === 'aliases') return `${name} in hostnames`;
-  if (field === 'loadBalancerPorts') return `${name} in ${field}, because this host opens that port on every node`;
+  if (field === 'loadBalancerPorts') return `${name} in ${field}, because the host may open that port on every node`;
   if (field === 'storageClasses' || field === 'ingressClasses') return `${name} in ${field}`;
   const why = field === 'images' && need.path.endsWith('.extraVolumes') ? ', because it has executable files' : '';
   return `${name} in controlPlane.${field}${why}`;

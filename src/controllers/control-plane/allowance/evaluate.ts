@@ -2,13 +2,13 @@ import type { Cluster } from '../../../api/cluster-api.js';
 import type { Exposure } from '../../../api/exposure.js';
 import { apiServerName, etcdClaimName, etcdName } from '../../../api/names.js';
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
-import { isAtNodes } from '../../../isolation/load-balancer-ports.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { StatefulSet } from '../../../kube/resources.js';
 import type { Context } from '../../context.js';
 import { COMPONENTS } from '../components/table.js';
 import { cachedWorkload } from '../components/workloads.js';
 import { clusterKey } from '../desired-state.js';
+import { balancerState } from '../exposure/load-balancer.js';
 import * as acceptance from './accept.js';
 import type { Bounds } from './bounds.js';
 import { hostnameUse } from './hostnames.js';
@@ -75,7 +75,7 @@ export async function evaluateExposure(
   cluster: Cluster,
   isFromBeforeBounds = false,
 ): Promise<acceptance.ExposureVerdict & Pick<AcceptedSettings, 'sharesHostname'>> {
-  const { services, ingresses, nodes } = context.caches;
+  const { services, ingresses } = context.caches;
   const route = partOf(cluster, apiServerName);
   const accepted = readAccepted(etcdOf(context, cluster));
   const [asked, had] = [routedHostname(exposure), routedHostname(accepted?.exposure)];
@@ -87,8 +87,8 @@ export async function evaluateExposure(
     if (isTaken) takenHostnames.push(name);
     if (isServed) hostname = name;
   }
-  const [service, hostNodes] = [services.get(route), nodes.list()];
-  const bounds = { ...boundsOf(context, cluster), takenHostnames, hostNodes, isAtNodes: isAtNodes(service, hostNodes) };
+  const service = services.get(route);
+  const bounds = { ...boundsOf(context, cluster), takenHostnames, ...balancerState(context.caches, cluster.metadata) };
   const previous = isFromBeforeBounds
     ? exposureAsItRuns(bounds, exposure, { service, ingress: ingresses.get(route), hostname })
     : { exposure: accepted?.exposure, exempt: accepted?.exempt ?? [] };

@@ -177,6 +177,11 @@ export function routedHostname({ type, host }: Exposure = {}): string | undefine
   return type === 'Ingress' || type === 'TLSRoute' ? host?.toLowerCase().replace(/\.$/, '') : undefined;
 }
 
+function balancerNeeds({ port, loadBalancerClass }: Exposure['service'] = {}): Need[] {
+  const [path, ports] = port === undefined ? ['exposure.type', [API_PORT, 443]] : ['exposure.service.port', [port]];
+  return ports.flatMap((one) => named(path, 'loadBalancerPorts', String(one), loadBalancerClass));
+}
+
 export function exposureNeeds(exposure: Exposure = {}): Need[] {
   const { type, service } = exposure;
   const ingress = type === 'Ingress' ? exposure.ingress : undefined;
@@ -187,9 +192,7 @@ export function exposureNeeds(exposure: Exposure = {}): Need[] {
   return [
     ...named('exposure.host', 'hostnames', hostname),
     ...named('exposure.service.nodePort', 'nodePorts', nodePort?.toString()),
-    ...(type === 'LoadBalancer' ? [API_PORT, 443] : []).flatMap((port) =>
-      named('exposure.type', 'loadBalancerPorts', String(port), service?.loadBalancerClass),
-    ),
+    ...(type === 'LoadBalancer' ? balancerNeeds(service) : []),
     ...metadataNeeds('exposure.service', service, hostname),
     ...named('exposure.ingress.className', 'ingressClasses', ingress?.className),
     ...metadataNeeds('exposure.ingress', ingress, hostname),

@@ -2,9 +2,9 @@ import type { Cluster } from '../../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady } from '../../../api/conditions.js';
 import type { Exposure } from '../../../api/exposure.js';
 import { clusterLabels } from '../../../api/labels.js';
-import { apiServerName } from '../../../api/names.js';
+import { apiServerName, loadBalancerName } from '../../../api/names.js';
 import type { NestedControlPlane, NestedControlPlaneSpec } from '../../../api/nested-control-plane.js';
-import { isAtNodes, ON_NODES, PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
+import { ON_NODES, PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
 import { covers } from '../../../kube/covers.js';
 import { digest, sameJson } from '../../../kube/digest.js';
 import { controllerOf, type KubeObject, type Resource } from '../../../kube/objects.js';
@@ -16,6 +16,7 @@ import { applyChanged } from '../../owned.js';
 import { COMPONENTS } from '../components/table.js';
 import { cachedWorkload } from '../components/workloads.js';
 import { clusterKey } from '../desired-state.js';
+import { balancerState, cachedBalancer, isPickedPort } from '../exposure/load-balancer.js';
 import { findTlsRoutes } from '../exposure/reconcile.js';
 import { apiService } from '../exposure/resources.js';
 import { boundedPart, type ExposureVerdict, withoutPriorities } from './accept.js';
@@ -167,13 +168,18 @@ async function addressOnHost(context: Context, cluster: Cluster): Promise<Exposu
   const ingress = context.caches.ingresses.get(name)?.spec;
   if (service?.type === 'LoadBalancer')
     return { type: 'LoadBalancer', service: { loadBalancerClass: service.loadBalancerClass } };
+  const balancer = cachedBalancer(context.caches, cluster.metadata)?.spec;
+  if (balancer) {
+    const port = balancer.ports?.find((one) => !isPickedPort(one.port))?.port;
+    return { type: 'LoadBalancer', service: { loadBalancerClass: balancer.loadBalancerClass, port } };
+  }
   if (ingress) return { type: 'Ingress', host: ingress.rules?.[0]?.host };
   const routes = await findTlsRoutes(context);
   const route = routes && (await context.host.get(routes, name));
   return route && { type: 'TLSRoute', host: (route.spec as { hostnames?: string[] }).hostnames?.[0] };
 }
 
-/** A withheld load balancer no longer shows where it was, and would be made again. Giving it up removes the annotation. */
+/** A load balancer that is removed no longer shows where it was, and would be made again. Giving it up removes the annotation. */
 async function annotateLoadBalancer(
   { host, caches }: Context,
   cluster: Cluster,
@@ -182,8 +188,7 @@ async function annotateLoadBalancer(
 ): Promise<void> {
   const service = caches.services.get(partOf(cluster, apiServerName));
   if (!service || given?.service?.annotations?.[PORTS_ANNOTATION] !== undefined) return;
-  const isWithheld = asked?.type === 'LoadBalancer' && given?.type !== 'LoadBalancer';
-  const value = isWithheld && isAtNodes(service, caches.nodes.list()) ? ON_NODES : null;
+  const value = asked?.type === 'LoadBalancer' && balancerState(caches, cluster.metadata).isAtNodes ? ON_NODES : null;
   if (value === (service.metadata.annotations?.[PORTS_ANNOTATION] ?? null)) return;
   const patch = { metadata: { annotations: { [PORTS_ANNOTATION]: value } } };
   caches.services.remember(await host.patch(SERVICES, service.metadata, patch));
@@ -202,10 +207,15 @@ async function makeInternal(context: Context, cluster: Cluster): Promise<void> {
 }
 
 async function removeExposure(context: Context, cluster: Cluster): Promise<void> {
-  const remove = async (resource: Resource | undefined): Promise<void> => {
-    const route = resource && (await context.host.get(resource, partOf(cluster, apiServerName)));
+  const remove = async (resource: Resource | undefined, nameOf = apiServerName): Promise<void> => {
+    const route = resource && (await context.host.get(resource, partOf(cluster, nameOf)));
     if (route && covers(route.metadata.labels, clusterLabels(cluster.metadata.name)))
       await context.host.delete(resource, route);
   };
-  await Promise.all([remove(INGRESSES), makeInternal(context, cluster), findTlsRoutes(context).then(remove)]);
+  await Promise.all([
+    remove(INGRESSES),
+    remove(SERVICES, loadBalancerName),
+    makeInternal(context, cluster),
+    findTlsRoutes(context).then(remove),
+  ]);
 }

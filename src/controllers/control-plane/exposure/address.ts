@@ -8,7 +8,7 @@ export interface Address {
   readonly port: number;
 }
 
-function balancerHosts(service: Service | undefined): string[] {
+export function balancerHosts(service: Service | undefined): string[] {
   if (service?.spec?.type !== 'LoadBalancer') return [];
   const points = service.status?.loadBalancer?.ingress ?? [];
   return points.flatMap(({ hostname, ip }) => [hostname, ip]).filter((host) => host !== undefined);
@@ -27,7 +27,10 @@ export function statedAddress(desired: DesiredState): { host: string; port?: num
   return endpoints.find(({ host }) => !inside.includes(host.toLowerCase().replace(/\.$/, '')));
 }
 
-/** Undefined when the tenant is not exposed, or its address has not come yet. */
+/**
+ * Undefined when the tenant is not exposed, or its address has not come yet.
+ * @param service The one that is exposed.
+ */
 export function externalAddress(
   desired: DesiredState,
   service: Service | undefined,
@@ -37,7 +40,8 @@ export function externalAddress(
   const stated = statedAddress(desired);
   const host = stated?.host ?? (exposure?.type === 'NodePort' ? nodeHost : balancerHosts(service)[0]);
   const nodePort = service?.spec?.ports?.find(({ port }) => port === API_PORT)?.nodePort;
-  const usual = { ClusterIP: API_PORT, LoadBalancer: API_PORT, NodePort: nodePort, Ingress: 443, TLSRoute: 443 };
+  const balanced = service?.spec?.ports?.find(({ name }) => name === 'api')?.port ?? API_PORT;
+  const usual = { ClusterIP: API_PORT, LoadBalancer: balanced, NodePort: nodePort, Ingress: 443, TLSRoute: 443 };
   const port = exposure?.port ?? stated?.port ?? usual[exposure?.type ?? 'ClusterIP'];
   return host && port ? { host, port } : undefined;
 }

@@ -1,22 +1,32 @@
 import { ConditionType, Fault, type NotReady, Progress } from '../../../api/conditions.js';
-import { apiServerName } from '../../../api/names.js';
+import { apiServerName, loadBalancerName } from '../../../api/names.js';
 import { serves } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { latestWarning } from '../../../kube/events.js';
 import type { Resource } from '../../../kube/objects.js';
-import { INGRESSES, resource, type Service } from '../../../kube/resources.js';
+import { INGRESSES, resource, type Service, SERVICES } from '../../../kube/resources.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ensureOwned, removeOwned, uncached } from '../../owned.js';
 import type { BaseScope } from '../scope.js';
 import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
-import { apiService, buildIngress, buildTlsRoute, type TlsRoute, whyRouteNotAccepted } from './resources.js';
+import { balancerState, cachedBalancer, needsSecondService, pickPort } from './load-balancer.js';
+import {
+  apiService,
+  balancerService,
+  buildIngress,
+  buildTlsRoute,
+  type TlsRoute,
+  whyRouteNotAccepted,
+} from './resources.js';
 
 const { EndpointReady } = ConditionType;
 const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
 export interface ApiEndpoint {
   readonly service: Service | undefined;
+  /** A second Service, if the load balancer has only one port. */
+  readonly balancer: Service | undefined;
   /** Undefined when the tenant is not exposed, or its address has not come yet. */
   readonly external: Address | undefined;
 }
@@ -34,18 +44,36 @@ export async function findTlsRoutes({ host }: Context): Promise<Resource<TlsRout
 export async function reconcileExposure(scope: BaseScope): Promise<ApiEndpoint> {
   const { context, desired, object, conditions } = scope;
   const { services } = context.caches;
-  const service =
-    (await conditions.phase(EndpointReady, () => ensureOwned(context, desired, services, apiService(desired)))) ??
-    services.get({ namespace: desired.namespace, name: apiServerName(desired.cluster) });
+  const hasSecond = needsSecondService(desired.spec.exposure, balancerState(context.caches, scope.cluster.metadata));
+  await conditions.phase(EndpointReady, () => ensureServices(scope, hasSecond));
+  const service = services.get({ namespace: desired.namespace, name: apiServerName(desired.cluster) });
+  const balancer = hasSecond ? cachedBalancer(context.caches, scope.cluster.metadata) : undefined;
+  const exposed = hasSecond ? balancer : service;
   const needsNode = desired.spec.exposure?.type === 'NodePort' && !statedAddress(desired);
   const inUse = object.status?.externalEndpoint?.host;
   const nodeHost = needsNode ? pickNodeHost(context.caches.nodes.list(), inUse) : undefined;
-  const external = externalAddress(desired, service, nodeHost);
+  const external = externalAddress(desired, exposed, nodeHost);
   await conditions.phase(EndpointReady, async () => {
     conditions.set(EndpointReady, await ensureRoutes(scope));
-    conditions.set(EndpointReady, service && (await whyNoAddress(scope, service, external)));
+    conditions.set(EndpointReady, exposed && (await whyNoAddress(scope, exposed, external)));
   });
-  return { service, external };
+  return { service, balancer, external };
+}
+
+/** The Service that stops being exposed goes first, because a fixed node port passes from one to the other. */
+async function ensureServices({ context, desired, cluster }: BaseScope, hasSecond: boolean): Promise<void> {
+  const { services } = context.caches;
+  if (!hasSecond) await removeOwned(context, desired, SERVICES, cachedBalancer(context.caches, cluster.metadata));
+  await ensureOwned(
+    context,
+    desired,
+    services,
+    apiService(hasSecond ? { cluster: desired.cluster, spec: {} } : desired),
+  );
+  if (!hasSecond) return;
+  const name = { namespace: desired.namespace, name: loadBalancerName(desired.cluster) };
+  const port = desired.spec.exposure?.service?.port ?? pickPort(name, services.list());
+  await ensureOwned(context, desired, services, balancerService(desired, port));
 }
 
 /** Makes the route that the exposure needs and removes the others. */
@@ -78,7 +106,10 @@ async function whyNoAddress(
 ): Promise<NotReady | undefined> {
   const reason = Progress.WaitingForAddress;
   if (desired.spec.exposure?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length) {
-    const cause = (await latestWarning(context.host, service)) ?? 'check that the host has a load balancer controller';
+    const [first, second] = service.spec?.ports ?? [];
+    const inUse = second ? '' : `, and if port ${first?.port} is in use on its nodes, set spec.exposure.service.port`;
+    const cause =
+      (await latestWarning(context.host, service)) ?? `check that the host has a load balancer controller${inUse}`;
     return { reason, message: `Service ${service.metadata.name} has no load balancer address yet: ${cause}` };
   }
   if (desired.spec.exposure?.type === 'NodePort' && !address) {

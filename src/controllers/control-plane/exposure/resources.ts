@@ -1,6 +1,6 @@
 import { Fault, type NotReady, Progress } from '../../../api/conditions.js';
 import { componentLabels } from '../../../api/labels.js';
-import { API_PORT, apiServerName } from '../../../api/names.js';
+import { API_PORT, apiServerName, loadBalancerName } from '../../../api/names.js';
 import type { Condition } from '../../../kube/conditions.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Ingress, Service } from '../../../kube/resources.js';
@@ -39,6 +39,13 @@ export function apiService({ cluster, spec: { exposure } }: Exposed): Service {
       ...(type === 'LoadBalancer' && { loadBalancerClass, loadBalancerSourceRanges }),
     },
   };
+}
+
+/** A load balancer with one port, in place of the API server's own Service. */
+export function balancerService(exposed: Exposed, port: number): Service {
+  const { metadata, spec } = apiService(exposed);
+  const ports = spec?.ports?.slice(0, 1).map((api) => ({ ...api, port }));
+  return { metadata: { ...metadata, name: loadBalancerName(exposed.cluster) }, spec: { ...spec, ports } };
 }
 
 const routedHost = ({ spec }: DesiredState): string => (spec.exposure?.host ?? '').toLowerCase().replace(/\.$/, '');

@@ -18,7 +18,7 @@ import { certificatesName, type ComponentDefinition, type CredentialInputs } fro
 import { COMPONENTS } from '../components/table.js';
 import { podsOf } from '../components/workloads.js';
 import type { DesiredState } from '../desired-state.js';
-import { knownHosts } from '../exposure/address.js';
+import { balancerHosts, knownHosts } from '../exposure/address.js';
 import type { ApiEndpoint } from '../exposure/reconcile.js';
 import type { BaseScope } from '../scope.js';
 import { type Authorities, ensureAuthorities } from './authorities.js';
@@ -123,13 +123,14 @@ async function ensureKubeconfigs(scope: BaseScope, ca: KeyPair, { external }: Ap
   return leaves;
 }
 
-function servingNames(desired: DesiredState, { service, external }: ApiEndpoint): string[] {
+function servingNames(desired: DesiredState, { service, balancer, external }: ApiEndpoint): string[] {
   const { cluster, namespace, spec, hostDomain, tenantDomain } = desired;
   const altNames = [
     ...names.serviceNameForms(names.apiServerName(cluster), namespace, hostDomain),
     ...names.serviceNameForms('kubernetes', 'default', tenantDomain),
     ...names.LOOPBACK_NAMES,
     ...knownHosts(desired, service),
+    ...balancerHosts(balancer),
     ...(external ? [external.host] : []),
     ...(spec.apiServer?.certSANs ?? []),
   ];

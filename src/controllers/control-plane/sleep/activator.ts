@@ -1,7 +1,14 @@
 import { isIPv6 } from 'node:net';
 import { Progress } from '../../../api/conditions.js';
 import { MIRRORED_LABEL, OUR_SLICE_LABELS, SERVICE_NAME_LABEL } from '../../../api/labels.js';
-import { API_PORT, asleepSliceName, handoverNamespace, serverUrl, tenantId } from '../../../api/names.js';
+import {
+  API_PORT,
+  asleepSliceName,
+  handoverNamespace,
+  loadBalancerName,
+  serverUrl,
+  tenantId,
+} from '../../../api/names.js';
 import { covers } from '../../../kube/covers.js';
 import { digest } from '../../../kube/digest.js';
 import { acceptsConnection } from '../../../kube/endpoint.js';
@@ -20,6 +27,7 @@ import { keepOrIssue } from '../../renewal.js';
 import { pairIn, type TenantApi, withTenant } from '../../tenant.js';
 import { API_SERVER } from '../components/api-server.js';
 import { certificatesName } from '../components/definition.js';
+import { cachedBalancer } from '../exposure/load-balancer.js';
 import type { BaseScope } from '../scope.js';
 
 // Its holder can act as any user, so it does not long outlast the sleep.
@@ -112,7 +120,7 @@ const READY = { ready: true, serving: true, terminating: false };
 
 /** Adds the gateways to the API server's Service. That keeps its selector, and so finds a new API server by itself. */
 function activatorSlice(
-  cluster: string,
+  name: string,
   service: core.Service,
   gateways: readonly core.Pod[],
   port: number,
@@ -125,7 +133,7 @@ function activatorSlice(
   );
   return {
     metadata: {
-      name: asleepSliceName(cluster),
+      name,
       labels: { ...OUR_SLICE_LABELS, [SERVICE_NAME_LABEL]: service.metadata.name },
     },
     addressType: isSix ? 'IPv6' : 'IPv4',
@@ -136,14 +144,25 @@ function activatorSlice(
 
 export async function routeToActivator(scope: BaseScope, service: core.Service, activator: core.Secret): Promise<void> {
   const { context, desired } = scope;
-  const slice = activatorSlice(desired.cluster, service, readyGateways(context), protocol.portOf(activator));
-  await ensureOwned(context, desired, context.caches.activatorSlices, slice);
+  const { activatorSlices } = context.caches;
+  const route = (name: string, from: core.Service): Promise<unknown> =>
+    ensureOwned(
+      context,
+      desired,
+      activatorSlices,
+      activatorSlice(name, from, readyGateways(context), protocol.portOf(activator)),
+    );
+  await route(asleepSliceName(desired.cluster), service);
+  const balancer = cachedBalancer(context.caches, scope.cluster.metadata);
+  if (balancer) await route(loadBalancerName(desired.cluster), balancer);
 }
 
 /** New connections then reach the API server itself. Those at the activator are still held. */
 export async function routePastActivator(context: Context, owner: Owner): Promise<void> {
-  const name = { namespace: owner.namespace, name: asleepSliceName(owner.cluster) };
-  await removeOwned(context, owner, core.ENDPOINT_SLICES, context.caches.activatorSlices.get(name));
+  for (const name of [asleepSliceName(owner.cluster), loadBalancerName(owner.cluster)]) {
+    const slice = context.caches.activatorSlices.get({ namespace: owner.namespace, name });
+    await removeOwned(context, owner, core.ENDPOINT_SLICES, slice);
+  }
 }
 
 /** The gateway takes the Secret's end as its sign to forward the held requests, so that goes last. */
