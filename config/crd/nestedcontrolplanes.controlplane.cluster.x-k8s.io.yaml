@@ -850,7 +850,7 @@ spec:
                   properties:
                     hostAssigned:
                       type: boolean
-                      description: If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.
+                      description: "If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself. Default: false, but OpenShift needs no setting, because the pods take the IDs of their namespace."
                     user:
                       type: integer
                       description: "The pods run with this user ID. Default: 65532."

@@ -120,6 +120,10 @@ rules:
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [get, list, watch, create, patch, delete]
+  # OpenShift asks for this of whoever writes a slice with the address of a pod.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices/restricted]
+    verbs: [create]
   # The Service range that tenants share with the host.
   - apiGroups: [networking.k8s.io]
     resources: [servicecidrs]

@@ -113,6 +113,10 @@ kind: ClusterRole
 metadata:
   name: capn-system-syncer-workloads
 rules:
+  # OpenShift asks for this of whoever writes a slice with the address of a pod.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices/restricted]
+    verbs: [create]
   # The gateway passes these requests on.
   - apiGroups: [""]
     resources: [pods/log]

@@ -78,7 +78,7 @@ const id = (description: string): Type.TInteger =>
 
 const RunAs = section("These settings give the user and group IDs of the control plane's pods.", {
   hostAssigned: flag(
-    'If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself.',
+    'If true, the pods get only the IDs that are given here. Use it on a host that assigns IDs itself. Default: false, but OpenShift needs no setting, because the pods take the IDs of their namespace.',
   ),
   user: id('The pods run with this user ID. Default: 65532.'),
   group: { ...id('The pods run with this group ID. Default: 65532.'), minimum: 0 } as Type.TInteger,

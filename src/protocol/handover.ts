@@ -67,6 +67,8 @@ const TenantSettings = Type.Object({
   dnsImage: Type.String(),
   /** For the init container that writes a pod's hosts file. */
   providerImage: Type.Optional(Type.String()),
+  /** CoreDNS's user ID, on a host that gives the workload namespace a range of them. */
+  dnsUser: Type.Optional(Type.Integer({ minimum: 1 })),
   nodeMode: choice(NODE_MODES, 'The mode in effect.'),
   nodeSelector: Type.Optional(NodeSelector),
   /** By Node name. */

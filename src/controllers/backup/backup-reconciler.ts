@@ -10,6 +10,7 @@ import { isConditionTrue } from '../../kube/conditions.js';
 import { retryAfter } from '../../kube/controller.js';
 import { groupOf, isDeleting } from '../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, NAMESPACES } from '../../kube/resources.js';
+import { withAssignedIds } from '../assigned-ids.js';
 import { controlPlaneOf, ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { acceptedSpec, jobSpec } from '../control-plane/allowance/review.js';
@@ -85,7 +86,8 @@ function takeBackup(
     const node =
       storage.claimName &&
       context.caches.pods.get({ namespace, name: etcdMemberName(owner.cluster, 0) })?.spec?.nodeName;
-    return buildJob(jobSpec(context, controlPlane, cluster), {
+    const settings = await withAssignedIds(context, namespace, controlPlane, jobSpec(context, controlPlane, cluster));
+    return buildJob(settings, {
       near: node ? { node, isRequired: false } : undefined,
       name,
       steps,
@@ -119,7 +121,8 @@ async function finalize(
     await readStorageSecrets(context, owner.namespace, storage);
     const steps = [taskStep(await ownImage(context), { action: 'remove', storage, file })];
     const controlPlane = cluster && controlPlaneOf(context.caches, cluster);
-    const settings = (controlPlane && acceptedSpec(context, controlPlane, cluster)) ?? {};
+    const accepted = (controlPlane && acceptedSpec(context, controlPlane, cluster)) ?? {};
+    const settings = await withAssignedIds(context, owner.namespace, controlPlane, accepted);
     return buildJob(settings, { name, steps, mounts: storageMounts(storage), mustFinish: true });
   });
   if ('result' in state) return undefined;

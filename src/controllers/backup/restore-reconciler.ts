@@ -2,6 +2,7 @@ import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
 import { retryAfter } from '../../kube/controller.js';
 import { isDeleting } from '../../kube/objects.js';
+import { withAssignedIds } from '../assigned-ids.js';
 import { controlPlaneOf } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -28,7 +29,11 @@ export function restoreLifecycle(context: Context): Lifecycle<NestedRestore> {
   };
 }
 
-function restoreScope({ context, object: restore, cluster }: ReconcileScope<NestedRestore>): RestoreScope {
+async function restoreScope({
+  context,
+  object: restore,
+  cluster,
+}: ReconcileScope<NestedRestore>): Promise<RestoreScope> {
   const controlPlane = controlPlaneOf(context.caches, cluster);
   const { phase } = restore.status ?? {};
   if (!controlPlane || (isDeleting(controlPlane) && isDeleting(cluster))) {
@@ -45,8 +50,8 @@ function restoreScope({ context, object: restore, cluster }: ReconcileScope<Nest
     );
   }
   const owner = ownerFor(NESTED_RESTORES, restore, cluster.metadata.name);
-  const accepted = { ...controlPlane, spec: jobSpec(context, controlPlane, cluster) };
-  const desired = desiredStateOf(accepted, cluster, undefined, context.settings);
+  const spec = await withAssignedIds(context, owner.namespace, controlPlane, jobSpec(context, controlPlane, cluster));
+  const desired = desiredStateOf({ ...controlPlane, spec }, cluster, undefined, context.settings);
   return { context, restore, owner, cluster, controlPlane, desired };
 }
 
@@ -56,7 +61,7 @@ async function reconcile(request: ReconcileScope<NestedRestore>): Promise<Reconc
   const { object, conditions } = request;
   const result = retryAfter(POLL_MILLISECONDS);
   try {
-    const scope = restoreScope(request);
+    const scope = await restoreScope(request);
     const phase = object.status?.phase as keyof typeof PHASES | undefined;
     const status = phase
       ? await PHASES[phase](scope)

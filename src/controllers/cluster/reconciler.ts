@@ -8,7 +8,8 @@ import { ASLEEP, isAwake } from '../../api/sleep.js';
 import { findCondition, isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
-import type { ConfigMap } from '../../kube/resources.js';
+import type { ConfigMap, Namespace } from '../../kube/resources.js';
+import { assignedIds } from '../assigned-ids.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referent, referredTo } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -126,7 +127,7 @@ async function reconcile(
   const { context, object, cluster, conditions, id, controlPlane, grant, workloadNamespace, status } = scope;
   await suspendWithoutControlPlane(scope);
 
-  const workloadNamespaceUid = await conditions.phase(Ready, () => ensureWorkloadNamespace(scope));
+  const namespace = await conditions.phase(Ready, () => ensureWorkloadNamespace(scope));
   // The control plane runs whatever else is wrong, so it is isolated whatever else is wrong.
   const isolation = await conditions.phase(NetworkIsolated, async () => {
     await isolateControlPlane(context, rightsScope(context, cluster.metadata));
@@ -136,12 +137,12 @@ async function reconcile(
   const policiesIgnored = (isolation ?? findCondition(object, NetworkIsolated))?.reason === Fault.NotEnforced;
 
   await conditions.phase(Ready, async () => {
-    if (!workloadNamespaceUid) return;
+    if (!namespace) return;
     status.workloadNamespace = workloadNamespace;
     await ensureGatewayName(context, id);
     const hostAccess = await ensureHostAccess(scope, policiesIgnored);
     await cleanUpAfterRestore(scope);
-    await handOverTenant(scope, runtime, hostAccess, workloadNamespaceUid);
+    await handOverTenant(scope, runtime, hostAccess, namespace);
     await completeEndpoint(scope);
     // Last, since Cluster API connects to the tenant as soon as it sees this, and waits 30 s after a failed attempt.
     status.initialization = { provisioned: true };
@@ -180,7 +181,7 @@ async function handOverTenant(
   scope: ClusterScope,
   runtime: MachineRuntime,
   hostAccess: HostAccess,
-  workloadNamespaceUid: string,
+  namespace: Namespace,
 ): Promise<void> {
   const { context, object, cluster, workloadNamespace, status } = scope;
   const { caches } = context;
@@ -199,7 +200,8 @@ async function handOverTenant(
     machines: runtime.syncedMachines(machines),
     nodeMode: status.nodeMode,
     workloadNamespace,
-    workloadNamespaceUid,
+    workloadNamespaceUid: namespace.metadata.uid ?? '',
+    dnsUser: assignedIds(namespace)?.user,
     hostAccess,
     apiAddress,
     providerNamespace: context.settings.providerNamespace,

@@ -15,6 +15,7 @@ export interface TenantFacts {
   readonly nodeMode: NodeMode;
   readonly workloadNamespace: string;
   readonly workloadNamespaceUid: string;
+  readonly dnsUser?: number;
   readonly hostAccess: HostAccess;
   readonly apiAddress: string;
   readonly providerNamespace: string;
@@ -47,6 +48,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     dnsDomain: serviceDomainOf(facts.cluster),
     dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
     providerImage: facts.providerImage,
+    dnsUser: facts.dnsUser,
     nodeMode: facts.nodeMode,
     nodeSelector: spec?.nodes?.selector,
     machines: facts.machines,

@@ -50,8 +50,7 @@ async function claim({ context, id, cluster }: ClusterScope, live: core.Namespac
     await context.host.patch(core.NAMESPACES, { name }, { metadata: { resourceVersion, ...wanted } });
 }
 
-/** Returns its UID. */
-export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<string> {
+export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<core.Namespace> {
   const { context, id, cluster, grant, workloadNamespace: name } = scope;
   const level = grant.settings.pods.allowPrivileged ? 'privileged' : 'baseline';
   let live = await context.host.get(core.NAMESPACES, { name });
@@ -76,7 +75,7 @@ export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<stri
     ensureApplied(context, core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads')),
     ensureApplied(context, core.ROLE_BINDINGS, customBinding(context, name)),
   ]);
-  return live.metadata.uid ?? '';
+  return live;
 }
 
 export function syncerBinding(

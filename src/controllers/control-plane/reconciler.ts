@@ -11,6 +11,7 @@ import { type Controller, retryAfter } from '../../kube/controller.js';
 import type { Informer } from '../../kube/informer.js';
 import { type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import { NAMESPACES } from '../../kube/resources.js';
+import { withAssignedIds } from '../assigned-ids.js';
 import {
   controlPlaneOf,
   handedOverCluster,
@@ -78,7 +79,8 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
     return { result: retryAfter(RESYNC_MILLISECONDS.awake) };
   }
   const infrastructure = infrastructureOf(context.caches, cluster);
-  const desired = desiredStateOf({ ...object, spec }, cluster, infrastructure, context.settings);
+  const withIds = await withAssignedIds(context, cluster.metadata.namespace ?? '', object, spec);
+  const desired = desiredStateOf({ ...object, spec: withIds }, cluster, infrastructure, context.settings);
   const base = { ...request, desired };
   if (!desired.initialized) {
     await refuseWorkloadNamespace(context, desired);

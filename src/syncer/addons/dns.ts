@@ -52,7 +52,7 @@ function corefile(domain: string): string {
 }
 
 /** CoreDNS under the names that kubeadm gives it, which add-ons expect. It is a tenant workload like any other. */
-export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Addon[] {
+export function dnsAddons({ dnsDomain, dnsImage, dnsUser, nodeMode }: TenantSettings): Addon[] {
   const labels = DNS_LABELS;
   const metadata = { namespace: 'kube-system', name: 'coredns', labels };
   const ports = [
@@ -90,8 +90,8 @@ export function dnsAddons({ dnsDomain, dnsImage, nodeMode }: TenantSettings): Ad
       enableServiceLinks: false,
       securityContext: {
         runAsNonRoot: true,
-        runAsUser: 65532,
-        runAsGroup: 65532,
+        runAsUser: dnsUser ?? 65532,
+        runAsGroup: dnsUser ?? 65532,
         seccompProfile: { type: 'RuntimeDefault' },
         sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: String(DNS_PORT) }],
       },

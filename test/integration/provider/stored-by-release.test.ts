@@ -125,6 +125,8 @@ test("while it is still paused, the Cluster comes to own its parts, and etcd's v
 
 describe('once it is no longer paused', () => {
   beforeAll(async () => {
+    // As on OpenShift, where the control plane was let in with the default IDs. It has to keep them.
+    await kubectl('annotate', 'namespace', cluster.namespace, 'openshift.io/sa.scc.uid-range=1000660000/10000');
     await setPaused(false);
     await until('Paused', { status: 'False' });
     tenant = await provider.connectTenant(cluster);
