@@ -7,7 +7,7 @@ lint_scripts() {
   local env
   env=$(shellcheck_env)
   # The parts share variables, so each is checked as a piece of the programs that source it.
-  "$env/bin/shellcheck" --external-sources --check-sourced "$self" "$parts"/{boot,kube-router/{iptables-restore,ipv6/*}} "$repo"/hack/{conformance,demo,test}
+  "$env/bin/shellcheck" --external-sources --check-sourced "$self" "$parts"/{boot,kube-router/{iptables-restore,ipv6/*}} "$repo"/hack/{conformance,demo,readme-commands,test}
 }
 
 lint_workflows() {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { pipeline } from 'node:stream/promises';
 import { PODS } from '../../src/kube/resources.js';
 import { eventually } from './eventually.js';
 import { forwardTo } from './forwards.js';
@@ -32,6 +33,17 @@ export async function dialThroughRelay(address: string, port: number): Promise<S
   await once(socket, 'connect');
   socket.write(`${address} ${port}\n`);
   return socket;
+}
+
+/** A port on this machine that leads there, for a client that makes its own connections. */
+export async function relayedPort(address: string, port: number): Promise<number> {
+  const server = createServer((near) => {
+    dialThroughRelay(address, port)
+      .then((far) => pipeline(near, far, near))
+      .catch(() => near.destroy());
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return (server.address() as AddressInfo).port;
 }
 
 export async function removeRelay(): Promise<void> {

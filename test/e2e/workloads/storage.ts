@@ -4,6 +4,7 @@ import { CLAIMS, type Claim, PERSISTENT_VOLUMES, PODS, STORAGE_CLASSES } from '.
 import { SNAPSHOT_CONTENTS, SNAPSHOT_GROUP, SNAPSHOTS } from '../../../src/kube/snapshots.js';
 import { eventually } from '../../support/eventually.js';
 import { read } from '../../support/host.js';
+import { IN_LAB } from '../../support/site.js';
 import { claimSpec, DATA_KEEPER, keepingData } from '../../support/workloads/manifests.js';
 import { fileOf, WAIT_SECONDS, labTest } from '../../support/workloads/network.js';
 import type { Space } from '../../support/workloads/space.js';
@@ -49,9 +50,12 @@ export function storage(target: () => Target): void {
     expect(await fileOf(reader, '/data/first')).toBe(writer.metadata.uid);
 
     const larger = { storage: '2Gi' };
-    await space.patch(CLAIMS, 'data', { spec: { resources: { requests: larger } } });
-    await space.until(CLAIMS, 'data', { status: { phase: 'Bound', capacity: larger } });
-    await untilVolume(volume.metadata.name, { spec: { capacity: larger } });
+    // kind's class cannot grow a volume.
+    if (IN_LAB || storageClass.allowVolumeExpansion) {
+      await space.patch(CLAIMS, 'data', { spec: { resources: { requests: larger } } });
+      await space.until(CLAIMS, 'data', { status: { phase: 'Bound', capacity: larger } });
+      await untilVolume(volume.metadata.name, { spec: { capacity: larger } });
+    }
 
     await space.remove(PODS, reader);
     await space.remove(CLAIMS, claim);
