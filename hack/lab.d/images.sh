@@ -79,11 +79,34 @@ busybox_files() {
   done
 }
 
-control_plane_images() {
-  local server program
+# The answer is kept, so that a version which is in the cache needs no network.
+ask_conda_forge() {
+  local answer
+  need_micromamba
+  answer=$(MAMBA_ROOT_PREFIX=$cache/mamba micromamba search --json --override-channels --channel conda-forge "$2") ||
+    die "conda-forge cannot be asked for $2."
+  if jq --exit-status '.result.pkgs | length > 0' <<<"$answer" >/dev/null; then touch "$1/found"; fi
+}
+
+# control_plane_programs VERSION: prints their directory. Those that conda-forge lacks are built from source.
+control_plane_programs() {
+  local answer server
+  if [[ $1 != "$kubernetes_version" ]]; then
+    answer=$(cached "conda/search-$1" ask_conda_forge "kubernetes-server=$1")
+    if [[ ! -e $answer/found ]]; then
+      kubernetes_programs "$1" k8s.io/kubernetes/cmd/kube-{apiserver,controller-manager,scheduler}
+      return
+    fi
+  fi
   server=$(kubernetes_server "$1")
+  echo "$server/bin"
+}
+
+control_plane_images() {
+  local bin program
+  bin=$(control_plane_programs "$1")
   for program in kube-{apiserver,controller-manager,scheduler}; do
-    image "registry.k8s.io/$program:v$1" '{}' programs "$server/bin/$program" "/usr/local/bin/$program"
+    image "registry.k8s.io/$program:v$1" '{}' programs "$bin/$program" "/usr/local/bin/$program"
   done
 }
 
