@@ -5,6 +5,7 @@ import { NESTED_CLUSTERS } from '../../../../src/api/nested-cluster.js';
 import { NESTED_MACHINE_TEMPLATES } from '../../../../src/api/nested-machine.js';
 import { sleep } from '../../../../src/kube/clock.js';
 import type { KubeObject } from '../../../../src/kube/objects.js';
+import { parseQuantity } from '../../../../src/kube/quantity.js';
 import * as core from '../../../../src/kube/resources.js';
 import { spaceIn, untilDnsRuns, untilNodes } from '../../../support/workloads/tenant-space.js';
 import { BUDGETS, DAEMON_SETS, JOBS } from '../../../support/workloads/kinds.js';
@@ -66,6 +67,19 @@ export function machines(given: () => Tenant): void {
       });
     });
 
+    test("the template's defaults follow the size of the host's nodes", async () => {
+      const status = { allocatable: { memory: '8Gi' } };
+      for (const { metadata } of await host.list(core.NODES))
+        await host.patch(core.NODES, metadata, { status }, { subresource: 'status' });
+      // The host's own pod, which leaves less than 5Gi for the Machines that come next.
+      const containers = [container(IDLE, { resources: { requests: { memory: '3Gi' } } })];
+      const metadata = { namespace: 'default', name: 'ballast' };
+      await host.create(core.PODS, { metadata, spec: { nodeName: 'node-1', containers } });
+      await eventually(async () =>
+        expect((await read(NESTED_MACHINE_TEMPLATES, tenant)).status?.capacity?.memory).toBe('6144Mi'),
+      );
+    });
+
     test('going from no workers to three restarts no pod, and the old Nodes leave with their last pod', async () => {
       const job = await space.create(JOBS, 'job', {
         spec: { template: { metadata: { labels: { app: 'job' } }, spec: podSpec({ restartPolicy: 'Never' }) } },
@@ -116,6 +130,15 @@ export function machines(given: () => Tenant): void {
         ]);
       }, WAIT_SECONDS);
       await space.remove(core.DEPLOYMENTS, deployment);
+    });
+
+    test("a pod that takes most of a Machine's default memory starts", async () => {
+      const [name = ''] = await machineNames();
+      const { status } = await read(core.NODES, { name }, tenant.client);
+      const offered = parseQuantity(status?.allocatable?.memory ?? '') / 2 ** 20;
+      expect(offered).toBeGreaterThan(4096);
+      const containers = [container(IDLE, { resources: { requests: { memory: `${Math.floor(offered * 0.95)}Mi` } } })];
+      await space.remove(core.PODS, await space.runPod('most', { containers }));
     });
 
     test('a resource that a user gives a Node is counted, preempted for, and checked when a pod names the Node', async () => {
