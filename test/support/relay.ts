@@ -6,6 +6,7 @@ import { eventually } from './eventually.js';
 import { forwardTo } from './forwards.js';
 import { RESTRICTED } from './from-a-pod.js';
 import { createNamespace, deleteNamespace, host, isReady, read } from './host.js';
+import { IN_LAB } from './site.js';
 
 // A pod on the host that dials what the first line of a connection names, for a test that is outside the host's network.
 
@@ -35,15 +36,16 @@ export async function dialThroughRelay(address: string, port: number): Promise<S
   return socket;
 }
 
-/** A port on this machine that leads there, for a client that makes its own connections. */
-export async function relayedPort(address: string, port: number): Promise<number> {
+/** As `host:port`, for a client that makes its own connections. Outside the lab, it is a port on this machine. */
+export async function reachableAddress(address: string, port: number): Promise<string> {
+  if (IN_LAB) return `${address}:${port}`;
   const server = createServer((near) => {
     dialThroughRelay(address, port)
       .then((far) => pipeline(near, far, near))
       .catch(() => near.destroy());
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return (server.address() as AddressInfo).port;
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 export async function removeRelay(): Promise<void> {

@@ -5,6 +5,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parse, parseAllDocuments } from 'yaml';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { defaultVersion } from '../../../src/api/version.js';
+import { hostVersion } from '../../../src/cli/host/installation.js';
 import { PODS } from '../../../src/kube/resources.js';
 import { BUNDLE, capn, untilDoctorFinds, untilDoctorPasses, whileRunning } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
@@ -41,7 +43,7 @@ test('--dry-run prints what clusterctl generates, and needs no host', async () =
   const args = ['create', 'demo', '-n', namespace, '--workers=2', '--dry-run'];
   const printed = await capn(args, { env: { ...variables, KUBECONFIG: join(data, 'none') } });
   expect(parseAllDocuments(printed).map((one) => one.toJS())).toEqual(
-    await generateCluster({ ...demo, workers: 2, variables }),
+    await generateCluster({ ...demo, workers: 2, variables, version: defaultVersion() }),
   );
 });
 
@@ -84,9 +86,9 @@ test('create gives a line for each phase with its time, and no animation in a pi
 });
 
 test('list', async () => {
-  await eventually(async () =>
-    expect(await here('list')).toMatch(/^NAME +STATUS .*\ndemo +Available +v1\.34\.3 +1\/1 +<none> +\d+[sm]\n$/),
-  );
+  const version = defaultVersion(await hostVersion(host));
+  const table = new RegExp(`^NAME +STATUS .*\\ndemo +Available +${version} +1/1 +<none> +\\d+[sm]\\n$`);
+  await eventually(async () => expect(await here('list')).toMatch(table));
   expect(await capn(['list', '-A'])).toMatch(new RegExp(`^${namespace} +demo `, 'm'));
   const wanted = { items: [{ ...demo, status: 'Available', nodeMode: 'Machines' }] };
   expect(JSON.parse(await here('list', '-o', 'json'))).toMatchObject(wanted);

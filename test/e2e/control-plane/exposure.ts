@@ -82,9 +82,19 @@ export function exposure(shared: () => Tenant): void {
     }
   });
 
+  test('LoadBalancer with one port', async () => {
+    const exposure = { type: 'LoadBalancer', service: { port: 8443 } } as const;
+    await applyCluster({ namespace, name: 'demo', controlPlane: { exposure } });
+    await untilSettled(tenant);
+    const { spec, status } = await read(SERVICES, { namespace, name: 'demo-apiserver-lb' });
+    expect([spec?.ports?.length, (await read(SERVICES, front)).spec?.type]).toEqual([1, 'ClusterIP']);
+    await expectReachedAt(`https://${status?.loadBalancer?.ingress?.[0]?.ip}:8443`);
+  });
+
   test('NodePort', async () => {
     await expose({ CAPN_EXPOSURE: 'NodePort' });
     await untilSettled(tenant);
+    await untilGone(SERVICES, { namespace, name: 'demo-apiserver-lb' });
     const [node] = await host.list(NODES);
     const address = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
     const port = (await read(SERVICES, front)).spec?.ports?.find((one) => one.port === 6443)?.nodePort;

@@ -4,8 +4,7 @@ import { Client } from '../../../src/kube/client.js';
 import { SERVICE_ACCOUNTS, CONFIG_MAPS, PODS } from '../../../src/kube/resources.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
 import { eventually } from '../../support/eventually.js';
-import { relayedPort } from '../../support/relay.js';
-import { IN_LAB } from '../../support/site.js';
+import { reachableAddress } from '../../support/relay.js';
 import { SELF_REVIEWS, TOKEN_REVIEWS } from '../../support/workloads/kinds.js';
 import { container, IDLE, serve } from '../../support/workloads/manifests.js';
 import { environmentOf, fileOf, WAIT_SECONDS } from '../../support/workloads/network.js';
@@ -44,7 +43,7 @@ export function identity(target: () => Target): void {
   test.concurrent("a pod's own variables and files lead to its API server", async () => {
     const { pod, username } = await robot();
     const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port } = await environmentOf(pod);
-    const address = IN_LAB ? `${host}:${port}` : `127.0.0.1:${await relayedPort(host, Number(port))}`;
+    const address = await reachableAddress(host, Number(port));
     const credentials = async () => ({
       tls: { ca: await fileOf(pod, `${MOUNT}/ca.crt`) },
       headers: { authorization: `Bearer ${await fileOf(pod, `${MOUNT}/token`)}` },
@@ -101,7 +100,7 @@ export function identity(target: () => Target): void {
       tls: { ca: await fileOf(pod, `${MOUNT}/ca.crt`), servername: isName ? hostname : undefined },
       headers: { authorization: `Bearer ${await fileOf(pod, `${MOUNT}/token`)}` },
     });
-    const server = `https://${isName ? KUBERNETES_SERVICE_HOST : hostname}:${port || 443}`;
+    const server = `https://${await reachableAddress(isName ? (KUBERNETES_SERVICE_HOST ?? '') : hostname, Number(port || 443))}`;
     const client = new Client(new Http2Transport({ server, credentials }), 'test');
     try {
       expect(JSON.parse(await client.text(pathname)).keys).toMatchObject([{ use: 'sig' }]);
