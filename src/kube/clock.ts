@@ -20,7 +20,7 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
   let timer: NodeJS.Timeout | undefined;
   let stopListening: (() => void) | undefined;
   await new Promise<void>((resolve) => {
-    timer = setTimeout(resolve, milliseconds);
+    timer = setTimeout(resolve, Math.max(milliseconds, 0));
     stopListening = onAbort(signal, () => resolve());
   });
   clearTimeout(timer);

@@ -26,10 +26,10 @@ export class WorkQueue {
   addAfter(key: string, milliseconds: number): void {
     if (this.#closed) return;
     clearTimeout(this.#timers.get(key));
-    // A longer delay would overflow and fire at once.
+    // A longer delay would overflow and fire at once, and a negative one would put a warning in the log.
     this.#timers.set(
       key,
-      setTimeout(() => this.add(key), Math.min(milliseconds, 2 ** 31 - 1)),
+      setTimeout(() => this.add(key), Math.min(Math.max(milliseconds, 0), 2 ** 31 - 1)),
     );
   }
 
@@ -64,8 +64,8 @@ export class WorkQueue {
 }
 
 /** Returns a function that runs pieces of work with the same key one after another. */
-export function serializeByKey(): (key: string, work: () => Promise<void>) => Promise<void> {
-  const latest = new Map<string, Promise<void>>();
+export function serializeByKey(): <Value>(key: string, work: () => Promise<Value>) => Promise<Value> {
+  const latest = new Map<string, Promise<unknown>>();
   return (key, work) => {
     const turn = (latest.get(key) ?? Promise.resolve()).then(work, work).finally(() => {
       if (latest.get(key) === turn) latest.delete(key);

@@ -6,6 +6,7 @@ import { createGunzip, gzip } from 'node:zlib';
 import type { Client } from '../../kube/client.js';
 import type { Clock } from '../../kube/clock.js';
 import { fieldSelector } from '../../kube/paths.js';
+import { serializeByKey } from '../../kube/queue.js';
 import { type Node, NODES, type Pod, PODS } from '../../kube/resources.js';
 import type { Handover } from '../../protocol/handover.js';
 import { hostScopeOf, listedIn } from '../../syncer/naming.js';
@@ -72,6 +73,7 @@ export function nodeApi({ host, askTenant, readHostKubelet, now }: NodeApiOption
   const descriptions = sharedReads<Buffer>({ milliseconds: 1000, bytes: 8 << 20, sizeOf });
   const hostPods = sharedReads<HostPod[]>({ milliseconds: 10_000, bytes: 16 << 20 });
   const counterFor = cpuCounters();
+  const inTurn = serializeByKey();
 
   async function measure(handover: Handover, tenant: Client, node: Node, path: HostPath): Promise<NodeReadings> {
     const hostScope = hostScopeOf(handover);
@@ -115,9 +117,11 @@ export function nodeApi({ host, askTenant, readHostKubelet, now }: NodeApiOption
 
   return async ({ handover, node, request }, incoming, response) => {
     const read = /^\/(metrics|stats)/.test(request.path) ? measurements : descriptions;
-    const packed = await read([handover.id, node, request.path, request.onlyCpuAndMemory].join(' '), async () =>
-      promisify(gzip)(await askTenant(handover, (tenant) => render(handover, tenant, node, request)), { level: 1 }),
-    );
+    const pack = async (): Promise<Buffer> =>
+      promisify(gzip)(await askTenant(handover, (tenant) => render(handover, tenant, node, request)), { level: 1 });
+    // A list of pods is the one answer that a tenant can make large.
+    const load = request.path.endsWith('pods') ? (): Promise<Buffer> => inTurn(handover.id, pack) : pack;
+    const packed = await read([handover.id, node, request.path, request.onlyCpuAndMemory].join(' '), load);
     const takesGzip = /\bgzip\b(?!;q=0)/.test(String(incoming.headers['accept-encoding']));
     response.writeHead(200, { 'content-type': contentType(request), ...(takesGzip && { 'content-encoding': 'gzip' }) });
     const body = takesGzip ? Readable.from([packed]) : createGunzip().end(packed);

@@ -19,7 +19,7 @@ export const secrets: ToHostKind<Secret> = {
   // Helm's records are large, and no pod mounts one.
   tenantCache: { fieldSelector: 'type!=helm.sh/release.v1' },
   hostCache: {
-    // A pod's tokens are only ever written.
+    // Every pod has one, and hardly any is ever read.
     trim: (secret) => (holdsTokens(secret) ? { metadata: secret.metadata } : secret),
     indexes: { origin: byOrigin, import: byImportTarget },
   },

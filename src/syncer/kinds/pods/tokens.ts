@@ -46,7 +46,10 @@ function changedData(live: Secret | undefined, filled: readonly Filled[]): Secre
  */
 export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Pod) => Promise<Date | undefined>> {
   const wanted = sourcesOf(pod, 'serviceAccountToken');
-  const live = tokenSecretOf(tenant, pod);
+  const cached = tokenSecretOf(tenant, pod);
+  // The cache holds no data, which tokens do not need.
+  const needsData = sourcesOf(pod, 'podCertificate').length + sourcesOf(pod, 'clusterTrustBundle').length > 0;
+  const live = cached && needsData ? await tenant.hostApi.get(SECRETS, cached.metadata) : cached;
   const issued = tenant.now();
   let due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
   const filled = [...(await fillTrustBundles(tenant.api, pod, issued)), ...(await fillCertificates(tenant, pod, live))];

@@ -1,8 +1,10 @@
 import type { Client } from '../../../kube/client.js';
 import type { KubeObject } from '../../../kube/objects.js';
+import { fieldSelector } from '../../../kube/paths.js';
 import { type Pod, resource } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
 import { pemBlocks } from '../../../pki/pem.js';
+import { unsupported } from '../../refusal.js';
 import { type Filled, type ProjectedSource, sourcesOf } from './projections.js';
 
 interface TrustBundle extends KubeObject {
@@ -17,12 +19,21 @@ const MISSING_RECHECK_MILLISECONDS = 5000;
 
 type Query = NonNullable<ProjectedSource['clusterTrustBundle']>;
 
-async function matching(api: Client, { name, signerName, labelSelector }: Query): Promise<TrustBundle[]> {
-  if (name) return [(await api.get(TRUST_BUNDLES, { name })) ?? []].flat();
+// What the Secret can hold. It also bounds the memory that a tenant's bundles take, since no cache counts them.
+const MOST_BYTES = 1 << 20;
+
+async function matching(api: Client, { name, signerName, labelSelector }: Query, room: number): Promise<string[]> {
   // No selector matches nothing, and an empty one everything.
-  if (!labelSelector) return [];
-  const all = await api.list(TRUST_BUNDLES, { fieldSelector: `spec.signerName=${signerName}` });
-  return all.filter(({ metadata }) => matches(labelSelector, metadata.labels));
+  if (!name && !labelSelector) return [];
+  let length = 0;
+  const pick = ({ metadata, spec }: TrustBundle): string | undefined => {
+    if (!name && !matches(labelSelector, metadata.labels)) return undefined;
+    length += spec.trustBundle.length;
+    if (length > room) throw unsupported('A clusterTrustBundle source', "the pod's bundles come to over 1 MiB");
+    return spec.trustBundle;
+  };
+  const fields = fieldSelector(name ? { 'metadata.name': name } : { 'spec.signerName': signerName ?? '' });
+  return api.collect(TRUST_BUNDLES, pick, { fieldSelector: fields, pageSize: 8 });
 }
 
 /** Each certificate once, in one spelling and in a fixed order, so that the file changes only when they do. */
@@ -39,8 +50,10 @@ export function trustAnchors(bundles: readonly string[]): string {
 /** A bundle that is required and missing gets no file, so the pod does not start, or keeps the file that it has. */
 export async function fillTrustBundles(api: Client, pod: Pod, now: Date): Promise<Filled[]> {
   const filled: Filled[] = [];
+  let room = MOST_BYTES;
   for (const query of sourcesOf(pod, 'clusterTrustBundle')) {
-    const bundles = (await matching(api, query)).map(({ spec }) => spec.trustBundle);
+    const bundles = await matching(api, query, room);
+    room -= bundles.join('').length;
     const problem = query.name
       ? `ClusterTrustBundle ${query.name} does not exist`
       : `No ClusterTrustBundle of the signer ${query.signerName} matches the volume's labelSelector`;
