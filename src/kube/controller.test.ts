@@ -69,3 +69,17 @@ test('a stop waits for the running reconciles, starts no more and leaves no time
   expect(await atTheEnd).toEqual(['retry', 'retry']);
   expect([reconcile.mock.calls.length, jest.getTimerCount()]).toEqual([2, 0]);
 });
+
+test('a group whose objects cannot be named is logged, and holds up no other', async () => {
+  const { controller, outcomes, logged } = start(async () => DONE, []);
+  const changes = ['bad', 'good'].map((name) => ({ metadata: { name } }));
+  const informer = { onChange: (listener) => (changes.forEach(listener), () => undefined) };
+  const affected = (name: string) => {
+    if (name === 'bad') throw new Error('malformed');
+    return [{ name }];
+  };
+  controller.watchGroups(informer, affected, ({ metadata }) => metadata.name);
+  await jest.advanceTimersByTimeAsync(1000);
+  expect(logged).toMatchObject([{ cause: 'malformed' }]);
+  expect(outcomes).toHaveLength(1);
+});

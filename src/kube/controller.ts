@@ -81,7 +81,14 @@ export class Controller {
     let timer: NodeJS.Timeout | undefined;
     const flush = (): void => {
       timer = undefined;
-      for (const group of groups) for (const name of affected(group)) this.enqueue(name);
+      for (const group of groups) {
+        try {
+          for (const name of affected(group)) this.enqueue(name);
+        } catch (error) {
+          // In a timer, one tenant's malformed object would end the process.
+          this.#options.log.error({ controller: this.name, cause: messageOf(error) }, 'cannot queue objects');
+        }
+      }
       groups.clear();
     };
     const unsubscribe = informer.onChange((object) => {

@@ -23,17 +23,19 @@ export const sumOf = (all: readonly Amounts[]): Amounts => combine(all, (a, b) =
 /** What a pod takes of its Node. An increase by a resize counts once the kubelet has granted it. */
 export function requestsOf({ spec, status }: Pod): Amounts {
   const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  const allocated = new Map(statuses.map(({ name, allocatedResources }) => [name, allocatedResources]));
   const asked = ({ name, resources }: Container): Amounts => {
-    const granted = amountsOf(statuses.find((one) => one.name === name)?.allocatedResources);
+    const granted = amountsOf(allocated.get(name));
     const wanted = [...amountsOf(resources?.requests)];
     return new Map(wanted.map(([key, amount]) => [key, Math.min(amount, granted.get(key) ?? amount)]));
   };
-  const sidecars: Amounts[] = [];
-  const stages: Amounts[] = [];
-  for (const container of spec?.initContainers ?? []) {
-    if (container.restartPolicy === 'Always') sidecars.push(asked(container));
-    else stages.push(sumOf([...sidecars, asked(container)]));
-  }
-  const peak = combine([...stages, sumOf([...sidecars, ...(spec?.containers ?? []).map(asked)])], Math.max);
+  const sidecars = new Map<string, number>();
+  // An init container runs beside the sidecars before it. What it does not ask for cannot be at its peak then.
+  const stages = (spec?.initContainers ?? []).map((container): Amounts => {
+    const stage = new Map([...asked(container)].map(([key, amount]) => [key, amount + (sidecars.get(key) ?? 0)]));
+    if (container.restartPolicy === 'Always') for (const [key, amount] of stage) sidecars.set(key, amount);
+    return stage;
+  });
+  const peak = combine([...stages, sumOf([sidecars, ...(spec?.containers ?? []).map(asked)])], Math.max);
   return sumOf([new Map([...peak, ...amountsOf(spec?.resources?.requests), ['pods', 1]]), amountsOf(spec?.overhead)]);
 }

@@ -40,10 +40,20 @@ function hostPortsOf({ spec }: Pod): Port[] {
   return [...sidecars, ...(spec?.containers ?? [])].flatMap(({ ports = [] }) => ports.filter((port) => port.hostPort));
 }
 
-function clash(a: Port, b: Port): boolean {
-  const isEverywhere = ({ hostIP }: Port): boolean => !hostIP || hostIP === '0.0.0.0';
-  const shareAddress = isEverywhere(a) || isEverywhere(b) || a.hostIP === b.hostIP;
-  return a.hostPort === b.hostPort && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP') && shareAddress;
+const EVERYWHERE = '0.0.0.0';
+
+/** In time that grows with the number of ports and not with its square, since a pod can list thousands. */
+function takenPort(pod: Pod, others: readonly Pod[]): Port | undefined {
+  const wanted = hostPortsOf(pod);
+  const idOf = ({ protocol = 'TCP', hostPort }: Port): string => `${protocol}/${hostPort}`;
+  const held = wanted.length > 0 ? others.flatMap(hostPortsOf) : [];
+  const anywhere = new Set(held.map(idOf));
+  const exactly = new Set(held.map((port) => `${idOf(port)} ${port.hostIP || EVERYWHERE}`));
+  return wanted.find((port) => {
+    const address = port.hostIP || EVERYWHERE;
+    if (address === EVERYWHERE) return anywhere.has(idOf(port));
+    return exactly.has(`${idOf(port)} ${address}`) || exactly.has(`${idOf(port)} ${EVERYWHERE}`);
+  });
 }
 
 /** @param others The unfinished pods that the Node has already taken. */
@@ -52,7 +62,7 @@ export function rejectionOf(pod: Pod, node: Node, others: readonly Pod[]): Rejec
   if (unfit) return unfit;
   if (!selectsNode(pod.spec ?? {}, node.metadata))
     return { reason: 'NodeAffinity', message: "The Node does not match the pod's node selector or node affinity" };
-  const port = hostPortsOf(pod).find((wanted) => others.flatMap(hostPortsOf).some((held) => clash(wanted, held)));
+  const port = takenPort(pod, others);
   if (port) return { reason: 'NodePorts', message: `Another pod on the Node has the host port ${port.hostPort}` };
   const [taint] = untolerated(evictingTaints(node), pod.spec?.tolerations);
   if (taint) return { reason: 'TaintToleration', message: `It does not tolerate the Node's taint ${taintId(taint)}` };

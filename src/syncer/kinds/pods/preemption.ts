@@ -34,6 +34,7 @@ export function reservedAgainst({ caches }: Tenant, pod: Pod): string[] {
 
 /** Rules about other pods may be what keeps it off a node, and we cannot tell. */
 const dependsOnPods = ({ spec }: Pod): boolean =>
+  !!spec?.topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule') ||
   [spec?.affinity?.podAffinity, spec?.affinity?.podAntiAffinity].some(
     (rules) => rules?.requiredDuringSchedulingIgnoredDuringExecution?.length,
   );
