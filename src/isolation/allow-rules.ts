@@ -160,7 +160,7 @@ export function sharedEgress(
 }
 
 /** EKS judges a packet while it still has a Service's address, and by itself opens only one port for each target. */
-const toService = (addresses: readonly string[], ports: PolicyPort[]): AllowRule[] =>
+export const toService = (addresses: readonly string[], ports: PolicyPort[]): AllowRule[] =>
   ports.length > 0 ? toRanges(addresses).map(({ peer }) => ({ peer, ports })) : [];
 
 function toImport({ hostNamespace, selector, ports, addresses }: ImportedService): AllowRule[] {

@@ -3,6 +3,7 @@ import { APP_LABEL, clusterLabels, type Component, COMPONENT_LABEL } from '../ap
 import { GATEWAY_PORT, MANAGER_APP, SYNCER_NAME } from '../api/names.js';
 import { parseKey } from '../kube/objects.js';
 import type { LabelSelector, NetworkPolicy } from '../kube/resources.js';
+import type { TenantSettings } from '../protocol/handover.js';
 
 // OpenShift's DNS pods listen here.
 const OTHER_DNS_PORT = 5353;
@@ -14,7 +15,7 @@ export const isolationPolicyName = (cluster: string, part: string): string => `c
  * @param apiClients The components other than etcd and the API server.
  */
 export function controlPlanePolicies(
-  settings: allow.IsolationSettings,
+  settings: allow.IsolationSettings & Pick<TenantSettings, 'kubeletPorts'>,
   providerNamespace: string,
   apiClients: readonly Component[],
 ): NetworkPolicy[] {
@@ -35,10 +36,12 @@ export function controlPlanePolicies(
     ...allow.HOST_PODS,
     podSelector: { matchExpressions: [...(allow.HOST_PODS.podSelector?.matchExpressions ?? []), notTheManager] },
   };
+  const { clusterIPs = [], nodePorts = [] } = settings.kubeletPorts ?? {};
   const egress = [
     { peer: allow.componentPeer(settings, 'etcd') },
     { peer: allow.componentPeer(settings, 'apiserver') },
     { peer: allow.podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: allow.tcp(GATEWAY_PORT) },
+    ...allow.toService(clusterIPs, nodePorts.flatMap(allow.tcp)),
     { peer: allow.HOST_PODS, ports: allow.dnsPorts(OTHER_DNS_PORT) },
     ...allow.sharedEgress(settings),
   ];

@@ -19,6 +19,8 @@ export const KubeletPorts = Type.Object({
   gatewayNamespace: Type.String({ pattern: DNS_NAME_PATTERN }),
   /** The name at which the API server finds the gateway on the same numbers, since it too dials a Node's kubelet port. */
   host: Type.String({ pattern: DNS_NAME_PATTERN }),
+  /** The addresses of that name. */
+  clusterIPs: Type.Optional(Type.Array(Type.String())),
 });
 export type KubeletPorts = Type.Static<typeof KubeletPorts>;
 

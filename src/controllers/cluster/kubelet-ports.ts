@@ -2,11 +2,17 @@ import { APP_LABEL, TENANT_LABEL } from '../../api/labels.js';
 import { GATEWAY_PORT, serviceHost, SYNCER_NAME } from '../../api/names.js';
 import { sleep } from '../../kube/clock.js';
 import { digest } from '../../kube/digest.js';
+import { isConflict, messageOf } from '../../kube/errors.js';
 import { secretText } from '../../kube/objects.js';
 import { parseQuantity } from '../../kube/quantity.js';
 import { type Service, SERVICES, type ServiceSpec } from '../../kube/resources.js';
 import { reportName, SETTINGS_KEY, type TenantSettings } from '../../protocol/handover.js';
-import { GATEWAY_KUBELET_PORTS, internalIps, type KubeletPortRequest } from '../../protocol/kubelet-ports.js';
+import {
+  GATEWAY_KUBELET_PORTS,
+  internalIps,
+  type KubeletPortRequest,
+  type KubeletPorts,
+} from '../../protocol/kubelet-ports.js';
 import { type Context, handoverName } from '../context.js';
 import { applyChanged, uncached } from '../owned.js';
 import type { ClusterScope } from './reconciler.js';
@@ -39,8 +45,8 @@ async function freeGatewayPort(context: Context, id: string): Promise<number> {
   throw new Error(`Too many tenants have kubelet ports (limit ${count})`);
 }
 
-/** Returns the gateway's port, and the node ports that lead to it. */
-async function ensureServices(context: Context, id: string, count: number): Promise<[number, number[]]> {
+/** Returns the gateway's port, the node ports that lead to it, and the addresses at which the API server dials them. */
+async function ensureServices(context: Context, id: string, count: number): Promise<[number, number[], string[]]> {
   const services = await listServices(context, `${TENANT_LABEL}=${id}`);
   const toGateway = (name: string, spec: ServiceSpec): Service => ({
     metadata: { namespace: context.settings.providerNamespace, name, labels: { [TENANT_LABEL]: id } },
@@ -65,19 +71,21 @@ async function ensureServices(context: Context, id: string, count: number): Prom
 
   const before = services.find(({ metadata }) => metadata.name === id);
   const same = nodePorts.map((port) => ({ name: `port-${port}`, port, targetPort: GATEWAY_PORT }));
-  if ((await applyChanged(context, uncached(SERVICES), before, toGateway(id, { ports: same }))) !== before)
-    await sleep(SPREAD_MILLISECONDS);
-  return [gatewayPort, nodePorts];
+  const forApiServer = await applyChanged(context, uncached(SERVICES), before, toGateway(id, { ports: same }));
+  if (forApiServer !== before) await sleep(SPREAD_MILLISECONDS);
+  return [gatewayPort, nodePorts, forApiServer.spec?.clusterIPs ?? []];
 }
 
 /** Opens the node ports that the syncer has asked for, as far as the tenant's Machines and its quota justify them. */
-export async function ensureKubeletPorts(scope: ClusterScope, machines: number): Promise<KubeletPortSettings> {
+async function openKubeletPorts(
+  scope: ClusterScope,
+  machines: number,
+  current: KubeletPorts | undefined,
+): Promise<KubeletPortSettings> {
   const { context, id, grant } = scope;
   const { caches, settings } = context;
   const asked: Partial<KubeletPortRequest> =
     caches.reports.get(handoverName(context, reportName(id, 'kubelets')))?.data ?? {};
-  const handedOver = secretText(caches.handovers.get(handoverName(context, id)), SETTINGS_KEY);
-  const current = (JSON.parse(handedOver || '{}') as KubeletPortSettings).kubeletPorts;
   // The mirrored Nodes all have different addresses.
   const needed = Math.min(Math.trunc(Number(asked.kubeletPorts)) || 0, machines + 1);
   const quota = grant.quota['services.nodeports'];
@@ -90,12 +98,27 @@ export async function ensureKubeletPorts(scope: ClusterScope, machines: number):
     if (current) await sleep(SPREAD_MILLISECONDS).then(() => closeKubeletPorts(context, id));
     return { kubeletPortLimit };
   }
-  const [gatewayPort, open] = await ensureServices(context, id, kept);
+  const [gatewayPort, open, clusterIPs] = await ensureServices(context, id, kept);
   const nodePorts = open.slice(0, count);
   // An address stays while the host has it, or each Node that came or went would rewrite the tenant's policies.
   const wanted = new Set([...(asked.addresses?.split(',') ?? []), ...(current?.addresses ?? [])]);
   const addresses = [...new Set(caches.nodes.list().flatMap(internalIps))].filter((one) => wanted.has(one)).sort();
   const { providerNamespace: gatewayNamespace } = settings;
   const host = serviceHost(id, gatewayNamespace);
-  return { kubeletPorts: { nodePorts, addresses, gatewayPort, gatewayNamespace, host }, kubeletPortLimit };
+  return { kubeletPorts: { nodePorts, addresses, gatewayPort, gatewayNamespace, host, clusterIPs }, kubeletPortLimit };
+}
+
+/** A host that has no node port to give must not hold up the hand-over, which renews certificates and adds Machines. */
+export async function ensureKubeletPorts(scope: ClusterScope, machines: number): Promise<KubeletPortSettings> {
+  const { context, id, object } = scope;
+  const handedOver = secretText(context.caches.handovers.get(handoverName(context, id)), SETTINGS_KEY);
+  const { kubeletPorts, kubeletPortLimit } = JSON.parse(handedOver || '{}') as KubeletPortSettings;
+  try {
+    return await openKubeletPorts(scope, machines, kubeletPorts);
+  } catch (error) {
+    if (isConflict(error)) throw error;
+    const message = `The tenant's pods cannot scrape all of its Nodes, because no node port could be opened: ${messageOf(error)}`;
+    await context.record(object, { type: 'Warning', reason: 'KubeletPortsUnavailable', message });
+    return { kubeletPorts, kubeletPortLimit };
+  }
 }

@@ -39,7 +39,14 @@ export async function isolateControlPlane(context: Context, scope: RightsScope):
   if (!reference) return;
   const owner = { namespace: cluster.namespace, cluster: cluster.name, reference };
   const { hostRanges } = context.hostRanges.current;
-  const settings = { cluster: keyOf(cluster), workloadNamespace, network: networkOf(context, scope), hostRanges };
+  const kubeletPorts = scope.handover?.settings.kubeletPorts;
+  const settings = {
+    cluster: keyOf(cluster),
+    workloadNamespace,
+    network: networkOf(context, scope),
+    hostRanges,
+    kubeletPorts,
+  };
   const { policies } = context.caches;
   // Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again.
   const isOurs = (live: NetworkPolicy): boolean => covers(live.metadata.labels, clusterLabels(owner.cluster));

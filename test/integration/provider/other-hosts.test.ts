@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { SERVICE_NAME_LABEL } from '../../../src/api/labels.js';
 import { tenantId } from '../../../src/api/names.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { isPickedPort } from '../../../src/controllers/control-plane/exposure/load-balancer.js';
 import { secretText } from '../../../src/kube/objects.js';
@@ -89,6 +90,28 @@ beforeAll(async () => {
 const slicesOf = (namespace: string) => host.list(core.ENDPOINT_SLICES, { namespace });
 const balancer = () => read(core.SERVICES, named('demo-apiserver-lb'));
 
+test('a host that gives the provider no node port still hands new settings to the syncer', async () => {
+  await kubectl(['create', 'quota', 'no-ports', '-n', 'capn-system', '--hard=services.nodeports=0']);
+  await tenant.kubectl([
+    'create',
+    'clusterrolebinding',
+    'scraper',
+    '--clusterrole=cluster-admin',
+    '--serviceaccount=default:default',
+  ]);
+  await eventually(async () => {
+    const events = await host.list(core.EVENTS, { fieldSelector: 'reason=KubeletPortsUnavailable' });
+    expect(events.map(({ message }) => message)).toContainEqual(expect.stringContaining('exceeded quota: no-ports'));
+  }, 90);
+  const mirrorClasses = (value: boolean) =>
+    host.patch(NESTED_CLUSTERS, cluster, { spec: { storage: { mirrorClasses: value } } });
+  await mirrorClasses(false);
+  await eventually(async () => expect(await tenant.client.list(core.STORAGE_CLASSES)).toEqual([]));
+  await mirrorClasses(true);
+  await eventually(async () => expect(await tenant.client.list(core.STORAGE_CLASSES)).not.toEqual([]));
+  await tenant.kubectl(['delete', 'clusterrolebinding', 'scraper']);
+});
+
 describe("with OpenShift's rules", () => {
   test("the control plane and CoreDNS run under their namespaces' IDs", async () => {
     const ids = { runAsUser: CONTROL_PLANE_IDS, fsGroup: CONTROL_PLANE_IDS };
@@ -119,7 +142,19 @@ describe("with OpenShift's rules", () => {
 
   test('a backup and a restore run', async () => {
     const here = (...args: string[]) => capn(['-n', cluster.namespace, ...args, '--timeout=2m']);
-    await host.create(core.CLAIMS, { metadata: named('backups'), spec: claimSpec() });
+    // A restore mounts this claim beside etcd's, and the default class picks a node at random.
+    const [etcd] = await podsOf(cluster, 'etcd');
+    await host.create(core.STORAGE_CLASSES, {
+      metadata: { name: 'beside-etcd' },
+      provisioner: 'lab.local/volumes',
+      allowedTopologies: [
+        { matchLabelExpressions: [{ key: 'kubernetes.io/hostname', values: [etcd?.spec?.nodeName ?? ''] }] },
+      ],
+    });
+    await host.create(core.CLAIMS, {
+      metadata: named('backups'),
+      spec: claimSpec({ storageClassName: 'beside-etcd' }),
+    });
     await host.create(core.SECRETS, { metadata: named('words'), data: { passphrase: btoa('words') } });
     await here('backup', 'demo', '--name=first', '--claim=backups', '--passphrase-secret=words');
     await here('restore', 'demo', '--backup=first', '--yes');
