@@ -5,7 +5,13 @@ import { type Controller, DONE, type Result } from '../../kube/controller.js';
 import { Informer, withInformers } from '../../kube/informer.js';
 import { isDeleting, keyOf, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import * as api from '../../kube/snapshots.js';
-import { GIVE_TO_ANNOTATION, isToBeReclaimed, VOLUME_STATE_LABEL, volumeState } from '../../protocol/volumes.js';
+import {
+  GIVE_TO_ANNOTATION,
+  isToBeReclaimed,
+  recordedPolicy,
+  VOLUME_STATE_LABEL,
+  volumeState,
+} from '../../protocol/volumes.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster } from '../caches.js';
 import type { Context } from '../context.js';
 import { isDecided, isFromEarlierCluster, planUnclaimed } from './plan.js';
@@ -104,6 +110,8 @@ async function protect(context: Context, found: api.SnapshotContent, snapshot: a
   const [volume, claim] = [asVolume(found), asClaim(snapshot)];
   const cluster = clusterFor(context, snapshot);
   if (!cluster || isDeleting(cluster) || isDecided(volume, claim, cluster)) return false;
+  // One that is synced as a custom resource has no policy on record, and deleting it would never reclaim it.
+  if (!volumeState(volume) && !recordedPolicy(snapshot)) return false;
   const record = recordOf(volume, claim, cluster.metadata, 'InUse');
   if (isRecorded(volume, record) || !(await isTenants(context, snapshot))) return false;
   const controlPlane = controlPlaneOf(context.caches, cluster);
