@@ -10,6 +10,7 @@ import { summarize } from '../kube/range-sets.js';
 import { canonicalRange } from '../kube/ranges.js';
 import { type EndpointSlice, type Node, SERVICE_CIDRS } from '../kube/resources.js';
 import type { TenantSettings } from '../protocol/handover.js';
+import { internalIps } from '../protocol/kubelet-ports.js';
 import type { Caches } from './caches.js';
 import { NotReadyError } from './conditions.js';
 import type { Context } from './context.js';
@@ -101,9 +102,9 @@ export class HostRanges extends EventEmitter<{ change: [] }> {
     const own = [...nodes.list().flatMap(rangesOf), ...addressesIn(hostApiSlices.list()), ...this.#serviceRanges];
     // Some hosts judge a query while it still has a Service's address. A rule for pods opens their Services there.
     const dns = [...addressesIn(hostDnsSlices.list()), ...this.#serviceRanges];
-    const ofNodes = nodes.list().flatMap(({ status }) => status?.addresses ?? []);
+    const ofNodes = nodes.list().flatMap(internalIps);
     const current = {
-      nodeAddresses: unlessEmpty([...new Set(ofNodes.flatMap(({ address }) => canonicalRange(address) ?? []))].sort()),
+      nodeAddresses: unlessEmpty([...new Set(ofNodes.flatMap((address) => canonicalRange(address) ?? []))].sort()),
       hostRanges: unlessEmpty(hostRangesToDeny(own)),
       hostDnsAddresses: unlessEmpty(summarize(dns, MOST_DNS_RANGES)),
     };
