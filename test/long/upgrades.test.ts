@@ -1,8 +1,8 @@
-import { beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { NODES } from '../../src/kube/resources.js';
-import { podLives } from '../support/checks.js';
+import { NODES, PODS } from '../../src/kube/resources.js';
+import { hasMark, leaveMark, podLives } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, read } from '../support/host.js';
 import { runbook } from '../support/runbook.js';
@@ -21,6 +21,7 @@ import {
   untilMachines,
   untilSettled,
 } from '../support/tenant.js';
+import { BUILD_MILLISECONDS, expectRunsPod } from '../support/versions.js';
 import { underWrites, withoutOutage } from '../support/writer.js';
 
 const newNamespace = useLab('upgrades');
@@ -89,4 +90,44 @@ test('a Cluster of the class upgrades by its topology, and shows the lowest vers
   });
   expect(await status()).toMatchObject({ version: NEW, versions: [{ version: NEW, replicas: 2 }] });
   await deleteCluster(cluster);
+});
+
+describe('from the version of the host', () => {
+  const first = { namespace: 'default', name: 'first' };
+  let tenant: Tenant;
+  let uid: string | undefined;
+
+  beforeAll(async () => {
+    tenant = await createTenant({ namespace: await newNamespace(), name: 'demo', version: NEW });
+    await leaveMark(tenant);
+    await expectRunsPod(tenant, first.name);
+    uid = (await read(PODS, first, tenant.client)).metadata.uid;
+  });
+
+  // Each goes on from the one before.
+  test.each(['v1.35.12', 'v1.36.8', 'v1.37.3'])(
+    'a tenant upgrades to %s with no failed request, and keeps its data and its pods',
+    async (version) => {
+      await lab(['load', version]);
+      const [etcd] = await podsOf(tenant, 'etcd');
+      await withoutOutage(tenant, async () => {
+        await patchControlPlane(tenant, { version });
+        await eventually(
+          async () => expect((await read(NESTED_CONTROL_PLANES, tenant)).status?.version).toBe(version),
+          300,
+        );
+        await untilSettled(tenant);
+      });
+      // The old pod answers an open connection until it has shut down.
+      await eventually(async () => expect(JSON.parse(await tenant.client.text('/version')).gitVersion).toBe(version));
+      expect(await podsOf(tenant, 'etcd')).toMatchObject([{ metadata: { uid: etcd?.metadata.uid } }]);
+      expect(await hasMark(tenant)).toBe(true);
+      expect(await read(PODS, first, tenant.client)).toMatchObject({
+        metadata: { uid },
+        status: { containerStatuses: [{ ready: true, restartCount: 0 }] },
+      });
+      await expectRunsPod(tenant, version.replaceAll('.', '-'));
+    },
+    BUILD_MILLISECONDS,
+  );
 });

@@ -3,11 +3,16 @@ import { NODES } from '../../src/kube/resources.js';
 import { expectWorking } from '../support/checks.js';
 import { lab } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
-import { createTenant } from '../support/tenant.js';
+import { syncerErrors } from '../support/syncer.js';
+import { createTenant, deleteCluster } from '../support/tenant.js';
+import { BUILD_MILLISECONDS, expectRunsPod } from '../support/versions.js';
 
 const newNamespace = useLab('versions');
 
-test.concurrent.each(['v1.31.4', 'v1.32.3', 'v1.33.4'])(
+const VERSIONS = ['v1.31.4', 'v1.32.3', 'v1.33.4', 'v1.35.12', 'v1.36.8', 'v1.37.3'];
+
+// One at a time, since each is a whole control plane.
+test.each(VERSIONS)(
   '%s gives an Available cluster with a worker',
   async (version) => {
     await lab(['load', version]);
@@ -15,5 +20,9 @@ test.concurrent.each(['v1.31.4', 'v1.32.3', 'v1.33.4'])(
     expect(JSON.parse(await tenant.client.text('/version')).gitVersion).toBe(version);
     expect(await tenant.client.list(NODES)).toMatchObject([{ status: { nodeInfo: { kubeletVersion: version } } }]);
     await expectWorking(tenant);
+    await expectRunsPod(tenant, 'web');
+    expect(await syncerErrors(tenant)).toEqual([]);
+    await deleteCluster(tenant);
   },
+  BUILD_MILLISECONDS,
 );

@@ -70,8 +70,20 @@ export function runningPods(given: () => Neighbours): void {
     const node = (await space.runPod('logger', { containers: [container(`echo hello; ${IDLE}`)] })).spec?.nodeName;
     const proxy = `/api/v1/nodes/${node}/proxy`;
     expect(await tenant.client.text(`${proxy}/containerLogs/${space.name}/logger/main`)).toBe('hello\n');
-    for (const path of ['pods', 'metrics', 'logs/', 'stats/summary'])
-      await expect(tenant.client.text(`${proxy}/${path}`)).rejects.toThrow(/serve only logs/);
+    for (const path of ['logs/', 'debug/pprof/'])
+      await expect(tenant.client.text(`${proxy}/${path}`)).rejects.toThrow(/serve only their pods' logs/);
+    const onHost = (await host.list(core.NAMESPACES)).map(({ metadata }) => metadata.name);
+    const onlyOnHost = new Set(onHost.filter((name) => !/^(default$|kube-)/.test(name)));
+    for (const path of ['pods', 'stats/summary', 'metrics/cadvisor']) {
+      const text = await eventually(async () => {
+        const answer = await tenant.client.text(`${proxy}/${path}`);
+        expect(answer).toContain('"logger"');
+        return answer;
+      }, 120);
+      const namespaces = [...text.matchAll(/\bnamespace(?:":|=)"([^"]+)"/g)].map(([, name]) => name);
+      expect(namespaces.filter((name) => onlyOnHost.has(name))).toEqual([]);
+      expect(namespaces).toContain(space.name);
+    }
     const [manager] = await host.list(core.PODS, { namespace: 'capn-system' });
     await expect(
       tenant.client.text(`${proxy}/containerLogs/capn-system/${manager?.metadata.name}/manager`),
