@@ -1,12 +1,26 @@
 # shellcheck shell=bash
 # Kubernetes' own end-to-end suite, and stand-ins for the images that it asks for.
 
-# BusyBox, but with Bash as the shell: Debian's BusyBox drops variables that have a dash in their names.
+# BusyBox, with Bash as the shell.
 shell_files() {
   busybox_files "$1"
   rm "$1/bin/sh"
   add_program "$1" /bin/bash /bin/bash
   ln -s bash "$1/bin/sh"
+}
+
+# Specs expect the messages of BusyBox's shell. But Debian's build of it drops variables with a dash in their names,
+# which the real image's keeps, so Bash runs in its place if there is one.
+busybox_shell_files() {
+  shell_files "$1"
+  rm "$1/bin/sh"
+  install /dev/stdin "$1/bin/sh" <<'SCRIPT'
+#!/bin/bash
+while IFS== read -rd '' name _; do
+  [[ $name =~ ^[[:alpha:]_][[:alnum:]_]*$ ]] || exec -a "$0" /bin/bash "$@"
+done </proc/self/environ
+exec -a "$0" /bin/busybox "$@"
+SCRIPT
 }
 
 network_tool_files() {
@@ -56,7 +70,7 @@ stand_in() {
   case $name in
     agnhost) image "$1" '{"Entrypoint": ["/agnhost"], "Cmd": ["pause"]}' agnhost_files "$2" "$3" ;;
     kitten | nautilus) image "$1" '{"Entrypoint": ["/agnhost"], "Cmd": ["test-webserver"]}' agnhost_files "$2" "$3" "$name" ;;
-    busybox) image "$1" '{"Cmd": ["sh"]}' shell_files ;;
+    busybox) image "$1" '{"Cmd": ["sh"]}' busybox_shell_files ;;
     nonroot) image "$1" '{"Cmd": ["sh"], "User": "1234"}' shell_files ;;
     nonewprivs) image "$1" '{"Cmd": ["nnp"]}' nonewprivs_files "$2" ;;
     jessie-dnsutils | glibc-dns-testing) image "$1" '{"Cmd": ["bash"]}' network_tool_files ;;
