@@ -13,10 +13,11 @@ zookeeper_files() {
 
 load_zookeeper() {
   local archive
+  # First, since several test files ask at once and apt takes only one.
+  lock_lab
+  need_lab
   install_debian_packages default-jre-headless:/usr/lib/jvm/default-java/bin/java libzookeeper-java:/usr/share/java/zookeeper.jar
   archive=$(image docker.io/library/zookeeper:3 '{"User": "65532", "Env": ["CLASSPATH=/usr/share/java/*"]}' \
     zookeeper_files "$(realpath /usr/lib/jvm/default-java)")
-  lock_lab
-  need_lab
   import_images "$archive"
 }
