@@ -46,10 +46,10 @@ test-host: $(MODULES) ## The end-to-end tests that suit any host, on the one tha
 	KUBECONFIG=$(KUBECONFIG) CAPN_SITE=any $(JEST) --selectProjects=host --runInBand
 
 test-long: $(MODULES) ## Soaks, drills with two labs and other versions, in a lab of their own
-	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3)
+	$(call in_own_lab,$(JEST) --selectProjects=long --runInBand,--nodes 3 $(LAB))
 
 conformance: $(MODULES) ## Kubernetes' own suite, in a lab of its own; FOCUS=... picks specs
-	$(call in_own_lab,hack/conformance,--nodes 3)
+	$(call in_own_lab,hack/conformance,--nodes 3 $(LAB))
 
 demo: ## Start the lab and make a tenant with two workers, an add-on and a web page
 	@hack/demo

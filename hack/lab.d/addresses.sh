@@ -9,6 +9,7 @@ by_family() { if (($1 == 4)); then echo "$2"; else echo "$3"; fi; }
 
 link_prefix() { by_family "$1" 24 64; }
 router_ip() { by_family "$1" 10.99.0.1 fd00:99::1; }
+registry_address() { by_family "$1" "$(router_ip 4):5000" "[$(router_ip 6)]:5000"; }
 dns_ip() { by_family "$1" 10.96.0.10 fd00:96::a; }
 service_cidr() { by_family "$1" 10.96.0.0/16 fd00:96::/112; }
 load_balancer_cidr() { by_family "$1" 10.98.0.0/16 fd00:98::/112; }

@@ -48,6 +48,13 @@ run_control_plane() {
   supervise snapshot-controller snapshot-controller --kubeconfig "$state/kubeconfig" --kube-api-qps 100 --kube-api-burst 200
 
   supervise cloud run_cloud
+  supervise registry run_registry
+}
+
+# Only Kubernetes' own suite needs one, and links its program here.
+run_registry() {
+  until [[ -e $state/crane ]]; do sleep 2; done
+  "$state/crane" registry serve --address "$(primary registry_address)" --disk "$state/registry"
 }
 
 # `up` writes the bundle, perhaps later. The program ends when its bundle is replaced, and so starts again as the new one.

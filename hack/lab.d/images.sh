@@ -1,11 +1,20 @@
 # shellcheck shell=bash
 # Stand-ins for the images that users pull: the same names, paths and users, around programs from the cache.
 
+# Prints the text of a filler, and of the fillers that it calls.
+functions_used_by() {
+  local word
+  declare -f "$1"
+  for word in $(declare -f "$1" | grep -oE '[a-z_]+' | sort -u); do
+    if [[ $word =~ _files$|^add_|^programs$ && $word != "$1" ]] && declare -F "$word" >/dev/null; then functions_used_by "$word"; fi
+  done
+}
+
 # image NAME CONFIG_JSON FILLER [ARG...]
 # Prints the path of a one-layer archive whose files `FILLER ROOT ARG...` has put in place.
 image() {
   local dir name=${1##*/} recipe
-  recipe=$(declare -f "$3" add_base add_program | digest)
+  recipe=$(functions_used_by "$3" | digest)
   dir=$(cached "images/${name/:/-}" pack_image "$1" "$2" "$recipe" "${@:3}")
   echo "$dir/image.tar"
 }
@@ -124,14 +133,15 @@ base_images() {
   pause_image registry.k8s.io/pause:3.10.1
   image registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint": ["/coredns"], "User": "65532:65532"}' \
     programs "$coredns/coredns" /coredns
-  image "$capi_image" '{"Entrypoint": ["/manager"], "User": "65532"}' programs "$tools/cluster-api" /manager
+  image "$(capi_image)" '{"Entrypoint": ["/manager"], "User": "65532"}' programs "$tools/cluster-api" /manager
   image "$metrics_image" '{"Entrypoint": ["/metrics-server"], "User": "65534"}' \
     programs "$add_ons/metrics-server" /metrics-server
   image "registry.k8s.io/kubectl:v$kubernetes_version" '{"Entrypoint": ["kubectl"]}' \
-    programs "$tools/kubectl" /usr/local/bin/kubectl
+    programs "$(node_env)/bin/kubectl" /usr/local/bin/kubectl
   image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
   etcd_image registry.k8s.io/etcd:3.6.17-0
   control_plane_images "$kubernetes_version"
+  control_plane_images "${options[kubernetes]}"
 }
 
 # node_ctr NODE_DIRECTORY ARG...: the socket's full path may be too long for a socket address.

@@ -39,7 +39,7 @@ kubeconfig_for() {
 
 create_pki() {
   local pki=$state/pki
-  render "$parts/config/kubeadm.yaml" "ADDRESS=$(primary router_ip)" "VERSION=v$kubernetes_version" "PKI=$pki" \
+  render "$parts/config/kubeadm.yaml" "ADDRESS=$(primary router_ip)" "VERSION=v${options[kubernetes]}" "PKI=$pki" \
     "SERVICE_CIDR=$(all_families service_cidr)" "DNS_DOMAIN=${options[dns-domain]}" >"$pki/kubeadm.yaml"
   quietly "$tools/kubeadm" init phase certs all --config "$pki/kubeadm.yaml"
   kubeconfig_for "$state/kubeconfig" lab-admin system:masters

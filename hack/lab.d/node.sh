@@ -28,8 +28,8 @@ isolate_node() {
     mount --bind "$file" "/proc/sys/${setting%=*}"
   done
 
-  # It knows no registry, so a pull fails at once.
-  echo "nameserver $(primary router_ip)" >/run/resolv.conf
+  # It knows no registry's name, so a pull fails at once.
+  printf 'nameserver %s\nsearch outside.test\n' "$(primary router_ip)" >/run/resolv.conf
   [[ ! -e /etc/resolv.conf ]] || mount --bind /run/resolv.conf /etc/resolv.conf
 
   mount --make-rshared /
@@ -66,7 +66,8 @@ run_node() {
   isolate_node "$node"
   dir=$state/nodes/$node
   values=(
-    "NODE=$node" "DIR=$dir" "PKI=$state/pki" "ZONE=$(node_zone "$1")" "POD_CIDR=$(primary node_pod_cidr "$1")"
+    "NODE=$node" "DIR=$dir" "PKI=$state/pki" "REGISTRIES=$state/registries"
+    "ZONE=$(node_zone "$1")" "POD_CIDR=$(primary node_pod_cidr "$1")"
     "POD_CIDRS=$(all_families node_pod_cidr "$1" | jq -cR 'split(",")')" "CNI_RANGES=$(all_families cni_range "$1")"
     "CLUSTER_CIDR=$(all_families cluster_cidr)" "DNS_IP=$(primary dns_ip)" "DNS_DOMAIN=$(<"$state/options/dns-domain")"
   )

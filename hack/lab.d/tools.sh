@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The programs that go into the cache. Nothing here needs root.
 
+# The newest that conda-forge has. It is the version of the tests' tenants, and by default of the host.
 kubernetes_version=1.34.3
-capi_version=$(awk '$1 == "sigs.k8s.io/cluster-api" && $2 ~ /^v/ { print $2 }' "$repo/hack/tools/go.mod")
-capi_image=registry.k8s.io/cluster-api/cluster-api-controller:$capi_version
+declare -A capi_modules=([1.13]=$repo/hack/tools [1.14]=$parts/cluster-api-1.14)
 metrics_image=registry.k8s.io/metrics-server/metrics-server:v0.8.1
 
 need_micromamba() { need micromamba "see https://mamba.readthedocs.io"; }
@@ -23,6 +23,7 @@ create_conda_env() {
 }
 
 kubernetes_server() { conda_env "kubernetes-server=$1"; }
+node_env() { conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1; }
 seaweedfs() { conda_env seaweedfs=4.18; }
 nodejs() { conda_env nodejs=24.16.0; }
 
@@ -61,19 +62,24 @@ policy_engine() {
   cached go/policy-engine compile_go_tools policy-engine '' "$(cat go.mod go.sum main.go | digest)"
 }
 
+capi_module() { echo "${capi_modules[${options[cluster-api]}]}"; }
+capi_version() { awk '$1 == "sigs.k8s.io/cluster-api" && $2 ~ /^v/ { print $2 }' "$(capi_module)/go.mod"; }
+capi_image() { echo "registry.k8s.io/cluster-api/cluster-api-controller:$(capi_version)"; }
+
 # The version that a release stamps into its programs.
 capi_ldflags() {
   local stamp="-X sigs.k8s.io/cluster-api/version" major minor
-  IFS=. read -r major minor _ <<<"${capi_version#v}"
-  echo "$stamp.gitVersion=$capi_version $stamp.gitMajor=$major $stamp.gitMinor=$minor $stamp.gitTreeState=clean"
+  IFS=. read -r major minor <<<"${options[cluster-api]}"
+  echo "$stamp.gitVersion=$(capi_version) $stamp.gitMajor=$major $stamp.gitMinor=$minor $stamp.gitTreeState=clean"
 }
 
 # Makes the two files of a Cluster API release, the way its Makefile does.
 render_core() {
   local dir=$1 image=$2 kustomize source
   kustomize=$(conda_env kustomize=5.8.1)
-  source=$(cd "$repo/hack/tools" && go_module sigs.k8s.io/cluster-api)
-  "$kustomize/bin/kustomize" build "$source/config/default" |
+  source=$(cd "$(capi_module)" && go_module sigs.k8s.io/cluster-api)
+  # From 1.14, the core provider has a folder of its own.
+  "$kustomize/bin/kustomize" build "$(find "$source" -regex "$source\(/core\)?/config/default")" |
     sed -e "s|image: .*/cluster-api-controller:.*|image: $image|" \
       -e 's|imagePullPolicy: Always|imagePullPolicy: IfNotPresent|' >"$dir/core-components.yaml"
   install -m 644 "$source/metadata.yaml" "$dir/core-metadata.yaml"
@@ -81,24 +87,31 @@ render_core() {
 
 # Prints the one directory that holds all of the programs.
 tools() {
-  local server rest etcd capi core csi crds
-  server=$(kubernetes_server "$kubernetes_version")
-  rest=$(conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1)
+  local server rest node runtime='' etcd capi core csi crds
+  server=$(control_plane_programs "${options[kubernetes]}")
+  rest=$(node_env)
+  node=$rest/bin
+  if [[ ${options[kubernetes]} != "$kubernetes_version" ]]; then
+    node=$(kubernetes_programs "${options[kubernetes]}" k8s.io/kubernetes/cmd/{kubelet,kube-proxy,kubeadm,kubectl})
+    # Debian's is too old for a newer kubelet, and has no image volumes.
+    runtime=$(go_tools containerd "$parts/containerd")
+  fi
   etcd=$(go_tools etcd "$parts/etcd")
-  capi=$(go_tools "cluster-api-$capi_version" "$repo/hack/tools" "$(capi_ldflags)")
-  core=$(cached "manifests/cluster-api-$capi_version" render_core "$capi_image")
+  capi=$(go_tools "cluster-api-$(capi_version)" "$(capi_module)" "$(capi_ldflags)")
+  core=$(cached "manifests/cluster-api-$(capi_version)" render_core "$(capi_image)")
   csi=$(csi)
   crds=$(cached manifests/snapshots copy_snapshot_crds "${csi##*/}")
-  cached tools/bin link_tools "$server" "$rest" "$etcd" "$capi" "$core" "$csi" "$crds"
+  cached tools/bin link_tools "$server" "$node" "$rest" "$etcd" "$capi" "$core" "$csi" "$crds" "$runtime"
 }
 
 # The links are relative because a node sees the cache at another path.
 link_tools() {
-  local dir=$1 server=$2 rest=$3 etcd=$4 capi=$5 core=$6 csi=$7 crds=$8
-  ln -sr -t "$dir" "$server"/bin/kube-{apiserver,controller-manager,scheduler} \
-    "$rest"/bin/{kubelet,kube-proxy,kubeadm,kubectl,helm,runc} \
-    "$etcd"/{etcdctl,etcdutl} "$capi"/{clusterctl,cluster-api} "$core"/core-{components,metadata}.yaml \
-    "$csi"/{snapshot-controller,csi-node}
+  local dir=$1 server=$2 node=$3 rest=$4 etcd=$5 capi=$6 core=$7 csi=$8 crds=$9 runtime=${10}
+  ln -sr -t "$dir" "$server"/kube-{apiserver,controller-manager,scheduler} \
+    "$node"/{kubelet,kube-proxy,kubeadm,kubectl} "$rest"/bin/{helm,runc} \
+    "$etcd"/{etcdctl,etcdutl} "$capi/clusterctl" "$core"/core-{components,metadata}.yaml \
+    "$csi"/{snapshot-controller,csi-node} ${runtime:+"$runtime"/*}
+  ln -sr "$(find "$capi" -name cluster-api -o -name core)" "$dir/cluster-api"
   ln -sr "$crds" "$dir/snapshot-crds"
   ln -sr "$etcd/server" "$dir/etcd"
 }

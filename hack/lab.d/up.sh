@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # `up`, step by step. Each step can be repeated, so a second run finishes what an interrupted one began.
 
-declare -A options=([dns-domain]=cluster.local [ip-family]=ipv4 [nodes]=1)
+declare -A options=([cluster-api]=1.13 [dns-domain]=cluster.local [ip-family]=ipv4 [kubernetes]=$kubernetes_version [nodes]=1)
 
 apply() { quietly kube apply --server-side --force-conflicts -f -; }
 

@@ -65,7 +65,7 @@ test("a pod searches the tenant's domain, and exec reaches it through the host's
   await eventually(() => onTenant('run', 'shell', '--image=busybox:1', '--', 'sleep', '600'));
   const inPod = (...command: string[]) => eventually(() => onTenant('exec', 'shell', '--', ...command), 120);
   expect(await inPod('cat', '/etc/resolv.conf')).toContain(
-    'search default.svc.tenant.test svc.tenant.test tenant.test\n',
+    'search default.svc.tenant.test svc.tenant.test tenant.test outside.test\n',
   );
   const address = await onHost('get', 'service', 'demo-apiserver', '-o=jsonpath={.spec.clusterIP}');
   expect(await inPod('timeout', '5', 'nslookup', '-type=a', 'kubernetes.default.svc.tenant.test')).toContain(address);

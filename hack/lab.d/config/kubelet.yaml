@@ -10,6 +10,7 @@ clusterDomain: "@DNS_DOMAIN@"
 resolvConf: /run/resolv.conf
 cgroupDriver: cgroupfs
 failSwapOn: false
+failCgroupV1: false
 featureGates:
   # On by default from 1.35.
   HostnameOverride: true

@@ -12,11 +12,16 @@ async function resolverOf(pod: Pod) {
   return { servers: values('nameserver'), searches: values('search'), options: values('options').sort() };
 }
 
-async function clusterResolver({ name, target: { client, domain } }: Space) {
+async function clusterResolver(space: Space) {
+  const {
+    name,
+    target: { client, domain },
+  } = space;
+  const ofNode = await resolverOf(await space.runPod('as-node', { dnsPolicy: 'Default' }));
   const { spec } = await read(SERVICES, { namespace: 'kube-system', name: 'kube-dns' }, client);
   return {
     servers: [spec?.clusterIP],
-    searches: [`${name}.svc.${domain}`, `svc.${domain}`, domain],
+    searches: [`${name}.svc.${domain}`, `svc.${domain}`, domain, ...ofNode.searches],
     options: ['ndots:5'],
   };
 }
@@ -30,12 +35,13 @@ export function dns(target: () => Target): void {
     await space.create(SERVICES, 'web', { spec: serviceSpec('server') });
     await space.create(SERVICES, 'headless', { spec: serviceSpec('server', { clusterIP: 'None' }) });
     await space.create(SERVICES, 'alias', { spec: { type: 'ExternalName', externalName: space.dnsName('web') } });
-    return { space, pod: await space.runPod('server') };
+    const [pod, resolver] = await Promise.all([space.runPod('server'), clusterResolver(space)]);
+    return { space, pod, resolver };
   });
 
-  test.concurrent("a pod has its cluster's name server, search domains and ndots", async () => {
-    const { space, pod } = await site();
-    expect(await resolverOf(pod)).toEqual(await clusterResolver(space));
+  test.concurrent("a pod has its cluster's name server, search domains and ndots, and its node's domains", async () => {
+    const { pod, resolver } = await site();
+    expect(await resolverOf(pod)).toEqual(resolver);
   });
 
   test.concurrent('a Service resolves by its short and full names, and so does the API', async () => {
@@ -50,8 +56,9 @@ export function dns(target: () => Target): void {
   });
 
   labTest("an outside name resolves through the node's resolver", async () => {
-    const { space } = await site();
+    const { space, resolver } = await site();
     await space.untilPrints('server', 'nslookup -type=a www.outside.test', 'Address: 203.0.113.80\n');
+    expect(resolver.searches.at(-1)).toBe('outside.test');
     await space.untilPrints('server', 'nslookup -type=a absent.outside.test || true', 'NXDOMAIN');
   });
 
@@ -74,12 +81,12 @@ export function dns(target: () => Target): void {
   });
 
   test.concurrent("a pod's dnsConfig is merged with its cluster's", async () => {
-    const { space } = await site();
+    const { space, resolver } = await site();
     const options = [{ name: 'ndots', value: '2' }, { name: 'edns0' }];
     const pod = await space.runPod('merged', {
       dnsConfig: { nameservers: [OTHER_SERVER], searches: ['corp.test'], options },
     });
-    const { servers, searches } = await clusterResolver(space);
+    const { servers, searches } = resolver;
     expect(await resolverOf(pod)).toEqual({
       servers: [...servers, OTHER_SERVER],
       searches: [...searches, 'corp.test'],

@@ -164,15 +164,20 @@ export function environment(target: () => Target): void {
       LABEL: 'curious',
       NOTE: 'first',
     });
+    // From 1.35, a pod gets its Node's zone and region when it is bound.
+    const topology = Object.entries(pod.metadata.labels ?? {})
+      .filter(([key]) => key.startsWith('topology.kubernetes.io/'))
+      .map(([key, value]) => `\n${key}="${value}"`)
+      .join('');
     for (const folder of ['/self', '/projected']) {
       expect(await fileOf(pod, `${folder}/name`)).toBe('curious');
       expect(await fileOf(pod, `${folder}/namespace`)).toBe(space.name);
       expect(await fileOf(pod, `${folder}/uid`)).toBe(pod.metadata.uid);
-      expect(await fileOf(pod, `${folder}/labels`)).toBe('app="curious"');
+      expect(await fileOf(pod, `${folder}/labels`)).toBe(`app="curious"${topology}`);
     }
 
     await space.patch(PODS, 'curious', { metadata: { labels: { tier: 'new' }, annotations: { note: 'a "second"' } } });
-    await untilFiles(pod, { '/self/labels': 'app="curious"\ntier="new"', '/projected/note': 'a "second"' });
+    await untilFiles(pod, { '/self/labels': `app="curious"\ntier="new"${topology}`, '/projected/note': 'a "second"' });
     const annotations = (await fileOf(pod, '/self/annotations'))?.split('\n');
     expect(annotations).toEqual([
       expect.stringMatching(/^kubernetes\.io\/config\.seen="[-\dT:]+\.\d{9}Z"$/),
