@@ -21,7 +21,15 @@ import { machineNamed, type MachinePlacement } from '../pods/scheduling.js';
 import { affectsScheduling, COPIED_STATUS_ANNOTATION, isEdited, isOurNode } from './edits.js';
 import { conditionsFor, isStuck, shownState, taintsFor } from './health.js';
 import { taintEvictionLoop } from './taint-eviction.js';
-import { chooseLender, copiedStatus, lenderOf, machineStatus, mirrorNode, mirrorStatus } from './translate.js';
+import {
+  chooseLender,
+  copiedStatus,
+  firstStatus,
+  lenderOf,
+  machineStatus,
+  mirrorNode,
+  mirrorStatus,
+} from './translate.js';
 
 async function evictStuckPods(tenant: Tenant, node: Node): Promise<void> {
   const { api, caches, hostCaches, settings } = tenant;
@@ -163,7 +171,7 @@ function nodeLoop(tenant: Tenant): Loop {
     // The version guards the tenant's taints. A new Node comes with its status, so that it is never seen without one.
     const written = live
       ? { ...desired, metadata: { ...desired.metadata, resourceVersion: live.metadata.resourceVersion } }
-      : { ...desired, status: mirrorStatus(host, tenant.settings) };
+      : { ...desired, status: firstStatus(host, tenant.settings) };
     const node = isCurrent ? live : caches.nodes.remember(await api.apply(NODES, written));
     const next = await heartbeat(await writeMirrorStatus(node, host));
     return isNeeded ? next : retryAfter(linger);

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { MACHINE_LABEL, MIRRORED_LABEL } from '../../../api/labels.js';
 import type { Node } from '../../../kube/resources.js';
 import { frozen, settings } from '../../syncer.fixture.js';
-import { chooseLender, machineStatus, mirrorNode, mirrorStatus } from './translate.js';
+import { chooseLender, firstStatus, machineStatus, mirrorNode, mirrorStatus } from './translate.js';
 
 const ip = (address: string) => ({ type: 'InternalIP', address });
 const gateway = { type: 'InternalDNS', address: settings().gatewayHost };
@@ -31,6 +31,22 @@ test('its status leads to the gateway, and reveals nothing of other tenants', ()
   expect(mirrorStatus({ metadata: { name: 'a' }, status }, settings())).toEqual({
     capacity: { cpu: '2' },
     addresses: [ip('10.0.0.1'), gateway],
+    daemonEndpoints: { kubeletEndpoint: { Port: 10250 } },
+  });
+});
+
+test('a new mirror has no field that a tenant older than the host would refuse', () => {
+  const ready = { type: 'Ready', status: 'True' };
+  const status = {
+    addresses: [ip('10.0.0.1')],
+    conditions: [{ ...ready, ofTomorrow: 1 }],
+    nodeInfo: { runningInUserNamespace: false },
+    features: { supplementalGroupsPolicy: true },
+    declaredFeatures: ['RestartAllContainersOnContainerExits'],
+  };
+  expect(firstStatus({ metadata: { name: 'a' }, status } as unknown as Node, settings())).toEqual({
+    addresses: [ip('10.0.0.1'), gateway],
+    conditions: [ready],
     daemonEndpoints: { kubeletEndpoint: { Port: 10250 } },
   });
 });

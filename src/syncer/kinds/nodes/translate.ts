@@ -89,6 +89,16 @@ export function mirrorStatus(host: Node, settings: TenantSettings, live?: Node):
   };
 }
 
+/**
+ * What a new mirror is applied with, until its first status write. That write drops the fields which a tenant is too
+ * old for, but an apply would fail on them. So this has only fields that every version knows.
+ */
+export function firstStatus(host: Node, settings: TenantSettings): NodeStatus {
+  const { capacity, allocatable, addresses, daemonEndpoints, conditions } = mirrorStatus(host, settings);
+  const known = conditions?.map(({ type, status, reason, message }) => ({ type, status, reason, message }));
+  return { capacity, allocatable, addresses, daemonEndpoints, conditions: known };
+}
+
 /** The record of what `mirrorStatus` takes from the host. */
 export function copiedStatus({ status }: Node): string {
   const copied: CopiedStatus = {
