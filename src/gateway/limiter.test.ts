@@ -14,12 +14,17 @@ test('a tenant past its rate is refused, and another is not', async () => {
   await expect(limiter.acquire(tenant('quiet', 1), 'stream')).resolves.toBeDefined();
 });
 
-test('streams are counted until they end', async () => {
+test.each([
+  ['stream', 1000, 'streams'],
+  ['longCommand', 16, 'commands of over 16 KiB'],
+] as const)('each %s is counted until it ends', async (kind, most, plural) => {
   const limiter = new TenantLimiter();
-  const [release] = await times(1000, () => limiter.acquire(tenant('a'), 'stream'));
-  await expect(limiter.acquire(tenant('a'), 'stream')).rejects.toThrow('streams at once for this cluster (limit 1000)');
+  const [release] = await times(most, () => limiter.acquire(tenant('a'), kind));
+  await expect(limiter.acquire(tenant('a'), kind)).rejects.toThrow(
+    `${plural} at once for this cluster (limit ${most})`,
+  );
   release?.();
-  await expect(limiter.acquire(tenant('a'), 'stream')).resolves.toBeDefined();
+  await expect(limiter.acquire(tenant('a'), kind)).resolves.toBeDefined();
 });
 
 test('reviews past the limit are queued', async () => {

@@ -5,6 +5,7 @@ import { HttpError } from './http.js';
 // A stream costs two sockets. A review holds a whole body in memory, and a metrics query a page of the tenant's objects.
 const LIMITS = {
   stream: { most: 1000, plural: 'log, exec, attach and port-forward streams' },
+  longCommand: { most: 16, plural: 'commands of over 16 KiB' },
   review: { most: 8, plural: 'admission and audit requests' },
   metrics: { most: 1, plural: 'metrics queries' },
   node: { most: 8, plural: "requests for a Node's metrics, stats or pods" },
@@ -30,8 +31,8 @@ export class TenantLimiter {
     const share = this.#shares.get(id) ?? {
       perSecond,
       requests: new RequestBudget(perSecond),
-      open: { stream: 0, review: 0, metrics: 0, node: 0 },
-      queues: { stream: [], review: [], metrics: [], node: [] },
+      open: { stream: 0, longCommand: 0, review: 0, metrics: 0, node: 0 },
+      queues: { stream: [], longCommand: [], review: [], metrics: [], node: [] },
     };
     this.#shares.set(id, share);
     if (share.perSecond !== perSecond) Object.assign(share, { perSecond, requests: new RequestBudget(perSecond) });
@@ -42,9 +43,10 @@ export class TenantLimiter {
       );
     }
     const { most, plural } = LIMITS[kind];
+    const endsSoon = kind !== 'stream' && kind !== 'longCommand';
     const queue = share.queues[kind];
     if (share.open[kind] < most) share.open[kind]++;
-    else if (kind !== 'stream' && queue.length < MOST_QUEUED) await new Promise<void>((resolve) => queue.push(resolve));
+    else if (endsSoon && queue.length < MOST_QUEUED) await new Promise<void>((resolve) => queue.push(resolve));
     else
       throw new HttpError(
         429,

@@ -45,6 +45,11 @@ export interface Gateway {
 
 const NO_SUCH_METRICS = 'the metrics API serves only reads of pod and node metrics, if the NestedCluster enables it';
 
+// An exec has its command in its URL, so we take as much as a kubelet does. Its stream keeps that in memory.
+const MOST_HEADER_BYTES = 1 << 20;
+const isLong = ({ url = '', rawHeaders }: IncomingMessage): boolean =>
+  rawHeaders.reduce((bytes, text) => bytes + text.length, url.length) > 16 << 10;
+
 function requestKindOf(kind: Caller['kind'], { method, url = '' }: IncomingMessage): RequestKind {
   // The API server's check that the metrics API is up must not wait behind a list.
   if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'metrics' : 'review';
@@ -115,6 +120,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { handover, kind } = caller(incoming);
+    if (isLong(incoming)) throw new HttpError(431, 'the URL and the headers come to over 16 KiB');
     const requestKind = requestKindOf(kind, incoming);
     const release = await limiter.acquire(handover, requestKind);
     try {
@@ -134,7 +140,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
     const { handover, kind } = caller(incoming);
     if (kind !== 'kubelet') throw new HttpError(404, NO_SUCH_METRICS);
     const closed = new Promise((resolve) => socket.once('close', resolve));
-    void closed.then(await limiter.acquire(handover, 'stream'));
+    void closed.then(await limiter.acquire(handover, isLong(incoming) ? 'longCommand' : 'stream'));
     void closed.then(lastUse.begin(handover));
     await splice({ ...host, streams }, hostScopeOf(handover), incoming, socket);
   }
@@ -160,6 +166,10 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
       }
     },
   });
+  // Node reads this as it takes on each connection. A caller with no certificate gets the usual 16 KiB.
+  server.prependListener('secureConnection', ({ authorized }) =>
+    Object.assign(server, { maxHeaderSize: authorized ? MOST_HEADER_BYTES : undefined }),
+  );
   // Longer than a Go client keeps an idle connection, so that we never close one that it is about to use.
   server.keepAliveTimeout = 120_000;
   server.on('request', (incoming, response) => {

@@ -191,6 +191,14 @@ describe('the kubelet API', () => {
     });
   });
 
+  test('takes a long command, but no other long request, and none from a caller with no certificate', async () => {
+    const query = `?command=${'a'.repeat(20_000)}&output=1`;
+    const exec = (tls: ConnectionOptions) => call(tls, `/exec/shop/web/app${query}`, { headers: UPGRADE });
+    expect(await exec(ours.tls)).toMatchObject({ status: 400, text: 'pod web does not have a host assigned' });
+    expect(await call(ours.tls, LOGS + query)).toMatchObject({ status: 431, text: expect.stringContaining('16 KiB') });
+    expect(await exec(ours.dial)).toMatchObject({ status: 431 });
+  });
+
   test.each([
     ['shop/private/app', 'is not running on the host'],
     [`theirs-workloads/${there('private')}/app`, 'is not running on the host'],

@@ -67,6 +67,8 @@ export function kubectl(target: () => Target): void {
         stdout: 'out\n',
         stderr: expect.stringMatching(/^err$/m),
       });
+      const script = 'a b'.repeat(30_000);
+      expect(await exec(['echo', '-n', script])).toBe(script);
       await expect(exec(['no-such-program'])).rejects.toThrow(/executable file not found/);
       await during(space, ['exec', '-v=6', 'shell', '-c', 'main', '--', 'true'], env, (session) =>
         session.until(upgraded),
