@@ -84,7 +84,7 @@ export function componentPeer({ cluster }: IsolationSettings, component: Compone
   return podsIn(namespace, componentLabels(name, component));
 }
 
-function toRanges(ranges: readonly string[], except: (cidr: string) => string[] = () => []): AllowRule[] {
+export function toRanges(ranges: readonly string[], except: (cidr: string) => string[] = () => []): AllowRule[] {
   const blocks = ranges.flatMap((cidr): IpBlock | [] => commonBlock({ cidr }, { cidr, except: except(cidr) }) ?? []);
   return blocks.map((ipBlock) => ({ peer: { ipBlock } }));
 }

@@ -12,10 +12,11 @@ export const isolationPolicyName = (cluster: string, part: string): string => `c
 
 /**
  * The NetworkPolicies around a tenant's control plane. Anyone may connect to the API server, which authenticates them.
+ * @param settings With `nodeAddresses` only if the tenant's pods, such as webhooks, may be on their nodes' network.
  * @param apiClients The components other than etcd and the API server.
  */
 export function controlPlanePolicies(
-  settings: allow.IsolationSettings & Pick<TenantSettings, 'kubeletPorts'>,
+  settings: allow.IsolationSettings & Pick<TenantSettings, 'kubeletPorts' | 'nodeAddresses'>,
   providerNamespace: string,
   apiClients: readonly Component[],
 ): NetworkPolicy[] {
@@ -43,6 +44,7 @@ export function controlPlanePolicies(
     { peer: allow.podsIn(providerNamespace, { [APP_LABEL]: SYNCER_NAME }), ports: allow.tcp(GATEWAY_PORT) },
     ...allow.toService(clusterIPs, nodePorts.flatMap(allow.tcp)),
     { peer: allow.HOST_PODS, ports: allow.dnsPorts(OTHER_DNS_PORT) },
+    ...allow.toRanges(settings.nodeAddresses ?? []),
     ...allow.sharedEgress(settings),
   ];
   return [

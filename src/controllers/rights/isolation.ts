@@ -39,13 +39,14 @@ export async function isolateControlPlane(context: Context, scope: RightsScope):
   if (!reference) return;
   const owner = { namespace: cluster.namespace, cluster: cluster.name, reference };
   const { hostRanges } = context.hostRanges.current;
-  const kubeletPorts = scope.handover?.settings.kubeletPorts;
+  const { kubeletPorts, nodeAddresses, pods } = scope.handover?.settings ?? {};
   const settings = {
     cluster: keyOf(cluster),
     workloadNamespace,
     network: networkOf(context, scope),
     hostRanges,
     kubeletPorts,
+    nodeAddresses: pods?.allowPrivileged && scope.grant.settings.pods.allowPrivileged ? nodeAddresses : undefined,
   };
   const { policies } = context.caches;
   // Our labels make a policy ours, whoever owns it: a NestedCluster can come after its control plane, or be made again.

@@ -29,6 +29,7 @@ const ALLOWED = {
   customResources: [{ name: 'databases.a.test' }],
 };
 const CONTROL_PLANE_EGRESS = { namespace: 'team', name: 'capn-demo-egress' };
+const NODE_ADDRESS = '10.99.0.11';
 let tenant: Tenant;
 
 const onHost = <T extends KubeObject>(kind: Resource<T>, name: ObjectName) => read(provider.host.client, kind, name);
@@ -62,10 +63,16 @@ async function rights() {
     level: labels?.['pod-security.kubernetes.io/enforce'],
     loadBalancers: (await onHost(core.QUOTAS, inWorkloads(QUOTA_NAME))).spec?.hard?.['services.loadbalancers'],
     imports: [settings.importedCopies.length, (await provider.host.client.list(core.CONFIG_MAPS, staged)).length],
-    controlPlane: await dialled(CONTROL_PLANE_EGRESS, ['10.1.0.1']),
+    controlPlane: await dialled(CONTROL_PLANE_EGRESS, ['10.1.0.1', NODE_ADDRESS]),
   };
 }
-const WIDE = { privileged: true, level: 'privileged', loadBalancers: '5', imports: [1, 1], controlPlane: ['10.1.0.1'] };
+const WIDE = {
+  privileged: true,
+  level: 'privileged',
+  loadBalancers: '5',
+  imports: [1, 1],
+  controlPlane: ['10.1.0.1', NODE_ADDRESS],
+};
 const PLAIN = { privileged: false, level: 'baseline', loadBalancers: '2', imports: [0, 0], controlPlane: [] };
 const untilRights = (wanted: typeof WIDE) => soon(async () => expect(await rights()).toEqual(wanted));
 
@@ -341,7 +348,7 @@ test('a tenant whose NestedCluster is gone keeps what is allowed, and loses the 
   await until('Paused');
   await client.delete(NESTED_CLUSTERS, await patchCluster({ metadata: { finalizers: null } }));
   await allow({ ...ALLOWED, privileged: false });
-  await untilRights({ ...WIDE, privileged: false, level: 'baseline' });
+  await untilRights({ ...WIDE, privileged: false, level: 'baseline', controlPlane: ['10.1.0.1'] });
   await allow({});
   await untilRights(PLAIN);
   expect(await client.get(NESTED_CLUSTERS, cluster)).toBeUndefined();
