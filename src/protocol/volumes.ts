@@ -1,5 +1,6 @@
 import type { KubeObject } from '../kube/objects.js';
 import type { PersistentVolume } from '../kube/resources.js';
+import type { SnapshotContent } from '../kube/snapshots.js';
 import { DOMAIN } from '../api/labels.js';
 
 // What the manager and the syncer write on the host's claims and PersistentVolumes of a tenant's workloads.
@@ -58,3 +59,11 @@ export function originalPolicy(volume: PersistentVolume): string | undefined {
   const recorded = volume.metadata.annotations?.[ORIGINAL_POLICY_ANNOTATION];
   return (volumeState(volume) !== 'Reclaimed' && recorded) || volume.spec?.persistentVolumeReclaimPolicy;
 }
+
+/** A VolumeSnapshotContent is to its VolumeSnapshot what a volume is to its claim, so it gets the same record and decisions. */
+export const asVolume = ({ apiVersion, kind, metadata, spec }: SnapshotContent): PersistentVolume => ({
+  apiVersion,
+  kind,
+  metadata,
+  spec: { persistentVolumeReclaimPolicy: spec.deletionPolicy, claimRef: spec.volumeSnapshotRef },
+});

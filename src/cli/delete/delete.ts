@@ -1,19 +1,10 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
-import { ConditionType } from '../../api/conditions.js';
-import { DELETION_PROTECTION_LABEL, isProtected, ORIGIN_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
-import { tenantId } from '../../api/names.js';
+import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
-import type { NestedCluster } from '../../api/nested-cluster.js';
-import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { NESTED_MACHINE_TEMPLATES } from '../../api/nested-machine.js';
-import { ASLEEP } from '../../api/sleep.js';
-import type { Client } from '../../kube/client.js';
-import { findCondition } from '../../kube/conditions.js';
-import { ifAllowed } from '../../kube/errors.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
-import { PERSISTENT_VOLUMES, type PersistentVolume, resource } from '../../kube/resources.js';
-import { originalPolicy, recordedPolicy, volumeState } from '../../protocol/volumes.js';
+import { resource } from '../../kube/resources.js';
 import type { WaitFlags } from '../arguments.js';
 import { processChecks } from '../checks/processes.js';
 import { entryName } from '../connect/entry.js';
@@ -21,10 +12,11 @@ import { forgetKubeconfigs } from '../connect/files.js';
 import { pauseChecks } from '../doctor/objects.js';
 import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
-import { confirm, printable, printNotice, shellWord, terminalOf } from '../output.js';
+import { confirm, printNotice, shellWord, terminalOf } from '../output.js';
 import { findTenant, findTenantIfExists, type FoundTenant, type TenantName } from '../tenant/find.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
+import { arePoliciesCurrent, describeLosses, findStored } from './losses.js';
 
 export interface DeleteFlags extends WaitFlags {
   readonly yes?: boolean;
@@ -69,8 +61,8 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
       const command = `kubectl label cluster -n ${host.namespace} ${name} ${DELETION_PROTECTION_LABEL}-`;
       throw new Error(`${subject} is protected from deletion. To allow it:\n  ${command}`);
     }
-    const volumes = await findVolumes(host.client, tenant);
-    process.stderr.write(describeLosses(tenant.controlPlane?.spec, volumes, arePoliciesCurrent(tenant.infrastructure)));
+    const stored = await findStored(host.client, tenant);
+    process.stderr.write(describeLosses(tenant.controlPlane?.spec, stored, arePoliciesCurrent(tenant.infrastructure)));
     if (!flags.yes && process.stdin.isTTY && !(await confirm(`Delete ${subject} of context ${host.context}?`)))
       throw new Error('nothing was deleted');
   }
@@ -91,46 +83,4 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
 
 export async function deleteTenants(host: Host, names: string[], flags: DeleteFlags): Promise<void> {
   for (const name of names) await deleteTenant(host, name, flags);
-}
-
-/** The volumes of a tenant's workloads. Undefined for a user who may not list them. */
-async function findVolumes(client: Client, tenant: TenantName): Promise<PersistentVolume[] | undefined> {
-  const ours = { [TENANT_LABEL]: tenantId(tenant.namespace, tenant.name) };
-  const volumes = await ifAllowed(client.list(PERSISTENT_VOLUMES, { labelSelector: ours }));
-  return volumes?.filter((volume) => volumeState(volume) === 'InUse');
-}
-
-function volumeLine({ metadata, spec }: PersistentVolume): string {
-  const claim = metadata.annotations?.[ORIGIN_ANNOTATION];
-  return printable(`volume ${metadata.name}, ${spec?.capacity?.storage}${claim ? `, of claim ${claim}` : ''}`);
-}
-
-/** Whether the policies on the host are those that a deletion goes by. It asks a tenant that is awake for its own. */
-export function arePoliciesCurrent(infrastructure: NestedCluster | undefined): boolean {
-  const ready = findCondition(infrastructure, ConditionType.Ready);
-  return ready?.status === 'True' || ready?.reason === ASLEEP.reason;
-}
-
-/** What deleting the Cluster destroys and what it leaves, as lines for its user. */
-export function describeLosses(
-  spec: Pick<NestedControlPlaneSpec, 'etcd'> | undefined,
-  volumes: readonly PersistentVolume[] | undefined,
-  isCurrent: boolean,
-): string {
-  const { type, deletionPolicy } = spec?.etcd?.storage ?? {};
-  const retainsAll = deletionPolicy === 'Retain';
-  const destroyed = ['its control plane and its pods'];
-  const kept: string[] = [];
-  if (retainsAll && type !== 'Ephemeral') kept.push("etcd, with all the tenant's objects and their encryption keys");
-  else destroyed.push("etcd, with all the tenant's objects");
-  for (const volume of volumes ?? []) {
-    const policy = isCurrent ? recordedPolicy(volume) : undefined;
-    if (retainsAll || policy === 'Retain' || originalPolicy(volume) === 'Retain') kept.push(volumeLine(volume));
-    else destroyed.push(`${volumeLine(volume)}${policy ? '' : ', unless it is Retain in the tenant'}`);
-  }
-  if (!volumes && retainsAll) kept.push('every volume of its workloads');
-  if (!volumes && !retainsAll) destroyed.push('every volume of its workloads whose reclaim policy is not Retain');
-  kept.push('the files of its backups');
-  const list = (lines: readonly string[]): string => lines.map((line) => `  ${line}\n`).join('');
-  return `This destroys:\n${list(destroyed)}This keeps:\n${list(kept)}`;
 }

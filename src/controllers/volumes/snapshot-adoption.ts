@@ -5,12 +5,12 @@ import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { hasCode, isConflict } from '../../kube/errors.js';
 import { isDeleting, keyOf, type Metadata } from '../../kube/objects.js';
 import * as api from '../../kube/snapshots.js';
-import { GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
+import { asVolume, GIVE_TO_ANNOTATION, volumeState } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
 import { isSameNamespace, warn } from './adoption.js';
 import { startsFromEarlierData } from './plan.js';
 import * as volumeRecord from './record.js';
-import { asVolume, patchContent } from './snapshot-record.js';
+import { patchContent } from './snapshot-record.js';
 
 /** The snapshot that has a content, or is about to. From the API, since a cache has only those with a tenant's label. */
 export async function holderOf({ host }: Context, content: api.SnapshotContent): Promise<api.Snapshot | undefined> {

@@ -6,6 +6,7 @@ import { Informer, withInformers } from '../../kube/informer.js';
 import { isDeleting, keyOf, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import * as api from '../../kube/snapshots.js';
 import {
+  asVolume,
   GIVE_TO_ANNOTATION,
   isToBeReclaimed,
   recordedPolicy,
@@ -18,7 +19,7 @@ import { isDecided, isFromEarlierCluster, planUnclaimed } from './plan.js';
 import { clusterFor, give, isTenants } from './reconciler.js';
 import { isRecorded, recordOf, withState } from './record.js';
 import { adoptOrRetainContent, deleteContent, holderOf, rebindContent } from './snapshot-adoption.js';
-import { asClaim, asVolume, patchContent } from './snapshot-record.js';
+import { asClaim, patchContent } from './snapshot-record.js';
 
 const DISCOVERY_MILLISECONDS = 15_000;
 

@@ -3,19 +3,9 @@ import type { Client } from '../../kube/client.js';
 import { ifFound } from '../../kube/errors.js';
 import type { Claim, PersistentVolume } from '../../kube/resources.js';
 import * as api from '../../kube/snapshots.js';
-import { volumeState } from '../../protocol/volumes.js';
+import { asVolume, volumeState } from '../../protocol/volumes.js';
 import type { Context } from '../context.js';
 import { isRecorded, type VolumePatch, workloadNamespaces } from './record.js';
-
-// A VolumeSnapshotContent is to its VolumeSnapshot what a volume is to its claim. So it gets the same record and the
-// same decisions, by standing in for a volume.
-
-export const asVolume = ({ apiVersion, kind, metadata, spec }: api.SnapshotContent): PersistentVolume => ({
-  apiVersion,
-  kind,
-  metadata,
-  spec: { persistentVolumeReclaimPolicy: spec.deletionPolicy, claimRef: spec.volumeSnapshotRef },
-});
 
 export const asClaim = ({ metadata }: api.Snapshot): Claim => ({ metadata });
 

@@ -5,7 +5,10 @@ import { CSI_DRIVER } from '../../../hack/lab.d/cloud/snapshots.js';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { WORKLOADS_FOR_LABEL } from '../../../src/api/labels.js';
 import { QUOTA_NAME } from '../../../src/api/names.js';
+import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
+import { describeLosses, findStored } from '../../../src/cli/delete/losses.js';
 import type { Client } from '../../../src/kube/client.js';
 import { sleep } from '../../../src/kube/clock.js';
 import type { KubeObject, ObjectName, Resource } from '../../../src/kube/objects.js';
@@ -16,7 +19,14 @@ import { eventually } from '../../support/eventually.js';
 import { moveAway, withoutWorkers } from '../../support/in-process/move.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { installSnapshots } from '../../support/in-process/snapshots.js';
-import { applyCluster, read, type Tenant, untilGone } from '../../support/in-process/tenant.js';
+import {
+  applyCluster,
+  read,
+  type Tenant,
+  untilAvailable,
+  untilCondition,
+  untilGone,
+} from '../../support/in-process/tenant.js';
 import { blocksOf } from '../../support/manual.js';
 import { run } from '../../support/shell.js';
 
@@ -306,6 +316,36 @@ describe('the host', () => {
     await eventually(async () => expect(await handles()).toEqual(before));
     expect(precious.snapshot.status).toEqual(status);
     expect(await restored('rebound', { dataSource: from('precious') })).toBe('precious');
+  });
+
+  test('has every snapshot after a restore, and keeps the data of one that the backup lacks', async () => {
+    const { namespace, name: clusterName } = tenant;
+    const metadata = { namespace, name: 'backup' };
+    const resources = { requests: { storage: '1Gi' } };
+    await host.create(CLAIMS, {
+      metadata,
+      spec: { storageClassName: 'csi', accessModes: ['ReadWriteOnce'], resources },
+    });
+    await host.create(core.SECRETS, { metadata, stringData: { passphrase: 'secret' } });
+    const storage = { claimName: 'backup', passphraseSecretName: 'backup' };
+    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage } });
+    await untilCondition(host, NESTED_BACKUPS, metadata, 'Ready');
+    await createSnapshot('late', 'precious');
+    const late = await untilTaken('late');
+
+    await host.create(NESTED_RESTORES, { metadata, spec: { clusterName, source: { backupName: 'backup' } } });
+    await untilCondition(host, NESTED_RESTORES, metadata, 'Ready');
+    await untilAvailable(provider.host, tenant);
+    expect(await tenant.client.get(SNAPSHOTS, at('late'))).toBeUndefined();
+    expect(await restored('after-restore', { dataSource: from('precious') })).toBe('precious');
+    await preProvision('found', late.onHost.name);
+    expect(await restored('found', { dataSource: from('found') })).toBe('precious');
+  }, 300_000);
+
+  test("names each snapshot among a deletion's losses", async () => {
+    const [destroyed, kept] = describeLosses({}, await findStored(host, tenant), true).split('This keeps:');
+    expect(destroyed).toContain('volume snapshot default/extra\n');
+    expect(kept).toContain('volume snapshot default/archived\n');
   });
 
   test('keeps only the retained ones of a deleted Cluster, even one retained just before with no syncer', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { ORIGIN_ANNOTATION } from '../../api/labels.js';
 import { ORIGINAL_POLICY_ANNOTATION, RECLAIM_POLICY_ANNOTATION } from '../../protocol/volumes.js';
-import { arePoliciesCurrent, describeLosses } from './delete.js';
+import { arePoliciesCurrent, describeLosses } from './losses.js';
 
 const volume = (name: string, policy: string, ofClass = 'Delete') => ({
   metadata: {
@@ -23,7 +23,7 @@ test.each([
   [{}, undefined, ['etcd', 'every volume'], []],
   [{ deletionPolicy: 'Retain' }, undefined, [], ['etcd', 'every volume']],
 ] as const)('with %j, each thing is named once, as destroyed or as kept (%#)', (storage, volumes, destroyed, kept) => {
-  const parts = describeLosses({ etcd: { storage } }, volumes, true).split('This keeps:');
+  const parts = describeLosses({ etcd: { storage } }, { volumes, snapshots: [] }, true).split('This keeps:');
   expect(parts.map((text) => text.match(/etcd|every volume|shop\/\w+/g) ?? [])).toEqual([destroyed, kept]);
 });
 
@@ -35,7 +35,12 @@ test.each([
   const conditions = [{ type: 'Ready', status, reason, message: '', lastTransitionTime: '' }];
   const isCurrent = arePoliciesCurrent({ metadata: { name: 'demo' }, status: { conditions } });
   const unrecorded = { metadata: { name: 'new', annotations: { [ORIGIN_ANNOTATION]: 'shop/new' } } };
-  const [destroyed, kept] = describeLosses({}, [...VOLUMES, unrecorded], isCurrent).split('This keeps:');
+  const [destroyed, kept] = describeLosses({}, { volumes: [...VOLUMES, unrecorded] }, isCurrent).split('This keeps:');
   expect(destroyed?.match(/shop\/\w+(?=, unless it is Retain in the tenant)/g)).toEqual(inDoubt);
   expect(kept).toContain('shop/logs');
+});
+
+test('a user who may list volumes but not snapshots is told of both', () => {
+  const [destroyed] = describeLosses({}, { volumes: VOLUMES }, true).split('This keeps:');
+  expect(destroyed).toMatch(/shop\/cache.*its volume snapshots whose deletion policy is not Retain/s);
 });
