@@ -17,6 +17,13 @@ test("a selector finds pods of its own namespace, and no other's", () => {
   expect([finds('shop'), finds('blog')]).toEqual([true, false]);
 });
 
+test('source ranges go in the one spelling that every host takes', () => {
+  const loadBalancerSourceRanges = ['10.0.0.5/24', ' 192.0.2.0/24 ', '2001:DB8::1/32'];
+  expect(translate(service({ type: 'LoadBalancer', loadBalancerSourceRanges })).spec).toMatchObject({
+    loadBalancerSourceRanges: ['10.0.0.0/24', '192.0.2.0/24', '2001:db8::/32'],
+  });
+});
+
 test.each([undefined, {}])('the selector %j stays none', (selector) => {
   expect(translate(service({ selector })).spec).toEqual({});
 });

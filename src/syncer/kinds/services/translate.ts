@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { ObjectName } from '../../../kube/objects.js';
-import { isInAny } from '../../../kube/ranges.js';
+import { canonicalRange, isInAny } from '../../../kube/ranges.js';
 import type { Node, Service, ServiceSpec } from '../../../kube/resources.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import * as exposed from '../../annotations/exposed.js';
@@ -81,10 +81,13 @@ export function translateService(
     spec.type === 'LoadBalancer' ? exposed.annotationRefusals(annotations, 'The load balancer admits nobody') : {};
   const ports = checkPorts(spec, rights, hostNodes, live);
   const externalIPs = spec.externalIPs?.filter((address) => mayClaim(address, rights)) ?? [];
+  const ranges = spec.loadBalancerSourceRanges;
   const whole: ServiceSpec = {
     ...allowOnly('spec', spec, PASSED, ['selector', 'externalName', ...CLAIMED]),
     ...(externalIPs.length > 0 && { externalIPs }),
     ...(mayClaim(spec.loadBalancerIP ?? '', rights) && { loadBalancerIP: spec.loadBalancerIP }),
+    // From 1.36, a host refuses 10.0.0.5/24, which an older tenant allows.
+    ...(ranges && { loadBalancerSourceRanges: ranges.map((range) => canonicalRange(range.trim()) ?? range) }),
     ...(blocking && { loadBalancerSourceRanges: NOBODY }),
     selector: hasSelector(service) ? hostLabels(metadata.namespace ?? '', spec.selector) : undefined,
   };
