@@ -18,6 +18,7 @@ const Settings = Type.Object({
   imageRegistry: Type.Optional(
     Type.String({ description: 'a registry with an optional path and no scheme', pattern: REGISTRY_PATTERN }),
   ),
+  nodeSearchDomains: Type.Optional(Type.Array(Type.String())),
   podName: Type.Optional(Type.String()),
   concurrency: Type.Integer({ description: 'a whole number from 1 to 1000', minimum: 1, maximum: 1000 }),
   leaderElect: Type.Boolean({ description: 'true or false' }),

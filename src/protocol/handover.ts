@@ -64,6 +64,8 @@ const TenantSettings = Type.Object({
   gatewayHost: name,
   workloadNamespace: name,
   dnsDomain: Type.String({ pattern: '^[-A-Za-z0-9_.]+$' }),
+  /** Those of the manager's host node, which stand for every node's. */
+  nodeSearchDomains: Type.Optional(Type.Array(Type.String())),
   dnsImage: Type.String(),
   /** For the init container that writes a pod's hosts file. */
   providerImage: Type.Optional(Type.String()),

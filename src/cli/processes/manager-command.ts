@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { runManager } from '../../controllers/manager.js';
 import { parseSettings } from '../../controllers/settings.js';
-import { podDnsDomain, processCommand, type ProcessFlags, runProcess } from './process-command.js';
+import { podSearchDomains, processCommand, type ProcessFlags, runProcess } from './process-command.js';
 
 export function managerCommand(): Command {
   return processCommand('manager', 'run the controllers')
@@ -14,12 +14,14 @@ export function managerCommand(): Command {
     .option('--concurrency <number>', 'how many objects of a kind are reconciled at once', '10')
     .option('--max-concurrent-reconciles <number>', 'the same, as cluster-api-operator names it')
     .action(async (flags: ProcessFlags & Record<string, unknown>) => {
+      const { clusterDomain, nodeDomains } = podSearchDomains();
       const settings = parseSettings({
         ...flags,
         concurrency: flags.maxConcurrentReconciles ?? flags.concurrency,
         podName: process.env.POD_NAME,
         serviceCidr: flags.serviceCidr === 'auto' ? undefined : flags.serviceCidr,
-        hostDnsDomain: flags.hostDnsDomain || (podDnsDomain() ?? 'cluster.local'),
+        hostDnsDomain: flags.hostDnsDomain || (clusterDomain ?? 'cluster.local'),
+        nodeSearchDomains: nodeDomains,
       });
       await runProcess(flags, settings, (options, signal) => runManager({ ...options, settings }, signal));
     });

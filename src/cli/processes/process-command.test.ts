@@ -4,7 +4,6 @@ import { addTenantGauges } from '../../controllers/tenant-metrics.js';
 import { Metrics } from '../../kube/metrics.js';
 import { addTenantsGauge } from '../../syncer/sharing/ownership.js';
 import { managerCommand } from './manager-command.js';
-import { clusterDomainIn } from './process-command.js';
 import { syncerCommand } from './syncer-command.js';
 
 const manual = readFileSync('docs/reference/processes.md', 'utf8');
@@ -25,19 +24,4 @@ test('and every metric', () => {
   addTenantsGauge(registry);
   const metrics = registry.getMetricsAsArray().map(({ name }) => name);
   expect(new Set(documented(/^\| `(capn_\w+)/gm))).toEqual(new Set(metrics));
-});
-
-test.each([
-  ['search capn-system.svc.cluster.local svc.cluster.local cluster.local', 'cluster.local'],
-  [
-    'nameserver 10.96.0.10\nsearch\ta.svc.host.test  svc.host.test host.test corp.example \noptions ndots:5',
-    'host.test',
-  ],
-  ['search a.svc.host.test. svc.host.test. host.test.', 'host.test'],
-  ['search svc.svc.host.test svc.host.test host.test', 'host.test'],
-  ['search svc.corp.example corp.example', undefined],
-  ['# search a.svc.host.test svc.host.test', undefined],
-  ['', undefined],
-])('the cluster domain in %j is %s', (resolvConf, domain) => {
-  expect(clusterDomainIn(resolvConf)).toBe(domain);
 });

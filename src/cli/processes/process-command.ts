@@ -11,6 +11,7 @@ import type { ProcessOptions } from '../../kube/process.js';
 import { Http2Transport } from '../../kube/transport.js';
 import { parseNamespace } from '../arguments.js';
 import { logLevelOf, OperatedCommand, type OperatorFlags, parseBoolean } from './operator-flags.js';
+import { type SearchDomains, searchDomainsIn } from './resolv-conf.js';
 
 export interface ListenAddress {
   readonly host?: string;
@@ -103,17 +104,7 @@ function readIfPresent(path: string): string {
   }
 }
 
-/** The cluster domain in a pod's resolv.conf, whose search list holds `svc.<domain>`. */
-export function clusterDomainIn(resolvConf: string): string | undefined {
-  const searched = /^search\s+(.*)$/m.exec(resolvConf)?.[1]?.trim().split(/\s+/) ?? [];
-  // In a namespace named svc, the first entry begins with `svc.` too.
-  const services = searched.find(
-    (entry, index) => entry.startsWith('svc.') && searched[index - 1]?.endsWith(`.${entry}`),
-  );
-  return services?.slice('svc.'.length).replace(/\.$/, '');
-}
-
-export const podDnsDomain = (): string | undefined => clusterDomainIn(readIfPresent('/etc/resolv.conf'));
+export const podSearchDomains = (): SearchDomains => searchDomainsIn(readIfPresent('/etc/resolv.conf'));
 
 const podNamespace = (): string | undefined =>
   readIfPresent('/var/run/secrets/kubernetes.io/serviceaccount/namespace').trim() || undefined;

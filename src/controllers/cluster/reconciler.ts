@@ -205,6 +205,7 @@ async function handOverTenant(
     hostAccess,
     apiAddress,
     providerNamespace: context.settings.providerNamespace,
+    nodeSearchDomains: context.settings.nodeSearchDomains,
     providerImage: await context.findOwnImage(),
   });
   if (!object.status?.initialization?.provisioned) await prepareServices(context, cluster, settings);

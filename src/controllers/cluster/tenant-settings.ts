@@ -19,6 +19,7 @@ export interface TenantFacts {
   readonly hostAccess: HostAccess;
   readonly apiAddress: string;
   readonly providerNamespace: string;
+  readonly nodeSearchDomains?: string[];
   readonly providerImage: string | undefined;
 }
 
@@ -47,6 +48,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     workloadNamespace: facts.workloadNamespace,
     dnsDomain: serviceDomainOf(facts.cluster),
     dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
+    nodeSearchDomains: facts.nodeSearchDomains?.length ? facts.nodeSearchDomains : undefined,
     providerImage: facts.providerImage,
     dnsUser: facts.dnsUser,
     nodeMode: facts.nodeMode,

@@ -47,6 +47,23 @@ export function placement(target: () => Target): void {
     ]);
   });
 
+  test.concurrent('a pod that waits for affinity runs once a namespace gets the label that it selects', async () => {
+    const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
+    const matchLabels = { team: home.name };
+    const term = { topologyKey, labelSelector: { matchLabels: { app: 'first' } }, namespaceSelector: { matchLabels } };
+    const [first] = await Promise.all([
+      home.runPod('first'),
+      away.createPod('second', {
+        affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } },
+      }),
+    ]);
+    await untilUnschedulable(away, 'second', /pod affinity/);
+    await target().client.patch(NAMESPACES, { name: home.name }, { metadata: { labels: matchLabels } });
+    // A scheduler does not watch namespaces, but tries again when a pod arrives that the term selects.
+    await home.runPod('sibling', { nodeName: first.spec?.nodeName }, { labels: { app: 'first' } });
+    expect((await away.untilReady('second')).spec?.nodeName).toBe(first.spec?.nodeName);
+  });
+
   test.concurrent('topology spread counts the pods of its own namespace only', async () => {
     const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
     const labels = { app: 'spread' };

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { ENDPOINT_SLICES, ENDPOINTS, NODES, type Pod, SERVICES, type Service } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
+import { read } from '../../support/host.js';
 import { PORT, serviceSpec } from '../../support/workloads/manifests.js';
 import { download, WAIT_SECONDS, untilAnswers } from '../../support/workloads/network.js';
 import type { Space } from '../../support/workloads/space.js';
@@ -71,6 +72,19 @@ export function services(target: () => Target): void {
       before = after;
     }
     await space.until(SERVICES, 'shifting', ({ status }) => expect(status?.loadBalancer?.ingress).toBeUndefined());
+  });
+
+  test.concurrent('a Service with the traffic policies Local answers on the Node of its pod', async () => {
+    const { space, web } = await backends();
+    const nodeName = web.spec?.nodeName ?? '';
+    const policies = { type: 'NodePort', internalTrafficPolicy: 'Local', externalTrafficPolicy: 'Local' };
+    const { spec } = await space.create(SERVICES, 'local', { spec: serviceSpec('web', policies) });
+    await space.runPod('neighbour', { nodeName });
+    await space.untilPrints('neighbour', 'timeout 5 wget -qO- http://local/', /^web$/m);
+    const { status } = await read(NODES, { name: nodeName }, space.target.client);
+    const address = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+    expect(web.status?.hostIP).toBe(address);
+    await eventually(async () => expect(await download(address, spec?.ports?.[0]?.nodePort)).toBe('web'), WAIT_SECONDS);
   });
 
   test.concurrent('a Service keeps its UID and address under repeated server-side apply', async () => {

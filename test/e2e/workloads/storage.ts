@@ -133,6 +133,21 @@ export function storage(target: () => Target): void {
     await space.untilGone(PERSISTENT_VOLUMES, volume);
   });
 
+  test.concurrent('a deleted claim is kept by the pod that runs with it, and not by one that waits for it', async () => {
+    const space = await target().namespace();
+    const claim = await space.create(CLAIMS, 'data', { spec: claimSpec() });
+    const first = await space.runPod('first', keepingData('data'));
+    await target().client.delete(CLAIMS, claim);
+    const next = await space.createPod('next', keepingData('data'));
+    await space.until(PODS, 'next', ({ status }) => expect(JSON.stringify(status)).toContain('is being deleted'));
+    expect((await space.read(CLAIMS, 'data')).metadata.finalizers).toContain('kubernetes.io/pvc-protection');
+
+    await space.remove(PODS, first);
+    await space.untilGone(CLAIMS, claim);
+    await space.create(CLAIMS, 'data', { spec: claimSpec() });
+    expect(await fileOf(await space.untilReady('next'), '/data/first')).toBe(next.metadata.uid);
+  });
+
   test.concurrent('a generic ephemeral volume has one claim, which goes with its pod', async () => {
     const space = await target().namespace();
     const pod = await space.runPod('scratch', {

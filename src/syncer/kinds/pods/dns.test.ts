@@ -3,7 +3,8 @@ import type { PodSpec } from '../../../kube/resources.js';
 import { pod } from '../../syncer.fixture.js';
 import { translateDns } from './dns.js';
 
-const translate = (spec: Partial<PodSpec>) => translateDns(pod(spec), 'tenant.test', '10.96.0.53');
+const translate = (spec: Partial<PodSpec>, nodeSearchDomains?: string[]) =>
+  translateDns(pod(spec), { dnsDomain: 'tenant.test', dnsServer: '10.96.0.53', nodeSearchDomains });
 const searches = ['shop.svc.tenant.test', 'svc.tenant.test', 'tenant.test'];
 
 test.each([undefined, 'ClusterFirst', 'ClusterFirstWithHostNet'])("%s uses the tenant's DNS only", (dnsPolicy) => {
@@ -26,6 +27,11 @@ test("the user's settings are merged in, within the limits", () => {
     searches: [...searches, 'a.test'],
     options,
   });
+});
+
+test("the node's search domains come between the cluster's and the pod's", () => {
+  const { dnsConfig } = translate({ dnsConfig: { searches: ['a.test', 'lan'] } }, ['lan', 'tenant.test']);
+  expect(dnsConfig?.searches).toEqual([...searches, 'lan', 'a.test']);
 });
 
 test('search domains are cut where a resolver stops reading', () => {

@@ -8,16 +8,22 @@ export function usesClusterDns({ spec }: Pod): boolean {
 const fitting = (searches: readonly string[]): string[] =>
   searches.slice(0, 32).filter((_, index) => searches.slice(0, index + 1).join(' ').length <= 2048);
 
+export interface DnsInputs {
+  readonly dnsDomain: string;
+  readonly dnsServer: string | undefined;
+  readonly nodeSearchDomains?: readonly string[];
+}
+
 /** What a kubelet would write into the pod's resolv.conf, spelled out so that the host's DNS is left out. */
 export function translateDns(
   pod: Pod,
-  domain: string,
-  server: string | undefined,
+  { dnsDomain: domain, dnsServer: server, nodeSearchDomains = [] }: DnsInputs,
 ): Pick<PodSpec, 'dnsPolicy' | 'dnsConfig'> {
   const { dnsPolicy, dnsConfig } = pod.spec ?? {};
   if (!usesClusterDns(pod)) return { dnsPolicy, dnsConfig };
   const options = [{ name: 'ndots', value: '5' }, ...(dnsConfig?.options ?? [])];
-  const searches = [`${pod.metadata.namespace}.svc.${domain}`, `svc.${domain}`, domain, ...(dnsConfig?.searches ?? [])];
+  const ofCluster = [`${pod.metadata.namespace}.svc.${domain}`, `svc.${domain}`, domain];
+  const searches = [...ofCluster, ...nodeSearchDomains, ...(dnsConfig?.searches ?? [])];
   return {
     dnsPolicy: 'None',
     // A kubelet cuts these lists to their limits, where the API would refuse them.

@@ -18,6 +18,26 @@ const inAnyContainer =
   (pod: Pod): boolean =>
     containersOf(pod).some(isIn);
 
+/** Whether one of these keys has a number, at any depth. */
+function hasNumber(value: unknown, ...keys: string[]): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.entries(value).some(([key, one]) =>
+    typeof one === 'number' ? keys.includes(key) : hasNumber(one, ...keys),
+  );
+}
+
+// With fields that are newer than the client's types.
+type Handler = { httpGet?: { port: unknown; protocol?: string }; grpc?: { port: unknown; mode?: string } } | undefined;
+type Mount = { name: string; bindMountOptions?: string[] };
+
+const handlersOf = ({ livenessProbe, readinessProbe, startupProbe, lifecycle }: Container): Handler[] => [
+  livenessProbe,
+  readinessProbe,
+  startupProbe,
+  lifecycle?.postStart,
+  lifecycle?.preStop,
+];
+
 const FEATURES: readonly Feature[] = [
   {
     field: 'spec.setHostnameAsFQDN or spec.hostnameOverride',
@@ -41,6 +61,46 @@ const FEATURES: readonly Feature[] = [
     field: "A container's lifecycle.stopSignal",
     gate: 'ContainerStopSignals',
     isIn: inAnyContainer(({ lifecycle }) => lifecycle?.stopSignal),
+  },
+  {
+    field: 'spec.securityContext.supplementalGroupsPolicy',
+    gate: 'SupplementalGroupsPolicy',
+    isIn: ({ spec }) => spec?.securityContext?.supplementalGroupsPolicy === 'Strict',
+  },
+  {
+    field: 'spec.securityContext.seLinuxChangePolicy',
+    gate: 'SELinuxChangePolicy',
+    isIn: ({ spec }) => spec?.securityContext?.seLinuxChangePolicy === 'MountOption',
+  },
+  {
+    field: "A container's securityContext.procMount",
+    gate: 'ProcMountType',
+    isIn: inAnyContainer(({ securityContext }) => securityContext?.procMount === 'Unmasked'),
+  },
+  {
+    field: "A mount's bindMountOptions",
+    gate: 'VolumeBindMountOptions',
+    isIn: inAnyContainer(({ volumeMounts }) => volumeMounts?.some((mount: Mount) => mount.bindMountOptions?.length)),
+  },
+  {
+    field: 'httpGet.protocol',
+    gate: 'H2CContainerProbe',
+    isIn: inAnyContainer((container) => handlersOf(container).some((one) => one?.httpGet?.protocol === 'HTTP2')),
+  },
+  {
+    field: 'grpc.mode',
+    gate: 'GRPCContainerProbeTLS',
+    isIn: inAnyContainer((container) => handlersOf(container).some((one) => one?.grpc?.mode === 'TLS')),
+  },
+  {
+    field: 'emptyDir.mode',
+    gate: 'EmptyDirVolumeMode',
+    isIn: ({ spec }) => !!spec?.volumes?.some(({ emptyDir }) => hasNumber(emptyDir, 'mode')),
+  },
+  {
+    field: "A volume's defaultUser, or a file's user",
+    gate: 'AtomicWriteVolumeUserFields',
+    isIn: ({ spec }) => hasNumber(spec?.volumes, 'defaultUser', 'user'),
   },
   { field: 'An image volume', gate: 'ImageVolume', isIn: ({ spec }) => !!spec?.volumes?.some(({ image }) => image) },
 ];

@@ -19,10 +19,12 @@ import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
 import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
+import { isWaitingForRoom, type Lender } from './placement.js';
 import { reservedAgainst } from './preemption.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
 import { decideScheduling, machineNamed, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
+import { mayHaveStarted } from './sleep.js';
 import { syncedOn } from './synced.js';
 import { prepareTokens } from './tokens.js';
 import { awaitingTopology } from './topology-labels.js';
@@ -46,21 +48,29 @@ function editedNodesOf(tenant: Tenant, pod: Pod): EditedNode[] {
   );
   const edited = nodes.map((node): EditedNode => {
     const { name, labels } = node.metadata;
-    const label = shared.nodes.get({ name })?.metadata.labels?.[HOSTNAME_LABEL];
+    const hostLabels = shared.nodes.get({ name })?.metadata.labels;
+    const label = hostLabels?.[HOSTNAME_LABEL];
     const hostname = label && shared.nodes.lookUp('hostname', label).length === 1 ? label : undefined;
     if (!isMirrored(node) || reserved.includes(node)) return { name, hostname, isTaken: true };
     const own = editsOf(node);
     const taints = withCordonTaint(own.taints, own.unschedulable);
     const resources = Object.keys(statusEditsOf(node).resources);
-    return { name, hostname, labels, ownKeys: Object.keys(own.labels), taints, resources };
+    const ownKeys = Object.keys(own.labels).filter((key) => hostLabels?.[key] !== labels?.[key]);
+    return { name, hostname, labels, ownKeys, taints, resources };
   });
   return edited.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function placementFor(tenant: Tenant, pod: Pod, target: SchedulingTarget): DigestInputs {
-  const { settings } = tenant;
+  const { settings, caches } = tenant;
   const editedNodes = target.node ? [] : editedNodesOf(tenant, pod);
-  return { target, rights: settings, allowedNodes: settings.nodeSelector, editedNodes };
+  return {
+    target,
+    rights: settings,
+    allowedNodes: settings.nodeSelector,
+    editedNodes,
+    namespaces: () => caches.namespaces.list(),
+  };
 }
 
 /** The extended resources of a pod that only the tenant's Nodes have. */
@@ -75,9 +85,15 @@ export function tenantResources({ caches, shared, settings }: Tenant, pod: Pod, 
   return tenantResourcesOf(pod, nodes, () => shared.nodes.list(), promised);
 }
 
-function lenderFor({ caches, shared }: Tenant, { node: name = '' }: SchedulingTarget): string | undefined {
+function lenderFor({ caches, shared }: Tenant, { node: name = '' }: SchedulingTarget): Lender | undefined {
   const node = caches.nodes.get({ name });
-  return node && lenderOf(node, shared.nodes.list())?.metadata.name;
+  const host = node && lenderOf(node, shared.nodes.list());
+  return (
+    host && {
+      name: host.metadata.name,
+      isShared: caches.nodes.list().some((one) => one !== node && !isMirrored(one) && lenderOf(one, [host])),
+    }
+  );
 }
 
 export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
@@ -107,7 +123,8 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): HostClaims {
     const host = claim && hostClaimOf(tenant, claim);
     const missing = (why: string): HostClaims => ({ claims, missing: `persistentvolumeclaim "${name}" ${why}` });
     if (!claim) return missing('not found');
-    if (isDeleting(claim)) return missing('is being deleted');
+    // A pod that a sleep has stopped still protects its claim.
+    if (isDeleting(claim) && !mayHaveStarted(pod, tenant.settings)) return missing('is being deleted');
     if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid)
       return missing('was not created for this pod');
     if (!host) return missing('has no volume yet: see its events');
@@ -125,9 +142,15 @@ function hasTopology({ shared }: Tenant, { spec }: Claim): boolean {
 function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: SchedulingTarget): boolean {
   if (target.on !== 'machine' || findCondition(host, 'PodScheduled')?.reason !== 'Unschedulable') return false;
   const held = target.placement.nodeSelector ?? {};
-  const isHeld =
-    Object.keys(held).length > 0 && !host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
+  const preferred = host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  const isHeld = Object.keys(held).length > 0 && !preferred.some(({ preference }) => preference.matchExpressions);
   return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasTopology(tenant, claim));
+}
+
+/** Before 1.5, Karpenter adds no node for a pod that so much as prefers one by name. */
+function namesNodeInVain(pod: Pod, host: Pod, target: SchedulingTarget): boolean {
+  const preferred = host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  return target.on === 'machine' && isWaitingForRoom(pod) && preferred.some(({ preference }) => preference.matchFields);
 }
 
 /** Whether a host pod that has no node would be placed differently if it were made now. */
@@ -136,7 +159,8 @@ export function isMisplaced(tenant: Tenant, pod: Pod, host: Pod): boolean {
   if (decision.on === 'hold' || decision.on === 'bind') return true;
   return (
     placementDigest(pod, placementFor(tenant, pod, decision)) !== syncedOn(host)?.placement ||
-    isStranded(tenant, pod, host, decision)
+    isStranded(tenant, pod, host, decision) ||
+    namesNodeInVain(pod, host, decision)
   );
 }
 
@@ -156,7 +180,7 @@ export async function launch(
   pod: Pod,
   target: SchedulingTarget,
 ): Promise<Date | undefined> {
-  const { hostScope, settings, caches, hostCaches } = tenant;
+  const { hostScope, settings, hostCaches } = tenant;
   const { claims, missing } = hostClaimsOf(tenant, pod);
   const dnsServer = counterpart(tenant, hostCaches.services, DNS_SERVICE)?.spec?.clusterIP;
   // Translated before any wait, so that a pod which can never run says so at once.
@@ -167,11 +191,11 @@ export async function launch(
     namespaceUid: settings.workloadNamespaceUid,
     dnsDomain: settings.dnsDomain,
     dnsServer,
+    nodeSearchDomains: settings.nodeSearchDomains,
     providerImage: settings.providerImage,
     hostClaim: (name) => claims.get(name)?.metadata.name ?? name,
     hasBoundClaim: [...claims.values()].some((claim) => hasTopology(tenant, claim)),
     lender: () => lenderFor(tenant, target),
-    namespaces: () => caches.namespaces.list(),
   });
   const hostPod = awaitingTopology(pod, withoutResources(translated, tenantResources(tenant, pod, target)));
   if (missing) throw new Refusal('Waiting', missing);

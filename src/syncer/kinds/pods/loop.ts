@@ -11,7 +11,7 @@ import { hostnameRefusals } from '../../annotations/passed.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { causeOf } from '../../failures/retries.js';
 import { hostName, originOf, originUid } from '../../naming.js';
-import { Refusal, refuseIfRejected } from '../../refusal.js';
+import { Refusal, refuseIfRejected, unsupported } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
@@ -25,6 +25,7 @@ import * as lifecycle from './lifecycle.js';
 import { createOccupancy } from './occupancy.js';
 import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
+import { requiredTopologyKeys } from './spreading.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
 import { ensureTopology } from './topology-labels.js';
@@ -120,6 +121,10 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   /** The host's scheduler cannot count the tenant's own resources, so the Node is ours to choose. */
   async function place(pod: Pod, resources: readonly string[]): Promise<Result | void> {
     if (pod.spec?.schedulingGates?.length) return;
+    if (requiredTopologyKeys(pod).length > 0) {
+      const why = `only the host's scheduler keeps such rules, and it cannot count ${resources.join(', ')}. Use Machines`;
+      throw unsupported('A required pod affinity or topology spread', why);
+    }
     const candidates = occupancy.candidates(pod, resources);
     const node = occupancy.choose(pod, candidates);
     if (node) return bind(tenant, pod, node);
@@ -264,6 +269,11 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         if (!before || !sameJson(scheduledBy(before), scheduledBy(node)) || !caches.nodes.get(node.metadata)) {
           for (const name of pending()) controller.enqueue(name);
         }
+      });
+      caches.namespaces.onChange(({ metadata }, before) => {
+        if (sameJson(before?.metadata.labels, metadata.labels)) return;
+        for (const pod of caches.pods.lookUp('state', 'pending'))
+          if (pod.spec?.affinity) controller.enqueue(pod.metadata);
       });
       // Other pods keep off a Node while room is made there for one.
       caches.pods.onChange((pod, before) => {

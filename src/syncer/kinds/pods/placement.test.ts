@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import type { PodSpec } from '../../../kube/resources.js';
 import { CORDON_TAINT } from '../../../kube/taints.js';
 import { pod, podInputs } from '../../syncer.fixture.js';
@@ -47,15 +47,48 @@ test("a Machine's placement replaces the pod's", () => {
   expect(place(spec, { target: machine })).toEqual({ ...placement, affinity: {} });
 });
 
-test.each<[Partial<PodSpec>, boolean]>([
-  [{ hostNetwork: true }, true],
-  [{ volumes: [{ name: 'a', hostPath: { path: '/' } }] }, true],
-  [{ containers: [{ name: 'a', ports: [{ containerPort: 1, hostPort: 1 }] }] }, true],
-  [{}, false],
-])("whether a pod with %j prefers the host node that has its Machine's address", (spec, prefers) => {
-  const { nodeAffinity } = place(spec, { target: machine, lender: () => 'n' }).affinity ?? {};
+const SPREAD = { topologySpreadConstraints: [{ topologyKey: 'a', maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' }] };
+
+test.each<[Partial<PodSpec>, boolean, boolean]>([
+  [{}, true, true],
+  [SPREAD, false, true],
+  [SPREAD, true, false],
+  [{ affinity: { podAntiAffinity: {} } }, true, false],
+  [{ ...SPREAD, hostNetwork: true }, true, true],
+  [{ ...SPREAD, volumes: [{ name: 'a', hostPath: { path: '/' } }] }, true, true],
+  [{ ...SPREAD, containers: [{ name: 'a', ports: [{ containerPort: 1, hostPort: 1 }] }] }, true, true],
+])("with %j, and its Machine's host node shared %s, a pod prefers that node: %s", (spec, isShared, prefers) => {
+  const { nodeAffinity } = place(spec, { target: machine, lender: () => ({ name: 'n', isShared }) }).affinity ?? {};
   const preferred = [{ weight: 100, preference: { matchFields: [is('metadata.name', 'n')] } }];
   expect(nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution).toEqual(prefers ? preferred : undefined);
+});
+
+test("a pod that the host has found no room for names no node, so that the host's autoscaler sees it", () => {
+  const waiting = { ...pod(), status: { reason: 'UnschedulableOnHost' } };
+  const inputs = podInputs({ target: machine, lender: () => ({ name: 'n', isShared: false }) });
+  expect(translatePlacement(waiting, inputs).affinity).toEqual({});
+});
+
+describe('a topologyKey that only the tenant has put on a Node', () => {
+  const editedNodes = [{ name: 'n', labels: { rack: '1', zone: 'x' }, ownKeys: ['rack'] }];
+  const apart = (topologyKey: string) => ({
+    affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey }] } },
+  });
+  const spread = (whenUnsatisfiable: string) => ({
+    topologySpreadConstraints: [{ topologyKey: 'rack', maxSkew: 1, whenUnsatisfiable }],
+  });
+
+  test.each([apart('rack'), spread('DoNotSchedule')])('is refused in %j', (spec) => {
+    expect(() => place(spec, { editedNodes })).toThrow('The topologyKey rack is refused: Node n got that label');
+  });
+
+  test.each([
+    [apart('zone'), {}],
+    [spread('ScheduleAnyway'), {}],
+    [apart('rack'), { target: machine }],
+  ])('does not hold up %j with %j', (spec, inputs) => {
+    expect(() => place(spec, { editedNodes, ...inputs })).not.toThrow();
+  });
 });
 
 test('the placement is only a preference where it could strand a volume', () => {

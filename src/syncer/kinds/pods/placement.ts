@@ -7,7 +7,14 @@ import { type EditedNode, narrowed, nodeRules, onlyNode } from './node-rules.js'
 import { containerPrivileges, podPrivileges, volumePrivileges } from './privileges.js';
 import { containersOf } from './references.js';
 import type { SchedulingTarget } from './scheduling.js';
-import { translatePodRules, translateSpread } from './spreading.js';
+import { refuseOwnTopology, translatePodRules, translateSpread } from './spreading.js';
+
+/** The host node whose address a Machine has. */
+export interface Lender {
+  readonly name: string;
+  /** Another Machine of the tenant has it too. */
+  readonly isShared: boolean;
+}
 
 export interface PlacementInputs {
   readonly target: SchedulingTarget;
@@ -15,19 +22,29 @@ export interface PlacementInputs {
   readonly allowedNodes: LabelSelector | undefined;
   /** The host nodes whose Node in the tenant says more than they do. */
   readonly editedNodes: readonly EditedNode[];
-  /** The host node whose address the pod's Machine has. */
-  readonly lender?: () => string | undefined;
+  readonly lender?: () => Lender | undefined;
   readonly hasBoundClaim: boolean;
   readonly namespaces: () => readonly KubeObject[];
 }
 
 type Placement = Pick<PodSpec, 'nodeSelector' | 'affinity' | 'tolerations' | 'topologySpreadConstraints'>;
 
-/** Whether it uses its node's ports, files or processes, which it expects to share with the other pods of its Node. */
+export const isWaitingForRoom = ({ status }: Pod): boolean => status?.reason === 'UnschedulableOnHost';
+
+/** Whether it uses its node's ports, files or processes. */
 const usesNode = (pod: Pod): boolean =>
   podPrivileges(pod).length > 0 ||
   !!pod.spec?.volumes?.some((volume) => volumePrivileges(volume).length > 0) ||
   containersOf(pod).some((container) => containerPrivileges('', container).length > 0);
+
+/**
+ * The pods of a Node expect to share its ports, files and `Local` Services. But replicas that are meant to be apart
+ * must not be drawn together by two Machines with one lender.
+ */
+function preferredNode(pod: Pod, lender: Lender | undefined): string | undefined {
+  const isKeptApart = !!pod.spec?.affinity?.podAntiAffinity || !!pod.spec?.topologySpreadConstraints?.length;
+  return isWaitingForRoom(pod) || (lender?.isShared && isKeptApart && !usesNode(pod)) ? undefined : lender?.name;
+}
 
 export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement {
   const { target, namespaces, hasBoundClaim } = inputs;
@@ -48,7 +65,7 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
     // The tenant's scheduler knows nothing of volumes. A zonal one would strand a pod that had to follow its Machine.
     const preferred = hasBoundClaim ? requirementsOf({ matchLabels: target.placement.nodeSelector }) : [];
     // Only preferred, so that the pod still runs while that node is full or cordoned.
-    const lender = usesNode(pod) ? inputs.lender?.() : undefined;
+    const lender = preferredNode(pod, inputs.lender?.());
     const preferences = [
       ...(preferred.length > 0 ? [{ matchExpressions: preferred }] : []),
       ...(lender ? [onlyNode(lender)] : []),
@@ -66,6 +83,7 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
     const pinned = narrowed(undefined, { matchExpressions, ...onlyNode(target.node) });
     return { ...amongPods(pinned), tolerations };
   }
+  refuseOwnTopology(pod, inputs.editedNodes);
   const { nodeSelector, nodeAffinity } = nodeRules(pod, inputs.editedNodes);
   return { ...amongPods(narrowed(nodeAffinity, { matchExpressions })), nodeSelector, tolerations };
 }

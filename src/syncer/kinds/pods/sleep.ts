@@ -4,7 +4,7 @@ import { sleep } from '../../../kube/clock.js';
 import { covers } from '../../../kube/covers.js';
 import { controllerOf, isDeleting } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
-import { isFinished } from '../../../kube/workloads.js';
+import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { DNS_LABELS, DNS_SERVICE } from '../../addons/dns.js';
 import { hostLabels, type HostScope, listedIn } from '../../naming.js';
 
@@ -46,4 +46,10 @@ export async function stopWorkloads(host: Client, hostScope: HostScope, signal: 
 export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings, host?: Pod): boolean {
   const wasStopped = Date.parse((host ?? pod).status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');
   return wasStopped && mayStop(pod) && !controllerOf(pod);
+}
+
+/** A pod that resumes shows no start time until the host has placed it again, so its age has to tell. */
+export function mayHaveStarted(pod: Pod, { workloadsStoppedAt }: TenantSettings): boolean {
+  const isFromBefore = Date.parse(pod.metadata.creationTimestamp ?? '') <= Date.parse(workloadsStoppedAt ?? '');
+  return hasStarted(pod) || (isFromBefore && !controllerOf(pod));
 }

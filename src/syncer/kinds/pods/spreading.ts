@@ -2,7 +2,8 @@ import type { KubeObject } from '../../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../../kube/resources.js';
 import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
 import { hostSelector } from '../../naming.js';
-import { allowOnly } from '../../refusal.js';
+import { allowOnly, unsupported } from '../../refusal.js';
+import type { EditedNode } from './node-rules.js';
 
 // Rules about other pods. All of a tenant's pods share one host namespace, which keeps other tenants out of
 // them, and the tenant's own namespaces become a label test.
@@ -37,6 +38,33 @@ function namespacesOf(
   if (requirementsOf(namespaceSelector).length === 0) return 'all';
   const selected = all().filter(({ metadata }) => matches(namespaceSelector, metadata.labels));
   return [...new Set([...namespaces, ...selected.map(({ metadata }) => metadata.name)])].sort();
+}
+
+const requiredTerms = ({ spec }: Pod): Term[] =>
+  [spec?.affinity?.podAffinity, spec?.affinity?.podAntiAffinity].flatMap(
+    (rules) => rules?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
+  );
+
+/** For each required term that selects namespaces by their labels, those that it selects now. */
+export const selectedNamespaces = (pod: Pod, all: () => readonly KubeObject[]): (string[] | 'all')[] =>
+  requiredTerms(pod).flatMap((term) =>
+    requirementsOf(term.namespaceSelector).length > 0 ? [namespacesOf(pod, term, all)] : [],
+  );
+
+/** The topology keys of the rules about other pods that a scheduler must not break. */
+export function requiredTopologyKeys(pod: Pod): string[] {
+  const spread = pod.spec?.topologySpreadConstraints?.filter((one) => one.whenUnsatisfiable === 'DoNotSchedule') ?? [];
+  return [...requiredTerms(pod), ...spread].map(({ topologyKey }) => topologyKey);
+}
+
+/** The host's scheduler would find no such label, and then break an anti-affinity without a word. */
+export function refuseOwnTopology(pod: Pod, edited: readonly EditedNode[]): void {
+  for (const topologyKey of requiredTopologyKeys(pod)) {
+    const node = edited.find(({ ownKeys }) => ownKeys?.includes(topologyKey));
+    if (!node) continue;
+    const why = `Node ${node.name} got that label in this cluster, and the host's scheduler cannot see it. Use a label of the host's, or Machines`;
+    throw unsupported(`The topologyKey ${topologyKey}`, why);
+  }
 }
 
 /** @param asPreferences The tenant's scheduler has already enforced them among Machines. */

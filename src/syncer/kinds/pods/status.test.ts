@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { Pod } from '../../../kube/resources.js';
+import type { Pod, PodSpec } from '../../../kube/resources.js';
 import { Refusal } from '../../refusal.js';
-import { NOW, pod } from '../../syncer.fixture.js';
+import { hostPod, NOW, pod } from '../../syncer.fixture.js';
 import { endedStatus, refusedStatus, statusFromHost } from './status.js';
 
 const container = (name: string, state: object = { running: {} }) => ({
@@ -49,6 +49,24 @@ test.each([
 ])("a host at generation 7 that has seen %s shows as the tenant's %s", (observedGeneration, expected) => {
   const tenant = pod({}, { generation: 3 }, { observedGeneration: 2 });
   expect(pull(tenant, pod({}, { generation: 7 }, { observedGeneration })).observedGeneration).toBe(expected);
+});
+
+test.each<Partial<PodSpec>>([
+  { containers: [{ name: 'app', image: 'app:1', resources: { requests: { cpu: '1' } } }] },
+  { containers: [{ name: 'app', image: 'app:2' }] },
+  { tolerations: [{ key: 'a' }] },
+  { activeDeadlineSeconds: 5 },
+])('the change %j does not count as seen until the host has it', (change) => {
+  const before = { containers: [{ name: 'app', image: 'app:1' }] };
+  const tenant = pod({ ...before, ...change }, { generation: 2 }, { observedGeneration: 1 });
+  const seenWith = (spec: Partial<PodSpec>) => {
+    const host = hostPod(pod(spec));
+    return pull(tenant, { ...host, metadata: { ...host.metadata, generation: 1 }, status: { observedGeneration: 1 } });
+  };
+  expect([seenWith(before), seenWith({ ...before, ...change })]).toMatchObject([
+    { observedGeneration: 1 },
+    { observedGeneration: 2 },
+  ]);
 });
 
 test('a pod on a Machine stays scheduled, and says why the host waits', () => {

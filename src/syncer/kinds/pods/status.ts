@@ -4,6 +4,7 @@ import { withTenantNames } from '../../naming.js';
 import type { Refusal } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import { referencesOf } from './references.js';
+import { hasCurrentSpec } from './synced.js';
 
 type Condition = NonNullable<PodStatus['conditions']>[number];
 type ContainerStatuses = PodStatus['containerStatuses'];
@@ -46,9 +47,10 @@ function stuckOnHost({ spec }: Pod, { status }: Pod): string | undefined {
 export function statusFromHost(pod: Pod, host: Pod, translateMessage: (text: string) => string): PodStatus {
   const from = host.status ?? {};
   const reworded = (text: string | undefined): string | undefined => text && translateMessage(text);
-  // The two pods count their generations apart.
+  // The two pods count their generations apart, and a change may still be on its way to the host.
+  const isCurrent = hasCurrentSpec(pod, host);
   const generation = (seen: number | undefined, before: number | undefined): number | undefined =>
-    seen !== undefined && seen === host.metadata.generation ? pod.metadata.generation : before;
+    isCurrent && seen !== undefined && seen === host.metadata.generation ? pod.metadata.generation : before;
   const held = pod.status?.conditions ?? [];
   const heldAs = (type: string): Condition | undefined => held.find((condition) => condition.type === type);
 

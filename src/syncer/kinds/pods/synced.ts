@@ -1,5 +1,5 @@
 import { DOMAIN } from '../../../api/labels.js';
-import { digest } from '../../../kube/digest.js';
+import { digest, sameJson } from '../../../kube/digest.js';
 import type { Pod } from '../../../kube/resources.js';
 import { jsonAnnotation } from '../../../kube/lenient-json.js';
 import { containersOf } from './references.js';
@@ -49,3 +49,10 @@ export function syncedNow(
 
 export const syncedOn = (host: Pod): Synced | undefined =>
   jsonAnnotation(host, SYNCED_ANNOTATION) as Synced | undefined;
+
+/** Whether the host pod has been given every change to the tenant pod's spec. */
+export function hasCurrentSpec(pod: Pod, host: Pod): boolean {
+  const before = syncedOn(host);
+  const deadlineOf = ({ spec }: Pod): number => spec?.activeDeadlineSeconds ?? Number.POSITIVE_INFINITY;
+  return (!before || sameJson(syncedNow(pod, before), before)) && deadlineOf(host) <= deadlineOf(pod);
+}

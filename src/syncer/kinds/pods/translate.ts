@@ -6,12 +6,13 @@ import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } fro
 import { allowOnly } from '../../refusal.js';
 import { autoscalerAnnotations } from './autoscaler.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
-import { translateDns } from './dns.js';
+import { type DnsInputs, translateDns } from './dns.js';
 import { downwardAnnotations } from './downward.js';
 import { translateHostname, withHostsFile } from './hostname.js';
 import { type PlacementInputs, translatePlacement } from './placement.js';
 import { accountOf, allowedTolerations, grantedFields, grantedIn, type PodRights } from './rights.js';
 import { runsOnce } from './run-once.js';
+import { selectedNamespaces } from './spreading.js';
 import { GATE, type Synced, SYNCED_ANNOTATION, syncedNow } from './synced.js';
 import { translateVolume } from './volumes.js';
 
@@ -24,16 +25,14 @@ export interface RunningPodInputs {
   readonly omittedLabels?: readonly string[];
 }
 
-export interface PodInputs extends PlacementInputs, RunningPodInputs {
+export interface PodInputs extends DnsInputs, PlacementInputs, RunningPodInputs {
   readonly hostScope: HostScope;
   readonly namespaceUid: string;
-  readonly dnsDomain: string;
-  readonly dnsServer: string | undefined;
   readonly providerImage: string | undefined;
   readonly hostClaim: (name: string) => string;
 }
 
-export type DigestInputs = Pick<PodInputs, 'target' | 'allowedNodes' | 'editedNodes' | 'rights'>;
+export type DigestInputs = Pick<PodInputs, 'target' | 'allowedNodes' | 'editedNodes' | 'namespaces' | 'rights'>;
 
 const PASSED = [
   'activeDeadlineSeconds',
@@ -87,10 +86,15 @@ const TENANT_ONLY = [
 ];
 
 /** Changes when a pod that is not scheduled yet would be placed differently. */
-export function placementDigest({ spec }: Pod, { target, allowedNodes, editedNodes, rights }: DigestInputs): string {
+export function placementDigest(
+  pod: Pod,
+  { target, allowedNodes, editedNodes, namespaces, rights }: DigestInputs,
+): string {
+  const { nodeSelector, affinity } = pod.spec ?? {};
+  const selected = target.node ? [] : selectedNamespaces(pod, namespaces);
   const { allowedTaints, priorityClasses } = rights.pods;
   const allowed = [allowedNodes, allowedTaints, priorityClasses];
-  return digest([target, allowed, target.node ? [] : editedNodes, spec?.nodeSelector, spec?.affinity], 8);
+  return digest([target, allowed, target.node ? [] : editedNodes, nodeSelector, affinity, ...selected], 8);
 }
 
 // The labels and annotations of a host pod that follow the tenant's pod while it runs.
@@ -141,7 +145,7 @@ export function translatePod(pod: Pod, inputs: PodInputs): Pod {
   };
   const hostSpec: PodSpec = {
     ...allowOnly('spec', spec, PASSED, [...TRANSLATED, ...TENANT_ONLY]),
-    ...translateDns(pod, inputs.dnsDomain, inputs.dnsServer),
+    ...translateDns(pod, inputs),
     ...fields,
     ...placement,
     tolerations,

@@ -12,6 +12,7 @@ import { finalizerSetter, statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { awaitingClaim, findVolume, isOnHost, preferExisting, replaceWaitingPods, takeOver } from './binding.js';
 import * as hostClaims from './host-claim.js';
+import { PROTECTION_FINALIZER, stopWaitingPods } from './protection.js';
 import { provision } from './provisioning.js';
 import { claimStatusFromHost } from './translate.js';
 
@@ -21,6 +22,9 @@ export function claimLoop(tenant: Tenant): Loop {
   const { hostScope, api, caches, hostApi, hostCaches, shared } = tenant;
   const writeStatus = statusWriter(api, caches.claims);
   const setFinalizer = finalizerSetter(api, caches.claims, hostClaims.CLAIM_FINALIZER);
+  const setProtection = finalizerSetter(api, caches.claims, PROTECTION_FINALIZER);
+  const unprotected = async (claim: Claim): Promise<Claim> =>
+    (await stopWaitingPods(tenant, claim)) ? setProtection(claim, false) : claim;
 
   async function lose(claim: Claim, cause: string): Promise<never> {
     // A new, empty volume in its place would hide the loss.
@@ -32,7 +36,7 @@ export function claimLoop(tenant: Tenant): Loop {
     const awaited = hostClaims.volumesAwaitingClaims(tenant).find((one) => originUid(one) === claim.metadata.uid);
     if (awaited) throw awaitingClaim(awaited.metadata.name);
     if (isDeleting(claim)) {
-      await setFinalizer(claim, false);
+      await setFinalizer(await unprotected(claim), false);
       return;
     }
     const volume = claim.spec?.volumeName;
@@ -64,7 +68,7 @@ export function claimLoop(tenant: Tenant): Loop {
   }
 
   async function both(cached: Claim, found: Claim): Promise<void> {
-    if (isDeleting(cached)) return release(cached, found);
+    if (isDeleting(cached)) return release(await unprotected(cached), found);
     let claim = await setFinalizer(cached, true);
     const host = await takeOver(tenant, found, claim);
     const volumeName = host.spec?.volumeName;
@@ -95,10 +99,14 @@ export function claimLoop(tenant: Tenant): Loop {
     if (claim.spec?.volumeAttributesClassName) throw unsupported('spec.volumeAttributesClassName');
   }
 
-  const claimsAwaitedBy = (host: Pod): ObjectName[] => {
-    const [pod] = host.spec?.nodeName ? [] : originOf(host).map((name) => caches.pods.get(name));
-    return pod ? referencesOf(pod).claims.map((name) => ({ namespace: pod.metadata.namespace, name })) : [];
-  };
+  const claimsOf = (pod: Pod | undefined): ObjectName[] =>
+    pod ? referencesOf(pod).claims.map((name) => ({ namespace: pod.metadata.namespace, name })) : [];
+  const deletedClaimsOf = (pod: Pod | undefined): ObjectName[] =>
+    claimsOf(pod).filter((name) => caches.claims.get(name)?.metadata.deletionTimestamp);
+  const claimsAwaitedBy = (host: Pod): ObjectName[] =>
+    originOf(host)
+      .map((name) => caches.pods.get(name))
+      .flatMap(host.spec?.nodeName ? deletedClaimsOf : claimsOf);
   const unbound = (): Claim[] => caches.claims.list().filter(({ status }) => status?.phase !== 'Bound');
   return {
     name: 'claims',
@@ -115,6 +123,7 @@ export function claimLoop(tenant: Tenant): Loop {
       controller
         .watch(caches.claims)
         .watch(hostCaches.claims, originOf)
+        .watch(caches.pods, deletedClaimsOf)
         .watch(hostCaches.pods, claimsAwaitedBy)
         .watchGroups(caches.classes, () => namesOf(unbound()))
         .watchGroups(caches.volumes, () => namesOf(unbound()))

@@ -245,6 +245,28 @@ export function machines(given: () => Tenant): void {
       await space.remove(core.PODS, pod);
     });
 
+    test('a pod that the host has no room for names no node, and does not keep a deleted claim', async () => {
+      const storageClassName = uniqueName('never');
+      const never = await host.create(core.STORAGE_CLASSES, {
+        metadata: { name: storageClassName },
+        provisioner: 'example.test/nobody',
+      });
+      const claim = await space.create(core.CLAIMS, 'stuck', { spec: claimSpec({ storageClassName }) });
+      const pod = await space.createPod('stuck', keepingData('stuck'));
+      const onHost = await eventually(async () => {
+        const found = await untilOnHost(tenant, core.PODS, pod);
+        expect(conditionOf(found, 'PodScheduled')?.reason).toBe('Unschedulable');
+        expect(JSON.stringify(found.spec?.affinity ?? {})).not.toContain('matchFields');
+        return found;
+      });
+
+      await space.remove(core.CLAIMS, claim);
+      expect(await host.get(core.PODS, onHost.metadata)).toBeUndefined();
+      await space.create(core.CLAIMS, 'stuck', { spec: claimSpec() });
+      await space.remove(core.PODS, await space.untilReady('stuck'));
+      await host.delete(core.STORAGE_CLASSES, never);
+    });
+
     test('going back to no workers drains in good order', async () => {
       await keepingBudget(async () => {
         await patchWorkers({ replicas: 0 });

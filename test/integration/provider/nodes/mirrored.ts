@@ -97,6 +97,10 @@ export function mirroredNodes(given: () => Tenant): void {
       expect((await space.runPod('dongle', withDongle)).spec?.nodeName).toBe(name);
       await space.createPod('no-dongle', withDongle);
       await untilKeptOff('no-dongle', /Insufficient example.test\/dongle/);
+      const apart = { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: 'kubernetes.io/hostname' }] };
+      const loner = await space.createPod('loner', { ...withDongle, affinity: { podAntiAffinity: apart } });
+      await space.untilEvent(loner, 'NotSupported', /cannot count example.test\/dongle/);
+      await space.remove(core.PODS, loner);
       const urgent = await space.runPod('urgent', { ...withDongle, priorityClassName: CRITICAL });
       expect(await tenant.client.get(core.PODS, space.at('dongle'))).toBeUndefined();
       await space.runPod('named', { ...withDongle, nodeName: name, priorityClassName: 'system-node-critical' });
