@@ -45,6 +45,7 @@ test.each([
 test.each([
   [undefined, PASSED_VERSIONS.at(-1)],
   ['v1.99.0', PASSED_VERSIONS.at(-1)],
+  ['v1.37.0', 'v1.37.3'],
   ['v1.34.0', 'v1.34.3'],
   ['v1.33.5-eks-113cf36', 'v1.33.4'],
   ['v1.32.9+k3s1', 'v1.32.3'],
