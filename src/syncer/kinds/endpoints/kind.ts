@@ -27,7 +27,9 @@ function endpointLoop(tenant: Tenant): Loop {
     const service = serviceOf(slice);
     if (!service) return false;
     const backend = { namespace: hostScope.namespace, name: backendName(service.metadata) };
-    return needsHost(asWritten(service)) || (service.spec?.clusterIP === 'None' && !!hostCaches.services.get(backend));
+    if (service.spec?.clusterIP === 'None') return !!hostCaches.services.get(backend);
+    // kube-proxy passes over a slice with this label.
+    return needsHost(asWritten(service)) && slice.metadata.labels?.['service.kubernetes.io/headless'] === undefined;
   }
 
   async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {

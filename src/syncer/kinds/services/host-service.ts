@@ -1,4 +1,4 @@
-import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, DOMAIN, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { PORTS_ANNOTATION } from '../../../isolation/load-balancer-ports.js';
 import { sleep } from '../../../kube/clock.js';
 import { ENDPOINT_SLICES, ENDPOINTS, type Service, SERVICES, type ServiceSpec } from '../../../kube/resources.js';
@@ -17,7 +17,7 @@ import {
   showsAnyOf,
   spareName,
 } from './reservation.js';
-import { CLAIMED, hasSelector, needsHost, PASSED } from './translate.js';
+import { CLAIMED, hasSelector, needsHost, PASSED, PROXY_NAME_LABEL } from './translate.js';
 
 // The writes that make a host Service what its translation says.
 
@@ -103,8 +103,9 @@ export async function updateHostService(tenant: Tenant, desired: Service, host: 
   // A host webhook may have chosen it, and it cannot change.
   const loadBalancerClass =
     spec.loadBalancerClass ?? (spec.type === 'LoadBalancer' ? host.spec?.loadBalancerClass : undefined);
+  const isOurProxy = host.metadata.labels?.[PROXY_NAME_LABEL] === DOMAIN;
   const others = {
-    labels: without(host.metadata.labels, [RESERVATION_LABEL]),
+    labels: without(host.metadata.labels, [RESERVATION_LABEL, ...(isOurProxy ? [PROXY_NAME_LABEL] : [])]),
     annotations: without(host.metadata.annotations, [...passedKeys(host), RESERVED_AT_ANNOTATION, PORTS_ANNOTATION]),
   };
   const merged = { ...host.metadata, ...mergeMetadata(metadata, others) };

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { APPLIED_ANNOTATION } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, DOMAIN } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import { canonicalRange, isInAny } from '../../../kube/ranges.js';
@@ -33,6 +33,9 @@ export const PASSED = [
 
 // With these a tenant could draw traffic that is meant for others. The Service works without them.
 export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
+
+/** kube-proxy leaves a Service with this label to another proxy. */
+export const PROXY_NAME_LABEL = 'service.kubernetes.io/service-proxy-name';
 
 /** As `loadBalancerSourceRanges`. */
 export const NOBODY = ['192.0.2.0/32'];
@@ -93,7 +96,10 @@ export function translateService(
   };
   const desired = withFittingPolicy(ports.isWithheld ? withoutLoadBalancer(whole) : whole);
   const passed = { ...annotations.passed, ...ports.annotations };
-  const hostAnnotations = { ...passed, [APPLIED_ANNOTATION]: digest([desired, passed, metadata.uid]) };
+  // With a value of ours, so that a tenant cannot choose one of the host's other proxies.
+  const labels = metadata.labels?.[PROXY_NAME_LABEL] === undefined ? undefined : { [PROXY_NAME_LABEL]: DOMAIN };
+  const applied = digest([desired, passed, metadata.uid, ...(labels ? [labels] : [])]);
+  const hostAnnotations = { ...passed, [APPLIED_ANNOTATION]: applied };
   const claims = CLAIMED.map((field) => {
     const refused = [spec[field] ?? []].flat().filter((address) => address && !mayClaim(address, rights));
     return refused.length > 0
@@ -104,7 +110,7 @@ export function translateService(
   const untranslated = spec.type === 'LoadBalancer' ? undefined : exposed.leftOutRefusal(annotations, isAllowed);
   return {
     host: {
-      metadata: mergeMetadata(hostMetadata(hostScope, metadata), { annotations: hostAnnotations }),
+      metadata: mergeMetadata(hostMetadata(hostScope, metadata), { labels, annotations: hostAnnotations }),
       spec: desired,
     },
     refusal: together([ports.refusal, ...claims, blocking, notice, untranslated]),
