@@ -11,7 +11,7 @@ import type { ToHostKind } from '../definition.js';
 import { ifSet } from '../indexes.js';
 import { backendName } from '../services/backend.js';
 import { asWritten } from '../services/readdress.js';
-import { needsHost } from '../services/translate.js';
+import { HEADLESS_LABEL, needsHost } from '../services/translate.js';
 import { EndpointGuard } from './guard.js';
 import { MEMBER_INDEXES } from './members.js';
 import { translateSlice } from './translate.js';
@@ -28,8 +28,7 @@ function endpointLoop(tenant: Tenant): Loop {
     if (!service) return false;
     const backend = { namespace: hostScope.namespace, name: backendName(service.metadata) };
     if (service.spec?.clusterIP === 'None') return !!hostCaches.services.get(backend);
-    // kube-proxy passes over a slice with this label.
-    return needsHost(asWritten(service)) && slice.metadata.labels?.['service.kubernetes.io/headless'] === undefined;
+    return needsHost(asWritten(service)) && slice.metadata.labels?.[HEADLESS_LABEL] === undefined;
   }
 
   async function write(slice: EndpointSlice, live?: EndpointSlice): Promise<void> {

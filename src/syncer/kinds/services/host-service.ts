@@ -17,7 +17,7 @@ import {
   showsAnyOf,
   spareName,
 } from './reservation.js';
-import { CLAIMED, hasSelector, needsHost, PASSED, PROXY_NAME_LABEL } from './translate.js';
+import { CLAIMED, hasSelector, needsHost, PASSED, UNPROXIED_LABELS } from './translate.js';
 
 // The writes that make a host Service what its translation says.
 
@@ -103,9 +103,9 @@ export async function updateHostService(tenant: Tenant, desired: Service, host: 
   // A host webhook may have chosen it, and it cannot change.
   const loadBalancerClass =
     spec.loadBalancerClass ?? (spec.type === 'LoadBalancer' ? host.spec?.loadBalancerClass : undefined);
-  const isOurProxy = host.metadata.labels?.[PROXY_NAME_LABEL] === DOMAIN;
+  const unproxied = UNPROXIED_LABELS.filter((key) => host.metadata.labels?.[key] === DOMAIN);
   const others = {
-    labels: without(host.metadata.labels, [RESERVATION_LABEL, ...(isOurProxy ? [PROXY_NAME_LABEL] : [])]),
+    labels: without(host.metadata.labels, [RESERVATION_LABEL, ...unproxied]),
     annotations: without(host.metadata.annotations, [...passedKeys(host), RESERVED_AT_ANNOTATION, PORTS_ANNOTATION]),
   };
   const merged = { ...host.metadata, ...mergeMetadata(metadata, others) };

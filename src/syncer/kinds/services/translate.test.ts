@@ -17,12 +17,15 @@ test("a selector finds pods of its own namespace, and no other's", () => {
   expect([finds('shop'), finds('blog')]).toEqual([true, false]);
 });
 
-test("a Service that is left to another proxy is left by the host's too, whatever name the tenant gave", () => {
-  const key = 'service.kubernetes.io/service-proxy-name';
-  const [left, usual] = [{ [key]: 'cilium' }, {}].map((labels) => translate(service({}, { labels })).metadata);
-  expect([left?.labels?.[key], usual?.labels?.[key]]).toEqual(['nested.cluster.x-k8s.io', undefined]);
-  expect(left?.annotations).not.toEqual(usual?.annotations);
-});
+test.each(['service-proxy-name', 'headless'])(
+  "the label %s reaches the host's kube-proxy, with a value of ours",
+  (name) => {
+    const key = `service.kubernetes.io/${name}`;
+    const [left, usual] = [{ [key]: 'cilium' }, {}].map((labels) => translate(service({}, { labels })).metadata);
+    expect([left?.labels?.[key], usual?.labels?.[key]]).toEqual(['nested.cluster.x-k8s.io', undefined]);
+    expect(left?.annotations).not.toEqual(usual?.annotations);
+  },
+);
 
 test('source ranges go in the one spelling that every host takes', () => {
   const loadBalancerSourceRanges = ['10.0.0.5/24', ' 192.0.2.0/24 ', '2001:DB8::1/32'];

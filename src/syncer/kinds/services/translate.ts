@@ -34,8 +34,9 @@ export const PASSED = [
 // With these a tenant could draw traffic that is meant for others. The Service works without them.
 export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 
-/** kube-proxy leaves a Service with this label to another proxy. */
-export const PROXY_NAME_LABEL = 'service.kubernetes.io/service-proxy-name';
+export const HEADLESS_LABEL = 'service.kubernetes.io/headless';
+/** kube-proxy passes over what has one of these labels. */
+export const UNPROXIED_LABELS = ['service.kubernetes.io/service-proxy-name', HEADLESS_LABEL];
 
 /** As `loadBalancerSourceRanges`. */
 export const NOBODY = ['192.0.2.0/32'];
@@ -97,8 +98,9 @@ export function translateService(
   const desired = withFittingPolicy(ports.isWithheld ? withoutLoadBalancer(whole) : whole);
   const passed = { ...annotations.passed, ...ports.annotations };
   // With a value of ours, so that a tenant cannot choose one of the host's other proxies.
-  const labels = metadata.labels?.[PROXY_NAME_LABEL] === undefined ? undefined : { [PROXY_NAME_LABEL]: DOMAIN };
-  const applied = digest([desired, passed, metadata.uid, ...(labels ? [labels] : [])]);
+  const unproxied = UNPROXIED_LABELS.filter((key) => metadata.labels?.[key] !== undefined);
+  const labels = Object.fromEntries(unproxied.map((key) => [key, DOMAIN]));
+  const applied = digest([desired, passed, metadata.uid, ...unproxied]);
   const hostAnnotations = { ...passed, [APPLIED_ANNOTATION]: applied };
   const claims = CLAIMED.map((field) => {
     const refused = [spec[field] ?? []].flat().filter((address) => address && !mayClaim(address, rights));
