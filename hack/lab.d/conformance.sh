@@ -101,7 +101,7 @@ serve_images() {
   address=$(primary registry_address)
   mkdir -p "$state"/{registry,registries/registry.k8s.io}
   ln -sf "$crane" "$state/crane"
-  echo "server = \"http://$address\"" >"$state/registries/registry.k8s.io/hosts.toml"
+  printf 'server = "http://%s"\n[host."http://%s"]\n' "$address" "$address" >"$state/registries/registry.k8s.io/hosts.toml"
   await 30 "the registry; see $state/logs/registry.log" in_lab curl --noproxy '*' --fail --silent "http://$address/v2/"
   for archive in $1; do
     grep -qsxF "$archive" "$state/pushed" && continue
