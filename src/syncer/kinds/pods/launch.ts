@@ -138,19 +138,22 @@ function hasTopology({ shared }: Tenant, { spec }: Claim): boolean {
   return !!spec?.volumeName || !!shared.classes.get({ name: spec?.storageClassName ?? '' })?.allowedTopologies?.length;
 }
 
+function prefersNodesBy({ spec }: Pod, test: 'matchExpressions' | 'matchFields'): boolean {
+  const preferred = spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  return preferred.some(({ preference }) => preference[test]);
+}
+
 /** A claim can bind after its pod was held to its Machine's placement, and in a zone outside that. */
 function isStranded(tenant: Tenant, pod: Pod, host: Pod, target: SchedulingTarget): boolean {
   if (target.on !== 'machine' || findCondition(host, 'PodScheduled')?.reason !== 'Unschedulable') return false;
   const held = target.placement.nodeSelector ?? {};
-  const preferred = host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
-  const isHeld = Object.keys(held).length > 0 && !preferred.some(({ preference }) => preference.matchExpressions);
+  const isHeld = Object.keys(held).length > 0 && !prefersNodesBy(host, 'matchExpressions');
   return isHeld && [...hostClaimsOf(tenant, pod).claims.values()].some((claim) => hasTopology(tenant, claim));
 }
 
 /** Before 1.5, Karpenter adds no node for a pod that so much as prefers one by name. */
 function namesNodeInVain(pod: Pod, host: Pod, target: SchedulingTarget): boolean {
-  const preferred = host.spec?.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
-  return target.on === 'machine' && isWaitingForRoom(pod) && preferred.some(({ preference }) => preference.matchFields);
+  return target.on === 'machine' && isWaitingForRoom(pod) && prefersNodesBy(host, 'matchFields');
 }
 
 /** Whether a host pod that has no node would be placed differently if it were made now. */
