@@ -13,6 +13,13 @@ function untilUnschedulable(space: Space, name: string, why: RegExp): Promise<Po
   });
 }
 
+function avoiding(app: string, where: object = {}): Partial<PodSpec> {
+  const term = { topologyKey, labelSelector: { matchLabels: { app } }, ...where };
+  return { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
+}
+
+const ofTeam = (team: string) => ({ namespaceSelector: { matchLabels: { team } } });
+
 /** Runs three pods of an app, and returns how many Nodes they are on. */
 async function runThree(space: Space, app: string, spec: Partial<PodSpec>): Promise<number> {
   const pods = await Promise.all(['one', 'two', 'three'].map((name) => space.runPod(name, spec, { labels: { app } })));
@@ -24,23 +31,18 @@ export function placement(target: () => Target): void {
     const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
     const app = home.name;
     await target().client.patch(NAMESPACES, { name: home.name }, { metadata: { labels: { team: app } } });
-    const avoiding = (where: object = {}): Partial<PodSpec> => {
-      const term = { topologyKey, labelSelector: { matchLabels: { app } }, ...where };
-      return { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
-    };
-    const ofTeam = (team: string) => ({ namespaceSelector: { matchLabels: { team } } });
     const refused = async (space: Space, name: string, where?: object) => {
-      await space.createPod(name, avoiding(where));
+      await space.createPod(name, avoiding(app, where));
       await untilUnschedulable(space, name, /anti-affinity/);
     };
-    expect(await runThree(home, app, avoiding())).toBe(3);
+    expect(await runThree(home, app, avoiding(app))).toBe(3);
 
     await Promise.all([
       refused(home, 'absent'),
-      away.runPod('absent', avoiding()),
+      away.runPod('absent', avoiding(app)),
       refused(away, 'empty', { namespaceSelector: {} }),
       refused(away, 'labelled', ofTeam(app)),
-      away.runPod('labelled-otherwise', avoiding(ofTeam('nobody'))),
+      away.runPod('labelled-otherwise', avoiding(app, ofTeam('nobody'))),
       refused(away, 'listed', { namespaces: [home.name] }),
       refused(away, 'listed-or-labelled', { namespaces: [home.name], ...ofTeam('nobody') }),
       refused(away, 'labelled-or-listed', { namespaces: [away.name], ...ofTeam(app) }),
@@ -51,16 +53,19 @@ export function placement(target: () => Target): void {
     const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
     const matchLabels = { team: home.name };
     const term = { topologyKey, labelSelector: { matchLabels: { app: 'first' } }, namespaceSelector: { matchLabels } };
-    const [first] = await Promise.all([
+    const affinity = {
+      podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] },
+      ...avoiding('passing').affinity,
+    };
+    const [first, passing] = await Promise.all([
       home.runPod('first'),
-      away.createPod('second', {
-        affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } },
-      }),
+      away.runPod('passing'),
+      away.createPod('second', { affinity }),
     ]);
     await untilUnschedulable(away, 'second', /pod affinity/);
     await target().client.patch(NAMESPACES, { name: home.name }, { metadata: { labels: matchLabels } });
-    // A scheduler does not watch namespaces, but tries again when a pod arrives that the term selects.
-    await home.runPod('sibling', { nodeName: first.spec?.nodeName }, { labels: { app: 'first' } });
+    // A scheduler does not watch namespaces. It would try again only after five minutes, unless a pod to avoid goes.
+    await away.remove(PODS, passing);
     expect((await away.untilReady('second')).spec?.nodeName).toBe(first.spec?.nodeName);
   });
 
