@@ -2,6 +2,7 @@ import { ENDPOINTS, type Service, SERVICES } from '../../../kube/resources.js';
 import { backendName, needsBackend } from './backend.js';
 import { backendLoop } from './backend-loop.js';
 import { serviceLoop } from './loop.js';
+import { hasLocalPolicy } from './traffic-policy.js';
 import { narrowServices } from './withdrawal.js';
 import type { ToHostKind } from '../definition.js';
 import { byNamespace } from '../indexes.js';
@@ -13,6 +14,7 @@ export const services: ToHostKind<Service> = {
   tenantCache: {
     indexes: {
       namespace: byNamespace,
+      policy: (service) => (hasLocalPolicy(service) ? ['Local'] : []),
       backend: (service) => (needsBackend(service) ? [backendName(service.metadata)] : []),
     },
   },

@@ -11,6 +11,7 @@ import type { ObjectLookups } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, type Refusal, together } from '../../refusal.js';
 import { checkPorts, withoutLoadBalancer } from './load-balancer.js';
+import { nearestPolicy } from './traffic-policy.js';
 
 export const PASSED = [
   'type',
@@ -64,6 +65,7 @@ export interface ServiceContext {
   readonly hostNodes?: readonly Node[];
   /** Its Service on the host. */
   readonly live?: Service;
+  readonly hasPodOffLender?: boolean;
 }
 
 export interface TranslatedService {
@@ -77,7 +79,7 @@ export function translateService(
   hostScope: HostScope,
   service: Service,
   rights: ServiceRights,
-  { objects = {}, hostNodes = [], live }: ServiceContext = {},
+  { objects = {}, hostNodes = [], live, hasPodOffLender }: ServiceContext = {},
 ): TranslatedService {
   const { metadata, spec = {} } = service;
   const annotations = exposed.translateAnnotations(hostScope, service, rights, objects);
@@ -92,6 +94,7 @@ export function translateService(
     ...(mayClaim(spec.loadBalancerIP ?? '', rights) && { loadBalancerIP: spec.loadBalancerIP }),
     // From 1.36, a host refuses 10.0.0.5/24, which an older tenant allows.
     ...(ranges && { loadBalancerSourceRanges: ranges.map((range) => canonicalRange(range.trim()) ?? range) }),
+    ...(hasPodOffLender && nearestPolicy(spec, hostNodes)),
     ...(blocking && { loadBalancerSourceRanges: NOBODY }),
     selector: hasSelector(service) ? hostLabels(metadata.namespace ?? '', spec.selector) : undefined,
   };

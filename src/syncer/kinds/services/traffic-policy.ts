@@ -1,0 +1,75 @@
+import { minorOf } from '../../../api/version.js';
+import type { Controller } from '../../../kube/controller.js';
+import { sameJson } from '../../../kube/digest.js';
+import { keyOf, namesOf } from '../../../kube/objects.js';
+import type { Node, Pod, Service, ServiceSpec } from '../../../kube/resources.js';
+import { matches } from '../../../kube/selectors.js';
+import { isFinished } from '../../../kube/workloads.js';
+import { isMirrored } from '../../naming.js';
+import type { Tenant } from '../../tenant.js';
+import { isOurNode } from '../nodes/edits.js';
+
+// The host's proxy takes `Local` to mean the host node. That is a Machine only while all its pods are on its lender.
+
+const FIRST_MINOR_WITH_SAME_NODE = 34;
+
+export const hasLocalPolicy = ({ spec }: Service): boolean =>
+  spec?.internalTrafficPolicy === 'Local' || spec?.externalTrafficPolicy === 'Local';
+
+/** Whether it runs on another host node than the one whose address its Node has. */
+function isOffLender(pod: Pod, node: Node | undefined): boolean {
+  const hostIP = pod.status?.hostIP;
+  if (!node || !isOurNode(node) || isMirrored(node) || !hostIP || isFinished(pod)) return false;
+  const addresses = node.status?.addresses?.filter(({ type }) => type === 'InternalIP') ?? [];
+  return addresses.length > 0 && !addresses.some(({ address }) => address === hostIP);
+}
+
+export const podsOffLender = ({ caches }: Tenant): Pod[] =>
+  caches.pods.list().filter((pod) => isOffLender(pod, caches.nodes.get({ name: pod.spec?.nodeName ?? '' })));
+
+/** What stands in for `Local` on the host, which would drop the traffic between two pods of one Machine. */
+export function nearestPolicy(spec: ServiceSpec, hostNodes: readonly Node[]): ServiceSpec {
+  if (spec.internalTrafficPolicy !== 'Local') return {};
+  const isKnown = hostNodes.every(
+    ({ status }) => minorOf(status?.nodeInfo?.kubeletVersion ?? '') >= FIRST_MINOR_WITH_SAME_NODE,
+  );
+  return { internalTrafficPolicy: 'Cluster', ...(isKnown && { trafficDistribution: 'PreferSameNode' }) };
+}
+
+/** How a Service's traffic differs from a plain cluster's while these pods are off their lenders. */
+export function localPolicyNotices({ metadata, spec }: Service, pods: readonly Pod[]): string[] {
+  const where = (pod: Pod): string =>
+    `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
+  const [any] = pods;
+  const selected = pods.find(
+    (pod) =>
+      pod.metadata.namespace === metadata.namespace &&
+      !!spec?.selector &&
+      matches({ matchLabels: spec.selector }, pod.metadata.labels),
+  );
+  return [
+    ...(any && spec?.internalTrafficPolicy === 'Local'
+      ? [`${where(any)} So that no traffic is dropped, pods can for now reach this Service's endpoints on any Node`]
+      : []),
+    // A load balancer finds the right host nodes by itself.
+    ...(selected && spec?.type === 'NodePort' && spec.externalTrafficPolicy === 'Local'
+      ? [`${where(selected)} This Service's node ports reach it at that address, and not at its Node's`]
+      : []),
+  ];
+}
+
+/** Reconciles the Services with a `Local` policy when the pods that are off their lenders may have changed. */
+export function watchLenders({ caches }: Tenant, controller: Controller): void {
+  const enqueue = (): void => {
+    for (const name of namesOf(caches.services.lookUp('policy', 'Local'))) controller.enqueue(name);
+  };
+  const isOff = (pod: Pod | undefined): boolean =>
+    !!pod && isOffLender(pod, caches.nodes.get({ name: pod.spec?.nodeName ?? '' }));
+  caches.pods.onChange((pod, before) => {
+    const now = caches.pods.get(pod.metadata);
+    if (isOff(now ? before : pod) !== isOff(now)) enqueue();
+  });
+  caches.nodes.onChange((node, before) => {
+    if (!caches.nodes.get(node.metadata) || !sameJson(before?.status?.addresses, node.status?.addresses)) enqueue();
+  });
+}
