@@ -20,6 +20,7 @@ import { requirementsOf } from '../kube/selectors.js';
 export const NAMESPACE_LABEL = `${DOMAIN}/namespace`;
 
 const TENANT_KEY_PREFIX = `tenant.${DOMAIN}/`;
+const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** Where one tenant's objects are on the host: its workload namespace, and the ID in their tenant label. */
 export interface HostScope {
@@ -35,6 +36,12 @@ export function hostName({ namespace = '', name }: ObjectName, ...qualifiers: re
 /** Every key is renamed, so that no label of a tenant's means anything to the host, or can pose as ours. */
 export function hostKey(key: string): string {
   return TENANT_KEY_PREFIX + hashedName(key.slice(key.indexOf('/') + 1), [key]);
+}
+
+/** The key under which a host pod has a label of its pod's namespace. */
+export function hostNamespaceKey(key: string): string {
+  if (key === NAME_LABEL) return NAMESPACE_LABEL;
+  return TENANT_KEY_PREFIX + hashedName(`ns-${key.slice(key.indexOf('/') + 1)}`, ['Namespace', key]);
 }
 
 export const isTenantKey = (key: string): boolean => key.startsWith(TENANT_KEY_PREFIX);

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { NAMESPACES, PODS, type Pod, type PodSpec } from '../../../src/kube/resources.js';
+import { NAMESPACES, NODES, PODS, type Pod, type PodSpec } from '../../../src/kube/resources.js';
+import { read } from '../../support/host.js';
 import { container, IDLE } from '../../support/workloads/manifests.js';
 import { conditionOf, type Space } from '../../support/workloads/space.js';
 import type { Target } from '../../support/workloads/target.js';
@@ -67,6 +68,27 @@ export function placement(target: () => Target): void {
     // A scheduler does not watch namespaces. It would try again only after five minutes, unless a pod to avoid goes.
     await away.remove(PODS, passing);
     expect((await away.untilReady('second')).spec?.nodeName).toBe(first.spec?.nodeName);
+  });
+
+  test.concurrent("a running pod's anti-affinity follows the labels that namespaces gain and lose", async () => {
+    const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
+    const app = home.name;
+    const label = (team: string | null) =>
+      target().client.patch(NAMESPACES, { name: away.name }, { metadata: { labels: { team } } });
+    const guard = await home.runPod('guard', avoiding(app, ofTeam(app)));
+    const { metadata } = await read(NODES, { name: guard.spec?.nodeName ?? '' }, target().client);
+    const beside = { nodeSelector: { [topologyKey]: metadata.labels?.[topologyKey] ?? '' } };
+
+    await label(app);
+    // By the time that this one runs, everyone has seen the label.
+    await away.runPod('unselected', beside);
+    const kept = await away.createPod('kept-away', beside, { labels: { app } });
+    await untilUnschedulable(away, 'kept-away', /existing pods anti-affinity/);
+    await away.remove(PODS, kept);
+
+    await label(null);
+    await away.runPod('later', beside);
+    await away.runPod('welcome', beside, { labels: { app } });
   });
 
   test.concurrent('topology spread counts the pods of its own namespace only', async () => {

@@ -103,6 +103,7 @@ export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
     rights: settings,
     policyLabels: { ...policyLabels(pod, policies), ...memberLabels(tenant, pod) },
     omittedLabels: omittedLabels(tenant, pod),
+    namespaceLabels: caches.namespaces.get({ name: pod.metadata.namespace ?? '' })?.metadata.labels,
   };
 }
 

@@ -272,6 +272,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
       });
       caches.namespaces.onChange(({ metadata }, before) => {
         if (sameJson(before?.metadata.labels, metadata.labels)) return;
+        for (const name of namesOf(caches.pods.lookUp('namespace', metadata.name))) controller.enqueue(name);
         for (const pod of caches.pods.lookUp('state', 'pending'))
           if (pod.spec?.affinity) controller.enqueue(pod.metadata);
       });

@@ -55,8 +55,8 @@ export function translatePlacement(pod: Pod, inputs: PlacementInputs): Placement
   const amongPods = (nodeAffinity: NodeAffinity | undefined): Placement => ({
     affinity: {
       nodeAffinity,
-      podAffinity: translatePodRules(pod, affinity?.podAffinity, namespaces, alreadyPlaced),
-      podAntiAffinity: translatePodRules(pod, affinity?.podAntiAffinity, namespaces, alreadyPlaced),
+      podAffinity: translatePodRules(pod, 'podAffinity', namespaces, alreadyPlaced),
+      podAntiAffinity: translatePodRules(pod, 'podAntiAffinity', namespaces, alreadyPlaced),
     },
     topologySpreadConstraints: translateSpread(pod, alreadyPlaced),
   });

@@ -1,19 +1,27 @@
 import { expect, test } from '@jest/globals';
 import { matches } from '../../../kube/selectors.js';
-import { hostLabels } from '../../naming.js';
-import { pod } from '../../syncer.fixture.js';
+import { pod, settings } from '../../syncer.fixture.js';
 import { translatePodRules, translateSpread } from './spreading.js';
+import { followedLabels } from './translate.js';
 
-const NAMESPACES = ['shop', 'blog', 'wiki'].map((name) => ({ metadata: { name, labels: { name } } }));
+const NAMESPACES = ['shop', 'blog', 'wiki'].map((name) => ({
+  metadata: { name, labels: { name, 'kubernetes.io/metadata.name': name } },
+}));
 const labelSelector = { matchLabels: { app: 'web' } };
-const own = pod({}, { labels: { app: 'web', version: '1' } });
-const translate = (term: object, asPreferences = false) =>
-  translatePodRules(
-    own,
-    { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: 'zone', labelSelector, ...term }] },
-    () => NAMESPACES,
-    asPreferences,
-  );
+
+function translate(term: object, kind: 'podAffinity' | 'podAntiAffinity' = 'podAffinity', asPreferences = false) {
+  const rules = { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: 'zone', labelSelector, ...term }] };
+  const own = pod({ affinity: { [kind]: rules } }, { labels: { app: 'web', version: '1' } });
+  return translatePodRules(own, kind, () => NAMESPACES, asPreferences);
+}
+
+/** Whether a translated rule selects the host pod of version 2 of the app in a namespace. */
+function finds(rules: ReturnType<typeof translate>, { metadata }: { metadata: { name: string; labels: object } }) {
+  const other = pod({}, { namespace: metadata.name, labels: { app: 'web', version: '2' } });
+  const inputs = { rights: settings(), policyLabels: {}, namespaceLabels: { ...metadata.labels } };
+  const terms = rules?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+  return terms.some((term) => term.labelSelector && matches(term.labelSelector, followedLabels(other, inputs)));
+}
 
 test.each<[object, string[]]>([
   [{}, ['shop']],
@@ -21,22 +29,35 @@ test.each<[object, string[]]>([
   [{ namespaceSelector: {} }, ['shop', 'blog', 'wiki']],
   [{ namespaces: ['blog'], namespaceSelector: { matchLabels: { name: 'wiki' } } }, ['blog', 'wiki']],
   [{ namespaceSelector: { matchLabels: { name: 'none' } } }, []],
+  [{ namespaceSelector: { matchLabels: { app: 'web' } } }, []],
+  [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'wiki' } } }, ['wiki']],
+  [
+    { namespaceSelector: { matchExpressions: [{ key: 'name', operator: 'NotIn', values: ['blog'] }] } },
+    ['shop', 'wiki'],
+  ],
+  [{ namespaceSelector: { matchLabels: { name: 'wiki' } }, labelSelector: undefined }, []],
   [{ labelSelector: undefined }, []],
   [{ labelSelector: {} }, ['shop']],
   [{ labelSelector: { matchLabels: { app: 'db' } } }, []],
   [{ matchLabelKeys: ['version'] }, []],
   [{ mismatchLabelKeys: ['version'] }, ['shop']],
 ])('%j finds version 2 of the app in %j', (given, expected) => {
-  const [term] = translate(given)?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-  const finds = (namespace: string) =>
-    term?.labelSelector && matches(term.labelSelector, hostLabels(namespace, { app: 'web', version: '2' }));
-  expect(NAMESPACES.map(({ metadata }) => metadata.name).filter(finds)).toEqual(expected);
-  expect(Object.keys(term ?? {})).toEqual(['topologyKey', 'labelSelector']);
+  for (const rules of [translate(given, 'podAffinity'), translate(given, 'podAntiAffinity')]) {
+    expect(NAMESPACES.filter((one) => finds(rules, one)).map(({ metadata }) => metadata.name)).toEqual(expected);
+    const [term] = rules?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+    expect(Object.keys(term ?? {})).toEqual(['topologyKey', 'labelSelector']);
+  }
+});
+
+test("an anti-affinity follows the namespaces' labels after it was translated", () => {
+  const rules = translate({ namespaceSelector: { matchLabels: { name: 'wiki' } } }, 'podAntiAffinity');
+  expect(finds(rules, { metadata: { name: 'later', labels: { name: 'wiki' } } })).toBe(true);
+  expect(finds(rules, { metadata: { name: 'wiki', labels: {} } })).toBe(false);
 });
 
 test('a rule that the tenant has enforced is only a preference on the host', () => {
   const [podAffinityTerm] = translate({})?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-  expect(translate({}, true)).toEqual({
+  expect(translate({}, 'podAffinity', true)).toEqual({
     preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }],
   });
 });

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../../kube/resources.js';
-import { matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
-import { hostSelector } from '../../naming.js';
+import { allOf, matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
+import { hostNamespaceKey, hostSelector } from '../../naming.js';
 import { allowOnly, unsupported } from '../../refusal.js';
 import type { EditedNode } from './node-rules.js';
 
@@ -40,14 +40,33 @@ function namespacesOf(
   return [...new Set([...namespaces, ...selected.map(({ metadata }) => metadata.name)])].sort();
 }
 
+/**
+ * Terms that together select what an anti-affinity's term does. It holds for as long as its pod runs, so it tests the
+ * namespace's labels on each host pod, and not a list of the namespaces that have them now.
+ */
+function avoidedSelectors(pod: Pod, term: Term): (LabelSelector | undefined)[] {
+  const tests = requirementsOf(term.namespaceSelector).map((test) => ({ ...test, key: hostNamespaceKey(test.key) }));
+  const anywhere = ruleSelector(pod, term, 'all');
+  if (tests.length === 0 || !anywhere)
+    return [
+      ruleSelector(
+        pod,
+        term,
+        namespacesOf(pod, term, () => []),
+      ),
+    ];
+  const listed = term.namespaces?.length ? [ruleSelector(pod, term, term.namespaces)] : [];
+  return [...listed, allOf(anywhere, { matchExpressions: tests })];
+}
+
 const requiredTerms = ({ spec }: Pod): Term[] =>
   [spec?.affinity?.podAffinity, spec?.affinity?.podAntiAffinity].flatMap(
     (rules) => rules?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
   );
 
-/** For each required term that selects namespaces by their labels, those that it selects now. */
+/** For each term of a required affinity that selects namespaces by their labels, those that it selects now. */
 export const selectedNamespaces = (pod: Pod, all: () => readonly KubeObject[]): (string[] | 'all')[] =>
-  requiredTerms(pod).flatMap((term) =>
+  (pod.spec?.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []).flatMap((term) =>
     requirementsOf(term.namespaceSelector).length > 0 ? [namespacesOf(pod, term, all)] : [],
   );
 
@@ -70,16 +89,21 @@ export function refuseOwnTopology(pod: Pod, edited: readonly EditedNode[]): void
 /** @param asPreferences The tenant's scheduler has already enforced them among Machines. */
 export function translatePodRules(
   pod: Pod,
-  rules: PodRules | undefined,
+  kind: 'podAffinity' | 'podAntiAffinity',
   namespaces: () => readonly KubeObject[],
   asPreferences: boolean,
 ): PodRules | undefined {
+  const rules = pod.spec?.affinity?.[kind];
   if (!rules) return undefined;
   const translate = (term: Term): Term => ({
     ...allowOnly('spec.affinity', term, ['topologyKey'], [...SELECTING, 'namespaces', 'namespaceSelector']),
     labelSelector: ruleSelector(pod, term, namespacesOf(pod, term, namespaces)),
   });
-  const required = (rules.requiredDuringSchedulingIgnoredDuringExecution ?? []).map(translate);
+  const required = (rules.requiredDuringSchedulingIgnoredDuringExecution ?? []).flatMap((term) =>
+    kind === 'podAffinity'
+      ? translate(term)
+      : avoidedSelectors(pod, term).map((labelSelector) => ({ ...translate(term), labelSelector })),
+  );
   const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(
     ({ weight, podAffinityTerm }) => ({
       weight,

@@ -2,7 +2,7 @@ import { digest } from '../../../kube/digest.js';
 import type { Container, Pod, PodSpec } from '../../../kube/resources.js';
 import { RUN_ONCE } from '../../../protocol/run-once.js';
 import { passedAnnotations } from '../../annotations/passed.js';
-import { hostLabels, hostMetadata, hostName, type HostScope, mergeMetadata } from '../../naming.js';
+import { hostLabels, hostMetadata, hostName, hostNamespaceKey, type HostScope, mergeMetadata } from '../../naming.js';
 import { allowOnly } from '../../refusal.js';
 import { autoscalerAnnotations } from './autoscaler.js';
 import { SECURITY_FIELDS, translateContainer } from './containers.js';
@@ -23,6 +23,7 @@ export interface RunningPodInputs {
   readonly policyLabels: Readonly<Record<string, string>>;
   /** The keys of its labels that stay in the tenant. */
   readonly omittedLabels?: readonly string[];
+  readonly namespaceLabels?: Readonly<Record<string, string>>;
 }
 
 export interface PodInputs extends DnsInputs, PlacementInputs, RunningPodInputs {
@@ -101,8 +102,9 @@ export function placementDigest(
 
 export const followedLabels = (
   pod: Pod,
-  { policyLabels, omittedLabels }: RunningPodInputs,
+  { policyLabels, omittedLabels, namespaceLabels = {} }: RunningPodInputs,
 ): Record<string, string> => ({
+  ...Object.fromEntries(Object.entries(namespaceLabels).map(([key, value]) => [hostNamespaceKey(key), value])),
   ...hostLabels(pod.metadata.namespace ?? '', pod.metadata.labels, omittedLabels),
   ...policyLabels,
   ...(runsOnce(pod) && { [RUN_ONCE]: 'true' }),
