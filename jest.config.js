@@ -13,7 +13,7 @@ const PORTABLE = '{cli/lifecycle,containers,workloads/host-placed,workloads/mach
 export default {
   // Only a ceiling: every wait in a test has its own, shorter deadline and says what it waited for.
   testTimeout: 1_200_000,
-  reporters: ['default', ...(process.env.CAPN_TEST_TIMES ? ['<rootDir>/test/support/times-reporter.mjs'] : [])],
+  reporters: ['default', ...(process.env.CAPN_TEST_SUMMARY ? ['<rootDir>/test/support/summary-reporter.mjs'] : [])],
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{src,hack,bench}/**/*.test.ts'] },
     {
