@@ -200,6 +200,8 @@ spec:
                   type: object
                   additionalProperties: {type: string, maxLength: 63, pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"}
                   maxProperties: 64
+                  x-kubernetes-validations:
+                    - {rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))", message: "each key must be a label key, such as tier or example.com/tier"}
                 port: {type: integer, format: int32, minimum: 1, maximum: 65535}
                 nodePort: {type: integer, format: int32, minimum: 1, maximum: 65535}
                 loadBalancerClass: {type: string, minLength: 1, maxLength: 253}
@@ -256,6 +258,9 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                  maxProperties: 32
+                  x-kubernetes-validations:
+                    - {rule: "self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))", message: "each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu"}
                 limits:
                   type: object
                   additionalProperties:
@@ -266,6 +271,9 @@ spec:
                     minimum: 0
                     maxLength: 32
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                  maxProperties: 32
+                  x-kubernetes-validations:
+                    - {rule: "self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))", message: "each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu"}
             gcPercent: {type: integer, format: int32, minimum: 10, maximum: 1000}
             placement:
               type: object
@@ -274,6 +282,8 @@ spec:
                   type: object
                   additionalProperties: {type: string, maxLength: 63, pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"}
                   maxProperties: 64
+                  x-kubernetes-validations:
+                    - {rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))", message: "each key must be a label key, such as tier or example.com/tier"}
                 tolerations:
                   type: array
                   items:
@@ -769,6 +779,8 @@ spec:
             maxLength: 32
             pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
           maxProperties: 32
+          x-kubernetes-validations:
+            - {rule: "self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))", message: "each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu"}
     - name: workerLabels
       required: false
       schema:
@@ -776,3 +788,5 @@ spec:
           type: object
           additionalProperties: {type: string, maxLength: 63, pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"}
           maxProperties: 64
+          x-kubernetes-validations:
+            - {rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))", message: "each key must be a label key, such as tier or example.com/tier"}

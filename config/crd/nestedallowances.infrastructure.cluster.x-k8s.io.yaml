@@ -104,6 +104,9 @@ spec:
                           pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                         description: These labels are put on each host pod that runs as this ServiceAccount.
                         maxProperties: 64
+                        x-kubernetes-validations:
+                          - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                            message: each key must be a label key, such as tier or example.com/tier
                   description: A NestedCluster may map to these ServiceAccounts of the host in spec.pods.serviceAccounts.
                   maxItems: 256
                 annotations:

@@ -93,6 +93,9 @@ spec:
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                               description: This works as the field of the same name in a pod.
                               maxProperties: 64
+                              x-kubernetes-validations:
+                                - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                  message: each key must be a label key, such as tier or example.com/tier
                             tolerations:
                               type: array
                               items:
@@ -664,6 +667,9 @@ spec:
                                 pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                               description: These labels are put on the pods.
                               maxProperties: 64
+                              x-kubernetes-validations:
+                                - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                  message: each key must be a label key, such as tier or example.com/tier
                             annotations:
                               type: object
                               additionalProperties:
@@ -694,6 +700,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each request that is given here replaces its default.
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                                 limits:
                                   type: object
                                   additionalProperties:
@@ -706,6 +716,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: "The container gets these limits. Default: none."
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                               description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
@@ -724,6 +738,9 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: This works as the field of the same name in a pod.
                                   maxProperties: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                      message: each key must be a label key, such as tier or example.com/tier
                                 tolerations:
                                   type: array
                                   items:
@@ -1531,6 +1548,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each request that is given here replaces its default.
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                                 limits:
                                   type: object
                                   additionalProperties:
@@ -1543,6 +1564,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: "The container gets these limits. Default: none."
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                               description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
@@ -1561,6 +1586,9 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: This works as the field of the same name in a pod.
                                   maxProperties: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                      message: each key must be a label key, such as tier or example.com/tier
                                 tolerations:
                                   type: array
                                   items:
@@ -2205,6 +2233,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each request that is given here replaces its default.
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                                 limits:
                                   type: object
                                   additionalProperties:
@@ -2217,6 +2249,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: "The container gets these limits. Default: none."
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                               description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
@@ -2235,6 +2271,9 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: This works as the field of the same name in a pod.
                                   maxProperties: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                      message: each key must be a label key, such as tier or example.com/tier
                                 tolerations:
                                   type: array
                                   items:
@@ -2879,6 +2918,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: Each request that is given here replaces its default.
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                                 limits:
                                   type: object
                                   additionalProperties:
@@ -2891,6 +2934,10 @@ spec:
                                     maxLength: 32
                                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   description: "The container gets these limits. Default: none."
+                                  maxProperties: 32
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                               description: These settings give the container's resource requests and limits.
                             gcPercent:
                               type: integer
@@ -2909,6 +2956,9 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: This works as the field of the same name in a pod.
                                   maxProperties: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                      message: each key must be a label key, such as tier or example.com/tier
                                 tolerations:
                                   type: array
                                   items:
@@ -3633,6 +3683,9 @@ spec:
                                     pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   description: These labels are put on the Service.
                                   maxProperties: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                      message: each key must be a label key, such as tier or example.com/tier
                                 port:
                                   type: integer
                                   description: "A LoadBalancer has only this port. Default: 6443 and 443, or one free port on a host that opens them on its nodes."

@@ -69,6 +69,9 @@ spec:
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                       description: This works as the field of the same name in a pod.
                       maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                          message: each key must be a label key, such as tier or example.com/tier
                     tolerations:
                       type: array
                       items:
@@ -109,6 +112,9 @@ spec:
                     pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                   description: "The Node reports this capacity. Each entry replaces one of the defaults: cpu 4, memory 16Gi, ephemeral-storage 100Gi, pods 110. On a host with small nodes, the defaults shrink to what one host node can give a pod."
                   maxProperties: 32
+                  x-kubernetes-validations:
+                    - rule: self.all(key, key.matches('^(cpu|memory|ephemeral-storage|pods|hugepages-.+|[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$'))
+                      message: each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu
                 providerID:
                   type: string
                   description: The provider sets this ID, by which Cluster API matches the Machine to its Node.

@@ -12,8 +12,8 @@ export const OWN_MOUNT_ROOT = '/etc/capn';
 export const DEFAULT_GC_PERCENT = { etcd: 50, others: 25 } as const;
 
 const Resources = schema.section("These settings give the container's resource requests and limits.", {
-  requests: schema.quantityMap('Each request that is given here replaces its default.'),
-  limits: schema.quantityMap('The container gets these limits. Default: none.'),
+  requests: schema.resourceList('Each request that is given here replaces its default.'),
+  limits: schema.resourceList('The container gets these limits. Default: none.'),
 });
 
 function extraArgs(reserved: readonly string[]): Type.TUnsafe<{ name: string; value: string }[]> {

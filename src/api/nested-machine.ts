@@ -2,7 +2,7 @@ import * as Type from 'typebox/type';
 import type { KubeObject, Resource } from '../kube/objects.js';
 import { conditionColumn, inGroup, type Kind } from './kind.js';
 import { Toleration } from './placement.js';
-import { commonStatus, fields, flag, labelMap, quantityMap, rules, section, text } from './schema.js';
+import { commonStatus, fields, flag, labelMap, quantityMap, resourceList, rules, section, text } from './schema.js';
 
 export const DEFAULT_CAPACITY = { cpu: '4', memory: '16Gi', 'ephemeral-storage': '100Gi', pods: '110' } as const;
 
@@ -20,9 +20,8 @@ const MachinePlacement = section(
 
 const settings = {
   placement: MachinePlacement,
-  capacity: quantityMap(
+  capacity: resourceList(
     `The Node reports this capacity. Each entry replaces one of the defaults: ${defaults.join(', ')}. On a host with small nodes, the defaults shrink to what one host node can give a pod.`,
-    32,
   ),
 };
 

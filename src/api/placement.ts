@@ -1,11 +1,11 @@
 import * as Type from 'typebox/type';
-import { choice, count, fields, labelMap, objectName, optional, section, text } from './schema.js';
+import { choice, count, fields, labelMap, labelValues, objectName, optional, section, text } from './schema.js';
 
 const Requirements = Type.Array(
   Type.Object({ key: Type.String(), operator: Type.String(), values: Type.Optional(Type.Array(Type.String())) }),
 );
 const LabelSelector = fields({
-  matchLabels: labelMap('An object must have all of these labels.'),
+  matchLabels: labelValues('An object must have all of these labels.'),
   matchExpressions: Requirements,
 });
 const NodeTerm = fields({ matchExpressions: Requirements, matchFields: Requirements });

@@ -89,8 +89,18 @@ export const LABEL_KEY_PATTERN = `^(${DNS_NAME}/)?${LABEL_NAME}$`;
 export const LABEL_VALUE_PATTERN = `^(${LABEL_NAME})?$`;
 export const DNS_NAME_PATTERN = `^${DNS_NAME}$`;
 
-export function labelMap(description: string): Type.TUnsafe<Record<string, string>> {
+/** A CRD's schema has no pattern for keys. */
+const keyRule = (pattern: string, message: string): ReturnType<typeof rules> =>
+  rules({ rule: `self.all(key, key.matches('${pattern}'))`, message });
+
+/** For a place within lists of any length, where the host cannot bound the cost of a rule for the keys. */
+export function labelValues(description: string): Type.TUnsafe<Record<string, string>> {
   return mapOf(Type.String({ maxLength: 63, pattern: LABEL_VALUE_PATTERN }), { description, maxProperties: 64 });
+}
+
+export function labelMap(description: string): Type.TUnsafe<Record<string, string>> {
+  const keys = keyRule(LABEL_KEY_PATTERN, 'each key must be a label key, such as tier or example.com/tier');
+  return { ...labelValues(description), ...keys };
 }
 
 export function objectName(description: string): Type.TString {
@@ -160,6 +170,14 @@ export function quantityMap(
 ): Type.TUnsafe<Record<string, string | number>> {
   const amount = quantity('The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.');
   return mapOf(amount, { description, ...(maxProperties && { maxProperties }) });
+}
+
+/** The amounts of a Node or a container. A misspelt name would otherwise leave the default in place. */
+export function resourceList(description: string): Type.TUnsafe<Record<string, string | number>> {
+  const names = `^(cpu|memory|ephemeral-storage|pods|hugepages-.+|${DNS_NAME}/${LABEL_NAME})$`;
+  const message =
+    'each key must be cpu, memory, ephemeral-storage, pods, hugepages-SIZE or a name such as example.com/gpu';
+  return { ...quantityMap(description, 32), ...keyRule(names, message) };
 }
 
 /** A piece of a core type that we pass on unread. The host checks it when we use it. */

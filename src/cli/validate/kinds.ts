@@ -1,7 +1,16 @@
 import * as Type from 'typebox/type';
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { customResourceDefinitions } from '../../api/crd.js';
-import { fields, LABEL_KEY_PATTERN, labelMap, objectName, passedOn, rules, text, textMap } from '../../api/schema.js';
+import {
+  fields,
+  LABEL_KEY_PATTERN,
+  labelValues,
+  objectName,
+  passedOn,
+  rules,
+  text,
+  textMap,
+} from '../../api/schema.js';
 import { groupOf } from '../../kube/objects.js';
 import { distance, nearest, wrongType } from './advice.js';
 import { type Path, type Problem, shorten } from './problems.js';
@@ -31,7 +40,11 @@ const METADATA = fields(
     name: objectName('The name.'),
     generateName: Type.String(),
     namespace: text('The namespace.', { minLength: 0, maxLength: 63, pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$' }),
-    labels: { ...labelMap('The labels.'), propertyNames: { pattern: LABEL_KEY_PATTERN }, maxProperties: undefined },
+    labels: {
+      ...labelValues('The labels.'),
+      propertyNames: { pattern: LABEL_KEY_PATTERN },
+      maxProperties: undefined,
+    },
     annotations: textMap('The annotations.'),
     finalizers: Type.Array(Type.String()),
     ownerReferences: Type.Array(passedOn('An owner.')),

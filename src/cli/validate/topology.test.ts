@@ -33,6 +33,8 @@ test.each([
   [variable('exposure', '{type: Ingress}'), 'value.host: Ingress and TLSRoute route by name'],
   [variable('exposure', 'LoadBalancer'), 'value: must be a map'],
   [variable('apiServer', '{extraArgs: [{name: etcd-servers, value: a}]}'), 'the provider sets this flag'],
+  [variable('workerCapacity', '{cpus: 2}'), 'value: each key must be cpu'],
+  [variable('workerLabels', '{a b: c}'), 'value: each key must be a label key'],
   [variable('etcdMembers', '2'), 'value: must be one of 1, 3, 5'],
   [variable('etcdMembers', '"3"'), 'remove the quotes'],
   [variable('storageSize', '4GB'), 'must be a quantity'],

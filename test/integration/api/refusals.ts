@@ -55,6 +55,9 @@ const rangeRefusals = (kind: Kind, ...fields: string[]): Refusal[] =>
     good: ['192.0.2.0/24', '2001:db8::/32'],
   }));
 
+const LABELS = { fix: 'each key must be a label key', bad: [{ 'a b': 'c' }], good: [{ 'example.com/tier': 'c' }] };
+const AMOUNTS = { fix: 'each key must be cpu', bad: [{ cpus: 2 }], good: [{ cpu: 2, 'example.com/gpu': 1 }] };
+
 /** @param around Makes the spec from a storage. */
 function storageRefusals(kind: Kind, field: string, around: (storage: unknown) => object): Refusal[] {
   return [
@@ -443,6 +446,25 @@ export const REFUSALS: readonly Refusal[] = [
     spec: (effect) => ({ nodeTaints: [{ key: 'example.com/team', effect }] }),
     bad: ['Never'],
     good: ['NoSchedule'],
+  },
+  ...['placement.nodeSelector', 'podMetadata.labels', 'exposure.service.labels'].map((field) => ({
+    ...LABELS,
+    field: `spec.${field}`,
+  })),
+  ...['apiServer', 'controllerManager', 'scheduler', 'etcd'].flatMap((name) => [
+    { ...LABELS, field: `spec.${name}.placement.nodeSelector` },
+    { ...AMOUNTS, field: `spec.${name}.resources.requests` },
+    { ...AMOUNTS, field: `spec.${name}.resources.limits` },
+  ]),
+  { ...LABELS, kind: NESTED_CLUSTERS, field: 'spec.nodes.selector.matchLabels' },
+  { ...LABELS, kind: NESTED_MACHINES, field: 'spec.placement.nodeSelector' },
+  { ...AMOUNTS, kind: NESTED_MACHINES, field: 'spec.capacity' },
+  { ...LABELS, kind: NESTED_BOOTSTRAP_CONFIGS, field: 'spec.nodeLabels' },
+  {
+    ...LABELS,
+    kind: NESTED_ALLOWANCES,
+    field: 'spec.serviceAccounts[0].podLabels',
+    spec: (podLabels) => ({ serviceAccounts: [{ name: 'a', podLabels }] }),
   },
   { kind: NESTED_BOOTSTRAP_CONFIGS, field: 'spec.nodeLabels.team', fix: 'should match', bad: ['a b'], good: ['a', ''] },
 ];

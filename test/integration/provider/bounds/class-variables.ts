@@ -52,6 +52,8 @@ export function classVariables(provider: Provider): void {
       ['apiServer', { extraArgs: [{ name: 'etcd-servers', value: 'a' }] }, /the provider sets this flag/],
       ['apiServer', { extraVolumes: [volume, volume] }, /extraVolumes.*the same name/],
       ['apiServer', { placement: { tolerations: [{ efect: 'NoSchedule' }] } }, /efect/],
+      ['workerCapacity', { cpus: 2 }, /each key must be cpu/],
+      ['workerLabels', { 'a b': 'c' }, /each key must be a label key/],
       ['etcdMembers', 2, /etcdMembers/],
       ['storageSize', '4GB', /storageSize/],
       ['storageSize', '0', /must be more than 0/],
