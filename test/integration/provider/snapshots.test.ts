@@ -225,6 +225,20 @@ describe('a snapshot', () => {
     expect(taken.hasData()).toBe(false);
   });
 
+  test.concurrent('whose content is deleted first keeps its data, though another with its handle goes', async () => {
+    const taken = await take('shared');
+    await retain(taken);
+    const twin = await preProvision('twin', taken.onHost.name);
+    await until(tenant.client, SNAPSHOTS, twin.metadata, { status: { readyToUse: true } });
+    await tenant.client.delete(CONTENTS, taken.content);
+    await remove(SNAPSHOTS, twin);
+    await untilGone(tenant.client, CONTENTS, { name: 'twin' });
+    expect(await restored('shared-2', { dataSource: from('shared') })).toBe('shared');
+    await tenant.client.patch(CONTENTS, taken.content.metadata, { spec: { deletionPolicy: 'Delete' } });
+    await remove(SNAPSHOTS, taken.snapshot);
+    await untilGone(host, CONTENTS, taken.hostContent);
+  });
+
   test.concurrent("of a class that the host lacks is taken with the host's default, and has its own policy", async () => {
     const own = { metadata: { name: 'csi-aws-vsc' }, driver: 'ebs.csi.aws.com', deletionPolicy: 'Delete' };
     await tenant.client.create(CLASSES, own);
@@ -296,6 +310,18 @@ describe('the host', () => {
     await setSpec({ quota: null, storage: null });
     [ordinary, archived] = await Promise.all([untilTaken('extra'), untilTaken('archived')]);
     expect(archived.content.spec.deletionPolicy).toBe('Retain');
+  });
+
+  test('deletes a snapshot that the tenant deleted while the host lacked it', async () => {
+    const { snapshot, content, onHost, hostContent, hasData } = await take('absent');
+    await provider.manager.without(async () => {
+      await host.delete(SNAPSHOTS, { metadata: onHost });
+      await until(tenant.client, SNAPSHOTS, snapshot.metadata, { status: { readyToUse: false } });
+      await tenant.client.delete(SNAPSHOTS, snapshot);
+      await until(tenant.client, CONTENTS, content.metadata, { metadata: { deletionTimestamp: expect.any(String) } });
+    });
+    await untilGone(host, CONTENTS, hostContent);
+    expect(hasData()).toBe(false);
   });
 
   test('has every snapshot again after the workload namespace is deleted', async () => {

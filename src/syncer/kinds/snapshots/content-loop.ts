@@ -1,3 +1,4 @@
+import { type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, namesOf, type ObjectName } from '../../../kube/objects.js';
 import * as snapshot from '../../../kube/snapshots.js';
 import * as protocol from '../../../protocol/volumes.js';
@@ -13,6 +14,9 @@ import { isProtected } from './snapshot-loop.js';
 import { contentNameOf, contentStatusFromHost, handleOf, hostSnapshotFor, withError } from './translate.js';
 
 type Content = snapshot.SnapshotContent;
+
+// The manager takes far less to bring back a snapshot that was deleted on the host.
+const RETURN_MILLISECONDS = 30_000;
 
 /**
  * Does the work of a CSI driver in the tenant: it takes and deletes each content's snapshot on the host.
@@ -58,7 +62,7 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
 
   /** The last of the contents that share a snapshot decides on it. */
   async function release(content: Content, host: snapshot.Snapshot): Promise<void> {
-    if (withHandle(host.metadata.name).some((one) => !isDeleting(one))) return;
+    if (withHandle(host.metadata.name).some((one) => !isOver(one))) return;
     if (content.spec.deletionPolicy !== 'Delete')
       await annotateIn(tenant, hostSnapshots, host, policyRecord([content]));
     // One with a content on the host is the manager's to delete, once it has lifted that content's protection.
@@ -73,11 +77,21 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
     return isDeleting(content) && !(holder && snapshot.isContentOf(content, holder) && isProtected(holder));
   }
 
-  async function sync(cached: Content): Promise<void> {
+  /** How much longer a deletion waits for a snapshot that the host had. If that came back later, it would stay. */
+  function timeToReturn({ metadata, spec, status }: Content, handle: string): number {
+    const host = hostSnapshots.get({ namespace: hostScope.namespace, name: handle });
+    if (spec.deletionPolicy !== 'Delete' || !status?.snapshotHandle || (host && protocol.isToBeReclaimed(host)))
+      return 0;
+    return Date.parse(metadata.deletionTimestamp ?? '') + RETURN_MILLISECONDS - tenant.now().getTime();
+  }
+
+  async function sync(cached: Content): Promise<Result | void> {
     const handle = handleOf(cached);
     const found = hostSnapshotOf(tenant, own, handle);
     const content = found ? await keepRetain(cached, found) : cached;
     if (isOver(content)) {
+      const left = found ? 0 : timeToReturn(content, handle);
+      if (left > 0) return retryAfter(left);
       if (found) await release(content, found);
       await setFinalizer(content, false);
     } else if (found) {
