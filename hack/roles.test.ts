@@ -1,5 +1,6 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { INGRESSES, PODS } from '../src/kube/resources.js';
 import type { Permission } from '../src/syncer/kinds/definition.js';
 import { withGeneratedRules } from './roles.js';
@@ -36,4 +37,14 @@ test.each<[string, Permission[], object[]]>([
 
 test('a role that has lost its marker comments is an error', () => {
   expect(() => withGeneratedRules(BY_HAND, { role: [] })).toThrow('the ClusterRole role needs these lines');
+});
+
+test("of a host node's kubelet, the roles allow only reading metrics and stats", () => {
+  const rules = readdirSync('config/rbac')
+    .flatMap((file) => parseAllDocuments(readFileSync(`config/rbac/${file}`, 'utf8')))
+    .flatMap((document): ReturnType<typeof rule>[] => document.toJS()?.rules ?? []);
+  const rights = rules
+    .filter(({ apiGroups = [] }) => apiGroups.includes('') || apiGroups.includes('*'))
+    .flatMap(({ resources, verbs }) => resources.map((resource) => `${verbs} ${resource}`));
+  expect(rights.filter((right) => / (nodes\/|\*)/.test(right))).toEqual(['get nodes/metrics', 'get nodes/stats']);
 });

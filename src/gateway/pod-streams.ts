@@ -12,6 +12,7 @@ import { syncedOn } from '../syncer/kinds/pods/synced.js';
 import { jsonOrNone } from '../kube/lenient-json.js';
 import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
 import { HttpError, readBody } from './http.js';
+import { proxiedNode } from './kubelet/paths.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
 
@@ -36,7 +37,7 @@ async function locate(
   { api }: Host,
   hostScope: HostScope,
   { pod, container, subresource, query }: PodRequest,
-): Promise<{ path: string; node: string }> {
+): Promise<{ path: string; node: string; tenantNode: string }> {
   const name = { namespace: hostScope.namespace, name: hostName(pod) };
   const found = await api.get(PODS, name);
   const { labels, annotations } = found?.metadata ?? {};
@@ -47,7 +48,8 @@ async function locate(
     throw new HttpError(400, `container ${container} is not in pod ${keyOf(pod)}`);
   }
   const path = `${resourcePath(PODS, { ...name, subresource })}?${query.toString()}`;
-  return { path, node: found.spec?.nodeName ?? '' };
+  const node = found.spec?.nodeName ?? '';
+  return { path, node, tenantNode: syncedOn(found)?.machine ?? node };
 }
 
 async function httpErrorFrom(answer: IncomingMessage, hostScope: HostScope, { pod }: PodRequest): Promise<HttpError> {
@@ -70,7 +72,10 @@ async function relay(
       "the Nodes of a nested cluster serve only their pods' logs, exec, attach, port-forward, metrics and stats",
     );
   }
-  const { path, node } = await locate(host, hostScope, request);
+  const { path, node, tenantNode } = await locate(host, hostScope, request);
+  // The caller's right to `nodes/proxy` may be for that Node alone.
+  const proxied = proxiedNode(incoming.headers['x-forwarded-uri']) ?? tenantNode;
+  if (proxied !== tenantNode) throw new HttpError(404, `pod ${keyOf(request.pod)} is not on Node ${proxied}`);
   host.streams.open(hostScope.id, node, kindOf(request), signal);
   const url = host.endpoint.server.replace(/\/$/, '') + path;
   const { tls, headers } = await host.endpoint.credentials();

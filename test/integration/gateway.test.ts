@@ -211,6 +211,14 @@ describe('the kubelet API', () => {
     expect(await call(ours.tls, `/exec/${names}?command=ls`, { headers: UPGRADE })).toMatchObject(refusal);
   });
 
+  test("serves a log through the proxy of no Node but its pod's", async () => {
+    const headers = { 'x-forwarded-uri': `/api/v1/nodes/other/proxy${LOGS}` };
+    expect(await call(ours.tls, LOGS, { headers })).toMatchObject({
+      status: 404,
+      text: 'pod shop/web is not on Node other',
+    });
+  });
+
   test.each(['/pods', '/metrics', '/stats/summary', '/logs/', '/run/shop/web/app'])('has no %s', async (path) => {
     expect((await call(ours.tls, path)).status).toBe(404);
   });

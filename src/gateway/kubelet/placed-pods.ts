@@ -8,6 +8,8 @@ export interface HostPod {
   readonly name: string;
   readonly uid: string;
   readonly node: string;
+  /** In milliseconds. */
+  readonly created: number;
   /** The tenant's own, without those that the host has added. */
   readonly containers: readonly string[];
   /** The host's claims, by volume. */
@@ -34,6 +36,7 @@ export function hostPodOf(pod: Pod): HostPod | undefined {
     name: metadata.name,
     uid: metadata.uid ?? '',
     node: spec.nodeName,
+    created: Date.parse(metadata.creationTimestamp ?? ''),
     containers: syncedOn(pod)?.containers.map(([name]) => name) ?? [],
     claims: (spec.volumes ?? []).flatMap(({ name, persistentVolumeClaim: source }) =>
       source ? [[name, source.claimName] as const] : [],

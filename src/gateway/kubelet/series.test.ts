@@ -32,6 +32,25 @@ test.each([
   expect(text).toBe(wanted ? `a{${wanted},namespace="shop",pod="web"} 1.5e+06 17\n` : '');
 });
 
+test("a replaced pod's usage is not added to its successor's", () => {
+  const [earlier, uid] = ['0', '1'].map((digit) => '00000000-0000-0000-0000-000000000000'.replaceAll('0', digit));
+  const successor = { ...web, host: { ...web.host, uid: uid ?? '', created: 5000 } };
+  const cadvisor = [
+    `container_cpu_usage_seconds_total{id="/kubepods/pod${earlier}",${about('web')}} 3600 9000`,
+    `container_cpu_usage_seconds_total{id="/kubepods-pod${earlier?.replaceAll('-', '_')}.slice",${about('web')}} 60 9000`,
+    `container_cpu_usage_seconds_total{id="/kubepods/pod${uid}",${about('web')}} 1 9000`,
+  ];
+  const values = (path: '/metrics/cadvisor' | '/metrics/resource', lines: string[]) =>
+    nodeSeries(path, readings([successor], { 'host-a': lines }))
+      .split('\n')
+      .flatMap((line) => (/^\w+_cpu_usage/.test(line) ? Number(parseSample(line)?.value) : []));
+  expect(Math.max(...values('/metrics/cadvisor', cadvisor))).toBe(1);
+  expect(
+    Math.max(...values('/metrics/resource', [`pod_cpu_usage_seconds_total{${about('web')}} 3600 4000`])),
+  ).toBeLessThan(1);
+  expect(values('/metrics/resource', [`pod_cpu_usage_seconds_total{${about('web')}} 2 6000`])).toContain(2);
+});
+
 test('no label value makes a series about another pod pass', () => {
   const piece = fc.constantFrom('"', '\\', ',', '}', '\n', ' 1', `,${about('web')}`, `pod="${there('web')}`, 'a');
   const escaped = (text: string) => text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');

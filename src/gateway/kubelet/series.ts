@@ -29,11 +29,18 @@ function renamed(text: string, pod: PlacedPod, hostNamespace: string): string {
     .replaceAll(underscored(pod.host.uid), underscored(pod.uid));
 }
 
-function podLabels(labels: Labels, pod: PlacedPod): Labels | undefined {
-  const { container = '', namespace = '', uid, pod_uid } = labels;
+/** Some series name their pod's UID, cAdvisor's have it in a cgroup's path, and the rest tell only their time. */
+function isOfEarlierPod({ labels: { uid, pod_uid, id = '' }, time }: Sample, { host }: PlacedPod): boolean {
+  const inPath = /pod([0-9a-f]{8}(?:[-_][0-9a-f]{4,12}){4})/.exec(id)?.[1]?.replaceAll('_', '-');
+  const named = uid ?? pod_uid ?? inPath;
+  return named === undefined ? Number(time) < host.created : named !== host.uid;
+}
+
+function podLabels(sample: Sample, pod: PlacedPod): Labels | undefined {
+  const { labels } = sample;
+  const { container = '', namespace = '' } = labels;
   if (!NO_CONTAINER.includes(container) && !pod.host.containers.includes(container)) return undefined;
-  // An earlier pod of the same name.
-  if ((uid ?? pod_uid ?? pod.host.uid) !== pod.host.uid) return undefined;
+  if (isOfEarlierPod(sample, pod)) return undefined;
   const translated: Record<string, string> = { ...labels, namespace: pod.namespace, pod: pod.name };
   for (const key of ['id', 'name', 'uid', 'pod_uid']) {
     const value = labels[key];
@@ -43,16 +50,17 @@ function podLabels(labels: Labels, pod: PlacedPod): Labels | undefined {
 }
 
 /** Returns the function that gives a host series the tenant's names, or drops it unless it is about one of these pods. */
-function translator(pods: readonly PlacedPod[]): (labels: Labels) => { labels?: Labels; pod?: PlacedPod } {
+function translator(pods: readonly PlacedPod[]): (sample: Sample) => { labels?: Labels; pod?: PlacedPod } {
   const byName = new Map(pods.map((pod) => [pod.host.name, pod]));
   const claims = new Map<string | undefined, Labels>();
   for (const { namespace, volumes } of pods) {
     for (const { claim, hostClaim } of volumes)
       if (claim && hostClaim) claims.set(hostClaim, { namespace, persistentvolumeclaim: claim });
   }
-  return (labels) => {
+  return (sample) => {
+    const { labels } = sample;
     const pod = byName.get(labels.pod ?? '');
-    return pod ? { labels: podLabels(labels, pod), pod } : { labels: claims.get(labels.persistentvolumeclaim) };
+    return pod ? { labels: podLabels(sample, pod), pod } : { labels: claims.get(labels.persistentvolumeclaim) };
   };
 }
 
@@ -122,7 +130,7 @@ export function nodeSeries(path: SeriesPath, readings: NodeReadings): string {
     const [read, translate] = [sampleReader(), translator(readings.pods.filter(({ host }) => host.node === hostNode))];
     for (const line of lines()) {
       const found = read(line);
-      const { labels, pod } = found ? translate(found.sample.labels) : {};
+      const { labels, pod } = found ? translate(found.sample) : {};
       if (!found || !labels) continue;
       const { family, sample } = found;
       if (!pod) {
