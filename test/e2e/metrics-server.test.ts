@@ -85,9 +85,20 @@ test('the stock metrics-server, from a ClusterResourceSet, serves kubectl top an
   await tenant.kubectl(['delete', 'namespace', space.name, `--timeout=${WAIT_SECONDS}s`]);
 });
 
-test("kubectl can apply the APIService over the provider's, and capn doctor says when it is unavailable", async () => {
-  await tenant.kubectl(['delete', '--namespace=kube-system', 'deployment/metrics-server']);
+test("without the provider's metrics, the APIService outlasts metrics-server's pod", async () => {
+  const uid = async () => (await read(core.API_SERVICES, API_SERVICE, tenant.client)).metadata.uid;
+  const before = await uid();
+  await patchCluster(tenant, { metrics: { enabled: false } });
+  await eventually(async () =>
+    expect(await tenant.client.get(core.CLUSTER_ROLES, { name: 'capn:metrics-reader' })).toBeUndefined(),
+  );
+  await tenant.kubectl(['delete', '--namespace=kube-system', 'deployment/metrics-server', '--cascade=foreground']);
+  await patchCluster(tenant, { metrics: null });
   await untilServedBy(id);
+  expect(await uid()).toBe(before);
+});
+
+test("kubectl can apply the APIService over the provider's, and capn doctor says when it is unavailable", async () => {
   await tenant.kubectl(['apply', '-f', '-'], {
     input: manifest.split('\n---\n').find((one) => /^kind: APIService$/m.test(one)),
   });

@@ -136,7 +136,7 @@ export function dnsAddons({ dnsDomain, dnsImage, dnsUser, nodeMode }: TenantSett
     {
       resource: core.DEPLOYMENTS,
       object: { metadata, spec: { selector: { matchLabels: labels }, template } },
-      inputs: [dnsImage, annotations],
+      inputs: [dnsImage, annotations, ...(dnsUser ? [dnsUser] : [])],
     },
   ];
 }

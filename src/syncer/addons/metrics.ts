@@ -82,7 +82,9 @@ export function metricsLoop(tenant: Tenant): Loop {
     if (theirs !== undefined) return;
     const caBundle = Buffer.from(tenant.gatewayCa).toString('base64');
     const gateway = tenant.settings.metrics && { ...GROUP, service: { ...service, port: GATEWAY_PORT }, caBundle };
-    const spec = live && isStockReady() ? STOCK_SPEC : gateway;
+    // Nothing would make it again after a restart of metrics-server.
+    const isLastOne = !gateway && inputsOf(live) === digest(STOCK_SPEC) && !!caches.services.get(STOCK_SERVICE);
+    const spec = isLastOne || (live && isStockReady()) ? STOCK_SPEC : gateway;
     if (!spec) return live && api.delete(API_SERVICES, live, { ifUnchanged: true });
     const desired = apiService(spec);
     // Neither write may land on one that the tenant has applied meanwhile.

@@ -24,7 +24,7 @@ export function tenantDns(tenant: () => Tenant): void {
     expect(await space.kubectl(['exec', 'client', '--', 'sh', '-c', flood])).toMatch(/REFUSED|SERVFAIL/);
     await lookUpApi();
     const pods = await client.list(PODS, { namespace: COREDNS.namespace, labelSelector: 'k8s-app=kube-dns' });
-    expect(pods.map(({ status }) => status?.containerStatuses?.[0]?.restartCount)).not.toContain(1);
+    expect(new Set(pods.map(({ status }) => status?.containerStatuses?.[0]?.restartCount))).toEqual(new Set([0]));
 
     await client.patch(CONFIG_MAPS, COREDNS, { data: { Corefile } });
     await resolveWith({ dnsPolicy: 'Default', dnsConfig: null });
