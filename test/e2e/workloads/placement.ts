@@ -28,6 +28,11 @@ async function runThree(space: Space, app: string, spec: Partial<PodSpec>): Prom
 }
 
 export function placement(target: () => Target): void {
+  async function sameNodeAs({ spec }: Pod) {
+    const { metadata } = await read(NODES, { name: spec?.nodeName ?? '' }, target().client);
+    return { nodeSelector: { [topologyKey]: metadata.labels?.[topologyKey] ?? '' } };
+  }
+
   test.concurrent('required anti-affinity looks in the namespaces that its term names', async () => {
     const [home, away] = await Promise.all([target().namespace(), target().namespace()]);
     const app = home.name;
@@ -75,9 +80,7 @@ export function placement(target: () => Target): void {
     const app = home.name;
     const label = (team: string | null) =>
       target().client.patch(NAMESPACES, { name: away.name }, { metadata: { labels: { team } } });
-    const guard = await home.runPod('guard', avoiding(app, ofTeam(app)));
-    const { metadata } = await read(NODES, { name: guard.spec?.nodeName ?? '' }, target().client);
-    const beside = { nodeSelector: { [topologyKey]: metadata.labels?.[topologyKey] ?? '' } };
+    const beside = await sameNodeAs(await home.runPod('guard', avoiding(app, ofTeam(app))));
 
     await label(app);
     // By the time that this one runs, everyone has seen the label.
@@ -89,6 +92,14 @@ export function placement(target: () => Target): void {
     await label(null);
     await away.runPod('later', beside);
     await away.runPod('welcome', beside, { labels: { app } });
+  });
+
+  test.concurrent("anti-affinity holds against one pod of a StatefulSet, by that pod's own label", async () => {
+    const space = await target().namespace();
+    const labels = { 'statefulset.kubernetes.io/pod-name': `${space.name}-0` };
+    const beside = await sameNodeAs(await space.runPod('member', {}, { labels }));
+    await space.createPod('rival', { ...beside, ...avoiding('', { labelSelector: { matchLabels: labels } }) });
+    await untilUnschedulable(space, 'rival', /anti-affinity/);
   });
 
   test.concurrent('topology spread counts the pods of its own namespace only', async () => {

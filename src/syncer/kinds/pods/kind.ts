@@ -7,6 +7,7 @@ import type { ToHostKind } from '../definition.js';
 import { byAddress, byNamespace, ifSet } from '../indexes.js';
 import { selectedByPod } from '../network/per-pod-labels.js';
 import { podLoop } from './loop.js';
+import { namespaceKeysOf } from './namespace-labels.js';
 import { nominationOf } from './preemption.js';
 import { referencesOf } from './references.js';
 import { withdrawFromPods } from './withdrawal.js';
@@ -32,6 +33,7 @@ export const pods: ToHostKind<Pod> = {
       secrets: byUseOf('secrets'),
       claims: byUseOf('claims'),
       selects: selectedByPod,
+      namespaceKeys: namespaceKeysOf,
     },
   },
   hostCache: {

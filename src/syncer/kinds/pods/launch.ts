@@ -3,6 +3,7 @@ import { isConflict } from '../../../kube/errors.js';
 import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../../kube/objects.js';
 import { type Claim, type Node, type Pod, PODS } from '../../../kube/resources.js';
 import { withCordonTaint } from '../../../kube/taints.js';
+import { isFinished } from '../../../kube/workloads.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { isMirrored } from '../../naming.js';
@@ -11,13 +12,14 @@ import type { Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
 import { memberLabels } from '../endpoints/members.js';
 import { ISOLATION_POLICY, policyLabels } from '../network/isolation.js';
-import { omittedLabels } from '../network/per-pod-labels.js';
+import { lacksSelectedLabel, omittedLabels, selectedByPod } from '../network/per-pod-labels.js';
 import { editsOf, statusEditsOf } from '../nodes/edits.js';
 import { lenderOf } from '../nodes/translate.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
+import { lacksNamespaceLabel, namespaceKeysOf, namespaceLabelsOf } from './namespace-labels.js';
 import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
 import { isWaitingForRoom, type Lender } from './placement.js';
 import { reservedAgainst } from './preemption.js';
@@ -103,8 +105,15 @@ export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
     rights: settings,
     policyLabels: { ...policyLabels(pod, policies), ...memberLabels(tenant, pod) },
     omittedLabels: omittedLabels(tenant, pod),
-    namespaceLabels: caches.namespaces.get({ name: pod.metadata.namespace ?? '' })?.metadata.labels,
+    namespaceLabels: namespaceLabelsOf(tenant, pod),
   };
+}
+
+/** A pod whose host pod still lacks a label that this pod's rules test. The host's scheduler would overlook it. */
+export function awaitedNeighbour(tenant: Tenant, pod: Pod): Pod | undefined {
+  if (selectedByPod(pod).length === 0 && namespaceKeysOf(pod).length === 0) return undefined;
+  const isLacking = (one: Pod): boolean => lacksSelectedLabel(tenant, one) || lacksNamespaceLabel(tenant, one);
+  return tenant.caches.pods.list().find((one) => !isDeleting(one) && !isFinished(one) && isLacking(one));
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {

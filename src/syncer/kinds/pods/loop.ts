@@ -20,8 +20,17 @@ import { ISOLATION_POLICY } from '../network/isolation.js';
 import { watchSelectors } from '../network/per-pod-labels.js';
 import { isOurNode } from '../nodes/edits.js';
 import type { Rejection } from './admission.js';
-import { bind, isMisplaced, launch, runningInputsOf, schedulingOf, tenantResources } from './launch.js';
+import {
+  awaitedNeighbour,
+  bind,
+  isMisplaced,
+  launch,
+  runningInputsOf,
+  schedulingOf,
+  tenantResources,
+} from './launch.js';
 import * as lifecycle from './lifecycle.js';
+import { watchNamespaceLabels } from './namespace-labels.js';
 import { createOccupancy } from './occupancy.js';
 import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
@@ -34,8 +43,9 @@ import { holdsTokens } from './volumes.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
 const SHORTEST_GRACE_SECONDS = 2;
-// How long a pod waits in silence for its Node to be mirrored, which takes far less.
-const NODE_MILLISECONDS = 10_000;
+// How long a pod waits in silence for its Node to be mirrored, or for other pods' labels. Both take far less.
+const SILENT_MILLISECONDS = 10_000;
+const LABEL_MILLISECONDS = 200;
 // How often a pod looks whether its victims have gone.
 const PREEMPTION_MILLISECONDS = 1000;
 
@@ -132,6 +142,13 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     throw new Refusal('Waiting', `No Node that this pod may use has room for it: Insufficient ${resources.join(', ')}`);
   }
 
+  function awaitLabels({ metadata }: Pod, neighbour: Pod): Result {
+    const age = tenant.now().getTime() - Date.parse(metadata.creationTimestamp ?? '');
+    if (age < SILENT_MILLISECONDS) return retryAfter(LABEL_MILLISECONDS);
+    const message = `The host does not have all the labels of pod ${keyOf(neighbour.metadata)} yet, which this pod's affinity or spread tests. If this continues, see that pod's events`;
+    throw new Refusal('Waiting', message);
+  }
+
   async function start(pod: Pod): Promise<Result | void> {
     const decision = schedulingOf(tenant, pod);
     if (decision.on === 'hold') return;
@@ -142,6 +159,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     } else {
       const resources = tenantResources(tenant, pod, decision);
       if (resources.length > 0) return place(pod, resources);
+      const neighbour = requiredTopologyKeys(pod).length > 0 && awaitedNeighbour(tenant, pod);
+      if (neighbour) return awaitLabels(pod, neighbour);
     }
     return until(await launch(tenant, copies, pod, decision));
   }
@@ -164,7 +183,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   function awaitNode(host: Pod): Result {
     const node = host.spec?.nodeName;
     const since = findCondition(host, 'PodScheduled')?.lastTransitionTime ?? host.metadata.creationTimestamp ?? '';
-    const left = Date.parse(since) + NODE_MILLISECONDS - tenant.now().getTime();
+    const left = Date.parse(since) + SILENT_MILLISECONDS - tenant.now().getTime();
     if (left > 0) return retryAfter(left);
     const hint = 'If this continues, see the SyncFailed events in Namespace default';
     throw new Refusal('Waiting', `The pod is on host node ${node}, which has no Node in this cluster yet. ${hint}`);
@@ -270,12 +289,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
           for (const name of pending()) controller.enqueue(name);
         }
       });
-      caches.namespaces.onChange(({ metadata }, before) => {
-        if (sameJson(before?.metadata.labels, metadata.labels)) return;
-        for (const name of namesOf(caches.pods.lookUp('namespace', metadata.name))) controller.enqueue(name);
-        for (const pod of caches.pods.lookUp('state', 'pending'))
-          if (pod.spec?.affinity) controller.enqueue(pod.metadata);
-      });
+      watchNamespaceLabels(tenant, controller);
       // Other pods keep off a Node while room is made there for one.
       caches.pods.onChange((pod, before) => {
         if (nominationOf(before) === nominationOf(caches.pods.get(pod.metadata))) return;

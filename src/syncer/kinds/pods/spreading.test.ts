@@ -55,6 +55,26 @@ test("an anti-affinity follows the namespaces' labels after it was translated", 
   expect(finds(rules, { metadata: { name: 'wiki', labels: {} } })).toBe(false);
 });
 
+test('a preference counts a namespace once, by its name or by the labels that it has later', () => {
+  const podAffinityTerm = {
+    topologyKey: 'zone',
+    labelSelector,
+    namespaces: ['blog'],
+    namespaceSelector: { matchLabels: { team: 'a' } },
+  };
+  const podAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 7, podAffinityTerm }] };
+  const rules = translatePodRules(pod({ affinity: { podAffinity } }), 'podAffinity', () => [], false);
+  const weights = (name: string, labels: object) =>
+    rules?.preferredDuringSchedulingIgnoredDuringExecution?.flatMap(({ weight, podAffinityTerm: term }) =>
+      finds({ requiredDuringSchedulingIgnoredDuringExecution: [term] }, { metadata: { name, labels } }) ? weight : [],
+    );
+  expect([weights('blog', { team: 'a' }), weights('later', { team: 'a' }), weights('wiki', {})]).toEqual([
+    [7],
+    [7],
+    [],
+  ]);
+});
+
 test('a rule that the tenant has enforced is only a preference on the host', () => {
   const [podAffinityTerm] = translate({})?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
   expect(translate({}, 'podAffinity', true)).toEqual({

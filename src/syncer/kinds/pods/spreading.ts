@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../kube/objects.js';
 import type { Affinity, LabelSelector, Pod, PodSpec } from '../../../kube/resources.js';
 import { allOf, matches, type Requirement, requirementsOf } from '../../../kube/selectors.js';
-import { hostNamespaceKey, hostSelector } from '../../naming.js';
+import { hostNamespaceKey, hostSelector, NAMESPACE_LABEL } from '../../naming.js';
 import { allowOnly, unsupported } from '../../refusal.js';
 import type { EditedNode } from './node-rules.js';
 
@@ -40,11 +40,8 @@ function namespacesOf(
   return [...new Set([...namespaces, ...selected.map(({ metadata }) => metadata.name)])].sort();
 }
 
-/**
- * Terms that together select what an anti-affinity's term does. It holds for as long as its pod runs, so it tests the
- * namespace's labels on each host pod, and not a list of the namespaces that have them now.
- */
-function avoidedSelectors(pod: Pod, term: Term): (LabelSelector | undefined)[] {
+/** Selectors that share no pod, and together select what a term does, whatever labels the namespaces get later. */
+function lastingSelectors(pod: Pod, term: Term): (LabelSelector | undefined)[] {
   const tests = requirementsOf(term.namespaceSelector).map((test) => ({ ...test, key: hostNamespaceKey(test.key) }));
   const anywhere = ruleSelector(pod, term, 'all');
   if (tests.length === 0 || !anywhere)
@@ -55,8 +52,10 @@ function avoidedSelectors(pod: Pod, term: Term): (LabelSelector | undefined)[] {
         namespacesOf(pod, term, () => []),
       ),
     ];
-  const listed = term.namespaces?.length ? [ruleSelector(pod, term, term.namespaces)] : [];
-  return [...listed, allOf(anywhere, { matchExpressions: tests })];
+  const labelled = allOf(anywhere, { matchExpressions: tests });
+  if (!term.namespaces?.length) return [labelled];
+  const unlisted = { key: NAMESPACE_LABEL, operator: 'NotIn', values: term.namespaces };
+  return [ruleSelector(pod, term, term.namespaces), allOf(labelled, { matchExpressions: [unlisted] })];
 }
 
 const requiredTerms = ({ spec }: Pod): Term[] =>
@@ -95,20 +94,18 @@ export function translatePodRules(
 ): PodRules | undefined {
   const rules = pod.spec?.affinity?.[kind];
   if (!rules) return undefined;
-  const translate = (term: Term): Term => ({
-    ...allowOnly('spec.affinity', term, ['topologyKey'], [...SELECTING, 'namespaces', 'namespaceSelector']),
-    labelSelector: ruleSelector(pod, term, namespacesOf(pod, term, namespaces)),
-  });
+  const passed = (term: Term): Pick<Term, 'topologyKey'> =>
+    allowOnly('spec.affinity', term, ['topologyKey'], [...SELECTING, 'namespaces', 'namespaceSelector']);
+  const lasting = (term: Term): Term[] =>
+    lastingSelectors(pod, term).map((labelSelector) => ({ ...passed(term), labelSelector }));
+  // One pod must match all the terms of a required affinity, so those cannot be split.
   const required = (rules.requiredDuringSchedulingIgnoredDuringExecution ?? []).flatMap((term) =>
     kind === 'podAffinity'
-      ? translate(term)
-      : avoidedSelectors(pod, term).map((labelSelector) => ({ ...translate(term), labelSelector })),
+      ? { ...passed(term), labelSelector: ruleSelector(pod, term, namespacesOf(pod, term, namespaces)) }
+      : lasting(term),
   );
-  const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(
-    ({ weight, podAffinityTerm }) => ({
-      weight,
-      podAffinityTerm: translate(podAffinityTerm),
-    }),
+  const preferred = (rules.preferredDuringSchedulingIgnoredDuringExecution ?? []).flatMap(
+    ({ weight, podAffinityTerm: term }) => lasting(term).map((podAffinityTerm) => ({ weight, podAffinityTerm })),
   );
   const softened = asPreferences ? required.map((podAffinityTerm) => ({ weight: 100, podAffinityTerm })) : [];
   return {

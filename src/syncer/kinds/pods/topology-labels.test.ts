@@ -32,6 +32,15 @@ test('a pod that is not bound yet reads the labels from a ConfigMap of its own, 
   expect(JSON.stringify(onHost(pod(reading, { uid: 'a-later-pod' })))).not.toContain(name);
 });
 
+test('the files keep their owners', () => {
+  const downwardAPI = { defaultUser: 1000, items: [{ path: 'zone', user: 2000, ...label(ZONE_LABEL) }] };
+  const [volume] = onHost(pod({ volumes: [{ name: 'a', downwardAPI }] })).spec?.volumes ?? [];
+  expect(volume?.projected).toMatchObject({
+    defaultUser: 1000,
+    sources: [{}, { configMap: { items: [{ user: 2000 }] } }],
+  });
+});
+
 test('no other pod changes', () => {
   for (const given of [
     pod({ ...reading, nodeName: 'a' }),

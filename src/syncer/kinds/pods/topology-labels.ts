@@ -31,9 +31,9 @@ type Source = NonNullable<NonNullable<Volume['projected']>['sources']>[number];
 
 function splitSource(source: Source, name: string): Source[] {
   const all = source.downwardAPI?.items ?? [];
-  const items = all.flatMap(({ fieldRef, path, mode }) => {
+  const items = all.flatMap(({ fieldRef, ...file }) => {
     const key = keyFor(fieldRef);
-    return key ? { key, path, mode } : [];
+    return key ? { ...file, key } : [];
   });
   if (items.length === 0) return [source];
   return [{ downwardAPI: { items: all.filter(({ fieldRef }) => !keyFor(fieldRef)) } }, { configMap: { name, items } }];
@@ -51,9 +51,9 @@ export function awaitingTopology(pod: Pod, host: Pod): Pod {
     }),
   });
   const volume = (one: Volume): Volume => {
-    const { downwardAPI: { items = [], defaultMode } = {} } = one;
+    const { downwardAPI: { items = [], ...defaults } = {} } = one;
     const isRead = items.some(({ fieldRef }) => keyFor(fieldRef));
-    const projected = isRead ? { defaultMode, sources: [{ downwardAPI: { items } }] } : one.projected;
+    const projected = isRead ? { ...defaults, sources: [{ downwardAPI: { items } }] } : one.projected;
     const sources = projected?.sources?.flatMap((source) => splitSource(source, name));
     return projected ? { name: one.name, projected: { ...projected, sources } } : one;
   };
