@@ -1,7 +1,7 @@
 import { isIP, isIPv6 } from 'node:net';
 import { HOSTNAME_KEYS } from '../../isolation/patterns.js';
 import { keyOf, type ObjectName } from '../../kube/objects.js';
-import type { ConfigMap, Secret, Service } from '../../kube/resources.js';
+import type { ConfigMap, Pod, Secret, Service } from '../../kube/resources.js';
 import { counterpart } from '../engine.js';
 import { hostName, type HostScope } from '../naming.js';
 import { notAllowed, Refusal, unsupported } from '../refusal.js';
@@ -15,6 +15,10 @@ export interface ObjectLookups {
   readonly secret?: (name: ObjectName) => Secret | undefined;
   readonly configMap?: (name: ObjectName) => ConfigMap | undefined;
   readonly service?: (name: ObjectName) => Service | undefined;
+  /** The name of the host Service that an Ingress's rule for this Service leads to. */
+  readonly routedName?: (name: ObjectName) => string;
+  /** Whether a pod that is no StatefulSet's has this hostname in a headless Service. */
+  readonly isOtherPod?: (service: ObjectName, hostname: string) => boolean;
   /** Whether the host has it. Undefined if the host does not offer that kind. */
   readonly custom?: (definition: string, name: ObjectName) => boolean | undefined;
 }
@@ -39,16 +43,16 @@ const untranslatable: Translate = (_value, scope) => {
 };
 const unchanged: Translate = (value) => value;
 
-/** `name` or `namespace/name`. `check` throws unless the object can be used. */
+/** `name` or `namespace/name`. `check` throws unless the object can be used, and returns its host name if that is unusual. */
 const reference =
-  (check: (name: ObjectName, scope: AnnotationScope) => void): Translate =>
+  (check: (name: ObjectName, scope: AnnotationScope) => string | void): Translate =>
   (value, scope) => {
     const [, namespace, name] = /^(?:([^/]+)\/)?([-.a-z0-9]+)$/.exec(value.trim()) ?? [];
     if (!name || (namespace ?? scope.namespace) !== scope.namespace)
       throw refused(scope, `it must name an object of the namespace ${scope.namespace}`);
     const own = { namespace: scope.namespace, name };
-    check(own, scope);
-    return namespace ? `${scope.hostScope.namespace}/${hostName(own)}` : hostName(own);
+    const renamed = check(own, scope) ?? hostName(own);
+    return namespace ? `${scope.hostScope.namespace}/${renamed}` : renamed;
   };
 
 const listOf =
@@ -83,7 +87,13 @@ const configMap = reference((name, scope) => {
   if (!scope.objects.configMap(name)) throw missing(scope, `the ConfigMap ${keyOf(name)}`);
 });
 
-const service = reference(() => undefined);
+const service = reference((name, { objects }) => objects.routedName?.(name));
+/** The host has a Service for a headless or ExternalName one only while a rule leads there. */
+const serviceWithAddress = reference((name, scope) => {
+  const { spec } = scope.objects.service?.(name) ?? {};
+  if (spec?.clusterIP === 'None' || spec?.type === 'ExternalName')
+    throw refused(scope, `it must name a Service that has a cluster IP, and ${name.name} has none`);
+});
 const serviceNames: Translate = (value, scope) =>
   value.replaceAll(/(?<=serviceName=)[^\s;]+/g, (name) => service(name, scope));
 
@@ -137,7 +147,7 @@ const BY_KEY: readonly (readonly [RegExp, Translate])[] = [
   [/\/auth-secret-type$/, unchanged],
   [/\/auth-tls-secret$/, secretWith('ca.crt')],
   [/ingress\.kubernetes\.io\/(auth-proxy-set-headers|custom-headers)$/, configMap],
-  [/ingress\.kubernetes\.io\/default-backend$/, service],
+  [/ingress\.kubernetes\.io\/default-backend$/, serviceWithAddress],
   [URL_KEYS, url],
   [HOSTNAME_KEYS, hostnames],
   [/\/(server-ca|server-crt|client-cert|jwt-key)$/, secret],
@@ -177,10 +187,20 @@ export function translateValue(value: string, scope: AnnotationScope): string {
   return isSuspect ? untranslatable(value, scope) : value;
 }
 
+export const POD_NAME_LABEL = 'statefulset.kubernetes.io/pod-name';
+
+/** A pod's `hostname.subdomain`, unless its StatefulSet gave it that. */
+export const ownHostnameOf = ({ metadata, spec }: Pod): string | undefined =>
+  spec?.hostname && spec.subdomain && metadata.labels?.[POD_NAME_LABEL] !== spec.hostname
+    ? `${spec.hostname}.${spec.subdomain}`
+    : undefined;
+
 /** What the annotations of any exposed object may name. */
 export function lookupsIn(tenant: Tenant): ObjectLookups {
   return {
     service: (name) => tenant.caches.services.get(name),
+    isOtherPod: ({ namespace = '', name }, hostname) =>
+      tenant.caches.pods.lookUp('namespace', namespace).some((pod) => ownHostnameOf(pod) === `${hostname}.${name}`),
     custom: (definition, name) => {
       const offered = tenant.customCaches.find(({ kind }) => kind.definition === definition);
       return offered && counterpart(tenant, offered.onHost, name) !== undefined;

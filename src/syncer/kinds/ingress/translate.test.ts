@@ -28,6 +28,24 @@ describe('an Ingress', () => {
       { secret: ({ name }) => ({ own: tlsSecret('a.team.test'), wide: tlsSecret('b.team.test', 'bank.test') })[name] },
     );
 
+  test('names a headless backend in its annotations as its rules do, unless no rule need lead there', () => {
+    const annotated = (annotations: Record<string, string>) =>
+      translateIngress(
+        HOST_SCOPE,
+        { metadata: { ...metadata, annotations }, spec: { ingressClassName: 'public', rules: [rule('a.team.test')] } },
+        { ...rights, allowedAnnotations: ['*'] },
+        { service: (name) => ({ metadata: name, spec: { clusterIP: 'None' } }) },
+      );
+    const { host } = annotated({ 'nginx.org/websocket-services': 'web' });
+    const routed = host?.spec?.rules?.[0]?.http?.paths[0]?.backend.service?.name;
+    expect([host?.metadata.annotations?.['nginx.org/websocket-services'], routed === there('web')]).toEqual([
+      routed,
+      false,
+    ]);
+    const { refusal } = annotated({ 'nginx.ingress.kubernetes.io/default-backend': 'web' });
+    expect(refusal?.message).toContain('must name a Service that has a cluster IP');
+  });
+
   test('keeps its allowed rules and certificates, and reports the rest', () => {
     const tls = [{ secretName: 'own' }, { secretName: 'bank', hosts: ['bank.test'] }];
     const { host, refusal } = translate({ rules: [rule('a.team.test'), rule('bank.test'), rule()], tls });

@@ -85,10 +85,8 @@ export function translateIngress(
 ): AllowedPart<Ingress> {
   const { metadata, spec = {} } = ingress;
   const rename = (name: string): string => hostName({ namespace: metadata.namespace, name });
-  const backendFor = (name: string): string => {
-    const service = { namespace: metadata.namespace, name };
-    return routedName(service, objects.service?.(service));
-  };
+  const routed = (service: ObjectName): string => routedName(service, objects.service?.(service));
+  const backendFor = (name: string): string => routed({ namespace: metadata.namespace, name });
   if (spec.defaultBackend)
     throw unsupported('spec.defaultBackend', "it would answer for other tenants' hostnames. Use a rule with a host");
   allowOnly('spec', spec, [], ['ingressClassName', 'rules', 'tls']);
@@ -99,7 +97,7 @@ export function translateIngress(
       'ingress.allowedClasses',
     );
   }
-  const named = recording(objects);
+  const named = recording({ ...objects, routedName: routed });
   const annotations = translateAnnotations(hostScope, ingress, rights, named.objects);
   const { blocking, notice } = annotationRefusals(annotations, 'The Ingress is not served');
   const checked = checkTls(ingress, rights, objects);

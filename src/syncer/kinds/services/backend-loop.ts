@@ -1,6 +1,6 @@
 import { isDeleting, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { type Service, SERVICES } from '../../../kube/resources.js';
-import { lookupsIn } from '../../annotations/references.js';
+import { lookupsIn, ownHostnameOf } from '../../annotations/references.js';
 import { reconcilerOf } from '../../engine.js';
 import { originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
@@ -50,6 +50,11 @@ export function backendLoop(tenant: Tenant): Loop {
         .watch(caches.services, (service) => (needsBackend(service) ? [service.metadata] : []))
         // An ExternalName may lead to a Service of any namespace.
         .watchGroups(caches.services, all)
+        .watchGroups(
+          caches.pods,
+          (group) => (group ? all() : []),
+          (pod) => (ownHostnameOf(pod) ? 'named' : ''),
+        )
         .watch(hostCaches.services, (host) =>
           originOf(host).filter((name) => backendName(name) === host.metadata.name),
         );

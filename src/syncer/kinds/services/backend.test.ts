@@ -29,7 +29,10 @@ const SERVICES = [
 ];
 
 function backend(of: Service, routed: unknown[] = [80]) {
-  const objects = { service: (name: ObjectName) => SERVICES.find(({ metadata }) => keyOf(metadata) === keyOf(name)) };
+  const objects = {
+    service: (name: ObjectName) => SERVICES.find(({ metadata }) => keyOf(metadata) === keyOf(name)),
+    isOtherPod: (_service: ObjectName, hostname: string) => hostname === 'train-0',
+  };
   const result = translateBackend(HOST_SCOPE, of, routed, settings(), objects);
   return result instanceof Refusal ? result.message : wire(result.spec);
 }
@@ -76,6 +79,8 @@ test.each([
   ['web.blog.svc.cluster.local', /no Service of this cluster/],
   ['web.blog.example.com', /no Service of this cluster/],
   ['db-1.web.blog.svc', /no Service of this cluster/],
+  ['10-244-0-5.members.blog.svc', /nor a StatefulSet's pod/],
+  ['train-0.members.blog.svc', /nor a StatefulSet's pod/],
   ['kubernetes.default.svc', /only to this cluster's pods/],
   ['cache.blog.svc', /only to this cluster's pods/],
   ['manual.blog.svc', /has no selector/],

@@ -3,7 +3,7 @@ import { digest } from '../../../kube/digest.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import type { Service, ServiceSpec } from '../../../kube/resources.js';
 import { translateAnnotations } from '../../annotations/exposed.js';
-import type { ObjectLookups } from '../../annotations/references.js';
+import { type ObjectLookups, POD_NAME_LABEL } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, hostName, type HostScope, isImported, mergeMetadata } from '../../naming.js';
 import { Refusal, unsupported } from '../../refusal.js';
 import { asWritten } from './readdress.js';
@@ -44,7 +44,10 @@ function named(externalName: string, dnsDomain: string, objects: ObjectLookups):
   const found = objects.service?.({ namespace, name });
   const service = found && asWritten(found);
   if (!service || more.length > 0) return undefined;
-  return pod === undefined || (service.spec?.clusterIP === 'None' && /-\d+$/.test(pod)) ? { service, pod } : undefined;
+  if (pod === undefined) return { service };
+  // Its pod may be away for a moment, so the name decides unless it is an address or some other pod's.
+  const isMember = /-\d+$/.test(pod) && !/^\d+(-\d+){3}$/.test(pod) && !objects.isOtherPod?.(service.metadata, pod);
+  return service.spec?.clusterIP === 'None' && isMember ? { service, pod } : undefined;
 }
 
 /** Follows ExternalNames. Returns a refusal unless they end at pods of the tenant. */
@@ -105,7 +108,7 @@ export function translateBackend(
       `The backend ${metadata.name}`,
       `${target.metadata.name} has none of the ports that are asked for`,
     );
-  const pods = { ...target.spec?.selector, ...(pod && { 'statefulset.kubernetes.io/pod-name': pod }) };
+  const pods = { ...target.spec?.selector, ...(pod && { [POD_NAME_LABEL]: pod }) };
   const spec: ServiceSpec = {
     type: 'ClusterIP',
     ipFamilyPolicy: 'PreferDualStack',

@@ -124,7 +124,9 @@ export function serviceLoop(tenant: Tenant): Loop {
     const { host, refusal } = pushed instanceof Refusal ? { host: cachedHost, refusal: pushed } : pushed;
     if (await showHostNumbers(service, host)) return;
     await pullBalancer(service, host);
-    for (const message of hasLocalPolicy(service) ? localPolicyNotices(service, podsOffLender(tenant)) : [])
+    for (const message of hasLocalPolicy(service)
+      ? localPolicyNotices(service, podsOffLender(tenant), caches.nodes.list())
+      : [])
       await tenant.record(service, { type: 'Warning', reason: 'NotLocalOnHost', message });
     if (refusal) throw refusal;
   }

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { MACHINE_LABEL } from '../../../api/labels.js';
 import type { Node, Pod, ServiceSpec } from '../../../kube/resources.js';
 import { HOST_SCOPE, pod, settings } from '../../syncer.fixture.js';
 import { localPolicyNotices } from './traffic-policy.js';
@@ -32,5 +33,16 @@ test.each<[ServiceSpec, Pod[], RegExp[]]>([
   [{ ...external, selector: { app: 'db' } }, [off], []],
   [{ ...external, type: 'LoadBalancer' }, [off], []],
 ])('the notices of %j', (spec, pods, expected) => {
-  expect(localPolicyNotices(service(spec), pods)).toEqual(expected.map((text) => expect.stringMatching(text)));
+  expect(localPolicyNotices(service(spec), pods, [])).toEqual(expected.map((text) => expect.stringMatching(text)));
+});
+
+test('a Service says when two Machines have one host node', () => {
+  const machines = (...addresses: string[]) =>
+    addresses.map((address, index) => ({
+      metadata: { name: `m-${index}`, labels: { [MACHINE_LABEL]: 'true' } },
+      status: { addresses: [{ type: 'InternalIP', address }] },
+    }));
+  const notices = (nodes: Node[]) => localPolicyNotices(service({ internalTrafficPolicy: 'Local' }), [], nodes);
+  expect(notices(machines('10.0.0.1', '10.0.0.2', '10.0.0.1'))).toEqual([expect.stringContaining('m-0 and m-2 share')]);
+  expect(notices(machines('10.0.0.1', '10.0.0.2'))).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { keyOf, namesOf } from '../../../kube/objects.js';
 import type { Node, Pod, Service, ServiceSpec } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
 import { isFinished } from '../../../kube/workloads.js';
+import { internalIps } from '../../../protocol/kubelet-ports.js';
 import { isMirrored } from '../../naming.js';
 import type { Tenant } from '../../tenant.js';
 import { isOurNode } from '../nodes/edits.js';
@@ -16,12 +17,14 @@ const FIRST_MINOR_WITH_SAME_NODE = 34;
 export const hasLocalPolicy = ({ spec }: Service): boolean =>
   spec?.internalTrafficPolicy === 'Local' || spec?.externalTrafficPolicy === 'Local';
 
+const isMachine = (node: Node): boolean => isOurNode(node) && !isMirrored(node);
+
 /** Whether it runs on another host node than the one whose address its Node has. */
 function isOffLender(pod: Pod, node: Node | undefined): boolean {
   const hostIP = pod.status?.hostIP;
-  if (!node || !isOurNode(node) || isMirrored(node) || !hostIP || isFinished(pod)) return false;
-  const addresses = node.status?.addresses?.filter(({ type }) => type === 'InternalIP') ?? [];
-  return addresses.length > 0 && !addresses.some(({ address }) => address === hostIP);
+  if (!node || !isMachine(node) || !hostIP || isFinished(pod)) return false;
+  const addresses = internalIps(node);
+  return addresses.length > 0 && !addresses.includes(hostIP);
 }
 
 export const podsOffLender = ({ caches }: Tenant): Pod[] =>
@@ -36,8 +39,26 @@ export function nearestPolicy(spec: ServiceSpec, hostNodes: readonly Node[]): Se
   return { internalTrafficPolicy: 'Cluster', ...(isKnown && { trafficDistribution: 'PreferSameNode' }) };
 }
 
-/** How a Service's traffic differs from a plain cluster's while these pods are off their lenders. */
-export function localPolicyNotices({ metadata, spec }: Service, pods: readonly Pod[]): string[] {
+/** Two Machines that have the same lender, if there are such. */
+function sharingLender(nodes: readonly Node[]): string[] | undefined {
+  const holders = new Map<string, string>();
+  for (const node of nodes.filter(isMachine)) {
+    const [address] = internalIps(node);
+    if (!address) continue;
+    const other = holders.get(address);
+    if (other) return [other, node.metadata.name].sort();
+    holders.set(address, node.metadata.name);
+  }
+  return undefined;
+}
+
+/** How a Service's traffic differs from a plain cluster's, given the pods that are off their lenders. */
+export function localPolicyNotices(
+  { metadata, spec }: Service,
+  pods: readonly Pod[],
+  nodes: readonly Node[],
+): string[] {
+  const sharing = spec?.internalTrafficPolicy === 'Local' ? sharingLender(nodes) : undefined;
   const where = (pod: Pod): string =>
     `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
   const [any] = pods;
@@ -48,6 +69,11 @@ export function localPolicyNotices({ metadata, spec }: Service, pods: readonly P
       matches({ matchLabels: spec.selector }, pod.metadata.labels),
   );
   return [
+    ...(sharing
+      ? [
+          `The Nodes ${sharing.join(' and ')} share a host node, so the pods of each can reach this Service's endpoints on the other`,
+        ]
+      : []),
     ...(any && spec?.internalTrafficPolicy === 'Local'
       ? [`${where(any)} So that no traffic is dropped, pods can for now reach this Service's endpoints on any Node`]
       : []),
