@@ -46,7 +46,7 @@ test('those that have a meaning here take effect', () => {
   expect(flags).toMatchObject({ ignored: [], leaderElect: false, maxConcurrentReconciles: '3' });
   expect(logLevelOf(flags)).toBe('debug');
   expect(parsed(managerCommand()).leaderElect).toBe(true);
-  expect(parsed(syncerCommand(), '--max-concurrent-reconciles=3').ignored).toHaveLength(1);
+  expect(parsed(syncerCommand(), '--max-concurrent-reconciles=3', '--namespace=team').ignored).toHaveLength(2);
 });
 
 test.each([

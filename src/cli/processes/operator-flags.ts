@@ -51,7 +51,7 @@ export class OperatedCommand extends Command {
     const isIgnored = (arg: string): boolean =>
       !isOwn(arg) &&
       (KIND_CONCURRENCY.test(arg) ||
-        [...IGNORED_FLAGS, 'max-concurrent-reconciles'].some((flag) => arg.startsWith(`--${flag}=`)));
+        [...IGNORED_FLAGS, 'max-concurrent-reconciles', 'namespace'].some((flag) => arg.startsWith(`--${flag}=`)));
     this.setOptionValue('ignored', args.filter(isIgnored));
     return super.parseOptions(args.filter((arg) => !isIgnored(arg)));
   }
