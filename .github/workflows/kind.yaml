@@ -34,7 +34,7 @@ jobs:
           GOTOOLCHAIN: auto
         run: |
           go install sigs.k8s.io/kind@v0.33.0
-          go install sigs.k8s.io/cloud-provider-kind@v0.12.0
+          go install sigs.k8s.io/cloud-provider-kind@v0.11.1
           tools=$(hack/lab tools)
           printf '%s\n' "$(go env GOPATH)/bin" "$tools" >>"$GITHUB_PATH"
           echo "KUBECONFIG=$RUNNER_TEMP/kubeconfig" >>"$GITHUB_ENV"

@@ -22,7 +22,7 @@ async function runPod({ client }: Tenant, name: string): Promise<void> {
 
 test('clusterctl upgrade to a provider with other pod templates restarts nothing until that is asked for', async () => {
   const next = await checkouts.ofNextVersion();
-  next.edit('src/controllers/control-plane/pod.ts', /timeoutSeconds: 10,/, 'timeoutSeconds: 11,');
+  next.edit('src/controllers/control-plane/components/pod.ts', /timeoutSeconds: 10,/, 'timeoutSeconds: 11,');
   const version = (await next.lab(['publish'])).trim();
 
   const namespace = await newNamespace();
