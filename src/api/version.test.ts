@@ -46,6 +46,8 @@ test.each([
   [undefined, PASSED_VERSIONS.at(-1)],
   ['v1.99.0', PASSED_VERSIONS.at(-1)],
   ['v1.37.0', 'v1.37.3'],
+  ['v1.36.8', 'v1.36.8'],
+  ['v1.35.4', 'v1.35.12'],
   ['v1.34.0', 'v1.34.3'],
   ['v1.33.5-eks-113cf36', 'v1.33.4'],
   ['v1.32.9+k3s1', 'v1.32.3'],
@@ -54,8 +56,8 @@ test.each([
   expect(defaultVersion(host)).toBe(version);
 });
 
-test('the passed versions are in order, and the support table says that each was run', () => {
+test('the passed versions are in order, and are those that the support table says were run', () => {
   expect(PASSED_VERSIONS.toSorted(compareVersions)).toEqual(PASSED_VERSIONS);
   const run = /^\| A tenant's Kubernetes \|(.*?)\|/m.exec(readFileSync('docs/reference/support.md', 'utf8'))?.[1];
-  for (const version of PASSED_VERSIONS) expect(run).toContain(version.slice(1));
+  expect(new Set(run?.match(/\d+\.\d+\.\d+/g))).toEqual(new Set(PASSED_VERSIONS.map((version) => version.slice(1))));
 });
