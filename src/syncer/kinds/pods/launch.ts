@@ -16,6 +16,7 @@ import { lacksSelectedLabel, omittedLabels, selectedByPod } from '../network/per
 import { editsOf, statusEditsOf } from '../nodes/edits.js';
 import { lenderOf } from '../nodes/translate.js';
 import { hostClaimOf } from '../storage/host-claim.js';
+import { differencesFor } from './differences.js';
 import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
@@ -223,7 +224,8 @@ export async function launch(
   const storeTokens = await prepareTokens(tenant, pod);
   const due = await storeTokens(await copies.providedFor(pod, () => createOnHost(tenant, hostCaches.pods, hostPod)));
   const tolerations = (target.on === 'machine' ? target.placement : pod.spec)?.tolerations ?? [];
-  for (const { reason, message } of withheldFrom(pod, settings, tolerations, () => tenant.shared.nodes.list())) {
+  const withheld = withheldFrom(pod, settings, tolerations, () => tenant.shared.nodes.list());
+  for (const { reason, message } of [...withheld, ...differencesFor(pod, target)]) {
     await tenant.record(pod, { type: 'Normal', reason, message });
   }
   return due;

@@ -22,6 +22,8 @@ export const CERTIFICATE_KEYS = {
   nextKey: '.next-key',
 } as const;
 
+export const READABLE_BY_ALL = 0o644;
+
 const READ_BY_THE_SYNCER = {
   serviceAccountToken: ['path', 'audience', 'expirationSeconds'],
   clusterTrustBundle: ['path', 'name', 'signerName', 'labelSelector', 'optional'],
@@ -64,7 +66,7 @@ function modeOf(pod: Pod, owner: number | undefined): number | undefined {
   if (owner !== undefined || pod.spec?.securityContext?.fsGroup !== undefined) return 0o600;
   const user = onlyUser(pod);
   if (user === undefined) return undefined;
-  return user === 0 ? 0o600 : 0o644;
+  return user === 0 ? 0o600 : READABLE_BY_ALL;
 }
 
 interface Item {
