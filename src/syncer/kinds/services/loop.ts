@@ -18,7 +18,7 @@ import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlo
 import * as hostService from './host-service.js';
 import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
 import { heldBy, LONGEST_REQUEST_MILLISECONDS, reservation, reservedAt, showsAnyOf, spareName } from './reservation.js';
-import { hasLocalPolicy, localPolicyNotices, podsOffLender, watchLenders } from './traffic-policy.js';
+import { localPolicyNotices, podsOffLender, watchLenders } from './traffic-policy.js';
 import { isApiService, needsHost, type TranslatedService, translateService } from './translate.js';
 
 /** The result of some work, or the refusal that stopped it. */
@@ -39,7 +39,7 @@ export function serviceLoop(tenant: Tenant): Loop {
   const settled = new WeakSet<Service>();
 
   function translate(service: Service, live?: Service): TranslatedService {
-    const hasPodOffLender = hasLocalPolicy(service) && podsOffLender(tenant).length > 0;
+    const hasPodOffLender = podsOffLender(tenant, service).length > 0;
     const hostNodes = hasPodOffLender || service.spec?.type === 'LoadBalancer' ? shared.nodes.list() : [];
     const context = { objects: lookupsIn(tenant), hostNodes, live, hasPodOffLender };
     return translateService(hostScope, service, tenant.settings, context);
@@ -124,9 +124,7 @@ export function serviceLoop(tenant: Tenant): Loop {
     const { host, refusal } = pushed instanceof Refusal ? { host: cachedHost, refusal: pushed } : pushed;
     if (await showHostNumbers(service, host)) return;
     await pullBalancer(service, host);
-    for (const message of hasLocalPolicy(service)
-      ? localPolicyNotices(service, podsOffLender(tenant), caches.nodes.list())
-      : [])
+    for (const message of localPolicyNotices(service, podsOffLender(tenant, service), caches.nodes.list()))
       await tenant.record(service, { type: 'Warning', reason: 'NotLocalOnHost', message });
     if (refusal) throw refusal;
   }

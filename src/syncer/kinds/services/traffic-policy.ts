@@ -27,8 +27,20 @@ function isOffLender(pod: Pod, node: Node | undefined): boolean {
   return addresses.length > 0 && !addresses.includes(hostIP);
 }
 
-export const podsOffLender = ({ caches }: Tenant): Pod[] =>
-  caches.pods.list().filter((pod) => isOffLender(pod, caches.nodes.get({ name: pod.spec?.nodeName ?? '' })));
+const isSelected = ({ metadata, spec }: Service, pod: Pod): boolean =>
+  pod.metadata.namespace === metadata.namespace &&
+  !!spec?.selector &&
+  matches({ matchLabels: spec.selector }, pod.metadata.labels);
+
+/** Those on the Machines that may have an endpoint of a Service. From the others, its traffic is dropped anyway. */
+export function podsOffLender({ caches }: Tenant, service: Service): Pod[] {
+  if (!hasLocalPolicy(service)) return [];
+  return caches.nodes.list().flatMap((node) => {
+    const pods = isMachine(node) ? caches.pods.lookUp('node', node.metadata.name) : [];
+    const hasEndpoint = !service.spec?.selector || pods.some((pod) => !isFinished(pod) && isSelected(service, pod));
+    return hasEndpoint ? pods.filter((pod) => isOffLender(pod, node)) : [];
+  });
+}
 
 /** What stands in for `Local` on the host, which would drop the traffic between two pods of one Machine. */
 export function nearestPolicy(spec: ServiceSpec, hostNodes: readonly Node[]): ServiceSpec {
@@ -53,21 +65,13 @@ function sharingLender(nodes: readonly Node[]): string[] | undefined {
 }
 
 /** How a Service's traffic differs from a plain cluster's, given the pods that are off their lenders. */
-export function localPolicyNotices(
-  { metadata, spec }: Service,
-  pods: readonly Pod[],
-  nodes: readonly Node[],
-): string[] {
+export function localPolicyNotices(service: Service, pods: readonly Pod[], nodes: readonly Node[]): string[] {
+  const { spec } = service;
   const sharing = spec?.internalTrafficPolicy === 'Local' ? sharingLender(nodes) : undefined;
   const where = (pod: Pod): string =>
     `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
   const [any] = pods;
-  const selected = pods.find(
-    (pod) =>
-      pod.metadata.namespace === metadata.namespace &&
-      !!spec?.selector &&
-      matches({ matchLabels: spec.selector }, pod.metadata.labels),
-  );
+  const selected = pods.find((pod) => isSelected(service, pod));
   return [
     ...(sharing
       ? [
@@ -86,16 +90,17 @@ export function localPolicyNotices(
 
 /** Reconciles the Services with a `Local` policy when the pods that are off their lenders may have changed. */
 export function watchLenders({ caches }: Tenant, controller: Controller): void {
-  const enqueue = (): void => {
-    for (const name of namesOf(caches.services.lookUp('policy', 'Local'))) controller.enqueue(name);
+  const enqueue = (isAffected: (service: Service) => boolean): void => {
+    for (const name of namesOf(caches.services.lookUp('policy', 'Local').filter(isAffected))) controller.enqueue(name);
   };
-  const isOff = (pod: Pod | undefined): boolean =>
-    !!pod && isOffLender(pod, caches.nodes.get({ name: pod.spec?.nodeName ?? '' }));
-  caches.pods.onChange((pod, before) => {
-    const now = caches.pods.get(pod.metadata);
-    if (isOff(now ? before : pod) !== isOff(now)) enqueue();
+  const isOff = (pod: Pod): boolean => isOffLender(pod, caches.nodes.get({ name: pod.spec?.nodeName ?? '' }));
+  const placeOf = (pod: Pod | undefined): unknown => pod && [pod.status?.hostIP, pod.metadata.labels, isFinished(pod)];
+  caches.pods.onChange((pod, before = pod) => {
+    const isKnown = before !== pod && sameJson(placeOf(before), placeOf(caches.pods.get(pod.metadata)));
+    if (!isKnown) enqueue((service) => [before, pod].some((one) => isOff(one) || isSelected(service, one)));
   });
   caches.nodes.onChange((node, before) => {
-    if (!caches.nodes.get(node.metadata) || !sameJson(before?.status?.addresses, node.status?.addresses)) enqueue();
+    if (!caches.nodes.get(node.metadata) || !sameJson(before?.status?.addresses, node.status?.addresses))
+      enqueue(() => true);
   });
 }
