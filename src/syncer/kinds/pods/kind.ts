@@ -1,3 +1,4 @@
+import { findCondition } from '../../../kube/conditions.js';
 import { DONE, retryAfter } from '../../../kube/controller.js';
 import { keyOf } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
@@ -10,6 +11,7 @@ import { podLoop } from './loop.js';
 import { namespaceKeysOf } from './namespace-labels.js';
 import { nominationOf } from './preemption.js';
 import { referencesOf } from './references.js';
+import { RESIZE_PENDING } from './resize.js';
 import { withdrawFromPods } from './withdrawal.js';
 
 const RECHECK_MILLISECONDS = 10_000;
@@ -29,6 +31,7 @@ export const pods: ToHostKind<Pod> = {
       namespace: byNamespace,
       state: (pod) => (hasStarted(pod) || isFinished(pod) ? [] : ['pending']),
       nomination: (pod) => (nominationOf(pod) ? ['waiting'] : []),
+      resizing: (pod) => (findCondition(pod, RESIZE_PENDING) ? byNode(pod) : []),
       configMaps: byUseOf('configMaps'),
       secrets: byUseOf('secrets'),
       claims: byUseOf('claims'),

@@ -33,6 +33,7 @@ import * as lifecycle from './lifecycle.js';
 import { watchNamespaceLabels } from './namespace-labels.js';
 import { createOccupancy } from './occupancy.js';
 import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
+import { withPendingResize } from './resize.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { requiredTopologyKeys } from './spreading.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
@@ -76,8 +77,9 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
 
   async function pullStatus(pod: Pod, host: Pod): Promise<Pod> {
     if (isFinished(pod) && !isFinished(host)) return pod;
+    const status = statusFromHost(pod, host, podMessageTranslator(tenant, pod));
     return writeStatus(pod, {
-      ...statusFromHost(pod, host, podMessageTranslator(tenant, pod)),
+      ...withPendingResize(status, pod, occupancy.pendingResize(pod, host), tenant.now()),
       phase: phaseFor(pod, host),
       nominatedNodeName: nominationOf(pod),
     });
@@ -193,7 +195,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     // Any may be refused, and must not keep the others back.
     const [tokens, ...others] = await Promise.allSettled([
       ensureTokens(tenant, pod, host),
-      pushChanges(tenant, copies, pod, host),
+      pushChanges(tenant, copies, pod, host, !occupancy.pendingResize(pod, host)),
       ensureTopology(tenant, pod, host),
     ]);
     if (tokens.status === 'rejected') throw tokens.reason;
@@ -256,6 +258,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     },
   });
 
+  const resizingOn = (node = ''): ObjectName[] => namesOf(caches.pods.lookUp('resizing', node));
   const pending = (): ObjectName[] => namesOf(caches.pods.lookUp('state', 'pending'));
   return {
     name: 'pods',
@@ -299,7 +302,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
         claims.flatMap((claim) => namesOf(caches.pods.lookUp('claims', keyOf(claim))));
       watchSelectors(tenant, controller);
       controller
-        .watch(caches.pods)
+        .watch(caches.pods, ({ metadata, spec }) => [metadata, ...resizingOn(spec?.nodeName)])
+        .watch(caches.nodes, ({ metadata }) => resizingOn(metadata.name))
         .watch(hostCaches.pods, originOf)
         .watch(hostCaches.secrets, (secret) => (holdsTokens(secret) ? originOf(secret) : []))
         .watchGroups(
@@ -316,7 +320,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
 }
 
 /** Carries changes of a running pod down. One that is refused does not keep the others back. */
-async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Pod): Promise<void> {
+async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Pod, mayResize: boolean): Promise<void> {
   let host = hostPod;
   let refusal: Refusal | undefined;
   const push = async (plan: () => JsonPatch, subresource?: string): Promise<boolean> => {
@@ -340,7 +344,7 @@ async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Po
       return false;
     }
   };
-  const resized = await push(() => resizePatch(pod, host), 'resize');
+  const resized = mayResize && (await push(() => resizePatch(pod, host), 'resize'));
   await push(() => podPatch(pod, host, resized, runningInputsOf(tenant, pod)));
   await push(() => ephemeralPatch(pod, host, tenant.settings.pods.allowPrivileged), 'ephemeralcontainers');
   await push(() => readinessPatch(pod, host), 'status');

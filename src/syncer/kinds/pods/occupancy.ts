@@ -9,6 +9,8 @@ import type { Tenant } from '../../tenant.js';
 import { type Rejection, rejectionOf } from './admission.js';
 import { disrupt } from './disruption.js';
 import { reservedAgainst } from './preemption.js';
+import { growingIn, type PendingResize, pendingResize, sizeOf } from './resize.js';
+import { hasCurrentSpec } from './synced.js';
 import { type Candidate, choosePreemption, priorityOf } from './victims.js';
 
 const CRITICAL_PRIORITY = 2_000_000_000;
@@ -21,6 +23,8 @@ export interface Occupancy {
   readonly candidates: (pod: Pod, resources: readonly string[]) => Candidate[];
   /** Gives the pod the first that has room. */
   readonly choose: (pod: Pod, candidates: readonly Candidate[]) => string | undefined;
+  /** Why the resize of a pod on a Machine may not go to the host yet. */
+  readonly pendingResize: (pod: Pod, host: Pod) => PendingResize | undefined;
   /** Called after each reconcile of a pod. */
   readonly tidy: (name: ObjectName) => void;
 }
@@ -103,6 +107,15 @@ export function createOccupancy(tenant: Tenant): Occupancy {
       const node = candidates.find(({ pods, fits }) => fits(pods))?.node;
       if (node) places.set(keyOf(pod.metadata), { pod, node });
       return node;
+    },
+    pendingResize: (pod, host) => {
+      const node = caches.nodes.get({ name: pod.spec?.nodeName ?? '' });
+      if (!node || isMirrored(node) || isFinished(host) || hasCurrentSpec(pod, host)) return undefined;
+      const own = sizeOf(pod, host);
+      if (growingIn(own).length === 0) return undefined;
+      const others = othersOn(node.metadata.name, pod);
+      const sizes = others.map((one) => sizeOf(one, counterpart(tenant, hostCaches.pods, one.metadata)));
+      return pendingResize(pod, node, [own, ...sizes]);
     },
     tidy: (name) => {
       const pod = caches.pods.get(name);

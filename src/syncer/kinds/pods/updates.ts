@@ -68,7 +68,7 @@ export function resizePatch(pod: Pod, host: Pod): JsonPatch {
   });
 }
 
-/** @param resized False if the host refused a resize, which is then left on record as still to do. */
+/** @param resized False if a resize was refused or must wait. It is then left on record as still to do. */
 export function podPatch(pod: Pod, host: Pod, resized: boolean, inputs: RunningPodInputs): JsonPatch {
   const { rights } = inputs;
   const before = syncedOn(host) ?? syncedNow(pod, { placement: '' });

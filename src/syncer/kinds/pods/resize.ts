@@ -1,0 +1,112 @@
+import { timestamp } from '../../../kube/clock.js';
+import { findCondition } from '../../../kube/conditions.js';
+import { type Amounts, requestsOf, amountsOf, sumOf } from '../../../kube/requests.js';
+import type { Container, Node, Pod, PodStatus } from '../../../kube/resources.js';
+import { priorityOf } from './victims.js';
+
+// The host's kubelet grants a resize if the host node has room. On a Machine, it must fit the Machine first.
+
+export const RESIZE_PENDING = 'PodResizePending';
+const RESIZABLE = ['cpu', 'memory'];
+
+/** The reasons are the kubelet's. */
+export interface PendingResize {
+  readonly reason: 'Deferred' | 'Infeasible';
+  readonly message: string;
+}
+
+export interface SizedPod {
+  readonly pod: Pod;
+  readonly wanted: Amounts;
+  /** What its host pod has been given. */
+  readonly granted: Amounts;
+}
+
+export function sizeOf(pod: Pod, host: Pod | undefined): SizedPod {
+  const { metadata, spec = { containers: [] } } = pod;
+  const wanted = requestsOf({ metadata, spec });
+  if (!host?.spec) return { pod, wanted, granted: wanted };
+  const held = [...(host.spec.initContainers ?? []), ...host.spec.containers];
+  // Without what the host's LimitRange has added.
+  const own = (asked: Container['resources'], given: Container['resources']): Container['resources'] => ({
+    requests: Object.fromEntries(Object.entries(given?.requests ?? {}).filter(([name]) => asked?.requests?.[name])),
+  });
+  const asHeld = (one: Container): Container => ({
+    ...one,
+    resources: own(one.resources, held.find(({ name }) => name === one.name)?.resources),
+  });
+  const heldSpec = {
+    ...spec,
+    resources: own(spec.resources, host.spec.resources),
+    containers: spec.containers.map(asHeld),
+    initContainers: spec.initContainers?.map(asHeld),
+  };
+  return { pod, wanted, granted: requestsOf({ metadata, spec: heldSpec }) };
+}
+
+export const growingIn = ({ wanted, granted }: SizedPod): string[] =>
+  RESIZABLE.filter((name) => (wanted.get(name) ?? 0) > (granted.get(name) ?? 0));
+
+/** As a kubelet takes them: by priority, then the guaranteed ones, then those that have waited longest. */
+function inTurn({ pod: a }: SizedPod, { pod: b }: SizedPod): number {
+  const isGuaranteed = ({ status }: Pod): number => Number(status?.qosClass === 'Guaranteed');
+  const since = (pod: Pod): string =>
+    `${findCondition(pod, RESIZE_PENDING)?.lastTransitionTime ?? '9'} ${pod.metadata.uid}`;
+  return priorityOf(b) - priorityOf(a) || isGuaranteed(b) - isGuaranteed(a) || (since(a) < since(b) ? -1 : 1);
+}
+
+function lackOfRoom(one: SizedPod, allocatable: Amounts, used: Amounts): PendingResize | undefined {
+  const amounts = growingIn(one).map((name) => ({
+    name,
+    requested: one.wanted.get(name) ?? 0,
+    others: (used.get(name) ?? 0) - (one.granted.get(name) ?? 0),
+    capacity: allocatable.get(name) ?? 0,
+  }));
+  const tooLarge = amounts.find(({ requested, capacity }) => requested > capacity);
+  const short = tooLarge ?? amounts.find(({ requested, others, capacity }) => others + requested > capacity);
+  if (!short) return undefined;
+  const { name, requested, others, capacity } = short;
+  return tooLarge
+    ? {
+        reason: 'Infeasible',
+        message: `Node didn't have enough capacity: ${name}, requested: ${requested}, capacity: ${capacity}`,
+      }
+    : {
+        reason: 'Deferred',
+        message: `Node didn't have enough resource: ${name}, requested: ${requested}, used: ${others}, capacity: ${capacity}`,
+      };
+}
+
+/** Why a pod's resize must wait, once the Node's earlier resizes have had their turn. `all` includes the pod. */
+export function pendingResize({ metadata }: Pod, node: Node, all: readonly SizedPod[]): PendingResize | undefined {
+  const allocatable = amountsOf(node.status?.allocatable);
+  const isGrowing = (one: SizedPod): boolean => growingIn(one).length > 0;
+  let used = sumOf(all.map((one) => (isGrowing(one) ? one.granted : one.wanted)));
+  for (const one of all.filter(isGrowing).sort(inTurn)) {
+    const pending = lackOfRoom(one, allocatable, used);
+    if (one.pod.metadata.uid === metadata.uid) return pending;
+    const released = new Map([...one.granted].map(([name, amount]) => [name, -amount]));
+    if (!pending) used = sumOf([used, released, one.wanted]);
+  }
+  return undefined;
+}
+
+export function withPendingResize(
+  status: PodStatus,
+  pod: Pod,
+  pending: PendingResize | undefined,
+  now: Date,
+): PodStatus {
+  if (!pending) return status;
+  const condition = {
+    ...pending,
+    type: RESIZE_PENDING,
+    status: 'True',
+    observedGeneration: pod.metadata.generation,
+    lastTransitionTime: findCondition(pod, RESIZE_PENDING)?.lastTransitionTime ?? timestamp(now),
+  };
+  return {
+    ...status,
+    conditions: [...(status.conditions ?? []).filter(({ type }) => type !== RESIZE_PENDING), condition],
+  };
+}
