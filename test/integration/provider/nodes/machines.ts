@@ -132,6 +132,32 @@ export function machines(given: () => Tenant): void {
       await space.remove(core.DEPLOYMENTS, deployment);
     });
 
+    test("a resize waits for room on the pod's Machine", async () => {
+      const [nodeName] = await machineNames();
+      const sized = (cpu: string) => ({
+        nodeName,
+        containers: [container(IDLE, { resources: { requests: { cpu } } })],
+      });
+      const [pod, neighbour] = await Promise.all(
+        ['growing', 'neighbour'].map((name) => space.runPod(name, sized('50m'))),
+      );
+      const untilResize = async (cpu: string | undefined, reason: string | undefined, onHost: string) => {
+        const path = '/spec/containers/0/resources/requests/cpu';
+        if (cpu) await space.patch(core.PODS, 'growing', [{ op: 'replace', path, value: cpu }], 'resize');
+        await eventually(async () => {
+          expect(conditionOf(await space.read(core.PODS, 'growing'), 'PodResizePending')?.reason).toBe(reason);
+          expect((await untilOnHost(tenant, core.PODS, pod)).spec?.containers[0]?.resources?.requests?.cpu).toBe(
+            onHost,
+          );
+        });
+      };
+      await untilResize('201m', 'Infeasible', '50m');
+      await untilResize('151m', 'Deferred', '50m');
+      await space.remove(core.PODS, neighbour);
+      await untilResize(undefined, undefined, '151m');
+      await space.remove(core.PODS, pod);
+    });
+
     test("a pod that takes most of a Machine's default memory starts", async () => {
       const [name = ''] = await machineNames();
       const { status } = await read(core.NODES, { name }, tenant.client);
