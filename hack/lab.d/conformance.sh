@@ -8,6 +8,7 @@ shell_files() {
   add_program "$1" /bin/bash /bin/bash
   ln -s bash "$1/bin/sh"
   add_program "$1" /usr/bin/printenv /usr/bin/printenv
+  install -d -m 1777 "$1/var/tmp"
 }
 
 # Specs expect the messages of BusyBox's shell. But Debian's build of it drops variables with a dash in their names,
