@@ -3,8 +3,18 @@ import { DEPLOYMENTS } from '../../kube/resources.js';
 import { settings } from '../syncer.fixture.js';
 import { dnsAddons } from './dns.js';
 
-test("CoreDNS is written anew when the host gives the tenant's pods other user IDs", () => {
-  const inputs = (dnsUser?: number) =>
-    JSON.stringify(dnsAddons(settings({ dnsUser })).find(({ resource }) => resource === DEPLOYMENTS)?.inputs);
-  expect(new Set([undefined, 1_000_670_000, 1_000_990_000].map(inputs)).size).toBe(3);
-});
+const coredns = (dnsUser?: number) => dnsAddons(settings({ dnsUser })).find(({ resource }) => resource === DEPLOYMENTS);
+
+test.each([
+  [1_000_670_000, 1_000_990_000, 1, true],
+  [undefined, 1_000_990_000, 0, true],
+  [undefined, 1_000_990_000, 1, false],
+  [1_000_670_000, 1_000_670_000, 0, false],
+  [1_000_670_000, undefined, 0, false],
+])(
+  'CoreDNS of the user %s, on a host that wants %s, with %s pods available, is written anew: %s',
+  (was, is, availableReplicas, expected) => {
+    const live = { metadata: { name: '' }, ...coredns(was)?.object, status: { availableReplicas } };
+    expect(coredns(is)?.isRefused?.(live)).toBe(expected);
+  },
+);

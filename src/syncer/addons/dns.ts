@@ -14,11 +14,14 @@ export interface Addon {
   readonly inputs?: unknown;
   /** Writing it restarts nothing, so it is also kept up to date for as long as nobody else has edited it. */
   readonly isRefreshed?: boolean;
+  /** Whether the host would refuse the pods of the one that the tenant has. It is then written again. */
+  readonly isRefused?: (live: KubeObject) => boolean;
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
 // A NetworkPolicy names the pod's port, and everyone's allows this one.
 const DNS_PORT = 53;
+const NONROOT = 65532;
 const METRICS_PORT = 9153;
 
 /**
@@ -52,6 +55,12 @@ function corefile(domain: string): string {
 }
 
 /** CoreDNS under the names that kubeadm gives it, which add-ons expect. It is a tenant workload like any other. */
+/** The host's range of IDs changes with the workload namespace. An administrator may have allowed the image's own ID. */
+function hasRefusedUser({ spec, status }: core.Deployment, dnsUser: number | undefined): boolean {
+  const user = spec?.template.spec?.securityContext?.runAsUser;
+  return dnsUser !== undefined && user !== dnsUser && (user !== NONROOT || !status?.availableReplicas);
+}
+
 export function dnsAddons({ dnsDomain, dnsImage, dnsUser, nodeMode }: TenantSettings): Addon[] {
   const labels = DNS_LABELS;
   const metadata = { namespace: 'kube-system', name: 'coredns', labels };
@@ -90,8 +99,8 @@ export function dnsAddons({ dnsDomain, dnsImage, dnsUser, nodeMode }: TenantSett
       enableServiceLinks: false,
       securityContext: {
         runAsNonRoot: true,
-        runAsUser: dnsUser ?? 65532,
-        runAsGroup: dnsUser ?? 65532,
+        runAsUser: dnsUser ?? NONROOT,
+        runAsGroup: dnsUser ?? NONROOT,
         seccompProfile: { type: 'RuntimeDefault' },
         sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: String(DNS_PORT) }],
       },
@@ -136,7 +145,8 @@ export function dnsAddons({ dnsDomain, dnsImage, dnsUser, nodeMode }: TenantSett
     {
       resource: core.DEPLOYMENTS,
       object: { metadata, spec: { selector: { matchLabels: labels }, template } },
-      inputs: [dnsImage, annotations, ...(dnsUser ? [dnsUser] : [])],
+      inputs: [dnsImage, annotations],
+      isRefused: (live) => hasRefusedUser(live, dnsUser),
     },
   ];
 }

@@ -23,12 +23,12 @@ export function addonLoop(tenant: Tenant): Loop {
   async function reconcile(): Promise<Result> {
     await ensureServiceWebhook(tenant);
     const { settings } = tenant;
-    for (const { resource, object, inputs, isRefreshed } of dnsAddons(settings)) {
+    for (const { resource, object, inputs, isRefreshed, isRefused } of dnsAddons(settings)) {
       const live = await api.get(resource, object.metadata);
       const applied = live?.metadata.annotations?.[INPUTS_ANNOTATION];
       // One without the annotation is the tenant's own.
       if (live && applied === undefined) continue;
-      const isOutdated = live && isRefreshed && !isEdited(live) && !covers(live, object);
+      const isOutdated = live && (isRefused?.(live) || (isRefreshed && !isEdited(live) && !covers(live, object)));
       if (applied === digest(inputs) && !isOutdated) continue;
       await api.apply(resource, {
         ...(resource === SERVICES && !live ? await withHostAddresses(tenant, object) : object),
