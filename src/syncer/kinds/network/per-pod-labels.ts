@@ -69,24 +69,24 @@ export function omittedLabels({ caches, hostCaches }: Tenant, pod: Pod): string[
   return unselectedKeys(pod, (label) => selectors.some((cache) => cache.has('selects', label)));
 }
 
-/** One item for each of these labels that a host pod has and should not, or lacks and should have. */
-function outdatedLabels(tenant: Tenant, pod: Pod): { isHeld: boolean }[] {
-  const own = [...HOST_KEYS].filter(([key]) => pod.metadata.labels?.[key] !== undefined);
+/** Whether its host pod lacks one of its labels that are among these, as `selectedByPod` writes them. */
+export function lacksSelectedLabel(tenant: Tenant, pod: Pod, selected: readonly string[]): boolean {
+  const unselected = unselectedKeys(pod, (label) => selected.includes(label));
+  const own = [...HOST_KEYS].filter(([key]) => pod.metadata.labels?.[key] !== undefined && !unselected.includes(key));
   const held = own.length > 0 && counterpart(tenant, tenant.hostCaches.pods, pod.metadata)?.metadata.labels;
-  if (!held) return [];
-  const omitted = omittedLabels(tenant, pod);
-  return own.flatMap(([key, renamed]) =>
-    renamed in held === omitted.includes(key) ? { isHeld: renamed in held } : [],
-  );
+  return !!held && own.some(([, renamed]) => !(renamed in held));
 }
-
-export const lacksSelectedLabel = (tenant: Tenant, pod: Pod): boolean =>
-  outdatedLabels(tenant, pod).some(({ isHeld }) => !isHeld);
 
 /** Reconciles the pods that a change of a selector gives one of these labels, or takes one from. */
 export function watchSelectors(tenant: Tenant, controller: Controller): void {
   const { caches, hostCaches } = tenant;
-  const isOutdated = (pod: Pod): boolean => outdatedLabels(tenant, pod).length > 0;
+  function isOutdated(pod: Pod): boolean {
+    const own = [...HOST_KEYS].filter(([key]) => pod.metadata.labels?.[key] !== undefined);
+    const held = own.length > 0 && counterpart(tenant, hostCaches.pods, pod.metadata)?.metadata.labels;
+    if (!held) return false;
+    const omitted = omittedLabels(tenant, pod);
+    return own.some(([key, renamed]) => renamed in held === omitted.includes(key));
+  }
   const outdated = (group: string): ObjectName[] => (group ? namesOf(caches.pods.list().filter(isOutdated)) : []);
   const watch = <T extends KubeObject>(cache: Informer<T>, selected: (object: T) => string[]): unknown =>
     controller.watchGroups(cache, outdated, (object) => (selected(object).length > 0 ? 'selects' : ''));

@@ -20,7 +20,7 @@ import { differencesFor } from './differences.js';
 import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
-import { lacksNamespaceLabel, namespaceKeysOf, namespaceLabelsOf } from './namespace-labels.js';
+import { lackingNamespaceLabels, namespaceKeysOf, namespaceLabelsOf } from './namespace-labels.js';
 import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
 import { isWaitingForRoom, type Lender } from './placement.js';
 import { reservedAgainst } from './preemption.js';
@@ -112,9 +112,14 @@ export function runningInputsOf(tenant: Tenant, pod: Pod): RunningPodInputs {
 
 /** A pod whose host pod still lacks a label that this pod's rules test. The host's scheduler would overlook it. */
 export function awaitedNeighbour(tenant: Tenant, pod: Pod): Pod | undefined {
-  if (selectedByPod(pod).length === 0 && namespaceKeysOf(pod).length === 0) return undefined;
-  const isLacking = (one: Pod): boolean => lacksSelectedLabel(tenant, one) || lacksNamespaceLabel(tenant, one);
-  return tenant.caches.pods.list().find((one) => !isDeleting(one) && !isFinished(one) && isLacking(one));
+  const [selected, keys] = [selectedByPod(pod), namespaceKeysOf(pod)];
+  const lacking = [
+    ...(selected.length > 0
+      ? tenant.caches.pods.list().filter((one) => lacksSelectedLabel(tenant, one, selected))
+      : []),
+    ...(keys.length > 0 ? lackingNamespaceLabels(tenant, (key) => keys.includes(key)) : []),
+  ];
+  return lacking.find((one) => !isDeleting(one) && !isFinished(one));
 }
 
 export async function bind({ api }: Tenant, { metadata: { namespace, name, uid } }: Pod, node: string): Promise<void> {

@@ -4,7 +4,7 @@ import { namesOf } from '../../../kube/objects.js';
 import type { Pod } from '../../../kube/resources.js';
 import { requirementsOf } from '../../../kube/selectors.js';
 import { counterpart } from '../../engine.js';
-import { hostNamespaceKey } from '../../naming.js';
+import { hostNamespaceKey, NAMESPACE_LABEL } from '../../naming.js';
 import type { Tenant } from '../../tenant.js';
 
 // A running pod's rules about other pods cannot change on the host, but the namespaces that they select can. So such a
@@ -25,10 +25,18 @@ export function namespaceLabelsOf({ caches }: Tenant, pod: Pod): Record<string, 
   return Object.fromEntries(Object.entries(labels).filter(([key]) => caches.pods.has('namespaceKeys', key)));
 }
 
-export function lacksNamespaceLabel(tenant: Tenant, pod: Pod): boolean {
-  const wanted = Object.entries(namespaceLabelsOf(tenant, pod));
-  const held = wanted.length > 0 && counterpart(tenant, tenant.hostCaches.pods, pod.metadata)?.metadata.labels;
-  return !!held && wanted.some(([key, value]) => held[hostNamespaceKey(key)] !== value);
+/** The pods whose host pods lack a label of their namespace with such a key. */
+export function lackingNamespaceLabels(tenant: Tenant, isNamed: (key: string) => boolean): Pod[] {
+  const { caches, hostCaches } = tenant;
+  return caches.namespaces.list().flatMap(({ metadata: { name, labels = {} } }) => {
+    const wanted = Object.entries(labels)
+      .flatMap(([key, value]) => (isNamed(key) ? [[hostNamespaceKey(key), value] as const] : []))
+      .filter(([key]) => key !== NAMESPACE_LABEL);
+    return (wanted.length > 0 ? caches.pods.lookUp('namespace', name) : []).filter(({ metadata }) => {
+      const held = counterpart(tenant, hostCaches.pods, metadata)?.metadata.labels;
+      return held && wanted.some(([key, value]) => held[key] !== value);
+    });
+  });
 }
 
 /** Reconciles the pods whose namespace's labels have changed, or have just been named by a rule. */
@@ -42,7 +50,7 @@ export function watchNamespaceLabels(tenant: Tenant, controller: Controller): vo
   });
   controller.watchGroups(
     caches.pods,
-    (group) => (group ? namesOf(caches.pods.list().filter((pod) => lacksNamespaceLabel(tenant, pod))) : []),
+    (group) => (group ? namesOf(lackingNamespaceLabels(tenant, (key) => caches.pods.has('namespaceKeys', key))) : []),
     (pod) => (namespaceKeysOf(pod).length > 0 ? 'selects' : ''),
   );
 }
