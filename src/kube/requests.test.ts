@@ -18,6 +18,12 @@ test.each<[string, PodSpec, number, PodStatus?]>([
   ["the pod's own amount wins", { resources: { requests: { cpu: '4' } }, containers: [using('1')] }, 4000],
   ['overhead is added', { overhead: { cpu: '10m' }, containers: [using('1')] }, 1010],
   ['a resize counts once granted', { containers: [using('900')] }, 1000, { containerStatuses: [granted] }],
+  [
+    'a pending one neither adds nor gives up anything',
+    { containers: [{ name: 'a', resources: { requests: { cpu: '1m', memory: '1Ti' } } }] },
+    1000,
+    { containerStatuses: [granted], conditions: [{ type: 'PodResizePending', status: 'True' }] },
+  ],
 ])('%s', (_what, spec, cpu, status = {}) => {
   expect(Object.fromEntries(requestsOf({ metadata: { name: 'a' }, spec, status }))).toEqual({ cpu, pods: 1 });
 });

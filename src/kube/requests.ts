@@ -20,12 +20,19 @@ function combine(all: readonly Amounts[], how: (a: number, b: number) => number)
 
 export const sumOf = (all: readonly Amounts[]): Amounts => combine(all, (a, b) => a + b);
 
+/** A kubelet reports this from 1.36. */
+interface PodAmounts {
+  readonly allocatedResources?: Record<string, string>;
+}
+
 /** What a pod takes of its Node. An increase by a resize counts once the kubelet has granted it. */
 export function requestsOf({ spec, status }: Pod): Amounts {
   const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
   const allocated = new Map(statuses.map(({ name, allocatedResources }) => [name, allocatedResources]));
+  const isPending = !!status?.conditions?.some(({ type }) => type === 'PodResizePending');
   const asked = ({ name, resources }: Container): Amounts => {
     const granted = amountsOf(allocated.get(name));
+    if (isPending && allocated.has(name)) return granted;
     const wanted = [...amountsOf(resources?.requests)];
     return new Map(wanted.map(([key, amount]) => [key, Math.min(amount, granted.get(key) ?? amount)]));
   };
@@ -37,5 +44,7 @@ export function requestsOf({ spec, status }: Pod): Amounts {
     return stage;
   });
   const peak = combine([...stages, sumOf([sidecars, ...(spec?.containers ?? []).map(asked)])], Math.max);
-  return sumOf([new Map([...peak, ...amountsOf(spec?.resources?.requests), ['pods', 1]]), amountsOf(spec?.overhead)]);
+  const asAllocated = isPending && spec?.resources ? (status as PodAmounts).allocatedResources : undefined;
+  const ofPod = amountsOf(asAllocated ?? spec?.resources?.requests);
+  return sumOf([new Map([...peak, ...ofPod, ['pods', 1]]), amountsOf(spec?.overhead)]);
 }

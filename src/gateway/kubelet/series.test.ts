@@ -38,7 +38,7 @@ test("a replaced pod's usage is not added to its successor's", () => {
   const cadvisor = [
     `container_cpu_usage_seconds_total{id="/kubepods/pod${earlier}",${about('web')}} 3600 9000`,
     `container_cpu_usage_seconds_total{id="/kubepods-pod${earlier?.replaceAll('-', '_')}.slice",${about('web')}} 60 9000`,
-    `container_cpu_usage_seconds_total{id="/kubepods/pod${uid}",${about('web')}} 1 9000`,
+    `container_cpu_usage_seconds_total{id="/kubepods/pod${earlier}/node/kubepods/pod${uid}",${about('web')}} 1 9000`,
   ];
   const values = (path: '/metrics/cadvisor' | '/metrics/resource', lines: string[]) =>
     nodeSeries(path, readings([successor], { 'host-a': lines }))

@@ -31,7 +31,7 @@ function renamed(text: string, pod: PlacedPod, hostNamespace: string): string {
 
 /** Some series name their pod's UID, cAdvisor's have it in a cgroup's path, and the rest tell only their time. */
 function isOfEarlierPod({ labels: { uid, pod_uid, id = '' }, time }: Sample, { host }: PlacedPod): boolean {
-  const inPath = /pod([0-9a-f]{8}(?:[-_][0-9a-f]{4,12}){4})/.exec(id)?.[1]?.replaceAll('_', '-');
+  const inPath = /^.*pod([0-9a-f]{8}(?:[-_][0-9a-f]{4,12}){4})/.exec(id)?.[1]?.replaceAll('_', '-');
   const named = uid ?? pod_uid ?? inPath;
   return named === undefined ? Number(time) < host.created : named !== host.uid;
 }

@@ -226,14 +226,14 @@ describe('a snapshot', () => {
   });
 
   test.concurrent('whose content is deleted first keeps its data, though another with its handle goes', async () => {
-    const taken = await take('shared');
+    const taken = await take('twinned');
     await retain(taken);
     const twin = await preProvision('twin', taken.onHost.name);
     await until(tenant.client, SNAPSHOTS, twin.metadata, { status: { readyToUse: true } });
     await tenant.client.delete(CONTENTS, taken.content);
     await remove(SNAPSHOTS, twin);
     await untilGone(tenant.client, CONTENTS, { name: 'twin' });
-    expect(await restored('shared-2', { dataSource: from('shared') })).toBe('shared');
+    expect(await restored('twinned-2', { dataSource: from('twinned') })).toBe('twinned');
     await tenant.client.patch(CONTENTS, taken.content.metadata, { spec: { deletionPolicy: 'Delete' } });
     await remove(SNAPSHOTS, taken.snapshot);
     await untilGone(host, CONTENTS, taken.hostContent);

@@ -79,7 +79,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     if (isFinished(pod) && !isFinished(host)) return pod;
     const status = statusFromHost(pod, host, podMessageTranslator(tenant, pod));
     return writeStatus(pod, {
-      ...withPendingResize(status, pod, occupancy.pendingResize(pod, host), tenant.now()),
+      ...withPendingResize(status, { pod, host }, occupancy.pendingResize(pod, host), tenant.now()),
       phase: phaseFor(pod, host),
       nominatedNodeName: nominationOf(pod),
     });
@@ -144,9 +144,13 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     throw new Refusal('Waiting', `No Node that this pod may use has room for it: Insufficient ${resources.join(', ')}`);
   }
 
-  function awaitLabels({ metadata }: Pod, neighbour: Pod): Result {
-    const age = tenant.now().getTime() - Date.parse(metadata.creationTimestamp ?? '');
+  /** A preference is given up after a while. */
+  function awaitLabels(pod: Pod): Result | undefined {
+    const neighbour = awaitedNeighbour(tenant, pod);
+    if (!neighbour) return undefined;
+    const age = tenant.now().getTime() - Date.parse(pod.metadata.creationTimestamp ?? '');
     if (age < SILENT_MILLISECONDS) return retryAfter(LABEL_MILLISECONDS);
+    if (requiredTopologyKeys(pod).length === 0) return undefined;
     const message = `The host does not have all the labels of pod ${keyOf(neighbour.metadata)} yet, which this pod's affinity or spread tests. If this continues, see that pod's events`;
     throw new Refusal('Waiting', message);
   }
@@ -161,8 +165,8 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     } else {
       const resources = tenantResources(tenant, pod, decision);
       if (resources.length > 0) return place(pod, resources);
-      const neighbour = requiredTopologyKeys(pod).length > 0 && awaitedNeighbour(tenant, pod);
-      if (neighbour) return awaitLabels(pod, neighbour);
+      const later = awaitLabels(pod);
+      if (later) return later;
     }
     return until(await launch(tenant, copies, pod, decision));
   }

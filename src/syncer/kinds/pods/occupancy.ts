@@ -9,7 +9,7 @@ import type { Tenant } from '../../tenant.js';
 import { type Rejection, rejectionOf } from './admission.js';
 import { disrupt } from './disruption.js';
 import { reservedAgainst } from './preemption.js';
-import { growingIn, type PendingResize, pendingResize, sizeOf } from './resize.js';
+import { growingIn, type PendingResize, pendingResize, type SizedPod, sizeOf } from './resize.js';
 import { hasCurrentSpec } from './synced.js';
 import { type Candidate, choosePreemption, priorityOf } from './victims.js';
 
@@ -32,6 +32,12 @@ export interface Occupancy {
 export function createOccupancy(tenant: Tenant): Occupancy {
   const { api, caches, hostCaches } = tenant;
   const places = new Map<string, { readonly pod: Pod; readonly node: string }>();
+
+  /** The spec of each pod whose resize was last let through. Its host pod may not show that yet. */
+  const resizes = new Map<string, string>();
+  const versionOf = ({ metadata }: Pod): string => `${metadata.uid} ${metadata.generation}`;
+  const sizeNow = (pod: Pod, host: Pod | undefined): SizedPod =>
+    sizeOf(pod, resizes.get(keyOf(pod.metadata)) === versionOf(pod) ? undefined : host);
 
   function placeOf({ metadata }: Pod): string | undefined {
     const place = places.get(keyOf(metadata));
@@ -111,15 +117,18 @@ export function createOccupancy(tenant: Tenant): Occupancy {
     pendingResize: (pod, host) => {
       const node = caches.nodes.get({ name: pod.spec?.nodeName ?? '' });
       if (!node || isMirrored(node) || isFinished(host) || hasCurrentSpec(pod, host)) return undefined;
-      const own = sizeOf(pod, host);
+      const own = sizeNow(pod, host);
       if (growingIn(own).length === 0) return undefined;
       const others = othersOn(node.metadata.name, pod);
-      const sizes = others.map((one) => sizeOf(one, counterpart(tenant, hostCaches.pods, one.metadata)));
-      return pendingResize(pod, node, [own, ...sizes]);
+      const sizes = others.map((one) => sizeNow(one, counterpart(tenant, hostCaches.pods, one.metadata)));
+      const pending = pendingResize(pod, node, [own, ...sizes]);
+      if (!pending) resizes.set(keyOf(pod.metadata), versionOf(pod));
+      return pending;
     },
     tidy: (name) => {
       const pod = caches.pods.get(name);
       if (!pod || !placeOf(pod) || hasStarted(pod) || isFinished(pod)) places.delete(keyOf(name));
+      if (!pod) resizes.delete(keyOf(name));
     },
   };
 }

@@ -51,9 +51,26 @@ test.each<[string, object, object]>([
   expect(reasons(growing('a', loser), growing('b', winner))).toEqual(['Deferred', undefined]);
 });
 
-test('the condition keeps the time at which the wait began', () => {
-  const waiting = pod({}, { generation: 3 }, waitingSince('2020-01-01T00:00:00Z').status);
-  expect(withPendingResize({}, waiting, { reason: 'Deferred', message: 'full' }, NOW).conditions).toMatchObject([
-    { reason: 'Deferred', observedGeneration: 3, lastTransitionTime: '2020-01-01T00:00:00Z' },
-  ]);
+const SINCE = '2020-01-01T00:00:00Z';
+const waiting = pod({}, { generation: 3 }, waitingSince(SINCE).status);
+
+test('a resize that is held back counts as observed, and keeps the time at which its wait began', () => {
+  const fromHost = { observedGeneration: 1, conditions: [{ type: 'Ready', status: 'True', observedGeneration: 1 }] };
+  const pending = { reason: 'Deferred', message: 'full' } as const;
+  expect(withPendingResize(fromHost, { pod: waiting, host: hostPod(waiting) }, pending, NOW)).toMatchObject({
+    observedGeneration: 3,
+    conditions: [
+      { type: 'Ready', observedGeneration: 3 },
+      { reason: 'Deferred', observedGeneration: 3, lastTransitionTime: SINCE },
+    ],
+  });
+});
+
+test("a resize that is let through is pending until the host's kubelet has seen it", () => {
+  const { metadata, spec } = hostPod(waiting);
+  const typesAt = (observedGeneration: number) => {
+    const host = { metadata: { ...metadata, generation: 2 }, spec, status: { observedGeneration } };
+    return withPendingResize({}, { pod: waiting, host }, undefined, NOW).conditions?.map(({ type }) => type);
+  };
+  expect([typesAt(1), typesAt(2)]).toEqual([['PodResizePending'], undefined]);
 });

@@ -2,6 +2,8 @@ import { timestamp } from '../../../kube/clock.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { type Amounts, requestsOf, amountsOf, sumOf } from '../../../kube/requests.js';
 import type { Container, Node, Pod, PodStatus } from '../../../kube/resources.js';
+import { isBuiltInCondition } from './status.js';
+import { hasCurrentSpec } from './synced.js';
 import { priorityOf } from './victims.js';
 
 // The host's kubelet grants a resize if the host node has room. On a Machine, it must fit the Machine first.
@@ -91,22 +93,33 @@ export function pendingResize({ metadata }: Pod, node: Node, all: readonly Sized
   return undefined;
 }
 
+/** A kubelet has seen the spec that it holds back, and drops the condition only as it takes the resize on. */
 export function withPendingResize(
-  status: PodStatus,
-  pod: Pod,
+  fromHost: PodStatus,
+  { pod, host }: { readonly pod: Pod; readonly host: Pod },
   pending: PendingResize | undefined,
   now: Date,
 ): PodStatus {
-  if (!pending) return status;
+  const { generation } = pod.metadata;
+  const earlier = pod.status?.conditions?.find(({ type }) => type === RESIZE_PENDING);
+  const others = (fromHost.conditions ?? []).filter(({ type }) => type !== RESIZE_PENDING);
+  if (!pending) {
+    const { observedGeneration = host.metadata.generation } = host.status ?? {};
+    const isOnItsWay = earlier && (observedGeneration !== host.metadata.generation || !hasCurrentSpec(pod, host));
+    return isOnItsWay ? { ...fromHost, conditions: [...others, earlier] } : fromHost;
+  }
+  const observed = <T extends { observedGeneration?: number }>(one: T): T =>
+    one.observedGeneration === undefined ? one : { ...one, observedGeneration: generation };
+  const lastTransitionTime = earlier?.lastTransitionTime ?? timestamp(now);
   const condition = {
     ...pending,
     type: RESIZE_PENDING,
     status: 'True',
-    observedGeneration: pod.metadata.generation,
-    lastTransitionTime: findCondition(pod, RESIZE_PENDING)?.lastTransitionTime ?? timestamp(now),
+    observedGeneration: generation,
+    lastTransitionTime,
   };
-  return {
-    ...status,
-    conditions: [...(status.conditions ?? []).filter(({ type }) => type !== RESIZE_PENDING), condition],
-  };
+  const current = others.map((one) =>
+    isBuiltInCondition(one.type) && one.type !== 'PodResizeInProgress' ? observed(one) : one,
+  );
+  return { ...observed(fromHost), conditions: [...current, condition] };
 }

@@ -67,7 +67,9 @@ function sharingLender(nodes: readonly Node[]): string[] | undefined {
 /** How a Service's traffic differs from a plain cluster's, given the pods that are off their lenders. */
 export function localPolicyNotices(service: Service, pods: readonly Pod[], nodes: readonly Node[]): string[] {
   const { spec } = service;
-  const sharing = spec?.internalTrafficPolicy === 'Local' ? sharingLender(nodes) : undefined;
+  // A load balancer finds the right host nodes by itself.
+  const isExternal = spec?.type === 'NodePort' && spec.externalTrafficPolicy === 'Local';
+  const sharing = isExternal || spec?.internalTrafficPolicy === 'Local' ? sharingLender(nodes) : undefined;
   const where = (pod: Pod): string =>
     `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
   const [any] = pods;
@@ -75,14 +77,13 @@ export function localPolicyNotices(service: Service, pods: readonly Pod[], nodes
   return [
     ...(sharing
       ? [
-          `The Nodes ${sharing.join(' and ')} share a host node, so the pods of each can reach this Service's endpoints on the other`,
+          `The Nodes ${sharing.join(' and ')} share a host node, so traffic on each can reach this Service's endpoints on the other`,
         ]
       : []),
     ...(any && spec?.internalTrafficPolicy === 'Local'
       ? [`${where(any)} So that no traffic is dropped, pods can for now reach this Service's endpoints on any Node`]
       : []),
-    // A load balancer finds the right host nodes by itself.
-    ...(selected && spec?.type === 'NodePort' && spec.externalTrafficPolicy === 'Local'
+    ...(selected && isExternal
       ? [`${where(selected)} This Service's node ports reach it at that address, and not at its Node's`]
       : []),
   ];

@@ -130,6 +130,7 @@ export function machines(given: () => Tenant): void {
         ]);
       }, WAIT_SECONDS);
       await space.remove(core.DEPLOYMENTS, deployment);
+      await space.untilPods('large', 0);
     });
 
     test("a resize waits for room on the pod's Machine", async () => {
