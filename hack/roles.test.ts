@@ -44,7 +44,7 @@ test("of a host node's kubelet, the roles allow only reading metrics and stats",
     .flatMap((file) => parseAllDocuments(readFileSync(`config/rbac/${file}`, 'utf8')))
     .flatMap((document): ReturnType<typeof rule>[] => document.toJS()?.rules ?? []);
   const rights = rules
-    .filter(({ apiGroups = [] }) => apiGroups.includes('') || apiGroups.includes('*'))
-    .flatMap(({ resources, verbs }) => resources.map((resource) => `${verbs} ${resource}`));
+    .filter(({ apiGroups }) => apiGroups.includes('') || apiGroups.includes('*'))
+    .flatMap(({ resources, verbs }) => resources.map((resource) => `${verbs.join()} ${resource}`));
   expect(rights.filter((right) => / (nodes\/|\*)/.test(right))).toEqual(['get nodes/metrics', 'get nodes/stats']);
 });
