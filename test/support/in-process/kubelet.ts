@@ -39,8 +39,10 @@ function runningStatus({ spec, status }: Pod, podIP: string, ready: boolean): Po
       status: holds ? 'True' : 'False',
       lastTransitionTime: now(),
     })),
-    containerStatuses: spec?.containers.map(({ name, image = '' }) => ({
+    containerStatuses: spec?.containers.map(({ name, image = '', resources }) => ({
       name,
+      // An API server allows a resize only where the kubelet reports this.
+      resources: resources?.requests && resources,
       image,
       imageID: image,
       ready,
