@@ -66,7 +66,7 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
     if (content.spec.deletionPolicy !== 'Delete')
       await annotateIn(tenant, hostSnapshots, host, policyRecord([content]));
     // One with a content on the host is the manager's to delete, once it has lifted that content's protection.
-    else if (host.status?.boundVolumeSnapshotContentName)
+    else if (host.status?.boundVolumeSnapshotContentName ?? host.spec.source.volumeSnapshotContentName)
       await annotateIn(tenant, hostSnapshots, host, { [protocol.RECLAIM_ANNOTATION]: 'true' });
     else await hostApi.delete(snapshot.SNAPSHOTS, host, { ifUnchanged: true });
   }
