@@ -1,6 +1,6 @@
 import type { Client } from './client.js';
 import { ifFound } from './errors.js';
-import type { KubeObject } from './objects.js';
+import { keyOf, type KubeObject } from './objects.js';
 import { resource } from './resources.js';
 
 // The API of Kubernetes' volume snapshots, which CustomResourceDefinitions add.
@@ -69,6 +69,14 @@ export const snapshotHandleOf = ({ spec, status }: SnapshotContent): string | un
 
 export const isContentOf = ({ spec }: SnapshotContent, { metadata }: Snapshot): boolean =>
   spec.volumeSnapshotRef.uid === metadata.uid;
+
+/** Whether they are bound, or each names the other and the snapshot controller has yet to bind them. */
+export function isHeldBy(content: SnapshotContent, snapshot: Snapshot): boolean {
+  const reference = content.spec.volumeSnapshotRef;
+  if (reference.uid) return isContentOf(content, snapshot);
+  const isAsked = snapshot.spec.source.volumeSnapshotContentName === content.metadata.name;
+  return isAsked && keyOf(reference) === keyOf(snapshot.metadata);
+}
 
 /** Whether a cluster has all three kinds. */
 export async function servesSnapshots(client: Client): Promise<boolean> {

@@ -14,11 +14,8 @@ import { patchContent } from './snapshot-record.js';
 
 /** The snapshot that has a content, or is about to. From the API, since a cache has only those with a tenant's label. */
 export async function holderOf({ host }: Context, content: api.SnapshotContent): Promise<api.Snapshot | undefined> {
-  const reference = content.spec.volumeSnapshotRef;
-  const holder = await host.get(api.SNAPSHOTS, reference);
-  if (!holder) return undefined;
-  const isAsked = !reference.uid && holder.spec.source.volumeSnapshotContentName === content.metadata.name;
-  return isAsked || api.isContentOf(content, holder) ? holder : undefined;
+  const holder = await host.get(api.SNAPSHOTS, content.spec.volumeSnapshotRef);
+  return holder && api.isHeldBy(content, holder) ? holder : undefined;
 }
 
 /** Deletes a content that has no snapshot. The policy says whether its data goes too. */

@@ -127,7 +127,7 @@ async function deleteSnapshot(
   snapshot: api.Snapshot,
   found: api.SnapshotContent | undefined,
 ): Promise<void> {
-  const volume = found && api.isContentOf(found, snapshot) ? asVolume(found) : undefined;
+  const volume = found && api.isHeldBy(found, snapshot) ? asVolume(found) : undefined;
   const isProtected = volume && volumeState(volume) === 'InUse';
   if ((!isProtected && isDeleting(snapshot)) || !(await isTenants(context, snapshot))) return;
   // In this order, or the snapshot would come back.

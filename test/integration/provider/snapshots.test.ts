@@ -312,6 +312,18 @@ describe('the host', () => {
     expect(archived.content.spec.deletionPolicy).toBe('Retain');
   });
 
+  test('deletes a snapshot that the tenant deleted while the host lacked it', async () => {
+    const { snapshot, content, onHost, hasData } = await take('absent');
+    await provider.manager.without(async () => {
+      await host.delete(SNAPSHOTS, { metadata: onHost });
+      await until(tenant.client, SNAPSHOTS, snapshot.metadata, { status: { readyToUse: false } });
+      await tenant.client.delete(SNAPSHOTS, snapshot);
+      await until(tenant.client, CONTENTS, content.metadata, { metadata: { deletionTimestamp: expect.any(String) } });
+    });
+    await eventually(async () => expect(hasData()).toBe(false));
+    await untilGone(host, SNAPSHOTS, onHost);
+  });
+
   test('has every snapshot again after the workload namespace is deleted', async () => {
     precious = await take('precious');
     const handles = async () => (await host.list(CONTENTS)).map((one) => api.snapshotHandleOf(one) ?? '').sort();
