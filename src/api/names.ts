@@ -136,6 +136,7 @@ export function backupFile(
 export const GATEWAY_PORT = 10250;
 export const GATEWAY_SERVICE = 'capn-gateway';
 export const SERVICE_ADMISSION_PATH = '/admit/services';
+export const NODE_PROXY_ADMISSION_PATH = '/admit/node-proxy';
 export const AUDIT_PATH = '/audit';
 /** The syncer's Deployment, ServiceAccount and app label. */
 export const SYNCER_NAME = 'capn-syncer';

@@ -5,14 +5,13 @@ import { pipeline } from 'node:stream/promises';
 import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../api/labels.js';
 import type { Client } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
-import { keyOf } from '../kube/objects.js';
+import { keyOf, type ObjectName } from '../kube/objects.js';
 import { resourcePath } from '../kube/paths.js';
-import { PODS } from '../kube/resources.js';
+import { type Pod, PODS } from '../kube/resources.js';
 import { syncedOn } from '../syncer/kinds/pods/synced.js';
 import { jsonOrNone } from '../kube/lenient-json.js';
 import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
 import { HttpError, readBody } from './http.js';
-import { proxiedNode } from './kubelet/paths.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
 
@@ -32,24 +31,27 @@ function kindOf({ query }: PodRequest): StreamKind {
   return follows ? 'followed logs' : 'log, exec, attach and port-forward streams';
 }
 
+/** The pod that runs for one of this tenant's. */
+export async function hostPodOf(host: Client, hostScope: HostScope, pod: ObjectName): Promise<Pod | undefined> {
+  const found = await host.get(PODS, { namespace: hostScope.namespace, name: hostName(pod) });
+  const { labels, annotations } = found?.metadata ?? {};
+  return labels?.[TENANT_LABEL] === hostScope.id && annotations?.[ORIGIN_ANNOTATION] === keyOf(pod) ? found : undefined;
+}
+
 /** The path and the node on the host, if the pod is this tenant's and the container is one that the tenant wrote. */
 async function locate(
   { api }: Host,
   hostScope: HostScope,
   { pod, container, subresource, query }: PodRequest,
-): Promise<{ path: string; node: string; tenantNode: string }> {
-  const name = { namespace: hostScope.namespace, name: hostName(pod) };
-  const found = await api.get(PODS, name);
-  const { labels, annotations } = found?.metadata ?? {};
-  if (!found || labels?.[TENANT_LABEL] !== hostScope.id || annotations?.[ORIGIN_ANNOTATION] !== keyOf(pod)) {
-    throw new HttpError(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
-  }
+): Promise<{ path: string; node: string }> {
+  const found = await hostPodOf(api, hostScope, pod);
+  if (!found) throw new HttpError(400, `pod ${keyOf(pod)} is not running on the host: see its events`);
   if (container && !syncedOn(found)?.containers.some(([own]) => own === container)) {
     throw new HttpError(400, `container ${container} is not in pod ${keyOf(pod)}`);
   }
-  const path = `${resourcePath(PODS, { ...name, subresource })}?${query.toString()}`;
-  const node = found.spec?.nodeName ?? '';
-  return { path, node, tenantNode: syncedOn(found)?.machine ?? node };
+  const { namespace, name } = found.metadata;
+  const path = `${resourcePath(PODS, { namespace, name, subresource })}?${query.toString()}`;
+  return { path, node: found.spec?.nodeName ?? '' };
 }
 
 async function httpErrorFrom(answer: IncomingMessage, hostScope: HostScope, { pod }: PodRequest): Promise<HttpError> {
@@ -72,10 +74,7 @@ async function relay(
       "the Nodes of a nested cluster serve only their pods' logs, exec, attach, port-forward, metrics and stats",
     );
   }
-  const { path, node, tenantNode } = await locate(host, hostScope, request);
-  // The caller's right to `nodes/proxy` may be for that Node alone.
-  const proxied = proxiedNode(incoming.headers['x-forwarded-uri']) ?? tenantNode;
-  if (proxied !== tenantNode) throw new HttpError(404, `pod ${keyOf(request.pod)} is not on Node ${proxied}`);
+  const { path, node } = await locate(host, hostScope, request);
   host.streams.open(hostScope.id, node, kindOf(request), signal);
   const url = host.endpoint.server.replace(/\/$/, '') + path;
   const { tls, headers } = await host.endpoint.credentials();

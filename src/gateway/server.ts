@@ -4,7 +4,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
-import { AUDIT_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
+import { AUDIT_PATH, NODE_PROXY_ADMISSION_PATH, SERVICE_ADMISSION_PATH } from '../api/names.js';
 import type { Client } from '../kube/client.js';
 import { certificateEndpoint, type Endpoint } from '../kube/endpoint.js';
 import { messageOf } from '../kube/errors.js';
@@ -19,6 +19,7 @@ import { kubeletPorts } from './kubelet/ports.js';
 import { type RequestKind, TenantLimiter } from './limiter.js';
 import { answerMetrics, parseMetricsRequest } from './metrics-api.js';
 import { tableVersion } from './metrics-table.js';
+import { nodeProxyAdmission } from './node-proxy-admission.js';
 import { NodeStreams } from './node-streams.js';
 import { type Host, splice, streamLogs } from './pod-streams.js';
 import { type AskTenant, serviceAdmission } from './service-admission.js';
@@ -50,11 +51,13 @@ const MOST_HEADER_BYTES = 1 << 20;
 const isLong = ({ url = '', rawHeaders }: IncomingMessage): boolean =>
   rawHeaders.reduce((bytes, text) => bytes + text.length, url.length) > 16 << 10;
 
+const REVIEW_PATHS = [SERVICE_ADMISSION_PATH, NODE_PROXY_ADMISSION_PATH, AUDIT_PATH];
+
 function requestKindOf(kind: Caller['kind'], { method, url = '' }: IncomingMessage): RequestKind {
   // The API server's check that the metrics API is up must not wait behind a list.
   if (kind === 'metrics') return parseMetricsRequest(url)?.resource ? 'metrics' : 'review';
   if (parseNodeRequest(method, url)) return 'node';
-  return [SERVICE_ADMISSION_PATH, AUDIT_PATH].includes(parsePath(url).path) ? 'review' : 'stream';
+  return REVIEW_PATHS.includes(parsePath(url).path) ? 'review' : 'stream';
 }
 
 /** The HTTPS side that tenant API servers call. It keeps only counts and recent answers, so any replica can answer. */
@@ -66,6 +69,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
     return question(api).finally(() => api.close());
   };
   const admit = serviceAdmission({ host: host.api, askTenant, now, log, signal: closing.signal });
+  const admitNodeProxy = nodeProxyAdmission(host.api);
   const requestersIn = auditReader();
   const lastUse = new LastUse(options);
   const limiter = new TenantLimiter();
@@ -113,7 +117,9 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
 
   async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
     const body = await readBody(incoming);
-    if (parsePath(incoming.url ?? '').path !== AUDIT_PATH) return admit(handover, body);
+    const { path } = parsePath(incoming.url ?? '');
+    if (path === SERVICE_ADMISSION_PATH) return admit(handover, body);
+    if (path === NODE_PROXY_ADMISSION_PATH) return admitNodeProxy(hostScopeOf(handover), body);
     for (const requester of requestersIn(body)) lastUse.begin(handover, requester)();
     return {};
   }

@@ -5,7 +5,7 @@ import type { KubeObject, Resource } from '../kube/objects.js';
 import { fieldSelector } from '../kube/paths.js';
 import { type Namespace, NAMESPACES } from '../kube/resources.js';
 import type { CustomKind, TenantSettings } from '../protocol/handover.js';
-import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/service-webhook.js';
+import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME, type WebhookConfiguration } from '../protocol/webhooks.js';
 import { USE_INDEXES } from './kinds/copies/uses.js';
 import type { CompanionKind } from './kinds/definition.js';
 import { entriesOfType, type KindOfType, type Kinds, kindsOfType } from './kinds/table.js';

@@ -9,7 +9,7 @@ import fc from 'fast-check';
 import { pino } from 'pino';
 import type { Handover } from '../../src/protocol/handover.js';
 import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../../src/api/labels.js';
-import { AUDIT_PATH, metricsHost, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
+import { AUDIT_PATH, metricsHost, NODE_PROXY_ADMISSION_PATH, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
 import { type Gateway, serveGateway } from '../../src/gateway/server.js';
 import type { KubeObject } from '../../src/kube/objects.js';
 import { NAMESPACES, NODES, PODS, resource, SERVICES, type ServiceSpec } from '../../src/kube/resources.js';
@@ -211,14 +211,6 @@ describe('the kubelet API', () => {
     expect(await call(ours.tls, `/exec/${names}?command=ls`, { headers: UPGRADE })).toMatchObject(refusal);
   });
 
-  test("serves a log through the proxy of no Node but its pod's", async () => {
-    const headers = { 'x-forwarded-uri': `/api/v1/nodes/other/proxy${LOGS}` };
-    expect(await call(ours.tls, LOGS, { headers })).toMatchObject({
-      status: 404,
-      text: 'pod shop/web is not on Node other',
-    });
-  });
-
   test.each(['/pods', '/metrics', '/stats/summary', '/logs/', '/run/shop/web/app'])('has no %s', async (path) => {
     expect((await call(ours.tls, path)).status).toBe(404);
   });
@@ -261,6 +253,34 @@ test("a tenant's followed logs on one host node are bounded, and leave room for 
     for (const answer of answers) answer.destroy();
     kubelet.close().closeAllConnections();
   }
+});
+
+describe("admission to a Node's proxy", () => {
+  beforeAll(async () => {
+    for (const [name, nodeName, { hostScope }] of [
+      ['mine', 'a', ours],
+      ['yours', 'b', ours],
+      ['foreign', 'a', theirs],
+    ] as const) {
+      const { metadata, spec = { containers: [] } } = hostPod(pod({}, { name }), { hostScope });
+      await server.client.create(PODS, { metadata, spec: { ...spec, nodeName } });
+    }
+  });
+
+  test.each([
+    ['a', '/exec/shop/mine/app', undefined],
+    ['a:10250', '/portForward/shop/mine', undefined],
+    ['https:a:10250', '/containerLogs/shop/mine/app', undefined],
+    ['a', '/exec/shop/yours/app', 'pod shop/yours is not on Node a'],
+    ['a', '/attach/shop/foreign/app', 'pod shop/foreign is not on Node a'],
+    ['a', '/exec/shop/web/app', 'pod shop/web is not on Node a'],
+    ['a', '/exec/shop/mine/app/../../yours/app', 'a Node serves nothing at /exec/shop/mine/app/../../yours/app'],
+    ['a', '/exec/shop/mine/app?/../../yours/app', 'a Node serves nothing at /exec/shop/mine/app?/../../yours/app'],
+  ])('of Node %s, for %s, is refused with: %s', async (name, path, message) => {
+    const body = JSON.stringify({ request: { uid: 'u', name, object: { path } } });
+    const { response } = JSON.parse((await call(ours.tls, NODE_PROXY_ADMISSION_PATH, { body })).text);
+    expect([response.allowed, response.status?.message]).toEqual([!message, message]);
+  });
 });
 
 describe('Service admission', () => {

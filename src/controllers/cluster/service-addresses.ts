@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import type { Cluster } from '../../api/cluster-api.js';
 import type { TenantSettings } from '../../protocol/handover.js';
-import { serviceWebhook, WEBHOOK_CONFIGURATIONS } from '../../protocol/service-webhook.js';
+import { gatewayWebhooks, WEBHOOK_CONFIGURATIONS } from '../../protocol/webhooks.js';
 import type { Client } from '../../kube/client.js';
 import { ApiError } from '../../kube/errors.js';
 import { SERVICES } from '../../kube/resources.js';
@@ -24,7 +24,7 @@ export async function prepareServices(
   cluster: Cluster,
   { gatewayHost, apiAddress }: TenantSettings,
 ): Promise<void> {
-  const webhook = serviceWebhook(gatewayHost, (await findAuthority(context, cluster, 'gateway')).cert);
+  const webhook = gatewayWebhooks(gatewayHost, (await findAuthority(context, cluster, 'gateway')).cert);
   await withTenant(context, await findTenant(context, cluster), async (tenant) => {
     // Data that has it is an earlier tenant's, whose own webhooks may refuse us. The syncer moves all its Services.
     if (await tenant.get(WEBHOOK_CONFIGURATIONS, webhook.metadata)) return;

@@ -4,7 +4,7 @@ import { covers } from '../../kube/covers.js';
 import { digest, sameJson } from '../../kube/digest.js';
 import { keyOf, type KubeObject } from '../../kube/objects.js';
 import { SERVICES } from '../../kube/resources.js';
-import { serviceWebhook, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/service-webhook.js';
+import { gatewayWebhooks, WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../protocol/webhooks.js';
 import { withHostAddresses } from '../kinds/services/host-service.js';
 import type { Loop, Tenant } from '../tenant.js';
 import { DNS_SERVICE, dnsAddons } from './dns.js';
@@ -21,7 +21,7 @@ export function addonLoop(tenant: Tenant): Loop {
   const { api, caches } = tenant;
 
   async function reconcile(): Promise<Result> {
-    await ensureServiceWebhook(tenant);
+    await ensureWebhooks(tenant);
     const { settings } = tenant;
     for (const { resource, object, inputs, isRefreshed, isRefused } of dnsAddons(settings)) {
       const live = await api.get(resource, object.metadata);
@@ -55,8 +55,8 @@ export function addonLoop(tenant: Tenant): Loop {
 }
 
 /** Undoes any edit: one that narrowed the webhook would let a Service have an address that is not its own. */
-async function ensureServiceWebhook({ api, caches, settings, gatewayCa }: Tenant): Promise<void> {
-  const desired = serviceWebhook(settings.gatewayHost, gatewayCa);
+async function ensureWebhooks({ api, caches, settings, gatewayCa }: Tenant): Promise<void> {
+  const desired = gatewayWebhooks(settings.gatewayHost, gatewayCa);
   const live = caches.webhooks.get({ name: WEBHOOK_NAME });
   if (sameJson(live?.webhooks, desired.webhooks)) return;
   caches.webhooks.remember(

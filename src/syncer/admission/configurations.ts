@@ -1,4 +1,4 @@
-import { WEBHOOK_NAME } from '../../protocol/service-webhook.js';
+import { WEBHOOK_NAME } from '../../protocol/webhooks.js';
 import type { Client, JsonPatch } from '../../kube/client.js';
 import { digest } from '../../kube/digest.js';
 import { ifFound } from '../../kube/errors.js';

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import * as core from '../../../src/kube/resources.js';
-import { WEBHOOK_NAME } from '../../../src/protocol/service-webhook.js';
+import { WEBHOOK_NAME } from '../../../src/protocol/webhooks.js';
 import { eventually } from '../../support/eventually.js';
 import { allow, host, read } from '../../support/host.js';
 import { onHost, patchCluster, untilOnHost } from '../../support/syncer.js';

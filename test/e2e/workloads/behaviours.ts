@@ -6,6 +6,7 @@ import { hostnames } from './hostnames.js';
 import { identity } from './identity.js';
 import { kubectl } from './kubectl.js';
 import { monitoring } from './monitoring.js';
+import { nodeProxy } from './node-proxy.js';
 import { placement } from './placement.js';
 import { pods } from './pods.js';
 import { services } from './services.js';
@@ -31,6 +32,7 @@ export function behavesLikeACluster(target: () => Target): void {
     services,
     dns,
     kubectl,
+    nodeProxy,
     extensions,
   ];
   for (const register of areas) register(target);

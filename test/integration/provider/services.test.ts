@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { ORIGIN_ANNOTATION, SERVICE_NAME_LABEL } from '../../../src/api/labels.js';
 import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
-import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../../src/protocol/service-webhook.js';
+import { WEBHOOK_CONFIGURATIONS, WEBHOOK_NAME } from '../../../src/protocol/webhooks.js';
 import { covers } from '../../../src/kube/covers.js';
 import { encodeSecretData, keyOf, type KubeObject, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';

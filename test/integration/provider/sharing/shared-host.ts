@@ -10,7 +10,7 @@ import { sleep } from '../../../../src/kube/clock.js';
 import { type KubeObject, type Resource, secretText } from '../../../../src/kube/objects.js';
 import * as core from '../../../../src/kube/resources.js';
 import { matches } from '../../../../src/kube/selectors.js';
-import { WEBHOOK_NAME } from '../../../../src/protocol/service-webhook.js';
+import { WEBHOOK_NAME } from '../../../../src/protocol/webhooks.js';
 import { spaceIn, untilDnsRuns } from '../../../support/workloads/tenant-space.js';
 import { JOBS, MUTATING_WEBHOOKS } from '../../../support/workloads/kinds.js';
 import {

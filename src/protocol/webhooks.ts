@@ -1,6 +1,12 @@
 import type { KubeObject } from '../kube/objects.js';
 import { resource } from '../kube/resources.js';
-import { GATEWAY_PORT, MANAGER_USER, SERVICE_ADMISSION_PATH, SYNCER_USER } from '../api/names.js';
+import {
+  GATEWAY_PORT,
+  MANAGER_USER,
+  NODE_PROXY_ADMISSION_PATH,
+  SERVICE_ADMISSION_PATH,
+  SYNCER_USER,
+} from '../api/names.js';
 
 export type WebhookConfiguration = KubeObject & { webhooks?: object[] };
 
@@ -19,31 +25,37 @@ const MAY_GAIN_NUMBERS = [
   '(has(object.spec.ipFamilyPolicy) && has(oldObject.spec.ipFamilyPolicy) && object.spec.ipFamilyPolicy != oldObject.spec.ipFamilyPolicy)',
 ].join(' || ');
 
+const REACHES_POD = "has(object.path) && object.path.matches('containerLogs|exec|attach|portForward')";
+
+const rulesFor = (resource: string, operations: string[]): object[] => [
+  { apiGroups: [''], apiVersions: ['v1'], resources: [resource], operations, scope: '*' },
+];
+
 /**
- * Has the gateway fetch a Service's addresses and node ports from the host. If it cannot, the request fails.
- * Every default is spelled out, so that any edit shows as a difference.
+ * One fetches a Service's addresses and node ports from the host, and one keeps a Node's proxy to that Node's pods.
+ * If the gateway cannot answer, the request fails. Every default is spelled out, so that any edit shows as a difference.
  */
-export function serviceWebhook(gatewayHost: string, gatewayCa: string): WebhookConfiguration {
+export function gatewayWebhooks(gatewayHost: string, gatewayCa: string): WebhookConfiguration {
+  const served = (path: string): object => ({
+    admissionReviewVersions: ['v1'],
+    clientConfig: {
+      url: `https://${gatewayHost}:${GATEWAY_PORT}${path}`,
+      caBundle: Buffer.from(gatewayCa).toString('base64'),
+    },
+    namespaceSelector: {},
+    objectSelector: {},
+    matchPolicy: 'Equivalent',
+    failurePolicy: 'Fail',
+    timeoutSeconds: 20,
+  });
   return {
     metadata: { name: WEBHOOK_NAME },
     webhooks: [
       {
         // When the gateway is down, this name is the only part of the user's error message that we can choose.
         name: 'services-need-a-running-syncer.nested.cluster.x-k8s.io',
-        admissionReviewVersions: ['v1'],
-        clientConfig: {
-          url: `https://${gatewayHost}:${GATEWAY_PORT}${SERVICE_ADMISSION_PATH}`,
-          caBundle: Buffer.from(gatewayCa).toString('base64'),
-        },
-        rules: [
-          {
-            apiGroups: [''],
-            apiVersions: ['v1'],
-            resources: ['services'],
-            operations: ['CREATE', 'UPDATE'],
-            scope: '*',
-          },
-        ],
+        ...served(SERVICE_ADMISSION_PATH),
+        rules: rulesFor('services', ['CREATE', 'UPDATE']),
         matchConditions: [
           {
             name: 'not-the-provider',
@@ -52,14 +64,17 @@ export function serviceWebhook(gatewayHost: string, gatewayCa: string): WebhookC
           { name: 'has-an-address', expression: HAS_ADDRESS },
           { name: 'may-gain-an-address-or-a-node-port', expression: MAY_GAIN_NUMBERS },
         ],
-        namespaceSelector: {},
-        objectSelector: {},
-        matchPolicy: 'Equivalent',
-        failurePolicy: 'Fail',
         // A later webhook may add a port or change the type.
         reinvocationPolicy: 'IfNeeded',
         sideEffects: 'NoneOnDryRun',
-        timeoutSeconds: 20,
+      },
+      {
+        name: 'node-proxy.nested.cluster.x-k8s.io',
+        ...served(NODE_PROXY_ADMISSION_PATH),
+        rules: rulesFor('nodes/proxy', ['CONNECT']),
+        matchConditions: [{ name: 'reaches-a-pod', expression: REACHES_POD }],
+        reinvocationPolicy: 'Never',
+        sideEffects: 'None',
       },
     ],
   };
