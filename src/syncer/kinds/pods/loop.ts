@@ -1,46 +1,30 @@
-import type { JsonPatch } from '../../../kube/client.js';
 import { findCondition } from '../../../kube/conditions.js';
 import { DONE, type Result, retryAfter } from '../../../kube/controller.js';
-import { sameJson } from '../../../kube/digest.js';
-import { isDeleting, keyOf, namesOf, type ObjectName } from '../../../kube/objects.js';
-import { type Node, type Pod, PODS, SECRETS } from '../../../kube/resources.js';
+import { isDeleting, keyOf, namesOf } from '../../../kube/objects.js';
+import { type Pod, PODS, SECRETS } from '../../../kube/resources.js';
 import { isFinished } from '../../../kube/workloads.js';
 import { hasRunOnceFinalizer, isPastGrace, lastStateOf, withoutRunOnce } from '../../../protocol/run-once.js';
-import { DNS_SERVICE } from '../../addons/dns.js';
-import { hostnameRefusals } from '../../annotations/passed.js';
 import { counterpart, reconcilerOf } from '../../engine.js';
 import { causeOf } from '../../failures/retries.js';
 import { hostName, originOf, originUid } from '../../naming.js';
-import { Refusal, refuseIfRejected, unsupported } from '../../refusal.js';
+import { Refusal, unsupported } from '../../refusal.js';
 import { statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import type { Copies } from '../copies/loop.js';
-import { membersOf } from '../endpoints/members.js';
-import { ISOLATION_POLICY } from '../network/isolation.js';
-import { watchSelectors } from '../network/per-pod-labels.js';
 import { isOurNode } from '../nodes/edits.js';
 import type { Rejection } from './admission.js';
-import {
-  awaitedNeighbour,
-  bind,
-  isMisplaced,
-  launch,
-  runningInputsOf,
-  schedulingOf,
-  tenantResources,
-} from './launch.js';
+import { awaitedNeighbour, bind, isMisplaced, launch, schedulingOf, tenantResources } from './launch.js';
 import * as lifecycle from './lifecycle.js';
-import { watchNamespaceLabels } from './namespace-labels.js';
 import { createOccupancy } from './occupancy.js';
 import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
+import { pushChanges } from './push.js';
 import { withPendingResize } from './resize.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
 import { requiredTopologyKeys } from './spreading.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
 import { ensureTopology } from './topology-labels.js';
-import { ephemeralPatch, podPatch, readinessPatch, resizePatch } from './updates.js';
-import { holdsTokens } from './volumes.js';
+import { watchForPods } from './watches.js';
 
 // What a kubelet gives a pod that was deleted by force. Zero would remove the host pod while it still runs.
 const SHORTEST_GRACE_SECONDS = 2;
@@ -49,9 +33,6 @@ const SILENT_MILLISECONDS = 10_000;
 const LABEL_MILLISECONDS = 200;
 // How often a pod looks whether its victims have gone.
 const PREEMPTION_MILLISECONDS = 1000;
-
-/** What of a Node decides which pods may go there. */
-const scheduledBy = ({ metadata, spec, status }: Node): unknown => [metadata.labels, spec, status?.allocatable];
 
 /** What carries out each step that `lifecycle.ts` can decide on. */
 type Actions<Step extends string, Given extends unknown[]> = Readonly<
@@ -262,8 +243,6 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
     },
   });
 
-  const resizingOn = (node = ''): ObjectName[] => namesOf(caches.pods.lookUp('resizing', node));
-  const pending = (): ObjectName[] => namesOf(caches.pods.lookUp('state', 'pending'));
   return {
     name: 'pods',
     workers: 16,
@@ -291,67 +270,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
           if (caches.pods.get(origin)?.metadata.uid === uid)
             deletedOnHost.set(keyOf(origin), { uid, last: lastStateOf(host) });
       });
-      caches.nodes.onChange((node, before) => {
-        if (!before || !sameJson(scheduledBy(before), scheduledBy(node)) || !caches.nodes.get(node.metadata)) {
-          for (const name of pending()) controller.enqueue(name);
-        }
-      });
-      watchNamespaceLabels(tenant, controller);
-      // Other pods keep off a Node while room is made there for one.
-      caches.pods.onChange((pod, before) => {
-        if (nominationOf(before) === nominationOf(caches.pods.get(pod.metadata))) return;
-        for (const name of pending()) controller.enqueue(name);
-      });
-      const users = (claims: readonly ObjectName[]): ObjectName[] =>
-        claims.flatMap((claim) => namesOf(caches.pods.lookUp('claims', keyOf(claim))));
-      watchSelectors(tenant, controller);
-      controller
-        .watch(caches.pods, ({ metadata, spec }) => [metadata, ...resizingOn(spec?.nodeName)])
-        .watch(caches.nodes, ({ metadata }) => resizingOn(metadata.name))
-        .watch(hostCaches.pods, originOf)
-        .watch(hostCaches.secrets, (secret) => (holdsTokens(secret) ? originOf(secret) : []))
-        .watchGroups(
-          caches.policies,
-          (namespace) => namesOf(caches.pods.lookUp('namespace', namespace)),
-          ({ metadata }) => metadata.namespace ?? '',
-        )
-        .watch(hostCaches.policies, ({ metadata }) => (metadata.name === ISOLATION_POLICY ? pending() : []))
-        .watch(hostCaches.slices, (slice) => membersOf(tenant, slice))
-        .watch(hostCaches.claims, (claim) => users(originOf(claim)))
-        .watch(hostCaches.services, ({ metadata }) => (metadata.name === hostName(DNS_SERVICE) ? pending() : []));
+      watchForPods(tenant, controller);
     },
   };
-}
-
-/** Carries changes of a running pod down. One that is refused does not keep the others back. */
-async function pushChanges(tenant: Tenant, copies: Copies, pod: Pod, hostPod: Pod, mayResize: boolean): Promise<void> {
-  let host = hostPod;
-  let refusal: Refusal | undefined;
-  const push = async (plan: () => JsonPatch, subresource?: string): Promise<boolean> => {
-    try {
-      const patch = plan();
-      if (patch.length === 0) return true;
-      // As a precondition: the patch names places in this very version.
-      const guarded = [
-        { op: 'replace', path: '/metadata/resourceVersion', value: host.metadata.resourceVersion },
-        ...patch,
-      ];
-      const write = async (): Promise<Pod> =>
-        tenant.hostCaches.pods.remember(
-          await refuseIfRejected(tenant.hostApi.patch(PODS, host.metadata, guarded, { subresource })),
-        );
-      host = await (subresource === 'ephemeralcontainers' ? copies.providedFor(pod, write) : write());
-      return true;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      refusal ??= error;
-      return false;
-    }
-  };
-  const resized = mayResize && (await push(() => resizePatch(pod, host), 'resize'));
-  await push(() => podPatch(pod, host, resized, runningInputsOf(tenant, pod)));
-  await push(() => ephemeralPatch(pod, host, tenant.settings.pods.allowPrivileged), 'ephemeralcontainers');
-  await push(() => readinessPatch(pod, host), 'status');
-  refusal ??= hostnameRefusals(pod, tenant.settings);
-  if (refusal) throw refusal;
 }
