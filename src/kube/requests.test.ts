@@ -27,3 +27,13 @@ test.each<[string, PodSpec, number, PodStatus?]>([
 ])('%s', (_what, spec, cpu, status = {}) => {
   expect(Object.fromEntries(requestsOf({ metadata: { name: 'a' }, spec, status }))).toEqual({ cpu, pods: 1 });
 });
+
+test.each([
+  ['a resource that only its tenant counts', granted, 1000],
+  ['all that it asks for, until its container has been given anything', { name: 'a' }, 2000],
+])('a pod with a pending resize holds %s', (_what, container, cpu) => {
+  const spec = { containers: [{ name: 'a', resources: { requests: { cpu: '2', 'example.com/dongle': '1' } } }] };
+  const status = { containerStatuses: [container], conditions: [{ type: 'PodResizePending', status: 'True' }] };
+  const held = Object.fromEntries(requestsOf({ metadata: { name: 'a' }, spec, status }));
+  expect(held).toEqual({ cpu, 'example.com/dongle': 1, pods: 1 });
+});

@@ -4,6 +4,8 @@ import type { Container, Pod } from './resources.js';
 /** By resource name. CPU is in thousandths, so that every amount is a whole number and sums are exact. */
 export type Amounts = ReadonlyMap<string, number>;
 
+export const RESIZABLE = ['cpu', 'memory'];
+
 /** One that Kubernetes only counts, such as `example.com/dongle`. */
 export const isExtendedResource = (name: string): boolean => name.includes('/') && !name.includes('kubernetes.io/');
 
@@ -32,8 +34,9 @@ export function requestsOf({ spec, status }: Pod): Amounts {
   const isPending = !!status?.conditions?.some(({ type }) => type === 'PodResizePending');
   const asked = ({ name, resources }: Container): Amounts => {
     const granted = amountsOf(allocated.get(name));
-    if (isPending && allocated.has(name)) return granted;
     const wanted = [...amountsOf(resources?.requests)];
+    if (isPending && allocated.get(name))
+      return new Map([...wanted.filter(([key]) => !RESIZABLE.includes(key)), ...granted]);
     return new Map(wanted.map(([key, amount]) => [key, Math.min(amount, granted.get(key) ?? amount)]));
   };
   const sidecars = new Map<string, number>();

@@ -36,8 +36,10 @@ export function createOccupancy(tenant: Tenant): Occupancy {
   /** The spec of each pod whose resize was last let through. Its host pod may not show that yet. */
   const resizes = new Map<string, string>();
   const versionOf = ({ metadata }: Pod): string => `${metadata.uid} ${metadata.generation}`;
-  const sizeNow = (pod: Pod, host: Pod | undefined): SizedPod =>
-    sizeOf(pod, resizes.get(keyOf(pod.metadata)) === versionOf(pod) ? undefined : host);
+  const sizeNow = (pod: Pod, host: Pod | undefined): SizedPod => {
+    const isOnItsWay = resizes.get(keyOf(pod.metadata)) === versionOf(pod) && !(host && hasCurrentSpec(pod, host));
+    return sizeOf(pod, isOnItsWay ? undefined : host);
+  };
 
   function placeOf({ metadata }: Pod): string | undefined {
     const place = places.get(keyOf(metadata));

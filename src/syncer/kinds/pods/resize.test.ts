@@ -51,6 +51,24 @@ test.each<[string, object, object]>([
   expect(reasons(growing('a', loser), growing('b', winner))).toEqual(['Deferred', undefined]);
 });
 
+test.each([
+  ['Infeasible', 2, undefined],
+  ['Infeasible', 1, 'Deferred'],
+  ['Deferred', 2, 'Deferred'],
+])(
+  'beside a resize that the host found %s in generation %d of 2, another is %s',
+  (reason, observedGeneration, result) => {
+    const large = pod({ containers: [{ name: 'app', resources: { requests: { cpu: '3500m' } } }] }, { uid: 'a' });
+    const { metadata, spec } = hostPod(large);
+    const status = {
+      conditions: [{ type: 'PodResizePending', status: 'True', reason, observedGeneration }],
+      containerStatuses: [{ name: 'app', allocatedResources: { cpu: '500m' } }],
+    };
+    const host = { metadata: { ...metadata, generation: 2 }, spec, status } as Pod;
+    expect(reasons(sizeOf(large, host), resized('b', { cpu: '500m' }, { cpu: '1' }))[1]).toBe(result);
+  },
+);
+
 const SINCE = '2020-01-01T00:00:00Z';
 const waiting = pod({}, { generation: 3 }, waitingSince(SINCE).status);
 

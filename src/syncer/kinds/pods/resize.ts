@@ -1,6 +1,6 @@
 import { timestamp } from '../../../kube/clock.js';
 import { findCondition } from '../../../kube/conditions.js';
-import { type Amounts, requestsOf, amountsOf, sumOf } from '../../../kube/requests.js';
+import { type Amounts, amountsOf, requestsOf, RESIZABLE, sumOf } from '../../../kube/requests.js';
 import type { Container, Node, Pod, PodStatus } from '../../../kube/resources.js';
 import { isBuiltInCondition } from './status.js';
 import { hasCurrentSpec } from './synced.js';
@@ -9,7 +9,6 @@ import { priorityOf } from './victims.js';
 // The host's kubelet grants a resize if the host node has room. On a Machine, it must fit the Machine first.
 
 export const RESIZE_PENDING = 'PodResizePending';
-const RESIZABLE = ['cpu', 'memory'];
 
 /** The reasons are the kubelet's. */
 export interface PendingResize {
@@ -22,6 +21,12 @@ export interface SizedPod {
   readonly wanted: Amounts;
   /** What its host pod has been given. */
   readonly granted: Amounts;
+}
+
+/** A resize that the host's kubelet has only deferred keeps its room, since it can be granted at any moment. */
+function isInfeasible(host: Pod): boolean {
+  const { reason, observedGeneration = host.metadata.generation } = findCondition(host, RESIZE_PENDING) ?? {};
+  return reason === 'Infeasible' && observedGeneration === host.metadata.generation;
 }
 
 export function sizeOf(pod: Pod, host: Pod | undefined): SizedPod {
@@ -43,7 +48,9 @@ export function sizeOf(pod: Pod, host: Pod | undefined): SizedPod {
     containers: spec.containers.map(asHeld),
     initContainers: spec.initContainers?.map(asHeld),
   };
-  return { pod, wanted, granted: requestsOf({ metadata, spec: heldSpec }) };
+  if (!isInfeasible(host)) return { pod, wanted, granted: requestsOf({ metadata, spec: heldSpec }) };
+  const granted = requestsOf({ metadata, spec: heldSpec, status: host.status });
+  return { pod, wanted: hasCurrentSpec(pod, host) ? granted : wanted, granted };
 }
 
 export const growingIn = ({ wanted, granted }: SizedPod): string[] =>
