@@ -69,7 +69,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
     return question(api).finally(() => api.close());
   };
   const admit = serviceAdmission({ host: host.api, askTenant, now, log, signal: closing.signal });
-  const admitNodeProxy = nodeProxyAdmission(host.api);
+  const admitNodeProxy = nodeProxyAdmission(host.api, askTenant);
   const requestersIn = auditReader();
   const lastUse = new LastUse(options);
   const limiter = new TenantLimiter();
@@ -116,10 +116,12 @@ export async function serveGateway(options: GatewayOptions): Promise<Gateway> {
   }
 
   async function review(handover: Handover, incoming: IncomingMessage): Promise<object> {
+    // The API server shows the same certificate when it relays a user's request to a Node, and then always adds this.
+    if (incoming.headers['x-forwarded-for']) throw new HttpError(404, 'a Node serves nothing at this path');
     const body = await readBody(incoming);
     const { path } = parsePath(incoming.url ?? '');
     if (path === SERVICE_ADMISSION_PATH) return admit(handover, body);
-    if (path === NODE_PROXY_ADMISSION_PATH) return admitNodeProxy(hostScopeOf(handover), body);
+    if (path === NODE_PROXY_ADMISSION_PATH) return admitNodeProxy(handover, body);
     for (const requester of requestersIn(body)) lastUse.begin(handover, requester)();
     return {};
   }

@@ -265,12 +265,18 @@ describe("admission to a Node's proxy", () => {
       const { metadata, spec = { containers: [] } } = hostPod(pod({}, { name }), { hostScope });
       await server.client.create(PODS, { metadata, spec: { ...spec, nodeName } });
     }
+    for (const [name, address] of Object.entries({ a: ours.handover.settings.gatewayHost, own: 'own.example' }))
+      await server.client.create(NODES, {
+        metadata: { name },
+        status: { addresses: [{ type: 'InternalDNS', address }] },
+      });
   });
 
   test.each([
     ['a', '/exec/shop/mine/app', undefined],
     ['a:10250', '/portForward/shop/mine', undefined],
     ['https:a:10250', '/containerLogs/shop/mine/app', undefined],
+    ['own:8080', '/api/executions', undefined],
     ['a', '/exec/shop/yours/app', 'pod shop/yours is not on Node a'],
     ['a', '/attach/shop/foreign/app', 'pod shop/foreign is not on Node a'],
     ['a', '/exec/shop/web/app', 'pod shop/web is not on Node a'],

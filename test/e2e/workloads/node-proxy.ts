@@ -1,11 +1,10 @@
 import { request } from 'node:https';
 import { expect, test } from '@jest/globals';
+import { AUDIT_PATH, NODE_PROXY_ADMISSION_PATH, SERVICE_ADMISSION_PATH } from '../../../src/api/names.js';
 import { loadEndpoint } from '../../../src/kube/endpoint.js';
 import type { Target } from '../../support/workloads/target.js';
 
-const SPDY = { connection: 'Upgrade', upgrade: 'SPDY/3.1' };
-const COMMAND = { ...SPDY, 'x-stream-protocol-version': 'v4.channel.k8s.io' };
-const FORWARD = { ...SPDY, 'x-stream-protocol-version': 'portforward.k8s.io' };
+const FORWARD = { connection: 'Upgrade', upgrade: 'SPDY/3.1', 'x-stream-protocol-version': 'portforward.k8s.io' };
 
 async function statusOf({ kubeconfig }: Target, path: string, asked: object): Promise<number | undefined> {
   const endpoint = loadEndpoint(kubeconfig);
@@ -29,17 +28,16 @@ export function nodeProxy(target: () => Target): void {
     const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } };
     const other = (await space.runPod('there', { affinity })).spec?.nodeName;
     const pod = `${space.name}/here`;
-    const through = (node: string | undefined) =>
-      Promise.all(
-        Object.entries({
-          [`containerLogs/${pod}/main`]: {},
-          [`exec/${pod}/main?command=true&output=1`]: COMMAND,
-          [`attach/${pod}/main?output=1`]: COMMAND,
-          [`portForward/${pod}`]: FORWARD,
-        }).map(([path, headers]) => statusOf(target(), `/api/v1/nodes/${node}/proxy/${path}`, headers)),
-      );
+    // An API server drops the query of an upgrade here, so an exec or an attach fails on any Node.
+    const through = async (node: string | undefined) => [
+      await statusOf(target(), `/api/v1/nodes/${node}/proxy/containerLogs/${pod}/main`, {}),
+      await statusOf(target(), `/api/v1/nodes/${node}/proxy/portForward/${pod}`, FORWARD),
+    ];
 
-    expect(await through(own)).toEqual([200, 101, 101, 101]);
-    expect(await through(other)).toEqual([404, 404, 404, 404]);
+    expect(await through(own)).toEqual([200, 101]);
+    expect(await through(other)).toEqual([404, 404]);
+    // What the API server asks of the gateway for itself is not for users.
+    for (const path of [AUDIT_PATH, NODE_PROXY_ADMISSION_PATH, SERVICE_ADMISSION_PATH])
+      expect(await statusOf(target(), `/api/v1/nodes/${own}/proxy${path}`, {})).toBe(404);
   });
 }
