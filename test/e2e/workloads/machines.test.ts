@@ -27,6 +27,10 @@ behavesLikeACluster(target);
   const ask = 'timeout 3 wget -qO- http://agent/ || echo dropped';
   await space.untilPrints('client', ask, /^agent$/m);
   await space.untilEvent(service, 'NotLocalOnHost', /client runs on the host node at/);
+  const theirs = await space.create(SERVICES, 'stranger', {
+    spec: serviceSpec('stranger', { internalTrafficPolicy: 'Local' }),
+  });
+  await space.untilEvent(theirs, 'NotLocalOnHost', /client runs on the host node at .* endpoints there/);
   await space.remove(PODS, client);
   await space.untilPrints('stranger', ask, /^dropped$/m);
 });

@@ -18,7 +18,7 @@ import { filledFrom, type NodePortSlot, notHeld, slotsOf, withAddresses, withSlo
 import * as hostService from './host-service.js';
 import { asWritten, dropAddresses, ensureApiService, isBeingReaddressed, readdress } from './readdress.js';
 import { heldBy, LONGEST_REQUEST_MILLISECONDS, reservation, reservedAt, showsAnyOf, spareName } from './reservation.js';
-import { localPolicyNotices, podsOffLender, watchLenders } from './traffic-policy.js';
+import { guestNotices, localPolicyNotices, podsOffLender, watchLenders } from './traffic-policy.js';
 import { isApiService, needsHost, type TranslatedService, translateService } from './translate.js';
 
 /** The result of some work, or the refusal that stopped it. */
@@ -124,7 +124,8 @@ export function serviceLoop(tenant: Tenant): Loop {
     const { host, refusal } = pushed instanceof Refusal ? { host: cachedHost, refusal: pushed } : pushed;
     if (await showHostNumbers(service, host)) return;
     await pullBalancer(service, host);
-    for (const message of localPolicyNotices(service, podsOffLender(tenant, service), caches.nodes.list()))
+    const notices = localPolicyNotices(service, podsOffLender(tenant, service), caches.nodes.list());
+    for (const message of [...notices, ...guestNotices(tenant, service)])
       await tenant.record(service, { type: 'Warning', reason: 'NotLocalOnHost', message });
     if (refusal) throw refusal;
   }

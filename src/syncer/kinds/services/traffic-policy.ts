@@ -27,19 +27,39 @@ function isOffLender(pod: Pod, node: Node | undefined): boolean {
   return addresses.length > 0 && !addresses.includes(hostIP);
 }
 
+const where = (pod: Pod): string =>
+  `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
+
 const isSelected = ({ metadata, spec }: Service, pod: Pod): boolean =>
   pod.metadata.namespace === metadata.namespace &&
   !!spec?.selector &&
   matches({ matchLabels: spec.selector }, pod.metadata.labels);
 
-/** Those on the Machines that may have an endpoint of a Service. From the others, its traffic is dropped anyway. */
-export function podsOffLender({ caches }: Tenant, service: Service): Pod[] {
+/** Each Machine, whether it may have an endpoint of a Service, and its pods that are off its lender. */
+function machinesFor({ caches }: Tenant, service: Service): { node: Node; hasEndpoint: boolean; off: Pod[] }[] {
   if (!hasLocalPolicy(service)) return [];
-  return caches.nodes.list().flatMap((node) => {
-    const pods = isMachine(node) ? caches.pods.lookUp('node', node.metadata.name) : [];
-    const hasEndpoint = !service.spec?.selector || pods.some((pod) => !isFinished(pod) && isSelected(service, pod));
-    return hasEndpoint ? pods.filter((pod) => isOffLender(pod, node)) : [];
-  });
+  return caches.nodes
+    .list()
+    .filter(isMachine)
+    .map((node) => {
+      const pods = caches.pods.lookUp('node', node.metadata.name);
+      const hasEndpoint = !service.spec?.selector || pods.some((pod) => !isFinished(pod) && isSelected(service, pod));
+      return { node, hasEndpoint, off: pods.filter((pod) => isOffLender(pod, node)) };
+    });
+}
+
+/** Those on the Machines that may have an endpoint of a Service. A plain cluster drops the traffic of the others. */
+export const podsOffLender = (tenant: Tenant, service: Service): Pod[] =>
+  machinesFor(tenant, service).flatMap(({ hasEndpoint, off }) => (hasEndpoint ? off : []));
+
+/** For a pod whose Machine has no endpoint, and which runs on the lender of a Machine that has. */
+export function guestNotices(tenant: Tenant, service: Service): string[] {
+  const machines = service.spec?.internalTrafficPolicy === 'Local' ? machinesFor(tenant, service) : [];
+  const lenders = machines.flatMap(({ node, hasEndpoint }) => (hasEndpoint ? internalIps(node) : []));
+  const guest = machines
+    .flatMap(({ hasEndpoint, off }) => (hasEndpoint ? [] : off))
+    .find(({ status }) => lenders.includes(status?.hostIP ?? ''));
+  return guest ? [`${where(guest)} It can reach this Service's endpoints there`] : [];
 }
 
 /** What stands in for `Local` on the host, which would drop the traffic between two pods of one Machine. */
@@ -70,8 +90,6 @@ export function localPolicyNotices(service: Service, pods: readonly Pod[], nodes
   // A load balancer finds the right host nodes by itself.
   const isExternal = spec?.type === 'NodePort' && spec.externalTrafficPolicy === 'Local';
   const sharing = isExternal || spec?.internalTrafficPolicy === 'Local' ? sharingLender(nodes) : undefined;
-  const where = (pod: Pod): string =>
-    `Pod ${keyOf(pod.metadata)} runs on the host node at ${pod.status?.hostIP}, apart from its Node ${pod.spec?.nodeName}.`;
   const [any] = pods;
   const selected = pods.find((pod) => isSelected(service, pod));
   return [
