@@ -51,7 +51,8 @@ async function reconcileContent(disks: Disks, content: api.SnapshotContent | und
   const snapshotHandle = spec.source.snapshotHandle ?? `snapshot-${metadata.uid}`;
   if (isDeleting(content)) {
     if (spec.volumeSnapshotRef.uid && !metadata.annotations?.[api.BEING_DELETED_ANNOTATION]) return DONE;
-    if (spec.deletionPolicy === 'Delete') await rm(pathOf(disks, snapshotHandle), { recursive: true, force: true });
+    if (spec.deletionPolicy === 'Delete' && content.status?.snapshotHandle)
+      await rm(pathOf(disks, snapshotHandle), { recursive: true, force: true });
     const finalizers = metadata.finalizers?.filter((one) => one !== api.CONTENT_FINALIZER);
     const patch = { metadata: { resourceVersion: metadata.resourceVersion, finalizers } };
     await client.patch(api.SNAPSHOT_CONTENTS, metadata, patch);

@@ -40,6 +40,8 @@ export function successorOf(content: api.SnapshotContent, snapshot: Metadata, cl
   return {
     metadata: {
       name: hashedName(name, [content.metadata.uid ?? '']),
+      // The snapshot controller adds it only after the binding, and without it a deletion never reaches the driver.
+      finalizers: [api.CONTENT_FINALIZER],
       labels: { ...content.metadata.labels, ...record.labels },
       annotations: Object.fromEntries(annotations.flatMap(([key, value]) => (value === null ? [] : [[key, value]]))),
     },

@@ -54,7 +54,7 @@ export interface MirroredKind<T extends KubeObject> extends Cached<T> {
   readonly type: 'mirrored';
 }
 
-/** A kind whose host objects are shown in tenants, and which its loops read without a cache. */
+/** A kind whose host objects the syncer reads without a cache, and never writes. */
 export interface UncachedKind {
   readonly type: 'uncached';
   readonly resource: Resource;

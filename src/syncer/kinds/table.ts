@@ -12,7 +12,7 @@ import { nodes } from './nodes/kind.js';
 import { pods } from './pods/kind.js';
 import { routes } from './routes/kind.js';
 import { services } from './services/kind.js';
-import { snapshots } from './snapshots/kind.js';
+import { snapshotContents, snapshots } from './snapshots/kind.js';
 import { claims, volumes } from './storage/kind.js';
 
 /**
@@ -39,6 +39,7 @@ export const KINDS = {
   ingressClasses,
   runtimeClasses,
   volumes,
+  snapshotContents,
   definitions,
   events,
 } as const satisfies Record<string, OfAnyObject<SyncedKind>>;

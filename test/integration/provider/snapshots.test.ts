@@ -318,10 +318,28 @@ describe('the host', () => {
       await host.delete(SNAPSHOTS, { metadata: onHost });
       await until(tenant.client, SNAPSHOTS, snapshot.metadata, { status: { readyToUse: false } });
       await tenant.client.delete(SNAPSHOTS, snapshot);
-      await until(tenant.client, CONTENTS, content.metadata, { metadata: { deletionTimestamp: expect.any(String) } });
+      await untilEvent(content, 'Waiting', /kept until the host has made snapshot .* again/);
     });
     await eventually(async () => expect(hasData()).toBe(false));
     await untilGone(host, SNAPSHOTS, onHost);
+  });
+
+  test('learns of a Retain that was set while it lacked the snapshot, though the content is deleted too', async () => {
+    const taken = await take('late');
+    const { snapshot, content, onHost, hasData } = taken;
+    await provider.manager.without(async () => {
+      await host.delete(SNAPSHOTS, { metadata: onHost });
+      await until(tenant.client, SNAPSHOTS, snapshot.metadata, { status: { readyToUse: false } });
+      await retain(taken);
+      await remove(SNAPSHOTS, snapshot);
+      await tenant.client.delete(CONTENTS, content);
+      await untilEvent(content, 'Waiting', /kept until the host has made snapshot .* again/);
+    });
+    await untilGone(tenant.client, CONTENTS, content.metadata);
+    const { metadata } = await read(host, SNAPSHOTS, onHost);
+    expect([metadata.annotations?.[`${OURS}/reclaim-policy`], hasData()]).toEqual(['Retain', true]);
+    await host.patch(SNAPSHOTS, onHost, { metadata: { annotations: { [`${OURS}/reclaim`]: 'true' } } });
+    await eventually(async () => expect(hasData()).toBe(false));
   });
 
   test('has every snapshot again after the workload namespace is deleted', async () => {

@@ -1,4 +1,3 @@
-import { type Result, retryAfter } from '../../../kube/controller.js';
 import { isDeleting, namesOf, type ObjectName } from '../../../kube/objects.js';
 import * as snapshot from '../../../kube/snapshots.js';
 import * as protocol from '../../../protocol/volumes.js';
@@ -9,14 +8,11 @@ import { finalizerSetter, statusWriter } from '../../tenant-writes.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { annotateIn } from '../storage/host-claim.js';
 import type { SnapshotCaches } from './caches.js';
-import { hostClassOf, hostSnapshotOf, hostSourceOf } from './host-snapshot.js';
+import { hostClassOf, hostSnapshotOf, hostSourceOf, isComingBack } from './host-snapshot.js';
 import { isProtected } from './snapshot-loop.js';
 import { contentNameOf, contentStatusFromHost, handleOf, hostSnapshotFor, withError } from './translate.js';
 
 type Content = snapshot.SnapshotContent;
-
-// The manager takes far less to bring back a snapshot that was deleted on the host.
-const RETURN_MILLISECONDS = 30_000;
 
 /**
  * Does the work of a CSI driver in the tenant: it takes and deletes each content's snapshot on the host.
@@ -77,22 +73,18 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
     return isDeleting(content) && !(holder && snapshot.isContentOf(content, holder) && isProtected(holder));
   }
 
-  /** How much longer a deletion waits for a snapshot that the host had. If that came back later, it would stay. */
-  function timeToReturn({ metadata, spec, status }: Content, handle: string): number {
-    const host = hostSnapshots.get({ namespace: hostScope.namespace, name: handle });
-    if (spec.deletionPolicy !== 'Delete' || !status?.snapshotHandle || (host && protocol.isToBeReclaimed(host)))
-      return 0;
-    return Date.parse(metadata.deletionTimestamp ?? '') + RETURN_MILLISECONDS - tenant.now().getTime();
-  }
-
-  async function sync(cached: Content): Promise<Result | void> {
+  async function sync(cached: Content): Promise<void> {
     const handle = handleOf(cached);
     const found = hostSnapshotOf(tenant, own, handle);
     const content = found ? await keepRetain(cached, found) : cached;
     if (isOver(content)) {
-      const left = found ? 0 : timeToReturn(content, handle);
-      if (left > 0) return retryAfter(left);
       if (found) await release(content, found);
+      // Only that snapshot can tell the manager what is to become of the data.
+      else if (await isComingBack(tenant, own, handle))
+        throw new Refusal(
+          'Waiting',
+          `It is kept until the host has made snapshot ${handle} again, which was deleted there`,
+        );
       await setFinalizer(content, false);
     } else if (found) {
       // Before the rest, since the tenant can refuse the other writes.

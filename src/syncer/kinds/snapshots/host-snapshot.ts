@@ -1,6 +1,7 @@
+import { TENANT_LABEL } from '../../../api/labels.js';
 import { isDeleting } from '../../../kube/objects.js';
-import type { Snapshot, SnapshotClass } from '../../../kube/snapshots.js';
-import { isToBeReclaimed } from '../../../protocol/volumes.js';
+import { type Snapshot, SNAPSHOT_CONTENTS, type SnapshotClass } from '../../../kube/snapshots.js';
+import { isToBeReclaimed, VOLUME_STATE_LABEL } from '../../../protocol/volumes.js';
 import { Refusal, unsupported } from '../../refusal.js';
 import type { Tenant } from '../../tenant.js';
 import { hostClaimOfVolume } from '../storage/host-claim.js';
@@ -11,6 +12,19 @@ import { hostSnapshotClassFor } from './classes.js';
 export function hostSnapshotOf({ hostScope }: Tenant, caches: SnapshotCaches, handle: string): Snapshot | undefined {
   const host = caches.hostSnapshots.get({ namespace: hostScope.namespace, name: handle });
   return host && !isDeleting(host) && !isToBeReclaimed(host) ? host : undefined;
+}
+
+/** For a snapshot that the tenant lacks on the host: whether the manager has its content, and will bind that again. */
+export async function isComingBack(
+  { hostApi, hostScope }: Tenant,
+  caches: SnapshotCaches,
+  handle: string,
+): Promise<boolean> {
+  const host = caches.hostSnapshots.get({ namespace: hostScope.namespace, name: handle });
+  if (host && isToBeReclaimed(host)) return false;
+  const labelSelector = { [TENANT_LABEL]: hostScope.id, [VOLUME_STATE_LABEL]: 'InUse' };
+  const contents = await hostApi.list(SNAPSHOT_CONTENTS, { labelSelector });
+  return contents.some((one) => one.spec.volumeSnapshotRef.name === handle && !isDeleting(one));
 }
 
 /** The host's claim and CSI driver of one of the tenant's own volumes. */

@@ -4,7 +4,7 @@ import { SNAPSHOT_CLASSES, SNAPSHOT_CONTENTS, type SnapshotContent, SNAPSHOTS } 
 import type { CustomKind } from '../../../protocol/handover.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { classLoop } from '../classes/loop.js';
-import type { CustomToHostKind } from '../definition.js';
+import type { CustomToHostKind, UncachedKind } from '../definition.js';
 import { findSnapshotCaches, type SnapshotCaches } from './caches.js';
 import { isDefaultSnapshotClass, isSnapshotClassAllowed, mirrorSnapshotClass } from './classes.js';
 import { contentLoop } from './content-loop.js';
@@ -55,4 +55,13 @@ export const snapshots: CustomToHostKind = {
   cleanup: 'delete',
   // A snapshot keeps its data when its class is taken away. Only new ones are refused.
   withdrawal: 'none',
+};
+
+/** The loop of the tenant's contents lists them when a host snapshot is missing. */
+export const snapshotContents: UncachedKind = {
+  type: 'uncached',
+  resource: SNAPSHOT_CONTENTS,
+  scope: 'Cluster',
+  verbs: ['list'],
+  loops: () => [],
 };
