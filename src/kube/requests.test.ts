@@ -30,7 +30,8 @@ test.each<[string, PodSpec, number, PodStatus?]>([
 
 test.each([
   ['a resource that only its tenant counts', granted, 1000],
-  ['all that it asks for, until its container has been given anything', { name: 'a' }, 2000],
+  ['all that it asks for, until its container is created', { name: 'a' }, 2000],
+  ['no CPU, if its container had asked for none', { name: 'a', containerID: 'containerd://1' }, undefined],
 ])('a pod with a pending resize holds %s', (_what, container, cpu) => {
   const spec = { containers: [{ name: 'a', resources: { requests: { cpu: '2', 'example.com/dongle': '1' } } }] };
   const status = { containerStatuses: [container], conditions: [{ type: 'PodResizePending', status: 'True' }] };

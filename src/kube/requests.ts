@@ -30,12 +30,14 @@ interface PodAmounts {
 /** What a pod takes of its Node. An increase by a resize counts once the kubelet has granted it. */
 export function requestsOf({ spec, status }: Pod): Amounts {
   const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-  const allocated = new Map(statuses.map(({ name, allocatedResources }) => [name, allocatedResources]));
+  // A kubelet reports nothing for a container that it has yet to create, and also for one that asks for nothing.
+  const known = statuses.filter((one) => one.allocatedResources ?? one.containerID);
+  const allocated = new Map(known.map(({ name, allocatedResources }) => [name, allocatedResources]));
   const isPending = !!status?.conditions?.some(({ type }) => type === 'PodResizePending');
   const asked = ({ name, resources }: Container): Amounts => {
     const granted = amountsOf(allocated.get(name));
     const wanted = [...amountsOf(resources?.requests)];
-    if (isPending && allocated.get(name))
+    if (isPending && allocated.has(name))
       return new Map([...wanted.filter(([key]) => !RESIZABLE.includes(key)), ...granted]);
     return new Map(wanted.map(([key, amount]) => [key, Math.min(amount, granted.get(key) ?? amount)]));
   };

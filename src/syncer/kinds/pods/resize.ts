@@ -48,8 +48,10 @@ export function sizeOf(pod: Pod, host: Pod | undefined): SizedPod {
     containers: spec.containers.map(asHeld),
     initContainers: spec.initContainers?.map(asHeld),
   };
-  if (!isInfeasible(host)) return { pod, wanted, granted: requestsOf({ metadata, spec: heldSpec }) };
-  const granted = requestsOf({ metadata, spec: heldSpec, status: host.status });
+  const sent = requestsOf({ metadata, spec: heldSpec });
+  if (!isInfeasible(host)) return { pod, wanted, granted: sent };
+  const allocated = requestsOf({ metadata, spec: heldSpec, status: host.status });
+  const granted = new Map([...allocated].filter(([name]) => sent.has(name)));
   return { pod, wanted: hasCurrentSpec(pod, host) ? granted : wanted, granted };
 }
 
