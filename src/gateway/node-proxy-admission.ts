@@ -4,6 +4,7 @@ import type { Client } from '../kube/client.js';
 import { keyOf } from '../kube/objects.js';
 import { type Node, NODES } from '../kube/resources.js';
 import type { Handover } from '../protocol/handover.js';
+import { isOurNode } from '../syncer/kinds/nodes/edits.js';
 import { syncedOn } from '../syncer/kinds/pods/synced.js';
 import { hostScopeOf } from '../syncer/naming.js';
 import { HttpError, parseBody } from './http.js';
@@ -42,7 +43,7 @@ export function nodeProxyAdmission(
     const found = pod && (await hostPodOf(host, hostScopeOf(handover), pod));
     if (found && name === (syncedOn(found)?.machine ?? found.spec?.nodeName)) return undefined;
     const node = await askTenant(handover, (tenant) => tenant.get(NODES, { name }));
-    if (node && !leadsToGateway(node, handover)) return undefined;
+    if (node && !isOurNode(node) && !leadsToGateway(node, handover)) return undefined;
     return pod ? `pod ${keyOf(pod)} is not on Node ${name}` : `a Node serves nothing at ${path}`;
   }
 
