@@ -67,10 +67,6 @@ export const BEING_DELETED_ANNOTATION = 'snapshot.storage.kubernetes.io/volumesn
 export const snapshotHandleOf = ({ spec, status }: SnapshotContent): string | undefined =>
   spec.source.snapshotHandle ?? status?.snapshotHandle;
 
-/** A driver's sidecar lets a content that names a handle go without its data, until it has looked that handle up. */
-export const awaitsDriver = ({ spec, status }: SnapshotContent): boolean =>
-  !!spec.source.snapshotHandle && !status?.snapshotHandle && !status?.error;
-
 export const isContentOf = ({ spec }: SnapshotContent, { metadata }: Snapshot): boolean =>
   spec.volumeSnapshotRef.uid === metadata.uid;
 

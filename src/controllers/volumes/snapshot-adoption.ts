@@ -77,6 +77,7 @@ export async function rebindContent(
   if (origin === 'adopted' && !(await isSameNamespace(context, volume, cluster))) {
     const message = `It is from an earlier namespace of the same name, so Cluster ${key} does not get it unless it is given: set the annotation ${GIVE_TO_ANNOTATION}`;
     await warn(context, volume, message);
+    await patchContent(context, volume, volumeRecord.withState(volume, 'Retained'));
     return DONE;
   }
   if (!api.snapshotHandleOf(content)) {
@@ -91,6 +92,9 @@ export async function rebindContent(
   const { metadata } = volumeRecord.claimFor(volume, { namespace, name: reference.name }, id, origin);
   try {
     if (origin === 'own' && !reference.uid && reference.namespace === namespace) {
+      // Without this, a driver's sidecar would let it be deleted and leave the data. Its own lookup can be late, or fail.
+      const status = { snapshotHandle: api.snapshotHandleOf(content) };
+      await host.patch(api.SNAPSHOT_CONTENTS, content.metadata, { status }, { subresource: 'status' });
       const source = { volumeSnapshotContentName: content.metadata.name };
       await host.create(api.SNAPSHOTS, { metadata, spec: { source } });
       return DONE;

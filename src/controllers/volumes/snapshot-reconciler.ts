@@ -94,7 +94,7 @@ async function reconcileUnbound(context: Context, found: api.SnapshotContent): P
   const state = volumeState(volume);
   if (state === 'Reclaimed') {
     // The snapshot controller leaves it if it saw the snapshot deleted before it saw the policy change.
-    if (found.spec.deletionPolicy === 'Delete' && !api.awaitsDriver(found) && !(await holderOf(context, found)))
+    if (found.spec.deletionPolicy === 'Delete' && !(await holderOf(context, found)))
       await deleteContent(context, found, 'Delete');
     return DONE;
   }
@@ -127,9 +127,7 @@ async function deleteSnapshot(
   snapshot: api.Snapshot,
   found: api.SnapshotContent | undefined,
 ): Promise<void> {
-  const held = found && api.isHeldBy(found, snapshot) ? found : undefined;
-  if (held && api.awaitsDriver(held)) return;
-  const volume = held && asVolume(held);
+  const volume = found && api.isHeldBy(found, snapshot) ? asVolume(found) : undefined;
   const isProtected = volume && volumeState(volume) === 'InUse';
   if ((!isProtected && isDeleting(snapshot)) || !(await isTenants(context, snapshot))) return;
   // In this order, or the snapshot would come back.

@@ -327,9 +327,13 @@ describe('the host', () => {
   test('learns of a Retain that was set while it lacked the snapshot, though the content is deleted too', async () => {
     const taken = await take('late');
     const { snapshot, content, onHost, hasData } = taken;
+    const twin = await preProvision('late-twin', onHost.name);
+    await untilTaken('late-twin');
     await provider.manager.without(async () => {
       await host.delete(SNAPSHOTS, { metadata: onHost });
       await until(tenant.client, SNAPSHOTS, snapshot.metadata, { status: { readyToUse: false } });
+      // It is not the last with that handle, so its policy has no say.
+      await remove(SNAPSHOTS, twin);
       await retain(taken);
       await remove(SNAPSHOTS, snapshot);
       await tenant.client.delete(CONTENTS, content);

@@ -57,9 +57,13 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
   }
 
   /** The last of the contents that share a snapshot decides on it. */
-  async function release(content: Content, host: snapshot.Snapshot): Promise<void> {
-    if (withHandle(host.metadata.name).some((one) => !isOver(one))) return;
-    if (content.spec.deletionPolicy !== 'Delete')
+  async function release(content: Content, handle: string, host: snapshot.Snapshot | undefined): Promise<void> {
+    if (withHandle(handle).some((one) => !isOver(one))) return;
+    if (!host) {
+      // Only the host snapshot can tell the manager what is to become of the data.
+      const message = `It is kept until the host has made snapshot ${handle} again, which was deleted there. If this continues, ask the host's administrator to see the events of its content`;
+      if (await isComingBack(tenant, own, handle)) throw new Refusal('Waiting', message);
+    } else if (content.spec.deletionPolicy !== 'Delete')
       await annotateIn(tenant, hostSnapshots, host, policyRecord([content]));
     // One with a content on the host is the manager's to delete, once it has lifted that content's protection.
     else if (host.status?.boundVolumeSnapshotContentName ?? host.spec.source.volumeSnapshotContentName)
@@ -78,13 +82,7 @@ export function contentLoop(tenant: Tenant, own: SnapshotCaches): Loop {
     const found = hostSnapshotOf(tenant, own, handle);
     const content = found ? await keepRetain(cached, found) : cached;
     if (isOver(content)) {
-      if (found) await release(content, found);
-      // Only that snapshot can tell the manager what is to become of the data.
-      else if (await isComingBack(tenant, own, handle))
-        throw new Refusal(
-          'Waiting',
-          `It is kept until the host has made snapshot ${handle} again, which was deleted there`,
-        );
+      await release(content, handle, found);
       await setFinalizer(content, false);
     } else if (found) {
       // Before the rest, since the tenant can refuse the other writes.
