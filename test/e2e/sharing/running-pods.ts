@@ -87,7 +87,7 @@ export function runningPods(given: () => Neighbours): void {
     const [manager] = await host.list(core.PODS, { namespace: 'capn-system' });
     await expect(
       tenant.client.text(`${proxy}/containerLogs/capn-system/${manager?.metadata.name}/manager`),
-    ).rejects.toThrow(/not running on the host/);
+    ).rejects.toThrow(/pod capn-system\/\S+ is not on Node/);
     const gateway = `https://${gatewayHost(tenantId(tenant.namespace, tenant.name), 'capn-system')}:${GATEWAY_PORT}`;
     const direct = tenant.kubectl([
       `--server=${gateway}`,
