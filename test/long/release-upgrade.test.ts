@@ -39,6 +39,17 @@ async function addApp(name: string): Promise<void> {
   await eventually(async () => read(PERSISTENT_VOLUMES, await volumeOf(name), tenant.client));
 }
 
+/** The release's Job dials etcd only once, which may be before the host has applied the policies for its pod. */
+async function backUpWithRelease(tries = 5): Promise<void> {
+  try {
+    await here('backup', 'demo', '--name=old', '--claim=backups', '--passphrase-secret=passphrase');
+  } catch (error) {
+    if (tries === 1 || !String(error).includes('ECONNREFUSED')) throw error;
+    await kubectl(['delete', '-n', tenant.namespace, 'nestedbackup/old', '--cascade=foreground', '--timeout=60s']);
+    await backUpWithRelease(tries - 1);
+  }
+}
+
 beforeAll(async () => {
   // Earlier files' tenants may still be on their way out.
   for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS] as Resource[])
@@ -56,7 +67,7 @@ beforeAll(async () => {
   await tenant.client.create(SECRETS, { metadata: inDefault('backed-up'), data: { word: btoa('kept') } });
   await host.create(SECRETS, { metadata: { namespace, name: 'passphrase' }, data: { passphrase: btoa('open') } });
   await host.create(CLAIMS, { metadata: { namespace, name: 'backups' }, spec: claimSpec() });
-  await here('backup', 'demo', '--name=old', '--claim=backups', '--passphrase-secret=passphrase');
+  await backUpWithRelease();
   await untilSettled(tenant);
   sleeper = await createTenant({ namespace: await newNamespace(), name: 'sleeper' });
   await leaveMark(sleeper);
