@@ -22,7 +22,7 @@ const Review = Type.Object({
   }),
 });
 
-/** A Node that a user has registered need not. All of the gateway's names for a tenant start with its ID. */
+/** A user's own Node may lead elsewhere. All of the gateway's names for a tenant start with its ID. */
 const leadsToGateway = ({ status }: Node, { id }: Handover): boolean =>
   !!status?.addresses?.some(({ address }) => address.toLowerCase().startsWith(`${id}.`));
 
