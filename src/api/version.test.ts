@@ -51,7 +51,8 @@ test.each([
   ['v1.34.0', 'v1.34.3'],
   ['v1.33.5-eks-113cf36', 'v1.33.4'],
   ['v1.32.9+k3s1', 'v1.32.3'],
-  ['v1.31.0', 'v1.32.3'],
+  ['v1.31.0', 'v1.31.4'],
+  ['v1.30.0', 'v1.31.4'],
 ])('on a host of %s, the default is %s', (host, version) => {
   expect(defaultVersion(host)).toBe(version);
 });

@@ -3,7 +3,7 @@ export const NEWEST_MINOR = 37;
 /** Cluster API 1.13 supports no older management cluster. */
 export const OLDEST_HOST_MINOR = 32;
 /** The versions that tenants have passed the tests with, oldest first. docs/reference/support.md says which tests. */
-export const PASSED_VERSIONS = ['v1.32.3', 'v1.33.4', 'v1.34.3', 'v1.35.12', 'v1.36.8', 'v1.37.3'] as const;
+export const PASSED_VERSIONS = ['v1.31.4', 'v1.32.3', 'v1.33.4', 'v1.34.3', 'v1.35.12', 'v1.36.8', 'v1.37.3'] as const;
 
 const MINORS = Array.from({ length: NEWEST_MINOR - OLDEST_MINOR + 1 }, (_, index) => OLDEST_MINOR + index);
 
