@@ -15,6 +15,8 @@ const { metafile } = await build({
   platform: 'node',
   format: 'esm',
   target: 'node20',
+  // node-fetch loads this one with its Unicode tables, and then prefers Node's own URL.
+  alias: { 'whatwg-url': 'node:url' },
   // Names are kept for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

@@ -38,9 +38,8 @@ spec:
             - --image-registry=${CAPN_IMAGE_REGISTRY:=registry.k8s.io}
           env:
             # V8 would otherwise grow its young generation to tens of MiB during a burst, and keep it.
-            # The warning is about a module that client-node loads, and would be the only log line that is not JSON.
             - name: NODE_OPTIONS
-              value: --max-semi-space-size=2 --disable-warning=DEP0040
+              value: --max-semi-space-size=2
             # Backup and restore Jobs run this pod's image.
             - name: POD_NAME
               valueFrom:

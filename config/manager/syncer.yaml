@@ -42,7 +42,7 @@ spec:
             - --log-level=${CAPN_LOG_LEVEL:=info}
           env:
             - name: NODE_OPTIONS
-              value: --max-semi-space-size=8 --disable-warning=DEP0040
+              value: --max-semi-space-size=8
             # Its name in the Leases by which replicas share the tenants out.
             - name: POD_NAME
               valueFrom:

@@ -1,6 +1,4 @@
 import type { Command } from 'commander';
-import { runManager } from '../../controllers/manager.js';
-import { parseSettings } from '../../controllers/settings.js';
 import { podSearchDomains, processCommand, type ProcessFlags, runProcess } from './process-command.js';
 
 export function managerCommand(): Command {
@@ -14,6 +12,8 @@ export function managerCommand(): Command {
     .option('--concurrency <number>', 'how many objects of a kind are reconciled at once', '10')
     .option('--max-concurrent-reconciles <number>', 'the same, as cluster-api-operator names it')
     .action(async (flags: ProcessFlags & Record<string, unknown>) => {
+      const { runManager } = await import('../../controllers/manager.js');
+      const { parseSettings } = await import('../../controllers/settings.js');
       const { clusterDomain, nodeDomains } = podSearchDomains();
       const settings = parseSettings({
         ...flags,

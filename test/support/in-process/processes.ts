@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { destination, pino } from 'pino';
 import { APP_LABEL } from '../../../src/api/labels.js';
 import { GATEWAY_PORT, MANAGER_NAME, SYNCER_NAME } from '../../../src/api/names.js';
-import { runSyncer } from '../../../src/cli/processes/syncer-command.js';
+import { runSyncer } from '../../../src/cli/processes/syncer.js';
 import { runManager } from '../../../src/controllers/manager.js';
 import { parseSettings, type Settings } from '../../../src/controllers/settings.js';
 import { Metrics } from '../../../src/kube/metrics.js';
