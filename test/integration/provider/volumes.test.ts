@@ -253,6 +253,20 @@ describe('a claim', () => {
   });
 });
 
+test("a class keeps the labels and annotations that the tenant gave it when the host's changes", async () => {
+  const name = { name: 'edited' };
+  await ownClass(name.name);
+  const metadata = { labels: { tier: 'gold' }, annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } };
+  await eventually(() => tenant.client.patch(CLASSES, name, { metadata }));
+  const allowVolumeExpansion = !(await read(host, CLASSES, name)).allowVolumeExpansion;
+  await host.patch(CLASSES, name, { allowVolumeExpansion });
+  await eventually(async () =>
+    expect(await read(tenant.client, CLASSES, name)).toMatchObject({ metadata, allowVolumeExpansion }),
+  );
+  await host.delete(CLASSES, { metadata: name });
+  await untilGone(tenant.client, CLASSES, name);
+});
+
 describe('a class that the host lacks', () => {
   const isDefault = (value: string) => ({ annotations: { 'storageclass.kubernetes.io/is-default-class': value } });
   const classesOf = (name: string) =>

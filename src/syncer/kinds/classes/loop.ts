@@ -1,9 +1,11 @@
 import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
+import { covers } from '../../../kube/covers.js';
 import type { Informer } from '../../../kube/informer.js';
 import { type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
+import { recordOf, withEdits } from './edits.js';
 
 // Time for a tenant that has deleted a mirrored class to put its own in that place.
 const REPLACEMENT_MILLISECONDS = 10_000;
@@ -21,36 +23,43 @@ export interface ClassKind<T extends KubeObject> {
   readonly mirror: (host: T, mayBeDefault: boolean) => T;
 }
 
+const digestOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[APPLIED_ANNOTATION];
+
 export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Loop {
   const { api } = tenant;
   const { inTenant, onHost } = kind;
   const shown = new Set<string>();
   const missingSince = new Map<string, number>();
+  /** The mirrors that we have deleted, until their successors exist. */
+  const replaced = new Map<string, T>();
 
   async function reconcile({ name }: ObjectName): Promise<Result | void> {
     const live = inTenant.get({ name });
     const source = kind.aliases?.().get(name) ?? name;
     const offered = kind.isOffered(source) ? onHost.get({ name: source }) : undefined;
     const host = offered && { ...offered, metadata: { ...offered.metadata, name } };
-    if (live || !host) missingSince.delete(name);
+    if (live || !host) for (const memory of [missingSince, replaced]) memory.delete(name);
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
     if (live && !isMirrored(live)) return;
 
     const desired =
       host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
     if (live) {
-      // Against what we last wrote, so that the tenant's own edits stand until the host's class changes.
-      if (live.metadata.annotations?.[APPLIED_ANNOTATION] === desired?.metadata.annotations?.[APPLIED_ANNOTATION]) {
+      // Against what we last wrote, so that the tenant's own edits stand.
+      if (desired && digestOf(live) === digestOf(desired)) {
         shown.add(name);
+        const metadata = { annotations: recordOf(desired) };
+        if (!covers(live.metadata, metadata)) await api.patch(inTenant.resource, live.metadata, { metadata });
         return;
       }
-      // Most of a class cannot be edited, and nothing is lost with one.
+      // Most of a class cannot be edited.
       shown.delete(name);
+      if (desired) replaced.set(name, live);
       await api.delete(inTenant.resource, live);
     }
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
     if (desired && wait > 0) return retryAfter(wait);
-    if (desired) inTenant.remember(await api.create(inTenant.resource, desired));
+    if (desired) inTenant.remember(await api.create(inTenant.resource, withEdits(desired, replaced.get(name))));
   }
 
   const offers = (): ObjectName[] => [

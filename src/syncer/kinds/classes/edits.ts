@@ -1,0 +1,29 @@
+import { APPLIED_ANNOTATION } from '../../../api/labels.js';
+import { jsonAnnotation } from '../../../kube/lenient-json.js';
+import type { KubeObject } from '../../../kube/objects.js';
+import { COPIED_ANNOTATION } from '../nodes/edits.js';
+
+// As a mirrored Node does, a mirrored class records what we gave it. Whatever differs from that was set in the tenant.
+
+type Annotations = Readonly<Record<string, string | undefined>>;
+
+function annotationsOf({ metadata }: KubeObject): Annotations {
+  const { [APPLIED_ANNOTATION]: _digest, [COPIED_ANNOTATION]: _record, ...others } = metadata.annotations ?? {};
+  return others;
+}
+
+export const recordOf = (mirror: KubeObject): Record<string, string> => ({
+  [COPIED_ANNOTATION]: JSON.stringify({ annotations: annotationsOf(mirror) }),
+});
+
+/** A new mirror, with the labels and annotations that were set or removed on the one that it replaces. */
+export function withEdits<T extends KubeObject>(mirror: T, earlier: KubeObject = mirror): T {
+  const record = jsonAnnotation(earlier, COPIED_ANNOTATION) as { annotations?: Annotations } | undefined;
+  const [given, present] = [record?.annotations ?? annotationsOf(mirror), annotationsOf(earlier)];
+  const edited = Object.keys({ ...given, ...present }).filter((key) => given[key] !== present[key]);
+  const all = { ...mirror.metadata.annotations, ...Object.fromEntries(edited.map((key) => [key, present[key]])) };
+  const kept = Object.entries(all).filter(([, value]) => typeof value === 'string');
+  const labels = { ...earlier.metadata.labels, ...mirror.metadata.labels };
+  const annotations = { ...Object.fromEntries(kept), ...recordOf(mirror) };
+  return { ...mirror, metadata: { ...mirror.metadata, labels, annotations } };
+}
