@@ -50,7 +50,13 @@ async function ensureServices(context: Context, id: string, count: number): Prom
   const services = await listServices(context, `${TENANT_LABEL}=${id}`);
   const toGateway = (name: string, spec: ServiceSpec): Service => ({
     metadata: { namespace: context.settings.providerNamespace, name, labels: { [TENANT_LABEL]: id } },
-    spec: { ...spec, selector: { [APP_LABEL]: SYNCER_NAME }, ipFamilyPolicy: 'PreferDualStack' },
+    spec: {
+      ...spec,
+      selector: { [APP_LABEL]: SYNCER_NAME },
+      ipFamilyPolicy: 'PreferDualStack',
+      // Each syncer counts a Node's CPU time by itself, so a scraper must stay with one.
+      sessionAffinity: 'ClientIP',
+    },
   });
 
   const live = services.find(({ spec }) => spec?.type === 'NodePort');

@@ -11,7 +11,8 @@ interface Counter {
 
 /**
  * A Node's CPU time is that of the tenant's pods on it, since the host node's would show other tenants' use. Their
- * plain sum would fall whenever a pod left, which reads as a restart of the Node.
+ * plain sum would fall whenever a pod left, which reads as a restart of the Node. It starts at zero, so that a rate
+ * has no spike when another syncer takes over.
  */
 export function cpuCounters(): (key: string) => CountCpu {
   const counters = new LRUCache<string, Counter>({
@@ -28,7 +29,7 @@ export function cpuCounters(): (key: string) => CountCpu {
       const earlier = before?.last.get(uid) ?? 0;
       // A pod has no reading while its host node does not answer.
       const now = used.get(uid) ?? earlier;
-      total += Math.max(0, now - earlier);
+      if (before) total += Math.max(0, now - earlier);
       last.set(uid, now);
     }
     counters.set(key, { total, last });

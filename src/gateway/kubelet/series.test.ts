@@ -106,7 +106,7 @@ test("a Node's CPU time is its pods', and neither falls when one goes nor jumps 
     total([web, db], { web: 12, db: 21 }),
     total([web], { web: 13 }),
   ];
-  expect(totals.flat()).toEqual([30, 31, 33, 34].map((seconds) => `node_cpu_usage_seconds_total ${seconds} 5`));
+  expect(totals.flat()).toEqual([0.000001, 1, 3, 4].map((seconds) => `node_cpu_usage_seconds_total ${seconds} 5`));
 });
 
 test("cAdvisor's root counts each pod once, beside the Node's capacity", () => {

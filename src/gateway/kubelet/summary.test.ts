@@ -17,8 +17,12 @@ const stats = (name: string) =>
     ],
   });
 const web = placed(pod({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'kept' } }] }));
-const summary = (isBrief: boolean) =>
-  wire(nodeSummary(readings([web], { 'host-a': [stats('web'), stats('other')] }), isBrief));
+function summary(isBrief: boolean) {
+  const both = readings([web], { 'host-a': [stats('web'), stats('other')] });
+  // The Node's CPU time counts from this earlier reading.
+  both.countCpu([], new Map());
+  return wire(nodeSummary(both, isBrief));
+}
 const podRef = { namespace: 'shop', name: 'web', uid: 'uid-1' };
 
 test("it has only the Node's pods, with the tenant's own names, containers and volumes", () => {
