@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { pino } from 'pino';
 import type { Handover } from '../../src/protocol/handover.js';
-import { ORIGIN_ANNOTATION, TENANT_LABEL } from '../../src/api/labels.js';
+import { MACHINE_LABEL, ORIGIN_ANNOTATION, TENANT_LABEL } from '../../src/api/labels.js';
 import { AUDIT_PATH, metricsHost, NODE_PROXY_ADMISSION_PATH, SERVICE_ADMISSION_PATH } from '../../src/api/names.js';
 import { type Gateway, serveGateway } from '../../src/gateway/server.js';
 import type { KubeObject } from '../../src/kube/objects.js';
@@ -270,6 +270,8 @@ describe("admission to a Node's proxy", () => {
         metadata: { name },
         status: { addresses: [{ type: 'InternalDNS', address }] },
       });
+    // It can get its address between this review and the request.
+    await server.client.create(NODES, { metadata: { name: 'new', labels: { [MACHINE_LABEL]: 'new' } } });
   });
 
   test.each([
@@ -278,6 +280,7 @@ describe("admission to a Node's proxy", () => {
     ['https:a:10250', '/containerLogs/shop/mine/app', undefined],
     ['own:8080', '/api/executions', undefined],
     ['a', '/exec/shop/yours/app', 'pod shop/yours is not on Node a'],
+    ['new', '/portForward/shop/yours', 'pod shop/yours is not on Node new'],
     ['a', '/attach/shop/foreign/app', 'pod shop/foreign is not on Node a'],
     ['a', '/exec/shop/web/app', 'pod shop/web is not on Node a'],
     ['a', '/exec/shop/mine/app/../../yours/app', 'a Node serves nothing at /exec/shop/mine/app/../../yours/app'],
