@@ -4,6 +4,9 @@ import { MANAGED_LABELS } from '../../../src/api/labels.js';
 import { TENANT_PRIORITY_CLASS } from '../../../src/api/names.js';
 import { RUN_ONCE, withoutRunOnce } from '../../../src/protocol/run-once.js';
 import { sleep } from '../../../src/kube/clock.js';
+import { tokenClaims } from '../../../src/kube/lenient-json.js';
+import { requestsOf } from '../../../src/kube/requests.js';
+import { tokenSecretName } from '../../../src/syncer/kinds/pods/volumes.js';
 import type { KubeObject } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { originOf } from '../../../src/syncer/naming.js';
@@ -49,6 +52,11 @@ async function runPod(name: string, spec?: Partial<core.PodSpec>): Promise<core.
   return pod;
 }
 
+async function remove(...pods: core.Pod[]): Promise<void> {
+  for (const pod of pods) await tenant.client.delete(PODS, pod);
+  for (const pod of pods) await untilGone(tenant.client, PODS, pod.metadata);
+}
+
 function untilEvent({ metadata }: KubeObject, reason: string, message: RegExp): Promise<core.Event> {
   return soon(async () => {
     const events = await tenant.client.list(core.EVENTS, { fieldSelector: `involvedObject.uid=${metadata.uid}` });
@@ -62,6 +70,57 @@ test('a pod is refused if the host would drop one of its fields in silence', asy
   const pod = await createPod('fqdn', { subdomain: 'peers', setHostnameAsFQDN: true });
   await untilEvent(pod, 'NotSupported', /setHostnameAsFQDN.* needs the feature gate HostnameOverride/);
   expect(await provider.host.client.get(PODS, tenant.onHost(pod.metadata))).toBeUndefined();
+});
+
+test('a pod is told if the host cannot keep the dot in its hostname', async () => {
+  const pod = await runPod('web.v1');
+  await untilEvent(pod, 'NotSupported', /hostname is web-v1\..*HostnameOverride/);
+  await remove(pod);
+});
+
+test('the token of a pod that the host places names its Node', async () => {
+  const pod = await read(tenant.client, PODS, (await runPod('placed')).metadata);
+  const { name, uid } = (await read(tenant.client, core.NODES, { name: pod.spec?.nodeName ?? '' })).metadata;
+  const secret = { namespace: tenant.workloadNamespace, name: tokenSecretName(pod) };
+  const stored = await soon(async () => {
+    const found = await read(provider.host.client, core.SECRETS, secret);
+    const claims = Object.values(found.data ?? {}).map((one) => tokenClaims(Buffer.from(one, 'base64').toString()));
+    expect(claims).toMatchObject([{ 'kubernetes.io': { node: { name, uid } } }]);
+    return found;
+  });
+  await tenant.client.patch(PODS, pod.metadata, { metadata: { labels: { again: 'true' } } });
+  await soon(async () => expect(JSON.stringify((await hostPodOf(pod)).metadata.labels)).toContain('again'));
+  expect(await read(provider.host.client, core.SECRETS, secret)).toEqual(stored);
+  await remove(pod);
+});
+
+test("a pod with a subdomain frees the host's room as it shrinks, and still runs where the host has a minimum", async () => {
+  const host = provider.host.client;
+  const sized = (cpu: string) =>
+    main({ resources: { requests: { cpu, memory: '1Gi' }, limits: { cpu, memory: '1Gi' } } });
+  const pod = await runPod('member', { subdomain: 'peers', containers: sized('1') });
+  await tenant.kubectl([
+    'patch',
+    'pod/member',
+    '--subresource=resize',
+    '--patch',
+    JSON.stringify({ spec: { containers: sized('300m') } }),
+  ]);
+  await soon(async () => {
+    const { metadata, spec, status } = await hostPodOf(pod);
+    expect([requestsOf({ metadata, spec }).get('cpu'), status?.qosClass]).toEqual([300, 'Guaranteed']);
+  });
+
+  const metadata = { namespace: tenant.workloadNamespace, name: 'minimum' };
+  const limits = [{ type: 'Container', min: { memory: '512Mi' } }];
+  await host.create(core.LIMIT_RANGES, { metadata, spec: { limits } });
+  try {
+    const tiny = { metadata, spec: { containers: main({ resources: { requests: { memory: '64Mi' } } }) } };
+    await eventually(() => expect(host.create(PODS, tiny, { dryRun: true })).rejects.toThrow(/minimum memory/));
+    await remove(pod, await runPod('bounded', { subdomain: 'peers', containers: sized('1') }));
+  } finally {
+    await host.delete(core.LIMIT_RANGES, { metadata });
+  }
 });
 
 test('with the syncer away no pod runs twice, no deletion hangs, and each end is told later', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { PodSpec } from '../../../kube/resources.js';
-import { pod } from '../../syncer.fixture.js';
+import { hostPod, pod } from '../../syncer.fixture.js';
 import { differencesFor } from './differences.js';
 
 const machine = { on: 'machine', node: 'worker', placement: {} } as const;
@@ -17,10 +17,15 @@ test.each<[Partial<PodSpec>, string[]]>([
   [token('kube-api-access-x7k2p', { runAsUser: 1000 }), []],
   [{ hostNetwork: true }, ['and not that of worker']],
 ])('a pod with %j is told %j', (spec, expected) => {
-  const messages = differencesFor(pod(spec), machine).map(({ message }) => message);
+  const messages = differencesFor(pod(spec), pod(), machine).map(({ message }) => message);
   expect(messages).toEqual(expected.map((text) => expect.stringContaining(text)));
 });
 
 test('a mirrored Node has the hostname of its host node', () => {
-  expect(differencesFor(pod({ hostNetwork: true }), { on: 'host' })).toEqual([]);
+  expect(differencesFor(pod({ hostNetwork: true }), pod(), { on: 'host' })).toEqual([]);
+});
+
+test('a dot in a name is no difference on a host that has kept it', () => {
+  const dotted = pod({}, { name: 'web.1' });
+  expect(differencesFor(dotted, hostPod(dotted), { on: 'host' })).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { sameJson } from '../../../kube/digest.js';
 import { parseQuantity } from '../../../kube/quantity.js';
 import type { Container, Pod, PodSpec } from '../../../kube/resources.js';
 
@@ -9,6 +10,7 @@ export const HOSTS_WRITER = 'capn-hosts';
 const HOSTS_PATH = '/etc/hosts';
 const WRITER_MOUNT = '/capn-hosts';
 const WRITER_MEMORY = '32Mi';
+const WRITER_CEILINGS: Readonly<Record<string, string>> = { cpu: '250m', memory: '64Mi' };
 
 // It runs in the provider's image. The kubelet's own file already has the pod's host aliases.
 const WRITER_SCRIPT = String.raw`
@@ -20,7 +22,7 @@ for (const ip of process.env.POD_IPS.split(',')) text = text.replace('\n' + ip +
 fs.writeFileSync(target, text);
 `.trim();
 
-const shortName = ({ metadata, spec }: Pod): string =>
+export const shortName = ({ metadata, spec }: Pod): string =>
   spec?.hostnameOverride ?? spec?.hostname ?? metadata.name.slice(0, 63).replace(/[-.]+$/, '');
 
 export const hasFullName = ({ spec }: Pod): boolean => !!spec?.subdomain && !spec.hostnameOverride && !spec.hostNetwork;
@@ -83,4 +85,23 @@ export function withHostsFile(pod: Pod, spec: PodSpec, domain: string, image: st
     containers: spec.containers.map(mounting),
     volumes: [...(spec.volumes ?? []), { name: HOSTS_WRITER, emptyDir: {} }],
   };
+}
+
+/**
+ * The host pod with less for its writer, or undefined if that has little already. An init container cannot be resized,
+ * so the host would go on reserving its amounts after the pod had shrunk. A host may have a minimum that refuses this.
+ */
+export function withSmallWriter(host: Pod): Pod | undefined {
+  const [writer, ...others] = host.spec?.initContainers ?? [];
+  if (!host.spec || writer?.name !== HOSTS_WRITER) return undefined;
+  const capped = (given: Record<string, string> = {}): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(given).map(([name, amount]) => {
+        const ceiling = WRITER_CEILINGS[name] ?? amount;
+        return [name, parseQuantity(amount) > parseQuantity(ceiling) ? ceiling : amount];
+      }),
+    );
+  const resources = { requests: capped(writer.resources?.requests), limits: capped(writer.resources?.limits) };
+  if (sameJson(resources, writer.resources)) return undefined;
+  return { ...host, spec: { ...host.spec, initContainers: [{ ...writer, resources }, ...others] } };
 }

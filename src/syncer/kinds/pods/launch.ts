@@ -20,6 +20,7 @@ import { differencesFor } from './differences.js';
 import { usesClusterDns } from './dns.js';
 import { tenantResourcesOf, withoutResources } from './extended-resources.js';
 import { needsHostFeature, refuseIfDropped } from './host-features.js';
+import { withSmallWriter } from './hostname.js';
 import { lackingNamespaceLabels, namespaceKeysOf, namespaceLabelsOf } from './namespace-labels.js';
 import { type EditedNode, HOSTNAME_LABEL } from './node-rules.js';
 import { isWaitingForRoom, type Lender } from './placement.js';
@@ -192,6 +193,16 @@ async function dryRun({ hostApi }: Tenant, pod: Pod, hostPod: Pod): Promise<void
   if (admitted) refuseIfDropped(pod, admitted);
 }
 
+async function createHostPod(tenant: Tenant, hostPod: Pod): Promise<Pod> {
+  const smaller = withSmallWriter(hostPod);
+  try {
+    if (smaller) return await createOnHost(tenant, tenant.hostCaches.pods, smaller);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return createOnHost(tenant, tenant.hostCaches.pods, hostPod);
+}
+
 /** Creates the host pod, after its copies and before its tokens. Returns when its tokens are due. */
 export async function launch(
   tenant: Tenant,
@@ -227,10 +238,11 @@ export async function launch(
   }
   if (pod.status?.reason === 'RefusedByHost' || needsHostFeature(pod)) await dryRun(tenant, pod, hostPod);
   const storeTokens = await prepareTokens(tenant, pod);
-  const due = await storeTokens(await copies.providedFor(pod, () => createOnHost(tenant, hostCaches.pods, hostPod)));
+  const created = await copies.providedFor(pod, () => createHostPod(tenant, hostPod));
+  const due = await storeTokens(created);
   const tolerations = (target.on === 'machine' ? target.placement : pod.spec)?.tolerations ?? [];
   const withheld = withheldFrom(pod, settings, tolerations, () => tenant.shared.nodes.list());
-  for (const { reason, message } of [...withheld, ...differencesFor(pod, target)]) {
+  for (const { reason, message } of [...withheld, ...differencesFor(pod, created, target)]) {
     await tenant.record(pod, { type: 'Normal', reason, message });
   }
   return due;

@@ -1,3 +1,4 @@
+import { DOMAIN } from '../../../api/labels.js';
 import { covers } from '../../../kube/covers.js';
 import { isNotFound } from '../../../kube/errors.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../../../kube/objects.js';
@@ -13,6 +14,8 @@ import { fillTrustBundles } from './trust-bundles.js';
 import { holdsTokens, REFRESH_ANNOTATION, tokenSecretName } from './volumes.js';
 
 const DAY_MILLISECONDS = 86_400_000;
+/** The Node that the tokens name. It is empty if they were issued before the pod had one. */
+const NODE_ANNOTATION = `${DOMAIN}/issued-on`;
 
 interface TokenRequest extends KubeObject {
   spec: { audiences?: string[]; expirationSeconds?: number; boundObjectRef: object };
@@ -53,7 +56,10 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
   const issued = tenant.now();
   let due = new Date(live?.metadata.annotations?.[REFRESH_ANNOTATION] ?? 0);
   const filled = [...(await fillTrustBundles(tenant.api, pod, issued)), ...(await fillCertificates(tenant, pod, live))];
-  if (wanted.length > 0 && !(due > issued)) {
+  const node = pod.spec?.nodeName ?? '';
+  const lacksNode = !!node && live?.metadata.annotations?.[NODE_ANNOTATION] === '';
+  const renews = wanted.length > 0 && (lacksNode || !(due > issued));
+  if (renews) {
     const granted = await Promise.all(
       wanted.map(async (token) => ({ key: token.key, ...(await requestToken(tenant, pod, token)) })),
     );
@@ -65,7 +71,8 @@ export async function prepareTokens(tenant: Tenant, pod: Pod): Promise<(host: Po
   return async ({ metadata: { uid = '' } }) => {
     const { secrets } = tenant.hostCaches;
     const base = hostMetadata(tenant.hostScope, pod.metadata, tokenSecretName(pod));
-    const metadata = { labels: { [HOST_POD_LABEL]: uid }, annotations: { [REFRESH_ANNOTATION]: due.toISOString() } };
+    const annotations = { [REFRESH_ANNOTATION]: due.toISOString(), ...(renews && { [NODE_ANNOTATION]: node }) };
+    const metadata = { labels: { [HOST_POD_LABEL]: uid }, annotations };
     if (!live) await createOnHost(tenant, secrets, { metadata: mergeMetadata(base, metadata), data });
     else if (data || !covers(live.metadata, metadata))
       secrets.remember(await refuseIfRejected(tenant.hostApi.patch(SECRETS, base, { metadata, data })));
