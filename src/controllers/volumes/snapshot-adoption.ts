@@ -18,6 +18,18 @@ export async function holderOf({ host }: Context, content: api.SnapshotContent):
   return holder && api.isHeldBy(content, holder) ? holder : undefined;
 }
 
+/** Without this, a driver's sidecar would let it be deleted and leave the data. Its own lookup can be late, or fail. */
+export async function withHandleInStatus(
+  { host }: Context,
+  content: api.SnapshotContent,
+): Promise<api.SnapshotContent> {
+  const { metadata, spec, status } = content;
+  const { snapshotHandle } = spec.source;
+  if (!snapshotHandle || status?.snapshotHandle) return content;
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status: { snapshotHandle } };
+  return host.patch(api.SNAPSHOT_CONTENTS, metadata, patch, { subresource: 'status' });
+}
+
 /** Deletes a content that has no snapshot. The policy says whether its data goes too. */
 export async function deleteContent(
   { host }: Context,
@@ -92,9 +104,7 @@ export async function rebindContent(
   const { metadata } = volumeRecord.claimFor(volume, { namespace, name: reference.name }, id, origin);
   try {
     if (origin === 'own' && !reference.uid && reference.namespace === namespace) {
-      // Without this, a driver's sidecar would let it be deleted and leave the data. Its own lookup can be late, or fail.
-      const status = { snapshotHandle: api.snapshotHandleOf(content) };
-      await host.patch(api.SNAPSHOT_CONTENTS, content.metadata, { status }, { subresource: 'status' });
+      await withHandleInStatus(context, content);
       const source = { volumeSnapshotContentName: content.metadata.name };
       await host.create(api.SNAPSHOTS, { metadata, spec: { source } });
       return DONE;

@@ -18,7 +18,13 @@ import type { Context } from '../context.js';
 import { isDecided, isFromEarlierCluster, planUnclaimed } from './plan.js';
 import { clusterFor, give, isTenants } from './reconciler.js';
 import { isRecorded, recordOf, withState } from './record.js';
-import { adoptOrRetainContent, deleteContent, holderOf, rebindContent } from './snapshot-adoption.js';
+import {
+  adoptOrRetainContent,
+  deleteContent,
+  holderOf,
+  rebindContent,
+  withHandleInStatus,
+} from './snapshot-adoption.js';
 import { asClaim, patchContent } from './snapshot-record.js';
 
 const DISCOVERY_MILLISECONDS = 15_000;
@@ -95,7 +101,7 @@ async function reconcileUnbound(context: Context, found: api.SnapshotContent): P
   if (state === 'Reclaimed') {
     // The snapshot controller leaves it if it saw the snapshot deleted before it saw the policy change.
     if (found.spec.deletionPolicy === 'Delete' && !(await holderOf(context, found)))
-      await deleteContent(context, found, 'Delete');
+      await deleteContent(context, await withHandleInStatus(context, found), 'Delete');
     return DONE;
   }
   const cluster = state && clusterFor(context, found);

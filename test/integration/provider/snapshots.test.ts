@@ -11,7 +11,7 @@ import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
 import { describeLosses, findStored } from '../../../src/cli/delete/losses.js';
 import type { Client } from '../../../src/kube/client.js';
 import { sleep } from '../../../src/kube/clock.js';
-import type { KubeObject, ObjectName, Resource } from '../../../src/kube/objects.js';
+import { isDeleting, type KubeObject, type ObjectName, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import * as api from '../../../src/kube/snapshots.js';
 import { Program } from '../../support/api-server.js';
@@ -433,7 +433,7 @@ describe('the host', () => {
   test('gives it to a new Cluster of that name only if that starts from earlier data, also after a move', async () => {
     const { namespace, name, id } = tenant;
     // None of these Clusters needs to start.
-    provider.host.kubelet.ignores = ({ metadata }) => metadata.namespace === namespace;
+    provider.host.kubelet.ignores = (pod) => pod.metadata.namespace === namespace && !isDeleting(pod);
     const fresh = { namespace, name, edit: withoutWorkers };
     const onHost = { namespace: id, name: precious.onHost.name };
     async function adopt(): Promise<api.Snapshot> {
@@ -456,5 +456,38 @@ describe('the host', () => {
       { metadata: { labels: { [`${OURS}/volume-state`]: 'Retained' } } },
     ]);
     expect(precious.hasData()).toBe(true);
+  });
+
+  test('keeps it from a Cluster in a namespace that was made again, though it was in use until then', async () => {
+    const { namespace, name, id } = tenant;
+    const controlPlane = { etcd: { storage: { adoptExistingClaim: true } } };
+    const adopting = { namespace, name, edit: withoutWorkers, controlPlane };
+    const onHost = { namespace: id, name: precious.onHost.name };
+    const untilState = (state: string) =>
+      eventually(async () =>
+        expect(await host.list(CONTENTS)).toMatchObject([
+          { metadata: { labels: { [`${OURS}/volume-state`]: state } } },
+        ]),
+      );
+    async function deleteNamespace(gone: string): Promise<void> {
+      await host.delete(core.NAMESPACES, { metadata: { name: gone } });
+      await untilGone(host, core.NAMESPACES, { name: gone });
+    }
+    await moveAway(host, tenant);
+    await applyCluster(provider.host, adopting);
+    await until(host, SNAPSHOTS, onHost, { status: { readyToUse: true } });
+    await untilState('InUse');
+    await moveAway(host, tenant);
+    await deleteNamespace(namespace);
+    await provider.manager.without(async () => {
+      await deleteNamespace(id);
+      await applyCluster(provider.host, adopting);
+      await untilState('InUse');
+    });
+    for (const content of await host.list(CONTENTS))
+      await untilEvent(content, 'FailedBinding', /earlier namespace/, { ...tenant, client: host });
+    // The syncer would otherwise wait for it to come back.
+    await untilState('Retained');
+    expect([await host.get(SNAPSHOTS, onHost), precious.hasData()]).toEqual([undefined, true]);
   });
 });
