@@ -26,10 +26,11 @@ export function cpuCounters(): (key: string) => CountCpu {
     const last = new Map<string, number>();
     let total = before?.total ?? 0;
     for (const { uid } of pods) {
-      const earlier = before?.last.get(uid) ?? 0;
+      // What a pod had used before this count began never counts, however late its first reading is.
+      const earlier = before ? (before.last.get(uid) ?? 0) : Infinity;
       // A pod has no reading while its host node does not answer.
       const now = used.get(uid) ?? earlier;
-      if (before) total += Math.max(0, now - earlier);
+      if (now > earlier) total += now - earlier;
       last.set(uid, now);
     }
     counters.set(key, { total, last });

@@ -109,6 +109,13 @@ test("a Node's CPU time is its pods', and neither falls when one goes nor jumps 
   expect(totals.flat()).toEqual([0.000001, 1, 3, 4].map((seconds) => `node_cpu_usage_seconds_total ${seconds} 5`));
 });
 
+test("a Node's CPU time does not jump when a pod's first reading is late", () => {
+  const countCpu = cpuCounters()('worker');
+  const total = (...seconds: number[]) =>
+    countCpu([web, db], new Map(seconds.map((used, index) => [[web, db][index].uid, used])));
+  expect([total(10), total(11), total(12, 86_400), total(13, 86_402)]).toEqual([0, 1, 2, 5]);
+});
+
 test("cAdvisor's root counts each pod once, beside the Node's capacity", () => {
   const lines = ['container="",name=""', 'container="",name="sandbox"', 'container="app",name="c1"'].map(
     (labels, index) => `container_memory_working_set_bytes{${labels},${about('web')}} ${100 - index} 5`,
