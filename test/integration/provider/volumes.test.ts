@@ -263,8 +263,20 @@ test("a class keeps the labels and annotations that the tenant gave it when the 
   await eventually(async () =>
     expect(await read(tenant.client, CLASSES, name)).toMatchObject({ metadata, allowVolumeExpansion }),
   );
+
+  // Most fields can only be changed in this way.
   await host.delete(CLASSES, { metadata: name });
   await untilGone(tenant.client, CLASSES, name);
+  await ownClass(name.name, { reclaimPolicy: 'Retain' });
+  expect(await read(tenant.client, CLASSES, name)).toMatchObject({ metadata, reclaimPolicy: 'Retain' });
+
+  const rival = { name: 'rival', annotations: metadata.annotations };
+  await ownClass(rival.name, { metadata: rival });
+  expect((await read(tenant.client, CLASSES, rival)).metadata).not.toMatchObject(rival);
+  await host.delete(CLASSES, { metadata: name });
+  await eventually(async () => expect((await read(tenant.client, CLASSES, rival)).metadata).toMatchObject(rival));
+  await host.delete(CLASSES, { metadata: rival });
+  await untilGone(tenant.client, CLASSES, rival);
 });
 
 describe('a class that the host lacks', () => {

@@ -31,6 +31,16 @@ test('an edit outlasts several changes on the host', () => {
   expect(withEdits(mirror('true'), first).metadata.annotations?.default).toBe('false');
 });
 
+test("a class with no record does not keep the mark of the host's earlier default", () => {
+  const marks = { 'storageclass.kubernetes.io/is-default-class': 'true' };
+  const { metadata } = mirrored({ metadata: { name: 'fast' } }, {}, marks);
+  const earlier = { metadata: { ...metadata, annotations: { ...metadata.annotations, note: 'mine' } } };
+  expect(withEdits(mirror(), earlier).metadata.annotations).toEqual({
+    ...withEdits(mirror()).metadata.annotations,
+    note: 'mine',
+  });
+});
+
 test.each([undefined, 'null', '7', '{"annotations":{"default":{}}}'])('the record %s keeps an edit', (record) => {
   const earlier = edited('true', { default: 'false', [COPIED_ANNOTATION]: record });
   expect(withEdits(mirror('true'), earlier).metadata.annotations?.default).toBe('false');

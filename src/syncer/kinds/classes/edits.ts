@@ -16,10 +16,24 @@ export const recordOf = (mirror: KubeObject): Record<string, string> => ({
   [COPIED_ANNOTATION]: JSON.stringify({ annotations: annotationsOf(mirror) }),
 });
 
+/** With no record, the mark of a default may be ours, and nothing else is. */
+function givenTo(mirror: KubeObject): Annotations {
+  const record = jsonAnnotation(mirror, COPIED_ANNOTATION) as { annotations?: Annotations } | undefined;
+  const marks = Object.entries(annotationsOf(mirror)).filter(
+    ([key, value]) => key.endsWith('/is-default-class') && value === 'true',
+  );
+  return record?.annotations ?? Object.fromEntries(marks);
+}
+
+/** The mirror with the annotations that we gave it. */
+export const withoutEdits = <T extends KubeObject>(mirror: T): T => ({
+  ...mirror,
+  metadata: { ...mirror.metadata, annotations: givenTo(mirror) },
+});
+
 /** A new mirror, with the labels and annotations that were set or removed on the one that it replaces. */
 export function withEdits<T extends KubeObject>(mirror: T, earlier: KubeObject = mirror): T {
-  const record = jsonAnnotation(earlier, COPIED_ANNOTATION) as { annotations?: Annotations } | undefined;
-  const [given, present] = [record?.annotations ?? annotationsOf(mirror), annotationsOf(earlier)];
+  const [given, present] = [givenTo(earlier), annotationsOf(earlier)];
   const edited = Object.keys({ ...given, ...present }).filter((key) => given[key] !== present[key]);
   const all = { ...mirror.metadata.annotations, ...Object.fromEntries(edited.map((key) => [key, present[key]])) };
   const kept = Object.entries(all).filter(([, value]) => typeof value === 'string');

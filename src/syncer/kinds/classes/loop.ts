@@ -5,7 +5,7 @@ import type { Informer } from '../../../kube/informer.js';
 import { type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
-import { recordOf, withEdits } from './edits.js';
+import { recordOf, withEdits, withoutEdits } from './edits.js';
 
 // Time for a tenant that has deleted a mirrored class to put its own in that place.
 const REPLACEMENT_MILLISECONDS = 10_000;
@@ -20,6 +20,8 @@ export interface ClassKind<T extends KubeObject> {
   /** The host's class for each name that the tenant knows one by. Default: every class keeps its name. */
   readonly aliases?: () => ReadonlyMap<string, string>;
   readonly isDefault?: (object: T) => boolean;
+  /** What a class can be the default for, where the kind has several defaults. */
+  readonly defaultFor?: (object: T) => string;
   readonly mirror: (host: T, mayBeDefault: boolean) => T;
 }
 
@@ -33,17 +35,29 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
   /** The mirrors that we have deleted, until their successors exist. */
   const replaced = new Map<string, T>();
 
-  async function reconcile({ name }: ObjectName): Promise<Result | void> {
-    const live = inTenant.get({ name });
+  function offeredAs(name: string): T | undefined {
     const source = kind.aliases?.().get(name) ?? name;
     const offered = kind.isOffered(source) ? onHost.get({ name: source }) : undefined;
-    const host = offered && { ...offered, metadata: { ...offered.metadata, name } };
-    if (live || !host) for (const memory of [missingSince, replaced]) memory.delete(name);
+    return offered && { ...offered, metadata: { ...offered.metadata, name } };
+  }
+
+  /** Whether the tenant has chosen a default, among its own classes or the mirrors, that this one must not rival. */
+  function hasChosenDefault(host: T): boolean {
+    const returning = [...replaced.values()].filter(({ metadata }) => offeredAs(metadata.name));
+    const isChoice = (one: T): boolean =>
+      !isMirrored(one) || (!kind.isDefault?.(withoutEdits(one)) && kind.defaultFor?.(one) === kind.defaultFor?.(host));
+    return [...inTenant.list(), ...returning].some((one) => kind.isDefault?.(one) && isChoice(one));
+  }
+
+  async function reconcile({ name }: ObjectName): Promise<Result | void> {
+    const live = inTenant.get({ name });
+    const host = offeredAs(name);
+    if (live || !host) missingSince.delete(name);
+    if (live && live.metadata.uid !== replaced.get(name)?.metadata.uid) replaced.delete(name);
     if (!live && shown.delete(name) && host) missingSince.set(name, tenant.now().getTime());
     if (live && !isMirrored(live)) return;
 
-    const desired =
-      host && kind.mirror(host, !inTenant.list().some((one) => !isMirrored(one) && kind.isDefault?.(one)));
+    const desired = host && kind.mirror(host, !hasChosenDefault(host));
     if (live) {
       // Against what we last wrote, so that the tenant's own edits stand.
       if (desired && digestOf(live) === digestOf(desired)) {
@@ -52,14 +66,15 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
         if (!covers(live.metadata, metadata)) await api.patch(inTenant.resource, live.metadata, { metadata });
         return;
       }
-      // Most of a class cannot be edited.
-      shown.delete(name);
-      if (desired) replaced.set(name, live);
+      // Most of a class cannot be edited, so the host's administrator too deletes one to change it.
+      if (shown.delete(name) || desired) replaced.set(name, live);
       await api.delete(inTenant.resource, live);
     }
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
     if (desired && wait > 0) return retryAfter(wait);
-    if (desired) inTenant.remember(await api.create(inTenant.resource, withEdits(desired, replaced.get(name))));
+    if (!desired) return;
+    inTenant.remember(await api.create(inTenant.resource, withEdits(desired, replaced.get(name))));
+    replaced.delete(name);
   }
 
   const offers = (): ObjectName[] => [

@@ -35,6 +35,7 @@ const snapshotClassLoop = (tenant: Tenant, { classes, hostClasses }: SnapshotCac
     onHost: hostClasses,
     isOffered: (name) => tenant.settings.mirrorClasses && isSnapshotClassAllowed(tenant.settings, name),
     isDefault: isDefaultSnapshotClass,
+    defaultFor: ({ driver }) => driver,
     mirror: mirrorSnapshotClass,
   });
 
