@@ -102,9 +102,11 @@ export async function rebindContent(
   const namespace = (await volumeRecord.workloadNamespaces(context, id)).find((one) => !isDeleting(one))?.metadata.name;
   if (!namespace) return retryAfter(2000);
   const { metadata } = volumeRecord.claimFor(volume, { namespace, name: reference.name }, id, origin);
+  const isSuccessor = origin === 'own' && !reference.uid && reference.namespace === namespace;
+  // A conflict here is with the driver's sidecar, and no refusal.
+  if (isSuccessor) await withHandleInStatus(context, content);
   try {
-    if (origin === 'own' && !reference.uid && reference.namespace === namespace) {
-      await withHandleInStatus(context, content);
+    if (isSuccessor) {
       const source = { volumeSnapshotContentName: content.metadata.name };
       await host.create(api.SNAPSHOTS, { metadata, spec: { source } });
       return DONE;
