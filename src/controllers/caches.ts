@@ -18,7 +18,7 @@ import { NESTED_MACHINE_TEMPLATES, NESTED_MACHINES } from '../api/nested-machine
 import { NESTED_RESTORES } from '../api/nested-restore.js';
 import { HOST_DNS } from '../isolation/allow-rules.js';
 import type { Client } from '../kube/client.js';
-import { type Condition, findCondition } from '../kube/conditions.js';
+import type { Condition } from '../kube/conditions.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
 import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
 import * as core from '../kube/resources.js';
@@ -65,10 +65,13 @@ function leanPod({ metadata }: core.Pod): core.Pod {
   return { metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, deletionGracePeriodSeconds } };
 }
 
-/** Cluster API's status is most of each object, and we read only how far a deletion has come. */
+/** Cluster API's status is most of each object, and we read only how far a deletion has come, and a probe that has failed. */
 function leanStatus<T extends WithConditions>(object: T): T {
-  const deleting = findCondition(object, 'Deleting');
-  return { ...object, status: deleting?.status === 'True' ? { conditions: [deleting] } : undefined };
+  const conditions = object.status?.conditions?.filter(
+    ({ type, status }) =>
+      (type === 'Deleting' && status === 'True') || (type === 'RemoteConnectionProbe' && status === 'False'),
+  );
+  return { ...object, status: conditions?.length ? { conditions } : undefined };
 }
 
 function byCluster(object: KubeObject): string[] {

@@ -29,6 +29,7 @@ import { rightsScope } from '../rights/scope.js';
 import { initializedControlPlane } from '../tenant.js';
 import { reclaimVolumes } from '../volumes/reclaim.js';
 import { clearWorkloads } from './clearing.js';
+import { recheckProbe } from './connection-probe.js';
 import { amendHandover, ensureGatewayName, ensureHandover, removeHandover, suspendHandover } from './handover.js';
 import { ensureHostAccess, type HostAccess } from './host-access.js';
 import { isolationCheck, type IsolationCheck } from './isolation-check.js';
@@ -153,7 +154,8 @@ async function reconcile(
 
   setSyncConditions(scope);
   const isIsolationKnown = !!isolation || isConditionTrue(object, NetworkIsolated);
-  return { status, result: retryAfter(hasFailed ? FAULT_RETRY_MILLISECONDS : resyncDelay(scope, isIsolationKnown)) };
+  const delay = hasFailed ? FAULT_RETRY_MILLISECONDS : resyncDelay(scope, isIsolationKnown);
+  return { status, result: retryAfter(Math.min(delay, await recheckProbe(scope))) };
 }
 
 /** Ends the reconcile if the syncer has no API server to talk to. What is on the host stays until this object goes. */

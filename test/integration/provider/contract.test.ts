@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
+import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { DELETION_PROTECTION_LABEL } from '../../../src/api/labels.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { secretText } from '../../../src/kube/objects.js';
@@ -55,6 +56,12 @@ test("someone else's Service of the same name is not taken over", async () => {
 clusterApi(() => tenant);
 workers(() => tenant);
 restarts(() => tenant);
+
+test('a Cluster is soon Available again after an outage that was too short for Cluster API to disconnect', async () => {
+  await untilAvailable(tenant);
+  await provider.host.network.whileStalled(() => untilCondition(CLUSTERS, tenant, 'Available', { status: 'False' }));
+  await untilAvailable(tenant, 90);
+});
 
 test('a Cluster made again under the same name has a new CA and no data', async () => {
   await leaveMark(tenant);

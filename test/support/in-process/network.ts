@@ -16,6 +16,8 @@ export class Network {
   readonly #services: Informer<Service>;
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Duplex>();
+  readonly #proxied = new Set<Duplex>();
+  #isStalled = false;
   readonly #forwards = new Map<string, Promise<number>>();
 
   constructor(pods: Informer<Pod>, services: Informer<Service>) {
@@ -34,9 +36,21 @@ export class Network {
   async proxy(): Promise<string> {
     const server = createHttpServer().on('connect', ({ url }, socket) => {
       const { hostname, port } = new URL(`http://${url}`);
+      this.#proxied.add(socket.once('close', () => this.#proxied.delete(socket)));
+      if (this.#isStalled) socket.cork();
       this.#splice(socket, hostname, Number(port), 'HTTP/1.1 200 OK\r\n\r\n');
     });
     return `http://127.0.0.1:${await this.#listen(server)}`;
+  }
+
+  /** Holds back all that the proxy's clients are sent, for as long as the work lasts. */
+  async whileStalled(work: () => Promise<unknown>): Promise<void> {
+    this.#isStalled = true;
+    for (const socket of this.#proxied) socket.cork();
+    await work().finally(() => {
+      this.#isStalled = false;
+      for (const socket of this.#proxied) socket.uncork();
+    });
   }
 
   /** A URL on 127.0.0.1 for one that names a Service or its address. */
