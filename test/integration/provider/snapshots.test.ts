@@ -14,6 +14,7 @@ import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting, type KubeObject, type ObjectName, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import * as api from '../../../src/kube/snapshots.js';
+import { isDefaultSnapshotClass } from '../../../src/syncer/kinds/snapshots/classes.js';
 import { Program } from '../../support/api-server.js';
 import { eventually } from '../../support/eventually.js';
 import { moveAway, withoutWorkers } from '../../support/in-process/move.js';
@@ -271,6 +272,26 @@ describe('a snapshot', () => {
     await other.kubectl(['delete', 'pvc,volumesnapshots,volumesnapshotcontents', '--all', '--timeout=60s']);
     expect([hasData(), (await untilTaken('private')).hostHandle]).toEqual([true, hostHandle]);
   });
+});
+
+test("a tenant's choice of a default class replaces the host's for that driver alone", async () => {
+  const usual = await read(tenant.client, CLASSES, { name: 'usual' });
+  const fields = { driver: 'other.example.com', deletionPolicy: 'Delete' };
+  const [offered, chosen] = [{ name: 'other-offered', annotations: IS_DEFAULT }, { name: 'other-chosen' }];
+  for (const metadata of [offered, chosen]) {
+    await host.create(CLASSES, { metadata, ...fields });
+    await until(tenant.client, CLASSES, metadata, { metadata });
+  }
+  await tenant.client.patch(CLASSES, chosen, { metadata: { annotations: IS_DEFAULT } });
+  await eventually(async () => {
+    const defaults = (await tenant.client.list(CLASSES)).filter(isDefaultSnapshotClass);
+    expect(defaults.map(({ metadata }) => metadata.name)).toEqual(['other-chosen', 'usual']);
+  });
+  for (const metadata of [offered, chosen]) {
+    await host.delete(CLASSES, { metadata });
+    await untilGone(tenant.client, CLASSES, metadata);
+  }
+  expect(await read(tenant.client, CLASSES, usual.metadata)).toEqual(usual);
 });
 
 test("a tenant's own snapshot controller works beside the syncer, and neither keeps rewriting an error", async () => {

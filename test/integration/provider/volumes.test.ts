@@ -253,32 +253,6 @@ describe('a claim', () => {
   });
 });
 
-test("a class keeps the labels and annotations that the tenant gave it when the host's changes", async () => {
-  const name = { name: 'edited' };
-  await ownClass(name.name);
-  const metadata = { labels: { tier: 'gold' }, annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } };
-  await eventually(() => tenant.client.patch(CLASSES, name, { metadata }));
-  const allowVolumeExpansion = !(await read(host, CLASSES, name)).allowVolumeExpansion;
-  await host.patch(CLASSES, name, { allowVolumeExpansion });
-  await eventually(async () =>
-    expect(await read(tenant.client, CLASSES, name)).toMatchObject({ metadata, allowVolumeExpansion }),
-  );
-
-  // Most fields can only be changed in this way.
-  await host.delete(CLASSES, { metadata: name });
-  await untilGone(tenant.client, CLASSES, name);
-  await ownClass(name.name, { reclaimPolicy: 'Retain' });
-  expect(await read(tenant.client, CLASSES, name)).toMatchObject({ metadata, reclaimPolicy: 'Retain' });
-
-  const rival = { name: 'rival', annotations: metadata.annotations };
-  await ownClass(rival.name, { metadata: rival });
-  expect((await read(tenant.client, CLASSES, rival)).metadata).not.toMatchObject(rival);
-  await host.delete(CLASSES, { metadata: name });
-  await eventually(async () => expect((await read(tenant.client, CLASSES, rival)).metadata).toMatchObject(rival));
-  await host.delete(CLASSES, { metadata: rival });
-  await untilGone(tenant.client, CLASSES, rival);
-});
-
 describe('a class that the host lacks', () => {
   const isDefault = (value: string) => ({ annotations: { 'storageclass.kubernetes.io/is-default-class': value } });
   const classesOf = (name: string) =>

@@ -16,20 +16,36 @@ export const recordOf = (mirror: KubeObject): Record<string, string> => ({
   [COPIED_ANNOTATION]: JSON.stringify({ annotations: annotationsOf(mirror) }),
 });
 
+export const digestOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[APPLIED_ANNOTATION];
+
+const isMark = ([key, value]: [string, string | undefined]): boolean =>
+  key.endsWith('/is-default-class') && value === 'true';
+
+const withAnnotations = <T extends KubeObject>(mirror: T, annotations: Annotations): T => ({
+  ...mirror,
+  metadata: { ...mirror.metadata, annotations },
+});
+
 /** With no record, the mark of a default may be ours, and nothing else is. */
 function givenTo(mirror: KubeObject): Annotations {
   const record = jsonAnnotation(mirror, COPIED_ANNOTATION) as { annotations?: Annotations } | undefined;
-  const marks = Object.entries(annotationsOf(mirror)).filter(
-    ([key, value]) => key.endsWith('/is-default-class') && value === 'true',
-  );
-  return record?.annotations ?? Object.fromEntries(marks);
+  return record?.annotations ?? Object.fromEntries(Object.entries(annotationsOf(mirror)).filter(isMark));
 }
 
+/** The mirror with a record of `given`, if its digest shows that this is what we gave it. */
+export const withRecord = <T extends KubeObject>(mirror: T, given: T): T =>
+  digestOf(mirror) === digestOf(given)
+    ? withAnnotations(mirror, { ...mirror.metadata.annotations, ...recordOf(given) })
+    : mirror;
+
 /** The mirror with the annotations that we gave it. */
-export const withoutEdits = <T extends KubeObject>(mirror: T): T => ({
-  ...mirror,
-  metadata: { ...mirror.metadata, annotations: givenTo(mirror) },
-});
+export const withoutEdits = <T extends KubeObject>(mirror: T): T => withAnnotations(mirror, givenTo(mirror));
+
+export const withoutMark = <T extends KubeObject>(mirror: T): T =>
+  withAnnotations(
+    mirror,
+    Object.fromEntries(Object.entries(mirror.metadata.annotations ?? {}).filter((entry) => !isMark(entry))),
+  );
 
 /** A new mirror, with the labels and annotations that were set or removed on the one that it replaces. */
 export function withEdits<T extends KubeObject>(mirror: T, earlier: KubeObject = mirror): T {

@@ -5,6 +5,7 @@ import type { Tenant } from '../../tenant.js';
 import type { MirroredKind } from '../definition.js';
 import { defaultClassOf } from '../storage/matching.js';
 import { isClassAllowed, isDefaultClass, mappedClassName, mirrorClass } from '../storage/translate.js';
+import { withoutEdits } from './edits.js';
 import { type ClassKind, classLoop } from './loop.js';
 import { isDefaultIngressClass, isIngressClassOffered, mirrorIngressClass, mirrorRuntimeClass } from './translate.js';
 
@@ -16,12 +17,18 @@ const classKind = <T extends KubeObject>(
 export const classes: MirroredKind<core.StorageClass> = classKind(core.STORAGE_CLASSES, (tenant) => {
   const { caches, shared } = tenant;
   const isOffered = (name: string): boolean => tenant.settings.mirrorClasses && isClassAllowed(tenant.settings, name);
-  const hostDefault = (): core.StorageClass | undefined =>
-    defaultClassOf(
-      shared.classes
-        .list()
-        .filter(({ metadata: { name } }) => isOffered(mappedClassName(tenant.settings, name) ?? name)),
-    );
+  const isUnmarked = (name: string): boolean => {
+    const mirror = caches.classes.get({ name });
+    return mirror !== undefined && isDefaultClass(withoutEdits(mirror)) && !isDefaultClass(mirror);
+  };
+  /** Of the host's defaults the newest counts, and then the next if the tenant has taken the mark off that. */
+  function isHostDefault(wanted: string): boolean {
+    const candidates = shared.classes
+      .list()
+      .filter(({ metadata: { name } }) => isOffered(mappedClassName(tenant.settings, name) ?? name))
+      .filter(({ metadata: { name } }) => name === wanted || !isUnmarked(name));
+    return defaultClassOf(candidates)?.metadata.name === wanted;
+  }
   return {
     name: 'classes',
     inTenant: caches.classes,
@@ -29,8 +36,8 @@ export const classes: MirroredKind<core.StorageClass> = classKind(core.STORAGE_C
     isOffered,
     aliases: () => new Map(Object.entries(tenant.settings.storageClasses ?? {})),
     isDefault: isDefaultClass,
-    // Of several defaults the newest counts, and the copies have other ages than the host's.
-    mirror: (host, mayBe) => mirrorClass(host, mayBe && hostDefault()?.metadata.name === host.metadata.name),
+    // Only one is marked, because the copies have other ages than the host's.
+    mirror: (host, mayBe) => mirrorClass(host, mayBe && isHostDefault(host.metadata.name)),
   };
 });
 

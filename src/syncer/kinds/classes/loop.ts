@@ -1,11 +1,10 @@
-import { APPLIED_ANNOTATION } from '../../../api/labels.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
 import type { Informer } from '../../../kube/informer.js';
-import { type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
+import { type KubeObject, namesOf, newestFirst, type ObjectName } from '../../../kube/objects.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
-import { recordOf, withEdits, withoutEdits } from './edits.js';
+import { digestOf, recordOf, withEdits, withoutEdits, withoutMark, withRecord } from './edits.js';
 
 // Time for a tenant that has deleted a mirrored class to put its own in that place.
 const REPLACEMENT_MILLISECONDS = 10_000;
@@ -25,8 +24,6 @@ export interface ClassKind<T extends KubeObject> {
   readonly mirror: (host: T, mayBeDefault: boolean) => T;
 }
 
-const digestOf = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[APPLIED_ANNOTATION];
-
 export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<T>): Loop {
   const { api } = tenant;
   const { inTenant, onHost } = kind;
@@ -41,12 +38,33 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
     return offered && { ...offered, metadata: { ...offered.metadata, name } };
   }
 
+  // The mirrors that 0.1.0 made have no record.
+  const recorded = (mirror: T): T => withRecord(mirror, kind.mirror(mirror, false));
+  const areRivals = (a: T, b: T): boolean => kind.defaultFor?.(a) === kind.defaultFor?.(b);
+  /** Whether the tenant has made it a default. */
+  const isChoice = (one: T): boolean =>
+    Boolean(kind.isDefault?.(one)) && !(isMirrored(one) && kind.isDefault?.(withoutEdits(recorded(one))));
+
   /** Whether the tenant has chosen a default, among its own classes or the mirrors, that this one must not rival. */
   function hasChosenDefault(host: T): boolean {
     const returning = [...replaced.values()].filter(({ metadata }) => offeredAs(metadata.name));
-    const isChoice = (one: T): boolean =>
-      !isMirrored(one) || (!kind.isDefault?.(withoutEdits(one)) && kind.defaultFor?.(one) === kind.defaultFor?.(host));
-    return [...inTenant.list(), ...returning].some((one) => kind.isDefault?.(one) && isChoice(one));
+    return [...inTenant.list(), ...returning].some(
+      (one) => isChoice(one) && (!isMirrored(one) || areRivals(one, host)),
+    );
+  }
+
+  /** The newest default counts, so a successor inherits the mark only if no other choice was in force before it. */
+  function predecessorOf(name: string, wasAbsent: boolean): T | undefined {
+    const earlier = replaced.get(name);
+    if (!earlier || !isChoice(earlier)) return earlier;
+    const rivals = inTenant
+      .list()
+      .filter((one) => one.metadata.name !== name && isChoice(one) && areRivals(one, earlier));
+    const byName = (wasAbsent ? rivals : [...rivals, earlier]).sort((a, b) =>
+      a.metadata.name < b.metadata.name ? -1 : 1,
+    );
+    const [inForce = earlier] = newestFirst(byName);
+    return inForce === earlier ? earlier : withoutMark(earlier);
   }
 
   async function reconcile({ name }: ObjectName): Promise<Result | void> {
@@ -67,13 +85,13 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
         return;
       }
       // Most of a class cannot be edited, so the host's administrator too deletes one to change it.
-      if (shown.delete(name) || desired) replaced.set(name, live);
+      if (shown.delete(name) || desired) replaced.set(name, recorded(live));
       await api.delete(inTenant.resource, live);
     }
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
     if (desired && wait > 0) return retryAfter(wait);
     if (!desired) return;
-    inTenant.remember(await api.create(inTenant.resource, withEdits(desired, replaced.get(name))));
+    inTenant.remember(await api.create(inTenant.resource, withEdits(desired, predecessorOf(name, !live))));
     replaced.delete(name);
   }
 
