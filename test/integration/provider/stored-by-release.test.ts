@@ -185,6 +185,13 @@ describe('once it is no longer paused', () => {
 
   test("it is backed up again, while a CronJob's Job runs", async () => {
     const { client } = provider.host;
+    // The CronJob makes up for a run that has fallen due since the release stored it.
+    await tenant.kubectl([
+      'patch',
+      'cronjob/report',
+      '--patch={"spec":{"schedule":"0 0 29 2 *","startingDeadlineSeconds":10}}',
+    ]);
+    await tenant.kubectl(['delete', 'jobs', '--all', '--cascade=foreground']);
     await tenant.kubectl(['create', 'job', 'tonight', '--from=cronjob/report']);
     await tenant.kubectl(['wait', 'job/tonight', '--for=jsonpath={.status.ready}=1', '--timeout=1m']);
     const { spec } = await read(client, NESTED_BACKUPS, { namespace: cluster.namespace, name: 'first' });
