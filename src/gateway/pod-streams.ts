@@ -14,6 +14,7 @@ import { hostName, type HostScope, withTenantNames } from '../syncer/naming.js';
 import { HttpError, readBody } from './http.js';
 import { parseKubeletRequest, type PodRequest } from './kubelet-routes.js';
 import type { NodeStreams, StreamKind } from './node-streams.js';
+import { joinUpgraded } from './upgraded.js';
 
 export interface Host {
   readonly api: Client;
@@ -123,7 +124,7 @@ export async function streamLogs(
   await pipeline(answer, response).catch(() => undefined);
 }
 
-/** Joins the two sides of an exec, attach or port-forward as raw bytes, so SPDY and WebSocket are both served. */
+/** Serves an exec, attach or port-forward. */
 export async function splice(
   host: CountedHost,
   hostScope: HostScope,
@@ -137,12 +138,5 @@ export async function splice(
     .filter(([name]) => FORWARDED.test(name) || name === 'sec-websocket-accept')
     .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
   client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join('')}\r\n`);
-  carry(socket, client);
-  carry(client, socket);
-}
-
-/** When one side goes, the other gets what is still on its way, and then goes too. */
-function carry(from: Duplex, to: Duplex): void {
-  from.on('error', () => from.destroy()).once('close', () => to.end(() => to.destroy()));
-  from.pipe(to);
+  joinUpgraded(socket, client);
 }

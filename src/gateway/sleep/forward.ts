@@ -2,6 +2,7 @@ import { type IncomingMessage, type OutgoingHttpHeaders, request as httpRequest 
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { TLSSocket } from 'node:tls';
+import { joinUpgraded } from '../upgraded.js';
 import { isHttp2, type Request, type Response } from './responses.js';
 import type { Identity } from './credentials.js';
 
@@ -51,11 +52,12 @@ function requestHeaders(request: Request, identity: Identity | undefined, isUpgr
   };
 }
 
-/** Joins the two sides of an exec, attach or port-forward as raw bytes. Resolves when the client has gone. */
+/** Resolves when the client has gone. */
 async function splice({ rawHeaders }: IncomingMessage, server: Duplex, client: Duplex): Promise<void> {
   const lines = rawHeaders.map((text, index) => (index % 2 === 0 ? `${text}: ` : `${text}\r\n`));
   client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join('')}\r\n`, 'latin1');
-  await Promise.allSettled([pipeline(server, client), pipeline(client, server)]);
+  joinUpgraded(server, client);
+  if (!client.closed) await new Promise((resolve) => client.once('close', resolve));
 }
 
 export interface Forwarded {
