@@ -1,11 +1,20 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
+import { connect, createServer } from 'node:tls';
 import { afterEach, expect, jest, test } from '@jest/globals';
+import { createAuthority, issueCertificate } from '../pki/certificate.js';
 import { joinUpgraded } from './upgraded.js';
 
+const validity = { now: new Date(), lifetimeSeconds: 3600 };
+const authority = createAuthority('test', validity);
+const serving = issueCertificate(
+  authority,
+  { commonName: 'test', usages: ['server'], altNames: ['127.0.0.1'] },
+  validity,
+);
 const opened: Socket[] = [];
 afterEach(() => {
   jest.useRealTimers();
@@ -14,10 +23,10 @@ afterEach(() => {
 
 /** Both ends of a connection. Only the first ends by itself when its peer does. */
 async function connection(): Promise<[Socket, Socket]> {
-  const listener = createServer({ allowHalfOpen: true });
+  const listener = createServer({ ...serving, allowHalfOpen: true });
   await once(listener.listen(0, '127.0.0.1'), 'listening');
-  const dialled = connect((listener.address() as AddressInfo).port, '127.0.0.1');
-  const [[accepted]] = await Promise.all([once(listener, 'connection'), once(dialled, 'connect')]);
+  const dialled = connect((listener.address() as AddressInfo).port, '127.0.0.1', { ca: authority.cert });
+  const [[accepted]] = await Promise.all([once(listener, 'secureConnection'), once(dialled, 'secureConnect')]);
   listener.close();
   opened.push(dialled, accepted);
   return [dialled, accepted];
@@ -70,9 +79,19 @@ test('output that waits for a slow client outlasts a ping that the server can no
   await once(kubelet.destroy(), 'close');
   await ping(() => client.push('ping'));
   goOn?.();
-  await once(client, 'finish');
+  await Promise.all([once(client, 'finish'), once(server, 'close')]);
   expect(received).toBe('first second');
   client.destroy();
+});
+
+test('both sides close when a command ends with much of its input unread', async () => {
+  const { kubelet, server, client, caller } = await joined();
+  const closed = [server, client].map((socket) => new Promise((resolve) => socket.once('close', resolve)));
+  caller.end(Buffer.alloc(32 << 20)).resume();
+  await once(client, 'pause');
+  kubelet.destroy();
+  await Promise.all(closed);
+  expect(caller.errored).toBeNull();
 });
 
 test('a client that never closes is let go', async () => {

@@ -8,8 +8,16 @@ const LINGER_MILLISECONDS = 60_000;
 /** Node destroys a socket at a failed write. Its reads end by themselves, after what the peer has sent. */
 function ignoreFailedWrites(socket: Duplex): void {
   const [write, writev] = [socket._write.bind(socket), socket._writev?.bind(socket)];
-  socket._write = (chunk, encoding, done) => write(chunk, encoding, () => done());
-  if (writev) socket._writev = (chunks, done) => writev(chunks, () => done());
+  // With TLS, a write after one that has failed never ends.
+  let hasFailed = false;
+  const noting =
+    (done: () => void) =>
+    (error?: Error | null): void => {
+      hasFailed ||= Boolean(error);
+      done();
+    };
+  socket._write = (chunk, encoding, done) => (hasFailed ? done() : write(chunk, encoding, noting(done)));
+  if (writev) socket._writev = (chunks, done) => (hasFailed ? done() : writev(chunks, noting(done)));
 }
 
 /** Ends our half, and discards what the client still sends until it has closed its own. */
