@@ -95,13 +95,19 @@ describe("the tenant's default", () => {
     expect((await change('older')).metadata).not.toMatchObject(marked('true'));
   });
 
-  test('stays when the host changes it, though an older class is marked too', async () => {
+  test('stays when the host changes it, though an older class is marked too and a request fails', async () => {
     await offer('second');
     await offer('first');
     await mark('second');
     await mark('first');
     await untilDefault('first');
+    provider.syncer.intercept = ({ method, path }, send) => {
+      if (method !== 'POST' || !path.includes('/storageclasses')) return send();
+      provider.syncer.intercept = undefined;
+      return Promise.reject(new Error('the connection was lost'));
+    };
     expect((await change('first')).metadata).toMatchObject(marked('true'));
+    expect(provider.syncer.intercept).toBeUndefined();
   });
 
   test("is the host's next one, once the tenant has unmarked the newest of the host's", async () => {

@@ -31,6 +31,8 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
   const missingSince = new Map<string, number>();
   /** The mirrors that we have deleted, until their successors exist. */
   const replaced = new Map<string, T>();
+  /** Those of them that the host has gone without. */
+  const withdrawn = new WeakSet<T>();
 
   function offeredAs(name: string): T | undefined {
     const source = kind.aliases?.().get(name) ?? name;
@@ -54,13 +56,13 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
   }
 
   /** The newest default counts, so a successor inherits the mark only if no other choice was in force before it. */
-  function predecessorOf(name: string, wasAbsent: boolean): T | undefined {
+  function predecessorOf(name: string): T | undefined {
     const earlier = replaced.get(name);
     if (!earlier || !isChoice(earlier)) return earlier;
     const rivals = inTenant
       .list()
       .filter((one) => one.metadata.name !== name && isChoice(one) && areRivals(one, earlier));
-    const byName = (wasAbsent ? rivals : [...rivals, earlier]).sort((a, b) =>
+    const byName = (withdrawn.has(earlier) ? rivals : [...rivals, earlier]).sort((a, b) =>
       a.metadata.name < b.metadata.name ? -1 : 1,
     );
     const [inForce = earlier] = newestFirst(byName);
@@ -90,8 +92,10 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
     }
     const wait = (missingSince.get(name) ?? 0) + REPLACEMENT_MILLISECONDS - tenant.now().getTime();
     if (desired && wait > 0) return retryAfter(wait);
+    const earlier = replaced.get(name);
+    if (earlier && !desired) withdrawn.add(earlier);
     if (!desired) return;
-    inTenant.remember(await api.create(inTenant.resource, withEdits(desired, predecessorOf(name, !live))));
+    inTenant.remember(await api.create(inTenant.resource, withEdits(desired, predecessorOf(name))));
     replaced.delete(name);
   }
 
