@@ -469,6 +469,8 @@ describe('a volume', () => {
 
   test("that is retained outlives its Cluster's namespace, and the others go", async () => {
     const plain = await untilBound('plain');
+    // A slow start is reported as an interruption, and while that stands a deletion retains every volume.
+    await untilCondition(host, NESTED_CLUSTERS, tenant, 'SyncReady');
     await host.delete(core.NAMESPACES, { metadata: { name: tenant.namespace } });
     await untilGone(host, NESTED_CONTROL_PLANES, tenant);
     await untilGone(host, VOLUMES, { name: plain });
