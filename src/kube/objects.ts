@@ -72,6 +72,10 @@ export function ownerOfKind(object: KubeObject, resource: Resource): OwnerRefere
 export const newestFirst = <T extends KubeObject>(objects: readonly T[]): T[] =>
   objects.toSorted((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
 
+/** Of several default classes, the newest counts, and then the first by name. */
+export const prevailingDefault = <T extends KubeObject>(defaults: readonly T[]): T | undefined =>
+  newestFirst(defaults.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)))[0];
+
 export const namesOf = (objects: readonly KubeObject[]): ObjectName[] => objects.map(({ metadata }) => metadata);
 
 export function encodeSecretData(texts: Readonly<Record<string, string>>): Record<string, string> {

@@ -36,7 +36,7 @@ export const classes: MirroredKind<core.StorageClass> = classKind(core.STORAGE_C
     isOffered,
     aliases: () => new Map(Object.entries(tenant.settings.storageClasses ?? {})),
     isDefault: isDefaultClass,
-    // Only one is marked, because the copies have other ages than the host's.
+    // The host's older defaults get no mark, because the copies have other ages than the host's.
     mirror: (host, mayBe) => mirrorClass(host, mayBe && isHostDefault(host.metadata.name)),
   };
 });

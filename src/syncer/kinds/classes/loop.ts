@@ -1,7 +1,7 @@
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
 import type { Informer } from '../../../kube/informer.js';
-import { type KubeObject, namesOf, newestFirst, type ObjectName } from '../../../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName, prevailingDefault } from '../../../kube/objects.js';
 import { isMirrored } from '../../naming.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { digestOf, recordOf, withEdits, withoutEdits, withoutMark, withRecord } from './edits.js';
@@ -62,10 +62,7 @@ export function classLoop<T extends KubeObject>(tenant: Tenant, kind: ClassKind<
     const rivals = inTenant
       .list()
       .filter((one) => one.metadata.name !== name && isChoice(one) && areRivals(one, earlier));
-    const byName = (withdrawn.has(earlier) ? rivals : [...rivals, earlier]).sort((a, b) =>
-      a.metadata.name < b.metadata.name ? -1 : 1,
-    );
-    const [inForce = earlier] = newestFirst(byName);
+    const inForce = prevailingDefault(withdrawn.has(earlier) ? rivals : [...rivals, earlier]) ?? earlier;
     return inForce === earlier ? earlier : withoutMark(earlier);
   }
 

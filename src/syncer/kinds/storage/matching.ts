@@ -1,4 +1,4 @@
-import { isDeleting, newestFirst } from '../../../kube/objects.js';
+import { isDeleting, prevailingDefault } from '../../../kube/objects.js';
 import { claimBytes, parseQuantity } from '../../../kube/quantity.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
@@ -12,11 +12,8 @@ const CLASS_ANNOTATION = 'volume.beta.kubernetes.io/storage-class';
 export const classNameOf = ({ metadata, spec }: Claim | PersistentVolume): string | undefined =>
   metadata.annotations?.[CLASS_ANNOTATION] ?? spec?.storageClassName;
 
-/** Of several the newest, and then the first by name. */
-export function defaultClassOf(classes: readonly StorageClass[]): StorageClass | undefined {
-  const byName = classes.filter(isDefaultClass).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
-  return newestFirst(byName)[0];
-}
+export const defaultClassOf = (classes: readonly StorageClass[]): StorageClass | undefined =>
+  prevailingDefault(classes.filter(isDefaultClass));
 
 const dataSourceOf = ({ spec }: Claim): object | undefined => spec?.dataSourceRef ?? spec?.dataSource;
 
