@@ -50,7 +50,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: A NestedBackup takes one encrypted copy of a tenant's objects.
+          description: A NestedBackup takes one encrypted copy of a tenant's objects and volumes.
           properties:
             apiVersion:
               type: string
@@ -138,12 +138,128 @@ spec:
                       message: give exactly one of s3 and claimName
                     - rule: self == oldSelf
                       message: "cannot change: make a new object"
+                volumes:
+                  type: object
+                  properties:
+                    enabled:
+                      type: boolean
+                      description: "If false, the backup holds only objects. Default: true."
+                    exclude:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: An object must have all of these labels.
+                          maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                              message: each key must be a label key, such as tier or example.com/tier
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The test is about the label with this key.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: The operator says how the label is tested.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 63
+                                description: The operators In and NotIn compare the label with these values.
+                                maxItems: 256
+                            x-kubernetes-validations:
+                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values, and the other operators take none
+                          description: An object must pass all of these tests.
+                          maxItems: 64
+                      description: "The tenant's claims that match this selector are left out. Default: none."
+                    includeAnnotated:
+                      type: boolean
+                      description: "If true, claims with the annotation `nested.cluster.x-k8s.io/backup=false` are copied too. Default: false."
+                    snapshots:
+                      type: boolean
+                      description: "If false, the files are copied from the volume even if the host has snapshots. Default: true."
+                    commands:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - before
+                        properties:
+                          namespace:
+                            type: string
+                            description: The commands run in pods of this namespace of the tenant.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          podLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            description: "The commands run in the pods that have these labels and use a claim of the backup. Default: any labels."
+                            maxProperties: 64
+                          container:
+                            type: string
+                            description: "The commands run in this container. Default: the pod's first."
+                            minLength: 1
+                            maxLength: 253
+                          after:
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 4096
+                            description: This runs once the volumes are copied, and also if `before` or the copy has failed.
+                            minItems: 1
+                            maxItems: 64
+                          before:
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 4096
+                            description: This makes the files safe to copy. It is a program and its arguments, with no shell. It may be run twice.
+                            minItems: 1
+                            maxItems: 64
+                      description: These commands run in pods before and after their volumes are copied.
+                      maxItems: 32
+                    allowStop:
+                      type: boolean
+                      description: "If true, the pods of a volume that has no snapshot and keeps changing are stopped for a last pass. Default: false."
+                    quiesceTimeoutSeconds:
+                      type: integer
+                      description: "Pods stay stopped, or between their commands, for at most this many seconds. Default: 300."
+                      format: int32
+                      minimum: 5
+                      maximum: 86400
+                  description: These settings say how the data in the tenant's volumes is backed up.
                 deletionPolicy:
                   type: string
                   enum:
                     - Retain
                     - Delete
-                  description: "This says what happens to the backup file when this object is deleted. Default: Retain."
+                  description: "This says what happens to the backup file and the copies of volumes when this object is deleted. Default: Retain."
             status:
               type: object
               properties:
@@ -194,8 +310,9 @@ spec:
                   enum:
                     - Running
                     - Completed
+                    - PartiallyFailed
                     - Failed
-                  description: The phase shows how far the backup has come. Completed and Failed are final.
+                  description: All phases but Running are final. A PartiallyFailed backup holds the objects, and has missed a volume or has a torn one.
                 file:
                   type: string
                   description: The backup file has this path in the bucket or the claim.
@@ -226,5 +343,148 @@ spec:
                   minLength: 1
                   maxLength: 253
                   format: date-time
+                volumes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - claim
+                      - volume
+                      - phase
+                    properties:
+                      claim:
+                        type: string
+                        description: This is the tenant's claim, as namespace/name.
+                        minLength: 1
+                        maxLength: 317
+                      volume:
+                        type: string
+                        description: This is the PersistentVolume that was backed up.
+                        minLength: 1
+                        maxLength: 253
+                      phase:
+                        type: string
+                        enum:
+                          - Pending
+                          - Copying
+                          - Quiescing
+                          - Completed
+                          - Failed
+                          - Skipped
+                        description: A volume is Quiescing while it waits for its commands or its stop, and during the last pass.
+                      message:
+                        type: string
+                        description: This says why the volume failed, waits, was skipped or is torn.
+                        minLength: 1
+                        maxLength: 1024
+                      consistency:
+                        type: string
+                        enum:
+                          - Snapshot
+                          - Clone
+                          - Commands
+                          - Stopped
+                          - Unchanged
+                          - Torn
+                        description: This says what makes the copy usable. A Torn copy may not be.
+                      bytes:
+                        type: integer
+                        format: int64
+                        description: The volume's files have this many bytes.
+                      copiedBytes:
+                        type: integer
+                        format: int64
+                        description: This many of them have been copied.
+                      addedBytes:
+                        type: integer
+                        format: int64
+                        description: The backup added this many bytes to the storage for the volume.
+                      snapshotID:
+                        type: string
+                        description: This is restic's ID of the copy.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[0-9a-f]{64}$
+                      newVolume:
+                        type: string
+                        description: A restore has made this PersistentVolume.
+                        minLength: 1
+                        maxLength: 253
+                      claimUID:
+                        type: string
+                        description: This is the UID of the tenant's claim.
+                        minLength: 1
+                        maxLength: 253
+                      released:
+                        type: boolean
+                        description: If true, the tenant's claim had been deleted, and the volume was retained.
+                      reclaimPolicy:
+                        type: string
+                        enum:
+                          - Retain
+                          - Delete
+                        description: The volume had this reclaim policy in the tenant.
+                      size:
+                        type: string
+                        description: The claim asked for this size.
+                        minLength: 1
+                        maxLength: 32
+                      accessModes:
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32
+                        description: The claim had these access modes.
+                        maxItems: 4
+                      volumeMode:
+                        type: string
+                        description: The claim had this volume mode.
+                        minLength: 1
+                        maxLength: 32
+                      storageClassName:
+                        type: string
+                        description: The claim named this StorageClass in the tenant.
+                        minLength: 1
+                        maxLength: 253
+                      hostClassName:
+                        type: string
+                        description: The volume was of this StorageClass of the host.
+                        minLength: 1
+                        maxLength: 253
+                      nodeAffinity:
+                        type: object
+                        description: The volume was used on these nodes of the host.
+                        x-kubernetes-preserve-unknown-fields: true
+                  description: This lists the tenant's volumes, each with its progress and its result.
+                  maxItems: 501
+                quiesce:
+                  type: object
+                  properties:
+                    step:
+                      type: string
+                      enum:
+                        - Before
+                        - Copy
+                        - After
+                      description: The steps come in this order.
+                    until:
+                      type: string
+                      description: The pods go on at this time at the latest.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    stopped:
+                      type: array
+                      items:
+                        type: string
+                      description: The pods of these PersistentVolumes are stopped.
+                    commands:
+                      type: array
+                      items:
+                        type: object
+                        description: These are the commands of one pod.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: These commands have been run or are about to be.
+                  description: This is set while pods are stopped, or are between their commands.
           required:
             - spec

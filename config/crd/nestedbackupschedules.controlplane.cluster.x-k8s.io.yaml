@@ -133,6 +133,122 @@ spec:
                   x-kubernetes-validations:
                     - rule: has(self.s3) != has(self.claimName)
                       message: give exactly one of s3 and claimName
+                volumes:
+                  type: object
+                  properties:
+                    enabled:
+                      type: boolean
+                      description: "If false, the backup holds only objects. Default: true."
+                    exclude:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          description: An object must have all of these labels.
+                          maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                              message: each key must be a label key, such as tier or example.com/tier
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The test is about the label with this key.
+                                minLength: 1
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: The operator says how the label is tested.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 63
+                                description: The operators In and NotIn compare the label with these values.
+                                maxItems: 256
+                            x-kubernetes-validations:
+                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values, and the other operators take none
+                          description: An object must pass all of these tests.
+                          maxItems: 64
+                      description: "The tenant's claims that match this selector are left out. Default: none."
+                    includeAnnotated:
+                      type: boolean
+                      description: "If true, claims with the annotation `nested.cluster.x-k8s.io/backup=false` are copied too. Default: false."
+                    snapshots:
+                      type: boolean
+                      description: "If false, the files are copied from the volume even if the host has snapshots. Default: true."
+                    commands:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - namespace
+                          - before
+                        properties:
+                          namespace:
+                            type: string
+                            description: The commands run in pods of this namespace of the tenant.
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          podLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            description: "The commands run in the pods that have these labels and use a claim of the backup. Default: any labels."
+                            maxProperties: 64
+                          container:
+                            type: string
+                            description: "The commands run in this container. Default: the pod's first."
+                            minLength: 1
+                            maxLength: 253
+                          after:
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 4096
+                            description: This runs once the volumes are copied, and also if `before` or the copy has failed.
+                            minItems: 1
+                            maxItems: 64
+                          before:
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 4096
+                            description: This makes the files safe to copy. It is a program and its arguments, with no shell. It may be run twice.
+                            minItems: 1
+                            maxItems: 64
+                      description: These commands run in pods before and after their volumes are copied.
+                      maxItems: 32
+                    allowStop:
+                      type: boolean
+                      description: "If true, the pods of a volume that has no snapshot and keeps changing are stopped for a last pass. Default: false."
+                    quiesceTimeoutSeconds:
+                      type: integer
+                      description: "Pods stay stopped, or between their commands, for at most this many seconds. Default: 300."
+                      format: int32
+                      minimum: 5
+                      maximum: 86400
+                  description: These settings say how the data in the tenant's volumes is backed up.
                 schedule:
                   type: string
                   description: Backups start at these times. Give five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.

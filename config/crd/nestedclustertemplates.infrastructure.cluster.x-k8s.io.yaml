@@ -141,7 +141,7 @@ spec:
                                     x-kubernetes-validations:
                                       - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
                                         message: In and NotIn need values, and the other operators take none
-                                  description: A node must pass all of these tests.
+                                  description: An object must pass all of these tests.
                                   maxItems: 64
                               description: "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes."
                           description: These settings say which Nodes the tenant sees.
@@ -296,6 +296,9 @@ spec:
                             isolated:
                               type: boolean
                               description: "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true."
+                            allowInternet:
+                              type: boolean
+                              description: "If false, an isolated tenant's pods and its API server cannot connect to public addresses, and its pods can ask no DNS server but their own. Default: true."
                             allowedEgressRanges:
                               type: array
                               items:

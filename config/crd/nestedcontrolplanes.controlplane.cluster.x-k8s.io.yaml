@@ -107,7 +107,7 @@ spec:
                   properties:
                     backupName:
                       type: string
-                      description: This names a completed NestedBackup in the same namespace.
+                      description: This names a NestedBackup in the same namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -191,10 +191,42 @@ spec:
                     suspendCronJobs:
                       type: boolean
                       description: "If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them."
+                    suspendJobs:
+                      type: boolean
+                      description: "If true, every unfinished Job is suspended along with the CronJobs, and not only those of CronJobs. Default: false."
+                    volumes:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: "If false, only the objects are restored, and the present volumes stay in use. Default: true."
+                        claims:
+                          type: array
+                          items:
+                            type: string
+                            description: This names a claim of the tenant as namespace/name.
+                            minLength: 1
+                            maxLength: 317
+                            pattern: ^[-a-z0-9]+/[-a-z0-9.]+$
+                          description: Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.
+                          maxItems: 256
+                          minItems: 1
+                        allowTorn:
+                          type: boolean
+                          description: "If true, volumes that changed while they were copied are restored too. Default: false."
+                        storageClassName:
+                          type: string
+                          description: "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default."
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: These settings say which of the backup's volumes are restored, and where.
                   description: A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)
                       message: give either backupName, or storage and file
+                    - rule: "!has(self.volumes) || !has(self.volumes.claims)"
+                      message: "a new control plane needs the objects too: leave out volumes.claims"
                 prepareMove:
                   type: object
                   required:
@@ -271,7 +303,7 @@ spec:
                           message: give exactly one of s3 and claimName
                     leaveVolumes:
                       type: boolean
-                      description: "If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false."
+                      description: "If true, the workloads' volumes are not copied, and their data stays on this host. Default: false."
                   description: Setting this stops the tenant's API and its pods, takes a backup, and then allows `clusterctl move`. Removing it starts them again.
                   x-kubernetes-validations:
                     - rule: has(self.storage.s3) || !has(self.storage.claimName)

@@ -43,7 +43,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: A NestedRestore replaces a tenant's objects with those of a backup. It acts only once.
+          description: A NestedRestore replaces a tenant's objects and volumes with those of a backup. It acts only once.
           properties:
             apiVersion:
               type: string
@@ -71,7 +71,7 @@ spec:
                   properties:
                     backupName:
                       type: string
-                      description: This names a completed NestedBackup in the same namespace.
+                      description: This names a NestedBackup in the same namespace.
                       minLength: 1
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -155,6 +155,36 @@ spec:
                     suspendCronJobs:
                       type: boolean
                       description: "If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them."
+                    suspendJobs:
+                      type: boolean
+                      description: "If true, every unfinished Job is suspended along with the CronJobs, and not only those of CronJobs. Default: false."
+                    volumes:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: "If false, only the objects are restored, and the present volumes stay in use. Default: true."
+                        claims:
+                          type: array
+                          items:
+                            type: string
+                            description: This names a claim of the tenant as namespace/name.
+                            minLength: 1
+                            maxLength: 317
+                            pattern: ^[-a-z0-9]+/[-a-z0-9.]+$
+                          description: Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.
+                          maxItems: 256
+                          minItems: 1
+                        allowTorn:
+                          type: boolean
+                          description: "If true, volumes that changed while they were copied are restored too. Default: false."
+                        storageClassName:
+                          type: string
+                          description: "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default."
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: These settings say which of the backup's volumes are restored, and where.
                   description: This says which backup to restore.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)
@@ -215,6 +245,7 @@ spec:
                   type: string
                   enum:
                     - Verifying
+                    - Filling
                     - Stopping
                     - Staging
                     - Swapping
@@ -235,6 +266,133 @@ spec:
                   type: integer
                   format: int64
                   description: etcd was at this revision when the backup was taken.
+                backupOf:
+                  type: string
+                  description: The backup is of this Cluster, as namespace/name.
+                  minLength: 1
+                  maxLength: 317
+                volumes:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - claim
+                      - volume
+                      - phase
+                    properties:
+                      claim:
+                        type: string
+                        description: This is the tenant's claim, as namespace/name.
+                        minLength: 1
+                        maxLength: 317
+                      volume:
+                        type: string
+                        description: This is the PersistentVolume that was backed up.
+                        minLength: 1
+                        maxLength: 253
+                      phase:
+                        type: string
+                        enum:
+                          - Pending
+                          - Copying
+                          - Quiescing
+                          - Completed
+                          - Failed
+                          - Skipped
+                        description: A volume is Quiescing while it waits for its commands or its stop, and during the last pass.
+                      message:
+                        type: string
+                        description: This says why the volume failed, waits, was skipped or is torn.
+                        minLength: 1
+                        maxLength: 1024
+                      consistency:
+                        type: string
+                        enum:
+                          - Snapshot
+                          - Clone
+                          - Commands
+                          - Stopped
+                          - Unchanged
+                          - Torn
+                        description: This says what makes the copy usable. A Torn copy may not be.
+                      bytes:
+                        type: integer
+                        format: int64
+                        description: The volume's files have this many bytes.
+                      copiedBytes:
+                        type: integer
+                        format: int64
+                        description: This many of them have been copied.
+                      addedBytes:
+                        type: integer
+                        format: int64
+                        description: The backup added this many bytes to the storage for the volume.
+                      snapshotID:
+                        type: string
+                        description: This is restic's ID of the copy.
+                        minLength: 1
+                        maxLength: 253
+                        pattern: ^[0-9a-f]{64}$
+                      newVolume:
+                        type: string
+                        description: A restore has made this PersistentVolume.
+                        minLength: 1
+                        maxLength: 253
+                      claimUID:
+                        type: string
+                        description: This is the UID of the tenant's claim.
+                        minLength: 1
+                        maxLength: 253
+                      released:
+                        type: boolean
+                        description: If true, the tenant's claim had been deleted, and the volume was retained.
+                      reclaimPolicy:
+                        type: string
+                        enum:
+                          - Retain
+                          - Delete
+                        description: The volume had this reclaim policy in the tenant.
+                      size:
+                        type: string
+                        description: The claim asked for this size.
+                        minLength: 1
+                        maxLength: 32
+                      accessModes:
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32
+                        description: The claim had these access modes.
+                        maxItems: 4
+                      volumeMode:
+                        type: string
+                        description: The claim had this volume mode.
+                        minLength: 1
+                        maxLength: 32
+                      storageClassName:
+                        type: string
+                        description: The claim named this StorageClass in the tenant.
+                        minLength: 1
+                        maxLength: 253
+                      hostClassName:
+                        type: string
+                        description: The volume was of this StorageClass of the host.
+                        minLength: 1
+                        maxLength: 253
+                      nodeAffinity:
+                        type: object
+                        description: The volume was used on these nodes of the host.
+                        x-kubernetes-preserve-unknown-fields: true
+                  description: This lists the backup's volumes, each with its progress and its result.
+                  maxItems: 501
+                replacedVolumes:
+                  type: array
+                  items:
+                    type: string
+                  description: These PersistentVolumes of the host hold the data that was replaced, and are retained.
+                claimsBound:
+                  type: boolean
+                  description: This is true once the tenant's claims name their new volumes.
                 missingVolumes:
                   type: array
                   items:
@@ -254,6 +412,6 @@ spec:
                   type: array
                   items:
                     type: string
-                  description: This lists up to 100 unfinished Jobs of CronJobs, as namespace/name, that this restore suspended.
+                  description: This lists up to 100 unfinished Jobs, as namespace/name, that this restore suspended.
           required:
             - spec

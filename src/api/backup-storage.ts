@@ -1,4 +1,5 @@
 import * as Type from 'typebox/type';
+import { RestoreVolumes } from './backup-volumes.js';
 import { described, flag, objectName, optional, rules, section, text } from './schema.js';
 
 /** The keys of the Secrets that a storage names. */
@@ -59,7 +60,7 @@ export const BackupStorage = Type.Object(
 export const BackupSource = section(
   'This says which backup to restore.',
   {
-    backupName: objectName('This names a completed NestedBackup in the same namespace.'),
+    backupName: objectName('This names a NestedBackup in the same namespace.'),
     storage: described(BackupStorage, 'These settings say where the file is, if there is no NestedBackup for it.'),
     file: relativePath(
       "This is the file's whole path in the bucket or the claim, as in a NestedBackup's status.file.",
@@ -69,6 +70,10 @@ export const BackupSource = section(
     suspendCronJobs: flag(
       'If true, the restored CronJobs are suspended before any of them can run. Default: true for a new control plane and for a backup of another Cluster. A move never suspends them.',
     ),
+    suspendJobs: flag(
+      'If true, every unfinished Job is suspended along with the CronJobs, and not only those of CronJobs. Default: false.',
+    ),
+    volumes: RestoreVolumes,
   },
   rules({
     rule: 'has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)',

@@ -97,6 +97,8 @@ export const Fault = {
   SyncThrottled: 'SyncThrottled',
   Unschedulable: 'Unschedulable',
   UnsupportedControlPlane: 'UnsupportedControlPlane',
+  VolumeMissed: 'VolumeMissed',
+  VolumeTorn: 'VolumeTorn',
   VolumesWouldStay: 'VolumesWouldStay',
   WorkloadNamespaceRefused: 'WorkloadNamespaceRefused',
 } as const;

@@ -63,6 +63,9 @@ export const Network = section("These settings say which connections the tenant'
   isolated: flag(
     "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
   ),
+  allowInternet: flag(
+    "If false, an isolated tenant's pods and its API server cannot connect to public addresses, and its pods can ask no DNS server but their own. Default: true.",
+  ),
   allowedEgressRanges: listOf(
     cidr(),
     "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",

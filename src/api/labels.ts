@@ -38,6 +38,12 @@ export const ROTATION_STARTED_ANNOTATION = `${DOMAIN}/rotation-started`;
 export const ROTATION_STEP_ANNOTATION = `${DOMAIN}/rotation-step`;
 /** On a NestedBackup: the schedule that made it, and may delete it. */
 export const SCHEDULE_LABEL = `${DOMAIN}/schedule`;
+/** On a claim in a tenant: `false` leaves it out of backups. */
+export const BACKUP_ANNOTATION = `${DOMAIN}/backup`;
+/** On a StorageClass of the host: `true` says that a clone of one of its volumes shows a single moment. */
+export const CLONE_ANNOTATION = `${DOMAIN}/backup-by-clone`;
+/** On what a NestedBackup or a NestedRestore makes to copy volumes: its UID. */
+export const COPY_LABEL = `${DOMAIN}/copy-for`;
 /** On a tenant's CronJob or Job that a restore suspended. */
 export const SUSPENDED_LABEL = `${DOMAIN}/suspended-by-restore`;
 /** On the NestedBackup that was taken for a move. */

@@ -1,25 +1,55 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { BackupStorage } from './backup-storage.js';
+import { BackupVolumes, volumeCopies } from './backup-volumes.js';
 import { conditionColumn, inGroup, type Kind } from './kind.js';
-import { choice, clusterName, commonStatus, count, fields, fixed, flag, text, time } from './schema.js';
+import {
+  choice,
+  clusterName,
+  commonStatus,
+  count,
+  fields,
+  fixed,
+  flag,
+  passedOn,
+  section,
+  text,
+  time,
+} from './schema.js';
 
 const Spec = Type.Object({
   clusterName: clusterName(),
   storage: fixed(BackupStorage),
+  volumes: Type.Optional(BackupVolumes),
   deletionPolicy: Type.Optional(
     choice(
       ['Retain', 'Delete'],
-      'This says what happens to the backup file when this object is deleted. Default: Retain.',
+      'This says what happens to the backup file and the copies of volumes when this object is deleted. Default: Retain.',
     ),
   ),
 });
 
+export interface PodCommands {
+  /** The pod's name on the host. */
+  readonly pod: string;
+  /** The pod in the tenant, as `namespace/name`. */
+  readonly origin: string;
+  readonly container: string;
+  /** It changes when the container restarts or the pod is replaced, which undoes what `before` did. */
+  readonly containerID: string;
+  readonly volumes: readonly string[];
+  readonly before: readonly string[];
+  readonly after?: readonly string[];
+  /** The last of the two that has ended. */
+  readonly done?: 'before' | 'after';
+  readonly failure?: string;
+}
+
 const Status = fields({
   ...commonStatus,
   phase: choice(
-    ['Running', 'Completed', 'Failed'],
-    'The phase shows how far the backup has come. Completed and Failed are final.',
+    ['Running', 'Completed', 'PartiallyFailed', 'Failed'],
+    'All phases but Running are final. A PartiallyFailed backup holds the objects, and has missed a volume or has a torn one.',
   ),
   file: text('The backup file has this path in the bucket or the claim.', { maxLength: 1000 }),
   sha256: text('This is the SHA-256 checksum of the file.'),
@@ -27,6 +57,15 @@ const Status = fields({
   formatVersion: count("This is the version of the file's format."),
   kubernetesVersion: text('The tenant ran this Kubernetes version when the backup was taken.'),
   takenAt: time('The snapshot began at this time.'),
+  volumes: volumeCopies("This lists the tenant's volumes, each with its progress and its result."),
+  quiesce: section('This is set while pods are stopped, or are between their commands.', {
+    step: choice(['Before', 'Copy', 'After'], 'The steps come in this order.'),
+    until: time('The pods go on at this time at the latest.'),
+    stopped: Type.Array(Type.String(), { description: 'The pods of these PersistentVolumes are stopped.' }),
+    commands: Type.Array(passedOn<PodCommands>('These are the commands of one pod.'), {
+      description: 'These commands have been run or are about to be.',
+    }),
+  }),
 });
 
 export interface NestedBackup extends KubeObject {
@@ -37,7 +76,7 @@ export interface NestedBackup extends KubeObject {
 export const NESTED_BACKUPS: Kind<NestedBackup> = {
   ...inGroup('controlplane', 'NestedBackup'),
   shortName: 'nbk',
-  description: "A NestedBackup takes one encrypted copy of a tenant's objects.",
+  description: "A NestedBackup takes one encrypted copy of a tenant's objects and volumes.",
   spec: Spec,
   status: Status,
   columns: [
@@ -53,6 +92,7 @@ export const DEFAULT_KEPT_BACKUPS = 7;
 const ScheduleSpec = Type.Object({
   clusterName: clusterName(),
   storage: BackupStorage,
+  volumes: Type.Optional(BackupVolumes),
   schedule: text(
     'Backups start at these times. Give five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.',
   ),

@@ -7,29 +7,8 @@ import * as schema from './schema.js';
 export const NODE_MODES = ['Used', 'All', 'Machines'] as const;
 export type NodeMode = (typeof NODE_MODES)[number];
 
-const Requirement = Type.Object(
-  {
-    key: schema.text('The test is about the label with this key.', {
-      maxLength: 317,
-      pattern: schema.LABEL_KEY_PATTERN,
-    }),
-    operator: schema.choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
-    values: Type.Optional(
-      schema.listOf(Type.String({ maxLength: 63 }), 'The operators In and NotIn compare the label with these values.'),
-    ),
-  },
-  schema.rules({
-    rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
-    message: 'In and NotIn need values, and the other operators take none',
-  }),
-);
-
-export const NodeSelector = schema.section(
+export const NodeSelector = schema.labelSelector(
   "The tenant's pods may run only on the host nodes that match, in every node mode. Default: all nodes.",
-  {
-    matchLabels: schema.labelMap('An object must have all of these labels.'),
-    matchExpressions: Type.Array(Requirement, { description: 'A node must pass all of these tests.', maxItems: 64 }),
-  },
 );
 
 const Spec = schema.fields({

@@ -24,6 +24,7 @@ import {
   textMap,
   time,
   valueOr,
+  withRule,
 } from './schema.js';
 import { SleepSpec, SleepStatus } from './sleep.js';
 import { NEWEST_MINOR, OLDEST_MINOR, SUPPORTED_PATTERN, VERSION_PATTERN } from './version.js';
@@ -197,7 +198,10 @@ const Spec = Type.Object({
       after: time("At this time the control plane's pods are restarted, except for those that were created later."),
     }),
     restoreFrom: described(
-      BackupSource,
+      withRule(BackupSource, {
+        rule: '!has(self.volumes) || !has(self.volumes.claims)',
+        message: 'a new control plane needs the objects too: leave out volumes.claims',
+      }),
       'A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.',
     ),
     prepareMove: Type.Object(
@@ -210,7 +214,7 @@ const Spec = Type.Object({
           'The backup for the move goes to this S3 storage, which both hosts must be able to reach.',
         ),
         leaveVolumes: Type.Optional(
-          flag("If true, the move goes ahead even though the workloads' volumes stay on this host. Default: false."),
+          flag("If true, the workloads' volumes are not copied, and their data stays on this host. Default: false."),
         ),
       },
       {

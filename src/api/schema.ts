@@ -54,11 +54,14 @@ export function time(description: string): Type.TString {
   return text(description, { format: 'date-time' });
 }
 
-/** For an object that records one act. */
-export function fixed<Schema extends Type.TSchema>(schema: Schema): Schema {
+export function withRule<Schema extends Type.TSchema>(schema: Schema, rule: Rule): Schema {
   const earlier = (schema as Partial<ReturnType<typeof rules>>)['x-kubernetes-validations'] ?? [];
-  return { ...schema, ...rules(...earlier, { rule: 'self == oldSelf', message: 'cannot change: make a new object' }) };
+  return { ...schema, ...rules(...earlier, rule) };
 }
+
+/** For an object that records one act. */
+export const fixed = <Schema extends Type.TSchema>(schema: Schema): Schema =>
+  withRule(schema, { rule: 'self == oldSelf', message: 'cannot change: make a new object' });
 
 export function clusterName(): Type.TString {
   return fixed(
@@ -101,6 +104,32 @@ export function labelValues(description: string): Type.TUnsafe<Record<string, st
 export function labelMap(description: string): Type.TUnsafe<Record<string, string>> {
   const keys = keyRule(LABEL_KEY_PATTERN, 'each key must be a label key, such as tier or example.com/tier');
   return { ...labelValues(description), ...keys };
+}
+
+const Requirement = Type.Object(
+  {
+    key: text('The test is about the label with this key.', {
+      maxLength: 317,
+      pattern: LABEL_KEY_PATTERN,
+    }),
+    operator: choice(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'The operator says how the label is tested.'),
+    values: Type.Optional(
+      listOf(Type.String({ maxLength: 63 }), 'The operators In and NotIn compare the label with these values.'),
+    ),
+  },
+  rules({
+    rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
+    message: 'In and NotIn need values, and the other operators take none',
+  }),
+);
+
+const SELECTOR_FIELDS = {
+  matchLabels: labelMap('An object must have all of these labels.'),
+  matchExpressions: Type.Array(Requirement, { description: 'An object must pass all of these tests.', maxItems: 64 }),
+};
+
+export function labelSelector(description: string): ReturnType<typeof fields<typeof SELECTOR_FIELDS>> {
+  return section(description, SELECTOR_FIELDS);
 }
 
 export function objectName(description: string): Type.TString {

@@ -47,6 +47,8 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   SyncThrottled: 'Look for a controller in the tenant that loops, or raise spec.syncLimits in the NestedCluster',
   Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
   UnsupportedControlPlane: 'Use a NestedControlPlane',
+  VolumeMissed: 'See status.volumes of the NestedBackup for each cause, and then take another backup',
+  VolumeTorn: 'See "Make a volume consistent" in docs/how-to/volume-backups.md',
   VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
   WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another in spec.workloadNamespace',
 };
