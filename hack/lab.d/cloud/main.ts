@@ -7,6 +7,7 @@ import { Informer } from '../../../src/kube/informer.js';
 import { CLAIMS, NODES, PERSISTENT_VOLUMES, SERVICES, STORAGE_CLASSES } from '../../../src/kube/resources.js';
 import { SNAPSHOT_CONTENTS } from '../../../src/kube/snapshots.js';
 import { Http2Transport } from '../../../src/kube/transport.js';
+import { startFreezer } from './freezer.js';
 import { loadBalancerController } from './load-balancers.js';
 import { contentController } from './snapshots.js';
 import { volumeControllers } from './volumes.js';
@@ -22,6 +23,7 @@ watch(bundle, () => process.exit(0));
 const { signal } = new AbortController();
 const log = pino();
 const client = new Client(new Http2Transport(loadEndpoint(kubeconfig), { userAgent: 'lab-cloud' }), 'lab-cloud');
+const disks = { client, directory, freezer: startFreezer(client) };
 const informers = {
   claims: new Informer(client, CLAIMS, { log }),
   classes: new Informer(client, STORAGE_CLASSES, { log }),
@@ -35,7 +37,7 @@ await Promise.all(Object.values(informers).map((informer) => informer.synced));
 
 const controllers = [
   loadBalancerController(client, informers.services, loadBalancerRanges.split(','), log),
-  contentController({ client, directory }, informers.contents, log),
-  ...volumeControllers({ client, log, directory, directoryOnNodes, ...informers }),
+  contentController(disks, informers.contents, log),
+  ...volumeControllers({ ...disks, log, directoryOnNodes, ...informers }),
 ];
 await Promise.all([...watching, ...controllers.map((controller) => controller.run(signal))]);

@@ -9,25 +9,48 @@ import { Controller, DONE, type Result } from '../../../src/kube/controller.js';
 import type { Informer } from '../../../src/kube/informer.js';
 import { isDeleting } from '../../../src/kube/objects.js';
 import { claimBytes, parseQuantity } from '../../../src/kube/quantity.js';
-import { type Claim, PERSISTENT_VOLUMES } from '../../../src/kube/resources.js';
+import { CLAIMS, type Claim, PERSISTENT_VOLUMES } from '../../../src/kube/resources.js';
 import * as api from '../../../src/kube/snapshots.js';
+import type { Freezer } from './freezer.js';
 
-// The controller side of the lab's CSI driver, for snapshots. One is a copy of its volume's directory.
+// The controller side of the lab's CSI driver, for snapshots and clones. Each is a copy of its volume's directory.
 
 export const CSI_DRIVER = 'csi.lab.local';
 
-interface Disks {
+export interface Disks {
   readonly client: Client;
   /** Holds a directory for each volume and each snapshot. */
   readonly directory: string;
+  /** Left out where no container runs. */
+  readonly freezer?: Freezer;
 }
 
 const pathOf = ({ directory }: Disks, handle: string): string => join(directory, basename(handle));
 
-/** With the files' owners. */
+/** With the files' owners and holes. What an earlier try has left is dropped. */
 async function copy(disks: Disks, from: string, to: string): Promise<void> {
+  await rm(pathOf(disks, to), { recursive: true, force: true });
   await mkdir(pathOf(disks, to), { recursive: true });
   await promisify(execFile)('cp', ['--archive', `${pathOf(disks, from)}/.`, pathOf(disks, to)]);
+}
+
+/** As the volume was at one moment. */
+function copyVolume(disks: Disks, volume: string, to: string): Promise<void> {
+  const work = (): Promise<void> => copy(disks, volume, to);
+  return disks.freezer ? disks.freezer(volume, work) : work();
+}
+
+/** Fills a new volume from the claim that its own names, with the checks of Kubernetes' external provisioner. */
+export async function cloneClaim(disks: Disks, claim: Claim, volume: string): Promise<void> {
+  const { client } = disks;
+  const name = claim.spec?.dataSource?.name ?? '';
+  const source = await client.get(CLAIMS, { namespace: claim.metadata.namespace, name });
+  if (source?.status?.phase !== 'Bound' || isDeleting(source))
+    throw new Error(`claim ${name} is not bound, or is being deleted`);
+  const csi = (await client.get(PERSISTENT_VOLUMES, { name: source.spec?.volumeName ?? '' }))?.spec?.csi;
+  if (csi?.driver !== CSI_DRIVER) throw new Error(`claim ${name} is not of the driver ${CSI_DRIVER}`);
+  if (claimBytes(claim) < claimBytes(source)) throw new Error(`the claim is smaller than claim ${name}`);
+  await copyVolume(disks, csi.volumeHandle, volume);
 }
 
 /** Fills a new volume from its claim's snapshot, with the checks of Kubernetes' external provisioner. */
@@ -58,12 +81,12 @@ async function reconcileContent(disks: Disks, content: api.SnapshotContent | und
     await client.patch(api.SNAPSHOT_CONTENTS, metadata, patch);
     return DONE;
   }
-  // A second copy would add later files to a snapshot that is already ready.
+  // A second copy would replace a snapshot that is already ready.
   if (content.status?.readyToUse || (await client.get(api.SNAPSHOT_CONTENTS, metadata))?.status?.readyToUse)
     return DONE;
   const { volumeHandle } = spec.source;
   const volume = volumeHandle ? await client.get(PERSISTENT_VOLUMES, { name: volumeHandle }) : undefined;
-  if (volumeHandle) await copy(disks, volumeHandle, snapshotHandle);
+  if (volumeHandle) await copyVolume(disks, volumeHandle, snapshotHandle);
   const status = {
     snapshotHandle,
     readyToUse: existsSync(pathOf(disks, snapshotHandle)),

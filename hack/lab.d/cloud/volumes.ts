@@ -1,7 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import type { Client } from '../../../src/kube/client.js';
 import { Controller, DONE, type Result } from '../../../src/kube/controller.js';
 import type { Informer } from '../../../src/kube/informer.js';
 import { isDeleting, type ObjectName } from '../../../src/kube/objects.js';
@@ -15,7 +14,7 @@ import {
   type StorageClass,
 } from '../../../src/kube/resources.js';
 import { SNAPSHOTS } from '../../../src/kube/snapshots.js';
-import { CSI_DRIVER, restoreSnapshot } from './snapshots.js';
+import { CSI_DRIVER, cloneClaim, type Disks, restoreSnapshot } from './snapshots.js';
 
 const PROVISIONERS = ['lab.local/volumes', CSI_DRIVER];
 const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
@@ -23,12 +22,9 @@ const WANTED_PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const HOSTNAME = 'kubernetes.io/hostname';
 
-export interface Storage {
-  readonly client: Client;
+export interface Storage extends Disks {
   readonly log: Logger;
-  /** Holds a directory for each volume. */
-  readonly directory: string;
-  /** The same place, as the nodes see it. */
+  /** `directory`, as the nodes see it. */
   readonly directoryOnNodes: string;
   readonly claims: Informer<Claim>;
   readonly classes: Informer<StorageClass>;
@@ -67,7 +63,12 @@ async function provision(storage: Storage, claim: Claim): Promise<Result> {
   if (!PROVISIONERS.includes(provisioner) || !storageClass || storage.volumes.get({ name })) return DONE;
   const isCsi = provisioner === CSI_DRIVER;
   const isRestore = isCsi && claim.spec?.dataSource?.kind === SNAPSHOTS.kind;
-  if (claim.spec?.volumeMode === 'Block' || (claim.spec?.dataSourceRef && !isRestore) || claim.spec?.selector) {
+  const isClone = isCsi && claim.spec?.dataSource?.kind === CLAIMS.kind;
+  if (
+    claim.spec?.volumeMode === 'Block' ||
+    (claim.spec?.dataSourceRef && !isRestore && !isClone) ||
+    claim.spec?.selector
+  ) {
     return { outcome: 'terminal', cause: 'block volumes, selectors and this data source are not supported' };
   }
   const node = nodeFor(storage, claim, storageClass);
@@ -76,6 +77,7 @@ async function provision(storage: Storage, claim: Claim): Promise<Result> {
   // Owned by root like a new disk, so a pod that forgets fsGroup fails here as it would in a cloud.
   await mkdir(join(storage.directory, name), { recursive: true, mode: 0o755 });
   if (isRestore) await restoreSnapshot(storage, claim, name);
+  if (isClone) await cloneClaim(storage, claim, name);
   const onNode = { matchExpressions: [{ key: HOSTNAME, operator: 'In', values: [node] }] };
   const source = isCsi
     ? { csi: { driver: CSI_DRIVER, volumeHandle: name } }
