@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# CloudNativePG, under the image names of its own release manifest.
+# CloudNativePG and PostgreSQL, under the image names of the operator's own release manifest.
 
 cnpg_version=1.30.2
 # The operator's default. It reads the major version from the tag.
@@ -28,6 +28,22 @@ postgres_files() {
   echo postgres:x:26: >>"$root/etc/group"
 }
 
+postgres_archive() {
+  local postgres
+  postgres=$(conda_env postgresql=18.6)
+  image "$postgres_image" '{"User": "26"}' postgres_files "$postgres"
+}
+
+# Prints the image's name.
+load_postgres() {
+  local archive
+  archive=$(postgres_archive)
+  lock_lab
+  need_lab
+  import_images "$archive"
+  echo "$postgres_image"
+}
+
 # The lab has no registry to pull from.
 render_cnpg() {
   local source
@@ -37,14 +53,13 @@ render_cnpg() {
 
 # Prints the path of the operator's manifest.
 load_cloudnative_pg() {
-  local operator postgres manifests images
+  local operator manifests images
   operator=$(go_tools cloudnative-pg "$parts/cloudnative-pg")
-  postgres=$(conda_env postgresql=18.6)
   manifests=$(cached manifests/cloudnative-pg render_cnpg "$cnpg_version")
   images=$(
     image "ghcr.io/cloudnative-pg/cloudnative-pg:$cnpg_version" '{"Entrypoint": ["/manager"], "User": "65532:65532"}' \
       cnpg_files "$operator/manager"
-    image "$postgres_image" '{"User": "26"}' postgres_files "$postgres"
+    postgres_archive
   )
   lock_lab
   need_lab

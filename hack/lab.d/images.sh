@@ -88,6 +88,12 @@ busybox_files() {
   done
 }
 
+# alpine_files ROOT SOURCE PATH: a program beside a shell.
+alpine_files() {
+  busybox_files "$1"
+  add_program "$@"
+}
+
 # The answer is kept, so that a version which is in the cache needs no network.
 ask_conda_forge() {
   local answer
@@ -129,6 +135,14 @@ etcd_image() {
     "$tools/etcdctl" /usr/local/bin/etcdctl "$tools/etcdutl" /usr/local/bin/etcdutl
 }
 
+backup_images() {
+  local restic rclone
+  restic=$(restic)
+  rclone=$(rclone)
+  image docker.io/restic/restic:0.18.1 '{"Entrypoint": ["/usr/bin/restic"]}' alpine_files "$restic/bin/restic" /usr/bin/restic
+  image docker.io/rclone/rclone:1.73.3 '{"Entrypoint": ["rclone"]}' alpine_files "$rclone/bin/rclone" /usr/local/bin/rclone
+}
+
 base_images() {
   pause_image registry.k8s.io/pause:3.10.1
   image registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint": ["/coredns"], "User": "65532:65532"}' \
@@ -140,6 +154,7 @@ base_images() {
     programs "$(node_env)/bin/kubectl" /usr/local/bin/kubectl
   image docker.io/library/busybox:1 '{"Cmd": ["sh"]}' busybox_files
   etcd_image registry.k8s.io/etcd:3.6.17-0
+  backup_images
   control_plane_images "$kubernetes_version"
   control_plane_images "${options[kubernetes]}"
 }

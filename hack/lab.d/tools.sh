@@ -25,6 +25,8 @@ create_conda_env() {
 kubernetes_server() { conda_env "kubernetes-server=$1"; }
 node_env() { conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1; }
 seaweedfs() { conda_env seaweedfs=4.18; }
+restic() { conda_env restic=0.18.1; }
+rclone() { conda_env rclone=1.73.3; }
 nodejs() { conda_env nodejs=24.16.0; }
 
 # go_tools NAME MODULE_DIRECTORY [LDFLAGS]
