@@ -209,6 +209,9 @@ spec:
                                     message: must be a CIDR, such as 192.0.2.0/24
                               description: "A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none."
                               maxItems: 256
+                            publish:
+                              type: boolean
+                              description: "If false, Services get no load balancer, and their node ports lead nowhere. Their cluster IPs still work. Default: true."
                           description: These settings are for the tenant's Services.
                         dns:
                           type: object
@@ -334,6 +337,10 @@ spec:
                               description: These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.
                               maxItems: 256
                           description: These settings say which connections the tenant's pods may make and accept.
+                          x-kubernetes-validations:
+                            - rule: self.?isolated.orValue(true) || self.?allowInternet.orValue(true)
+                              message: "only an isolated tenant can be kept from the internet: remove isolated: false"
+                              fieldPath: .allowInternet
                         ingress:
                           type: object
                           properties:

@@ -59,26 +59,34 @@ export const Pods = section("These settings say what the tenant's pods may do on
   ),
 });
 
-export const Network = section("These settings say which connections the tenant's pods may make and accept.", {
-  isolated: flag(
-    "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
-  ),
-  allowInternet: flag(
-    "If false, an isolated tenant's pods and its API server cannot connect to public addresses, and its pods can ask no DNS server but their own. Default: true.",
-  ),
-  allowedEgressRanges: listOf(
-    cidr(),
-    "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",
-  ),
-  allowedEgressNamespaces: listOf(
-    namespaceName('This names a namespace of the host.'),
-    "The tenant's pods and its API server may connect to the pods in these host namespaces.",
-  ),
-  allowedIngressRanges: listOf(
-    cidr(),
-    "These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.",
-  ),
-});
+export const Network = section(
+  "These settings say which connections the tenant's pods may make and accept.",
+  {
+    isolated: flag(
+      "If true, NetworkPolicies isolate the tenant from other tenants and from the host's private addresses. Default: true.",
+    ),
+    allowInternet: flag(
+      "If false, an isolated tenant's pods and its API server cannot connect to public addresses, and its pods can ask no DNS server but their own. Default: true.",
+    ),
+    allowedEgressRanges: listOf(
+      cidr(),
+      "The tenant's pods and its API server may connect to these private address ranges. A link-local address is allowed only by a range that is itself link-local.",
+    ),
+    allowedEgressNamespaces: listOf(
+      namespaceName('This names a namespace of the host.'),
+      "The tenant's pods and its API server may connect to the pods in these host namespaces.",
+    ),
+    allowedIngressRanges: listOf(
+      cidr(),
+      "These address ranges may connect to the tenant's pods. An ingress controller that uses the nodes' own network needs this.",
+    ),
+  },
+  rules({
+    rule: 'self.?isolated.orValue(true) || self.?allowInternet.orValue(true)',
+    message: 'only an isolated tenant can be kept from the internet: remove isolated: false',
+    fieldPath: '.allowInternet',
+  }),
+);
 
 export const Quota = section('These settings become the ResourceQuota and the LimitRange of the workload namespace.', {
   hard: amounts(

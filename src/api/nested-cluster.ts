@@ -56,6 +56,9 @@ const Spec = schema.fields({
       schema.cidr(),
       'A Service may use addresses in these ranges as its externalIPs or loadBalancerIP. Default: none.',
     ),
+    publish: schema.flag(
+      'If false, Services get no load balancer, and their node ports lead nowhere. Their cluster IPs still work. Default: true.',
+    ),
   }),
   dns: schema.section("These settings are for the tenant's DNS server.", {
     image: schema.imageName(

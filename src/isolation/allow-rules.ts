@@ -19,12 +19,17 @@ export interface AllowRule {
   readonly addresses?: readonly string[];
 }
 
-export type IsolationSettings = Pick<TenantSettings, 'cluster' | 'workloadNamespace' | 'network' | 'hostRanges'>;
+export type IsolationSettings = Pick<
+  TenantSettings,
+  'cluster' | 'workloadNamespace' | 'network' | 'hostRanges' | 'hostDnsAddresses'
+>;
 
+export const hasInternet = ({ network }: Pick<TenantSettings, 'network'>): boolean => network.allowInternet !== false;
+
+const LINK_LOCAL = ['169.254.0.0/16', 'fe80::/10'];
 /** Link-local addresses, and the others at which clouds hand out a node's credentials. */
 const NODE_SERVICES = [
-  '169.254.0.0/16',
-  'fe80::/10',
+  ...LINK_LOCAL,
   'fd00:ec2::/32',
   'fd20:ce::/32',
   '168.63.129.16/32',
@@ -41,6 +46,7 @@ const PRIVATE = [
   '198.18.0.0/15',
   '224.0.0.0/3',
 ];
+const UNIQUE_LOCAL = 'fc00::/7';
 const PUBLIC = ['0.0.0.0/0', '2000::/3', '64:ff9b::/96'];
 export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
 
@@ -120,8 +126,11 @@ const anyone = (): AllowRule[] => [{ peer: ALL_PODS }, ...ANY_ADDRESS];
 /** The host's cluster DNS, by the label that its Service and pods have in kube-system. */
 export const HOST_DNS = { key: 'k8s-app', value: 'kube-dns' };
 
-/** A node's resolver can be anywhere: in a pod, on a private address or on a link-local one. */
-const RESOLVERS = [{ peer: HOST_PODS }, ...ANY_ADDRESS];
+/** The host's cluster DNS, or a node's cache of it, can be anywhere: in a pod, on a private address or on a link-local one. */
+export function controlPlaneResolvers(settings: IsolationSettings): AllowRule[] {
+  const notPublic = [...PRIVATE, UNIQUE_LOCAL, ...LINK_LOCAL, ...(settings.hostDnsAddresses ?? [])];
+  return [{ peer: HOST_PODS }, ...(hasInternet(settings) ? ANY_ADDRESS : toRanges(notPublic))];
+}
 
 /** The host's cluster DNS would name the Services of the host and of every other tenant. */
 function resolversButHostDns(addresses: readonly string[]): AllowRule[] {
@@ -142,10 +151,8 @@ const DOCKER_RESOLVER: AllowRule = {
 };
 
 /** What both a tenant's pods and its API server may connect to. */
-export function sharedEgress(
-  { workloadNamespace, network, hostRanges = [] }: IsolationSettings,
-  resolvers: readonly AllowRule[] = RESOLVERS,
-): AllowRule[] {
+export function sharedEgress(settings: IsolationSettings, resolvers: readonly AllowRule[]): AllowRule[] {
+  const { workloadNamespace, network, hostRanges = [] } = settings;
   if (!network.isolated) return anyone();
   const hostNamespace = (name: string): AllowRule => ({
     peer: { ...HOST_PODS, namespaceSelector: { ...HOST_PODS.namespaceSelector, ...named(name) } },
@@ -153,7 +160,7 @@ export function sharedEgress(
   return [
     { peer: podsIn(workloadNamespace) },
     ...resolvers.map(({ peer }) => ({ peer, ports: dnsPorts(53) })),
-    ...internet(unlessAllowed(hostRanges.flatMap(withNat64), network)),
+    ...(hasInternet(settings) ? internet(unlessAllowed(hostRanges.flatMap(withNat64), network)) : []),
     ...toRanges(network.allowedEgressRanges, (range) => (isInAny(range, NODE_SERVICES) ? [] : NODE_SERVICES)),
     ...network.allowedEgressNamespaces.map(hostNamespace),
   ];
@@ -188,9 +195,10 @@ const hostNetworkPods = ({ pods, nodeAddresses = [] }: TenantSettings): AllowRul
 
 export function workloadEgress(settings: TenantSettings): AllowRule[] {
   const { apiAddress, network, hostDnsAddresses = [] } = settings;
+  const resolvers = resolversButHostDns(unlessAllowed(hostDnsAddresses, network));
   return [
-    ...sharedEgress(settings, resolversButHostDns(unlessAllowed(hostDnsAddresses, network))),
-    DOCKER_RESOLVER,
+    // Any resolver but the tenant's own would carry a query to the internet.
+    ...(hasInternet(settings) ? [...sharedEgress(settings, resolvers), DOCKER_RESOLVER] : sharedEgress(settings, [])),
     { peer: componentPeer(settings, 'apiserver'), ports: tcp(API_PORT), addresses: [apiAddress] },
     ...toService([apiAddress], [443, API_PORT].flatMap(tcp)),
     ...hostNetworkPods(settings),

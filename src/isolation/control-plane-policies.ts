@@ -45,7 +45,7 @@ export function controlPlanePolicies(
     ...allow.toService(clusterIPs, nodePorts.flatMap(allow.tcp)),
     { peer: allow.HOST_PODS, ports: allow.dnsPorts(OTHER_DNS_PORT) },
     ...allow.toRanges(settings.nodeAddresses ?? []),
-    ...allow.sharedEgress(settings),
+    ...allow.sharedEgress(settings, allow.controlPlaneResolvers(settings)),
   ];
   return [
     {

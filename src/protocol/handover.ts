@@ -84,6 +84,8 @@ const TenantSettings = Type.Object({
   allowedSnapshotClasses: Type.Optional(texts),
   allowedEndpointRanges: texts,
   allowedExternalRanges: texts,
+  /** Whether Services get load balancers and node ports. Absent means true. */
+  publishServices: Type.Optional(Type.Boolean()),
   allowedAnnotations: texts,
   allowedLoadBalancerPorts: Type.Optional(texts),
   workloadNamespaceUid: Type.String(),
@@ -98,6 +100,8 @@ const TenantSettings = Type.Object({
   }),
   network: Type.Object({
     isolated: Type.Boolean(),
+    /** Absent means true. */
+    allowInternet: Type.Optional(Type.Boolean()),
     allowedEgressRanges: texts,
     allowedEgressNamespaces: texts,
     allowedIngressRanges: texts,

@@ -140,3 +140,15 @@ test("with every range allowed, a pod reaches only another tenant's published po
       ['client', 'linkLocal', 80],
     ],
   ));
+
+test.each<[string, Scenario['policy']]>([
+  ['by default', undefined],
+  ['under a policy that allows everything', { policyTypes: BOTH, ingress: [{}], egress: [{}] }],
+])('without the internet, nothing reaches it and pods ask only their own DNS, %s', (_name, policy) => {
+  const isLost = ([, to]: Packet) => to.startsWith('internet') || to.endsWith('Resolver');
+  return expectVerdicts(
+    { network: { allowInternet: false }, policy },
+    PASSED.filter((one) => !isLost(one)),
+    [...PASSED.filter(isLost), ...DROPPED, ['dns', 'hostPod', 53], ['api', 'internet', 443], ['api', 'internet', 53]],
+  );
+});

@@ -51,3 +51,10 @@ test("the NestedCluster's limits are passed on, even an empty list", () => {
     dnsImage: 'mine',
   });
 });
+
+test("pods with no internet do not search their node's domains", () => {
+  const nodeSearchDomains = ['outside.test'];
+  const infrastructure = { metadata, spec: { network: { allowInternet: false } } };
+  expect(settingsWith({ nodeSearchDomains }).nodeSearchDomains).toEqual(nodeSearchDomains);
+  expect(settingsWith({ nodeSearchDomains, infrastructure }).nodeSearchDomains).toBeUndefined();
+});

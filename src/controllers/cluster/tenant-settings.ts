@@ -4,6 +4,7 @@ import { apiServerUrl, gatewayHost, tenantId } from '../../api/names.js';
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { isAwake, reportsUse } from '../../api/sleep.js';
+import { hasInternet } from '../../isolation/allow-rules.js';
 import { defaultDnsImage } from '../control-plane/components/images.js';
 import type { HostAccess } from './host-access.js';
 
@@ -39,6 +40,8 @@ export function sleepSettings(
 export function tenantSettings(facts: TenantFacts): TenantSettings {
   const { namespace = '', name } = facts.cluster.metadata;
   const { spec } = facts.infrastructure;
+  // A query that nobody answers would end a resolver's search before it has tried a cluster name as it is written.
+  const searched = hasInternet(facts.hostAccess) ? facts.nodeSearchDomains : undefined;
   return {
     format: 1,
     cluster: `${namespace}/${name}`,
@@ -48,7 +51,7 @@ export function tenantSettings(facts: TenantFacts): TenantSettings {
     workloadNamespace: facts.workloadNamespace,
     dnsDomain: serviceDomainOf(facts.cluster),
     dnsImage: spec?.dns?.image ?? defaultDnsImage(facts.controlPlane.spec),
-    nodeSearchDomains: facts.nodeSearchDomains?.length ? facts.nodeSearchDomains : undefined,
+    nodeSearchDomains: searched?.length ? searched : undefined,
     providerImage: facts.providerImage,
     dnsUser: facts.dnsUser,
     nodeMode: facts.nodeMode,

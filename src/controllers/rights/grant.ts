@@ -34,6 +34,7 @@ export interface Grant {
     | 'allowedEndpointRanges'
     | 'allowedExternalRanges'
     | 'allowedLoadBalancerPorts'
+    | 'publishServices'
   >;
   readonly imports: readonly Import[];
   readonly customResources: readonly { readonly name: string; readonly references: Reference[] }[];
@@ -135,10 +136,14 @@ function grantPods(bounds: Bounds, pods: NestedClusterSpec['pods'] = {}): Tenant
   };
 }
 
+/** For a right that needs no allowance. It is handed over only when it is given up, so other hand-overs do not change. */
+const unlessGivenUp = (asked: boolean | undefined): false | undefined => (asked === false ? false : undefined);
+
 function grantNetwork(bounds: Bounds, network: NestedClusterSpec['network'] = {}): TenantSettings['network'] {
   const allowed = bounds.section('spec.network', network);
   return {
     isolated: !bounds.flag('spec.network.isolated', network.isolated === false, 'openNetwork'),
+    allowInternet: unlessGivenUp(network.allowInternet),
     allowedEgressRanges: allowed('allowedEgressRanges', 'egressRanges', isRangeAllowed),
     allowedEgressNamespaces: allowed('allowedEgressNamespaces', 'egressNamespaces'),
     // It takes nothing from anyone but the tenant itself.
@@ -220,6 +225,7 @@ export function grantFor(
       allowedEndpointRanges: ranges('allowedEndpointRanges', 'endpointRanges', isRangeAllowed),
       allowedExternalRanges: ranges('allowedExternalRanges', 'externalRanges', isInAny),
       allowedLoadBalancerPorts: bounds.all('loadBalancerPorts'),
+      publishServices: unlessGivenUp(services?.publish),
     },
     imports: grantImports(bounds, spec?.imports),
     customResources: grantCustomResources(bounds, spec?.customResources),

@@ -38,13 +38,14 @@ export async function isolateControlPlane(context: Context, scope: RightsScope):
   const reference = ownerOf(context, scope);
   if (!reference) return;
   const owner = { namespace: cluster.namespace, cluster: cluster.name, reference };
-  const { hostRanges } = context.hostRanges.current;
+  const { hostRanges, hostDnsAddresses } = context.hostRanges.current;
   const { kubeletPorts, nodeAddresses, pods } = scope.handover?.settings ?? {};
   const settings = {
     cluster: keyOf(cluster),
     workloadNamespace,
     network: networkOf(context, scope),
     hostRanges,
+    hostDnsAddresses,
     kubeletPorts,
     nodeAddresses: pods?.allowPrivileged && scope.grant.settings.pods.allowPrivileged ? nodeAddresses : undefined,
   };

@@ -103,3 +103,15 @@ test('an import is not kept by naming another source for the same place', () => 
   const swapped = grant(ALLOWED, { imports: [{ ...IMPORTS[0], name: 'other', toName: 'registry' }] });
   expect(narrowSettings(settingsOf(grant(ALLOWED)), swapped, IMPORTS).importedCopies).toEqual([]);
 });
+
+test('the internet and publishing are given up with no allowance, and do not come back by narrowing', () => {
+  const [open, shut] = [grant([], {}), grant([], { network: { allowInternet: false }, services: { publish: false } })];
+  expect(shut).toMatchObject({ refused: [], settings: { network: { allowInternet: false }, publishServices: false } });
+  expect(narrowSettings(settingsOf(open), shut, [])).toEqual(settingsOf(shut));
+  expect(narrowSettings(settingsOf(shut), open, [])).toEqual(settingsOf(shut));
+});
+
+test('a tenant that keeps them has neither in its hand-over', () => {
+  const kept = grant([], { network: { allowInternet: true }, services: { publish: true } });
+  expect(JSON.stringify(narrowSettings(settingsOf(kept), kept, []))).not.toMatch(/allowInternet|publishServices/);
+});

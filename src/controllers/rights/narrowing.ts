@@ -37,9 +37,12 @@ const openedRanges = overlap<string>(isRangeAllowed);
 /** No list means every class. */
 const classes: Narrow<string[] | undefined> = (current, granted) =>
   current && granted ? names(current, granted) : (current ?? granted);
+/** No value means true. */
+const onByDefault: Narrow<boolean | undefined> = (current, granted) => (granted === false ? false : current);
 
 export const narrowNetwork = byField<TenantSettings['network']>({
   isolated: (current, granted) => current || granted,
+  allowInternet: onByDefault,
   allowedEgressRanges: openedRanges,
   allowedEgressNamespaces: names,
   allowedIngressRanges: ranges,
@@ -68,6 +71,7 @@ const narrowRights = byField<Grant['settings']>({
   allowedSnapshotClasses: classes,
   allowedEndpointRanges: openedRanges,
   allowedExternalRanges: ranges,
+  publishServices: onByDefault,
   // No NestedCluster asks for these. They are the allowances' own list.
   allowedLoadBalancerPorts: (current, granted) => current && granted,
 });

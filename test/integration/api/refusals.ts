@@ -379,6 +379,18 @@ export const REFUSALS: readonly Refusal[] = [
       { key: 'pool', operator: 'DoesNotExist' },
     ],
   },
+  {
+    kind: NESTED_CLUSTERS,
+    field: 'spec.network.allowInternet',
+    fix: 'remove isolated: false',
+    spec: (network) => ({ network }),
+    bad: [{ isolated: false, allowInternet: false }],
+    good: [
+      { allowInternet: false },
+      { isolated: true, allowInternet: false },
+      { isolated: false, allowInternet: true },
+    ],
+  },
   ...rangeRefusals(
     NESTED_CLUSTERS,
     'services.allowedEndpointRanges',

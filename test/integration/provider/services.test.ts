@@ -289,6 +289,28 @@ describe('a load balancer', () => {
   });
 });
 
+test('a Service that may not be published keeps its numbers, and only its cluster IP leads to its pods', async () => {
+  const publish = (value: boolean | null) =>
+    provider.host.client.patch(NESTED_CLUSTERS, at('demo', 'team'), { spec: { services: { publish: value } } });
+  const expectUnpublished = (service: core.Service) =>
+    eventually(async () => {
+      const hosted = await onHost(service);
+      const live = hosted.filter((one) => !isReservation(one));
+      expect(live.map((one) => [one.spec?.type, ...numbers(one)])).toEqual([['ClusterIP', service.spec?.clusterIP]]);
+      expect(hosted.flatMap(numbers)).toEqual(expect.arrayContaining(numbers(service)));
+      expect((await read(tenant.client, SERVICES, service.metadata)).spec).toEqual(service.spec);
+    }, SECONDS);
+  const earlier = await read(tenant.client, SERVICES, at('first'));
+  await publish(false);
+  await expectUnpublished(earlier);
+  const later = await eventually(() => create('private', web({ type: 'NodePort' })), SECONDS);
+  await expectUnpublished(later);
+  await untilEvent(later, /works only as ClusterIP.*services\.publish/);
+  await publish(null);
+  for (const service of [earlier, later]) await expectSettled(service);
+  await tenant.client.delete(SERVICES, later);
+});
+
 test('a node port is closed to pods before the host can give it to another', async () => {
   const port = 30777;
   const opens = ({ spec }: core.NetworkPolicy) =>

@@ -106,6 +106,24 @@ describe("on EKS, which judges a packet while it has a Service's address", () =>
     expect([...OPEN, ...SHUT].filter((packet) => leavesOnEks(host, packet))).toEqual(OPEN);
   });
 
+  test.each<[string, Scenario['policy']]>([
+    ['by default', undefined],
+    ['under a policy that allows everything', { policyTypes: ['Egress'], egress: [{}] }],
+  ])('without the internet, only the control plane has a resolver outside the tenant, %s', (_name, policy) => {
+    const host = hostWith({ network: { allowInternet: false }, policy });
+    const isLost = ([from, to]: Packet) => from === 'client' && /^(internet|nodeResolver|linkLocal)/.test(to);
+    const outward: Packet[] = [
+      ['client', 'internet', 53, 'UDP'],
+      ['dns', 'nodeResolver', 53, 'UDP'],
+      ['dns', 'dockerResolver', 41953, 'UDP'],
+      ['api', 'internet', 443],
+      ['api', 'internet', 53, 'UDP'],
+      ['api', 'internet6', 53, 'UDP'],
+    ];
+    const left = [...OPEN, ...SHUT, ...outward].filter((packet) => leavesOnEks(host, packet));
+    expect(left).toEqual(OPEN.filter((packet) => !isLost(packet)));
+  });
+
   test('no exception of another rule cancels a range that is allowed', () => {
     const host = hostWith({ network: { allowedEgressRanges: ['0.0.0.0/0'] } });
     expect([...OPEN, ...SHUT].filter((packet) => !leavesOnEks(host, packet))).toEqual([

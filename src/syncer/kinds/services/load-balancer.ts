@@ -35,6 +35,12 @@ export function checkPorts(
   return { isWithheld: !keeps, annotations: keeps ? {} : annotations, refusal: new Refusal('NotAllowed', message) };
 }
 
+export const isPublished = ({ type }: ServiceSpec): boolean => type === 'NodePort' || type === 'LoadBalancer';
+
+/** Only its cluster IP works. A spare reservation holds the node ports that the tenant's Service shows. */
+export const unpublished = (spec: ServiceSpec): ServiceSpec =>
+  isPublished(spec) ? withoutLoadBalancer({ ...spec, allocateLoadBalancerNodePorts: false }) : spec;
+
 /** As on a cluster with no load balancer controller, its cluster IP and node ports work. */
 export function withoutLoadBalancer(spec: ServiceSpec): ServiceSpec {
   const hasNodePorts = spec.allocateLoadBalancerNodePorts !== false;

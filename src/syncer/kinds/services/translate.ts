@@ -10,7 +10,7 @@ import { type AnnotationRights, passes } from '../../annotations/passed.js';
 import type { ObjectLookups } from '../../annotations/references.js';
 import { hostLabels, hostMetadata, type HostScope, isImported, mergeMetadata } from '../../naming.js';
 import { allowOnly, notAllowed, type Refusal, together } from '../../refusal.js';
-import { checkPorts, withoutLoadBalancer } from './load-balancer.js';
+import { checkPorts, isPublished, unpublished, withoutLoadBalancer } from './load-balancer.js';
 import { nearestPolicy } from './traffic-policy.js';
 
 export const PASSED = [
@@ -43,7 +43,7 @@ export const UNPROXIED_LABELS = ['service.kubernetes.io/service-proxy-name', HEA
 export const NOBODY = ['192.0.2.0/32'];
 
 export type ServiceRights = AnnotationRights &
-  Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts'>;
+  Pick<TenantSettings, 'allowedExternalRanges' | 'allowedLoadBalancerPorts' | 'publishServices'>;
 
 export const isApiService = ({ namespace, name }: ObjectName): boolean =>
   namespace === 'default' && name === 'kubernetes';
@@ -81,7 +81,9 @@ export function translateService(
   rights: ServiceRights,
   { objects = {}, hostNodes = [], live, hasPodOffLender }: ServiceContext = {},
 ): TranslatedService {
-  const { metadata, spec = {} } = service;
+  const { metadata, spec: written = {} } = service;
+  const isWithheld = rights.publishServices === false && isPublished(written);
+  const spec = isWithheld ? unpublished(written) : written;
   const annotations = exposed.translateAnnotations(hostScope, service, rights, objects);
   const { blocking, notice } =
     spec.type === 'LoadBalancer' ? exposed.annotationRefusals(annotations, 'The load balancer admits nobody') : {};
@@ -113,12 +115,15 @@ export function translateService(
   });
   const isAllowed = (key: string): boolean => passes(key, rights.allowedAnnotations);
   const untranslated = spec.type === 'LoadBalancer' ? undefined : exposed.leftOutRefusal(annotations, isAllowed);
+  const withheld = isWithheld
+    ? notAllowed(`The type ${written.type}`, 'services.publish', 'works only as ClusterIP')
+    : undefined;
   return {
     host: {
       metadata: mergeMetadata(hostMetadata(hostScope, metadata), { labels, annotations: hostAnnotations }),
       spec: desired,
     },
-    refusal: together([ports.refusal, ...claims, blocking, notice, untranslated]),
+    refusal: together([withheld, ports.refusal, ...claims, blocking, notice, untranslated]),
   };
 }
 

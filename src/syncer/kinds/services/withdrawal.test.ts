@@ -22,3 +22,11 @@ test('a Service loses what is no longer allowed, once, and keeps the rest', () =
   ]);
   expect(narrowedService(narrowed, settings())).toBeUndefined();
 });
+
+test.each(['NodePort', 'LoadBalancer'])('a %s that may not be published keeps only its cluster IP', (type) => {
+  const spec = { type, clusterIP: '10.96.0.7', externalTrafficPolicy: 'Local', ports: [{ port: 80, nodePort: 30080 }] };
+  const rights = settings({ publishServices: false });
+  const narrowed = narrowedService({ metadata: { name: 'a' }, spec }, rights);
+  expect(narrowed?.spec).toEqual({ type: 'ClusterIP', clusterIP: '10.96.0.7', ports: [{ port: 80 }] });
+  expect(narrowedService(narrowed as Service, rights)).toBeUndefined();
+});

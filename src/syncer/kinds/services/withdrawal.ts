@@ -3,7 +3,8 @@ import { type Node, type Service, SERVICES, type ServiceSpec } from '../../../ku
 import { mayBeGuard } from '../../annotations/exposed.js';
 import { revokedAnnotations } from '../../annotations/passed.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
-import { checkPorts, withoutLoadBalancer } from './load-balancer.js';
+import { checkPorts, isPublished, unpublished, withoutLoadBalancer } from './load-balancer.js';
+import { isReservation } from './reservation.js';
 import { mayClaim, NOBODY, type ServiceRights, withFittingPolicy } from './translate.js';
 
 /** The host Service without what it may no longer have, if it has any such thing. Its own address stays. */
@@ -12,13 +13,16 @@ export function narrowedService(
   rights: ServiceRights,
   hostNodes: readonly Node[] = [],
 ): Service | undefined {
-  const { metadata, spec = {} } = service;
+  const { metadata, spec: live = {} } = service;
+  // A reservation leads nowhere already.
+  const isWithheld = rights.publishServices === false && isPublished(live) && !isReservation(service);
+  const spec = isWithheld ? unpublished(live) : live;
   const externalIPs = spec.externalIPs?.filter((address) => mayClaim(address, rights));
   const loadBalancerIP = mayClaim(spec.loadBalancerIP ?? '', rights) ? spec.loadBalancerIP : undefined;
   const revoked = revokedAnnotations(service, rights).filter((key) => metadata.annotations?.[key] !== undefined);
   const ports = checkPorts(spec, rights, hostNodes, service);
   const keepsAddresses = externalIPs?.length === spec.externalIPs?.length && loadBalancerIP === spec.loadBalancerIP;
-  if (keepsAddresses && revoked.length === 0 && !ports.isWithheld) return undefined;
+  if (keepsAddresses && revoked.length === 0 && !ports.isWithheld && !isWithheld) return undefined;
   const annotations = Object.entries(metadata.annotations ?? {}).filter(
     ([key]) => key !== APPLIED_ANNOTATION && !revoked.includes(key),
   );
