@@ -4,8 +4,9 @@ import { SUSPENDED_LABEL } from '../../api/labels.js';
 import type { EtcdClient } from '../../etcd/client.js';
 import type { Client } from '../../kube/client.js';
 import { isConditionTrue } from '../../kube/conditions.js';
-import { controllerOf, keyOf, type Resource } from '../../kube/objects.js';
-import { CRON_JOBS, type CronJob, type Job, JOBS } from '../../kube/resources.js';
+import { controllerOf, keyOf, type Metadata, type Resource } from '../../kube/objects.js';
+import { CRON_JOBS, type CronJob, type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
+import { hasStarted, isFinished } from '../../kube/workloads.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { clusterKey } from '../control-plane/desired-state.js';
@@ -14,9 +15,14 @@ import { findTenant, withTenant } from '../tenant.js';
 
 const LONGEST_LIST = 100;
 
+export const isUnfinished = (job: Job): boolean => !isConditionTrue(job, 'Complete') && !isConditionTrue(job, 'Failed');
+
 /** Its pod is not on this host, so the Job controller would start the run again. */
-export const isRunUnderWay = (job: Job): boolean =>
-  controllerOf(job)?.kind === CRON_JOBS.kind && !isConditionTrue(job, 'Complete') && !isConditionTrue(job, 'Failed');
+export const isRunUnderWay = (job: Job): boolean => controllerOf(job)?.kind === CRON_JOBS.kind && isUnfinished(job);
+
+/** Whether the syncer would start it, as a pod of one of the Jobs with these UIDs. */
+export const wouldStart = (pod: Pod, jobs: ReadonlySet<string | undefined>): boolean =>
+  jobs.has(controllerOf(pod)?.uid ?? '') && !hasStarted(pod) && !isFinished(pod);
 
 function suspended<T extends CronJob | Job>(object: T): T {
   const { metadata, spec } = object;
@@ -28,6 +34,8 @@ function suspended<T extends CronJob | Job>(object: T): T {
   };
 }
 
+type Identity = Pick<Metadata, 'namespace' | 'name' | 'uid'>;
+
 /** Returns those that were not suspended already. */
 async function suspendAll<T extends CronJob | Job>(
   tenant: Client,
@@ -35,29 +43,50 @@ async function suspendAll<T extends CronJob | Job>(
   kind: 'CronJob' | 'Job',
   resource: Resource<T>,
   applies: (object: T) => boolean = () => true,
-): Promise<string[]> {
-  const names: string[] = [];
+): Promise<Identity[]> {
+  const found: Identity[] = [];
   for await (const { items } of tenant.pages(resource)) {
     for (const object of items.filter(applies)) {
       const { metadata, spec } = object;
       if (!spec?.suspend && !(await overwrite(etcd, kind, object, suspended(object))))
         throw new NotReadyError(Progress.Restoring, `${kind} ${keyOf(metadata)} changed while it was being suspended`);
+      const { namespace, name, uid } = metadata;
       // The label shows an earlier attempt that was cut short.
-      if (!spec?.suspend || metadata.labels?.[SUSPENDED_LABEL]) names.push(keyOf(metadata));
+      if (!spec?.suspend || metadata.labels?.[SUSPENDED_LABEL]) found.push({ namespace, name, uid });
     }
   }
-  return names.slice(0, LONGEST_LIST);
+  return found;
 }
 
-/** Suspends every CronJob, and each run that was under way, in etcd, where the tenant cannot refuse. */
+/** The Job controller would delete them too, but the syncer could start them first. */
+async function deleteWaitingPods(tenant: Client, etcd: EtcdClient, jobs: readonly Identity[]): Promise<void> {
+  if (jobs.length === 0) return;
+  const uids = new Set(jobs.map(({ uid }) => uid));
+  for await (const { items } of tenant.pages(PODS)) {
+    for (const pod of items.filter((one) => wouldStart(one, uids))) {
+      if (!(await overwrite(etcd, 'Pod', pod)))
+        throw new NotReadyError(Progress.Restoring, `Pod ${keyOf(pod.metadata)} changed while it was being deleted`);
+    }
+  }
+}
+
+const listed = (objects: readonly Identity[]): string[] => objects.slice(0, LONGEST_LIST).map(keyOf);
+
+/**
+ * Suspends every CronJob, and each run that was under way, in etcd, where the tenant cannot refuse.
+ * @param allJobs Whether to suspend every other unfinished Job too.
+ */
 export async function suspendCronJobs(
   context: Context,
   cluster: Cluster,
+  allJobs: boolean,
 ): Promise<{ suspendedCronJobs: string[]; suspendedJobs: string[] }> {
   return withTenant(context, await findTenant(context, cluster), (tenant) =>
-    withEtcd(context, clusterKey(cluster), async (etcd) => ({
-      suspendedCronJobs: await suspendAll(tenant, etcd, 'CronJob', CRON_JOBS),
-      suspendedJobs: await suspendAll(tenant, etcd, 'Job', JOBS, isRunUnderWay),
-    })),
+    withEtcd(context, clusterKey(cluster), async (etcd) => {
+      const cronJobs = await suspendAll(tenant, etcd, 'CronJob', CRON_JOBS);
+      const jobs = await suspendAll(tenant, etcd, 'Job', JOBS, allJobs ? isUnfinished : isRunUnderWay);
+      await deleteWaitingPods(tenant, etcd, jobs);
+      return { suspendedCronJobs: listed(cronJobs), suspendedJobs: listed(jobs) };
+    }),
   );
 }
