@@ -23,7 +23,7 @@ import { specOf } from './manifests.js';
 import { creationPhases, initialRestore } from './phases.js';
 import type { Manifest } from './template.js';
 
-const resourceOf = ({ apiVersion = '', kind = '' }: KubeObject): Resource => resource(apiVersion, kind);
+export const resourceOf = ({ apiVersion = '', kind = '' }: KubeObject): Resource => resource(apiVersion, kind);
 
 /** For a tenant that is given no version. A copy takes its original's, since a backup fits only two minor versions. */
 export async function fallbackVersion({ client, namespace }: Host, backupName?: string): Promise<string> {
@@ -32,7 +32,7 @@ export async function fallbackVersion({ client, namespace }: Host, backupName?: 
 }
 
 /** What is sure to stop the tenant is said before anything is made. */
-async function preflight(
+export async function preflight(
   { client, context, namespace }: Host,
   name: string,
   manifests: readonly Manifest[],
@@ -56,8 +56,8 @@ async function preflight(
   );
 }
 
-/** All or nothing, and never over an object that exists. */
-async function createAll(client: Client, manifests: readonly Manifest[]): Promise<void> {
+/** Throws if the host would refuse one of them, or has it already. */
+export async function requireCreatable(client: Client, manifests: readonly Manifest[]): Promise<void> {
   const taken: string[] = [];
   for (const manifest of manifests) {
     await client.create(resourceOf(manifest), manifest, { dryRun: true }).catch((error: unknown) => {
@@ -69,6 +69,11 @@ async function createAll(client: Client, manifests: readonly Manifest[]): Promis
     const command = `kubectl delete -n ${manifests[0]?.metadata.namespace} ${taken.join(' ')}`;
     throw new Error(`objects of this name exist without their Cluster. Choose another name, or run:\n  ${command}`);
   }
+}
+
+/** All or nothing, and never over an object that exists. */
+export async function createAll(client: Client, manifests: readonly Manifest[]): Promise<KubeObject[]> {
+  await requireCreatable(client, manifests);
   const made: KubeObject[] = [];
   try {
     let isInterrupted = false;
@@ -79,6 +84,7 @@ async function createAll(client: Client, manifests: readonly Manifest[]): Promis
       for (const manifest of manifests) made.push(await client.create(resourceOf(manifest), manifest));
     });
     if (isInterrupted) throw new Error('interrupted, so nothing was created');
+    return made;
   } catch (error) {
     await Promise.allSettled(made.map((object) => client.delete(resourceOf(object), object)));
     throw error;
@@ -97,7 +103,6 @@ export async function create(
   const terminal = terminalOf(process.stdout);
   const { version, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
   terminal.write(`Created Cluster ${name} in namespace ${host.namespace}, with Kubernetes ${version}\n`);
-  if (restoreFrom) terminal.write("A backup holds no volumes, so the copy's claims will have no data\n");
   if (timeoutSeconds === undefined) return;
 
   const { replicas } = specOf<{ replicas: number }>(manifests, 'MachineDeployment');

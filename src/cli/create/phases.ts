@@ -42,6 +42,18 @@ export async function initialRestore(
   return source && client.get(NESTED_RESTORES, { namespace, name: initialRestoreName(name, source) });
 }
 
+function volumePhases(restore: NestedRestore | undefined): Phase[] {
+  const { phase, volumes = [] } = restore?.status ?? {};
+  const copied = volumes.filter((one) => one.phase !== 'Skipped');
+  if (copied.length === 0) return [];
+  const filled = copied.filter((one) => one.phase === 'Completed').length;
+  const bytes = copied.reduce((sum, one) => sum + (one.copiedBytes ?? 0), 0);
+  const done = phase !== 'Verifying' && phase !== 'Filling' && phase !== 'Failed';
+  return [
+    { name: 'Volumes', done, detail: findCondition(restore, ConditionType.Ready)?.message, progress: bytes + filled },
+  ];
+}
+
 export async function creationPhases(host: Host, name: string, workers: number): Promise<Phase[]> {
   const tenant = await findTenantIfExists(host, name);
   if (!tenant || isDeleting(tenant.cluster)) throw new TerminalError(`Cluster "${name}" was deleted`);
@@ -62,6 +74,7 @@ export async function creationPhases(host: Host, name: string, workers: number):
   const restore = await initialRestore(host, tenant);
   return [
     part('Certificates', controlPlane, ConditionType.CertificatesReady),
+    ...volumePhases(restore),
     part('etcd', controlPlane, ConditionType.EtcdReady),
     { ...part('API server', controlPlane, ConditionType.APIServerReady), done: hasAnswered },
     { ...manager, done: manager.done || isConditionTrue(controlPlane, ConditionType.Available) },

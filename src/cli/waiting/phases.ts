@@ -68,6 +68,8 @@ export async function awaitPhases(wait: PhaseWait): Promise<void> {
   let lastProgress = 0;
   let lastDiagnosis = 0;
   let mostDone = 0;
+  let furthest = 0;
+  let timedFrom = 0;
   try {
     for (;;) {
       const phases = await wait.observe().catch((error: unknown): Phase[] => {
@@ -80,7 +82,10 @@ export async function awaitPhases(wait: PhaseWait): Promise<void> {
       const done = phases.filter((phase) => phase.done).length;
       if (done > mostDone) [mostDone, lastProgress] = [done, seconds()];
 
-      const isLate = seconds() >= wait.timeoutSeconds;
+      const progress = phases.reduce((sum, phase) => sum + (phase.progress ?? 0), 0);
+      if (progress > furthest) [furthest, timedFrom] = [progress, seconds()];
+
+      const isLate = seconds() - timedFrom >= wait.timeoutSeconds;
       if (isLate || seconds() - Math.max(lastProgress, lastDiagnosis) >= DIAGNOSIS_SECONDS) {
         const checks = await attempt('The host', wait.diagnose);
         lastDiagnosis = seconds();
