@@ -343,6 +343,11 @@ spec:
                   minLength: 1
                   maxLength: 253
                   format: date-time
+                repository:
+                  type: string
+                  description: The copies of the volumes are in the restic repository with this path.
+                  minLength: 1
+                  maxLength: 1000
                 volumes:
                   type: array
                   items:

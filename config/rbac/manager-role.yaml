@@ -65,6 +65,17 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, patch, delete]
+  # How far the Jobs that copy volumes have come.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # To copy volumes from snapshots, and to restore them.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get, list]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses]
+    verbs: [list]
   # Ours are written. The host's are read, for the cause of a stuck pod or claim.
   - apiGroups: [""]
     resources: [events]
@@ -96,7 +107,7 @@ rules:
     verbs: [get, create, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [capn-system-syncer-workloads, capn-system-syncer-handovers, capn-system-syncer-custom]
+    resourceNames: [capn-system-syncer-workloads, capn-system-syncer-handovers, capn-system-syncer-custom, capn-system-manager-commands]
     verbs: [bind]
   - apiGroups: [""]
     resources: [resourcequotas, limitranges]
@@ -145,3 +156,13 @@ subjects:
   - kind: ServiceAccount
     name: capn-manager
     namespace: capn-system
+---
+# The manager binds this in each workload namespace, for the commands that a backup runs before and after a copy.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capn-system-manager-commands
+rules:
+  - apiGroups: [""]
+    resources: [pods/exec]
+    verbs: [get, create]

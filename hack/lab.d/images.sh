@@ -140,7 +140,7 @@ backup_images() {
   restic=$(restic)
   rclone=$(rclone)
   image docker.io/restic/restic:0.18.1 '{"Entrypoint": ["/usr/bin/restic"]}' alpine_files "$restic/bin/restic" /usr/bin/restic
-  image docker.io/rclone/rclone:1.73.3 '{"Entrypoint": ["rclone"]}' alpine_files "$rclone/bin/rclone" /usr/local/bin/rclone
+  image docker.io/rclone/rclone:1.76.1 '{"Entrypoint": ["rclone"]}' alpine_files "$rclone/rclone" /usr/local/bin/rclone
 }
 
 base_images() {

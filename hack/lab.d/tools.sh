@@ -26,7 +26,6 @@ kubernetes_server() { conda_env "kubernetes-server=$1"; }
 node_env() { conda_env kubernetes-{node,client}="$kubernetes_version" kubernetes-helm=4.2.0 runc=1.4.1; }
 seaweedfs() { conda_env seaweedfs=4.18; }
 restic() { conda_env restic=0.18.1; }
-rclone() { conda_env rclone=1.73.3; }
 nodejs() { conda_env nodejs=24.16.0; }
 
 # go_tools NAME MODULE_DIRECTORY [LDFLAGS]
@@ -52,6 +51,7 @@ go_module() {
 add_ons() { go_tools add-ons "$parts/add-ons"; }
 coredns() { go_tools coredns "$parts/coredns"; }
 csi() { go_tools csi "$parts/csi"; }
+rclone() { go_tools rclone "$parts/rclone"; }
 
 copy_snapshot_crds() {
   local source

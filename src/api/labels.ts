@@ -44,6 +44,8 @@ export const BACKUP_ANNOTATION = `${DOMAIN}/backup`;
 export const CLONE_ANNOTATION = `${DOMAIN}/backup-by-clone`;
 /** On what a NestedBackup or a NestedRestore makes to copy volumes: its UID. */
 export const COPY_LABEL = `${DOMAIN}/copy-for`;
+/** On a PersistentVolume whose data a NestedRestore replaced: that restore's UID. */
+export const REPLACED_LABEL = `${DOMAIN}/replaced-by`;
 /** On a tenant's CronJob or Job that a restore suspended. */
 export const SUSPENDED_LABEL = `${DOMAIN}/suspended-by-restore`;
 /** On the NestedBackup that was taken for a move. */

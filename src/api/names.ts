@@ -114,9 +114,10 @@ const stamp = (time: Date): string =>
     .replace(/[-:]|\..*/g, '')
     .replace('T', '-');
 
-export const jobName = (owner: string, task: 'take' | 'remove' | 'verify' | 'stage' | 'swap'): string =>
+export const jobName = (owner: string, task: 'take' | 'record' | 'remove' | 'verify' | 'stage' | 'swap'): string =>
   fit(owner, `-${task}`, LONGEST_LABEL);
 export const moveBackupName = (cluster: string): string => `${cluster}-move`;
+export const firstCopyName = (cluster: string): string => `${cluster}-move-first`;
 export const timedName = (base: string, time: Date): string => fit(base, `-${stamp(time)}`, LONGEST_NAME, true);
 export const scheduleLabel = (schedule: string): string => fit(schedule, '', LONGEST_LABEL, true);
 export const initialRestoreName = (cluster: string, source: object): string =>

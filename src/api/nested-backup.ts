@@ -57,6 +57,7 @@ const Status = fields({
   formatVersion: count("This is the version of the file's format."),
   kubernetesVersion: text('The tenant ran this Kubernetes version when the backup was taken.'),
   takenAt: time('The snapshot began at this time.'),
+  repository: text('The copies of the volumes are in the restic repository with this path.', { maxLength: 1000 }),
   volumes: volumeCopies("This lists the tenant's volumes, each with its progress and its result."),
   quiesce: section('This is set while pods are stopped, or are between their commands.', {
     step: choice(['Before', 'Copy', 'After'], 'The steps come in this order.'),

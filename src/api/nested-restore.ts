@@ -66,9 +66,7 @@ export const isForClaims = ({ spec }: NestedRestore): boolean => !!spec.source.v
 
 /** Whether the tenant's claims and the host's may disagree. The syncer must not run until they agree again. */
 export const awaitsBinding = ({ status }: NestedRestore): boolean =>
-  (status?.phase === 'Swapping' || status?.phase === 'Starting') &&
-  !status.claimsBound &&
-  !!status.volumes?.some(({ newVolume }) => newVolume);
+  (status?.phase === 'Swapping' || status?.phase === 'Starting') && !status.claimsBound;
 
 /** Whether it has begun to change the tenant, or to stop it. */
 export const isReplacing = ({ status }: NestedRestore): boolean =>

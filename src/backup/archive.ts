@@ -7,10 +7,12 @@ import { messageOf } from '../kube/errors.js';
 
 // A backup is an age file. Inside are one line of JSON, the header, and then etcd's snapshot.
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_OF_OBJECTS = 1;
+/** The same file, with a list of volumes beside it. A provider that would overlook those refuses it. */
+export const FORMAT_WITH_VOLUMES = 2;
 
 const Header = Type.Object({
-  formatVersion: Type.Literal(FORMAT_VERSION),
+  formatVersion: Type.Integer({ minimum: FORMAT_OF_OBJECTS, maximum: FORMAT_WITH_VOLUMES }),
   namespace: Type.String(),
   cluster: Type.String(),
   kubernetesVersion: Type.String(),
@@ -27,7 +29,7 @@ const WORK_FACTOR = 16;
 const DIGEST_BYTES = 32;
 const LONGEST_HEADER = 65_536;
 
-const toWeb = (bytes: Bytes): ReadableStream<Uint8Array> =>
+const toWeb = (bytes: Bytes | Uint8Array[]): ReadableStream<Uint8Array> =>
   Readable.toWeb(Readable.from(bytes, { objectMode: false }), {
     strategy: { highWaterMark: 4 },
   }) as ReadableStream<Uint8Array>;
@@ -45,18 +47,22 @@ async function* checked(snapshot: Bytes): Bytes {
   if (!hash.digest().equals(tail)) throw new Error("the snapshot does not match etcd's own checksum");
 }
 
-export async function pack(passphrase: string, header: Header, snapshot: Bytes): Promise<Bytes> {
+export function encrypted(passphrase: string, contents: Bytes | Uint8Array[]): Promise<Bytes> {
+  const encrypter = new Encrypter();
+  encrypter.setPassphrase(passphrase);
+  encrypter.setScryptWorkFactor(WORK_FACTOR);
+  return encrypter.encrypt(toWeb(contents));
+}
+
+export function pack(passphrase: string, header: Header, snapshot: Bytes): Promise<Bytes> {
   async function* contents(): Bytes {
     yield Buffer.from(`${JSON.stringify(header)}\n`);
     yield* checked(snapshot);
   }
-  const encrypter = new Encrypter();
-  encrypter.setPassphrase(passphrase);
-  encrypter.setScryptWorkFactor(WORK_FACTOR);
-  return encrypter.encrypt(toWeb(contents()));
+  return encrypted(passphrase, contents());
 }
 
-async function* decrypted(passphrase: string, file: Bytes): Bytes {
+export async function* decrypted(passphrase: string, file: Bytes): Bytes {
   const decrypter = new Decrypter();
   decrypter.addPassphrase(passphrase);
   try {
@@ -79,7 +85,7 @@ function parseHeader(line: string): Header {
   } catch {
     // The parser's message would quote the keys.
   }
-  if (typeof header?.formatVersion === 'number' && header.formatVersion > FORMAT_VERSION) {
+  if (typeof header?.formatVersion === 'number' && header.formatVersion > FORMAT_WITH_VOLUMES) {
     throw new Error(`the file has format ${header.formatVersion}, which needs a newer provider`);
   }
   if (!new Ajv().validate<Header>(Header, header)) throw new Error('the file is not a backup: it has no header');

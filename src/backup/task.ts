@@ -1,6 +1,8 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import * as Type from 'typebox/type';
 import { BackupStorage } from '../api/backup-storage.js';
+import type { VolumeCopy } from '../api/backup-volumes.js';
+import type { CatalogEntry } from './catalog.js';
 
 // What the manager asks of a Job, and what the Job answers in its termination message.
 
@@ -11,6 +13,8 @@ export const FOLDERS = {
   etcd: '/etc/capn/etcd',
   keys: '/etc/capn/keys',
   seal: '/etc/capn/seal',
+  run: '/etc/capn/run',
+  engine: '/run/capn',
   claim: '/var/lib/backups',
   scratch: '/var/lib/scratch',
   data: '/var/lib/etcd',
@@ -19,6 +23,10 @@ export const FOLDERS = {
 export type Folders = Readonly<Record<keyof typeof FOLDERS, string>>;
 
 export const SNAPSHOT_FILE = 'snapshot.db';
+/** In the folder `engine`: what restic and rclone need to open the repository. */
+export const ENVIRONMENT_FILE = 'environment';
+/** In the folder `run`: the list of volumes to store. */
+export const VOLUMES_KEY = 'volumes.json';
 /** On etcd's volume: the data in use, the restored data before the swap, and the data that it replaced. */
 export const DATA = { live: 'data', staged: 'restored', replaced: 'before-restore' } as const;
 
@@ -29,14 +37,21 @@ export const Task = Type.Union([
     action: Type.Literal('take'),
     ...place,
     etcdHost: Type.String(),
+    withVolumes: Type.Optional(Type.Boolean()),
     about: Type.Object({ namespace: Type.String(), cluster: Type.String(), kubernetesVersion: Type.String() }),
   }),
   Type.Object({
     action: Type.Union([Type.Literal('verify'), Type.Literal('fetch')]),
     ...place,
     sha256: Type.Optional(Type.String()),
+    /** `list` also reads the list of volumes, and `open` prepares for restic to read them. */
+    volumes: Type.Optional(Type.Enum(['list', 'open'])),
   }),
-  Type.Object({ action: Type.Literal('remove'), ...place }),
+  // With the Cluster that the backup is of, it also prepares for restic to remove the volumes.
+  Type.Object({ action: Type.Literal('remove'), ...place, origin: Type.Optional(Type.String()) }),
+  Type.Object({ action: Type.Literal('open'), ...place, origin: Type.String(), mustExist: Type.Boolean() }),
+  Type.Object({ action: Type.Literal('record'), ...place, sha256: Type.String() }),
+  Type.Object({ action: Type.Literal('list'), storage: BackupStorage, cluster: Type.Optional(Type.String()) }),
   Type.Object({ action: Type.Literal('swap') }),
 ]);
 
@@ -53,6 +68,13 @@ export interface TaskResult {
   readonly revision?: number;
   /** The backup's keyring, encrypted for the manager. */
   readonly sealedKeys?: string;
+  /** A termination message has no room for this, so it is the last line of the log. */
+  readonly details?: TaskDetails;
+}
+
+export interface TaskDetails {
+  readonly volumes?: readonly VolumeCopy[];
+  readonly backups?: readonly CatalogEntry[];
 }
 
 // Anyone who can read pods can read a termination message, so keys cross it under a one-time key.

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { Argument, Command } from 'commander';
 import { clusterArgument, integerUpTo, parseClusterName, parseSeconds, timeoutOption } from './arguments.js';
 import { withS3Flags, withStorageFlags } from './backup/storage-flags.js';
+import { addClaim, withVolumeFlags } from './backup/volume-flags.js';
 import { formatChecks, hasFailed } from './checks/check.js';
 import { hostAction, hostFlagsOf, onHost, withHostFlags, withKubeconfigFlags } from './host/flags.js';
 import { type Format, formatOption, printData, terminalOf } from './output.js';
@@ -68,10 +69,10 @@ export function wakeCommand(): Command {
 }
 
 export function backupCommand(): Command {
-  return tenantCommand('backup', withStorageFlags)
-    .summary("back a tenant's objects up, now or on a schedule")
+  return tenantCommand('backup', (command) => withVolumeFlags(withStorageFlags(command)))
+    .summary("back up a tenant's objects and volumes, now or on a schedule")
     .description(
-      "Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. Workloads' volumes are not in a backup.",
+      'Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. It fails if a volume is missed or torn.',
     )
     .option('--name <name>', "the object's name (default: the Cluster's, with the time for a single backup)")
     .option('--schedule <cron>', 'take one at these times, in UTC, instead of now')
@@ -79,12 +80,29 @@ export function backupCommand(): Command {
     .action(hostAction(async () => (await import('./backup/backup.js')).backUp));
 }
 
+export function backupsCommand(): Command {
+  return withStorageFlags(withHostFlags(new Command('backups')))
+    .summary('list backups, or read one through')
+    .description("Lists the namespace's NestedBackups or, with the flags of a storage, the backups that are in it.")
+    .addArgument(clusterArgument('[cluster]'))
+    .option('--verify <backup>', 'read all of this NestedBackup or, with a storage, of this file')
+    .option('--image <name>', "the provider's image, for the Job that reads the storage (default: the manager's)")
+    .addOption(formatOption())
+    .action(hostAction(async () => (await import('./backup/backups.js')).backups));
+}
+
 export function restoreCommand(): Command {
   return tenantCommand('restore', withStorageFlags)
-    .summary("replace a tenant's objects with a backup's")
-    .description('Checks the backup, stops the control plane and starts it on the restored data. No volume is deleted.')
+    .summary("replace a tenant's objects and volumes with a backup's")
+    .description(
+      'Checks the backup, fills new volumes, and then starts the tenant on the restored data. No volume is deleted.',
+    )
     .option('--backup <name>', 'a NestedBackup')
     .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
+    .option('--objects-only', 'keep the present volumes')
+    .option('--only <namespace/claim>', "restore only this claim's data, and no objects; may be repeated", addClaim)
+    .option('--allow-torn', 'also restore volumes that changed while they were copied')
+    .option('--storage-class <name>', "the host's class for the new volumes (default: the one they had)")
     .option('--run-cron-jobs', "do not suspend the CronJobs in another Cluster's backup")
     .option('-y, --yes', 'do not ask for confirmation on a terminal')
     .action(hostAction(async () => (await import('./backup/restore.js')).restore));
@@ -94,9 +112,9 @@ export function prepareMoveCommand(): Command {
   return tenantCommand('prepare-move', withS3Flags)
     .summary('stop a tenant and let clusterctl move it')
     .description(
-      'Stops the API, takes a backup that the target will start from, and lifts the block on clusterctl move.',
+      'Copies the volumes, stops the tenant, takes the backup for the target, and lifts the block on clusterctl move.',
     )
-    .option('--leave-volumes', "go ahead though the workloads' volumes stay on this host")
+    .option('--leave-volumes', "move without the data in the workloads' volumes")
     .option('--cancel', 'block the move again, and start the API')
     .action(hostAction(async () => (await import('./backup/prepare-move.js')).prepareMove));
 }
@@ -125,7 +143,9 @@ export function taskCommand(): Command {
         import('../backup/perform.js'),
         import('../backup/task.js'),
       ]);
-      writeFileSync('/dev/termination-log', JSON.stringify(await perform(JSON.parse(task), FOLDERS)));
+      const { details, ...result } = await perform(JSON.parse(task), FOLDERS);
+      if (details) process.stdout.write(`${JSON.stringify(details)}\n`);
+      writeFileSync('/dev/termination-log', JSON.stringify(result));
     });
 }
 

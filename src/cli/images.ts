@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { REGISTRY_PATTERN } from '../api/nested-control-plane.js';
 import { defaultVersion, versionProblem } from '../api/version.js';
-import { defaultDnsImage } from '../controllers/control-plane/components/images.js';
+import { defaultDnsImage, engineImage } from '../controllers/control-plane/components/images.js';
 import { COMPONENTS } from '../controllers/control-plane/components/table.js';
 import { type Format, formatOption, printData } from './output.js';
 
@@ -22,7 +22,12 @@ function parseRegistry(text: string): string {
 
 function imagesOf(version: string, imageRegistry?: string): string[] {
   const spec = { version, imageRegistry };
-  return [...COMPONENTS.map(({ image }) => image(spec)), defaultDnsImage(spec)];
+  return [
+    ...COMPONENTS.map(({ image }) => image(spec)),
+    defaultDnsImage(spec),
+    engineImage('restic', spec),
+    engineImage('rclone', spec),
+  ];
 }
 
 export function imagesCommand(): Command {

@@ -7,7 +7,7 @@ import { isConditionTrue, findCondition } from '../kube/conditions.js';
 import { isDeleting, type KubeObject, type Resource } from '../kube/objects.js';
 import type { Host } from './host/host.js';
 import { requireProvider } from './host/installation.js';
-import { type Format, printData, printNotice, table } from './output.js';
+import { ageOf, type Format, printData, printNotice, table } from './output.js';
 import { type FoundTenant, isNested } from './tenant/find.js';
 
 /** Scripts read these fields through `-o json`. */
@@ -71,14 +71,6 @@ async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
     const infrastructure = part(infrastructures, nameIn(cluster.spec?.infrastructureRef, NESTED_CLUSTERS));
     return summaryOf({ namespace, name, cluster, controlPlane, infrastructure });
   });
-}
-
-/** In the largest unit of which there are at least two. */
-function ageOf(created: string | undefined, now: Date): string {
-  const seconds = Math.max(0, (now.getTime() - Date.parse(created ?? '')) / 1000);
-  const units = Object.entries({ d: 86_400, h: 3600, m: 60 });
-  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ['s', 1];
-  return `${Math.floor(seconds / size)}${unit}`;
 }
 
 function tableOf(summaries: readonly Summary[], withNamespace: boolean): string {

@@ -61,6 +61,14 @@ export const shellWord = (text: string): string =>
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** In the largest unit of which there are at least two. */
+export function ageOf(created: string | undefined, now: Date): string {
+  const seconds = Math.max(0, (now.getTime() - Date.parse(created ?? '')) / 1000);
+  const units = Object.entries({ d: 86_400, h: 3600, m: 60 });
+  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ['s', 1];
+  return `${Math.floor(seconds / size)}${unit}`;
+}
+
 export function confirm(question: string): Promise<boolean> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve) => {

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import * as commands from './commands.js';
+import { cloneCommand } from './clone/command.js';
 import { addCompletion } from './completion/command.js';
 import { connectCommand } from './connect/command.js';
 import { createCommand } from './create/command.js';
@@ -24,7 +25,9 @@ export function createProgram(name = 'capn'): Command {
     commands.sleepCommand,
     commands.wakeCommand,
     commands.backupCommand,
+    commands.backupsCommand,
     commands.restoreCommand,
+    cloneCommand,
     commands.rotateCommand,
     commands.prepareMoveCommand,
     commands.doctorCommand,

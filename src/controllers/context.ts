@@ -4,6 +4,7 @@ import type { Client } from '../kube/client.js';
 import type { Clock } from '../kube/clock.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import type { RecordEvent } from '../kube/events.js';
+import type { ExecRequest } from '../kube/exec.js';
 import type { ObjectName } from '../kube/objects.js';
 import type { generateServiceAccountKey } from '../pki/keys.js';
 import type { Caches } from './caches.js';
@@ -20,6 +21,8 @@ export interface Context {
   readonly syncer: SyncerLiveness;
   /** Opens a client to a tenant. The caller closes it. */
   readonly connect: (endpoint: Endpoint) => Client;
+  /** Runs a command in a pod of the host. */
+  readonly exec: (request: ExecRequest) => Promise<void>;
   /** By the UID of each NestedControlPlane that its monitor has judged. Undefined while all works. */
   readonly outages: Map<string, Outage | undefined>;
   readonly record: RecordEvent;

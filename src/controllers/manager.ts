@@ -4,6 +4,7 @@ import { onAbort } from '../kube/clock.js';
 import { Controller, type Result } from '../kube/controller.js';
 import { digest } from '../kube/digest.js';
 import { eventRecorder } from '../kube/events.js';
+import { exec, type ExecRequest } from '../kube/exec.js';
 import { withInformers } from '../kube/informer.js';
 import type { Metrics } from '../kube/metrics.js';
 import { type KubeObject, namesOf, type ObjectName } from '../kube/objects.js';
@@ -54,6 +55,7 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
     hostRanges: new HostRanges(caches, log),
     syncer: new SyncerLiveness(caches.syncerLeases),
     connect,
+    exec: (request: ExecRequest) => exec(options.host, request),
     outages: new Map(),
     record: eventRecorder(host, MANAGER_NAME, now, log),
     newServiceAccountKey: serviceAccountKeySupply(),

@@ -42,6 +42,10 @@ export interface Entry {
   readonly revision: string;
 }
 
+export interface Change extends Omit<Entry, 'value'> {
+  readonly value: Buffer | undefined;
+}
+
 interface WireRange {
   readonly kvs?: readonly { readonly key: string; readonly value?: string; readonly mod_revision: string }[];
   readonly more?: boolean;
@@ -135,11 +139,23 @@ export class EtcdClient {
   }
 
   /** Replaces a value, or with none deletes it. Returns false, and does nothing, if it has changed since the revision. */
-  async compareAndSwap(name: string, revision: string, value: Buffer | undefined): Promise<boolean> {
-    const key = base64(name);
-    const change = value ? { request_put: { key, value: base64(value) } } : { request_delete_range: { key } };
-    const compare = [{ key, target: 'MOD', result: 'EQUAL', mod_revision: revision }];
-    return !!(await this.#call<{ succeeded?: boolean }>('kv/txn', { compare, success: [change] })).succeeded;
+  compareAndSwap(key: string, revision: string, value: Buffer | undefined): Promise<boolean> {
+    return this.transact([{ key, revision, value }]);
+  }
+
+  /** The same for several keys, all or none. A key that does not exist has the revision 0. */
+  async transact(changes: readonly Change[]): Promise<boolean> {
+    const encoded = changes.map((change) => ({ ...change, key: base64(change.key) }));
+    const compare = encoded.map(({ key, revision }) => ({
+      key,
+      target: 'MOD',
+      result: 'EQUAL',
+      mod_revision: revision,
+    }));
+    const success = encoded.map(({ key, value }) =>
+      value ? { request_put: { key, value: base64(value) } } : { request_delete_range: { key } },
+    );
+    return !!(await this.#call<{ succeeded?: boolean }>('kv/txn', { compare, success })).succeeded;
   }
 
   /** The revision is one that the snapshot includes. A snapshot that is cut short only lacks its closing checksum. */

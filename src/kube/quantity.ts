@@ -31,3 +31,10 @@ export const asText = (amounts: object): Record<string, string> =>
   Object.fromEntries(Object.entries(amounts).map(([name, amount]) => [name, String(amount)]));
 
 export const claimBytes = ({ spec }: Claim): number => parseQuantity(spec?.resources?.requests?.storage ?? 0);
+
+/** For people to read, as in `1.5 GiB`. */
+export function asBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+}

@@ -59,6 +59,11 @@ export const SNAPSHOT_CLASSES = resource<SnapshotClass>(VERSION, 'VolumeSnapshot
 
 export const SNAPSHOTS_DEFINITION = `${SNAPSHOTS.plural}.${SNAPSHOT_GROUP}`;
 
+export const DEFAULT_SNAPSHOT_CLASS = 'snapshot.storage.kubernetes.io/is-default-class';
+
+export const isDefaultSnapshotClass = ({ metadata }: SnapshotClass): boolean =>
+  metadata.annotations?.[DEFAULT_SNAPSHOT_CLASS] === 'true';
+
 export const CONTENT_FINALIZER = 'snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection';
 /** On a content. A CSI driver's sidecar lets a bound one go only with this. */
 export const BEING_DELETED_ANNOTATION = 'snapshot.storage.kubernetes.io/volumesnapshot-being-deleted';

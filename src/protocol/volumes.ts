@@ -20,6 +20,17 @@ export const GIVEN_ANNOTATION = `${DOMAIN}/given`;
 export const TENANT_CLASS_ANNOTATION = `${DOMAIN}/storage-class`;
 /** On a claim: delete it, and reclaim its volume. A claim that is deleted in any other way comes back. */
 export const RECLAIM_ANNOTATION = `${DOMAIN}/reclaim`;
+/** On a claim: the labels of the tenant's claim, as JSON. A backup selects by them while the tenant sleeps. */
+export const CLAIM_LABELS_ANNOTATION = `${DOMAIN}/claim-labels`;
+/** On a claim: why a backup leaves it out, `annotated` or `ephemeral`. */
+export const NO_BACKUP_ANNOTATION = `${DOMAIN}/no-backup`;
+/** On a claim, from the manager: no pod may start with it before this time. It lapses, in case the manager does not return. */
+export const HELD_UNTIL_ANNOTATION = `${DOMAIN}/held-until`;
+/** On a claim, from the manager: the pods that had started with it by this time were stopped, and may start again. */
+export const PODS_STOPPED_ANNOTATION = `${DOMAIN}/pods-stopped-at`;
+
+export const isHeld = ({ metadata }: KubeObject, now: Date): boolean =>
+  Date.parse(metadata.annotations?.[HELD_UNTIL_ANNOTATION] ?? '') > now.getTime();
 
 /** `Retained` has outlived its Cluster. `Reclaimed` is left to the policy of its class. */
 export type VolumeState = 'InUse' | 'Retained' | 'Reclaimed';

@@ -8,8 +8,10 @@ import { findActive } from '../tenant/find.js';
 import { awaitCondition } from '../waiting/condition.js';
 import { requireBackup } from './backup.js';
 import { type StorageFlags, storageOf } from './storage-flags.js';
+import { type RestoreVolumeFlags, restoreVolumesOf } from './volume-flags.js';
+import { amountDone, volumeReport } from './volume-report.js';
 
-export interface RestoreFlags extends StorageFlags, WaitFlags {
+export interface RestoreFlags extends StorageFlags, RestoreVolumeFlags, WaitFlags {
   readonly backup?: string;
   readonly file?: string;
   readonly runCronJobs?: boolean;
@@ -25,10 +27,19 @@ function sourceOf(flags: RestoreFlags): BackupSource {
 
 export async function restore(host: Host, clusterName: string, flags: RestoreFlags): Promise<void> {
   const { client, namespace, context } = host;
-  const source = { ...sourceOf(flags), ...(flags.runCronJobs && { suspendCronJobs: false }) };
+  const source = {
+    ...sourceOf(flags),
+    volumes: restoreVolumesOf(flags),
+    ...(flags.runCronJobs && { suspendCronJobs: false }),
+  };
   const controlPlane = await findActive(host, clusterName);
   if (flags.backup) await requireBackup(client, namespace, flags.backup);
-  const question = `Replace every object of Cluster ${clusterName} in namespace ${namespace} of context ${context}?`;
+  const what = flags.only
+    ? `the data of ${flags.only.join(', ')}`
+    : flags.objectsOnly
+      ? 'every object'
+      : 'every object and volume';
+  const question = `Replace ${what} of Cluster ${clusterName} in namespace ${namespace} of context ${context}?`;
   if (!flags.yes && process.stdin.isTTY && !(await confirm(question))) throw new Error('nothing was restored');
 
   const metadata = { namespace, name: timedName(clusterName, new Date()) };
@@ -43,6 +54,7 @@ export async function restore(host: Host, clusterName: string, flags: RestoreFla
     object,
     condition: 'Ready',
     title: 'Restore',
+    progress: (live) => amountDone(live.status?.volumes),
     timeoutSeconds: flags.timeout,
     afterFailure: `It continues by itself once this is fixed. To cancel: kubectl -n ${namespace} delete nestedrestore ${metadata.name}`,
   });
@@ -54,9 +66,11 @@ export function restoreReport(status: NestedRestore['status']): string {
   const line = (title: string, names: readonly string[] = []): string =>
     names.length > 0 ? `${title}: ${printable(names.join(', '))}\n` : '';
   return [
+    volumeReport(status?.volumes),
+    line('Volumes with the replaced data, which the host keeps until you delete them', status?.replacedVolumes),
     line('Claims that have no data, since their volumes are gone', status?.missingVolumes),
     line('Host claims that the backup does not know, and that were kept', status?.keptVolumes),
     line('CronJobs that are suspended until you set their spec.suspend to false', status?.suspendedCronJobs),
-    line('Unfinished Jobs of CronJobs, suspended until you resume or delete them', status?.suspendedJobs),
+    line('Unfinished Jobs, suspended until you resume or delete them', status?.suspendedJobs),
   ].join('');
 }

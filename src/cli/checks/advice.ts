@@ -49,7 +49,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   UnsupportedControlPlane: 'Use a NestedControlPlane',
   VolumeMissed: 'See status.volumes of the NestedBackup for each cause, and then take another backup',
   VolumeTorn: 'See "Make a volume consistent" in docs/how-to/volume-backups.md',
-  VolumesWouldStay: 'Copy or delete the claims, or run capn prepare-move with --leave-volumes',
+  VolumesWouldStay: 'Fix the cause, or run capn prepare-move with --leave-volumes',
   WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another in spec.workloadNamespace',
 };
 

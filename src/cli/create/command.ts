@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { EXPOSURE_TYPES } from '../../api/exposure.js';
 import { clusterArgument, integerUpTo, timeoutOption, type WaitFlags } from '../arguments.js';
+import { withStorageFlags } from '../backup/storage-flags.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import { type Format, formatOption, printData, toYaml } from '../output.js';
 import type { TemplateFlags } from './manifests.js';
@@ -17,7 +18,7 @@ function addVariable(text: string, earlier: Readonly<Record<string, string>> = {
 }
 
 export function createCommand(): Command {
-  return withHostFlags(new Command('create'))
+  return withStorageFlags(withHostFlags(new Command('create')))
     .summary('make a tenant and wait for it')
     .description('Creates the objects of the cluster template, and shows each phase until the tenant can run a pod.')
     .addArgument(clusterArgument('<name>'))
@@ -33,6 +34,10 @@ export function createCommand(): Command {
     .addOption(new Option('--expose <type>', "how to expose the tenant's API outside the host").choices(EXPOSURE_TYPES))
     .option('--storage-class <name>', "the class of etcd's volume (default: the host's default)")
     .option('--from-backup <name>', 'start as a copy of this NestedBackup')
+    .option('--from-file <path>', 'or of this file, by its whole path in the bucket or claim')
+    .option('--volume-class <name>', "the host's class for the copy's volumes (default: the one they had)")
+    .option('--allow-torn', 'also restore volumes that changed while they were copied')
+    .option('--objects-only', 'restore no volume')
     .option('--run-cron-jobs', "do not suspend the copy's CronJobs")
     .option('--set <variable=value>', 'any variable of the template; may be repeated', addVariable)
     .option('--dry-run', 'print the manifests, and do not contact the host')

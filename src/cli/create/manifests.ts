@@ -1,19 +1,41 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { BackupSource } from '../../api/backup-storage.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { defaultVersion, normalizeVersion, versionProblem } from '../../api/version.js';
+import { type StorageFlags, storageOf } from '../backup/storage-flags.js';
+import { type RestoreVolumeFlags, restoreVolumesOf } from '../backup/volume-flags.js';
 import { packageRoot } from '../local-files.js';
 import type { TenantName } from '../tenant/find.js';
 import { type Manifest, renderTemplate, variablesIn } from './template.js';
 
-export interface TemplateFlags {
+export interface TemplateFlags extends StorageFlags, Pick<RestoreVolumeFlags, 'allowTorn' | 'objectsOnly'> {
   readonly kubernetesVersion?: string;
   readonly workers?: number;
   readonly expose?: string;
   readonly storageClass?: string;
   readonly fromBackup?: string;
+  readonly fromFile?: string;
+  readonly volumeClass?: string;
   readonly runCronJobs?: boolean;
   readonly set?: Readonly<Record<string, string>>;
+}
+
+function sourceOf(flags: TemplateFlags): BackupSource | undefined {
+  const { fromBackup, fromFile, runCronJobs, allowTorn, objectsOnly, volumeClass, claim, s3 } = flags;
+  const volumes = restoreVolumesOf({ allowTorn, objectsOnly, storageClass: volumeClass });
+  if (fromBackup && fromFile) throw new Error('give --from-backup or --from-file, not both');
+  if (!fromFile && (claim || s3)) throw new Error('--claim and --s3 need --from-file');
+  if (!fromBackup && !fromFile) {
+    if (runCronJobs) throw new Error('--run-cron-jobs needs --from-backup or --from-file');
+    if (volumes) throw new Error('the flags for volumes need --from-backup or --from-file');
+    return undefined;
+  }
+  return {
+    ...(fromFile ? { storage: storageOf(flags), file: fromFile } : { backupName: fromBackup }),
+    ...(runCronJobs && { suspendCronJobs: false }),
+    ...(volumes && { volumes }),
+  };
 }
 
 /** A flag wins over `--set`, and that over the environment, which clusterctl reads too. */
@@ -41,11 +63,8 @@ export function manifestsFor(
     CAPN_STORAGE_CLASS: flags.storageClass ?? given.CAPN_STORAGE_CLASS,
   };
   const manifests = renderTemplate(template, variables, tenant.namespace);
-  if (flags.runCronJobs && !flags.fromBackup) throw new Error('--run-cron-jobs needs --from-backup');
-  if (flags.fromBackup) {
-    const source = { backupName: flags.fromBackup, ...(flags.runCronJobs && { suspendCronJobs: false }) };
-    specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane').restoreFrom = source;
-  }
+  const source = sourceOf(flags);
+  if (source) specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane').restoreFrom = source;
   return manifests;
 }
 

@@ -4,7 +4,7 @@ import { OLDEST_HOST_MINOR } from '../../api/version.js';
 import type { Client } from '../../kube/client.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
 import { ENDPOINT_SLICES, type Service, SERVICES, STORAGE_CLASSES } from '../../kube/resources.js';
-import { isDefaultClass } from '../../syncer/kinds/storage/translate.js';
+import { isDefaultClass } from '../../kube/storage-classes.js';
 import { attempt, type Check, failed, ok, warning } from '../checks/check.js';
 import { processChecks } from '../checks/processes.js';
 import type { Host } from '../host/host.js';

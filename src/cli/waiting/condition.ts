@@ -14,6 +14,8 @@ export interface ConditionWait<T extends ProviderObject> {
   readonly condition: string;
   /** Whether there is no longer any point in waiting. */
   readonly isObsolete?: (object: T) => boolean;
+  /** See `Phase.progress`. */
+  readonly progress?: (object: T) => number;
   readonly title: string;
   readonly timeoutSeconds: number;
   readonly afterFailure: string;
@@ -36,7 +38,8 @@ export async function awaitCondition<T extends ProviderObject>({ client }: Host,
       const { status, message } = condition() ?? {};
       if ((live.status as { phase?: string } | undefined)?.phase === 'Failed')
         throw new TerminalError(`${kind.kind} ${name} failed: ${message}`);
-      return [{ name: title, done: status === 'True' || !!wait.isObsolete?.(live), detail: message }];
+      const done = status === 'True' || !!wait.isObsolete?.(live);
+      return [{ name: title, done, detail: message, progress: wait.progress?.(live) }];
     },
     diagnose: async () => [
       conditionCheck(title, condition(), ''),

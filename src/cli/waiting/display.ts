@@ -5,6 +5,8 @@ export interface Phase {
   readonly done: boolean;
   /** What it is waiting for. */
   readonly detail?: string;
+  /** For work of any length, such as the bytes copied. The timeout starts again whenever it grows. */
+  readonly progress?: number;
 }
 
 const ERASE_LINE = '\r\u001b[2K';
@@ -16,6 +18,7 @@ export class PhaseDisplay {
   readonly #terminal: Terminal;
   readonly #ended = new Set<string>();
   readonly #logged = new Set<string>();
+  #lastLogged = 0;
   #lastEnd = 0;
 
   constructor(terminal: Terminal) {
@@ -39,6 +42,9 @@ export class PhaseDisplay {
       // A line that wraps cannot be erased.
       write(paint('dim', `${time}  waiting  ${text}`.slice(0, columns - 1)));
     } else if (seconds - this.#lastEnd >= LOGGED_AFTER_SECONDS && !this.#logged.has(text)) {
+      // The text of a copy's progress is new every time.
+      if (current.progress !== undefined && seconds - this.#lastLogged < LOGGED_AFTER_SECONDS) return;
+      this.#lastLogged = seconds;
       this.#logged.add(text);
       write(`${time}  waiting  ${text}\n`);
     }

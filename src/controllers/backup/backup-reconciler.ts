@@ -1,79 +1,160 @@
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
-import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost } from '../../api/names.js';
-import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
+import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost, tenantId } from '../../api/names.js';
+import type { NestedBackup } from '../../api/nested-backup.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import { needsStop } from '../../api/nested-restore.js';
+import { isReplacing } from '../../api/nested-restore.js';
 import { isAwake } from '../../api/sleep.js';
 import { normalizeVersion } from '../../api/version.js';
+import { FORMAT_WITH_VOLUMES } from '../../backup/archive.js';
 import { isConditionTrue } from '../../kube/conditions.js';
-import { retryAfter } from '../../kube/controller.js';
-import { groupOf, isDeleting } from '../../kube/objects.js';
-import { CUSTOM_DEFINITIONS, NAMESPACES } from '../../kube/resources.js';
+import { DONE, retryAfter } from '../../kube/controller.js';
+import { isDeleting, keyOf } from '../../kube/objects.js';
+import { SECRETS } from '../../kube/resources.js';
 import { withAssignedIds } from '../assigned-ids.js';
-import { controlPlaneOf, ofCluster } from '../caches.js';
+import { ofCluster } from '../caches.js';
 import type { Context } from '../context.js';
-import { acceptedSpec, jobSpec } from '../control-plane/allowance/review.js';
+import { jobSpec } from '../control-plane/allowance/review.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
-import { type Owner, ownerFor } from '../owned.js';
+import { removeOwned } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
+import { workloadNamespaces } from '../volumes/record.js';
+import { removeFiles } from './backup-removal.js';
+import { backupOwner, type BackupStep, reconcileVolumes, turnBefore } from './backup-volumes.js';
+import { removeRun } from './copy/clean-up.js';
+import { endQuiesce, type Quiesce } from './copy/quiesce.js';
+import { observeRun, type RunRequest } from './copy/run.js';
+import { selectVolumes } from './copy/selection.js';
+import { ensureServer } from './copy/server.js';
 import { isFinal, type JobState, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const { Ready } = ConditionType;
 
+// While pods are stopped, every moment counts.
+const QUIESCE_POLL_MILLISECONDS = 400;
+
 export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
   return {
     informer: context.caches.backups,
     summary: Ready,
-    ended: { isTrueOf: isFinal, cleanUp: (backup) => removeJobs(context, backup) },
+    ended: { isTrueOf: isFinal, cleanUp: (backup) => cleanUp(context, backup) },
     reconcile,
+    // A pause must not leave a database locked.
+    whilePaused: async (scope) => (scope.object.status?.quiesce ? reconcile(scope) : {}),
+    revoke: async (_, backup) => {
+      const cluster = context.caches.clusters.get({ ...backup.metadata, name: backup.spec.clusterName });
+      if (!cluster || isDeleting(cluster)) await removeRun(context, backupOwner(backup));
+    },
     finalize,
   };
 }
 
-const ownerOf = (backup: NestedBackup): Owner => ownerFor(NESTED_BACKUPS, backup, backup.spec.clusterName);
-
-async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<ReconcileOutcome<NestedBackup>> {
-  const { context, object: backup, cluster, conditions } = scope;
-  const controlPlane = initializedControlPlane(context, cluster);
-  const wait = (why: NotReady, status?: NestedBackup['status']): ReconcileOutcome<NestedBackup> => {
-    conditions.set(Ready, why);
-    return { status, result: retryAfter(POLL_MILLISECONDS) };
-  };
-  const file = backup.status?.file;
-  if (!file) {
-    const restore = ofCluster(context.caches.restores, cluster.metadata).find(
-      (one) => needsStop(one) || one.status?.phase === 'Starting',
-    );
-    if (restore)
-      return wait({ reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` });
-    const { namespace = '', name } = backup.metadata;
-    const { storage, clusterName } = backup.spec;
-    await readStorageSecrets(context, namespace, storage);
-    // Stored before the Job exists, so that no file can outlive its object unnoticed.
-    const chosen = backupFile(storage.prefix, namespace, clusterName, name, context.now());
-    const starting = { reason: Progress.Starting, message: "The backup's Job is being created" };
-    return wait(starting, { phase: 'Running', file: chosen });
-  }
-  if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady))
-    return wait({ reason: Progress.WaitingForEtcd, message: 'The tenant is asleep, and its etcd is being started' });
-
-  const state = await takeBackup(scope, controlPlane, file);
-  if ('waiting' in state) return wait(state.waiting);
-  conditions.set(Ready, 'failure' in state ? { reason: Fault.BackupFailed, message: state.failure } : undefined);
-  return { status: 'failure' in state ? { phase: 'Failed' } : { ...state.result, phase: 'Completed' } };
+/** Returns whether anything is left. */
+async function cleanUp(context: Context, backup: NestedBackup, spared?: string): Promise<boolean> {
+  const owner = backupOwner(backup);
+  const list = context.caches.secrets.get({
+    namespace: owner.namespace,
+    name: jobName(backup.metadata.name, 'record'),
+  });
+  await removeOwned(context, owner, SECRETS, list);
+  return (await removeRun(context, owner)) || removeJobs(context, backup, spared);
 }
 
-function takeBackup(
-  { context, object: backup, cluster }: ReconcileScope<NestedBackup>,
+async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<ReconcileOutcome<NestedBackup>> {
+  const { status, why } = await nextStep(scope);
+  scope.conditions.set(Ready, why);
+  const poll = status.quiesce ? QUIESCE_POLL_MILLISECONDS : POLL_MILLISECONDS;
+  return { status, result: isFinal({ status }) ? DONE : retryAfter(poll) };
+}
+
+async function nextStep(scope: ReconcileScope<NestedBackup>): Promise<BackupStep> {
+  const { context, object: backup, cluster } = scope;
+  const controlPlane = initializedControlPlane(context, cluster);
+  const { file, sha256 } = backup.status ?? {};
+  if (!file) return begin(scope);
+  const owner = backupOwner(backup);
+  const settings = await withAssignedIds(
+    context,
+    owner.namespace,
+    controlPlane,
+    jobSpec(context, controlPlane, cluster),
+  );
+  const request = {
+    context,
+    owner,
+    cluster,
+    settings,
+    storage: backup.spec.storage,
+    file,
+    origin: keyOf(cluster.metadata),
+  };
+  return sha256 ? reconcileVolumes(request, backup) : takeObjects(request, backup, controlPlane);
+}
+
+async function begin({ context, object: backup, cluster }: ReconcileScope<NestedBackup>): Promise<BackupStep> {
+  const restore = ofCluster(context.caches.restores, cluster.metadata).find(isReplacing);
+  if (restore)
+    return {
+      status: {},
+      why: { reason: Progress.Restoring, message: `Waiting for NestedRestore ${restore.metadata.name}` },
+    };
+  const { namespace = '', name } = backup.metadata;
+  const { storage, clusterName } = backup.spec;
+  await readStorageSecrets(context, namespace, storage);
+  const id = tenantId(namespace, clusterName);
+  const { workloadClaims, volumes: hostVolumes } = context.caches;
+  const volumes = selectVolumes(
+    workloadClaims.lookUp('tenant', id),
+    hostVolumes.lookUp('tenant', id),
+    backup.spec.volumes,
+  );
+  const hasAny = volumes.some(({ phase }) => phase !== 'Skipped');
+  return {
+    status: {
+      phase: 'Running',
+      // Stored before the Job exists, so that no file can outlive its object unnoticed.
+      file: backupFile(storage.prefix, namespace, clusterName, name, context.now()),
+      ...(hasAny ? { formatVersion: FORMAT_WITH_VOLUMES } : volumes.length > 0 && { volumes }),
+    },
+    why: { reason: Progress.Starting, message: "The backup's Job is being created" },
+  };
+}
+
+async function takeObjects(
+  request: RunRequest,
+  backup: NestedBackup,
   controlPlane: NestedControlPlane,
-  file: string,
+): Promise<BackupStep> {
+  const { context, storage } = request;
+  if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady)) {
+    const message = 'The tenant is asleep, and its etcd is being started';
+    return { status: {}, why: { reason: Progress.WaitingForEtcd, message } };
+  }
+  const withVolumes = backup.status?.formatVersion === FORMAT_WITH_VOLUMES;
+  const state = await runTake(request, backup, controlPlane, withVolumes);
+  if ('failure' in state)
+    return { status: { phase: 'Failed' }, why: { reason: Fault.BackupFailed, message: state.failure } };
+  if ('result' in state) {
+    const why = withVolumes ? { reason: Progress.BackingUp, message: 'The objects are stored' } : undefined;
+    return { status: { ...state.result, phase: why ? 'Running' : 'Completed' }, why };
+  }
+  // Only to save time, so nothing that goes wrong here counts yet. A claim may not be usable on two nodes at once.
+  if (withVolumes && storage.s3 && !turnBefore(context, backup))
+    await observeRun(request)
+      .then((run) => ensureServer(run, false))
+      .catch(() => undefined);
+  return { status: {}, why: state.waiting };
+}
+
+function runTake(
+  { context, owner, settings, storage, file }: RunRequest,
+  backup: NestedBackup,
+  controlPlane: NestedControlPlane,
+  withVolumes: boolean,
 ): Promise<JobState> {
-  const owner = ownerOf(backup);
   const { namespace } = owner;
-  const { storage } = backup.spec;
   const name = jobName(backup.metadata.name, 'take');
   return runJob(context, owner, name, async () => {
     // The newest that has run, since that one may have written to etcd.
@@ -81,12 +162,11 @@ function takeBackup(
       controlPlane.status?.versions?.at(-1)?.version ?? normalizeVersion(controlPlane.spec.version);
     const about = { namespace, cluster: owner.cluster, kubernetesVersion };
     const etcdHost = serviceHost(etcdClientName(owner.cluster), namespace);
-    const steps = [taskStep(await ownImage(context), { action: 'take', storage, file, etcdHost, about })];
+    const steps = [taskStep(await ownImage(context), { action: 'take', storage, file, etcdHost, about, withVolumes })];
     // A claim that binds to its first node should end up where a restore can use it.
     const node =
       storage.claimName &&
       context.caches.pods.get({ namespace, name: etcdMemberName(owner.cluster, 0) })?.spec?.nodeName;
-    const settings = await withAssignedIds(context, namespace, controlPlane, jobSpec(context, controlPlane, cluster));
     return buildJob(settings, {
       near: node ? { node, isRequired: false } : undefined,
       name,
@@ -101,31 +181,16 @@ async function finalize(
   backup: NestedBackup,
   cluster: Cluster | undefined,
 ): Promise<NotReady | undefined> {
-  const owner = ownerOf(backup);
-  const { storage, deletionPolicy } = backup.spec;
-  const name = jobName(backup.metadata.name, 'remove');
-  if (await removeJobs(context, backup, name))
-    return { reason: Progress.WaitingForDeletion, message: "The backup's Job is being stopped" };
-  const file = backup.status?.file;
-  if (!file || deletionPolicy !== 'Delete') return undefined;
-  // No Job can start in a namespace that is ending. The file then stays.
-  const namespace = await context.host.get(NAMESPACES, { name: owner.namespace });
-  if (!namespace || isDeleting(namespace)) return undefined;
-  // Whoever deleted the whole kind did not ask for this file to go.
-  const definition = await context.host.get(CUSTOM_DEFINITIONS, {
-    name: `${NESTED_BACKUPS.plural}.${groupOf(NESTED_BACKUPS.apiVersion)}`,
-  });
-  if (!definition || isDeleting(definition)) return undefined;
-
-  const state = await runJob(context, owner, name, async () => {
-    await readStorageSecrets(context, owner.namespace, storage);
-    const steps = [taskStep(await ownImage(context), { action: 'remove', storage, file })];
-    const controlPlane = cluster && controlPlaneOf(context.caches, cluster);
-    const accepted = (controlPlane && acceptedSpec(context, controlPlane, cluster)) ?? {};
-    const settings = await withAssignedIds(context, owner.namespace, controlPlane, accepted);
-    return buildJob(settings, { name, steps, mounts: storageMounts(storage), mustFinish: true });
-  });
-  if ('result' in state) return undefined;
-  const cause = 'waiting' in state ? state.waiting : { reason: Fault.BackupFailed, message: state.failure };
-  return { ...cause, message: `${cause.message}. To leave the file, set spec.deletionPolicy to Retain` };
+  const { namespace = '', name } = backup.metadata;
+  const { quiesce } = backup.status ?? {};
+  if (quiesce) {
+    for (const { metadata } of await workloadNamespaces(context, tenantId(namespace, backup.spec.clusterName)))
+      await endQuiesce(context, metadata.name, quiesce as Quiesce);
+    const { backups } = context.caches;
+    const ended = { status: { quiesce: null } };
+    backups.remember(await context.host.patch(backups.resource, backup.metadata, ended, { subresource: 'status' }));
+  }
+  if (quiesce || (await cleanUp(context, backup, jobName(name, 'remove'))))
+    return { reason: Progress.WaitingForDeletion, message: "The backup's Jobs are being stopped" };
+  return removeFiles(context, backup, cluster);
 }

@@ -1,5 +1,7 @@
-import { Fault, type NotReady, Progress } from '../../api/conditions.js';
-import type { TaskResult } from '../../backup/task.js';
+import { Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
+import { COPY_LABEL } from '../../api/labels.js';
+import type { Task, TaskDetails, TaskResult } from '../../backup/task.js';
+import type { Client } from '../../kube/client.js';
 import type { Controller } from '../../kube/controller.js';
 import { latestWarning } from '../../kube/events.js';
 import type { Informer } from '../../kube/informer.js';
@@ -11,14 +13,16 @@ import {
   newestFirst,
   type ObjectName,
 } from '../../kube/objects.js';
-import { type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
+import { type Query, resourcePath } from '../../kube/paths.js';
+import { type Claim, type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
 import { labelledCluster, ofCluster } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { containerFailure, diagnosePod } from '../diagnosis.js';
 import { findOwned, ownedBy, type Owner } from '../owned.js';
 
-export type JobState = { readonly result: TaskResult } | { readonly failure: string } | { readonly waiting: NotReady };
+export type JobState =
+  { readonly result: TaskResult; readonly pod: Pod } | { readonly failure: string } | { readonly waiting: NotReady };
 
 /** Jobs run the image of the manager that makes them, so the two always agree on what a task is. */
 export async function ownImage(context: Context): Promise<string> {
@@ -29,13 +33,103 @@ export async function ownImage(context: Context): Promise<string> {
 }
 
 /** By the Job's own first container, since the host may add others to the pod. */
-function resultOf({ spec }: Job, { metadata, status }: Pod): JobState {
+function resultOf({ spec }: Job, pod: Pod): JobState {
+  const { metadata, status } = pod;
   const [first] = [...(spec?.template.spec?.initContainers ?? []), ...(spec?.template.spec?.containers ?? [])];
   const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
   const message = statuses.find(({ name }) => name === first?.name)?.state?.terminated?.message;
   return message
-    ? { result: JSON.parse(message) as TaskResult }
+    ? { result: JSON.parse(message) as TaskResult, pod }
     : { failure: `Pod ${metadata.name} ended with no result: try again` };
+}
+
+export interface JobObservation {
+  readonly job: Job;
+  /** Newest first. */
+  readonly pods: readonly Pod[];
+}
+
+export async function ensureJob(
+  context: Context,
+  owner: Owner,
+  name: string,
+  build: () => Promise<Job>,
+): Promise<JobObservation> {
+  const { host, caches } = context;
+  const job =
+    (await findOwned(context, owner, caches.jobs, name)) ??
+    caches.jobs.remember(await host.create(JOBS, ownedBy(owner, await build())));
+  return observeJob(host, job);
+}
+
+export async function observeJob(host: Client, job: Job): Promise<JobObservation> {
+  const { namespace, uid = '' } = job.metadata;
+  const labelSelector = { 'batch.kubernetes.io/controller-uid': uid };
+  return { job, pods: newestFirst(await host.list(PODS, { namespace, labelSelector })) };
+}
+
+// How long a pod may take to start, with a known cause and without. An autoscaler needs minutes for a node.
+const PATIENCE_MILLISECONDS = { withFault: 300_000, without: 1_800_000 };
+
+function isOverdue({ job, pods: [newest] }: JobObservation, { reason }: NotReady, now: Date): boolean {
+  const { creationTimestamp, deletionTimestamp } = (newest ?? job).metadata;
+  if (newest?.status?.phase === 'Running' && !deletionTimestamp) return false;
+  const patience = PATIENCE_MILLISECONDS[isFault(reason) || deletionTimestamp ? 'withFault' : 'without'];
+  const ends = (newest?.status?.containerStatuses ?? []).flatMap(({ state }) => state?.terminated?.finishedAt ?? []);
+  return now.getTime() - Date.parse(deletionTimestamp ?? ends[0] ?? creationTimestamp ?? '') > patience;
+}
+
+async function whyWaiting(
+  { host, now }: Pick<Context, 'host' | 'now'>,
+  { job, pods: [newest] }: JobObservation,
+  claim?: Claim,
+): Promise<NotReady> {
+  const { name } = job.metadata;
+  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(host, about);
+  const refusal = !newest && (await warning(job));
+  if (refusal) return { reason: Fault.PodNotCreated, message: `Job ${name} cannot create its pod: ${refusal}` };
+  const problem =
+    newest &&
+    (newest.status?.phase === 'Running'
+      ? containerFailure(newest)
+      : await diagnosePod(newest, { claim, now: now(), warning }));
+  return problem && problem.reason !== Progress.Starting
+    ? problem
+    : { reason: Progress.Starting, message: `Job ${name} is running` };
+}
+
+/** @param claim One that its pod may be waiting for. */
+export async function stateOf(
+  context: Pick<Context, 'host' | 'now'>,
+  observed: JobObservation,
+  claim?: Claim,
+): Promise<{ succeeded: Pod } | { failure: string } | { waiting: NotReady; isOverdue: boolean }> {
+  const { job, pods } = observed;
+  const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
+  if (succeeded) return { succeeded };
+  const ended = job.status?.conditions?.find(
+    ({ type, status }) => (type === 'Failed' || type === 'Complete') && status === 'True',
+  );
+  if (ended?.type === 'Failed')
+    return { failure: (pods[0] && containerFailure(pods[0])?.message) ?? `Job ${job.metadata.name}: ${ended.message}` };
+  // Its pod was collected before we read the result. Every task can be run again.
+  if (ended && !isDeleting(job)) await context.host.delete(JOBS, job);
+  const waiting = await whyWaiting(context, observed, claim);
+  return { waiting, isOverdue: isOverdue(observed, waiting, context.now()) };
+}
+
+const logPath = ({ metadata: { namespace, name } }: Pod, query: Query): string =>
+  resourcePath(PODS, { namespace, name, subresource: 'log' }, query);
+
+/** For a hint, so a kubelet that does not answer gives none. */
+export function logOf({ host }: Context, pod: Pod, query: { container: string; tailLines: number }): Promise<string> {
+  return host.text(logPath(pod, { ...query, limitBytes: 65_536 })).catch(() => '');
+}
+
+/** What a task printed, because its termination message has no room for it. */
+export async function detailsOf(host: Client, pod: Pod, container: Task['action']): Promise<TaskDetails> {
+  const log = await host.text(logPath(pod, { container }));
+  return JSON.parse(log.trimEnd().split('\n').at(-1) ?? '') as TaskDetails;
 }
 
 /** Starts the Job unless it exists, and returns its state. */
@@ -45,39 +139,9 @@ export async function runJob(
   name: string,
   build: () => Promise<Job>,
 ): Promise<JobState> {
-  const { host, caches } = context;
-  const job =
-    (await findOwned(context, owner, caches.jobs, name)) ??
-    caches.jobs.remember(await host.create(JOBS, ownedBy(owner, await build())));
-  const selector = { 'batch.kubernetes.io/controller-uid': job.metadata.uid ?? '' };
-  const pods = newestFirst(await host.list(PODS, { namespace: owner.namespace, labelSelector: selector }));
-  const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
-  if (succeeded) return resultOf(job, succeeded);
-
-  const ended = job.status?.conditions?.find(
-    ({ type, status }) => (type === 'Failed' || type === 'Complete') && status === 'True',
-  );
-  const [newest] = pods;
-  if (ended?.type === 'Failed')
-    return { failure: (newest && containerFailure(newest)?.message) ?? `Job ${name}: ${ended.message}` };
-  // Its pod was collected before we read the result. Every task can be run again.
-  if (ended && !isDeleting(job)) await host.delete(JOBS, job);
-
-  const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(host, about);
-  const refusal = !newest && (await warning(job));
-  if (refusal)
-    return { waiting: { reason: Fault.PodNotCreated, message: `Job ${name} cannot create its pod: ${refusal}` } };
-  const problem =
-    newest &&
-    (newest.status?.phase === 'Running'
-      ? containerFailure(newest)
-      : await diagnosePod(newest, { now: context.now(), warning }));
-  return {
-    waiting:
-      problem && problem.reason !== Progress.Starting
-        ? problem
-        : { reason: Progress.Starting, message: `Job ${name} is running` },
-  };
+  const observed = await ensureJob(context, owner, name, build);
+  const state = await stateOf(context, observed);
+  return 'succeeded' in state ? resultOf(observed.job, state.succeeded) : state;
 }
 
 /** A finished pod still keeps a claim from being deleted. Returns whether any Job is left. */
@@ -93,20 +157,25 @@ export async function removeJobs({ host, caches }: Context, owner: KubeObject, s
 export function watchForJobOwners<T extends KubeObject & { status?: object }>(
   owners: Informer<T>,
 ): (context: Context, controller: Controller) => void {
-  const ownerOf = (job: Job): ObjectName[] => {
-    const owner = controllerOf(job);
-    return owner?.kind === owners.resource.kind ? [{ namespace: job.metadata.namespace, name: owner.name }] : [];
+  const ownerOf = ({ metadata }: KubeObject): ObjectName[] => {
+    const [owner, run] = [controllerOf({ metadata }), metadata.labels?.[COPY_LABEL]];
+    if (run) return namesOf(owners.list().filter((one) => one.metadata.uid === run));
+    return owner?.kind === owners.resource.kind ? [{ namespace: metadata.namespace, name: owner.name }] : [];
   };
   const inNamespace = unfinishedInNamespace(owners);
   return ({ caches }, controller) =>
-    controller.watch(caches.jobs, ownerOf).watch(caches.clusters, inNamespace).watch(caches.controlPlanes, inNamespace);
+    controller
+      .watch(caches.jobs, ownerOf)
+      .watch(caches.pods, ownerOf)
+      .watch(caches.clusters, inNamespace)
+      .watch(caches.controlPlanes, inNamespace);
 }
 
-// A Job's pods are not watched.
+// The pods of most Jobs are not watched, and nor is their progress.
 export const POLL_MILLISECONDS = 2000;
 
 export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>
-  status?.phase === 'Completed' || status?.phase === 'Failed';
+  ['Completed', 'PartiallyFailed', 'Failed'].includes(status?.phase ?? '');
 
 /** For a watch: the objects in the changed object's namespace that still have work to do. */
 export function unfinishedInNamespace<T extends KubeObject & { status?: object }>(

@@ -1,17 +1,20 @@
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
-import { NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
+import { isReplacing, NESTED_RESTORES, type NestedRestore } from '../../api/nested-restore.js';
 import { retryAfter } from '../../kube/controller.js';
 import { isDeleting } from '../../kube/objects.js';
 import { withAssignedIds } from '../assigned-ids.js';
-import { controlPlaneOf } from '../caches.js';
+import { clusterOf, controlPlaneOf } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { jobSpec } from '../control-plane/allowance/review.js';
 import { desiredStateOf } from '../control-plane/desired-state.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
-import { ownerFor } from '../owned.js';
+import { type Owner, ownerFor } from '../owned.js';
+import { removeRun } from './copy/clean-up.js';
 import { isFinal, POLL_MILLISECONDS, removeJobs } from './job-runner.js';
-import { RestoreFailedError, type RestoreScope, stage, start, stop, swap, verify } from './restore-phases.js';
+import { stage, start, stop, swap, verify } from './restore-phases.js';
+import { RestoreFailedError, type RestoreScope, type RestoreStep } from './restore-scope.js';
+import { fill } from './restore-volumes.js';
 
 const { Ready } = ConditionType;
 
@@ -21,12 +24,22 @@ export function restoreLifecycle(context: Context): Lifecycle<NestedRestore> {
   return {
     informer: context.caches.restores,
     summary: Ready,
-    ended: { isTrueOf: isFinal, cleanUp: (restore) => removeJobs(context, restore) },
+    ended: { isTrueOf: isFinal, cleanUp: (restore) => cleanUp(context, restore) },
     reconcile,
+    revoke: async (_, restore) => {
+      if (!clusterOf(context.caches, restore)) await removeRun(context, ownerOf(restore));
+    },
     mustFinish: ({ status }) => status?.phase === 'Swapping' || status?.phase === 'Starting',
     // Deleting a restore cancels it, unless it has begun to swap the data. Then it has run to its end by now.
-    finalize: async (_, restore) => ((await removeJobs(context, restore)) ? STOPPING_JOBS : undefined),
+    finalize: async (_, restore) => ((await cleanUp(context, restore)) ? STOPPING_JOBS : undefined),
   };
+}
+
+const ownerOf = (restore: NestedRestore): Owner => ownerFor(NESTED_RESTORES, restore, restore.spec.clusterName);
+
+/** Returns whether anything is left. The new claims go too, unless the tenant has been given them. */
+async function cleanUp(context: Context, restore: NestedRestore): Promise<boolean> {
+  return (await removeRun(context, ownerOf(restore))) || removeJobs(context, restore);
 }
 
 async function restoreScope({
@@ -49,25 +62,26 @@ async function restoreScope({
       'This restore was meant for another NestedControlPlane of this name, and has not touched this one. To restore this one, create a new NestedRestore',
     );
   }
-  const owner = ownerFor(NESTED_RESTORES, restore, cluster.metadata.name);
+  const owner = ownerOf(restore);
   const spec = await withAssignedIds(context, owner.namespace, controlPlane, jobSpec(context, controlPlane, cluster));
   const desired = desiredStateOf({ ...controlPlane, spec }, cluster, undefined, context.settings);
   return { context, restore, owner, cluster, controlPlane, desired };
 }
 
-const PHASES = { Verifying: verify, Stopping: stop, Staging: stage, Swapping: swap, Starting: start };
+const PHASES = { Verifying: verify, Filling: fill, Stopping: stop, Staging: stage, Swapping: swap, Starting: start };
 
 async function reconcile(request: ReconcileScope<NestedRestore>): Promise<ReconcileOutcome<NestedRestore>> {
   const { object, conditions } = request;
-  const result = retryAfter(POLL_MILLISECONDS);
+  // From Stopping on, pods are down.
+  const result = retryAfter(isReplacing(object) ? POLL_MILLISECONDS / 4 : POLL_MILLISECONDS);
   try {
     const scope = await restoreScope(request);
     const phase = object.status?.phase as keyof typeof PHASES | undefined;
-    const status = phase
+    const { why, ...status }: RestoreStep = phase
       ? await PHASES[phase](scope)
       : { phase: 'Verifying' as const, controlPlaneUID: scope.controlPlane.metadata.uid };
     const underWay = { reason: Progress.Restoring, message: status.phase ?? '' };
-    conditions.set(Ready, status.phase === 'Completed' ? undefined : underWay);
+    conditions.set(Ready, status.phase === 'Completed' ? undefined : (why ?? underWay));
     return { status, result };
   } catch (error) {
     if (error instanceof RestoreFailedError) {

@@ -17,7 +17,9 @@ import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { initializedControlPlane } from '../tenant.js';
+import { restoreUsing } from './backup-removal.js';
 import { isFinal, unfinishedInNamespace } from './job-runner.js';
+import { surplus } from './retention.js';
 import { readStorageSecrets } from './storage-secrets.js';
 
 const LONGEST_WAIT_MILLISECONDS = 3_600_000;
@@ -30,6 +32,7 @@ export function watchForSchedules({ caches }: Context, controller: Controller): 
   const inNamespace = unfinishedInNamespace(caches.schedules);
   controller
     .watch(caches.backups, inNamespace)
+    .watch(caches.restores, inNamespace)
     .watch(caches.clusters, inNamespace)
     .watch(caches.controlPlanes, inNamespace);
 }
@@ -66,7 +69,7 @@ async function reconcile(scope: ReconcileScope<NestedBackupSchedule>): Promise<R
 
 async function startBackup(
   { host, caches }: Context,
-  { metadata: { namespace, name }, spec: { clusterName, storage } }: NestedBackupSchedule,
+  { metadata: { namespace, name }, spec: { clusterName, storage, volumes } }: NestedBackupSchedule,
   due: Date,
   controlPlaneUid: string,
 ): Promise<void> {
@@ -77,24 +80,20 @@ async function startBackup(
     labels: { ...clusterLabels(clusterName), [SCHEDULE_LABEL]: scheduleLabel(name) },
   };
   if (!caches.backups.get(metadata))
-    caches.backups.remember(await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage } }));
+    caches.backups.remember(await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage, volumes } }));
 }
 
 async function deleteOldBackups(
-  { host, caches }: Context,
-  { metadata: { namespace }, spec: { keep = DEFAULT_KEPT_BACKUPS } }: NestedBackupSchedule,
+  context: Context,
+  { spec: { keep = DEFAULT_KEPT_BACKUPS } }: NestedBackupSchedule,
   backups: readonly NestedBackup[],
 ): Promise<void> {
-  const inUse = caches.restores
-    .list()
-    .flatMap((one) => (isFinal(one) || one.metadata.namespace !== namespace ? [] : one.spec.source.backupName));
-  for (const old of surplus(backups, keep).filter(({ metadata }) => !inUse.includes(metadata.name))) {
+  const { host } = context;
+  for (const old of surplus(backups, keep).filter((one) => !restoreUsing(context, one))) {
     await host.patch(NESTED_BACKUPS, old.metadata, { spec: { deletionPolicy: 'Delete' } });
     await host.delete(NESTED_BACKUPS, old);
   }
 }
-
-const KEPT_FAILURES = 3;
 
 /** The last time that has come since `since`, if any, and the next. Throws if the text is no schedule. */
 export function timesOf(schedule: string, since: Date, now: Date): { due?: Date; next?: Date } {
@@ -103,13 +102,6 @@ export function timesOf(schedule: string, since: Date, now: Date): { due?: Date;
   // A time that is exactly now has come.
   const [last] = cron.previousRuns(1, new Date(now.getTime() - now.getMilliseconds() + 1000));
   return { due: last && last > since ? last : undefined, next: cron.nextRun(now) ?? undefined };
-}
-
-/** A failure never pushes a good backup out. */
-export function surplus(backups: readonly NestedBackup[], keep: number): NestedBackup[] {
-  const inPhase = (phase: string): NestedBackup[] =>
-    newestFirst(backups).filter(({ status }) => status?.phase === phase);
-  return [...inPhase('Completed').slice(keep), ...inPhase('Failed').slice(KEPT_FAILURES)];
 }
 
 function timesFor({ metadata, spec, status }: NestedBackupSchedule, now: Date): ReturnType<typeof timesOf> {

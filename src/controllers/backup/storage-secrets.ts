@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 
 /** Also checks that the storage's claim exists, since a pod that lacks any of these only waits. */
 export async function readStorageSecrets(
-  { host }: Context,
+  { host }: Pick<Context, 'host'>,
   namespace: string,
   { passphraseSecretName, s3, claimName }: BackupStorage,
 ): Promise<{ passphrase: Secret; s3?: Secret }> {

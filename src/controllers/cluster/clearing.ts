@@ -10,7 +10,13 @@ import { kindsOfType } from '../../syncer/kinds/table.js';
 import type { Context } from '../context.js';
 import { removeIfPresent } from '../owned.js';
 import { findKind } from './host-access.js';
-import { customBinding, containsCluster, podSecurityMetadata, syncerBinding } from './workload-namespace.js';
+import {
+  commandsBinding,
+  customBinding,
+  containsCluster,
+  podSecurityMetadata,
+  syncerBinding,
+} from './workload-namespace.js';
 
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
 const GRACE_SECONDS = 5;
@@ -62,7 +68,8 @@ async function clearSynced(
 
 async function releaseNamespace(context: Context, namespace: core.Namespace): Promise<void> {
   const { name } = namespace.metadata;
-  await removeIfPresent(context, core.ROLE_BINDINGS, customBinding(context, name).metadata);
+  for (const binding of [customBinding, commandsBinding])
+    await removeIfPresent(context, core.ROLE_BINDINGS, binding(context, name).metadata);
   await removeIfPresent(context, core.SERVICE_ACCOUNTS, { namespace: name, name: WORKLOAD_ACCOUNT });
   for (const kind of [core.QUOTAS, core.LIMIT_RANGES])
     await removeIfPresent(context, kind, { namespace: name, name: QUOTA_NAME });

@@ -4,6 +4,7 @@ import { API_PORT, apiServerName, serviceHost, tenantId } from '../../api/names.
 import { NESTED_CLUSTERS, type NestedCluster, type NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import type { NestedMachine } from '../../api/nested-machine.js';
+import { awaitsBinding } from '../../api/nested-restore.js';
 import { ASLEEP, isAwake } from '../../api/sleep.js';
 import { findCondition, isConditionTrue } from '../../kube/conditions.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
@@ -35,6 +36,7 @@ import { ensureHostAccess, type HostAccess } from './host-access.js';
 import { isolationCheck, type IsolationCheck } from './isolation-check.js';
 import { ensureKubeletPorts } from './kubelet-ports.js';
 import { failureDomainsOf, nodeModeOf, removeEarlierNodes } from './nodes.js';
+import { ensureQuota } from './quota.js';
 import { prepareServices } from './service-addresses.js';
 import { readSyncerReport, whyNotSynced } from './sync-status.js';
 import { sleepSettings, tenantSettings } from './tenant-settings.js';
@@ -77,6 +79,7 @@ export function watchForClusters({ caches, syncer }: Context, controller: Contro
       ...affected(cluster.metadata),
     ])
     .watch(caches.controlPlanes, byLabel)
+    .watch(caches.restores, byLabel)
     .watch(caches.machineDeployments, byLabel)
     .watch(caches.machines, byLabel)
     .watch(caches.nestedMachines, byLabel)
@@ -126,7 +129,7 @@ async function reconcile(
   checkIsolation: IsolationCheck,
 ): Promise<ReconcileOutcome<NestedCluster>> {
   const { context, object, cluster, conditions, id, controlPlane, grant, workloadNamespace, status } = scope;
-  await suspendWithoutControlPlane(scope);
+  if (await suspendWithoutControlPlane(scope)) return reconcileStopped(scope);
 
   const namespace = await conditions.phase(Ready, () => ensureWorkloadNamespace(scope));
   // The control plane runs whatever else is wrong, so it is isolated whatever else is wrong.
@@ -158,14 +161,30 @@ async function reconcile(
   return { status, result: retryAfter(Math.min(delay, await recheckProbe(scope))) };
 }
 
-/** Ends the reconcile if the syncer has no API server to talk to. What is on the host stays until this object goes. */
-async function suspendWithoutControlPlane({ context, object, cluster, id, controlPlane }: ClusterScope): Promise<void> {
+/** Returns whether the syncer has to leave the tenant alone, and tells it so. What is on the host stays until this object goes. */
+async function suspendWithoutControlPlane(scope: ClusterScope): Promise<boolean> {
+  const { context, object, cluster, id, controlPlane } = scope;
   const isDeleted =
     object.status?.initialization?.provisioned && isDeleting(cluster) && (!controlPlane || isDeleting(controlPlane));
-  if (!isDeleted && !controlPlane?.status?.stoppedFor) return;
+  const isStopped =
+    controlPlane?.status?.stoppedFor || ofCluster(context.caches.restores, cluster.metadata).some(awaitsBinding);
+  if (!isDeleted && !isStopped) return false;
   await suspendHandover(context, id);
-  const state = isDeleted ? 'has been deleted' : 'is stopped for a restore or a move';
-  throw new NotReadyError(Progress.WaitingForControlPlane, `The control plane ${state}`);
+  if (isDeleted) throw new NotReadyError(Progress.WaitingForControlPlane, 'The control plane has been deleted');
+  return true;
+}
+
+/** A restore fills its volumes in the workload namespace, before a new control plane has ever run. */
+async function reconcileStopped(scope: ClusterScope): Promise<ReconcileOutcome<NestedCluster>> {
+  const { context, object, conditions, grant, workloadNamespace } = scope;
+  const prepared = await conditions.phase(Ready, async () => {
+    await ensureWorkloadNamespace(scope);
+    await ensureQuota(context, workloadNamespace, grant, object.spec?.quota);
+    return { workloadNamespace };
+  });
+  const message = 'The control plane is stopped for a restore or a move';
+  conditions.set(Ready, { reason: Progress.WaitingForControlPlane, message });
+  return { status: prepared, result: retryAfter(FAULT_RETRY_MILLISECONDS) };
 }
 
 /** Once after each restore, and once for adopted etcd data. */

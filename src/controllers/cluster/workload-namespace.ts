@@ -74,6 +74,7 @@ export async function ensureWorkloadNamespace(scope: ClusterScope): Promise<core
     ensureApplied(context, core.SERVICE_ACCOUNTS, account),
     ensureApplied(context, core.ROLE_BINDINGS, syncerBinding(context, name, 'workloads')),
     ensureApplied(context, core.ROLE_BINDINGS, customBinding(context, name)),
+    ensureApplied(context, core.ROLE_BINDINGS, commandsBinding(context, name)),
   ]);
   return live;
 }
@@ -95,4 +96,13 @@ export function customBinding(context: Context, namespace: string): core.RoleBin
   const { roleRef, subjects = [] } = syncerBinding(context, namespace, 'custom');
   const manager = { kind: 'ServiceAccount', namespace: context.settings.providerNamespace, name: MANAGER_NAME };
   return { metadata: { namespace, name: `${SYNCER_NAME}-custom` }, roleRef, subjects: [...subjects, manager] };
+}
+
+/** For a backup's commands. The manager can run none in any other namespace. */
+export function commandsBinding({ settings }: Context, namespace: string): core.RoleBinding {
+  return {
+    metadata: { namespace, name: MANAGER_NAME },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'capn-system-manager-commands' },
+    subjects: [{ kind: 'ServiceAccount', namespace: settings.providerNamespace, name: MANAGER_NAME }],
+  };
 }

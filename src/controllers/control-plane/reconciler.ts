@@ -6,6 +6,7 @@ import {
   type NestedControlPlane,
   type NestedControlPlaneStatus,
 } from '../../api/nested-control-plane.js';
+import { isForClaims } from '../../api/nested-restore.js';
 import { isAwake } from '../../api/sleep.js';
 import { type Controller, retryAfter } from '../../kube/controller.js';
 import type { Informer } from '../../kube/informer.js';
@@ -134,7 +135,7 @@ const isEtcdWhole = ({ desired, conditions, maintenance }: Scope): boolean =>
 
 function sharedStatus({ context, cluster, credentials }: Scope): NestedControlPlaneStatus {
   const restored = ofCluster(context.caches.restores, cluster.metadata).find(
-    ({ status }) => status?.phase === 'Swapping' || status?.phase === 'Starting',
+    (one) => !isForClaims(one) && (one.status?.phase === 'Swapping' || one.status?.phase === 'Starting'),
   );
   return {
     ...(credentials && {

@@ -14,7 +14,7 @@ import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting, type KubeObject, type ObjectName, type Resource } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import * as api from '../../../src/kube/snapshots.js';
-import { isDefaultSnapshotClass } from '../../../src/syncer/kinds/snapshots/classes.js';
+import { isDefaultSnapshotClass } from '../../../src/kube/snapshots.js';
 import { Program } from '../../support/api-server.js';
 import { eventually } from '../../support/eventually.js';
 import { moveAway, withoutWorkers } from '../../support/in-process/move.js';

@@ -15,7 +15,8 @@ export function defaultDnsImage(spec: NestedControlPlaneSpec): string {
   return `${registry}${registry === 'registry.k8s.io' ? '/coredns' : ''}/coredns:${COREDNS_TAG}`;
 }
 
-const ENGINE_TAGS = { restic: '0.18.1', rclone: '1.73.3' } as const;
+// Before 1.75, rclone's server for restic lets a path with `..` lead out of the repository.
+const ENGINE_TAGS = { restic: '0.18.1', rclone: '1.76.1' } as const;
 
 /** The programs that copy the files of volumes. Kubernetes' registry does not have them. */
 export function engineImage(

@@ -1,7 +1,7 @@
 import { Agent } from 'node:https';
 import { Progress } from '../../../api/conditions.js';
 import { etcdClientName, serviceHost } from '../../../api/names.js';
-import { EtcdClient } from '../../../etcd/client.js';
+import { type Change, EtcdClient } from '../../../etcd/client.js';
 import { onAbort } from '../../../kube/clock.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
 import { issueCertificate, type KeyPair } from '../../../pki/certificate.js';
@@ -70,21 +70,29 @@ export const PREFIXES = {
   Job: '/registry/jobs/',
   Lease: '/registry/leases/',
   Node: '/registry/minions/',
+  PersistentVolume: '/registry/persistentvolumes/',
+  PersistentVolumeClaim: '/registry/persistentvolumeclaims/',
+  Pod: '/registry/pods/',
   Secret: '/registry/secrets/',
 } as const;
 
-/**
- * Replaces an object that was read through the API, or with no replacement deletes it.
- * Returns false, and does nothing, if it has changed since.
- */
-export function overwrite(
-  etcd: EtcdClient,
-  kind: Exclude<keyof typeof PREFIXES, 'Secret'>,
-  { metadata }: KubeObject,
-  replacement?: KubeObject,
-): Promise<boolean> {
+type StoredKind = Exclude<keyof typeof PREFIXES, 'Secret'>;
+
+/** Replaces an object that was read through the API, or with no replacement deletes it. One with no version is new. */
+export function changeOf(kind: StoredKind, { metadata }: KubeObject, replacement?: KubeObject): Change {
   // An API server reads JSON as well as the protobuf that it writes. The version is etcd's, and is not stored.
   const stored = replacement && { ...replacement, metadata: { ...replacement.metadata, resourceVersion: undefined } };
   const value = stored && Buffer.from(JSON.stringify(stored));
-  return etcd.compareAndSwap(PREFIXES[kind] + keyOf(metadata), metadata.resourceVersion ?? '', value);
+  return { key: PREFIXES[kind] + keyOf(metadata), revision: metadata.resourceVersion ?? '0', value };
+}
+
+/** Makes one such change. Returns false, and does nothing, if the object has changed since it was read. */
+export function overwrite(
+  etcd: EtcdClient,
+  kind: StoredKind,
+  object: KubeObject,
+  replacement?: KubeObject,
+): Promise<boolean> {
+  const { key, revision, value } = changeOf(kind, object, replacement);
+  return etcd.compareAndSwap(key, revision, value);
 }

@@ -17,11 +17,11 @@ const { Asleep, Available, APIServerReady, EtcdReady } = ConditionType;
 
 const STOPPING = { reason: Progress.FallingAsleep, message: 'Waiting for the pods to stop' };
 
-/** Keeps the pods stopped. A backup gets etcd for as long as it takes, and wakes nothing else. */
+/** Keeps the pods stopped. A backup gets etcd until it has the objects. */
 export async function reconcileAsleep(scope: Scope, plan: SleepPlan): Promise<ControlPlaneOutcome> {
   const { context, desired, cluster, conditions } = scope;
   const backups = ofCluster(context.caches.backups, cluster.metadata);
-  const keepsEtcd = backups.some((backup) => backup.status?.phase === 'Running' && !isDeleting(backup));
+  const keepsEtcd = backups.some((one) => one.status?.phase === 'Running' && !one.status.sha256 && !isDeleting(one));
 
   const isStopped = await stopComponents(scope, { keepsEtcd });
   const error = keepsEtcd ? await runEtcdForBackup(scope) : undefined;

@@ -1,12 +1,13 @@
 import { ConditionType, Fault, Progress } from '../../../api/conditions.js';
 import { STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
+import { isReplacing } from '../../../api/nested-restore.js';
 import { isAwake } from '../../../api/sleep.js';
 import { timestamp } from '../../../kube/clock.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
-import { workloadClaims } from '../../backup/volumes.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import { isEphemeral } from '../etcd/settings.js';
+import { copyWhileRunning } from '../move/first-copy.js';
 import { isLeaving, prepareMove } from '../move/prepare.js';
 import type { ControlPlaneOutcome, Scope } from '../scope.js';
 import { stopControlPlane, type StopRequest } from './stopped.js';
@@ -37,7 +38,9 @@ export async function findMove(scope: Scope): Promise<StopRequest | undefined> {
   return conditions.phase(Movable, () => admitMove(scope));
 }
 
-async function admitMove({ context, desired, object: { status }, cluster }: Scope): Promise<StopRequest> {
+async function admitMove(scope: Scope): Promise<StopRequest> {
+  const { context, desired, cluster } = scope;
+  const { status } = scope.object;
   if (isEphemeral(desired))
     throw new NotReadyError(
       Fault.InvalidSetting,
@@ -46,7 +49,7 @@ async function admitMove({ context, desired, object: { status }, cluster }: Scop
   const restores = ofCluster(context.caches.restores, cluster.metadata);
   if (
     (status?.stoppedFor ?? STOPPED_FOR_MOVE) !== STOPPED_FOR_MOVE ||
-    restores.some((one) => one.status?.phase === 'Starting')
+    restores.some((one) => isReplacing(one) || one.status?.phase === 'Filling')
   ) {
     throw new NotReadyError(Progress.Restoring, 'Waiting for a restore to end');
   }
@@ -54,11 +57,7 @@ async function admitMove({ context, desired, object: { status }, cluster }: Scop
     throw new NotReadyError(Progress.WaitingForControlPlane, 'The control plane has no data to move yet');
   const { storage, leaveVolumes } = desired.spec.prepareMove ?? {};
   if (storage) await readStorageSecrets(context, desired.namespace, storage);
-  const bound = leaveVolumes ? [] : await workloadClaims(context, desired);
-  if (bound.length > 0) {
-    const message = `The tenant has ${bound.length} bound claim${bound.length > 1 ? 's' : ''}, such as ${bound[0]?.metadata.name}, whose data cannot follow it. To move without that data, set spec.prepareMove.leaveVolumes`;
-    throw new NotReadyError(Fault.VolumesWouldStay, message);
-  }
+  if (storage && !leaveVolumes && !status?.stoppedFor) await copyWhileRunning(scope, storage);
   const message = 'Stopped for a move: remove spec.prepareMove to start again on this host';
   return { id: STOPPED_FOR_MOVE, keepsEtcd: true, why: { reason: Progress.StoppedForMove, message } };
 }

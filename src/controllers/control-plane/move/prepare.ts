@@ -9,16 +9,14 @@ import { findCondition } from '../../../kube/conditions.js';
 import { sameJson } from '../../../kube/digest.js';
 import { isDeleting, keyOf } from '../../../kube/objects.js';
 import { NAMESPACES, type Pod, PODS } from '../../../kube/resources.js';
-import { isFinished } from '../../../kube/workloads.js';
+import { isStopped, stopPod } from '../../backup/copy/users.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
 import { NotReadyError } from '../../conditions.js';
 import { handoverName } from '../../context.js';
 import { ensureOwned, lookUp, nameTaken, patchIfUnchanged } from '../../owned.js';
 import type { DesiredState } from '../desired-state.js';
 import type { BaseScope } from '../scope.js';
-
-// A pod gets the time that it asks for to shut down cleanly, but cannot hold up the move for good.
-const LONGEST_GRACE_SECONDS = 300;
+import { MOVE_VOLUMES, removeFirstCopy } from './first-copy.js';
 
 export const MOVE_BLOCK = "clusterctl move would leave etcd's data behind: run capn prepare-move first";
 
@@ -31,7 +29,9 @@ export const isLeaving = ({ spec, reference }: DesiredState): boolean =>
 const isBlocked = ({ metadata }: NestedControlPlane): boolean => BLOCK_MOVE_ANNOTATION in (metadata.annotations ?? {});
 
 /** Before an API server may run: with its first write, the backup for the move is out of date. */
-export async function blockMove({ context, desired, object }: BaseScope): Promise<void> {
+export async function blockMove(scope: BaseScope): Promise<void> {
+  const { context, desired, object } = scope;
+  if (!isLeaving(desired)) await removeFirstCopy(scope);
   const metadata = { annotations: { [BLOCK_MOVE_ANNOTATION]: MOVE_BLOCK } };
   if (!isBlocked(object)) await patchIfUnchanged(context, context.caches.controlPlanes, object, { metadata });
   const stale = context.caches.backups.get({ namespace: desired.namespace, name: moveBackupName(desired.cluster) });
@@ -49,7 +49,11 @@ export async function prepareMove(scope: BaseScope): Promise<void> {
   // It has no owner, so it stays on this host.
   const wanted = {
     metadata: { namespace, name: moveBackupName(cluster), labels },
-    spec: { clusterName: cluster, storage },
+    spec: {
+      clusterName: cluster,
+      storage,
+      volumes: spec.prepareMove?.leaveVolumes ? { enabled: false } : MOVE_VOLUMES,
+    },
   };
   const backup =
     (await lookUp(context, context.caches.backups, namespace, wanted.metadata.name)) ??
@@ -57,12 +61,14 @@ export async function prepareMove(scope: BaseScope): Promise<void> {
   if (!backup.metadata.labels?.[MOVE_LABEL]) throw nameTaken(backup);
   const { phase, file, sha256 } = backup.status ?? {};
   const subject = `NestedBackup ${backup.metadata.name}`;
-  if (isDeleting(backup) || !sameJson(backup.spec.storage, storage)) {
+  const { volumes = wanted.spec.volumes } = backup.spec;
+  const isOutdated = !sameJson([backup.spec.storage, volumes], [storage, wanted.spec.volumes]);
+  if (isDeleting(backup) || isOutdated) {
     await blockMove(scope);
     throw new NotReadyError(Progress.WaitingForDeletion, `${subject} is being replaced`);
   }
   const detail = findCondition(backup, 'Ready')?.message ?? 'it is starting';
-  if (phase === 'Failed')
+  if (phase === 'Failed' || phase === 'PartiallyFailed')
     throw new NotReadyError(Fault.BackupFailed, `${subject} failed: ${detail}. Delete it to try again`);
   if (phase !== 'Completed') throw new NotReadyError(Progress.BackingUp, `Waiting for ${subject}: ${detail}`);
 
@@ -73,7 +79,16 @@ export async function prepareMove(scope: BaseScope): Promise<void> {
   const whole = { claimName: null, prefix: null, passphraseSecretName, s3: { region: null, ...s3 } };
   await patchIfUnchanged(context, context.caches.controlPlanes, object, {
     metadata: { annotations: { [BLOCK_MOVE_ANNOTATION]: null } },
-    spec: { restoreFrom: { ...restoreFrom, backupName: null, suspendCronJobs: null, storage: whole } },
+    spec: {
+      restoreFrom: {
+        ...restoreFrom,
+        backupName: null,
+        suspendCronJobs: null,
+        suspendJobs: null,
+        volumes: null,
+        storage: whole,
+      },
+    },
   });
 }
 
@@ -85,13 +100,6 @@ async function travellingStorage({ context, desired }: BaseScope, storage: Backu
   await ensureOwned(context, desired, context.caches.secrets, { metadata: { name }, type: CLUSTER_SECRET_TYPE, data });
   return { passphraseSecretName: name, s3: storage.s3 && { ...storage.s3, secretName: name } };
 }
-
-/** A finalizer may keep the object of a pod that runs nowhere. */
-const isStopped = (pod: Pod): boolean => isFinished(pod) || (isDeleting(pod) && !pod.spec?.nodeName);
-
-/** With 0 the host would drop the object without waiting for its containers. */
-const graceOf = ({ spec }: Pod): number =>
-  Math.max(1, Math.min(spec?.terminationGracePeriodSeconds ?? 30, LONGEST_GRACE_SECONDS));
 
 /** Stops the tenant's pods on this host, so that none runs beside its replacement. Throws until all have stopped. */
 async function stopWorkloadsForMove({ context, desired, object: { status } }: BaseScope): Promise<void> {
@@ -107,10 +115,7 @@ async function stopWorkloadsForMove({ context, desired, object: { status } }: Ba
     const pods = await host.list(PODS, { namespace: metadata.name, labelSelector: ours });
     running.push(...pods.filter((pod) => !isStopped(pod)));
   }
-  for (const pod of running) {
-    if ((pod.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY) > graceOf(pod))
-      await host.delete(PODS, pod, { gracePeriodSeconds: graceOf(pod) });
-  }
+  for (const pod of running) await stopPod(context, pod);
   const [first] = running;
   if (!first) return;
   const message = `Waiting for the tenant's pods to stop on this host: ${running.length} left, such as Pod ${keyOf(first.metadata)}`;

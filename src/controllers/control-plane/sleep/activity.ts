@@ -1,5 +1,6 @@
 import { ConditionType, type NotReady, Progress } from '../../../api/conditions.js';
 import { tenantId } from '../../../api/names.js';
+import { isForClaims, isReplacing } from '../../../api/nested-restore.js';
 import { findCondition, isConditionTrue } from '../../../kube/conditions.js';
 import { lastUseName, type Requester, wakeRequestName } from '../../../protocol/activator.js';
 import { ofCluster } from '../../caches.js';
@@ -13,7 +14,16 @@ import type { Activity } from './plan.js';
 
 const { Available, RollingOut, EtcdMembersReady, AuthoritySettled, EncryptionSettled } = ConditionType;
 
-export function readActivity({ context, desired, object }: BaseScope): Activity {
+/** Only the syncer can start pods again, and it needs the API for that. */
+function copyRequest({ context: { caches }, cluster }: BaseScope): string | undefined {
+  const found =
+    ofCluster(caches.backups, cluster.metadata).find(({ status }) => status?.quiesce?.stopped?.length) ??
+    ofCluster(caches.restores, cluster.metadata).find((one) => isForClaims(one) && isReplacing(one));
+  return found && `${found.kind} ${found.metadata.name}`;
+}
+
+export function readActivity(scope: BaseScope): Activity {
+  const { context, desired, object } = scope;
   const reported = (name: string): Record<string, string> | undefined =>
     context.caches.reports.get(handoverName(context, name))?.data;
   const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
@@ -27,6 +37,7 @@ export function readActivity({ context, desired, object }: BaseScope): Activity 
     userRequest: activator && reported(wakeRequestName(activator))?.cause,
     workloadRequest: activator && reported(wakeRequestName(activator, 'workload'))?.cause,
     anonymousRequest: activator && reported(wakeRequestName(activator, 'anonymous'))?.cause,
+    copyRequest: copyRequest(scope),
     lastUse: lastUse('user'),
     // Silence proves nothing for a time when use could not have been reported.
     quietSince: Math.max(
@@ -40,9 +51,12 @@ export function readActivity({ context, desired, object }: BaseScope): Activity 
 }
 
 /** What has to end before it may fall asleep. A fault would be hidden by a sleep, and a change left half done. */
-export function whyCannotSleep({ context, desired, object, cluster, maintenance }: Scope): NotReady | undefined {
+export function whyCannotSleep(scope: Scope): NotReady | undefined {
+  const { context, desired, object, cluster, maintenance } = scope;
   const waiting = (what: string): NotReady => ({ reason: Progress.FallingAsleep, message: `Waiting for ${what}` });
   if (isLeaving(desired)) return waiting('spec.prepareMove to be removed');
+  const copy = copyRequest(scope);
+  if (copy) return waiting(copy);
   if (findCondition(object, Available)?.observedGeneration !== object.metadata.generation)
     return waiting('the spec to be applied');
   const unmet = [Available, EtcdMembersReady, AuthoritySettled, EncryptionSettled].find(

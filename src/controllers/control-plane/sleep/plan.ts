@@ -14,6 +14,8 @@ export interface Activity {
   readonly workloadRequest?: string;
   /** A request with no credentials that is waiting for it, if one is. */
   readonly anonymousRequest?: string;
+  /** A backup or a restore that has to stop pods and start them again, if one has to. */
+  readonly copyRequest?: string;
 }
 
 export interface SleepPlan {
@@ -80,7 +82,7 @@ function whileAsleep(
 
   const wakeAt = Date.parse(current.nextWake?.time ?? '');
   const scheduled = wakeAt <= now.getTime() ? current.nextWake?.workload : undefined;
-  const need = (stopWorkloads ? undefined : (scheduled ?? workloadRequest)) ?? anonymousRequest;
+  const need = (stopWorkloads ? undefined : (scheduled ?? workloadRequest)) ?? anonymousRequest ?? activity.copyRequest;
   if (!need) return { status: { ...answering, ...(!hasStopped && stopped) }, dueAt: wakeAt ? [wakeAt] : [] };
   const { first, factor, most } = AWAKE_SECONDS;
   const wasBrief = !scheduled && now.getTime() - Date.parse(current.since) < BRIEF_SLEEP_MILLISECONDS;

@@ -4,6 +4,7 @@ import { controllerOf, isDeleting, type KubeObject, type Resource } from '../../
 import { type Claim, type Node, type Pod, PODS } from '../../../kube/resources.js';
 import { withCordonTaint } from '../../../kube/taints.js';
 import { isFinished } from '../../../kube/workloads.js';
+import { isHeld } from '../../../protocol/volumes.js';
 import { DNS_SERVICE } from '../../addons/dns.js';
 import { counterpart, createOnHost } from '../../engine.js';
 import { isMirrored } from '../../naming.js';
@@ -28,7 +29,7 @@ import { reservedAgainst } from './preemption.js';
 import { claimOf } from './references.js';
 import { withheldFrom } from './rights.js';
 import { decideScheduling, machineNamed, type SchedulingDecision, type SchedulingTarget } from './scheduling.js';
-import { mayHaveStarted } from './sleep.js';
+import { lastStopOf, mayHaveStarted } from './sleep.js';
 import { syncedOn } from './synced.js';
 import { prepareTokens } from './tokens.js';
 import { awaitingTopology } from './topology-labels.js';
@@ -141,10 +142,11 @@ function hostClaimsOf(tenant: Tenant, pod: Pod): HostClaims {
     const missing = (why: string): HostClaims => ({ claims, missing: `persistentvolumeclaim "${name}" ${why}` });
     if (!claim) return missing('not found');
     // A pod that a sleep has stopped still protects its claim.
-    if (isDeleting(claim) && !mayHaveStarted(pod, tenant.settings)) return missing('is being deleted');
+    if (isDeleting(claim) && !mayHaveStarted(pod, lastStopOf(tenant, pod))) return missing('is being deleted');
     if (volume.ephemeral && controllerOf(claim)?.uid !== pod.metadata.uid)
       return missing('was not created for this pod');
     if (!host) return missing('has no volume yet: see its events');
+    if (isHeld(host, tenant.now())) return missing('is held for a backup or a restore, which has stopped its pods');
     claims.set(name, host);
   }
   return { claims };

@@ -6,13 +6,14 @@ import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { originUid } from '../../naming.js';
 import { keepsResult, mayHaveRun, type RunHistory } from './run-once.js';
 import { machineNamed } from './scheduling.js';
-import { resumes } from './sleep.js';
+import { type LastStop, resumes } from './sleep.js';
 
 // What the pod loop does next, from the tenant's pod and the host's. Nothing here reads or writes an API.
 
 /** The caches, as functions so that a decision pays only for what it asks. */
 export interface PodLookups {
   readonly settings: () => TenantSettings;
+  readonly lastStop: (pod: Pod) => LastStop;
   readonly hasTokenSecret: (pod: Pod) => boolean;
   /** Whether a host pod that has no node would be placed differently if it were made now. */
   readonly isMisplaced: (pod: Pod, host: Pod) => boolean;
@@ -46,7 +47,7 @@ export function stepWithoutHostPod(pod: Pod, history: RunHistory, lookups: PodLo
   if (!hasStarted(pod) && history.run === 'never') return lookups.hasTokenSecret(pod) ? 'drop-stale-tokens' : 'start';
   const isUnseen = history.run === 'unknown' && !hasStarted(pod);
   const host = isUnseen ? { ...pod, status: { startTime: history.since } } : history.last;
-  return resumes(pod, lookups.settings(), host) ? 'start' : 'retire';
+  return resumes(pod, lookups.lastStop(pod), host) ? 'start' : 'retire';
 }
 
 export type StepWithHostPod =
@@ -54,7 +55,7 @@ export type StepWithHostPod =
   | 'remove-earlier'
   /** The tenant has deleted the pod, or has marked it as finished. */
   | 'stop'
-  /** A sleep is stopping the host pod. A new one is made when it has gone. */
+  /** A sleep or a backup is stopping the host pod. A new one is made when it has gone. */
   | 'await-restart'
   /** The host pod was deleted before it could run, so a new one may be made. */
   | 'release-unstarted'
@@ -72,7 +73,7 @@ export type StepWithHostPod =
 export function stepWithHostPod(pod: Pod, host: Pod, lookups: PodLookups): StepWithHostPod {
   if (originUid(host) !== pod.metadata.uid) return 'remove-earlier';
   if (isDeleting(pod) || (isFinished(pod) && !isFinished(host))) return 'stop';
-  if (isDeleting(host) && resumes(pod, lookups.settings(), host)) return 'await-restart';
+  if (isDeleting(host) && resumes(pod, lookups.lastStop(pod), host)) return 'await-restart';
   if (isDeleting(host) && hasRunOnceFinalizer(host) && !mayHaveRun(pod, host)) return 'release-unstarted';
   const node = host.spec?.nodeName;
   if (!node && lookups.isMisplaced(pod, host)) return 'reschedule';

@@ -20,6 +20,7 @@ import { createPreemptor, hostCandidates, nominationOf } from './preemption.js';
 import { pushChanges } from './push.js';
 import { withPendingResize } from './resize.js';
 import { historyOf, keepsResult, phaseFor, type RunHistory, runsOnce } from './run-once.js';
+import { lastStopOf } from './sleep.js';
 import { requiredTopologyKeys } from './spreading.js';
 import { endedStatus, podMessageTranslator, refusedStatus, statusFromHost } from './status.js';
 import { dropTokens, ensureTokens, tokenSecretOf } from './tokens.js';
@@ -48,6 +49,7 @@ export function podLoop(tenant: Tenant, copies: Copies): Loop {
   const preemptor = createPreemptor(tenant);
   const lookups: lifecycle.PodLookups = {
     settings: () => tenant.settings,
+    lastStop: (pod) => lastStopOf(tenant, pod),
     hasTokenSecret: (pod) => !!tokenSecretOf(tenant, pod),
     isMisplaced: (pod, host) => isMisplaced(tenant, pod, host),
     hostHasNode: (name) => !!tenant.shared.nodes.get({ name }),

@@ -5,8 +5,12 @@ import { covers } from '../../../kube/covers.js';
 import { controllerOf, isDeleting } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
 import { hasStarted, isFinished } from '../../../kube/workloads.js';
+import { PODS_STOPPED_ANNOTATION } from '../../../protocol/volumes.js';
 import { DNS_LABELS, DNS_SERVICE } from '../../addons/dns.js';
 import { hostLabels, type HostScope, listedIn } from '../../naming.js';
+import type { Tenant } from '../../tenant.js';
+import { hostClaimOf } from '../storage/host-claim.js';
+import { referencesOf } from './references.js';
 
 const POLL_MILLISECONDS = 30_000;
 
@@ -39,17 +43,29 @@ export async function stopWorkloads(host: Client, hostScope: HostScope, signal: 
   }
 }
 
+export type LastStop = Pick<TenantSettings, 'workloadsStoppedAt'>;
+
+/** When the pod was last stopped with all the others, or with those of one of its claims. */
+export function lastStopOf(tenant: Tenant, pod: Pod): LastStop {
+  const ofClaims = referencesOf(pod).claims.map((name) => {
+    const claim = tenant.caches.claims.get({ namespace: pod.metadata.namespace, name });
+    return claim && hostClaimOf(tenant, claim)?.metadata.annotations?.[PODS_STOPPED_ANNOTATION];
+  });
+  const times = [tenant.settings.workloadsStoppedAt, ...ofClaims].filter((time) => time !== undefined);
+  return { workloadsStoppedAt: times.sort((a, b) => Date.parse(b) - Date.parse(a))[0] };
+}
+
 /**
- * A pod that was stopped for a sleep, and that no controller would replace. It starts again, as after a node's reboot.
+ * A pod that was stopped for a sleep or a backup, and that no controller would replace. It starts again, as after a node's reboot.
  * @param host Its pod on the host, whose start may not be in the tenant's status yet.
  */
-export function resumes(pod: Pod, { workloadsStoppedAt }: TenantSettings, host?: Pod): boolean {
+export function resumes(pod: Pod, { workloadsStoppedAt }: LastStop, host?: Pod): boolean {
   const wasStopped = Date.parse((host ?? pod).status?.startTime ?? '') <= Date.parse(workloadsStoppedAt ?? '');
   return wasStopped && mayStop(pod) && !controllerOf(pod);
 }
 
 /** A pod that resumes shows no start time until the host has placed it again, so its age has to tell. */
-export function mayHaveStarted(pod: Pod, { workloadsStoppedAt }: TenantSettings): boolean {
+export function mayHaveStarted(pod: Pod, { workloadsStoppedAt }: LastStop): boolean {
   const isFromBefore = Date.parse(pod.metadata.creationTimestamp ?? '') <= Date.parse(workloadsStoppedAt ?? '');
   return hasStarted(pod) || (isFromBefore && !controllerOf(pod));
 }

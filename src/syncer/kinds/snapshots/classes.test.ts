@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import type { SnapshotClass } from '../../../kube/snapshots.js';
 import { settings } from '../../syncer.fixture.js';
-import { defaultSnapshotClass, hostSnapshotClassFor, isDefaultSnapshotClass, mirrorSnapshotClass } from './classes.js';
+import { isDefaultSnapshotClass } from '../../../kube/snapshots.js';
+import { defaultSnapshotClass, hostSnapshotClassFor, mirrorSnapshotClass } from './classes.js';
 
 const annotations = { 'snapshot.storage.kubernetes.io/is-default-class': 'true' };
 const plain = (name: string, driver = 'disks', deletionPolicy = 'Delete'): SnapshotClass => ({

@@ -1,14 +1,9 @@
 import { isListed } from '../../../isolation/patterns.js';
-import type { SnapshotClass } from '../../../kube/snapshots.js';
+import { DEFAULT_SNAPSHOT_CLASS, isDefaultSnapshotClass, type SnapshotClass } from '../../../kube/snapshots.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { isMirrored } from '../../naming.js';
 import { notAllowed, Refusal } from '../../refusal.js';
 import { mirrored } from '../classes/translate.js';
-
-const DEFAULT_CLASS = 'snapshot.storage.kubernetes.io/is-default-class';
-
-export const isDefaultSnapshotClass = ({ metadata }: SnapshotClass): boolean =>
-  metadata.annotations?.[DEFAULT_CLASS] === 'true';
 
 export const isSnapshotClassAllowed = ({ allowedSnapshotClasses }: TenantSettings, name: string): boolean =>
   isListed(name, allowedSnapshotClasses ?? ['*']);
@@ -16,7 +11,7 @@ export const isSnapshotClassAllowed = ({ allowedSnapshotClasses }: TenantSetting
 /** Its parameters are left out, since they name the host's Secrets. */
 export function mirrorSnapshotClass(host: SnapshotClass, mayBeDefault: boolean): SnapshotClass {
   const { driver, deletionPolicy } = host;
-  const annotations = isDefaultSnapshotClass(host) && mayBeDefault ? { [DEFAULT_CLASS]: 'true' } : undefined;
+  const annotations = isDefaultSnapshotClass(host) && mayBeDefault ? { [DEFAULT_SNAPSHOT_CLASS]: 'true' } : undefined;
   return mirrored(host, { driver, deletionPolicy }, annotations);
 }
 

@@ -14,7 +14,7 @@ import {
   volumesAwaitingClaims,
 } from './host-claim.js';
 import { matchVolume, mismatchOfLeftover, type VolumeMatch } from './matching.js';
-import { OWN_VOLUMES } from './translate.js';
+import { backupAnnotations, OWN_VOLUMES } from './translate.js';
 
 export const awaitingClaim = (volume: string): Refusal =>
   new Refusal(
@@ -31,7 +31,8 @@ export function isOnHost(tenant: Tenant, name: string): boolean {
 /** Makes a host claim that of the tenant's claim. */
 export function takeOver(tenant: Tenant, host: Claim, { metadata }: Claim): Promise<Claim> {
   const { labels, annotations } = hostMetadata(tenant.hostScope, metadata);
-  return annotate(tenant, host, { ...annotations, [RELEASED_ANNOTATION]: null, [GIVEN_ANNOTATION]: null }, labels);
+  const arrived = { [RELEASED_ANNOTATION]: null, [GIVEN_ANNOTATION]: null };
+  return annotate(tenant, host, { ...annotations, ...arrived, ...backupAnnotations({ metadata }) }, labels);
 }
 
 /** The volumes that the tenant was given and has no PersistentVolume for yet, as it will be shown them. */

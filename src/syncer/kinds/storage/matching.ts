@@ -2,7 +2,7 @@ import { isDeleting, prevailingDefault } from '../../../kube/objects.js';
 import { claimBytes, parseQuantity } from '../../../kube/quantity.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
-import { isDefaultClass } from './translate.js';
+import { isDefaultClass } from '../../../kube/storage-classes.js';
 
 // How a claim finds its volume or its class. The tenant's own PersistentVolume controller is off.
 

@@ -5,7 +5,7 @@ import { counterpart } from '../../engine.js';
 import type { Tenant } from '../../tenant.js';
 import { referencesOf } from '../pods/references.js';
 import { machineNamed } from '../pods/scheduling.js';
-import { mayHaveStarted } from '../pods/sleep.js';
+import { lastStopOf, mayHaveStarted } from '../pods/sleep.js';
 
 // A plain scheduler gives a pod no Node until its claims can be used. The tenant's leaves volumes to the host, so a pod
 // on a Machine would hold on to a deleted claim, and wait for ever for that claim to go.
@@ -21,7 +21,7 @@ export async function stopWaitingPods(tenant: Tenant, { metadata }: Claim): Prom
     .lookUp('namespace', metadata.namespace ?? '')
     .filter((pod) => pod.spec?.nodeName && referencesOf(pod).claims.includes(metadata.name));
   const isWaiting = (pod: Pod): boolean =>
-    !!machineNamed(settings, pod.spec?.nodeName) && !isFinished(pod) && !mayHaveStarted(pod, settings);
+    !!machineNamed(settings, pod.spec?.nodeName) && !isFinished(pod) && !mayHaveStarted(pod, lastStopOf(tenant, pod));
   if (holders.length === 0 || !holders.every(isWaiting)) return false;
   const onHost = holders.flatMap((pod) => counterpart(tenant, hostCaches.pods, pod.metadata) ?? []);
   if (onHost.some(({ spec }) => spec?.nodeName)) return false;

@@ -1,14 +1,8 @@
 import { expect, test } from '@jest/globals';
 import type { Claim } from '../../../kube/resources.js';
 import { frozen, settings, there } from '../../syncer.fixture.js';
-import {
-  claimStatusFromHost,
-  isClassAllowed,
-  isDefaultClass,
-  mirrorClass,
-  mirrorVolume,
-  translateClaimSpec,
-} from './translate.js';
+import { isDefaultClass } from '../../../kube/storage-classes.js';
+import { claimStatusFromHost, isClassAllowed, mirrorClass, mirrorVolume, translateClaimSpec } from './translate.js';
 
 const claim = (spec: Claim['spec']): Claim => frozen({ metadata: { namespace: 'shop', name: 'data', uid: 'u' }, spec });
 const source = { kind: 'PersistentVolumeClaim', name: 'old' };

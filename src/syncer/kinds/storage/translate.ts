@@ -1,21 +1,17 @@
-import { DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
+import { BACKUP_ANNOTATION, DOMAIN, MIRRORED_LABEL } from '../../../api/labels.js';
 import { isListed } from '../../../isolation/patterns.js';
-import type { Metadata } from '../../../kube/objects.js';
+import { canonicalJson } from '../../../kube/digest.js';
+import { controllerOf, type Metadata } from '../../../kube/objects.js';
 import type { Claim, PersistentVolume, StorageClass } from '../../../kube/resources.js';
 import { SNAPSHOT_GROUP } from '../../../kube/snapshots.js';
+import { DEFAULT_CLASS } from '../../../kube/storage-classes.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
-import { originalPolicy } from '../../../protocol/volumes.js';
+import { CLAIM_LABELS_ANNOTATION, NO_BACKUP_ANNOTATION, originalPolicy } from '../../../protocol/volumes.js';
 import { allowOnly, unsupported } from '../../refusal.js';
 import { mirrored } from '../classes/translate.js';
 
-const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
-const BETA_DEFAULT_CLASS = 'storageclass.beta.kubernetes.io/is-default-class';
-
 export const OWN_VOLUMES =
   "a PersistentVolume that is made in a nested cluster never reaches the host. Use a StorageClass, or ask the host's administrator for a volume";
-
-export const isDefaultClass = ({ metadata }: StorageClass): boolean =>
-  [DEFAULT_CLASS, BETA_DEFAULT_CLASS].some((key) => metadata.annotations?.[key] === 'true');
 
 export const isClassAllowed = ({ allowedClasses }: TenantSettings, name: string): boolean =>
   isListed(name, allowedClasses ?? ['*']);
@@ -54,6 +50,22 @@ export function translateClaimSpec(claim: Claim, hostSource: (source: DataSource
       ['dataSource', 'dataSourceRef'],
     ),
     dataSource: source && { ...source, name: hostSource(source) },
+  };
+}
+
+// Labels have no limit of their own, and an object's annotations must stay below 256 KiB.
+const LONGEST_LABELS = 65_536;
+
+/** What a backup needs to know of a claim, as annotations of its host claim. Null removes one. */
+export function backupAnnotations(claim: Claim): Record<string, string | null> {
+  const { labels = {}, annotations = {} } = claim.metadata;
+  const isAnnotated = annotations[BACKUP_ANNOTATION]?.trim().toLowerCase() === 'false';
+  // Such a claim goes with its pod, and a restore replaces every pod.
+  const isEphemeral = controllerOf(claim)?.kind === 'Pod';
+  const text = canonicalJson(labels);
+  return {
+    [CLAIM_LABELS_ANNOTATION]: text.length <= LONGEST_LABELS ? text : null,
+    [NO_BACKUP_ANNOTATION]: isEphemeral ? 'ephemeral' : isAnnotated ? 'annotated' : null,
   };
 }
 

@@ -1,0 +1,160 @@
+import { isGood, type VolumeCopy } from '../../api/backup-volumes.js';
+import { Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
+import { jobName } from '../../api/names.js';
+import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
+import { FORMAT_WITH_VOLUMES } from '../../backup/archive.js';
+import { VOLUMES_KEY } from '../../backup/task.js';
+import { findCondition } from '../../kube/conditions.js';
+import { encodeSecretData, isDeleting } from '../../kube/objects.js';
+import { asBytes } from '../../kube/quantity.js';
+import { ofCluster } from '../caches.js';
+import type { Context } from '../context.js';
+import { ensureOwned, type Owner, ownerFor } from '../owned.js';
+import { backUpVolumes, isUnfinished, planVolume } from './copy/back-up.js';
+import { removeRun } from './copy/clean-up.js';
+import { failed } from './copy/passes.js';
+import type { Quiesce } from './copy/quiesce.js';
+import { observeRun, type Run, type RunRequest } from './copy/run.js';
+import { selectVolumes } from './copy/selection.js';
+import { ensureServer, hasRun } from './copy/server.js';
+import { buildJob, storageMounts, taskStep } from './job.js';
+import { ownImage, runJob } from './job-runner.js';
+
+// The second half of a backup. Its objects are stored by then, and stay whatever becomes of its volumes.
+
+type Status = NonNullable<NestedBackup['status']>;
+
+export interface BackupStep {
+  readonly status: Status;
+  /** Undefined once it has completed. */
+  readonly why: NotReady | undefined;
+}
+
+export const backupOwner = (backup: NestedBackup): Owner => ownerFor(NESTED_BACKUPS, backup, backup.spec.clusterName);
+
+export function volumesOf({ context, claims, id }: Run, { spec }: NestedBackup): VolumeCopy[] {
+  return selectVolumes(claims, context.caches.volumes.lookUp('tenant', id), spec.volumes);
+}
+
+const MOST_NAMED = 5;
+
+/** Why a backup whose volumes have all ended is not Completed, if it is not. */
+export function whyPartial(volumes: readonly VolumeCopy[]): NotReady | undefined {
+  const bad = volumes.filter((one) => one.phase !== 'Skipped' && !isGood(one));
+  if (bad.length === 0) return undefined;
+  const byCause = new Map<string, string[]>();
+  for (const { claim, phase, message } of bad) {
+    const cause = `${phase === 'Failed' ? 'was not copied' : 'is torn'}: ${message}`;
+    byCause.set(cause, [...(byCause.get(cause) ?? []), claim]);
+  }
+  const named = [...byCause].slice(0, MOST_NAMED).map(([cause, claims]) => {
+    const more = claims.length > MOST_NAMED ? ` and ${claims.length - MOST_NAMED} more` : '';
+    return `The volume of ${claims.slice(0, MOST_NAMED).join(', ')}${more} ${cause}.`;
+  });
+  return {
+    reason: bad.some(({ phase }) => phase === 'Failed') ? Fault.VolumeMissed : Fault.VolumeTorn,
+    message: `${named.join(' ')} The objects and the other volumes can be restored. status.volumes lists them all`,
+  };
+}
+
+/** One line on how far the volumes of a backup or a restore have come. */
+export function progressOf(volumes: readonly VolumeCopy[]): string {
+  const taken = volumes.filter(({ phase }) => phase !== 'Skipped');
+  const sum = (field: 'bytes' | 'copiedBytes'): string =>
+    asBytes(taken.reduce((all, one) => all + (one[field] ?? 0), 0));
+  const waiting = taken.find((one) => isUnfinished(one) && one.message);
+  const done = taken.filter((one) => !isUnfinished(one)).length;
+  const counts = `${done} of ${taken.length} volumes done, ${sum('copiedBytes')} of ${sum('bytes')} copied`;
+  return waiting ? `${counts}. ${waiting.claim}: ${waiting.message}` : counts;
+}
+
+/** Two would stop the same pods, and a removal locks the repository. The one that was asked for first goes first. */
+export function turnBefore(context: Context, backup: NestedBackup): NestedBackup | undefined {
+  if (hasRun(context, backupOwner(backup))) return undefined;
+  const order = ({ metadata }: NestedBackup): string =>
+    `${metadata.deletionTimestamp ?? metadata.creationTimestamp} ${metadata.name}`;
+  const isBusy = (one: NestedBackup): boolean =>
+    isDeleting(one)
+      ? !!one.status?.repository && !isFault(findCondition(one, 'Ready')?.reason ?? '')
+      : one.status?.phase === 'Running' && one.status.formatVersion === FORMAT_WITH_VOLUMES;
+  const cluster = { namespace: backup.metadata.namespace, name: backup.spec.clusterName };
+  return ofCluster(context.caches.backups, cluster).find(
+    (one) =>
+      one.metadata.uid !== backup.metadata.uid &&
+      (hasRun(context, backupOwner(one)) || (isBusy(one) && order(one) < order(backup))),
+  );
+}
+
+const backingUp = (message: string): NotReady => ({ reason: Progress.BackingUp, message });
+
+/** Writes the list of volumes beside the backup's file. Only with that can they be restored. */
+async function record(request: RunRequest, { metadata, status = {} }: NestedBackup): Promise<BackupStep> {
+  const { context, owner, settings, storage, file } = request;
+  const { volumes = [], sha256 = '' } = status;
+  // A claim may not be usable on two nodes at once.
+  if ((await removeRun(context, owner)) && storage.claimName)
+    return { status: {}, why: backingUp(progressOf(volumes)) };
+  const name = jobName(metadata.name, 'record');
+  const state = await runJob(context, owner, name, async () => {
+    const data = encodeSecretData({ [VOLUMES_KEY]: JSON.stringify(volumes) });
+    await ensureOwned(context, owner, context.caches.secrets, { metadata: { name }, data });
+    const steps = [taskStep(await ownImage(context), { action: 'record', storage, file, sha256 })];
+    return buildJob(settings, {
+      name,
+      steps,
+      mounts: { ...storageMounts(storage), run: { secret: { secretName: name } } },
+    });
+  });
+  if ('waiting' in state) return { status: {}, why: state.waiting };
+  return endedWith(
+    'failure' in state ? lost(volumes, `The list of volumes was not stored: ${state.failure}`) : volumes,
+  );
+}
+
+const lost = (volumes: readonly VolumeCopy[], cause: string): VolumeCopy[] =>
+  volumes.map((one) => (one.phase === 'Skipped' || one.phase === 'Failed' ? one : failed(one, cause)));
+
+function endedWith(volumes: VolumeCopy[]): BackupStep {
+  const why = whyPartial(volumes);
+  return { status: { phase: why ? 'PartiallyFailed' : 'Completed', volumes }, why };
+}
+
+export async function reconcileVolumes(request: RunRequest, backup: NestedBackup): Promise<BackupStep> {
+  const { context, cluster } = request;
+  const { volumes: stored, quiesce, repository } = backup.status ?? {};
+  const settings = backup.spec.volumes ?? {};
+  if (stored && !quiesce && !stored.some(isUnfinished)) return record(request, backup);
+  const other = turnBefore(context, backup);
+  if (other) return { status: {}, why: backingUp(`Waiting for NestedBackup ${other.metadata.name}`) };
+
+  const run = await observeRun(request);
+  const withVolumes = (volumes: VolumeCopy[], status?: Status): BackupStep => ({
+    status: { ...status, volumes },
+    why: backingUp(progressOf(volumes)),
+  });
+  // Chosen after the objects were taken, so that every claim among those is here.
+  if (!stored) {
+    const volumes: VolumeCopy[] = [];
+    for (const copy of volumesOf(run, backup)) volumes.push(await planVolume(run, settings, copy));
+    return withVolumes(volumes);
+  }
+  const server = isDeleting(cluster)
+    ? { failure: 'The Cluster was deleted during the backup' }
+    : await ensureServer(run, false);
+  const cause =
+    'failure' in server ? server.failure : 'waiting' in server && server.isOverdue && server.waiting.message;
+  if (cause && stored.some(isUnfinished))
+    return withVolumes(stored.map((one) => (isUnfinished(one) ? failed(one, cause) : one)));
+  // Stored before any copy exists, so that none can outlive its object unnoticed.
+  if ('folder' in server && !repository) return withVolumes(stored, { repository: server.folder });
+
+  const address = 'address' in server ? server.address : undefined;
+  const next = await backUpVolumes(run, address, settings, {
+    volumes: stored,
+    quiesce: quiesce as Quiesce | undefined,
+  });
+  const step = withVolumes(next.volumes, { quiesce: next.quiesce });
+  return 'waiting' in server
+    ? { ...step, why: backingUp(`The server for the storage: ${server.waiting.message}`) }
+    : step;
+}

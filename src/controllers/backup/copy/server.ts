@@ -1,0 +1,138 @@
+import { randomBytes } from 'node:crypto';
+import { PASSPHRASE_KEY } from '../../../api/backup-storage.js';
+import { isFault, type NotReady } from '../../../api/conditions.js';
+import { repositoryOf, withoutLineBreak } from '../../../backup/repository.js';
+import { egressRules, podsIn, tcp, toService } from '../../../isolation/allow-rules.js';
+import { hasCode } from '../../../kube/errors.js';
+import { encodeSecretData, secretText } from '../../../kube/objects.js';
+import { type Job, NETWORK_POLICIES, type NetworkPolicy, type Secret, SECRETS } from '../../../kube/resources.js';
+import { isPodReady } from '../../../kube/workloads.js';
+import { createAuthority, issueCertificate } from '../../../pki/certificate.js';
+import { NotReadyError } from '../../conditions.js';
+import type { Context } from '../../context.js';
+import { ensureApplied, ensureOwned, findOwned, ownedBy, type Owner } from '../../owned.js';
+import { buildJob, engineStep, storageMounts, taskStep } from '../job.js';
+import { ensureJob, type JobObservation, logOf, ownImage, stateOf } from '../job-runner.js';
+import { readStorageSecrets } from '../storage-secrets.js';
+import { lastingErrorIn } from './output.js';
+import { type Run, runLabels, runMetadata, runName } from './run.js';
+import { PREPARE_SCRIPT, RUN_KEYS, SERVE_SCRIPT, SERVER_PORT } from './scripts.js';
+
+// The Jobs that mount a tenant's volumes run where the syncer can read every Secret. So they reach the storage through
+// a server in the Cluster's namespace, which alone has the storage's keys. It serves one repository, and only adds to it.
+
+const FOLDER_KEY = 'folder';
+const CERTIFICATE_SECONDS = 90 * 86_400;
+
+export const serverName = (owner: Owner): string => runName(owner, 'server');
+export const clientName = (owner: Owner): string => runName(owner, 'client');
+
+/** The server's Service is the first thing that a run makes, and the last that it removes. */
+export const hasRun = ({ caches }: Context, owner: Owner): boolean =>
+  !!caches.services.get({ namespace: owner.namespace, name: serverName(owner) });
+
+export type ServerState =
+  | { readonly address: string; readonly folder: string }
+  | { readonly failure: string }
+  | { readonly waiting: NotReady; readonly isOverdue: boolean };
+
+async function ensureCredentials(run: Run, address: string): Promise<Secret> {
+  const { context, owner, storage, origin, file } = run;
+  const name = serverName(owner);
+  const live = await findOwned(context, owner, context.caches.secrets, name);
+  if (live) return live;
+  const { passphrase } = await readStorageSecrets(context, owner.namespace, storage);
+  const repository = await repositoryOf(withoutLineBreak(secretText(passphrase, PASSPHRASE_KEY)), origin, file);
+  const validity = { now: context.now(), lifetimeSeconds: CERTIFICATE_SECONDS };
+  const authority = createAuthority('capn-copy', validity);
+  const { cert, key } = issueCertificate(
+    authority,
+    { commonName: name, usages: ['server'], altNames: [address] },
+    validity,
+  );
+  const data = encodeSecretData({
+    [RUN_KEYS.token]: randomBytes(32).toString('hex'),
+    [RUN_KEYS.password]: repository.password,
+    [RUN_KEYS.ca]: authority.cert,
+    [RUN_KEYS.cert]: cert,
+    [RUN_KEYS.key]: key,
+    [FOLDER_KEY]: repository.folder,
+  });
+  return context.caches.secrets.remember(
+    await context.host.create(SECRETS, ownedBy(owner, { metadata: { name }, data })),
+  );
+}
+
+/** The Jobs and the server reach each other, and nothing else reaches either. */
+function policies(run: Run, address: string): Record<'server' | 'client', NetworkPolicy> {
+  const { owner, namespace } = run;
+  const [matchLabels, ports] = [runLabels(owner), tcp(SERVER_PORT)];
+  const toServer = [{ peer: podsIn(owner.namespace, matchLabels), ports }, ...toService([address], ports)];
+  const fromJobs = [{ from: [podsIn(namespace, matchLabels)], ports }];
+  return {
+    server: {
+      metadata: { name: serverName(owner) },
+      spec: { podSelector: { matchLabels }, policyTypes: ['Ingress'], ingress: fromJobs },
+    },
+    client: {
+      metadata: runMetadata(run, clientName(owner)),
+      spec: { podSelector: { matchLabels }, policyTypes: ['Ingress', 'Egress'], egress: egressRules(toServer) },
+    },
+  };
+}
+
+async function serverJob({ context, owner, settings, storage, file, origin }: Run, mustExist: boolean): Promise<Job> {
+  const name = serverName(owner);
+  return buildJob(settings, {
+    name,
+    steps: [
+      taskStep(await ownImage(context), { action: 'open', storage, file, origin, mustExist }),
+      engineStep('restic', settings, PREPARE_SCRIPT),
+      engineStep('rclone', settings, SERVE_SCRIPT),
+    ],
+    mounts: { ...storageMounts(storage), run: { secret: { secretName: name } } },
+    serves: { port: SERVER_PORT, labels: runLabels(owner) },
+  });
+}
+
+async function start(run: Run, mustExist: boolean): Promise<JobObservation & { address: string; folder: string }> {
+  const { context, owner } = run;
+  const { services, policies: cache } = context.caches;
+  const service = await ensureOwned(context, owner, services, {
+    metadata: { name: serverName(owner) },
+    // Routed before it is ready, so that the first request does not have to wait for the route.
+    spec: { selector: runLabels(owner), ports: [{ port: SERVER_PORT }], publishNotReadyAddresses: true },
+  });
+  const address = service.spec?.clusterIP ?? '';
+  const secret = await ensureCredentials(run, address);
+  const { server, client } = policies(run, address);
+  const shared = [RUN_KEYS.token, RUN_KEYS.password, RUN_KEYS.ca].map((key) => [key, secret.data?.[key]]);
+  const data = Object.fromEntries(shared) as Secret['data'];
+  const [job] = await Promise.all([
+    ensureJob(context, owner, serverName(owner), () => serverJob(run, mustExist)),
+    ensureOwned(context, owner, cache, server),
+    ensureApplied(context, NETWORK_POLICIES, client),
+    ensureApplied(context, SECRETS, { metadata: runMetadata(run, clientName(owner)), data }),
+  ]);
+  return { ...job, address, folder: secretText(secret, FOLDER_KEY) };
+}
+
+/** @param mustExist Whether a missing repository is an error. Otherwise it is made. */
+export async function ensureServer(run: Run, mustExist: boolean): Promise<ServerState> {
+  const { context } = run;
+  try {
+    const { address, folder, ...observed } = await start(run, mustExist);
+    const ready = observed.pods.find(isPodReady);
+    if (ready) {
+      const error = lastingErrorIn(await logOf(context, ready, { container: 'rclone', tailLines: 5 }));
+      return error ? { failure: `the storage refuses the data: ${error}` } : { address, folder };
+    }
+    const state = await stateOf(context, observed);
+    return 'succeeded' in state ? { failure: 'the server for the storage has ended' } : state;
+  } catch (error) {
+    // Such as a quota. Its deletion is no such cause, since a namespace is made again.
+    if (hasCode(error, 403, 422) && !error.message.includes('being terminated')) return { failure: error.message };
+    if (error instanceof NotReadyError && isFault(error.reason)) return { failure: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,25 @@
+import { isGood } from '../../api/backup-volumes.js';
+import type { NestedBackup } from '../../api/nested-backup.js';
+import { newestFirst } from '../../kube/objects.js';
+
+const KEPT_FAILURES = 3;
+
+const claimsOf = ({ status }: NestedBackup, applies = isGood): string[] =>
+  status?.volumes?.filter(applies).map(({ claim }) => claim) ?? [];
+
+/**
+ * The backups of a schedule that can go. A lesser one never pushes out a better one: the schedule keeps `keep` that are
+ * Completed, the newest `keep` that hold objects, and the newest good copy of each claim that it still tries to copy.
+ */
+export function surplus(backups: readonly NestedBackup[], keep: number): NestedBackup[] {
+  const inPhase = (...phases: string[]): NestedBackup[] =>
+    newestFirst(backups).filter(({ status }) => phases.includes(status?.phase ?? ''));
+  const usable = inPhase('Completed', 'PartiallyFailed');
+  const wanted = usable.slice(0, 1).flatMap((newest) => claimsOf(newest, ({ phase }) => phase !== 'Skipped'));
+  const kept = new Set([
+    ...inPhase('Completed').slice(0, keep),
+    ...usable.slice(0, keep),
+    ...wanted.map((claim) => usable.find((one) => claimsOf(one).includes(claim))),
+  ]);
+  return [...usable.filter((one) => !kept.has(one)), ...inPhase('Failed').slice(KEPT_FAILURES)];
+}
