@@ -193,6 +193,9 @@ spec:
                           description: An object must pass all of these tests.
                           maxItems: 64
                       description: "The tenant's claims that match this selector are left out. Default: none."
+                      x-kubernetes-validations:
+                        - rule: (has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)
+                          message: "an empty selector would leave out every claim: remove it, or set enabled to false"
                     includeAnnotated:
                       type: boolean
                       description: "If true, claims with the annotation `nested.cluster.x-k8s.io/backup=false` are copied too. Default: false."

@@ -185,6 +185,9 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       description: These settings say which of the backup's volumes are restored, and where.
+                      x-kubernetes-validations:
+                        - rule: "!has(self.claims) || !has(self.enabled) || self.enabled"
+                          message: cannot name claims while enabled is false
                   description: This says which backup to restore.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)

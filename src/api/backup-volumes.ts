@@ -29,7 +29,13 @@ const Commands = Type.Object({
 
 export const BackupVolumes = section("These settings say how the data in the tenant's volumes is backed up.", {
   enabled: flag('If false, the backup holds only objects. Default: true.'),
-  exclude: schema.labelSelector("The tenant's claims that match this selector are left out. Default: none."),
+  exclude: schema.withRule(
+    schema.labelSelector("The tenant's claims that match this selector are left out. Default: none."),
+    {
+      rule: '(has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)',
+      message: 'an empty selector would leave out every claim: remove it, or set enabled to false',
+    },
+  ),
   includeAnnotated: flag(
     'If true, claims with the annotation `nested.cluster.x-k8s.io/backup=false` are copied too. Default: false.',
   ),
@@ -45,21 +51,28 @@ export const BackupVolumes = section("These settings say how the data in the ten
 });
 export type BackupVolumes = Type.Static<typeof BackupVolumes>;
 
-export const RestoreVolumes = section("These settings say which of the backup's volumes are restored, and where.", {
-  enabled: flag('If false, only the objects are restored, and the present volumes stay in use. Default: true.'),
-  claims: listOf(
-    text('This names a claim of the tenant as namespace/name.', {
-      maxLength: 317,
-      pattern: '^[-a-z0-9]+/[-a-z0-9.]+$',
-    }),
-    "Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.",
-    { minItems: 1 },
-  ),
-  allowTorn: flag('If true, volumes that changed while they were copied are restored too. Default: false.'),
-  storageClassName: schema.objectName(
-    "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default.",
-  ),
-});
+export const RestoreVolumes = section(
+  "These settings say which of the backup's volumes are restored, and where.",
+  {
+    enabled: flag('If false, only the objects are restored, and the present volumes stay in use. Default: true.'),
+    claims: listOf(
+      text('This names a claim of the tenant as namespace/name.', {
+        maxLength: 317,
+        pattern: '^[-a-z0-9]+/[-a-z0-9.]+$',
+      }),
+      "Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.",
+      { minItems: 1 },
+    ),
+    allowTorn: flag('If true, volumes that changed while they were copied are restored too. Default: false.'),
+    storageClassName: schema.objectName(
+      "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default.",
+    ),
+  },
+  schema.rules({
+    rule: '!has(self.claims) || !has(self.enabled) || self.enabled',
+    message: 'cannot name claims while enabled is false',
+  }),
+);
 export type RestoreVolumes = Type.Static<typeof RestoreVolumes>;
 
 const bytes = (description: string): Type.TInteger => Type.Integer({ format: 'int64', description });

@@ -48,7 +48,7 @@ test.each([
 
 test('a wrong passphrase and a newer format are named', async () => {
   await expect(open(file, 'other')).rejects.toThrow('the passphrase is not the one');
-  await expect(open(await packed({ formatVersion: 2 }))).rejects.toThrow('format 2, which needs a newer provider');
+  await expect(open(await packed({ formatVersion: 3 }))).rejects.toThrow('format 3, which needs a newer provider');
 });
 
 test('a snapshot that was cut short does not become a backup', async () => {

@@ -64,7 +64,9 @@ export function tenantTimes(caches: Caches, isWatched: (object: KubeObject) => b
     .flatMap((controlPlane) => {
       const cluster = labelledCluster(controlPlane);
       if (!cluster) return [];
-      const taken = ofCluster(caches.backups, cluster).flatMap(({ status }) => seconds(status?.takenAt) ?? []);
+      const taken = ofCluster(caches.backups, cluster).flatMap(({ status }) =>
+        status?.phase === 'Completed' ? (seconds(status.takenAt) ?? []) : [],
+      );
       return {
         namespace: cluster.namespace ?? '',
         cluster: cluster.name,

@@ -121,11 +121,12 @@ test("a backup's pod can write to a claim, and a restore's can read from it", as
 });
 
 test('a clone has the objects, and none of the keys', async () => {
-  const output = await runbook('how-to/backups', 'Clone', tenant.namespace);
-  expect(output).toMatch(/have no data.*: .*default\/stays.*\n.*suspended.*: default\/yearly\n/);
+  const output = await runbook('how-to/backups', 'Restore into a new Cluster', tenant.namespace);
+  expect(output).toMatch(/default\/stays +Completed.*\n.*suspended.*: default\/yearly\n/);
   const copy = await connectTenant(named('copy'));
   const suspended = ['get', 'cronjob', 'yearly', '--output=jsonpath={.spec.suspend}'];
   expect([await copy.kubectl(suspended), await tenant.kubectl(suspended)]).toEqual(['true', 'false']);
+  expect(output).not.toContain('have no data');
   expect(await hasMark(copy)).toBe(true);
   await untilCondition(NESTED_CONTROL_PLANES, copy, 'EncryptionSettled');
   await expectKept(copy, written);

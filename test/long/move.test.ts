@@ -2,17 +2,19 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL } from '../../src/api/labels.js';
+import { BACKUP_ANNOTATION, DELETION_PROTECTION_LABEL } from '../../src/api/labels.js';
 import { tenantId } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { CLAIMS, NAMESPACES, PODS } from '../../src/kube/resources.js';
 import { isFinished } from '../../src/kube/workloads.js';
+import { backupStatus, outcomes } from '../e2e/volume-backups/support.js';
 import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { expectWorking } from '../support/checks.js';
 import { claimOf } from '../support/etcd.js';
 import { eventually } from '../support/eventually.js';
 import { deleteNamespace, host, isReady, read } from '../support/host.js';
+import { expectIntact, startPostgres, startWriter } from '../support/postgres.js';
 import { kubeconfigFor, runbook } from '../support/runbook.js';
 import { type S3, startS3 } from '../support/s3.js';
 import { clusterctl, kubectl, lab } from '../support/shell.js';
@@ -73,7 +75,9 @@ beforeAll(async () => {
   await runbook('how-to/backups', 'Back up', tenant.namespace, s3.env);
 
   const metadata = { namespace: 'default', name: 'keeper' };
-  await tenant.client.create(CLAIMS, { metadata, spec: claimSpec() });
+  // A move takes even a claim that backups leave out.
+  const annotations = { [BACKUP_ANNOTATION]: 'false' };
+  await tenant.client.create(CLAIMS, { metadata: { ...metadata, annotations }, spec: claimSpec() });
   await tenant.client.create(PODS, { metadata, spec: podSpec(keepingData('keeper')) });
   await eventually(async () => expect(isReady(await read(PODS, metadata, tenant.client))).toBe(true), 120);
 });
@@ -89,10 +93,9 @@ test('a move that is not prepared copies and deletes nothing', async () => {
   await host.patch(CLUSTERS, tenant, { spec: { paused: false } });
 });
 
-test('bound claims refuse a move, and a prepared one can be called off', async () => {
-  await expect(capn(['prepare-move', 'demo', ...flags()])).rejects.toThrow(/1 bound claim.*--leave-volumes/s);
-  await expectWorking(tenant);
+test('a move that leaves the volumes copies none, and a prepared one can be called off', async () => {
   await capn(['prepare-move', 'demo', ...flags(), '--leave-volumes']);
+  expect(await backupStatus(tenant, 'demo-move')).toMatchObject({ phase: 'Completed', formatVersion: 1 });
   await expect(tenant.client.list(NAMESPACES)).rejects.toThrow(/cannot list/);
   expect(await runningHere()).toEqual([]);
   await capn(['prepare-move', 'demo', '-n', tenant.namespace, '--cancel']);
@@ -104,12 +107,19 @@ test('bound claims refuse a move, and a prepared one can be called off', async (
   await eventually(async () => expect((await runningHere()).filter(isReady)).toHaveLength(2), 120);
 });
 
-test('every write up to the stop arrives, under the same credentials, the pods stop, and the volumes stay', async () => {
+test('every write and transaction up to the stop arrives, under the same credentials, and the old volumes stay', async () => {
+  await lab(['postgres', TARGET]);
+  await startPostgres(tenant, { name: 'db' });
+  const writer = await startWriter(tenant, 'db');
+  const first = await tenant.kubectl(['exec', 'keeper', '--', 'cat', '/data/first']);
   await host.patch(CLUSTERS, tenant, { metadata: { labels: { [DELETION_PROTECTION_LABEL]: 'true' } } });
   const { acknowledged } = await writeDuring(
     () => tenant,
     () => runbook('how-to/moving', 'Move', tenant.namespace, { ...s3.env, TARGET: target }),
-  );
+  ).finally(writer.stop);
+  expect(await outcomes(tenant, 'demo-move-first')).toEqual({ 'data-db-0': 'Torn', keeper: 'Unchanged' });
+  expect(await outcomes(tenant, 'demo-move')).toEqual({ 'data-db-0': 'Unchanged', keeper: 'Unchanged' });
+  await expectIntact({ ...tenant, kubectl: (args) => moved(...args) }, 'db', writer.committed());
   const stored = (await moved('get', 'secrets', '-o=jsonpath={.items[*].data.name}')).split(' ').map(atob);
   expect(acknowledged.length).toBeGreaterThan(0);
   expect(acknowledged.filter((name) => !stored.includes(name))).toEqual([]);
@@ -122,7 +132,9 @@ test('every write up to the stop arrives, under the same credentials, the pods s
     async () => expect(await kubectl([`--kubeconfig=${target}`, 'get', 'machines'])).toContain('Running'),
     120,
   );
-  expect(await moved('get', 'pvc', 'keeper')).toContain('Lost');
+  const reader = { metadata: { name: 'reader' }, spec: podSpec(keepingData('keeper')) };
+  await moved('apply', '-f', saveFile(JSON.stringify({ apiVersion: 'v1', kind: 'Pod', ...reader })));
+  expect(await eventually(() => moved('exec', 'reader', '--', 'cat', '/data/first'), 120)).toBe(first);
 
   expect(await host.get(CLUSTERS, tenant)).toBeUndefined();
   expect(await runningHere()).toEqual([]);
@@ -130,5 +142,9 @@ test('every write up to the stop arrives, under the same credentials, the pods s
     await read(CLAIMS, claimOf(tenant)),
     ...(await host.list(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo') })),
   ];
-  expect(left.map(({ metadata, status }) => metadata.deletionTimestamp ?? status?.phase)).toEqual(['Bound', 'Bound']);
+  expect(left.map(({ metadata, status }) => metadata.deletionTimestamp ?? status?.phase)).toEqual([
+    'Bound',
+    'Bound',
+    'Bound',
+  ]);
 });

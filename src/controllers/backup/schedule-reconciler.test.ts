@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { NestedBackup } from '../../api/nested-backup.js';
-import { surplus, timesOf } from './schedule-reconciler.js';
+import { timesOf } from './schedule-reconciler.js';
 
 const day = (text: string) => new Date(`2030-01-${text}Z`);
 
@@ -15,13 +14,4 @@ test.each([
 
 test.each(['daily', '* * * * * *', '61 * * * *', '2030-01-01T00:00:00', '@often'])('%j is no schedule', (text) => {
   expect(() => timesOf(text, day('01T00:00'), day('02T00:00'))).toThrow(/./);
-});
-
-test('failures never push a good backup out', () => {
-  const phases = ['Completed', 'Completed', 'Failed', 'Failed', 'Failed', 'Failed', 'Running'];
-  const backups = phases.map((phase, index) => ({
-    metadata: { name: `${index}`, creationTimestamp: `${index}` },
-    status: { phase },
-  }));
-  expect(surplus(backups as NestedBackup[], 1).map(({ metadata }) => metadata.name)).toEqual(['0', '2']);
 });

@@ -1,10 +1,12 @@
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { MACHINE_DEPLOYMENTS } from '../../../src/api/cluster-api.js';
+import { BACKUP_ANNOTATION } from '../../../src/api/labels.js';
 import { tenantId } from '../../../src/api/names.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { CLAIMS, CONFIG_MAPS, JOBS, NODES, SECRETS } from '../../../src/kube/resources.js';
+import { NO_BACKUP_ANNOTATION } from '../../../src/protocol/volumes.js';
 import { hostName } from '../../../src/syncer/naming.js';
 import { capn } from '../../support/capn.js';
 import { expectWorking, hasMark, leaveMark, podLives } from '../../support/checks.js';
@@ -49,6 +51,14 @@ const volumeOf = async (name: string) =>
   (await read(CLAIMS, { namespace: tenantId(tenant.namespace, 'demo'), name: hostName(inDefault(name)) })).spec
     ?.volumeName;
 
+/** No container runs here, so the copying of volumes is tested in the lab. */
+async function leaveOutClaims(): Promise<void> {
+  await tenant.kubectl(['annotate', 'pvc', '--all', '--overwrite', `${BACKUP_ANNOTATION}=false`]);
+  await eventually(async () => {
+    for (const { metadata } of await hostClaims()) expect(metadata.annotations).toHaveProperty([NO_BACKUP_ANNOTATION]);
+  });
+}
+
 beforeAll(async () => {
   recognizeNodeErrors();
   await bindVolumesLate(provider.host);
@@ -57,6 +67,7 @@ beforeAll(async () => {
   written = await underWrites(tenant, () =>
     Promise.all([leaveMark(tenant), addApp(tenant, 'stays'), addApp(tenant, 'deleted')]),
   );
+  await leaveOutClaims();
 });
 afterAll(() => s3?.stop());
 
@@ -119,6 +130,7 @@ test('a restore brings the objects back, makes watchers list again and destroys 
 });
 
 test("a sleeping tenant's backup starts etcd alone, and a restore ends the sleep", async () => {
+  await leaveOutClaims();
   await putToSleep(tenant);
   const before = await wakes(tenant);
   await here('backup', 'demo', '--name=nightly', '--claim=backups', '--passphrase-secret=backup-passphrase');
@@ -153,6 +165,7 @@ test('a schedule keeps its newest backups, and deletes the files of the rest', a
   await expect(here('backup', 'demo', '--schedule=daily', ...s3Flags())).rejects.toThrow(
     /spec.schedule is not a schedule/,
   );
+  await leaveOutClaims();
   await runbook('how-to/backups', 'On a schedule', tenant.namespace, s3.env);
   await approachScheduledTime();
   const scheduled = () =>

@@ -397,7 +397,7 @@ describe('the host', () => {
     });
     await host.create(core.SECRETS, { metadata, stringData: { passphrase: 'secret' } });
     const storage = { claimName: 'backup', passphraseSecretName: 'backup' };
-    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage } });
+    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage, volumes: { enabled: false } } });
     await untilCondition(host, NESTED_BACKUPS, metadata, 'Ready');
     await createSnapshot('late', 'precious');
     const late = await untilTaken('late');

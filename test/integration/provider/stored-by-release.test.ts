@@ -197,7 +197,7 @@ describe('once it is no longer paused', () => {
     const { spec } = await read(client, NESTED_BACKUPS, { namespace: cluster.namespace, name: 'first' });
     const { metadata } = await client.create(NESTED_BACKUPS, {
       metadata: { namespace: cluster.namespace, name: 'second' },
-      spec,
+      spec: { ...spec, volumes: { enabled: false } },
     });
     await untilCondition(client, NESTED_BACKUPS, metadata, 'Ready');
     expect((await read(client, NESTED_BACKUPS, metadata)).status?.phase).toBe('Completed');

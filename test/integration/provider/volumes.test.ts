@@ -343,7 +343,7 @@ describe('after a restore', () => {
     await host.create(CLAIMS, { metadata, spec: { ...waiting, accessModes: ['ReadWriteOnce'], ...sized('1Gi') } });
     await host.create(core.SECRETS, { metadata, stringData: { passphrase: 'secret' } });
     const storage = { claimName: 'backup', passphraseSecretName: 'backup' };
-    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage } });
+    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName, storage, volumes: { enabled: false } } });
     await untilCondition(host, NESTED_BACKUPS, metadata, 'Ready');
 
     await Promise.all([retain(precious), createClaim('unbound', waiting)]);

@@ -29,6 +29,7 @@ const [HOST, HOST_JOB] = [hostPod(SERVER), hostPod(JOB)];
 type Given = Partial<PodLookups>;
 const lookups = (given: Given = {}): PodLookups => ({
   settings,
+  lastStop: () => (given.settings ?? settings)(),
   hasTokenSecret: () => false,
   isMisplaced: () => false,
   hostHasNode: () => true,
