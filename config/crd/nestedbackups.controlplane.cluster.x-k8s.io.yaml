@@ -321,6 +321,11 @@ spec:
                   description: The backup file has this path in the bucket or the claim.
                   minLength: 1
                   maxLength: 1000
+                clusterUID:
+                  type: string
+                  description: This is the UID of the Cluster that is backed up.
+                  minLength: 1
+                  maxLength: 253
                 sha256:
                   type: string
                   description: This is the SHA-256 checksum of the file.
@@ -435,6 +440,11 @@ spec:
                       size:
                         type: string
                         description: The claim asked for this size.
+                        minLength: 1
+                        maxLength: 32
+                      capacity:
+                        type: string
+                        description: The volume had this capacity.
                         minLength: 1
                         maxLength: 32
                       accessModes:

@@ -175,6 +175,17 @@ spec:
                           description: Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.
                           maxItems: 256
                           minItems: 1
+                        skipClaims:
+                          type: array
+                          items:
+                            type: string
+                            description: This names a claim of the tenant as namespace/name.
+                            minLength: 1
+                            maxLength: 317
+                            pattern: ^[-a-z0-9]+/[-a-z0-9.]+$
+                          description: The volumes of these claims are not restored.
+                          maxItems: 256
+                          minItems: 1
                         allowTorn:
                           type: boolean
                           description: "If true, volumes that changed while they were copied are restored too. Default: false."
@@ -358,6 +369,11 @@ spec:
                       size:
                         type: string
                         description: The claim asked for this size.
+                        minLength: 1
+                        maxLength: 32
+                      capacity:
+                        type: string
+                        description: The volume had this capacity.
                         minLength: 1
                         maxLength: 32
                       accessModes:

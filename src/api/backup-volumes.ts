@@ -51,18 +51,24 @@ export const BackupVolumes = section("These settings say how the data in the ten
 });
 export type BackupVolumes = Type.Static<typeof BackupVolumes>;
 
+const claimNames = (description: string): Type.TArray<Type.TString> =>
+  listOf(
+    text('This names a claim of the tenant as namespace/name.', {
+      maxLength: 317,
+      pattern: '^[-a-z0-9]+/[-a-z0-9.]+$',
+    }),
+    description,
+    { minItems: 1 },
+  );
+
 export const RestoreVolumes = section(
   "These settings say which of the backup's volumes are restored, and where.",
   {
     enabled: flag('If false, only the objects are restored, and the present volumes stay in use. Default: true.'),
-    claims: listOf(
-      text('This names a claim of the tenant as namespace/name.', {
-        maxLength: 317,
-        pattern: '^[-a-z0-9]+/[-a-z0-9.]+$',
-      }),
+    claims: claimNames(
       "Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.",
-      { minItems: 1 },
     ),
+    skipClaims: claimNames('The volumes of these claims are not restored.'),
     allowTorn: flag('If true, volumes that changed while they were copied are restored too. Default: false.'),
     storageClassName: schema.objectName(
       "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default.",
@@ -100,6 +106,7 @@ export const VolumeCopy = Type.Object({
     released: flag("If true, the tenant's claim had been deleted, and the volume was retained."),
     reclaimPolicy: choice(['Retain', 'Delete'], 'The volume had this reclaim policy in the tenant.'),
     size: text('The claim asked for this size.', { maxLength: 32 }),
+    capacity: text('The volume had this capacity.', { maxLength: 32 }),
     accessModes: Type.Array(Type.String({ maxLength: 32 }), {
       description: 'The claim had these access modes.',
       maxItems: 4,

@@ -52,6 +52,7 @@ const Status = fields({
     'All phases but Running are final. A PartiallyFailed backup holds the objects, and has missed a volume or has a torn one.',
   ),
   file: text('The backup file has this path in the bucket or the claim.', { maxLength: 1000 }),
+  clusterUID: text('This is the UID of the Cluster that is backed up.'),
   sha256: text('This is the SHA-256 checksum of the file.'),
   bytes: Type.Integer({ format: 'int64', description: 'This is the size of the file in bytes.' }),
   formatVersion: count("This is the version of the file's format."),

@@ -24,7 +24,7 @@ export async function readVolumeList(store: Store, passphrase: string, file: str
   try {
     return await store.read(volumeListFile(file), (bytes) => unpackVolumeList(passphrase, bytes));
   } catch (error) {
-    const message = `the list of the backup's volumes is unreadable, or the backup did not end: ${messageOf(error)}`;
+    const message = `the list of the backup's volumes is unreadable, or the backup did not end: ${messageOf(error)}. Its objects can be restored with --objects-only`;
     throw new Error(message, { cause: error });
   }
 }

@@ -64,12 +64,15 @@ export interface RepositoryPlace {
   readonly origin: string;
 }
 
-/** Writes the variables with which the later containers of the pod open the repository. Returns whether it exists. */
+/**
+ * Writes the variables with which the later containers of the pod open the repository. Returns whether it exists.
+ * @param copies Those to verify, which needs no lock.
+ */
 export async function openRepository(
   { storage, file, origin }: RepositoryPlace,
   store: Store,
   folders: Folders,
-  more: Variables = {},
+  copies?: readonly string[],
 ): Promise<boolean> {
   const { folder, password } = await repositoryOf(readSecretFile(folders.passphrase, PASSPHRASE_KEY), origin, file);
   const files = await store.list(folder);
@@ -77,13 +80,13 @@ export async function openRepository(
   const [keys = [], locks = []] = await Promise.all(['keys', 'locks'].map((kind) => store.list(`${folder}/${kind}`)));
   const hasData = exists || (await store.list(`${folder}/snapshots`)).length > 0;
   // A key with nothing else is from a start that was cut short.
-  for (const { path } of hasData ? strayFiles(keys, locks, Date.now()) : keys) await store.remove(path);
+  for (const { path } of hasData ? strayFiles(keys, copies ? [] : locks, Date.now()) : keys) await store.remove(path);
   if (hasData && !exists) throw new Error(`the copies of the volumes are damaged: ${folder}/config is missing`);
   const variables = {
     ...(await storageVariables(storage, store, folders, folder)),
     RESTIC_PASSWORD: password,
     EXISTS: String(exists),
-    ...more,
+    COPIES: copies?.join(' '),
   };
   await writeFile(join(folders.engine, ENVIRONMENT_FILE), environmentText(variables));
   return exists;

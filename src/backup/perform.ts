@@ -15,6 +15,7 @@ import { FORMAT_OF_OBJECTS, FORMAT_WITH_VOLUMES, type Bytes, type Header, pack, 
 import { listBackups, originOf, readVolumeList } from './catalog.js';
 import { openRepository } from './open-repository.js';
 import { onceReachable } from './reachable.js';
+import { releaseRoom, reserveRoom } from './reserve.js';
 import { flush, readSecretFile, type Store, storeFor } from './store.js';
 import { DATA, type Folders, seal, SEAL_KEY, SNAPSHOT_FILE, Task, type TaskResult, VOLUMES_KEY } from './task.js';
 import { packVolumeList, type VolumeList, volumeListFile } from './volume-list.js';
@@ -67,10 +68,12 @@ async function take(task: TaskOf<'take'>, folders: Folders): Promise<TaskResult>
   return { ...written, formatVersion, kubernetesVersion: about.kubernetesVersion, takenAt };
 }
 
-async function record({ storage, file, sha256 }: TaskOf<'record'>, folders: Folders): Promise<TaskResult> {
+async function record({ storage, file, sha256, origin }: TaskOf<'record'>, folders: Folders): Promise<TaskResult> {
+  const store = storeFor(storage, folders);
   const list: VolumeList = { sha256, volumes: JSON.parse(readSecretFile(folders.run, VOLUMES_KEY)) as VolumeCopy[] };
-  const contents = await packVolumeList(passphraseIn(folders), list);
-  return write(storeFor(storage, folders), volumeListFile(file), contents, folders);
+  const written = await write(store, volumeListFile(file), await packVolumeList(passphraseIn(folders), list), folders);
+  if (origin) await openRepository({ storage, file, origin }, store, folders).catch(() => false);
+  return written;
 }
 
 const noRepository = (file: string): Error =>
@@ -88,11 +91,7 @@ async function readVolumes(
   if (listed !== sha256) throw new Error(`${volumeListFile(file)} lists the volumes of another backup`);
   const copies = volumes.flatMap(({ snapshotID, claim }) => (snapshotID ? `${snapshotID}:${claim}` : []));
   const place = { storage, file, origin: originOf(header) };
-  if (
-    wanted === 'open' &&
-    copies.length > 0 &&
-    !(await openRepository(place, store, folders, { COPIES: copies.join(' ') }))
-  )
+  if (wanted === 'open' && copies.length > 0 && !(await openRepository(place, store, folders, copies)))
     throw noRepository(file);
   return volumes;
 }
@@ -106,6 +105,7 @@ async function remove({ storage, file, origin }: TaskOf<'remove'>, folders: Fold
 }
 
 async function open(task: TaskOf<'open'>, folders: Folders): Promise<TaskResult> {
+  if (task.storage.claimName && !task.mustExist) await reserveRoom(join(folders.claim, task.file));
   if (!(await openRepository(task, storeFor(task.storage, folders), folders)) && task.mustExist)
     throw noRepository(task.file);
   return {};
@@ -157,6 +157,9 @@ async function swap({ data }: Folders): Promise<TaskResult> {
 export async function perform(given: unknown, folders: Folders): Promise<TaskResult> {
   const ajv = new Ajv({ strict: false });
   if (!ajv.validate<Task>(Task, given)) throw new Error(`this is not a task: ${ajv.errorsText()}`);
+  // A run that was cut short may have left it.
+  if ((given.action === 'take' || given.action === 'record' || given.action === 'remove') && given.storage.claimName)
+    await releaseRoom(join(folders.claim, given.file));
   switch (given.action) {
     case 'take':
       return take(given, folders);

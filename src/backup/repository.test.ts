@@ -1,13 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { blocksOf } from '../../test/support/manual.js';
 import { environmentText, strayFiles } from './open-repository.js';
 import { repositoryOf } from './repository.js';
 
 test("the manual's commands derive the same password and folder", async () => {
   const env = { ...process.env, PASSPHRASE: 'correct $(horse) "battery" ü', CLUSTER: 'team/demo' };
-  const printed = execFileSync('bash', ['-ec', blocksOf('docs/reference/backup-format.md', 'sh').join('\n')], { env });
+  const [, commands = ''] = /```sh\n(.*?)```/s.exec(readFileSync('docs/reference/backup-format.md', 'utf8')) ?? [];
+  const printed = execFileSync('bash', ['-ec', commands], { env });
   const { password, folder } = await repositoryOf(env.PASSPHRASE, env.CLUSTER, 'a/team/demo/x.age');
   expect(printed.toString()).toBe(`password ${password}\nID ${folder.replace('a/team/demo/volumes-', '')}\n`);
 });

@@ -47,10 +47,15 @@ export const Task = Type.Union([
     /** `list` also reads the list of volumes, and `open` prepares for restic to read them. */
     volumes: Type.Optional(Type.Enum(['list', 'open'])),
   }),
-  // With the Cluster that the backup is of, it also prepares for restic to remove the volumes.
+  // With the Cluster that the backup is of, this and `record` also prepare for restic to free space.
   Type.Object({ action: Type.Literal('remove'), ...place, origin: Type.Optional(Type.String()) }),
   Type.Object({ action: Type.Literal('open'), ...place, origin: Type.String(), mustExist: Type.Boolean() }),
-  Type.Object({ action: Type.Literal('record'), ...place, sha256: Type.String() }),
+  Type.Object({
+    action: Type.Literal('record'),
+    ...place,
+    sha256: Type.String(),
+    origin: Type.Optional(Type.String()),
+  }),
   Type.Object({ action: Type.Literal('list'), storage: BackupStorage, cluster: Type.Optional(Type.String()) }),
   Type.Object({ action: Type.Literal('swap') }),
 ]);

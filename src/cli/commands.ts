@@ -101,6 +101,7 @@ export function restoreCommand(): Command {
     .option('--file <path>', 'or a file, by its whole path in the bucket or claim')
     .option('--objects-only', 'keep the present volumes')
     .option('--only <namespace/claim>', "restore only this claim's data, and no objects; may be repeated", addClaim)
+    .option('--skip <namespace/claim>', "keep this claim's present data; may be repeated", addClaim)
     .option('--allow-torn', 'also restore volumes that changed while they were copied')
     .option('--storage-class <name>', "the host's class for the new volumes (default: the one they had)")
     .option('--run-cron-jobs', "do not suspend the CronJobs in another Cluster's backup")

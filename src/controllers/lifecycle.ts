@@ -39,8 +39,13 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly summary: string;
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
-  readonly ended?: { readonly isTrueOf: (object: T) => boolean; readonly cleanUp: (object: T) => Promise<unknown> };
+  readonly ended?: {
+    readonly isTrueOf: (object: T) => boolean /** Returns whether anything is left. */;
+    readonly cleanUp: (object: T) => Promise<boolean>;
+  };
   readonly reconcile: (scope: ReconcileScope<T>) => Promise<ReconcileOutcome<T>>;
+  /** For work that has to end once its Cluster is gone. Undefined to wait for a Cluster. */
+  readonly withoutCluster?: (object: T, conditions: Conditions) => ReconcileOutcome<T> | undefined;
   /** Takes away what is no longer allowed. It runs when `reconcile` does not: during a pause, and after an error. */
   readonly revoke?: (context: Context, object: T, conditions: Conditions) => Promise<void>;
   /** What keeps a tenant working though its Cluster is paused. It must apply no change of the spec. */
@@ -79,7 +84,8 @@ export async function reconcileWith<T extends ProviderObject>(
   const object = lifecycle.informer.get(name);
   if (!object || lifecycle.ignores?.(object) || !passesFilter(context, object)) return DONE;
   if (isDeleting(object) && !hasFinalizer(object)) return DONE;
-  if (!isDeleting(object) && lifecycle.ended?.isTrueOf(object)) return lifecycle.ended.cleanUp(object).then(() => DONE);
+  if (!isDeleting(object) && lifecycle.ended?.isTrueOf(object))
+    return (await lifecycle.ended.cleanUp(object)) ? retryAfter(FAULT_RETRY_MILLISECONDS) : DONE;
 
   const cluster = clusterOf(context.caches, object);
   if (!cluster && isDeletedForMove(object)) return DONE;
@@ -101,8 +107,11 @@ export async function reconcileWith<T extends ProviderObject>(
       conditions.set(Deleting, { status: 'True', ...remaining });
       conditions.set(lifecycle.summary, remaining);
       outcome = { result: retryAfter(1000) };
+    } else if (!cluster) {
+      const ended = lifecycle.withoutCluster?.(object, conditions);
+      if (!ended) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
+      outcome = ended;
     } else {
-      if (!cluster) throw new NotReadyError(Progress.WaitingForCluster, noClusterMessage(object));
       const scope = { context, object, cluster, conditions };
       outcome = await lifecycle.reconcile({ ...scope, object: await ensureFinalizer(scope, lifecycle) });
     }

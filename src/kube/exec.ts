@@ -12,6 +12,9 @@ export interface ExecRequest {
   readonly milliseconds: number;
 }
 
+/** The command itself has failed, or has taken too long. Any other error may have kept it from running at all. */
+export class CommandError extends Error {}
+
 // The first byte of each message names its stream.
 const STATUS_STREAM = 3;
 const KEPT_CHARACTERS = 300;
@@ -35,12 +38,14 @@ export async function exec(endpoint: Endpoint, { pod, container, command, millis
   try {
     await once(socket, 'close', { signal });
   } catch (error) {
-    throw signal.aborted ? new Error(`it did not end within ${Math.ceil(milliseconds / 1000)} s`) : error;
+    throw signal.aborted ? new CommandError(`it did not end within ${Math.ceil(milliseconds / 1000)} s`) : error;
   } finally {
     socket.terminate();
   }
   const { status, message = 'the connection closed before it ended' } = JSON.parse(answer || '{}') as Status & {
     status?: string;
   };
-  if (status !== 'Success') throw new Error([message, output.trim()].filter(Boolean).join(': '));
+  if (status === 'Success') return;
+  const text = [message, output.trim()].filter(Boolean).join(': ');
+  throw status ? new CommandError(text) : new Error(text);
 }

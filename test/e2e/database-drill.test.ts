@@ -108,7 +108,7 @@ test('a new Cluster from the bucket alone has them too, in another namespace and
   expect(claim).toMatchObject({ spec: { storageClassName: 'csi' }, status: { phase: 'Bound' } });
   const shown = await restored.client.list(PERSISTENT_VOLUMES);
   expect(shown.map(({ metadata }) => metadata.name).sort()).toEqual(
-    onHostNow.map(({ spec }) => spec?.volumeName).sort(),
+    onHostNow.map(({ spec }) => spec?.volumeName ?? '').sort(),
   );
   await untilNoRunIsLeft(restored);
 });

@@ -1,5 +1,6 @@
 // From the list that `hack/test` prints. The first match counts.
 const SLOWEST_FIRST = [
+  /e2e\/(volume-|database-drill)/,
   /e2e\/(day-two|sharing|sleep|cli\/lifecycle)\./,
   /e2e\/(control-plane|containers)\./,
   /provider\/(etcd|administration|nodes|volumes|settings)\./,

@@ -77,6 +77,7 @@ export function volumesOf(flags: VolumeFlags): BackupVolumes | undefined {
 export interface RestoreVolumeFlags {
   readonly objectsOnly?: boolean;
   readonly only?: string[];
+  readonly skip?: string[];
   readonly allowTorn?: boolean;
   readonly storageClass?: string;
 }
@@ -88,9 +89,9 @@ export function addClaim(text: string, earlier: readonly string[] = []): string[
 }
 
 export function restoreVolumesOf(flags: RestoreVolumeFlags): RestoreVolumes | undefined {
-  const { objectsOnly, only: claims, allowTorn, storageClass: storageClassName } = flags;
-  const isAnySet = claims || allowTorn || storageClassName;
+  const { objectsOnly, only: claims, skip: skipClaims, allowTorn, storageClass: storageClassName } = flags;
+  const isAnySet = claims || skipClaims || allowTorn || storageClassName;
   if (objectsOnly && isAnySet) throw new Error('--objects-only fills no volume: leave out the other flags for volumes');
   if (objectsOnly) return { enabled: false };
-  return isAnySet ? { claims, allowTorn, storageClassName } : undefined;
+  return isAnySet ? { claims, skipClaims, allowTorn, storageClassName } : undefined;
 }

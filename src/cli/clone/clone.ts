@@ -4,7 +4,7 @@ import { CLUSTERS, MACHINE_DEPLOYMENTS } from '../../api/cluster-api.js';
 import { ConditionType } from '../../api/conditions.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
 import type { NestedRestore } from '../../api/nested-restore.js';
-import { findCondition, isConditionTrue } from '../../kube/conditions.js';
+import { findCondition } from '../../kube/conditions.js';
 import { messageOf } from '../../kube/errors.js';
 import type { KubeObject, Resource } from '../../kube/objects.js';
 import { awaitBackup } from '../backup/backup.js';
@@ -18,10 +18,11 @@ import type { Manifest } from '../create/template.js';
 import { checkTenant } from '../doctor/tenant.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
-import { printable, printNotice, terminalOf } from '../output.js';
+import { printable, terminalOf } from '../output.js';
 import { findTenantIfExists } from '../tenant/find.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { interruptible } from './interruption.js';
+import { requireEnforcement } from './enforcement.js';
 import { type Copy, copyOf } from './manifests.js';
 import { scratchSize, volumeSizes } from './scratch-size.js';
 import { giveToCluster, removeScratch, scratchManifests, scratchName } from './scratch.js';
@@ -140,17 +141,14 @@ export async function clone(host: Host, sourceName: string, name: string, flags:
   const { client, namespace } = host;
   const { quarantine } = flags;
   const source = await findSource(host, sourceName);
-  const refusal = whyNotClonable(source, quarantine);
+  const refusal = whyNotClonable(source);
   if (refusal) throw new Error(refusal);
   // Without `restoreFrom`, whose backup does not exist yet.
   await preflight(host, name, copyOf(source, { namespace, name }, { quarantine }).manifests);
   const copy = copyOf(source, { namespace, name }, { quarantine, restoreFrom: restoreSource(name, flags) });
   const temporary = await planScratch(host, source, name, flags);
   await requireCreatable(client, [...copy.manifests, ...temporary]);
-  if (quarantine && !isConditionTrue(source.infrastructure, ConditionType.NetworkIsolated))
-    printNotice(
-      `The quarantine needs a host that enforces NetworkPolicies, and ${sourceName} has not shown that this one does`,
-    );
+  if (quarantine) await requireEnforcement(host, source);
 
   const stop = new AbortController();
   await catchingSignals(

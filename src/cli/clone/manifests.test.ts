@@ -131,15 +131,10 @@ test("workers' names differ and fit a label, and those of another provider are l
   expect(copy.leftOut.at(-1)).toMatch(/^MachineDeployment foreign/);
 });
 
-test('a source is refused for ephemeral etcd, and for policies that are not enforced unless the quarantine is lifted', () => {
-  expect(whyNotClonable(SOURCE, true)).toBeUndefined();
+test('a source is refused for ephemeral etcd', () => {
+  expect(whyNotClonable(SOURCE)).toBeUndefined();
   const spec = { version: 'v1.34.3', etcd: { storage: { type: 'Ephemeral' as const } } };
-  expect(whyNotClonable({ ...SOURCE, controlPlane: { metadata, spec } }, false)).toMatch('Ephemeral');
-  const condition = { type: 'NetworkIsolated', status: 'False' as const, reason: 'NotEnforced' };
-  const conditions = [{ ...condition, message: '', lastTransitionTime: TIME }];
-  const open = { ...SOURCE, infrastructure: { metadata, status: { conditions } } };
-  expect(whyNotClonable(open, true)).toMatch('--no-quarantine');
-  expect(whyNotClonable(open, false)).toBeUndefined();
+  expect(whyNotClonable({ ...SOURCE, controlPlane: { metadata, spec } })).toMatch('Ephemeral');
 });
 
 test('a missed volume always fails a clone, and a torn one unless that is allowed', () => {

@@ -1,10 +1,8 @@
 import { type Cluster, type Machine, MACHINE_DEPLOYMENTS, nameIn } from '../../api/cluster-api.js';
-import { ConditionType, Fault } from '../../api/conditions.js';
 import { inGroup } from '../../api/kind.js';
 import { NESTED_MACHINE_TEMPLATES } from '../../api/nested-machine.js';
 import type { NestedCluster } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import { findCondition } from '../../kube/conditions.js';
 import { isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { findActive, findTenant } from '../tenant/find.js';
@@ -62,17 +60,12 @@ export async function findSource(host: Host, name: string): Promise<Source> {
   return { cluster, infrastructure, controlPlane, workers: await findWorkers(host, name) };
 }
 
-export function whyNotClonable(
-  { cluster, infrastructure, controlPlane }: Source,
-  quarantine: boolean,
-): string | undefined {
+export function whyNotClonable({ cluster, controlPlane }: Source): string | undefined {
   const { name } = cluster.metadata;
   if (isDeleting(cluster)) return `Cluster "${name}" is being deleted`;
   if (controlPlane.spec.etcd?.storage?.type === 'Ephemeral')
     return `Cluster "${name}" has Ephemeral etcd storage, into which no backup can be restored`;
   if (!controlPlane.status?.initialization?.controlPlaneInitialized)
     return `Cluster "${name}" has not started yet: see capn doctor ${name}`;
-  if (quarantine && findCondition(infrastructure, ConditionType.NetworkIsolated)?.reason === Fault.NotEnforced)
-    return `the host does not enforce NetworkPolicies, so the copy could act as "${name}" with its Secrets: see capn doctor ${name}. To accept that, pass --no-quarantine`;
   return undefined;
 }

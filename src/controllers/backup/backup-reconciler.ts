@@ -13,6 +13,7 @@ import { isDeleting, keyOf } from '../../kube/objects.js';
 import { SECRETS } from '../../kube/resources.js';
 import { withAssignedIds } from '../assigned-ids.js';
 import { ofCluster } from '../caches.js';
+import type { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import { jobSpec } from '../control-plane/allowance/review.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
@@ -20,15 +21,16 @@ import { removeOwned } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
 import { workloadNamespaces } from '../volumes/record.js';
 import { removeFiles } from './backup-removal.js';
-import { backupOwner, type BackupStep, reconcileVolumes, turnBefore } from './backup-volumes.js';
+import { abandoned, type BackupStep, planVolumes, reconcileVolumes } from './backup-volumes.js';
 import { removeRun } from './copy/clean-up.js';
 import { endQuiesce, type Quiesce } from './copy/quiesce.js';
-import { observeRun, type RunRequest } from './copy/run.js';
+import type { RunRequest } from './copy/run.js';
 import { selectVolumes } from './copy/selection.js';
-import { ensureServer } from './copy/server.js';
+import { startServerEarly } from './copy/server.js';
 import { isFinal, type JobState, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
 import { readStorageSecrets } from './storage-secrets.js';
+import { backupOwner, turnBefore } from './turns.js';
 
 const { Ready } = ConditionType;
 
@@ -43,10 +45,8 @@ export function backupLifecycle(context: Context): Lifecycle<NestedBackup> {
     reconcile,
     // A pause must not leave a database locked.
     whilePaused: async (scope) => (scope.object.status?.quiesce ? reconcile(scope) : {}),
-    revoke: async (_, backup) => {
-      const cluster = context.caches.clusters.get({ ...backup.metadata, name: backup.spec.clusterName });
-      if (!cluster || isDeleting(cluster)) await removeRun(context, backupOwner(backup));
-    },
+    withoutCluster: (backup, conditions) =>
+      backup.status?.file ? outcomeOf(abandoned(backup), conditions) : undefined,
     finalize,
   };
 }
@@ -59,20 +59,27 @@ async function cleanUp(context: Context, backup: NestedBackup, spared?: string):
     name: jobName(backup.metadata.name, 'record'),
   });
   await removeOwned(context, owner, SECRETS, list);
-  return (await removeRun(context, owner)) || removeJobs(context, backup, spared);
+  return (
+    (await removeRun(context, owner, isDeleting(backup) && !!backup.status?.volumes)) ||
+    removeJobs(context, backup, spared)
+  );
 }
 
 async function reconcile(scope: ReconcileScope<NestedBackup>): Promise<ReconcileOutcome<NestedBackup>> {
-  const { status, why } = await nextStep(scope);
-  scope.conditions.set(Ready, why);
+  return outcomeOf(await nextStep(scope), scope.conditions);
+}
+
+function outcomeOf({ status, why }: BackupStep, conditions: Conditions): ReconcileOutcome<NestedBackup> {
+  conditions.set(Ready, why);
   const poll = status.quiesce ? QUIESCE_POLL_MILLISECONDS : POLL_MILLISECONDS;
   return { status, result: isFinal({ status }) ? DONE : retryAfter(poll) };
 }
 
 async function nextStep(scope: ReconcileScope<NestedBackup>): Promise<BackupStep> {
   const { context, object: backup, cluster } = scope;
+  const { file, sha256, clusterUID = cluster.metadata.uid } = backup.status ?? {};
+  if (clusterUID !== cluster.metadata.uid) return abandoned(backup);
   const controlPlane = initializedControlPlane(context, cluster);
-  const { file, sha256 } = backup.status ?? {};
   if (!file) return begin(scope);
   const owner = backupOwner(backup);
   const settings = await withAssignedIds(
@@ -116,7 +123,9 @@ async function begin({ context, object: backup, cluster }: ReconcileScope<Nested
       phase: 'Running',
       // Stored before the Job exists, so that no file can outlive its object unnoticed.
       file: backupFile(storage.prefix, namespace, clusterName, name, context.now()),
-      ...(hasAny ? { formatVersion: FORMAT_WITH_VOLUMES } : volumes.length > 0 && { volumes }),
+      clusterUID: cluster.metadata.uid,
+      formatVersion: hasAny ? FORMAT_WITH_VOLUMES : undefined,
+      volumes: volumes.length > 0 ? volumes : undefined,
     },
     why: { reason: Progress.Starting, message: "The backup's Job is being created" },
   };
@@ -127,7 +136,7 @@ async function takeObjects(
   backup: NestedBackup,
   controlPlane: NestedControlPlane,
 ): Promise<BackupStep> {
-  const { context, storage } = request;
+  const { context } = request;
   if (!isAwake(controlPlane) && !isConditionTrue(controlPlane, ConditionType.EtcdReady)) {
     const message = 'The tenant is asleep, and its etcd is being started';
     return { status: {}, why: { reason: Progress.WaitingForEtcd, message } };
@@ -135,16 +144,16 @@ async function takeObjects(
   const withVolumes = backup.status?.formatVersion === FORMAT_WITH_VOLUMES;
   const state = await runTake(request, backup, controlPlane, withVolumes);
   if ('failure' in state)
-    return { status: { phase: 'Failed' }, why: { reason: Fault.BackupFailed, message: state.failure } };
+    return {
+      status: { phase: 'Failed', volumes: undefined },
+      why: { reason: Fault.BackupFailed, message: state.failure },
+    };
   if ('result' in state) {
-    const why = withVolumes ? { reason: Progress.BackingUp, message: 'The objects are stored' } : undefined;
-    return { status: { ...state.result, phase: why ? 'Running' : 'Completed' }, why };
+    if (!withVolumes) return { status: { ...state.result, phase: 'Completed' }, why: undefined };
+    const status = { ...state.result, volumes: await planVolumes(request, backup) };
+    return { status, why: { reason: Progress.BackingUp, message: 'The objects are stored' } };
   }
-  // Only to save time, so nothing that goes wrong here counts yet. A claim may not be usable on two nodes at once.
-  if (withVolumes && storage.s3 && !turnBefore(context, backup))
-    await observeRun(request)
-      .then((run) => ensureServer(run, false))
-      .catch(() => undefined);
+  if (withVolumes && !turnBefore(context, backup)) await startServerEarly(request, false);
   return { status: {}, why: state.waiting };
 }
 

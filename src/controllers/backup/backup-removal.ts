@@ -2,7 +2,6 @@ import type { Cluster } from '../../api/cluster-api.js';
 import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
-import type { NestedRestore } from '../../api/nested-restore.js';
 import { backupTag } from '../../backup/repository.js';
 import { groupOf, isDeleting, keyOf } from '../../kube/objects.js';
 import { CUSTOM_DEFINITIONS, type Job, NAMESPACES } from '../../kube/resources.js';
@@ -10,21 +9,11 @@ import { withAssignedIds } from '../assigned-ids.js';
 import { controlPlaneOf } from '../caches.js';
 import type { Context } from '../context.js';
 import { acceptedSpec } from '../control-plane/allowance/review.js';
-import { backupOwner, turnBefore } from './backup-volumes.js';
 import { REMOVE_SCRIPT } from './copy/scripts.js';
 import { buildJob, engineStep, storageMounts, taskStep } from './job.js';
-import { isFinal, ownImage, runJob } from './job-runner.js';
+import { ownImage, runJob } from './job-runner.js';
 import { readStorageSecrets } from './storage-secrets.js';
-
-/** A restore that has yet to read the backup, in any namespace. */
-export function restoreUsing({ caches }: Context, { metadata, status }: NestedBackup): NestedRestore | undefined {
-  return caches.restores.list().find((one) => {
-    const { backupName, file } = one.status?.source ?? one.spec.source;
-    const isNamed = one.metadata.namespace === metadata.namespace && backupName === metadata.name;
-    const hasRead = isFinal(one) || one.status?.phase === 'Swapping' || one.status?.phase === 'Starting';
-    return !hasRead && (isNamed || (!!file && file === status?.file));
-  });
-}
+import { backupOwner, restoreUsing, turnBefore } from './turns.js';
 
 async function removalJob(
   context: Context,

@@ -1,24 +1,23 @@
-import { isGood, type VolumeCopy } from '../../api/backup-volumes.js';
-import { Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
+import { isGood, MOST_VOLUMES, type VolumeCopy } from '../../api/backup-volumes.js';
+import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
-import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
-import { FORMAT_WITH_VOLUMES } from '../../backup/archive.js';
+import type { NestedBackup } from '../../api/nested-backup.js';
 import { VOLUMES_KEY } from '../../backup/task.js';
-import { findCondition } from '../../kube/conditions.js';
-import { encodeSecretData, isDeleting } from '../../kube/objects.js';
+import { encodeSecretData } from '../../kube/objects.js';
 import { asBytes } from '../../kube/quantity.js';
-import { ofCluster } from '../caches.js';
-import type { Context } from '../context.js';
-import { ensureOwned, type Owner, ownerFor } from '../owned.js';
+import { NotReadyError } from '../conditions.js';
+import { ensureOwned } from '../owned.js';
 import { backUpVolumes, isUnfinished, planVolume } from './copy/back-up.js';
 import { removeRun } from './copy/clean-up.js';
-import { failed } from './copy/passes.js';
+import { failed, WAS_DELETED } from './copy/passes.js';
 import type { Quiesce } from './copy/quiesce.js';
-import { observeRun, type Run, type RunRequest } from './copy/run.js';
+import { observeRun, type RunRequest } from './copy/run.js';
+import { FREE_SCRIPT } from './copy/scripts.js';
 import { selectVolumes } from './copy/selection.js';
-import { ensureServer, hasRun } from './copy/server.js';
-import { buildJob, storageMounts, taskStep } from './job.js';
+import { ensureServer } from './copy/server.js';
+import { buildJob, engineStep, storageMounts, taskStep } from './job.js';
 import { ownImage, runJob } from './job-runner.js';
+import { turnBefore } from './turns.js';
 
 // The second half of a backup. Its objects are stored by then, and stay whatever becomes of its volumes.
 
@@ -30,10 +29,20 @@ export interface BackupStep {
   readonly why: NotReady | undefined;
 }
 
-export const backupOwner = (backup: NestedBackup): Owner => ownerFor(NESTED_BACKUPS, backup, backup.spec.clusterName);
-
-export function volumesOf({ context, claims, id }: Run, { spec }: NestedBackup): VolumeCopy[] {
-  return selectVolumes(claims, context.caches.volumes.lookUp('tenant', id), spec.volumes);
+/** Once the objects are taken, so that every claim among those is here: as it is now, or as one that has just gone. */
+export async function planVolumes(request: RunRequest, { spec, status }: NestedBackup): Promise<VolumeCopy[]> {
+  const earlier = status?.volumes ?? [];
+  const run = await observeRun(request).catch((error: unknown) => {
+    if (!(error instanceof NotReadyError)) throw error;
+  });
+  if (!run) return lost(earlier, 'The workload namespace was deleted during the backup');
+  const volumes: VolumeCopy[] = [];
+  for (const copy of selectVolumes(run.claims, run.context.caches.volumes.lookUp('tenant', run.id), spec.volumes))
+    volumes.push(await planVolume(run, spec.volumes ?? {}, copy));
+  const gone = earlier.filter(
+    ({ volume, phase }) => phase === 'Pending' && !volumes.some((one) => one.volume === volume),
+  );
+  return [...lost(gone, WAS_DELETED), ...volumes].slice(0, MOST_VOLUMES + 1);
 }
 
 const MOST_NAMED = 5;
@@ -68,37 +77,28 @@ export function progressOf(volumes: readonly VolumeCopy[]): string {
   return waiting ? `${counts}. ${waiting.claim}: ${waiting.message}` : counts;
 }
 
-/** Two would stop the same pods, and a removal locks the repository. The one that was asked for first goes first. */
-export function turnBefore(context: Context, backup: NestedBackup): NestedBackup | undefined {
-  if (hasRun(context, backupOwner(backup))) return undefined;
-  const order = ({ metadata }: NestedBackup): string =>
-    `${metadata.deletionTimestamp ?? metadata.creationTimestamp} ${metadata.name}`;
-  const isBusy = (one: NestedBackup): boolean =>
-    isDeleting(one)
-      ? !!one.status?.repository && !isFault(findCondition(one, 'Ready')?.reason ?? '')
-      : one.status?.phase === 'Running' && one.status.formatVersion === FORMAT_WITH_VOLUMES;
-  const cluster = { namespace: backup.metadata.namespace, name: backup.spec.clusterName };
-  return ofCluster(context.caches.backups, cluster).find(
-    (one) =>
-      one.metadata.uid !== backup.metadata.uid &&
-      (hasRun(context, backupOwner(one)) || (isBusy(one) && order(one) < order(backup))),
-  );
-}
-
 const backingUp = (message: string): NotReady => ({ reason: Progress.BackingUp, message });
 
 /** Writes the list of volumes beside the backup's file. Only with that can they be restored. */
 async function record(request: RunRequest, { metadata, status = {} }: NestedBackup): Promise<BackupStep> {
   const { context, owner, settings, storage, file } = request;
-  const { volumes = [], sha256 = '' } = status;
+  const { volumes = [], sha256 = '', repository } = status;
+  // What a failed copy has stored would otherwise fill the storage for good.
+  const origin =
+    repository && volumes.some(({ phase, copiedBytes }) => phase === 'Failed' && copiedBytes !== undefined)
+      ? request.origin
+      : undefined;
   // A claim may not be usable on two nodes at once.
-  if ((await removeRun(context, owner)) && storage.claimName)
+  if ((await removeRun(context, owner)) && (storage.claimName || origin))
     return { status: {}, why: backingUp(progressOf(volumes)) };
   const name = jobName(metadata.name, 'record');
   const state = await runJob(context, owner, name, async () => {
     const data = encodeSecretData({ [VOLUMES_KEY]: JSON.stringify(volumes) });
     await ensureOwned(context, owner, context.caches.secrets, { metadata: { name }, data });
-    const steps = [taskStep(await ownImage(context), { action: 'record', storage, file, sha256 })];
+    const steps = [
+      taskStep(await ownImage(context), { action: 'record', storage, file, sha256, origin }),
+      ...(origin ? [engineStep('restic', settings, FREE_SCRIPT)] : []),
+    ];
     return buildJob(settings, {
       name,
       steps,
@@ -119,11 +119,24 @@ function endedWith(volumes: VolumeCopy[]): BackupStep {
   return { status: { phase: why ? 'PartiallyFailed' : 'Completed', volumes }, why };
 }
 
+/** For a backup whose Cluster has gone. No Job can run for it any more, so only its status lists its volumes. */
+export function abandoned({ status = {} }: NestedBackup): BackupStep {
+  const message = 'The Cluster was deleted during the backup';
+  if (!status.sha256)
+    return { status: { phase: 'Failed', volumes: undefined }, why: { reason: Fault.BackupFailed, message } };
+  const volumes = status.volumes?.map((one) => (isUnfinished(one) ? failed(one, message) : one));
+  const why = {
+    reason: Fault.VolumeMissed,
+    message: `${message}. What it had copied can be restored only through this NestedBackup`,
+  };
+  return { status: { phase: 'PartiallyFailed', volumes, quiesce: undefined }, why };
+}
+
 export async function reconcileVolumes(request: RunRequest, backup: NestedBackup): Promise<BackupStep> {
-  const { context, cluster } = request;
-  const { volumes: stored, quiesce, repository } = backup.status ?? {};
+  const { context } = request;
+  const { volumes: stored = [], quiesce, repository } = backup.status ?? {};
   const settings = backup.spec.volumes ?? {};
-  if (stored && !quiesce && !stored.some(isUnfinished)) return record(request, backup);
+  if (!quiesce && !stored.some(isUnfinished)) return record(request, backup);
   const other = turnBefore(context, backup);
   if (other) return { status: {}, why: backingUp(`Waiting for NestedBackup ${other.metadata.name}`) };
 
@@ -132,15 +145,7 @@ export async function reconcileVolumes(request: RunRequest, backup: NestedBackup
     status: { ...status, volumes },
     why: backingUp(progressOf(volumes)),
   });
-  // Chosen after the objects were taken, so that every claim among those is here.
-  if (!stored) {
-    const volumes: VolumeCopy[] = [];
-    for (const copy of volumesOf(run, backup)) volumes.push(await planVolume(run, settings, copy));
-    return withVolumes(volumes);
-  }
-  const server = isDeleting(cluster)
-    ? { failure: 'The Cluster was deleted during the backup' }
-    : await ensureServer(run, false);
+  const server = await ensureServer(run, false);
   const cause =
     'failure' in server ? server.failure : 'waiting' in server && server.isOverdue && server.waiting.message;
   if (cause && stored.some(isUnfinished))

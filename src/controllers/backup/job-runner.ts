@@ -15,7 +15,7 @@ import {
 } from '../../kube/objects.js';
 import { type Query, resourcePath } from '../../kube/paths.js';
 import { type Claim, type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
-import { labelledCluster, ofCluster } from '../caches.js';
+import { type Caches, labelledCluster, ofCluster } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { containerFailure, diagnosePod } from '../diagnosis.js';
@@ -98,6 +98,12 @@ async function whyWaiting(
     : { reason: Progress.Starting, message: `Job ${name} is running` };
 }
 
+/** A kubelet reports the phase more than a second after the containers' end. */
+function hasSucceeded({ status }: Pod): boolean {
+  const exits = status?.containerStatuses?.map(({ state }) => state?.terminated?.exitCode) ?? [];
+  return status?.phase === 'Succeeded' || (exits.length > 0 && exits.every((code) => code === 0));
+}
+
 /** @param claim One that its pod may be waiting for. */
 export async function stateOf(
   context: Pick<Context, 'host' | 'now'>,
@@ -105,7 +111,7 @@ export async function stateOf(
   claim?: Claim,
 ): Promise<{ succeeded: Pod } | { failure: string } | { waiting: NotReady; isOverdue: boolean }> {
   const { job, pods } = observed;
-  const succeeded = pods.find(({ status }) => status?.phase === 'Succeeded');
+  const succeeded = pods.find(hasSucceeded);
   if (succeeded) return { succeeded };
   const ended = job.status?.conditions?.find(
     ({ type, status }) => (type === 'Failed' || type === 'Complete') && status === 'True',
@@ -163,15 +169,17 @@ export function watchForJobOwners<T extends KubeObject & { status?: object }>(
     return owner?.kind === owners.resource.kind ? [{ namespace: metadata.namespace, name: owner.name }] : [];
   };
   const inNamespace = unfinishedInNamespace(owners);
+  const jobOf = ({ jobs }: Caches, pod: Pod): Job | undefined =>
+    jobs.get({ namespace: pod.metadata.namespace, name: controllerOf(pod)?.name ?? '' });
   return ({ caches }, controller) =>
     controller
       .watch(caches.jobs, ownerOf)
-      .watch(caches.pods, ownerOf)
+      .watch(caches.pods, (pod) => ownerOf(jobOf(caches, pod) ?? pod))
       .watch(caches.clusters, inNamespace)
       .watch(caches.controlPlanes, inNamespace);
 }
 
-// The pods of most Jobs are not watched, and nor is their progress.
+// A Job's progress, its events and its snapshots are not watched.
 export const POLL_MILLISECONDS = 2000;
 
 export const isFinal = ({ status }: { status?: { phase?: string } }): boolean =>

@@ -109,7 +109,7 @@ export function buildJob(settings: PodSettings, plan: JobPlan): Job {
           labels: {
             ...settings.podMetadata?.labels,
             ...serves?.labels,
-            ...(serves && MANAGED_LABELS),
+            ...MANAGED_LABELS,
             [COMPONENT_LABEL]: 'backup',
           },
         },

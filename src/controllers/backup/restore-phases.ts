@@ -1,10 +1,11 @@
+import { isGood } from '../../api/backup-volumes.js';
 import { ConditionType, Fault } from '../../api/conditions.js';
 import { jobName } from '../../api/names.js';
 import { awaitsBinding, awaitsSuspension, isForClaims } from '../../api/nested-restore.js';
 import { FORMAT_WITH_VOLUMES } from '../../backup/archive.js';
 import { newSealKey, SEAL_KEY, type TaskResult, unseal } from '../../backup/task.js';
 import { isConditionTrue, findCondition } from '../../kube/conditions.js';
-import { encodeSecretData, isDeleting, secretText } from '../../kube/objects.js';
+import { encodeSecretData, isDeleting, keyOf, secretText } from '../../kube/objects.js';
 import { CLAIMS, type Pod, SECRETS } from '../../kube/resources.js';
 import { parseKeyring } from '../../pki/keyring.js';
 import { NotReadyError } from '../conditions.js';
@@ -16,6 +17,7 @@ import { isLeaving } from '../control-plane/move/prepare.js';
 import { findOwned, ownedBy } from '../owned.js';
 import { bindClaims } from './copy/binding.js';
 import { selectForRestore } from './copy/restore-selection.js';
+import { startServerEarly } from './copy/server.js';
 import { buildJob, dataMounts, storageMounts, taskStep } from './job.js';
 import { detailsOf, type JobState, ownImage, removeJobs, runJob } from './job-runner.js';
 import { suspendCronJobs } from './restore-cron-jobs.js';
@@ -41,11 +43,19 @@ export async function verify(scope: RestoreScope): Promise<RestoreStep> {
   if (isLeaving(desired))
     throw new RestoreFailedError('The Cluster is prepared for a move: remove spec.prepareMove first');
   const source = sourceOf(scope);
+  const takesVolumes = asked.volumes?.enabled !== false;
+  // A NestedBackup lists its volumes even if it could not store that list.
+  const backup = context.caches.backups.get({ namespace: owner.namespace, name: asked.backupName ?? '' });
+  const readsList = takesVolumes && !backup?.status?.volumes;
+  if (takesVolumes && !asked.volumes?.skipClaims && backup?.status?.volumes?.some(isGood)) {
+    const origin = keyOf({ namespace: owner.namespace, name: backup.spec.clusterName });
+    await startServerEarly({ ...scope, ...source, settings: desired.spec, origin }, true);
+  }
   const name = jobName(restore.metadata.name, 'verify');
   const verified = resultOf(
     await runJob(context, owner, name, async () => {
       await readStorageSecrets(context, owner.namespace, source.storage);
-      const volumes = asked.volumes?.enabled === false ? undefined : 'list';
+      const volumes = readsList ? 'list' : undefined;
       const steps = [taskStep(await ownImage(context), { action: 'verify', ...source, volumes })];
       // Staging mounts the backup's claim beside etcd's. If no node has both, that must show while the tenant runs.
       const node = source.storage.claimName && memberPod(context, desired, 0)?.spec?.nodeName;
@@ -56,8 +66,9 @@ export async function verify(scope: RestoreScope): Promise<RestoreStep> {
   const { sha256, formatVersion, kubernetesVersion = '', revision, origin, pod } = verified;
   const mismatch = !isForClaims(restore) && versionMismatch(kubernetesVersion, desired.spec.version);
   if (mismatch) throw new RestoreFailedError(mismatch);
-  const inBackup = formatVersion === FORMAT_WITH_VOLUMES ? (await detailsOf(context.host, pod, 'verify')).volumes : [];
-  const selection = selectForRestore(inBackup ?? [], asked.volumes);
+  const hasList = readsList && formatVersion === FORMAT_WITH_VOLUMES;
+  const inBackup = hasList ? (await detailsOf(context.host, pod, 'verify')).volumes : backup?.status?.volumes;
+  const selection = selectForRestore((takesVolumes && inBackup) || [], asked.volumes);
   if ('error' in selection) throw new RestoreFailedError(selection.error);
   const { volumes } = selection;
   const suspends = !!asked.suspendJobs || suspendsCronJobs(desired, asked.suspendCronJobs, origin);
@@ -125,7 +136,7 @@ export async function swap(scope: RestoreScope): Promise<RestoreStep> {
     const steps = [taskStep(await ownImage(context), { action: 'swap' })];
     return buildJob(desired.spec, { name, steps, mounts: dataMounts(owner.cluster), mustFinish: true });
   });
-  const replacedVolumes = await swapFilled(scope);
+  const swapped = await swapFilled(scope);
   if ('failure' in state) throw new NotReadyError(Fault.RestoreFailed, state.failure);
   resultOf(state);
   // The other members would make a quorum on the old data. They join again, empty.
@@ -136,7 +147,7 @@ export async function swap(scope: RestoreScope): Promise<RestoreStep> {
     if (claim && !isDeleting(claim)) await context.host.delete(CLAIMS, claim);
   }
   if (others.length > 0) throw waitFor("the other members' claims to be deleted");
-  return { phase: 'Starting', replacedVolumes };
+  return { phase: 'Starting', ...swapped };
 }
 
 export async function start(scope: RestoreScope): Promise<RestoreStep> {

@@ -39,7 +39,10 @@ const ownerOf = (restore: NestedRestore): Owner => ownerFor(NESTED_RESTORES, res
 
 /** Returns whether anything is left. The new claims go too, unless the tenant has been given them. */
 async function cleanUp(context: Context, restore: NestedRestore): Promise<boolean> {
-  return (await removeRun(context, ownerOf(restore))) || removeJobs(context, restore);
+  return (
+    (await removeRun(context, ownerOf(restore), isDeleting(restore) && !!restore.status?.volumes)) ||
+    removeJobs(context, restore)
+  );
 }
 
 async function restoreScope({

@@ -1,10 +1,11 @@
 import type { VolumeCopy } from '../../api/backup-volumes.js';
 import { ConditionType, Fault, Progress } from '../../api/conditions.js';
 import { ORIGIN_UID_ANNOTATION } from '../../api/labels.js';
-import { QUOTA_NAME } from '../../api/names.js';
+import { QUOTA_NAME, tenantId } from '../../api/names.js';
 import { isForClaims, isReplacing } from '../../api/nested-restore.js';
 import { timestamp } from '../../kube/clock.js';
 import { isConditionTrue } from '../../kube/conditions.js';
+import { sameJson } from '../../kube/digest.js';
 import { hasCode, messageOf } from '../../kube/errors.js';
 import { isDeleting, parseKey } from '../../kube/objects.js';
 import { type Claim, CLAIMS, type Pod, QUOTAS } from '../../kube/resources.js';
@@ -17,10 +18,11 @@ import { bindClaims } from './copy/binding.js';
 import { stopServer } from './copy/clean-up.js';
 import { shortened } from './copy/copying.js';
 import { fillVolumes } from './copy/fill.js';
+import { failed } from './copy/passes.js';
 import { observeRun, type Run } from './copy/run.js';
 import { ensureServer } from './copy/server.js';
-import { isReplacedBy, swapVolumes } from './copy/swap.js';
-import { holdClaim, usersOf } from './copy/users.js';
+import { isReplacedBy, swapVolumes, vanished } from './copy/swap.js';
+import { holdClaim, isEnding, usersOf } from './copy/users.js';
 import { RestoreFailedError, type RestoreScope, type RestoreStep, sourceOf, waitFor } from './restore-scope.js';
 
 // What the phases of a restore do for its volumes.
@@ -73,11 +75,22 @@ export async function fill(scope: RestoreScope): Promise<RestoreStep> {
   return { phase: 'Filling', volumes, why: why ?? { reason: Progress.Restoring, message: progressOf(volumes) } };
 }
 
+const VANISHED = 'Its new claim on the host was deleted during the restore';
+
+/** The last look before it is too late to fail. */
+async function requireFilled(scope: RestoreScope): Promise<Run> {
+  const run = await runOf(scope);
+  const [gone] = await vanished(run, filledVolumes(scope));
+  if (gone)
+    throw new RestoreFailedError(`The volume of ${gone.claim} cannot be restored, so nothing was changed: ${VANISHED}`);
+  return run;
+}
+
 /** A restore never turns Retain back into Delete. */
 export async function keepingRetain(scope: RestoreScope): Promise<VolumeCopy[] | undefined> {
   const { volumes } = scope.restore.status ?? {};
   if (filledVolumes(scope).length === 0) return volumes;
-  const retained = (await runOf(scope)).claims.filter((one) => recordedPolicy(one) === 'Retain');
+  const retained = (await requireFilled(scope)).claims.filter((one) => recordedPolicy(one) === 'Retain');
   return volumes?.map((copy) =>
     retained.some((one) => isReplacedBy(copy, one, one.spec?.volumeName, false))
       ? { ...copy, reclaimPolicy: 'Retain' }
@@ -85,14 +98,20 @@ export async function keepingRetain(scope: RestoreScope): Promise<VolumeCopy[] |
   );
 }
 
-/** For a restore of claims alone: stops their pods while the syncer still runs, so that its pause is short. */
-export async function stopClaims(scope: RestoreScope): Promise<RestoreStep> {
-  const { context, cluster, controlPlane } = scope;
-  if (!isConditionTrue(controlPlane, ConditionType.Available)) throw waitFor('the control plane to be available');
-  const run = await runOf(scope);
-  const present = await withTenant(context, await findTenant(context, cluster), (tenant) =>
+/** The tenant's claim for each filled volume, if it has one. */
+async function presentClaims(scope: RestoreScope): Promise<(Claim | undefined)[]> {
+  const { context, cluster } = scope;
+  return withTenant(context, await findTenant(context, cluster), (tenant) =>
     Promise.all(filledVolumes(scope).map(({ claim }) => tenant.get(CLAIMS, parseKey(claim)))),
   );
+}
+
+/** For a restore of claims alone: stops their pods while the syncer still runs, so that its pause is short. */
+export async function stopClaims(scope: RestoreScope): Promise<RestoreStep> {
+  const { context, controlPlane } = scope;
+  if (!isConditionTrue(controlPlane, ConditionType.Available)) throw waitFor('the control plane to be available');
+  const run = await requireFilled(scope);
+  const present = await presentClaims(scope);
   const deleting = present.find((one) => one && isDeleting(one));
   if (deleting) throw waitFor(`the deletion of the tenant's claim ${deleting.metadata.name} to end`);
   const until = timestamp(new Date(context.now().getTime() + HOLD_MILLISECONDS));
@@ -104,7 +123,7 @@ export async function stopClaims(scope: RestoreScope): Promise<RestoreStep> {
       claimUID && run.claims.find(({ metadata }) => metadata.annotations?.[ORIGIN_UID_ANNOTATION] === claimUID);
     const users = claim ? await usersOf(run, claim) : [];
     if (claim) await holdClaim(context, claim, until, users);
-    pods.push(...users);
+    pods.push(...users.filter((pod) => isEnding(pod, context.now())));
     volumes.push({
       ...copy,
       claimUID,
@@ -117,19 +136,25 @@ export async function stopClaims(scope: RestoreScope): Promise<RestoreStep> {
   return { phase: 'Swapping', volumes };
 }
 
-/** Returns the volumes that were replaced. */
-export async function swapFilled(scope: RestoreScope): Promise<string[] | undefined> {
+/** A volume whose new claim has gone after all keeps its present data, and says so. */
+export async function swapFilled(scope: RestoreScope): Promise<Pick<RestoreStep, 'volumes' | 'replacedVolumes'>> {
   const { context, restore, desired } = scope;
   const filled = filledVolumes(scope);
-  if (filled.length === 0) return undefined;
+  if (filled.length === 0) return {};
   const run = await runOf(scope);
   await suspendHandover(context, run.id);
-  const replaced = await swapVolumes(run, filled, {
-    isForClaims: isForClaims(restore),
-    isInPlace: desired.initialized,
-  });
-  if (!replaced) throw waitFor('the pods of the replaced volumes to stop');
-  return replaced;
+  const gone = await vanished(run, filled);
+  const options = { isForClaims: isForClaims(restore), isInPlace: desired.initialized };
+  const replacedVolumes = await swapVolumes(
+    run,
+    filled.filter((one) => !gone.includes(one)),
+    options,
+  );
+  if (!replacedVolumes) throw waitFor('the pods of the replaced volumes to stop');
+  return {
+    replacedVolumes,
+    volumes: restore.status?.volumes?.map((one) => (gone.includes(one) ? failed(one, VANISHED) : one)),
+  };
 }
 
 const claimFor = ({ claim, newVolume, size: storage = '0', ...copy }: VolumeCopy): Claim => ({
@@ -146,8 +171,15 @@ const claimFor = ({ claim, newVolume, size: storage = '0', ...copy }: VolumeCopy
 /** For a restore of claims alone. One that the tenant had deleted is made again. */
 export async function swapClaims(scope: RestoreScope): Promise<RestoreStep> {
   const { context, cluster } = scope;
-  const replacedVolumes = await swapFilled(scope);
-  const filled = filledVolumes(scope);
+  // A controller may have made a claim again since Stopping. The syncer is suspended first, so that this look is the last.
+  await suspendHandover(context, tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name));
+  const present = await presentClaims(scope);
+  const current = filledVolumes(scope).map((copy, index) => {
+    const claim = present[index];
+    return claim?.spec?.volumeName === copy.newVolume ? copy : { ...copy, claimUID: claim?.metadata.uid };
+  });
+  if (!sameJson(current, filledVolumes(scope))) return { phase: 'Swapping', volumes: current };
+  const { replacedVolumes, volumes: filled = [] } = await swapFilled(scope);
   await bindClaims(
     context,
     cluster,
@@ -157,7 +189,7 @@ export async function swapClaims(scope: RestoreScope): Promise<RestoreStep> {
     Promise.all(
       filled.map(async (copy): Promise<VolumeCopy> => {
         try {
-          if (!copy.claimUID) await tenant.create(CLAIMS, claimFor(copy));
+          if (!copy.claimUID && copy.phase === 'Completed') await tenant.create(CLAIMS, claimFor(copy));
           return copy;
         } catch (error) {
           if (hasCode(error, 409)) return copy;

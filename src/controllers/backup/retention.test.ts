@@ -37,3 +37,12 @@ test('a schedule that can copy no volume keeps its objects as one with no volume
 test('lesser backups go once there are enough good ones', () => {
   expect(deleted(['~', '-', '+', '+'], 2)).toEqual([0, 1]);
 });
+
+test('a retained volume is no copy of the claim that has its name now', () => {
+  const retained = { claim: 'a/db', volume: 'old', released: true, ...OUTCOMES['+'] };
+  const backups = (['+', '~', '~'] as const).map((mark, index) => ({
+    metadata: { name: `${index}`, creationTimestamp: `${index}` },
+    status: { phase: 'PartiallyFailed', volumes: [retained, { claim: 'a/db', volume: 'new', ...OUTCOMES[mark] }] },
+  }));
+  expect(surplus(backups as NestedBackup[], 1).map(({ metadata }) => metadata.name)).toEqual(['1']);
+});

@@ -4,8 +4,9 @@ import { newestFirst } from '../../kube/objects.js';
 
 const KEPT_FAILURES = 3;
 
+/** A retained volume has the name of a claim that may exist again. */
 const claimsOf = ({ status }: NestedBackup, applies = isGood): string[] =>
-  status?.volumes?.filter(applies).map(({ claim }) => claim) ?? [];
+  status?.volumes?.filter(applies).map(({ claim, released, volume }) => (released ? volume : claim)) ?? [];
 
 /**
  * The backups of a schedule that can go. A lesser one never pushes out a better one: the schedule keeps `keep` that are

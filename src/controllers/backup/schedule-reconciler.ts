@@ -17,10 +17,10 @@ import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import type { Lifecycle, ReconcileOutcome, ReconcileScope } from '../lifecycle.js';
 import { initializedControlPlane } from '../tenant.js';
-import { restoreUsing } from './backup-removal.js';
 import { isFinal, unfinishedInNamespace } from './job-runner.js';
 import { surplus } from './retention.js';
 import { readStorageSecrets } from './storage-secrets.js';
+import { restoreUsing } from './turns.js';
 
 const LONGEST_WAIT_MILLISECONDS = 3_600_000;
 

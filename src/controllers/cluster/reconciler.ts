@@ -11,6 +11,7 @@ import { type Controller, retryAfter } from '../../kube/controller.js';
 import { isDeleting, type KubeObject, namesOf, type ObjectName } from '../../kube/objects.js';
 import type { ConfigMap, Namespace } from '../../kube/resources.js';
 import { assignedIds } from '../assigned-ids.js';
+import { bindClaims } from '../backup/copy/binding.js';
 import { controlPlaneOf, handedOverCluster, labelledCluster, ofCluster, referent, referredTo } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -194,6 +195,8 @@ async function cleanUpAfterRestore({ context, object, cluster, controlPlane, sta
   if (!adopts && lastRestore === object.status?.lastRestore) return;
   if (!isConditionTrue(controlPlane, APIServerReady))
     throw new NotReadyError(Progress.WaitingForControlPlane, 'The API server is starting');
+  // The restore does this too, unless it is deleted or overtaken before the API server answers.
+  await bindClaims(context, cluster, []);
   await removeEarlierNodes(context, cluster);
   status.lastRestore = lastRestore;
 }

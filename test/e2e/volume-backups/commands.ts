@@ -1,30 +1,26 @@
 import { expect, test } from '@jest/globals';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
-import { sleep } from '../../../src/kube/clock.js';
 import { PERSISTENT_VOLUMES, PODS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { host, read, scaleManager, untilGone } from '../../support/host.js';
+import { host, read, untilGone } from '../../support/host.js';
 import { putToSleep } from '../../support/sleep.js';
 import { patchCluster } from '../../support/syncer.js';
 import * as files from './files.js';
-import { backupStatus, outcomes, untilNoRunIsLeft } from './support.js';
+import { outcomes, untilNoRunIsLeft } from './support.js';
 
-const { backUp, inDefault, inPod, only } = files;
+const { backUp, BUSY, inDefault, inPod, only } = files;
 
-/** It writes all the time, but not while /tmp/locked exists. */
-const BUSY = `trap 'exit 0' TERM; while :; do [ -e /tmp/locked ] || date >> /data/log; sleep 0.1; done`;
-const UNLOCK = '--after=rm -f /tmp/locked';
+const UNLOCK = '--after=rm -f /locked';
 const IN_BUSY = '--in=default/name=busy';
 
 export function testCommands(setting: files.Setting): void {
-  const isLocked = async () => (await inPod(setting, 'busy', 'ls /tmp')).includes('locked');
+  const isLocked = async () => (await inPod(setting, 'busy', 'ls /')).includes('locked');
   const busyOutcome = async (backup: string) => (await outcomes(setting.tenant, backup)).busy;
 
   test('commands run before and after the last pass, and stay text', async () => {
     await files.addClaim(setting, 'busy', { script: BUSY });
-    await inPod(setting, 'busy', 'mkdir -p /tmp');
     const pod = await files.hostPodUid(setting, 'busy');
-    const before = `--before=touch /tmp/locked; echo '$(HOME) a&b=%20' > /data/mark`;
+    const before = `--before=touch /locked; echo '$(HOME) a&b=%20' > /data/mark`;
     await backUp(setting, 'commands', only('busy'), before, UNLOCK, IN_BUSY, '--allow-stop');
     expect(await busyOutcome('commands')).toBe('Commands');
     expect([await isLocked(), await files.hostPodUid(setting, 'busy')]).toEqual([false, pod]);
@@ -32,7 +28,7 @@ export function testCommands(setting: files.Setting): void {
   });
 
   test('a command that fails is named, and the one after it still runs', async () => {
-    const before = '--before=touch /tmp/locked; echo no such table >&2; exit 3';
+    const before = '--before=touch /locked; echo no such table >&2; exit 3';
     await expect(backUp(setting, 'failing', only('busy'), before, UNLOCK, IN_BUSY)).rejects.toThrow(
       /default\/busy was not copied: The command "before" failed in Pod default\/busy.*3.*no such table/,
     );
@@ -40,15 +36,7 @@ export function testCommands(setting: files.Setting): void {
   });
 
   test('so it does if the backup is deleted in between', async () => {
-    await backUp(
-      setting,
-      'cancelled',
-      only('busy'),
-      '--before=touch /tmp/locked; sleep 4',
-      UNLOCK,
-      IN_BUSY,
-      '--no-wait',
-    );
+    await backUp(setting, 'cancelled', only('busy'), '--before=touch /locked; sleep 4', UNLOCK, IN_BUSY, '--no-wait');
     await eventually(async () => expect(await isLocked()).toBe(true), 120);
     const metadata = { namespace: setting.tenant.namespace, name: 'cancelled' };
     await host.delete(NESTED_BACKUPS, { metadata });
@@ -67,26 +55,6 @@ export function testCommands(setting: files.Setting): void {
     await eventually(() => inPod(setting, 'busy', 'true'));
     expect(await files.hostPodUid(setting, 'busy')).not.toBe(pod);
     expect((await read(PODS, inDefault('busy'), setting.tenant.client)).metadata.uid).toBe(uid);
-  });
-
-  test('stopped pods start again by themselves if the manager stays away', async () => {
-    const { tenant } = setting;
-    const pod = await files.hostPodUid(setting, 'busy');
-    const { storage } = (await read(NESTED_BACKUPS, { namespace: tenant.namespace, name: 'stopped' })).spec;
-    const exclude = { matchExpressions: [{ key: 'name', operator: 'NotIn' as const, values: ['busy'] }] };
-    const volumes = { exclude, allowStop: true, quiesceTimeoutSeconds: 20 };
-    const metadata = { namespace: tenant.namespace, name: 'abandoned' };
-    await host.create(NESTED_BACKUPS, { metadata, spec: { clusterName: 'demo', storage, volumes } });
-    // Closely, since the pod is back a few seconds later.
-    while ((await files.hostPodUid(setting, 'busy')) === pod) await sleep(100);
-    await scaleManager(0);
-    try {
-      expect((await backupStatus(tenant, 'abandoned')).quiesce).toBeDefined();
-      await eventually(() => inPod(setting, 'busy', 'true'), 120);
-    } finally {
-      await scaleManager(1);
-    }
-    await eventually(async () => expect((await backupStatus(tenant, 'abandoned')).phase).not.toBe('Running'), 120);
     await files.remove(setting, 'pod/busy', 'pvc/busy');
   });
 

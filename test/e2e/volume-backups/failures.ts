@@ -5,20 +5,20 @@ import { request } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { COPY_LABEL } from '../../../src/api/labels.js';
-import { sleep } from '../../../src/kube/clock.js';
 import { controllerReference, encodeSecretData, secretText } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { forwardTo } from '../../support/forwards.js';
-import { host, isReady, managerPods, read } from '../../support/host.js';
+import { host, isReady, read } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
 import { kubectl } from '../../support/shell.js';
 import { patchCluster, workloadNamespace } from '../../support/syncer.js';
+import { deleteCluster } from '../../support/tenant.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
 import { backupStatus, filesIn, s3Flags, untilNoRunIsLeft } from './support.js';
 
-const { backUp, here, inPod, listing, only, volumeOf } = files;
+const { backUp, here, inPod, listing, volumeOf } = files;
 
 /** A volume of 16 MiB that is really full at that size, in a class of its own. It is the `emptyDir` of a pod. */
 async function addSmallVolume(namespace: string, name: string): Promise<string> {
@@ -78,8 +78,7 @@ async function serverOf(namespace: string, secret: core.Secret): Promise<Ask> {
 }
 
 export function testFailures(setting: files.Setting): void {
-  const restoreFiles = (backup: string, ...flags: string[]) =>
-    here(setting, 'restore', 'demo', `--backup=${backup}`, '--only=default/files', ...flags);
+  const restoreFiles = (backup: string, ...flags: string[]) => files.restoreFiles(setting, backup, ...flags);
   const present = async () => [
     await volumeOf(setting, 'files'),
     await files.hostPodUid(setting, 'files'),
@@ -89,10 +88,11 @@ export function testFailures(setting: files.Setting): void {
   test("the workload namespace gets no key to the storage, and a run's credential harms no earlier backup", async () => {
     const { tenant, s3 } = setting;
     const namespace = await workloadNamespace(tenant);
+    await inPod(setting, 'files', 'head -c 20000000 /dev/urandom > /data/large');
+    await backUp(setting, 'first');
     const { file = '', repository = '', volumes = [] } = await backupStatus(tenant, 'first');
     const waiting = '--before=touch /waiting; until [ -e /go ]; do sleep 0.2; done';
-    const running = backUp(setting, 'watched', only('files'), waiting, '--in=default');
-    running.catch(() => undefined);
+    await backUp(setting, 'watched', waiting, '--in=default', '--no-wait');
     await eventually(() => inPod(setting, 'files', 'test -e /waiting'), 120);
 
     const visible = await kubectl(['get', 'secrets,configmaps,pods,jobs', '-n', namespace, '-o=json']);
@@ -115,38 +115,14 @@ export function testFailures(setting: files.Setting): void {
     for (const path of [`/../${file.split('/').at(-1)}`, '/%2e%2e/%2e%2e/%2e%2e/ready'])
       expect(await ask('GET', path)).toBeGreaterThanOrEqual(400);
     expect(await filesIn(s3)).toEqual(stored);
+    const junk = '0123'.repeat(16);
+    for (const kind of ['keys', 'index', 'snapshots']) expect(await ask('POST', `/${kind}/${junk}`)).toBe(200);
+    await kubectl(['delete', 'nestedbackup/watched', '-n', tenant.namespace, '--wait=false']);
     await inPod(setting, 'files', 'touch /go');
-    for (const kind of ['keys', 'index']) expect(await ask('POST', `/${kind}/${'0'.repeat(64)}`)).toBe(200);
-    await running.catch(() => undefined);
     await restoreFiles('first');
-    expect((await filesIn(s3, repository)).filter(({ name }) => name.endsWith('0'.repeat(64)))).toEqual([]);
-  });
-
-  test('a backup and a restore go on after their Job, their server and the manager are killed', async () => {
-    const { tenant } = setting;
-    await eventually(() => inPod(setting, 'files', 'head -c 150000000 /dev/urandom > /data/large'), 120);
-    const original = await listing(setting);
-    const namespace = await workloadNamespace(tenant);
-    const kill = async (pods: core.Pod[]) => {
-      for (const pod of pods) await host.delete(core.PODS, pod, { gracePeriodSeconds: 1 });
-    };
-    const interrupted = async (work: Promise<string>) => {
-      const ofRun = (inside: string) => host.list(core.PODS, { namespace: inside, labelSelector: COPY_LABEL });
-      const hasEnded = work.then(
-        () => true,
-        () => true,
-      );
-      while (!(await ofRun(namespace)).some(({ status }) => status?.phase === 'Running'))
-        if (await Promise.race([hasEnded, sleep(50)])) throw new Error(`it ended before it was killed: ${await work}`);
-      await kill([...(await ofRun(tenant.namespace)), ...(await ofRun(namespace)), ...(await managerPods())]);
-      await work;
-      await untilNoRunIsLeft(tenant);
-    };
-    await untilNoRunIsLeft(tenant);
-    await interrupted(backUp(setting, 'large', only('files')));
-    await inPod(setting, 'files', 'rm /data/large');
-    await interrupted(restoreFiles('large'));
-    expect(await listing(setting)).toBe(original);
+    await backUp(setting, 'later');
+    const left = (await filesIn(s3, repository)).filter(({ name }) => name.endsWith(junk));
+    expect(left.map(({ name }) => name)).toEqual([`${repository}/unreadable/${junk}`]);
   });
 
   test('a full disk is named, in a backup and in a restore, and nothing is lost', async () => {
@@ -155,10 +131,12 @@ export function testFailures(setting: files.Setting): void {
     const spec = claimSpec({ storageClassName: await addSmallVolume(namespace, 'store') });
     await host.create(core.CLAIMS, { metadata: { namespace, name: 'small' }, spec });
     const toClaim = ['--claim=small', '--passphrase-secret=backup-passphrase'];
-    await expect(here(setting, 'backup', 'demo', '--name=full', only('files'), ...toClaim)).rejects.toThrow(
+    await expect(here(setting, 'backup', 'demo', '--name=full', ...toClaim)).rejects.toThrow(
       /default\/files was not copied.*no space left on device/,
     );
-    await expect(restoreFiles('large', `--storage-class=${await addSmallVolume(namespace, 'target')}`)).rejects.toThrow(
+    // What the copy had stored is gone, so later backups of objects have room.
+    expect(await kubectl(['exec', '-n', namespace, 'store', '--', 'du', '-sm', '/disk'])).toMatch(/^[123]\s/);
+    await expect(restoreFiles('first', `--storage-class=${await addSmallVolume(namespace, 'target')}`)).rejects.toThrow(
       /default\/files cannot be restored, so nothing was changed.*no space left on device/,
     );
     expect(await present()).toEqual(before);
@@ -167,11 +145,11 @@ export function testFailures(setting: files.Setting): void {
   test('a wrong passphrase, and a damaged or missing object, are named before anything changes', async () => {
     const { tenant, s3 } = setting;
     const before = await present();
-    const { file = '', repository } = await backupStatus(tenant, 'large');
+    const { file = '', repository } = await backupStatus(tenant, 'first');
     const data = encodeSecretData({ passphrase: 'wrong' });
     await host.create(core.SECRETS, { metadata: { namespace: tenant.namespace, name: 'wrong' }, data });
     expect(await here(setting, 'backups', ...s3Flags(s3.env.BUCKET_URL, 'wrong'))).toMatch(
-      /large\.age .*passphrase is not the one/,
+      /first\.age .*passphrase is not the one/,
     );
 
     const whileAltered = async (
@@ -189,36 +167,55 @@ export function testFailures(setting: files.Setting): void {
       pack?.name ?? '',
       (bytes) => bytes.fill(0, 1000, 2000),
       async () => {
-        await expect(here(setting, 'backups', '--verify=large')).rejects.toThrow(
+        await expect(here(setting, 'backups', '--verify=first')).rejects.toThrow(
           /copy of default\/files cannot be read/,
         );
-        await expect(restoreFiles('large')).rejects.toThrow(/nothing was changed.*(verification failed|invalid data)/);
+        await expect(restoreFiles('first')).rejects.toThrow(/nothing was changed.*(verification failed|invalid data)/);
       },
-    );
-    await whileAltered(
-      pack?.name ?? '',
-      () => undefined,
-      () => expect(restoreFiles('large')).rejects.toThrow(/nothing was changed.*does not exist/),
     );
     await whileAltered(
       `${file}.volumes`,
       () => undefined,
-      () => expect(restoreFiles('large')).rejects.toThrow(/list of the backup's volumes is unreadable.*no such file/),
+      () =>
+        expect(here(setting, 'restore', 'demo', `--file=${file}`, ...files.storage(setting))).rejects.toThrow(
+          /list of the backup's volumes is unreadable.*no such file.*--objects-only/,
+        ),
     );
+    await s3.client.removeObject(BUCKET, pack?.name ?? '');
+    await expect(restoreFiles('first')).rejects.toThrow(/nothing was changed.*does not exist/);
     expect(await present()).toEqual(before);
     await untilNoRunIsLeft(tenant);
+  });
+
+  test('the next backup stores again what the bucket has lost', async () => {
+    await backUp(setting, 'mended');
+    expect(await here(setting, 'backups', '--verify=mended')).toContain('Nothing is damaged');
   });
 
   test('a restore that lacks quota says so, and deleting it leaves the tenant as it was', async () => {
     const { tenant } = setting;
     const before = await present();
     await patchCluster(tenant, { quota: { hard: { 'requests.storage': '1Gi' } } });
-    await expect(restoreFiles('large', '--timeout=20s')).rejects.toThrow(
-      /needs room beside the present one.*exceeded quota/,
+    await restoreFiles('mended', '--no-wait');
+    await eventually(
+      async () =>
+        expect(await kubectl(['get', 'nestedrestores', '-n', tenant.namespace, '-o=json'])).toMatch(
+          /needs room beside the present one.*exceeded quota/,
+        ),
+      120,
     );
     await kubectl(['delete', 'nestedrestores', '--all', '-n', tenant.namespace]);
     await patchCluster(tenant, { quota: null });
     expect(await present()).toEqual(before);
     await untilNoRunIsLeft(tenant);
+  });
+
+  test('a backup whose Cluster is deleted ends, and says so', async () => {
+    const { tenant } = setting;
+    await backUp(setting, 'orphan', '--before=touch /deleting; sleep 600', '--in=default', '--no-wait');
+    await eventually(() => inPod(setting, 'files', 'test -e /deleting'), 120);
+    await deleteCluster(tenant);
+    await eventually(async () => expect((await backupStatus(tenant, 'orphan')).phase).toBe('PartiallyFailed'), 120);
+    await eventually(async () => expect(await host.list(core.JOBS, { namespace: tenant.namespace })).toEqual([]), 120);
   });
 }

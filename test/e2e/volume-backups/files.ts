@@ -1,15 +1,16 @@
-import { expect } from '@jest/globals';
-import { BACKUP_ANNOTATION, CLONE_ANNOTATION } from '../../../src/api/labels.js';
+import { afterAll, beforeAll, expect } from '@jest/globals';
+import { CLONE_ANNOTATION } from '../../../src/api/labels.js';
 import { controllerReference, type Metadata } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { capn } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
 import { host, isReady, read } from '../../support/host.js';
-import type { S3 } from '../../support/s3.js';
+import { type S3, startS3 } from '../../support/s3.js';
+import { useLab } from '../../support/suite.js';
 import { onHost } from '../../support/syncer.js';
-import type { Tenant } from '../../support/tenant.js';
+import { createTenant, type Tenant } from '../../support/tenant.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
-import { s3Flags } from './support.js';
+import { addStorageSecrets, s3Flags } from './support.js';
 
 export interface Setting {
   s3: S3;
@@ -94,15 +95,26 @@ export async function addCloningClass({ tenant }: Setting): Promise<string> {
   return name;
 }
 
-export async function addClaims(setting: Setting): Promise<void> {
-  await Promise.all([
-    addClaim(setting, 'files'),
-    addClaim(setting, 'idle'),
-    addClaim(setting, 'retained'),
-    addClaim(setting, 'cache', { annotations: { [BACKUP_ANNOTATION]: 'false' } }),
-  ]);
-  await inPod(setting, 'files', FILL);
-  const retain = { spec: { persistentVolumeReclaimPolicy: 'Retain' } };
-  await setting.tenant.client.patch(core.PERSISTENT_VOLUMES, { name: await volumeOf(setting, 'retained') }, retain);
-  await remove(setting, 'pod/idle', 'pod/retained', 'pvc/retained');
+/** Gives a test file an S3 server, and a tenant with the claim `files` in use. Each test goes on from the one before. */
+export function useSetting(prefix: string): Setting {
+  const setting = {} as Setting;
+  afterAll(() => setting.s3?.stop());
+  const newNamespace = useLab(prefix);
+  beforeAll(async () => {
+    [setting.s3, setting.tenant] = await Promise.all([
+      startS3(),
+      newNamespace().then((namespace) => createTenant({ namespace, name: 'demo' })),
+    ]);
+    await addStorageSecrets(setting.s3, setting.tenant.namespace);
+    await addClaim(setting, 'files');
+    await inPod(setting, 'files', FILL);
+  });
+  return setting;
 }
+
+export const restoreFiles = (setting: Setting, backup: string, ...flags: string[]) =>
+  here(setting, 'restore', 'demo', `--backup=${backup}`, '--only=default/files', ...flags);
+
+/** It writes all the time, to files that come and go too, but not while /locked exists. */
+export const BUSY = `trap 'exit 0' TERM
+while :; do [ -e /locked ] || { date >> /data/log; rm -f /data/spool-*; touch /data/spool-$RANDOM; }; sleep 0.1; done`;

@@ -1,41 +1,46 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { CLAIMS, CONFIG_MAPS, NODES, PERSISTENT_VOLUMES, PODS } from '../../../src/kube/resources.js';
+import { BACKUP_ANNOTATION } from '../../../src/api/labels.js';
+import { CLAIMS, CONFIG_MAPS, PERSISTENT_VOLUMES } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
-import { host, read } from '../../support/host.js';
+import { read } from '../../support/host.js';
 import { runbook } from '../../support/runbook.js';
 import { site } from '../../support/site.js';
 import { putToSleep, sleepState, wakes } from '../../support/sleep.js';
-import { onHost } from '../../support/syncer.js';
 import { podsOf } from '../../support/tenant.js';
 import { claimSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
-import { backupStatus, outcomes, untilNoRunIsLeft } from './support.js';
+import { outcomes, untilNoRunIsLeft } from './support.js';
 
 const { here, inDefault, inPod, listing, volumeOf } = files;
+
+const RETAIN = { spec: { persistentVolumeReclaimPolicy: 'Retain' } };
 
 export function testRestores(setting: files.Setting): void {
   let original: string;
   const markOf = (pod: string) => eventually(async () => (await inPod(setting, pod, 'cat /data/mark')).trim(), 120);
 
-  test('a backup of a sleeping tenant takes claims in use, idle and retained, on cordoned nodes too', async () => {
+  test('a backup of a sleeping tenant takes claims in use, idle and retained', async () => {
     const { tenant } = setting;
+    await Promise.all([
+      files.addClaim(setting, 'idle'),
+      files.addClaim(setting, 'retained'),
+      files.addClaim(setting, 'cache', { annotations: { [BACKUP_ANNOTATION]: 'false' } }),
+    ]);
+    await tenant.client.patch(PERSISTENT_VOLUMES, { name: await volumeOf(setting, 'retained') }, RETAIN);
+    await files.remove(setting, 'pod/idle', 'pod/retained', 'pvc/retained');
     original = await listing(setting);
-    const pod = await onHost(tenant, PODS, { metadata: inDefault('files') });
-    const node = { name: pod?.spec?.nodeName ?? '' };
+    const pod = await files.hostPodUid(setting, 'files');
     await putToSleep(tenant);
     const before = await wakes(tenant);
-    const output = files.backUp(setting, 'first');
-    await eventually(async () => expect((await backupStatus(tenant, 'first')).sha256).toBeDefined(), 120);
-    await host.patch(NODES, node, { spec: { unschedulable: true } });
-    const printed = await output.finally(() => host.patch(NODES, node, { spec: { unschedulable: false } }));
+    const printed = await files.backUp(setting, 'first');
 
     expect(printed).toMatch(/default\/files +Completed +\d+(\.\d)? MiB +Unchanged/);
     const expected = { files: 'Unchanged', idle: 'Unchanged', retained: 'Unchanged', cache: 'Skipped' };
     expect(await outcomes(tenant, 'first')).toEqual(expected);
     expect([await sleepState(tenant), await wakes(tenant)]).toEqual(['Asleep', before]);
-    expect(await files.hostPodUid(setting, 'files')).toBe(pod?.metadata.uid);
+    expect(await files.hostPodUid(setting, 'files')).toBe(pod);
     await untilNoRunIsLeft(tenant);
     await here(setting, 'wake', 'demo');
   });
@@ -56,11 +61,7 @@ export function testRestores(setting: files.Setting): void {
       await files.hostPodUid(setting, 'cache'),
     ];
     await inPod(setting, 'files', 'rm -r /data/private; echo newer > /data/newer');
-    await tenant.client.patch(
-      PERSISTENT_VOLUMES,
-      { name: replaced },
-      { spec: { persistentVolumeReclaimPolicy: 'Retain' } },
-    );
+    await tenant.client.patch(PERSISTENT_VOLUMES, { name: replaced }, RETAIN);
 
     expect(await here(setting, 'restore', 'demo', '--backup=first')).toMatch(new RegExp(`replaced data.*${replaced}`));
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { beforeAll, expect, test } from '@jest/globals';
-import { CLUSTERS } from '../../../src/api/cluster-api.js';
+import { CLUSTERS, MANAGED_BY_ANNOTATION } from '../../../src/api/cluster-api.js';
 import { APP_LABEL } from '../../../src/api/labels.js';
 import { SYNCER_NAME } from '../../../src/api/names.js';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
@@ -61,6 +61,17 @@ beforeAll(async () => {
 test('a missing source and a name that is taken are refused', async () => {
   await expect(capn(cloning('absent', 'debug'))).rejects.toThrow('there is no Cluster "absent"');
   await expect(capn(cloning('prod', 'prod'))).rejects.toThrow('already exists');
+});
+
+test('a quarantine is refused until some tenant has shown that the host enforces NetworkPolicies', async () => {
+  await expect(capn(cloning('prod', 'debug'))).rejects.toThrow(/no isolated tenant has shown.*--no-quarantine/);
+  await expectNoScratch();
+  // This stands in for such a tenant, since nothing is enforced here.
+  const metadata = { ...named('isolated'), annotations: { [MANAGED_BY_ANNOTATION]: 'the test' } };
+  await host.create(NESTED_CLUSTERS, { metadata });
+  const condition = { type: 'NetworkIsolated', status: 'True', reason: 'NetworkIsolated', message: '' };
+  const status = { conditions: [{ ...condition, lastTransitionTime: new Date().toISOString() }] };
+  await host.patch(NESTED_CLUSTERS, metadata, { status }, { subresource: 'status' });
 });
 
 test('Ctrl-C during the backup leaves nothing', async () => {

@@ -34,7 +34,9 @@ export function rebindings(
   const ofClaims = inTenant.flatMap((claim): Rebinding[] => {
     const [from, to] = [claim.spec?.volumeName, byUid.get(claim.metadata.uid)];
     const isRestored = restored.some(({ newVolume }) => newVolume === to);
-    return to && to !== from && (isRestored || claim.status?.phase === 'Bound') ? [{ from, to, claim }] : [];
+    return to && to !== from && (isRestored || claim.status?.phase === 'Bound' || claim.status?.phase === 'Lost')
+      ? [{ from, to, claim }]
+      : [];
   });
   const isUnclaimed = ({ volume, newVolume }: VolumeCopy): boolean =>
     onHost.some(({ spec }) => spec?.volumeName === newVolume) &&

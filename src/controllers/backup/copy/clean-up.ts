@@ -11,6 +11,12 @@ import { clientName, hasRun, serverName } from './server.js';
 
 // What a run has made in the workload namespace has no owner there, so the garbage collector leaves it to us.
 
+// A pod on a node that is lost never ends, and must not hold up later backups.
+const ENDING_MILLISECONDS = 60_000;
+
+const isEnding = ({ now }: Context, { metadata: { deletionTimestamp } }: core.Job): boolean =>
+  !deletionTimestamp || now().getTime() - Date.parse(deletionTimestamp) < ENDING_MILLISECONDS;
+
 /** A class with the policy Retain would otherwise keep a disk of every run. */
 async function deleteClaim({ host, caches }: Context, claim: core.Claim): Promise<void> {
   const volume = caches.volumes.get({ name: claim.spec?.volumeName ?? '' });
@@ -49,19 +55,23 @@ export async function removeCopies(
   for (const job of jobs) if (!isDeleting(job)) await host.delete(core.JOBS, job, { propagationPolicy: 'Foreground' });
   for (const claim of claims) if (!isDeleting(claim)) await deleteClaim(context, claim);
   for (const snapshot of snapshots) if (!isDeleting(snapshot)) await deleteSnapshot(context, snapshot);
-  return jobs.length > 0;
+  return jobs.some((job) => isEnding(context, job));
 }
 
 /** Returns whether it is still running. Its credential opens nothing after that. */
-export async function stopServer({ host, caches }: Context, owner: Owner): Promise<boolean> {
+export async function stopServer(context: Context, owner: Owner): Promise<boolean> {
+  const { host, caches } = context;
   const job = caches.jobs.get({ namespace: owner.namespace, name: serverName(owner) });
   if (job && !isDeleting(job)) await host.delete(core.JOBS, job, { propagationPolicy: 'Foreground' });
-  return !!job;
+  return !!job && isEnding(context, job);
 }
 
-/** Removes all that a run has made. Returns whether some of it is still going. */
-export async function removeRun(context: Context, owner: Owner): Promise<boolean> {
-  if (!hasRun(context, owner)) return false;
+/**
+ * Removes all that a run has made. Returns whether some of it is still going.
+ * @param isDeleted Whether the owner is. The garbage collector may then have taken the Service that marks a run.
+ */
+export async function removeRun(context: Context, owner: Owner, isDeleted = false): Promise<boolean> {
+  if (!isDeleted && !hasRun(context, owner)) return false;
   const namespaces = await workloadNamespaces(context, tenantId(owner.namespace, owner.cluster));
   for (const { metadata } of namespaces) {
     // The server stays until they have gone, so that they can remove their locks.

@@ -1,6 +1,8 @@
 import type { BackupVolumes } from '../../../api/backup-volumes.js';
 import type { PodCommands } from '../../../api/nested-backup.js';
+import { sleep } from '../../../kube/clock.js';
 import { messageOf } from '../../../kube/errors.js';
+import { CommandError } from '../../../kube/exec.js';
 import { isDeleting, parseKey } from '../../../kube/objects.js';
 import { type Pod, PODS } from '../../../kube/resources.js';
 import { hostKey } from '../../../syncer/naming.js';
@@ -8,6 +10,8 @@ import type { Context } from '../../context.js';
 import { tenantName } from './users.js';
 
 // The user's commands run in the host's pods, so they need neither the tenant's API nor its consent.
+
+const RETRY_MILLISECONDS = 2000;
 
 type Commands = NonNullable<BackupVolumes['commands']>[number];
 
@@ -56,8 +60,15 @@ export async function runCommand(
   if (containerIdOf(pod, container) !== containerID)
     return ended(`Pod ${origin} restarted while its volumes were copied`);
   if (!command) return ended();
-  return context.exec({ pod: { namespace, name }, container, command, milliseconds }).then(
-    () => ended(),
-    (error: unknown) => ended(`The command "${which}" failed in Pod ${origin}: ${messageOf(error)}`),
-  );
+  const deadline = performance.now() + milliseconds;
+  for (; ; await sleep(RETRY_MILLISECONDS)) {
+    try {
+      await context.exec({ pod: { namespace, name }, container, command, milliseconds });
+      return ended();
+    } catch (error) {
+      // Until `after` has run, a database may be locked.
+      if (which === 'before' || error instanceof CommandError || performance.now() > deadline)
+        return ended(`The command "${which}" failed in Pod ${origin}: ${messageOf(error)}`);
+    }
+  }
 }

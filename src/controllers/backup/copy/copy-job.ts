@@ -3,7 +3,7 @@ import { FOLDERS } from '../../../backup/task.js';
 import type { Container, Job, PodSpec } from '../../../kube/resources.js';
 import { engineStep } from '../job.js';
 import { type Run, runMetadata } from './run.js';
-import { RUN_KEYS, SERVER_PORT, SERVER_USER, VOLUME_PATH } from './scripts.js';
+import { LASTING_EXIT_CODE, RUN_KEYS, SERVER_PORT, SERVER_USER, VOLUME_PATH } from './scripts.js';
 import { clientName } from './server.js';
 
 export type Placement = Pick<PodSpec, 'nodeName' | 'affinity' | 'tolerations'>;
@@ -18,6 +18,9 @@ export interface CopyPlan {
   readonly access: 'shared' | 'read' | 'write';
   readonly placement: Placement;
 }
+
+/** A copy that hangs, as on a lost NFS server, must not stop a schedule for good. The next one starts from what is stored. */
+export const LONGEST_COPY_SECONDS = 86_400;
 
 const CAPABILITIES = {
   read: ['DAC_OVERRIDE'],
@@ -68,6 +71,12 @@ export function copyJob(run: Run, address: string, plan: CopyPlan): Job {
     metadata,
     spec: {
       backoffLimit: 2,
+      activeDeadlineSeconds: access === 'write' ? undefined : LONGEST_COPY_SECONDS,
+      podFailurePolicy: {
+        rules: [
+          { action: 'FailJob', onExitCodes: { containerName: 'restic', operator: 'In', values: [LASTING_EXIT_CODE] } },
+        ],
+      },
       podReplacementPolicy: 'Failed',
       template: {
         metadata: { labels: metadata.labels },

@@ -8,7 +8,7 @@ import type { Placement } from './copy-job.js';
 import { MOST_AT_ONCE, runCopy, shortened } from './copying.js';
 import { isBlock } from './passes.js';
 import { amongNodes, forNewVolume, type Placed } from './placement.js';
-import { classFor } from './restore-selection.js';
+import { classFor, restoredClaimSpec } from './restore-selection.js';
 import { nodeRightsOf, type Run, runLabels, runMetadata, runName } from './run.js';
 import { FILL_SCRIPT } from './scripts.js';
 
@@ -27,13 +27,7 @@ async function createClaim(run: Run, copy: VolumeCopy, asked: string | undefined
     onHost: await host.list(STORAGE_CLASSES),
   });
   if (typeof storageClass === 'string') throw new NotReadyError(Fault.InvalidSetting, `${copy.claim}: ${storageClass}`);
-  const { accessModes, volumeMode, size: storage = '0' } = copy;
-  const spec = {
-    accessModes,
-    volumeMode,
-    storageClassName: storageClass.metadata.name,
-    resources: { requests: { storage } },
-  };
+  const spec = { ...restoredClaimSpec(copy), storageClassName: storageClass.metadata.name };
   try {
     return await host.create(CLAIMS, { metadata: runMetadata(run, newClaimName(run, copy)), spec });
   } catch (error) {

@@ -2,7 +2,8 @@ import type { RestoreVolumes, VolumeCopy } from '../../../api/backup-volumes.js'
 import type { NestedClusterSpec } from '../../../api/nested-cluster.js';
 import { isListed } from '../../../isolation/patterns.js';
 import { prevailingDefault } from '../../../kube/objects.js';
-import type { StorageClass } from '../../../kube/resources.js';
+import { parseQuantity } from '../../../kube/quantity.js';
+import type { Claim, StorageClass } from '../../../kube/resources.js';
 import { isDefaultClass } from '../../../kube/storage-classes.js';
 
 // Which of a backup's volumes a restore fills, and in which class.
@@ -10,7 +11,11 @@ import { isDefaultClass } from '../../../kube/storage-classes.js';
 const TORN =
   'Its files changed while they were copied, so the copy may be torn. To restore it even so, pass --allow-torn (volumes.allowTorn)';
 
-function whySkipped({ phase, consistency, message }: VolumeCopy, { allowTorn }: RestoreVolumes): string | undefined {
+function whySkipped(
+  { claim, phase, consistency, message }: VolumeCopy,
+  { allowTorn, skipClaims }: RestoreVolumes,
+): string | undefined {
+  if (skipClaims?.includes(claim)) return 'It is among volumes.skipClaims';
   if (phase !== 'Completed') return `The backup has no copy of it: ${message}`.slice(0, 1000);
   return consistency === 'Torn' && !allowTorn ? TORN : undefined;
 }
@@ -24,6 +29,9 @@ export function selectForRestore(
     const message = whySkipped(copy, settings);
     return { ...copy, phase: message ? 'Skipped' : 'Pending', message, copiedBytes: undefined, addedBytes: undefined };
   });
+  // A misspelt name would replace the very data that was meant to stay.
+  const unknown = settings.skipClaims?.find((claim) => !volumes.some((one) => one.claim === claim));
+  if (unknown) return { error: `The backup has no volume of claim ${unknown} to skip` };
   if (!settings.claims) return { volumes };
   const asked: VolumeCopy[] = [];
   for (const claim of new Set(settings.claims)) {
@@ -36,6 +44,28 @@ export function selectForRestore(
     asked.push(copy);
   }
   return { volumes: asked };
+}
+
+const HEADROOM = 1.25;
+
+/** A volume can be larger than its claim asked for, and its workload may have used that room. */
+export function restoredClaimSpec({
+  size = '0',
+  capacity = size,
+  bytes = 0,
+  accessModes = [],
+  volumeMode,
+}: VolumeCopy): Claim['spec'] {
+  const needed = Math.ceil((bytes * HEADROOM) / 2 ** 20) * 2 ** 20;
+  const grown = volumeMode === 'Block' || needed >= parseQuantity(capacity) ? capacity : String(needed);
+  const storage = parseQuantity(grown) > parseQuantity(size) ? grown : size;
+  // Its Job has to write to it.
+  const isReadOnly = accessModes.every((mode) => mode === 'ReadOnlyMany');
+  return {
+    accessModes: isReadOnly ? ['ReadWriteOnce', ...accessModes] : accessModes,
+    volumeMode,
+    resources: { requests: { storage } },
+  };
 }
 
 export interface ClassChoice {

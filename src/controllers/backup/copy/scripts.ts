@@ -15,6 +15,10 @@ export const RUN_KEYS = {
 /** A volume is mounted or, if it is a block device, mapped here. Nothing else in that folder can be written. */
 export const VOLUME_PATH = '/volume/data';
 
+// Errors that another try would only repeat.
+const LASTING = 'no space left|quota exceeded|permission denied|verification failed|does not exist|not found in';
+export const LASTING_EXIT_CODE = 4;
+
 /**
  * `run` waits out the lock of a removal, and keeps restic's errors. The script's `main` runs in the background, so that
  * a signal reaches restic and that removes its lock.
@@ -33,13 +37,23 @@ run() {
   done
 }
 fail() {
-  { head -n 1 "$TMPDIR/errors"; tail -n 1 "$TMPDIR/errors"; } | cut -c 1-1500 >/dev/termination-log
+  grep -vE 'retrying after|operation successful' "$TMPDIR/errors" >"$TMPDIR/causes"
+  { head -n 1 "$TMPDIR/causes"; tail -n +2 "$TMPDIR/causes" | grep -E '^[{]|^Fatal' | tail -n 1; } |
+    cut -c 1-1500 >/dev/termination-log
+  grep -qE '${LASTING}' /dev/termination-log && exit ${LASTING_EXIT_CODE}
   exit 1
 }
 trap 'killall restic' TERM
 main "$@" &
-wait $! || { wait; exit 1; }
+wait $!
+code=$?
+wait
+exit $code
 `;
+
+// restic's errors for a file that went or was replaced while it was read. That is a change, and no failure.
+const CHANGED_UNDERFOOT =
+  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg';
 
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
@@ -59,7 +73,10 @@ main() {
     pass --tag "$1" --host "$2" $unless_same
     case $(cat "$TMPDIR/code") in
       0) ;;
-      3) [ "$number" = "$3" ] && fail; continue ;;
+      3)
+        grep '"message_type":"error"' "$TMPDIR/errors" | grep -qvE '${CHANGED_UNDERFOOT}' && fail
+        grep -q '"snapshot_id"' "$TMPDIR/output" || continue
+        ;;
       *) fail ;;
     esac
     grep '"message_type":"summary"' "$TMPDIR/output" | tee -a /dev/termination-log | grep -q '"snapshot_id"' || break
@@ -89,31 +106,60 @@ export TMPDIR=${FOLDERS.scratch} RESTIC_CACHE_DIR=${FOLDERS.scratch}/cache
 /** An index is made from the data, so one that a run has spoilt loses nothing. */
 const MEND_INDEX = 'restic list blobs --no-lock >/dev/null || restic repair index';
 
-export const PREPARE_SCRIPT = `${WITH_STORAGE}
-if $EXISTS; then ${MEND_INDEX}; else restic init; fi
+const UNREADABLE = `${FOLDERS.engine}/unreadable`;
+
+export const PREPARE_RESTORE_SCRIPT = `${WITH_STORAGE}
+${MEND_INDEX}
+`;
+
+/**
+ * A backup stores nothing that the index lists, so the index must not list data that the storage has lost. And one
+ * snapshot that cannot be read would fail every backup, so those are noted for rclone to set aside.
+ */
+export const PREPARE_BACKUP_SCRIPT = `${WITH_STORAGE}
+$EXISTS || exec restic init
+found=$(restic check --no-lock 2>&1) && exit
+restic unlock
+case $found in
+  *': does not exist'* | *'unexpected file size'* | *'error loading index'*) restic repair index ;;
+  *'additional files'*) restic repair index || true ;;
+  *'error for tree'* | *'failed to load snapshot'*) ;;
+  *) echo "$found"; exit 1 ;;
+esac
+restic snapshots --no-lock 2>&1 | grep -E 'invalid data returned|ciphertext|too short|invalid character|JSON' |
+  sed -n 's/^Ignoring "\\([0-9a-f]\\{64\\}\\)".*/\\1/p' >${UNREADABLE}
 `;
 
 /** rclone does not flush what it writes to a claim. */
 export const SERVE_SCRIPT = `${WITH_STORAGE}
+export RCLONE_CONFIG=/dev/null RCLONE_LOCAL_NO_PREALLOCATE=true
+for id in $(cat ${UNREADABLE} 2>/dev/null); do rclone moveto "\${REMOTE%/}/snapshots/$id" "\${REMOTE%/}/unreadable/$id"; done
 RCLONE_USER=${SERVER_USER} RCLONE_PASS=$(cat ${FOLDERS.run}/${RUN_KEYS.token}) \\
-  rclone serve restic "$REMOTE" --append-only --config /dev/null --addr :${SERVER_PORT} \\
+  rclone serve restic "$REMOTE" --append-only --addr :${SERVER_PORT} \\
   --cert ${FOLDERS.run}/${RUN_KEYS.cert} --key ${FOLDERS.run}/${RUN_KEYS.key} &
 trap 'kill $!; [ ! -d "$REMOTE" ] || sync -f "$REMOTE"; exit 143' TERM
 wait $!
 `;
 
-/**
- * Argument: the backup's tag. Of data that is stored twice, a prune keeps either copy, and a run could have added a
- * false one. So then all is read first.
- */
+/** Of data that is stored twice, a prune keeps either copy, and a run could have added a false one. So then all is read first. */
+const prune = (flags = ''): string => `plan=$(restic prune --dry-run --verbose ${flags}) &&
+case $plan in *duplicates:*) restic check --read-data ;; esac &&
+restic prune ${flags}`;
+
+/** Argument: the backup's tag. */
 export const REMOVE_SCRIPT = `${WITH_STORAGE}
 $EXISTS || exit 0
 restic unlock
 ${MEND_INDEX}
 restic forget --tag "$1" --unsafe-allow-remove-all
-plan=$(restic prune --dry-run --verbose)
-case $plan in *duplicates:*) restic check --read-data ;; esac
-restic prune
+${prune()}
+`;
+
+/** After a copy has failed: frees what it had stored, with no need for room. The backup is no worse if this fails. */
+export const FREE_SCRIPT = `
+[ -e ${FOLDERS.engine}/${ENVIRONMENT_FILE} ] || exit 0
+${WITH_STORAGE}
+${prune('--max-repack-size 0')} || true
 `;
 
 /** Reads every byte of each volume, and writes nothing to the storage. */

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { MOST_VOLUMES, type VolumeCopy } from '../../../api/backup-volumes.js';
 import { DOMAIN } from '../../../api/labels.js';
 import type { Claim, StorageClass } from '../../../kube/resources.js';
-import { classFor, selectForRestore } from './restore-selection.js';
+import { classFor, restoredClaimSpec, selectForRestore } from './restore-selection.js';
 import { selectVolumes } from './selection.js';
 
 function claim(name: string, marks: Record<string, string> = {}, spec: Claim['spec'] = { volumeName: name }): Claim {
@@ -78,6 +78,8 @@ test('a restore takes a torn volume only on request, and fails for a claim that 
     good: 'Pending',
     torn: 'Pending',
   });
+  expect(restored({ skipClaims: ['a/good'] })).toMatchObject({ good: 'Skipped' });
+  expect(restored({ skipClaims: ['a/godo'] })).toContain('a/godo to skip');
   expect(restored({ claims: ['a/torn'] })).toContain('--allow-torn');
   expect(restored({ claims: ['a/missed'] })).toContain('no room');
   expect(restored({ claims: ['a/other'] })).toContain('no volume of claim a/other');
@@ -106,4 +108,25 @@ test.each([
   };
   const found = classFor(copy, { asked: undefined, mapped: undefined, allowed: undefined, onHost, ...given });
   expect(typeof found === 'string' ? found : found.metadata.name).toEqual(expected);
+});
+
+test.each([
+  [{ capacity: '10Ti', bytes: 2 ** 20 }, '1Gi'],
+  [{ capacity: '10Ti', bytes: 4 * 2 ** 30 }, String(5 * 2 ** 30)],
+  [{ capacity: '2Gi', bytes: 2 ** 40 }, '2Gi'],
+  [{ capacity: '2Gi', volumeMode: 'Block' }, '2Gi'],
+  [{ capacity: '500Mi', bytes: 2 ** 30 }, '1Gi'],
+])('a claim of 1Gi with %j is restored with %s, and can be written', (given, storage) => {
+  const copy: VolumeCopy = {
+    claim: 'a/b',
+    volume: 'b',
+    phase: 'Pending',
+    size: '1Gi',
+    accessModes: ['ReadOnlyMany'],
+    ...given,
+  };
+  expect(restoredClaimSpec(copy)).toMatchObject({
+    resources: { requests: { storage } },
+    accessModes: ['ReadWriteOnce', 'ReadOnlyMany'],
+  });
 });

@@ -2,7 +2,6 @@ import { type BackupVolumes, MOST_VOLUMES, type VolumeCopy } from '../../../api/
 import { BACKUP_ANNOTATION, ORIGIN_ANNOTATION, ORIGIN_UID_ANNOTATION } from '../../../api/labels.js';
 import { jsonAnnotation } from '../../../kube/lenient-json.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import { claimBytes, parseQuantity } from '../../../kube/quantity.js';
 import type { Claim, PersistentVolume } from '../../../kube/resources.js';
 import { matches } from '../../../kube/selectors.js';
 import * as protocol from '../../../protocol/volumes.js';
@@ -25,15 +24,14 @@ function entryOf(claim: Claim, settings: BackupVolumes): VolumeCopy {
   const named = { claim: originOf(claim), volume: spec.volumeName ?? '' };
   const message = whyLeftOut(claim, settings);
   if (message) return { ...named, phase: 'Skipped', message };
-  // The workload may have filled a volume that is larger than it asked for.
-  const capacity = status?.capacity?.storage ?? '0';
   return {
     ...named,
     phase: 'Pending',
     claimUID: metadata.annotations?.[ORIGIN_UID_ANNOTATION],
     released: protocol.isReleased(claim) || undefined,
     reclaimPolicy: protocol.recordedPolicy(claim),
-    size: parseQuantity(capacity) > claimBytes(claim) ? capacity : spec.resources?.requests?.storage,
+    size: spec.resources?.requests?.storage,
+    capacity: status?.capacity?.storage,
     accessModes: spec.accessModes,
     volumeMode: spec.volumeMode,
     storageClassName: metadata.annotations?.[protocol.TENANT_CLASS_ANNOTATION] ?? (spec.storageClassName || undefined),

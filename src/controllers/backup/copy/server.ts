@@ -15,8 +15,8 @@ import { buildJob, engineStep, storageMounts, taskStep } from '../job.js';
 import { ensureJob, type JobObservation, logOf, ownImage, stateOf } from '../job-runner.js';
 import { readStorageSecrets } from '../storage-secrets.js';
 import { lastingErrorIn } from './output.js';
-import { type Run, runLabels, runMetadata, runName } from './run.js';
-import { PREPARE_SCRIPT, RUN_KEYS, SERVE_SCRIPT, SERVER_PORT } from './scripts.js';
+import { observeRun, type Run, type RunRequest, runLabels, runMetadata, runName } from './run.js';
+import { PREPARE_BACKUP_SCRIPT, PREPARE_RESTORE_SCRIPT, RUN_KEYS, SERVE_SCRIPT, SERVER_PORT } from './scripts.js';
 
 // The Jobs that mount a tenant's volumes run where the syncer can read every Secret. So they reach the storage through
 // a server in the Cluster's namespace, which alone has the storage's keys. It serves one repository, and only adds to it.
@@ -87,7 +87,7 @@ async function serverJob({ context, owner, settings, storage, file, origin }: Ru
     name,
     steps: [
       taskStep(await ownImage(context), { action: 'open', storage, file, origin, mustExist }),
-      engineStep('restic', settings, PREPARE_SCRIPT),
+      engineStep('restic', settings, mustExist ? PREPARE_RESTORE_SCRIPT : PREPARE_BACKUP_SCRIPT),
       engineStep('rclone', settings, SERVE_SCRIPT),
     ],
     mounts: { ...storageMounts(storage), run: { secret: { secretName: name } } },
@@ -117,6 +117,14 @@ async function start(run: Run, mustExist: boolean): Promise<JobObservation & { a
   return { ...job, address, folder: secretText(secret, FOLDER_KEY) };
 }
 
+/** Only to save time, so nothing that goes wrong here counts yet. A claim may not be usable on two nodes at once. */
+export async function startServerEarly(request: RunRequest, mustExist: boolean): Promise<void> {
+  if (!request.storage.s3 || hasRun(request.context, request.owner)) return;
+  await observeRun(request)
+    .then((run) => start(run, mustExist))
+    .catch(() => undefined);
+}
+
 /** @param mustExist Whether a missing repository is an error. Otherwise it is made. */
 export async function ensureServer(run: Run, mustExist: boolean): Promise<ServerState> {
   const { context } = run;
@@ -124,7 +132,7 @@ export async function ensureServer(run: Run, mustExist: boolean): Promise<Server
     const { address, folder, ...observed } = await start(run, mustExist);
     const ready = observed.pods.find(isPodReady);
     if (ready) {
-      const error = lastingErrorIn(await logOf(context, ready, { container: 'rclone', tailLines: 5 }));
+      const error = lastingErrorIn(await logOf(context, ready, { container: 'rclone', tailLines: 50 }));
       return error ? { failure: `the storage refuses the data: ${error}` } : { address, folder };
     }
     const state = await stateOf(context, observed);

@@ -6,6 +6,7 @@ import { type KubeObject, prevailingDefault, type Resource } from '../../../kube
 import { parseQuantity } from '../../../kube/quantity.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES } from '../../../kube/resources.js';
 import * as api from '../../../kube/snapshots.js';
+import { LONGEST_COPY_SECONDS } from './copy-job.js';
 import { type Run, runMetadata, runName } from './run.js';
 
 // Where the host can, a backup reads a volume that was made from a snapshot or as a clone, and so stands still.
@@ -66,8 +67,8 @@ export async function takeSnapshot(run: Run, copy: VolumeCopy, claim: Claim): Pr
   const age = run.context.now().getTime() - Date.parse(metadata.creationTimestamp ?? '');
   if (status.readyToUse) return status;
   if (status.error && age > ERROR_MILLISECONDS) return { failure: status.error.message ?? 'it has an error' };
-  return !status.creationTime && age > SILENCE_MILLISECONDS * (status.boundVolumeSnapshotContentName ? 15 : 1)
-    ? { failure: `VolumeSnapshot ${metadata.name} was not taken in time: check the host's snapshot controller` }
+  return age > (status.boundVolumeSnapshotContentName ? LONGEST_COPY_SECONDS * 1000 : SILENCE_MILLISECONDS)
+    ? { failure: `VolumeSnapshot ${metadata.name} was not ready in time: check the host's snapshot controller` }
     : status;
 }
 
@@ -81,7 +82,9 @@ export async function stillClaim(
   if (snapshot && 'failure' in snapshot) return snapshot;
   if (snapshot && !snapshot.readyToUse) return undefined;
   const name = stillName(run, copy);
-  const [storage] = [copy.size ?? 0, snapshot?.restoreSize ?? 0].sort((a, b) => parseQuantity(b) - parseQuantity(a));
+  const [storage] = [copy.size ?? 0, copy.capacity ?? 0, snapshot?.restoreSize ?? 0].sort(
+    (a, b) => parseQuantity(b) - parseQuantity(a),
+  );
   return ensure(run, CLAIMS, name, () => ({
     accessModes: copy.accessModes,
     volumeMode: copy.volumeMode,

@@ -15,8 +15,8 @@ import { NAMESPACE_LABEL } from '../../../syncer/naming.js';
 import { patchIfUnchanged } from '../../owned.js';
 import { HOST_CLAIM_ANNOTATION, withState } from '../../volumes/record.js';
 import { newClaimName } from './fill.js';
-import type { Run } from './run.js';
-import { stopPod, uses } from './users.js';
+import { type Run, runLabels } from './run.js';
+import { isEnding, isStopped, stopPod, uses } from './users.js';
 
 // Takes the present volumes from the tenant, and gives it the filled ones. The syncer is not running meanwhile.
 // Each step can be run again, and none deletes data: a replaced volume is retained.
@@ -82,13 +82,14 @@ async function takeAway(run: Run, filled: readonly VolumeCopy[], { isForClaims }
     if (volume && volume.metadata.labels?.[REPLACED_LABEL] !== owner.reference.uid) await retain(run, volume, claim);
     if (!isDeleting(claim)) await host.delete(CLAIMS, claim, { ifUnchanged: true });
   }
-  if (claims.length === 0) return unclaimed.length > 0;
+  const hasActed = unclaimed.length > 0 || claims.some((one) => !isDeleting(one));
+  if (claims.length === 0) return hasActed;
   // Those that have finished keep a claim from being deleted too, and so does a backup's Job.
   const users = await host.collect(PODS, (pod) => (claims.some((one) => uses(pod, one)) ? pod : undefined), {
     namespace,
   });
   for (const pod of users) await stopPod(context, pod);
-  return true;
+  return hasActed || users.some((pod) => !isStopped(pod) && isEnding(pod, context.now()));
 }
 
 /** What makes a filled claim the tenant's. */
@@ -113,21 +114,27 @@ export function arrivalOf(copy: VolumeCopy, claim: Claim, id: string, stoppedAt:
   return { metadata: { labels, annotations } };
 }
 
+/** The filled volumes whose new claims somebody has deleted. */
+export async function vanished(run: Run, filled: readonly VolumeCopy[]): Promise<VolumeCopy[]> {
+  const waiting = await run.context.host.list(CLAIMS, {
+    namespace: run.namespace,
+    labelSelector: runLabels(run.owner),
+  });
+  const claims = [...waiting, ...run.claims].filter((one) => !isDeleting(one));
+  return filled.filter(({ newVolume }) => !claims.some(({ spec }) => spec?.volumeName === newVolume));
+}
+
 /** Returns the names of the replaced volumes, or undefined while their pods are stopping. */
 export async function swapVolumes(
   run: Run,
-  volumes: readonly VolumeCopy[],
+  filled: readonly VolumeCopy[],
   options: SwapOptions,
 ): Promise<string[] | undefined> {
   const { context, owner, namespace, id } = run;
   const { host } = context;
-  const filled = volumes.filter(({ phase }) => phase === 'Completed');
   const stoppedAt = options.isInPlace ? timestamp(context.now()) : undefined;
-  const waiting = await host.list(CLAIMS, { namespace, labelSelector: { [COPY_LABEL]: owner.reference.uid } });
-  const isThere = ({ newVolume }: VolumeCopy): boolean =>
-    [...waiting, ...run.claims].some((one) => one.spec?.volumeName === newVolume && !isDeleting(one));
-  // One whose new claim has been deleted meanwhile keeps its present data.
-  if (await takeAway(run, filled.filter(isThere), options)) return undefined;
+  if (await takeAway(run, filled, options)) return undefined;
+  const waiting = await host.list(CLAIMS, { namespace, labelSelector: runLabels(owner) });
   for (const copy of filled) {
     const claim = waiting.find(({ metadata }) => metadata.name === newClaimName(run, copy));
     if (claim) await host.patch(CLAIMS, claim.metadata, arrivalOf(copy, claim, id, stoppedAt));

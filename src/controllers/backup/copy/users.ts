@@ -22,6 +22,13 @@ export const uses = ({ spec }: Pod, { metadata }: Claim): boolean =>
 /** A finalizer may keep the object of a pod that runs nowhere. */
 export const isStopped = (pod: Pod): boolean => isFinished(pod) || (isDeleting(pod) && !pod.spec?.nodeName);
 
+// Past its grace period by this much, a pod is on a node that is lost, or is kept by a finalizer.
+const ENDING_MILLISECONDS = 30_000;
+
+/** Whether a restore still has to wait for the pod. One that never ends has only the replaced volume. */
+export const isEnding = ({ metadata: { deletionTimestamp } }: Pod, now: Date): boolean =>
+  !deletionTimestamp || now.getTime() - Date.parse(deletionTimestamp) < ENDING_MILLISECONDS;
+
 export async function usersOf(run: Run, claim: Claim): Promise<Pod[]> {
   return (await run.tenantPods()).filter((pod) => uses(pod, claim) && !isStopped(pod));
 }

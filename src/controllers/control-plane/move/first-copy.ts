@@ -9,7 +9,9 @@ import { sameJson } from '../../../kube/digest.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { ONE_POD } from '../../backup/copy/back-up.js';
 import { isFinal } from '../../backup/job-runner.js';
+import { wantsTurn } from '../../backup/turns.js';
 import { workloadClaims } from '../../backup/volumes.js';
+import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
 import { lookUp, nameTaken } from '../../owned.js';
 import type { BaseScope } from '../scope.js';
@@ -54,7 +56,14 @@ export async function copyWhileRunning(scope: BaseScope, storage: BackupStorage)
     throw new NotReadyError(Fault.BackupFailed, `${subject} failed: ${detail}. Delete it to try again`);
   // A claim that only one pod may use can be read once that pod has stopped.
   const missed = backup.status?.volumes?.find(({ phase, message }) => phase === 'Failed' && message !== ONE_POD);
-  if (!missed) return;
+  if (!missed) {
+    const busy = ofCluster(backups, scope.cluster.metadata).find((one) => one !== backup && wantsTurn(context, one));
+    if (!busy) return;
+    throw new NotReadyError(
+      Progress.BackingUp,
+      `The tenant runs on until NestedBackup ${busy.metadata.name} has ended`,
+    );
+  }
   const message = `The volume of ${missed.claim} cannot follow the tenant: ${missed.message}. Delete ${subject} to try again, or set spec.prepareMove.leaveVolumes to move without any volume's data`;
   throw new NotReadyError(Fault.VolumesWouldStay, message);
 }

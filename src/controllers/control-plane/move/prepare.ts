@@ -35,7 +35,11 @@ export async function blockMove(scope: BaseScope): Promise<void> {
   const metadata = { annotations: { [BLOCK_MOVE_ANNOTATION]: MOVE_BLOCK } };
   if (!isBlocked(object)) await patchIfUnchanged(context, context.caches.controlPlanes, object, { metadata });
   const stale = context.caches.backups.get({ namespace: desired.namespace, name: moveBackupName(desired.cluster) });
-  if (stale?.metadata.labels?.[MOVE_LABEL] && !isDeleting(stale)) await context.host.delete(NESTED_BACKUPS, stale);
+  if (!stale?.metadata.labels?.[MOVE_LABEL] || isDeleting(stale)) return;
+  // That of an earlier Cluster is what another host has started from.
+  const wasCancelled = stale.status?.repository && stale.status.clusterUID === scope.cluster.metadata.uid;
+  if (wasCancelled) await context.host.patch(NESTED_BACKUPS, stale.metadata, { spec: { deletionPolicy: 'Delete' } });
+  await context.host.delete(NESTED_BACKUPS, stale);
 }
 
 /** With the API servers gone: stops the tenant's pods, takes the backup, points the target at it and lifts the block. */

@@ -11,7 +11,7 @@ import { backupStatus, filesIn, s3Flags } from './support.js';
 
 const { backUp, here, inPod, only } = files;
 
-export function testSchedules(setting: files.Setting): void {
+export function testRemovals(setting: files.Setting): void {
   const inFolder = () => `${setting.s3.env.BUCKET_URL}/own/folder`;
   const storedBytes = async () => (await filesIn(setting.s3, 'own/')).reduce((sum, { size }) => sum + size, 0);
   /** As a schedule does. */
@@ -26,11 +26,7 @@ export function testSchedules(setting: files.Setting): void {
 
   test('a later backup stores only the changes, and a deleted one frees only what is its own', async () => {
     const MB = 1_000_000;
-    await inPod(
-      setting,
-      'files',
-      `cd /data; rm large; for name in stays goes; do head -c ${20 * MB} /dev/urandom > $name; done`,
-    );
+    await inPod(setting, 'files', `cd /data; for name in stays goes; do head -c ${20 * MB} /dev/urandom > $name; done`);
     await backUp(setting, 'older', only('files'), `--s3=${inFolder()}`);
     const afterOlder = await storedBytes();
     await inPod(setting, 'files', 'rm /data/goes; echo later > /data/mark');
@@ -48,6 +44,7 @@ export function testSchedules(setting: files.Setting): void {
     expect(await storedBytes()).toBeLessThan(afterOlder - 18 * MB);
     expect(await here(setting, 'backups', '--verify=newer')).toContain('Nothing is damaged');
     await deleteWithFiles('newer');
+    await inPod(setting, 'files', 'rm /data/stays');
     expect(await storedBytes()).toBeLessThan(MB / 10);
   });
 

@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import { rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../kube/errors.js';
+
+// Volumes that fill a claim must leave room for later backups of objects. So a file takes that room while they are copied.
+
+const MiB = 2 ** 20;
+/** In files of objects, which is more than a schedule keeps by default. */
+const RESERVED_FILES = 10;
+const RESERVED_MIB = { least: 4, most: 1024 };
+
+const reserveBeside = (path: string): string => join(dirname(path), 'reserve');
+
+export const releaseRoom = (backupPath: string): Promise<void> => rm(reserveBeside(backupPath), { force: true });
+
+export async function reserveRoom(backupPath: string): Promise<void> {
+  const wanted = Math.ceil((RESERVED_FILES * (await stat(backupPath)).size) / MiB);
+  // Not zeros, which some file systems do not store.
+  const blocks = Array<Buffer>(Math.min(Math.max(wanted, RESERVED_MIB.least), RESERVED_MIB.most)).fill(
+    randomBytes(MiB),
+  );
+  try {
+    await writeFile(reserveBeside(backupPath), blocks);
+  } catch (error) {
+    await releaseRoom(backupPath);
+    throw new Error(`the claim has no room for volumes beside the objects: ${messageOf(error)}`, { cause: error });
+  }
+}

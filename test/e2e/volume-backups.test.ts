@@ -1,0 +1,7 @@
+import { testCommands } from './volume-backups/commands.js';
+import { useSetting } from './volume-backups/files.js';
+import { testRestores } from './volume-backups/restores.js';
+
+const setting = useSetting('volume-backups');
+testRestores(setting);
+testCommands(setting);
