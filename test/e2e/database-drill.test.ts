@@ -7,13 +7,15 @@ import { eventually } from '../support/eventually.js';
 import { host, read, untilGone } from '../support/host.js';
 import { expectIntact, startPostgres, startWriter, type Writer } from '../support/postgres.js';
 import { type S3, startS3 } from '../support/s3.js';
+import { kubectl } from '../support/shell.js';
 import { useLab } from '../support/suite.js';
 import { onHost, workloadNamespace } from '../support/syncer.js';
-import { connectTenant, createTenant, deleteCluster, type Tenant } from '../support/tenant.js';
+import { connectTenant, deleteCluster, generateFlavor, type Tenant, untilMachines } from '../support/tenant.js';
 import { expectQuarantined } from './volume-backups/clone.js';
 import { addStorageSecrets, backupStatus, outcomes, s3Flags, untilNoRunIsLeft } from './volume-backups/support.js';
 
 // Two PostgreSQL servers take writes throughout. The class of one has snapshots, and that of the other has none.
+// Their tenant is of the ClusterClass, and has a Machine.
 
 const DATABASES = { snap: 'csi', plain: 'standard' };
 const NAMES = Object.keys(DATABASES);
@@ -45,7 +47,10 @@ async function untilBothTakeWrites(): Promise<void> {
 
 beforeAll(async () => {
   s3 = await startS3();
-  source = await createTenant({ namespace: await newNamespace(), name: 'prod' });
+  const cluster = { namespace: await newNamespace(), name: 'prod' };
+  await kubectl(['apply', '-f', '-'], { input: await generateFlavor(cluster, 'topology') });
+  await untilMachines(cluster, 1, 300);
+  source = await connectTenant(cluster);
   await addStorageSecrets(s3, source.namespace);
   for (const [name, storageClassName] of Object.entries(DATABASES))
     await startPostgres(source, { name, storageClassName });

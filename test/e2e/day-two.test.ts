@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
+import { BACKUP_ANNOTATION } from '../../src/api/labels.js';
 import { apiServerUrl, tenantId } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { checkTenant } from '../../src/cli/doctor/tenant.js';
@@ -8,6 +9,7 @@ import { Client } from '../../src/kube/client.js';
 import { CLAIMS, CONFIG_MAPS, PODS } from '../../src/kube/resources.js';
 import { secretText } from '../../src/kube/objects.js';
 import { Http2Transport } from '../../src/kube/transport.js';
+import { NO_BACKUP_ANNOTATION } from '../../src/protocol/volumes.js';
 import { hostName } from '../../src/syncer/naming.js';
 import { capn, untilDoctorFinds } from '../support/capn.js';
 import { expectWorking, hasMark, leaveMark } from '../support/checks.js';
@@ -53,6 +55,14 @@ const hostClaims = () => host.list(CLAIMS, { namespace: tenantId(tenant.namespac
 const firstUser = (name: string) => tenant.kubectl(['exec', name, '--', 'cat', '/data/first']);
 const authority = async () => secretText(await secretOf(tenant, 'ca'), 'tls.crt');
 
+async function leaveClaimsOut(isLeftOut: boolean): Promise<void> {
+  await tenant.kubectl(['annotate', 'pvc', '--all', '--overwrite', `${BACKUP_ANNOTATION}=${!isLeftOut}`]);
+  await eventually(async () => {
+    for (const { metadata } of await hostClaims())
+      expect(NO_BACKUP_ANNOTATION in (metadata.annotations ?? {})).toBe(isLeftOut);
+  });
+}
+
 /** In a clone, this draws out for good the moment in which kube-system still has the original's CA. */
 function freezeRootCa(): Promise<string> {
   const common = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'frozen-ca' } };
@@ -96,6 +106,7 @@ test("the kubelet's report of an API server that refuses its policy is quoted, a
 });
 
 test("a backup and a restore run as Jobs, and no pod's data is lost", async () => {
+  await leaveClaimsOut(true);
   await withoutOutage(tenant, () => runbook('how-to/backups', 'Back up', tenant.namespace, s3.env));
   await addApp(tenant, 'newer');
   const [kept, newer] = [await firstUser('stays'), await firstUser('newer')];
@@ -113,20 +124,21 @@ test("a backup and a restore run as Jobs, and no pod's data is lost", async () =
 
 test("a backup's pod can write to a claim, and a restore's can read from it", async () => {
   await host.create(CLAIMS, { metadata: named('backups'), spec: claimSpec() });
+  await leaveClaimsOut(false);
   const flags = ['--name=local', '--claim=backups', '--passphrase-secret=backup-passphrase'];
   expect(await capn(['backup', 'demo', '-n', tenant.namespace, ...flags])).toMatch(/Wrote \S+, \d+ bytes/);
   await tenant.kubectl(['delete', 'configmap/mark']);
-  await capn(['restore', 'demo', '-n', tenant.namespace, '--backup=local']);
+  const output = await capn(['restore', 'demo', '-n', tenant.namespace, '--backup=local']);
+  expect(output).toMatch(/default\/stays +Completed/);
   expect(await hasMark(tenant)).toBe(true);
 });
 
 test('a clone has the objects, and none of the keys', async () => {
   const output = await runbook('how-to/backups', 'Restore into a new Cluster', tenant.namespace);
-  expect(output).toMatch(/default\/stays +Completed.*\n.*suspended.*: default\/yearly\n/);
+  expect(output).toMatch(/have no data.*: .*default\/stays.*\n.*suspended.*: default\/yearly\n/);
   const copy = await connectTenant(named('copy'));
   const suspended = ['get', 'cronjob', 'yearly', '--output=jsonpath={.spec.suspend}'];
   expect([await copy.kubectl(suspended), await tenant.kubectl(suspended)]).toEqual(['true', 'false']);
-  expect(output).not.toContain('have no data');
   expect(await hasMark(copy)).toBe(true);
   await untilCondition(NESTED_CONTROL_PLANES, copy, 'EncryptionSettled');
   await expectKept(copy, written);

@@ -14,7 +14,7 @@ import {
   type ObjectName,
 } from '../../kube/objects.js';
 import { type Query, resourcePath } from '../../kube/paths.js';
-import { type Claim, type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
+import { type Claim, CLAIMS, type Job, JOBS, type Pod, PODS } from '../../kube/resources.js';
 import { type Caches, labelledCluster, ofCluster } from '../caches.js';
 import { NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -79,10 +79,18 @@ function isOverdue({ job, pods: [newest] }: JobObservation, { reason }: NotReady
   return now.getTime() - Date.parse(deletionTimestamp ?? ends[0] ?? creationTimestamp ?? '') > patience;
 }
 
+/** The scheduler says nothing of a pod while it waits for a provisioner. */
+async function unboundClaim(host: Client, { metadata: { namespace }, spec }: Pod): Promise<Claim | undefined> {
+  const names = spec?.nodeName
+    ? []
+    : (spec?.volumes ?? []).flatMap((one) => one.persistentVolumeClaim?.claimName ?? []);
+  const claims = await Promise.all(names.map((name) => host.get(CLAIMS, { namespace, name })));
+  return claims.find((one) => one?.spec?.storageClassName && one.status?.phase !== 'Bound');
+}
+
 async function whyWaiting(
   { host, now }: Pick<Context, 'host' | 'now'>,
   { job, pods: [newest] }: JobObservation,
-  claim?: Claim,
 ): Promise<NotReady> {
   const { name } = job.metadata;
   const warning = (about: KubeObject): Promise<string | undefined> => latestWarning(host, about);
@@ -92,7 +100,7 @@ async function whyWaiting(
     newest &&
     (newest.status?.phase === 'Running'
       ? containerFailure(newest)
-      : await diagnosePod(newest, { claim, now: now(), warning }));
+      : await diagnosePod(newest, { claim: await unboundClaim(host, newest), now: now(), warning }));
   return problem && problem.reason !== Progress.Starting
     ? problem
     : { reason: Progress.Starting, message: `Job ${name} is running` };
@@ -104,11 +112,9 @@ function hasSucceeded({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || (exits.length > 0 && exits.every((code) => code === 0));
 }
 
-/** @param claim One that its pod may be waiting for. */
 export async function stateOf(
   context: Pick<Context, 'host' | 'now'>,
   observed: JobObservation,
-  claim?: Claim,
 ): Promise<{ succeeded: Pod } | { failure: string } | { waiting: NotReady; isOverdue: boolean }> {
   const { job, pods } = observed;
   const succeeded = pods.find(hasSucceeded);
@@ -120,7 +126,7 @@ export async function stateOf(
     return { failure: (pods[0] && containerFailure(pods[0])?.message) ?? `Job ${job.metadata.name}: ${ended.message}` };
   // Its pod was collected before we read the result. Every task can be run again.
   if (ended && !isDeleting(job)) await context.host.delete(JOBS, job);
-  const waiting = await whyWaiting(context, observed, claim);
+  const waiting = await whyWaiting(context, observed);
   return { waiting, isOverdue: isOverdue(observed, waiting, context.now()) };
 }
 

@@ -40,6 +40,9 @@ async function addSmallVolume(namespace: string, name: string): Promise<string> 
     metadata,
     provisioner: 'lab.local/none',
     volumeBindingMode: 'WaitForFirstConsumer',
+    allowedTopologies: [
+      { matchLabelExpressions: [{ key: 'kubernetes.io/hostname', values: [pod.spec?.nodeName ?? ''] }] },
+    ],
   });
   const onNode = {
     matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [pod.spec?.nodeName ?? ''] }],

@@ -1,18 +1,18 @@
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { expect, test } from '@jest/globals';
+import { afterAll, expect, test } from '@jest/globals';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
+import { SECRETS } from '../../../src/kube/resources.js';
 import { host, untilGone } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
-import { TEST_ADDRESS } from '../../support/site.js';
+import { type Front, RIGHTS, startFront } from '../../support/s3-front.js';
 import * as files from './files.js';
 import { backupStatus, filesIn, s3Flags } from './support.js';
 
-const { backUp, here, inPod, only } = files;
+const { backUp, here, inPod } = files;
 
 export function testRemovals(setting: files.Setting): void {
-  const inFolder = () => `${setting.s3.env.BUCKET_URL}/own/folder`;
+  let amazon: Front;
+  afterAll(() => amazon?.close());
+  const inFolder = () => `${amazon.endpoint}/${BUCKET}/own/folder`;
   const storedBytes = async () => (await filesIn(setting.s3, 'own/')).reduce((sum, { size }) => sum + size, 0);
   /** As a schedule does. */
   const deleteWithFiles = async (name: string) => {
@@ -24,14 +24,17 @@ export function testRemovals(setting: files.Setting): void {
     await untilGone(NESTED_BACKUPS, metadata, 180);
   };
 
-  test('a later backup stores only the changes, and a deleted one frees only what is its own', async () => {
+  test("with the manual's rights and a private CA, a backup stores only changes, and its deletion frees only its own", async () => {
+    amazon = await startFront(setting.s3, RIGHTS.all, 'https');
+    const secret = { namespace: setting.tenant.namespace, name: 'backup-s3' };
+    await host.patch(SECRETS, secret, { stringData: { 'ca.crt': amazon.ca } });
     const MB = 1_000_000;
     await inPod(setting, 'files', `cd /data; for name in stays goes; do head -c ${20 * MB} /dev/urandom > $name; done`);
-    await backUp(setting, 'older', only('files'), `--s3=${inFolder()}`);
+    await backUp(setting, 'older', `--s3=${inFolder()}`);
     const afterOlder = await storedBytes();
     await inPod(setting, 'files', 'rm /data/goes; echo later > /data/mark');
     const original = await files.listing(setting);
-    await backUp(setting, 'newer', only('files'), `--s3=${inFolder()}`);
+    await backUp(setting, 'newer', `--s3=${inFolder()}`);
     const { bytes = 0 } = await backupStatus(setting.tenant, 'newer');
     expect((await storedBytes()) - afterOlder - bytes).toBeLessThan(MB / 10);
 
@@ -49,19 +52,9 @@ export function testRemovals(setting: files.Setting): void {
   });
 
   test('a key that may not list the bucket still makes and deletes backups of objects', async () => {
-    const front = createServer((incoming, response) => {
-      const { method, url: path = '', headers } = incoming;
-      if (/[?&](list-type|prefix|location)\b/.test(path))
-        return response.writeHead(403).end('<Error><Code>AccessDenied</Code><Message>Denied</Message></Error>');
-      return incoming.pipe(
-        request({ host: TEST_ADDRESS, port: setting.s3.port, method, path, headers }, (answer) =>
-          answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
-        ),
-      );
-    });
-    await once(front.listen(0, TEST_ADDRESS), 'listening');
+    const front = await startFront(setting.s3, RIGHTS.objects);
     try {
-      const flags = s3Flags(`http://${TEST_ADDRESS}:${(front.address() as AddressInfo).port}/${BUCKET}/few-rights`);
+      const flags = s3Flags(`${front.endpoint}/${BUCKET}/few-rights`);
       await expect(here(setting, 'backup', 'demo', '--name=few', ...flags)).rejects.toThrow(
         /default\/files.*was not copied.*s3:ListBucket/,
       );
@@ -71,7 +64,7 @@ export function testRemovals(setting: files.Setting): void {
       await deleteWithFiles('few');
       expect(await filesIn(setting.s3, 'few-rights/')).toEqual([]);
     } finally {
-      front.close().closeAllConnections();
+      front.close();
     }
   });
 }

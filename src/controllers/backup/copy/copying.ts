@@ -1,7 +1,7 @@
 import { isFault, type Reason } from '../../../api/conditions.js';
 import { hasCode } from '../../../kube/errors.js';
 import { controllerOf, isDeleting, newestFirst } from '../../../kube/objects.js';
-import { CLAIMS, JOBS } from '../../../kube/resources.js';
+import { JOBS } from '../../../kube/resources.js';
 import { logOf, stateOf } from '../job-runner.js';
 import { copyJob, type CopyPlan } from './copy-job.js';
 import { errorsIn, type Progress, progressIn } from './output.js';
@@ -26,7 +26,7 @@ export async function runCopy(
   name: string,
   plan: () => Promise<Omit<CopyPlan, 'name'>>,
 ): Promise<CopyState> {
-  const { context, namespace } = run;
+  const { context } = run;
   const job = run.jobs.find(({ metadata }) => metadata.name === name);
   if (!job) {
     try {
@@ -39,10 +39,7 @@ export async function runCopy(
   }
   const pods = newestFirst(run.pods.filter((pod) => controllerOf(pod)?.uid === job.metadata.uid));
   const [newest] = pods;
-  const claimName = newest?.spec?.volumes?.find((one) => one.persistentVolumeClaim)?.persistentVolumeClaim?.claimName;
-  const isPending = claimName && newest?.status?.phase === 'Pending';
-  const claim = isPending ? await context.host.get(CLAIMS, { namespace, name: claimName }) : undefined;
-  const state = await stateOf(context, { job, pods }, claim);
+  const state = await stateOf(context, { job, pods });
   const output = ('succeeded' in state ? state.succeeded : newest)?.status?.containerStatuses?.find(
     (one) => one.name === 'restic',
   )?.state?.terminated?.message;
