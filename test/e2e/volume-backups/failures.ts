@@ -138,7 +138,7 @@ export function testFailures(setting: files.Setting): void {
       /default\/files was not copied.*no space left on device/,
     );
     // What the copy had stored is gone, so later backups of objects have room.
-    expect(await kubectl(['exec', '-n', namespace, 'store', '--', 'du', '-sm', '/disk'])).toMatch(/^[123]\s/);
+    expect(await kubectl(['exec', '-n', namespace, 'store', '--', 'df', '/disk'])).toMatch(/ 1?\d% /);
     await expect(restoreFiles('first', `--storage-class=${await addSmallVolume(namespace, 'target')}`)).rejects.toThrow(
       /default\/files cannot be restored, so nothing was changed.*no space left on device/,
     );

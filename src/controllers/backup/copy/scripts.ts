@@ -51,9 +51,9 @@ wait
 exit $code
 `;
 
-// restic's errors for a file that went or was replaced while it was read. That is a change, and no failure.
-const CHANGED_UNDERFOOT =
-  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg';
+// restic's errors for a file that went or was replaced while it was read, and for one that the storage had lost.
+const HARMLESS =
+  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again';
 
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
@@ -74,7 +74,7 @@ main() {
     case $(cat "$TMPDIR/code") in
       0) ;;
       3)
-        grep '"message_type":"error"' "$TMPDIR/errors" | grep -qvE '${CHANGED_UNDERFOOT}' && fail
+        grep '"message_type":"error"' "$TMPDIR/errors" | grep -qvE '${HARMLESS}' && fail
         grep -q '"snapshot_id"' "$TMPDIR/output" || continue
         ;;
       *) fail ;;
