@@ -232,9 +232,6 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       description: These settings say which of the backup's volumes are restored, and where.
-                      x-kubernetes-validations:
-                        - rule: "!has(self.claims) || !has(self.enabled) || self.enabled"
-                          message: cannot name claims while enabled is false
                   description: A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)

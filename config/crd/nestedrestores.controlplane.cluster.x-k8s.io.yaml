@@ -196,13 +196,12 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       description: These settings say which of the backup's volumes are restored, and where.
-                      x-kubernetes-validations:
-                        - rule: "!has(self.claims) || !has(self.enabled) || self.enabled"
-                          message: cannot name claims while enabled is false
                   description: This says which backup to restore.
                   x-kubernetes-validations:
                     - rule: has(self.backupName) != has(self.storage) && has(self.storage) == has(self.file)
                       message: give either backupName, or storage and file
+                    - rule: "!has(self.volumes) || !has(self.volumes.claims) || !has(self.volumes.enabled) || self.volumes.enabled"
+                      message: cannot name volumes.claims while volumes.enabled is false
                     - rule: self == oldSelf
                       message: "cannot change: make a new object"
                 controlPlaneUID:

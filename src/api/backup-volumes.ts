@@ -61,24 +61,17 @@ const claimNames = (description: string): Type.TArray<Type.TString> =>
     { minItems: 1 },
   );
 
-export const RestoreVolumes = section(
-  "These settings say which of the backup's volumes are restored, and where.",
-  {
-    enabled: flag('If false, only the objects are restored, and the present volumes stay in use. Default: true.'),
-    claims: claimNames(
-      "Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.",
-    ),
-    skipClaims: claimNames('The volumes of these claims are not restored.'),
-    allowTorn: flag('If true, volumes that changed while they were copied are restored too. Default: false.'),
-    storageClassName: schema.objectName(
-      "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default.",
-    ),
-  },
-  schema.rules({
-    rule: '!has(self.claims) || !has(self.enabled) || self.enabled',
-    message: 'cannot name claims while enabled is false',
-  }),
-);
+export const RestoreVolumes = section("These settings say which of the backup's volumes are restored, and where.", {
+  enabled: flag('If false, only the objects are restored, and the present volumes stay in use. Default: true.'),
+  claims: claimNames(
+    "Only these claims are restored. The tenant's objects stay as they are, and its API keeps running.",
+  ),
+  skipClaims: claimNames('The volumes of these claims are not restored.'),
+  allowTorn: flag('If true, volumes that changed while they were copied are restored too. Default: false.'),
+  storageClassName: schema.objectName(
+    "The new volumes are of this StorageClass of the host. Default: the class that a new claim would get, or else the host's default.",
+  ),
+});
 export type RestoreVolumes = Type.Static<typeof RestoreVolumes>;
 
 const bytes = (description: string): Type.TInteger => Type.Integer({ format: 'int64', description });

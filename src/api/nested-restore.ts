@@ -3,11 +3,16 @@ import type { KubeObject } from '../kube/objects.js';
 import { BackupSource } from './backup-storage.js';
 import { volumeCopies } from './backup-volumes.js';
 import { conditionColumn, inGroup, type Kind } from './kind.js';
-import { choice, clusterName, commonStatus, fields, fixed, flag, passedOn, text } from './schema.js';
+import { choice, clusterName, commonStatus, fields, fixed, flag, passedOn, text, withRule } from './schema.js';
 
 const Spec = Type.Object({
   clusterName: clusterName(),
-  source: fixed(BackupSource),
+  source: fixed(
+    withRule(BackupSource, {
+      rule: '!has(self.volumes) || !has(self.volumes.claims) || !has(self.volumes.enabled) || self.volumes.enabled',
+      message: 'cannot name volumes.claims while volumes.enabled is false',
+    }),
+  ),
   controlPlaneUID: Type.Optional(
     text(
       'If set, only the NestedControlPlane with this UID is restored, so that a copy of this object on another host does nothing.',

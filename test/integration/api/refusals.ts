@@ -135,18 +135,11 @@ const DAY_TWO: readonly Refusal[] = [
   },
   {
     kind: NESTED_RESTORES,
-    field: 'spec.source.volumes',
-    fix: 'cannot name claims while enabled is false',
+    field: 'spec.source',
+    fix: 'cannot name volumes.claims while volumes.enabled is false',
     spec: (volumes) => ({ source: { backupName: 'a', volumes } }),
     bad: [{ enabled: false, claims: ['a/b'] }],
     good: [{ enabled: true, claims: ['a/b'] }],
-  },
-  {
-    field: 'spec.restoreFrom.volumes',
-    fix: 'cannot name claims while enabled is false',
-    spec: (volumes) => ({ restoreFrom: { backupName: 'a', volumes } }),
-    bad: [{ enabled: false, claims: ['a/b'] }],
-    good: [{ enabled: false }],
   },
   ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES].flatMap((kind) => [
     {
