@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type BackupStorage, PASSPHRASE_KEY, S3_KEYS } from '../api/backup-storage.js';
 import { repositoryOf } from './repository.js';
+import { reserveBeside } from './reserve.js';
 import { readSecretFile, type Store, type StoredFile } from './store.js';
 import { ENVIRONMENT_FILE, type Folders } from './task.js';
 
@@ -86,6 +87,7 @@ export async function openRepository(
     ...(await storageVariables(storage, store, folders, folder)),
     RESTIC_PASSWORD: password,
     EXISTS: String(exists),
+    RESERVE: reserveBeside(join(folders.claim, file)),
     COPIES: copies?.join(' '),
   };
   await writeFile(join(folders.engine, ENVIRONMENT_FILE), environmentText(variables));

@@ -157,8 +157,8 @@ async function swap({ data }: Folders): Promise<TaskResult> {
 export async function perform(given: unknown, folders: Folders): Promise<TaskResult> {
   const ajv = new Ajv({ strict: false });
   if (!ajv.validate<Task>(Task, given)) throw new Error(`this is not a task: ${ajv.errorsText()}`);
-  // A run that was cut short may have left it.
-  if ((given.action === 'take' || given.action === 'record' || given.action === 'remove') && given.storage.claimName)
+  // A server that was killed has left it.
+  if ((given.action === 'record' || given.action === 'remove') && given.storage.claimName)
     await releaseRoom(join(folders.claim, given.file));
   switch (given.action) {
     case 'take':

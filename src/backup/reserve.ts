@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { messageOf } from '../kube/errors.js';
 
 // Volumes that fill a claim must leave room for later backups of objects. So a file takes that room while they are copied.
@@ -10,7 +9,7 @@ const MiB = 2 ** 20;
 const RESERVED_FILES = 10;
 const RESERVED_MIB = { least: 4, most: 1024 };
 
-const reserveBeside = (path: string): string => join(dirname(path), 'reserve');
+export const reserveBeside = (backupPath: string): string => `${backupPath}.reserve`;
 
 export const releaseRoom = (backupPath: string): Promise<void> => rm(reserveBeside(backupPath), { force: true });
 

@@ -1,3 +1,4 @@
+import type { VolumeCopy } from '../../api/backup-volumes.js';
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost, tenantId } from '../../api/names.js';
@@ -21,13 +22,13 @@ import { removeOwned } from '../owned.js';
 import { initializedControlPlane } from '../tenant.js';
 import { workloadNamespaces } from '../volumes/record.js';
 import { removeFiles } from './backup-removal.js';
-import { abandoned, type BackupStep, planVolumes, reconcileVolumes } from './backup-volumes.js';
+import { abandoned, type BackupStep, planVolumes, reconcileVolumes, withoutVolumes } from './backup-volumes.js';
 import { removeRun } from './copy/clean-up.js';
 import { endQuiesce, type Quiesce } from './copy/quiesce.js';
 import type { RunRequest } from './copy/run.js';
 import { selectVolumes } from './copy/selection.js';
 import { startServerEarly } from './copy/server.js';
-import { isFinal, type JobState, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
+import { isEnding, isFinal, type JobState, ownImage, POLL_MILLISECONDS, removeJobs, runJob } from './job-runner.js';
 import { buildJob, snapshotMounts, storageMounts, taskStep } from './job.js';
 import { readStorageSecrets } from './storage-secrets.js';
 import { backupOwner, turnBefore } from './turns.js';
@@ -61,7 +62,7 @@ async function cleanUp(context: Context, backup: NestedBackup, spared?: string):
   await removeOwned(context, owner, SECRETS, list);
   return (
     (await removeRun(context, owner, isDeleting(backup) && !!backup.status?.volumes)) ||
-    removeJobs(context, backup, spared)
+    (await removeJobs(context, backup, spared)).some((job) => isEnding(context, job))
   );
 }
 
@@ -100,6 +101,11 @@ async function nextStep(scope: ReconcileScope<NestedBackup>): Promise<BackupStep
   return sha256 ? reconcileVolumes(request, backup) : takeObjects(request, backup, controlPlane);
 }
 
+function cachedVolumes({ caches }: Context, { metadata, spec }: NestedBackup): VolumeCopy[] {
+  const id = tenantId(metadata.namespace ?? '', spec.clusterName);
+  return selectVolumes(caches.workloadClaims.lookUp('tenant', id), caches.volumes.lookUp('tenant', id), spec.volumes);
+}
+
 async function begin({ context, object: backup, cluster }: ReconcileScope<NestedBackup>): Promise<BackupStep> {
   const restore = ofCluster(context.caches.restores, cluster.metadata).find(isReplacing);
   if (restore)
@@ -110,13 +116,7 @@ async function begin({ context, object: backup, cluster }: ReconcileScope<Nested
   const { namespace = '', name } = backup.metadata;
   const { storage, clusterName } = backup.spec;
   await readStorageSecrets(context, namespace, storage);
-  const id = tenantId(namespace, clusterName);
-  const { workloadClaims, volumes: hostVolumes } = context.caches;
-  const volumes = selectVolumes(
-    workloadClaims.lookUp('tenant', id),
-    hostVolumes.lookUp('tenant', id),
-    backup.spec.volumes,
-  );
+  const volumes = cachedVolumes(context, backup);
   const hasAny = volumes.some(({ phase }) => phase !== 'Skipped');
   return {
     status: {
@@ -149,7 +149,10 @@ async function takeObjects(
       why: { reason: Fault.BackupFailed, message: state.failure },
     };
   if ('result' in state) {
-    if (!withVolumes) return { status: { ...state.result, phase: 'Completed' }, why: undefined };
+    if (!withVolumes) {
+      const { status, why } = withoutVolumes(cachedVolumes(context, backup));
+      return { status: { ...state.result, ...status }, why };
+    }
     const status = { ...state.result, volumes: await planVolumes(request, backup) };
     return { status, why: { reason: Progress.BackingUp, message: 'The objects are stored' } };
   }

@@ -5,6 +5,7 @@ import type { NestedBackup } from '../../api/nested-backup.js';
 import { VOLUMES_KEY } from '../../backup/task.js';
 import { encodeSecretData } from '../../kube/objects.js';
 import { asBytes } from '../../kube/quantity.js';
+import type { Pod } from '../../kube/resources.js';
 import { NotReadyError } from '../conditions.js';
 import { ensureOwned } from '../owned.js';
 import { backUpVolumes, isUnfinished, planVolume } from './copy/back-up.js';
@@ -14,7 +15,7 @@ import type { Quiesce } from './copy/quiesce.js';
 import { observeRun, type RunRequest } from './copy/run.js';
 import { FREE_SCRIPT } from './copy/scripts.js';
 import { selectVolumes } from './copy/selection.js';
-import { ensureServer } from './copy/server.js';
+import { ensureServer, REFUSED } from './copy/server.js';
 import { buildJob, engineStep, storageMounts, taskStep } from './job.js';
 import { ownImage, runJob } from './job-runner.js';
 import { turnBefore } from './turns.js';
@@ -83,11 +84,8 @@ const backingUp = (message: string): NotReady => ({ reason: Progress.BackingUp, 
 async function record(request: RunRequest, { metadata, status = {} }: NestedBackup): Promise<BackupStep> {
   const { context, owner, settings, storage, file } = request;
   const { volumes = [], sha256 = '', repository } = status;
-  // What a failed copy has stored would otherwise fill the storage for good.
-  const origin =
-    repository && volumes.some(({ phase, copiedBytes }) => phase === 'Failed' && copiedBytes !== undefined)
-      ? request.origin
-      : undefined;
+  // What a failed copy has stored must not keep the storage full. Anywhere else, the next copy starts from it.
+  const origin = repository && volumes.some(({ message }) => message?.startsWith(REFUSED)) ? request.origin : undefined;
   // A claim may not be usable on two nodes at once.
   if ((await removeRun(context, owner)) && (storage.claimName || origin))
     return { status: {}, why: backingUp(progressOf(volumes)) };
@@ -106,17 +104,27 @@ async function record(request: RunRequest, { metadata, status = {} }: NestedBack
     });
   });
   if ('waiting' in state) return { status: {}, why: state.waiting };
-  return endedWith(
-    'failure' in state ? lost(volumes, `The list of volumes was not stored: ${state.failure}`) : volumes,
-  );
+  if ('result' in state || state.pods?.some(hasRecorded)) return endedWith(volumes);
+  return endedWith(lost(volumes, `The list of volumes was not stored: ${state.failure}`));
 }
+
+/** Freeing space comes after that, and may fail. */
+const hasRecorded = ({ status }: Pod): boolean =>
+  !!status?.initContainerStatuses?.some(({ name, state }) => name === 'record' && state?.terminated?.exitCode === 0);
 
 const lost = (volumes: readonly VolumeCopy[], cause: string): VolumeCopy[] =>
   volumes.map((one) => (one.phase === 'Skipped' || one.phase === 'Failed' ? one : failed(one, cause)));
 
+/** For a backup that began with no volume to copy. One may have been bound since, and be among its objects. */
+export const withoutVolumes = (present: readonly VolumeCopy[]): BackupStep =>
+  endedWith(lost(present, 'It got its volume only after the backup had begun'));
+
 function endedWith(volumes: VolumeCopy[]): BackupStep {
   const why = whyPartial(volumes);
-  return { status: { phase: why ? 'PartiallyFailed' : 'Completed', volumes }, why };
+  return {
+    status: { phase: why ? 'PartiallyFailed' : 'Completed', volumes: volumes.length > 0 ? volumes : undefined },
+    why,
+  };
 }
 
 /** For a backup whose Cluster has gone. No Job can run for it any more, so only its status lists its volumes. */
@@ -151,7 +159,11 @@ export async function reconcileVolumes(request: RunRequest, backup: NestedBackup
   if (cause && stored.some(isUnfinished))
     return withVolumes(stored.map((one) => (isUnfinished(one) ? failed(one, cause) : one)));
   // Stored before any copy exists, so that none can outlive its object unnoticed.
-  if ('folder' in server && !repository) return withVolumes(stored, { repository: server.folder });
+  if ('folder' in server && !repository) {
+    const message = `Repository ${server.folder} was damaged. This backup stores again what is missing, but earlier ones may be incomplete: check them with capn backups --verify`;
+    if (server.wasDamaged) await context.record(backup, { type: 'Warning', reason: 'RepositoryDamaged', message });
+    return withVolumes(stored, { repository: server.folder });
+  }
 
   const address = 'address' in server ? server.address : undefined;
   const next = await backUpVolumes(run, address, settings, {

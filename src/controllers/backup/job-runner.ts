@@ -22,7 +22,9 @@ import { containerFailure, diagnosePod } from '../diagnosis.js';
 import { findOwned, ownedBy, type Owner } from '../owned.js';
 
 export type JobState =
-  { readonly result: TaskResult; readonly pod: Pod } | { readonly failure: string } | { readonly waiting: NotReady };
+  | { readonly result: TaskResult; readonly pod: Pod }
+  | { readonly failure: string; readonly pods?: readonly Pod[] }
+  | { readonly waiting: NotReady };
 
 /** Jobs run the image of the manager that makes them, so the two always agree on what a task is. */
 export async function ownImage(context: Context): Promise<string> {
@@ -73,7 +75,9 @@ const PATIENCE_MILLISECONDS = { withFault: 300_000, without: 1_800_000 };
 
 function isOverdue({ job, pods: [newest] }: JobObservation, { reason }: NotReady, now: Date): boolean {
   const { creationTimestamp, deletionTimestamp } = (newest ?? job).metadata;
-  if (newest?.status?.phase === 'Running' && !deletionTimestamp) return false;
+  const hasStarted =
+    newest?.status?.phase === 'Running' || newest?.status?.initContainerStatuses?.some(({ state }) => state?.running);
+  if (hasStarted && !deletionTimestamp) return false;
   const patience = PATIENCE_MILLISECONDS[isFault(reason) || deletionTimestamp ? 'withFault' : 'without'];
   const ends = (newest?.status?.containerStatuses ?? []).flatMap(({ state }) => state?.terminated?.finishedAt ?? []);
   return now.getTime() - Date.parse(deletionTimestamp ?? ends[0] ?? creationTimestamp ?? '') > patience;
@@ -153,16 +157,22 @@ export async function runJob(
 ): Promise<JobState> {
   const observed = await ensureJob(context, owner, name, build);
   const state = await stateOf(context, observed);
-  return 'succeeded' in state ? resultOf(observed.job, state.succeeded) : state;
+  return 'succeeded' in state ? resultOf(observed.job, state.succeeded) : { ...state, pods: observed.pods };
 }
 
-/** A finished pod still keeps a claim from being deleted. Returns whether any Job is left. */
-export async function removeJobs({ host, caches }: Context, owner: KubeObject, spared?: string): Promise<boolean> {
+// A pod on a node that is lost never ends, and must not hold up later backups.
+const ENDING_MILLISECONDS = 60_000;
+
+export const isEnding = ({ now }: Context, { metadata: { deletionTimestamp } }: Job): boolean =>
+  !deletionTimestamp || now().getTime() - Date.parse(deletionTimestamp) < ENDING_MILLISECONDS;
+
+/** A finished pod still keeps a claim from being deleted. Returns the Jobs that are left. */
+export async function removeJobs({ host, caches }: Context, owner: KubeObject, spared?: string): Promise<Job[]> {
   const jobs = ofCluster(caches.jobs, labelledCluster(owner)).filter(
     (job) => controllerOf(job)?.uid === owner.metadata.uid && job.metadata.name !== spared,
   );
   for (const job of jobs) if (!isDeleting(job)) await host.delete(JOBS, job, { propagationPolicy: 'Foreground' });
-  return jobs.length > 0;
+  return jobs;
 }
 
 /** For a kind that runs Jobs. */

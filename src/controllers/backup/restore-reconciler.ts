@@ -41,7 +41,7 @@ const ownerOf = (restore: NestedRestore): Owner => ownerFor(NESTED_RESTORES, res
 async function cleanUp(context: Context, restore: NestedRestore): Promise<boolean> {
   return (
     (await removeRun(context, ownerOf(restore), isDeleting(restore) && !!restore.status?.volumes)) ||
-    removeJobs(context, restore)
+    (await removeJobs(context, restore)).length > 0
   );
 }
 
@@ -83,6 +83,12 @@ async function reconcile(request: ReconcileScope<NestedRestore>): Promise<Reconc
     const { why, ...status }: RestoreStep = phase
       ? await PHASES[phase](scope)
       : { phase: 'Verifying' as const, controlPlaneUID: scope.controlPlane.metadata.uid };
+    const missed = (status.volumes ?? object.status?.volumes)?.find((one) => one.phase === 'Failed');
+    if (missed && status.phase === 'Completed') {
+      const message = `All else was restored, but not the volume of ${missed.claim}: ${missed.message}. Restore that claim alone. If it is Lost, its earlier data is in status.replacedVolumes`;
+      conditions.set(Ready, { reason: Fault.RestoreFailed, message });
+      return { status: { ...status, phase: 'Failed' } };
+    }
     const underWay = { reason: Progress.Restoring, message: status.phase ?? '' };
     conditions.set(Ready, status.phase === 'Completed' ? undefined : (why ?? underWay));
     return { status, result };

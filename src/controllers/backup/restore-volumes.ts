@@ -136,7 +136,7 @@ export async function stopClaims(scope: RestoreScope): Promise<RestoreStep> {
   return { phase: 'Swapping', volumes };
 }
 
-/** A volume whose new claim has gone after all keeps its present data, and says so. */
+/** A volume whose new claim has gone after all is marked as failed, and the others go on. */
 export async function swapFilled(scope: RestoreScope): Promise<Pick<RestoreStep, 'volumes' | 'replacedVolumes'>> {
   const { context, restore, desired } = scope;
   const filled = filledVolumes(scope);

@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { ConditionType, Fault, isFault, type NotReady } from '../../api/conditions.js';
+import { ConditionType, Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
 import { clusterLabels, DATA_OF_ANNOTATION, SCHEDULE_LABEL } from '../../api/labels.js';
 import { scheduleLabel, timedName } from '../../api/names.js';
 import {
@@ -44,7 +44,8 @@ async function reconcile(scope: ReconcileScope<NestedBackupSchedule>): Promise<R
   const { due, next } = timesFor(schedule, now);
   await readStorageSecrets(context, metadata.namespace ?? '', spec.storage);
   // A new Cluster of the name may be empty by accident, and its backups must not push out the earlier one's.
-  const { uid: controlPlaneUid = '' } = initializedControlPlane(context, cluster).metadata;
+  const controlPlane = initializedControlPlane(context, cluster);
+  const { uid: controlPlaneUid = '' } = controlPlane.metadata;
   // By label and not by owner: deleting a schedule must not delete its backups.
   const backups = newestFirst(ofCluster(context.caches.backups, cluster.metadata)).filter(
     (one) =>
@@ -53,7 +54,9 @@ async function reconcile(scope: ReconcileScope<NestedBackupSchedule>): Promise<R
       !isDeleting(one),
   );
 
-  const starts = due && !spec.suspend && backups.every(isFinal);
+  // A move waits for its turn, which would never come if one backup followed another.
+  const isMoving = findCondition(controlPlane, ConditionType.Movable)?.reason === Progress.BackingUp;
+  const starts = due && !spec.suspend && !isMoving && backups.every(isFinal);
   if (starts) await startBackup(context, schedule, due, controlPlaneUid);
   await deleteOldBackups(context, schedule, backups);
 

@@ -192,6 +192,8 @@ export function testFailures(setting: files.Setting): void {
 
   test('the next backup stores again what the bucket has lost', async () => {
     await backUp(setting, 'mended');
+    const events = ['get', 'events', '-n', setting.tenant.namespace, '--field-selector=reason=RepositoryDamaged'];
+    expect(await kubectl(events)).toContain('nestedbackup/mended');
     expect(await here(setting, 'backups', '--verify=mended')).toContain('Nothing is damaged');
   });
 

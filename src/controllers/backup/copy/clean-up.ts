@@ -6,16 +6,11 @@ import { isContentOf, type Snapshot, SNAPSHOT_CONTENTS, SNAPSHOTS } from '../../
 import type { Context } from '../../context.js';
 import { type Owner, removeIfPresent } from '../../owned.js';
 import { workloadNamespaces } from '../../volumes/record.js';
+import { isEnding } from '../job-runner.js';
 import { runLabels } from './run.js';
 import { clientName, hasRun, serverName } from './server.js';
 
 // What a run has made in the workload namespace has no owner there, so the garbage collector leaves it to us.
-
-// A pod on a node that is lost never ends, and must not hold up later backups.
-const ENDING_MILLISECONDS = 60_000;
-
-const isEnding = ({ now }: Context, { metadata: { deletionTimestamp } }: core.Job): boolean =>
-  !deletionTimestamp || now().getTime() - Date.parse(deletionTimestamp) < ENDING_MILLISECONDS;
 
 /** A class with the policy Retain would otherwise keep a disk of every run. */
 async function deleteClaim({ host, caches }: Context, claim: core.Claim): Promise<void> {

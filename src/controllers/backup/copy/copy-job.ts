@@ -19,7 +19,7 @@ export interface CopyPlan {
   readonly placement: Placement;
 }
 
-/** A copy that hangs, as on a lost NFS server, must not stop a schedule for good. The next one starts from what is stored. */
+/** A copy that hangs, as on a lost NFS server, must not stop a schedule for good. The next one reuses what is stored. */
 export const LONGEST_COPY_SECONDS = 86_400;
 
 const CAPABILITIES = {

@@ -68,5 +68,5 @@ export async function runPasses(run: Run, address: string, copy: VolumeCopy, req
       : { failure: 'restic gave no result' };
   }
   if (state.isOverdue) return { failure: state.progress.message ?? 'Its Job did not start' };
-  return { running: { copiedBytes: 0, ...copy, message: undefined, ...state.progress } };
+  return { running: { ...copy, message: undefined, ...state.progress } };
 }

@@ -20,18 +20,19 @@ const LASTING = 'no space left|quota exceeded|permission denied|verification fai
 export const LASTING_EXIT_CODE = 4;
 
 /**
- * `run` waits out the lock of a removal, and keeps restic's errors. The script's `main` runs in the background, so that
+ * `run` waits out the lock of a removal, and keeps restic's errors. Its own output may be a block device. The script's `main` runs in the background, so that
  * a signal reaches restic and that removes its lock.
  */
 const COPY_FRAME = `
 cd /volume || exit
+exec 3>&1
 run() {
   while :; do
     restic "$@" 2>"$TMPDIR/errors"
     code=$?
     echo $code >"$TMPDIR/code"
     [ $code = 11 ] || return $code
-    echo '{"message_type":"locked"}'
+    echo '{"message_type":"locked"}' >&3
     sleep 5
     restic unlock >/dev/null 2>&1
   done
@@ -53,7 +54,7 @@ exit $code
 
 // restic's errors for a file that went or was replaced while it was read, and for one that the storage had lost.
 const HARMLESS =
-  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again';
+  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again|could be damaged';
 
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
@@ -128,6 +129,7 @@ case $found in
 esac
 restic snapshots --no-lock 2>&1 | grep -E 'invalid data returned|ciphertext|too short|invalid character|JSON' |
   sed -n 's/^Ignoring "\\([0-9a-f]\\{64\\}\\)".*/\\1/p' >${UNREADABLE}
+echo damaged >/dev/termination-log
 `;
 
 /** rclone does not flush what it writes to a claim. */
@@ -137,7 +139,7 @@ for id in $(cat ${UNREADABLE} 2>/dev/null); do rclone moveto "\${REMOTE%/}/snaps
 RCLONE_USER=${SERVER_USER} RCLONE_PASS=$(cat ${FOLDERS.run}/${RUN_KEYS.token}) \\
   rclone serve restic "$REMOTE" --append-only --addr :${SERVER_PORT} \\
   --cert ${FOLDERS.run}/${RUN_KEYS.cert} --key ${FOLDERS.run}/${RUN_KEYS.key} &
-trap 'kill $!; [ ! -d "$REMOTE" ] || sync -f "$REMOTE"; exit 143' TERM
+trap 'kill $!; rm -f "$RESERVE"; [ ! -d "$REMOTE" ] || sync -f "$REMOTE"; exit 143' TERM
 wait $!
 `;
 

@@ -21,6 +21,8 @@ import { PREPARE_BACKUP_SCRIPT, PREPARE_RESTORE_SCRIPT, RUN_KEYS, SERVE_SCRIPT, 
 // The Jobs that mount a tenant's volumes run where the syncer can read every Secret. So they reach the storage through
 // a server in the Cluster's namespace, which alone has the storage's keys. It serves one repository, and only adds to it.
 
+export const REFUSED = 'the storage refuses the data';
+
 const FOLDER_KEY = 'folder';
 const CERTIFICATE_SECONDS = 90 * 86_400;
 
@@ -32,7 +34,8 @@ export const hasRun = ({ caches }: Context, owner: Owner): boolean =>
   !!caches.services.get({ namespace: owner.namespace, name: serverName(owner) });
 
 export type ServerState =
-  | { readonly address: string; readonly folder: string }
+  /** `wasDamaged`: the check before a backup found that the storage had lost or spoilt something. */
+  | { readonly address: string; readonly folder: string; readonly wasDamaged: boolean }
   | { readonly failure: string }
   | { readonly waiting: NotReady; readonly isOverdue: boolean };
 
@@ -133,7 +136,9 @@ export async function ensureServer(run: Run, mustExist: boolean): Promise<Server
     const ready = observed.pods.find(isPodReady);
     if (ready) {
       const error = lastingErrorIn(await logOf(context, ready, { container: 'rclone', tailLines: 50 }));
-      return error ? { failure: `the storage refuses the data: ${error}` } : { address, folder };
+      const check = ready.status?.initContainerStatuses?.find(({ name }) => name === 'restic');
+      const wasDamaged = !!check?.state?.terminated?.message;
+      return error ? { failure: `${REFUSED}: ${error}` } : { address, folder, wasDamaged };
     }
     const state = await stateOf(context, observed);
     return 'succeeded' in state ? { failure: 'the server for the storage has ended' } : state;

@@ -1,8 +1,11 @@
 import { ConditionType, Fault, Progress } from '../../../api/conditions.js';
+import { moveBackupName } from '../../../api/names.js';
 import { STOPPED_FOR_MOVE } from '../../../api/nested-control-plane.js';
 import { isReplacing } from '../../../api/nested-restore.js';
 import { isAwake } from '../../../api/sleep.js';
 import { timestamp } from '../../../kube/clock.js';
+import { findCondition } from '../../../kube/conditions.js';
+import { isDeleting } from '../../../kube/objects.js';
 import { readStorageSecrets } from '../../backup/storage-secrets.js';
 import { ofCluster } from '../../caches.js';
 import { NotReadyError } from '../../conditions.js';
@@ -57,6 +60,11 @@ async function admitMove(scope: Scope): Promise<StopRequest> {
     throw new NotReadyError(Progress.WaitingForControlPlane, 'The control plane has no data to move yet');
   const { storage, leaveVolumes } = desired.spec.prepareMove ?? {};
   if (storage) await readStorageSecrets(context, desired.namespace, storage);
+  const earlier = context.caches.backups.get({ namespace: desired.namespace, name: moveBackupName(desired.cluster) });
+  if (!status?.stoppedFor && earlier && isDeleting(earlier)) {
+    const message = `Waiting for NestedBackup ${earlier.metadata.name} to be deleted: ${findCondition(earlier, 'Ready')?.message}`;
+    throw new NotReadyError(Progress.WaitingForDeletion, message);
+  }
   if (storage && !leaveVolumes && !status?.stoppedFor) await copyWhileRunning(scope, storage);
   const message = 'Stopped for a move: remove spec.prepareMove to start again on this host';
   return { id: STOPPED_FOR_MOVE, keepsEtcd: true, why: { reason: Progress.StoppedForMove, message } };

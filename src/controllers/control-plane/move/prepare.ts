@@ -36,8 +36,9 @@ export async function blockMove(scope: BaseScope): Promise<void> {
   if (!isBlocked(object)) await patchIfUnchanged(context, context.caches.controlPlanes, object, { metadata });
   const stale = context.caches.backups.get({ namespace: desired.namespace, name: moveBackupName(desired.cluster) });
   if (!stale?.metadata.labels?.[MOVE_LABEL] || isDeleting(stale)) return;
-  // That of an earlier Cluster is what another host has started from.
-  const wasCancelled = stale.status?.repository && stale.status.clusterUID === scope.cluster.metadata.uid;
+  // That of an earlier Cluster is what another host has started from. And a move must not wait for a storage that it has given up.
+  const wasCancelled =
+    !isLeaving(desired) && stale.status?.repository && stale.status.clusterUID === scope.cluster.metadata.uid;
   if (wasCancelled) await context.host.patch(NESTED_BACKUPS, stale.metadata, { spec: { deletionPolicy: 'Delete' } });
   await context.host.delete(NESTED_BACKUPS, stale);
 }
@@ -65,13 +66,13 @@ export async function prepareMove(scope: BaseScope): Promise<void> {
   if (!backup.metadata.labels?.[MOVE_LABEL]) throw nameTaken(backup);
   const { phase, file, sha256 } = backup.status ?? {};
   const subject = `NestedBackup ${backup.metadata.name}`;
+  const detail = findCondition(backup, 'Ready')?.message ?? 'it is starting';
   const { volumes = wanted.spec.volumes } = backup.spec;
   const isOutdated = !sameJson([backup.spec.storage, volumes], [storage, wanted.spec.volumes]);
   if (isDeleting(backup) || isOutdated) {
     await blockMove(scope);
-    throw new NotReadyError(Progress.WaitingForDeletion, `${subject} is being replaced`);
+    throw new NotReadyError(Progress.WaitingForDeletion, `${subject} is being replaced: ${detail}`);
   }
-  const detail = findCondition(backup, 'Ready')?.message ?? 'it is starting';
   if (phase === 'Failed' || phase === 'PartiallyFailed')
     throw new NotReadyError(Fault.BackupFailed, `${subject} failed: ${detail}. Delete it to try again`);
   if (phase !== 'Completed') throw new NotReadyError(Progress.BackingUp, `Waiting for ${subject}: ${detail}`);
