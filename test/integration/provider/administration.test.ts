@@ -314,7 +314,9 @@ describe('a tenant that refuses everything', () => {
         spec: { ...CLAIM, storageClassName: 'late' },
       });
       await client.create(core.SECRETS, { metadata: { namespace, name: 'key' }, data: { passphrase: btoa('secret') } });
-      const spec = { clusterName: 'demo', storage: { claimName: 'backups', passphraseSecretName: 'key' } };
+      const storage = { claimName: 'backups', passphraseSecretName: 'key' };
+      // No container runs here, so the copying of volumes is tested in the lab.
+      const spec = { clusterName: 'demo', storage, volumes: { enabled: false } };
       const { metadata } = await client.create(NESTED_BACKUPS, { metadata: { namespace, name: 'first' }, spec });
       await untilCondition(client, NESTED_BACKUPS, metadata, 'Ready');
     });

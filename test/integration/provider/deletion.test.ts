@@ -233,7 +233,8 @@ describe('with backups', () => {
     const metadata = { namespace, name: 'nightly' };
     await client.create(core.CLAIMS, { metadata, spec: CLAIM_SPEC });
     const storage = { claimName: metadata.name, passphraseSecretName: 'backup' };
-    await client.create(NESTED_BACKUPS, { metadata, spec: { clusterName: 'demo', storage, deletionPolicy: 'Delete' } });
+    const spec = { clusterName: 'demo', storage, volumes: { enabled: false }, deletionPolicy: 'Delete' as const };
+    await client.create(NESTED_BACKUPS, { metadata, spec });
     await untilCondition(client, NESTED_BACKUPS, metadata, 'Ready', undefined, 20);
     const volume = (await read(client, core.CLAIMS, metadata)).spec?.volumeName ?? '';
     const file = (await read(client, NESTED_BACKUPS, metadata)).status?.file ?? '';
