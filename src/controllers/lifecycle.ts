@@ -40,7 +40,8 @@ export interface Lifecycle<T extends ProviderObject> {
   readonly ignores?: (object: T) => boolean;
   /** For a kind whose work ends. After that its status stays as it is, whatever becomes of its Cluster. */
   readonly ended?: {
-    readonly isTrueOf: (object: T) => boolean /** Returns whether anything is left. */;
+    readonly isTrueOf: (object: T) => boolean;
+    /** Returns whether anything is left. */
     readonly cleanUp: (object: T) => Promise<boolean>;
   };
   readonly reconcile: (scope: ReconcileScope<T>) => Promise<ReconcileOutcome<T>>;

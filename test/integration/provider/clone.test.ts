@@ -2,12 +2,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS, MANAGED_BY_ANNOTATION } from '../../../src/api/cluster-api.js';
-import { APP_LABEL } from '../../../src/api/labels.js';
+import { APP_LABEL, SERVICE_NAME_LABEL } from '../../../src/api/labels.js';
 import { SYNCER_NAME } from '../../../src/api/names.js';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import type { Resource } from '../../../src/kube/objects.js';
-import { CLAIMS, CONFIG_MAPS, DEPLOYMENTS, JOBS, PODS, SECRETS, SERVICES } from '../../../src/kube/resources.js';
+import {
+  CLAIMS,
+  CONFIG_MAPS,
+  DEPLOYMENTS,
+  ENDPOINT_SLICES,
+  JOBS,
+  PODS,
+  SECRETS,
+  SERVICES,
+} from '../../../src/kube/resources.js';
 import { BUNDLE, capn } from '../../support/capn.js';
 import { hasMark, leaveMark } from '../../support/checks.js';
 import { eventually } from '../../support/eventually.js';
@@ -90,6 +99,12 @@ test('Ctrl-C during the backup leaves nothing', async () => {
 });
 
 test("a copy has its source's objects and workers, and is quarantined", async () => {
+  // This host makes no slices, and the command gives up on a Service that leads nowhere for long.
+  await host.create(ENDPOINT_SLICES, {
+    metadata: { ...named('debug-apiserver'), labels: { [SERVICE_NAME_LABEL]: 'debug-apiserver' } },
+    addressType: 'IPv4',
+    endpoints: [{ addresses: ['10.0.0.1'] }],
+  });
   expect(await capn(cloning('prod', 'debug'))).toMatch(/Not copied:\n.*imports.*default\/charge.*debug is ready/s);
   await expectNoScratch();
   const copy = await connectTenant(named('debug'));
