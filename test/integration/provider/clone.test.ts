@@ -24,7 +24,7 @@ import { allow, createNamespace, host, read } from '../../support/host.js';
 import { recognizeNodeErrors } from '../../support/in-process/backup-pod.js';
 import { bindVolumesLate } from '../../support/in-process/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
-import { onHost } from '../../support/syncer.js';
+import { onHost, untilOnHost } from '../../support/syncer.js';
 import { connectTenant, createTenant, type Tenant, untilMachines } from '../../support/tenant.js';
 import { podSpec, serviceSpec } from '../../support/workloads/manifests.js';
 
@@ -64,7 +64,7 @@ beforeAll(async () => {
   const waiting = podSpec({ restartPolicy: 'Never', schedulingGates: [{ name: 'a.test/never' }] });
   await client.create(JOBS, { metadata: inDefault('charge'), spec: { template: { spec: waiting } } });
   await eventually(async () => expect(await client.list(PODS, { namespace: 'default' })).toHaveLength(1));
-  await eventually(() => read(CONFIG_MAPS, inDefault('shared'), client));
+  await eventually(() => client.patch(CONFIG_MAPS, inDefault('shared'), { metadata: { finalizers: ['a.test/held'] } }));
 });
 
 test('a missing source and a name that is taken are refused', async () => {
@@ -115,6 +115,16 @@ test("a copy has its source's objects and workers, and is quarantined", async ()
   const job = await read(JOBS, inDefault('charge'), copy.client);
   expect([job.spec?.suspend, job.status?.failed]).toEqual([true, undefined]);
   expect(await copy.client.list(PODS, { namespace: 'default' })).toEqual([]);
+
+  // The finalizer keeps the import in the copy, as a slow deletion would.
+  const own = await copy.client.create(CONFIG_MAPS, { metadata: inDefault('own') });
+  const imported = await read(CONFIG_MAPS, inDefault('shared'), copy.client);
+  const volumes = ['own', 'shared'].map((name) => ({ name, configMap: { name } }));
+  const pod = await copy.client.create(PODS, { metadata: inDefault('reader'), spec: podSpec({ volumes }) });
+  await untilOnHost(copy, PODS, pod);
+  expect(await onHost(copy, CONFIG_MAPS, own)).toBeDefined();
+  expect(await onHost(copy, CONFIG_MAPS, imported)).toBeUndefined();
+  await copy.client.patch(CONFIG_MAPS, imported.metadata, { metadata: { finalizers: null } });
 
   const original = await read(SERVICES, inDefault('web'), source.client);
   await eventually(async () => {

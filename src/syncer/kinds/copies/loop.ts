@@ -1,11 +1,11 @@
 import type { Controller } from '../../../kube/controller.js';
 import { sameJson } from '../../../kube/digest.js';
 import type { Informer } from '../../../kube/informer.js';
-import { keyOf, type KubeObject, type ObjectName } from '../../../kube/objects.js';
+import { keyOf, type KubeObject, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { serializeByKey } from '../../../kube/queue.js';
-import type { ConfigMap, Pod } from '../../../kube/resources.js';
+import type { ConfigMap, Pod, Secret } from '../../../kube/resources.js';
 import { counterpart, createOnHost, reconcilerOf } from '../../engine.js';
-import { hostMetadata, hostName, originOf } from '../../naming.js';
+import { hostMetadata, hostName, isImported, originOf } from '../../naming.js';
 import { refuseIfRejected } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
 import { isPinnedByIngress } from '../ingress/in-use.js';
@@ -113,18 +113,32 @@ function copier<T extends KubeObject & { type?: string }>(
   return { loop: { name: informer.resource.plural, reconcile, watch }, ensure, reserve };
 }
 
+/** An import that was taken away, or came with a backup, reaches no pod while its deletion is still to come. */
+function unlessWithdrawn<T extends KubeObject>(
+  { settings }: Tenant,
+  cache: Informer<T>,
+  name: ObjectName,
+): T | undefined {
+  const object = cache.get(name);
+  const isListed = settings.importedCopies.includes(`${cache.resource.kind}/${keyOf(name)}`);
+  return object && isImported(object) && !isListed ? undefined : object;
+}
+
+const importsIn = <T extends KubeObject>(cache: Informer<T>): ObjectName[] => namesOf(cache.list().filter(isImported));
+
 export function createCopies(tenant: Tenant): Copies {
   const { caches, hostCaches } = tenant;
   const configMap = ({ namespace = '', name }: ObjectName): ConfigMap | undefined => {
     if (name !== SERVICE_LINKS && name !== API_LINK) {
-      const stored = caches.configMaps.get({ namespace, name });
+      const stored = unlessWithdrawn(tenant, caches.configMaps, { namespace, name });
       return stored && withCurrentCa(stored, tenant.clusterCa);
     }
     const services = name === SERVICE_LINKS ? caches.services.lookUp('namespace', namespace) : [];
     return { metadata: { namespace, name }, data: serviceVariables(tenant.settings.apiAddress, services) };
   };
   const configMaps = copier(tenant, 'configMaps', hostCaches.configMaps, configMap, configMapContents);
-  const secrets = copier(tenant, 'secrets', hostCaches.secrets, (name) => caches.secrets.get(name), secretContents);
+  const secret = (name: ObjectName): Secret | undefined => unlessWithdrawn(tenant, caches.secrets, name);
+  const secrets = copier(tenant, 'secrets', hostCaches.secrets, secret, secretContents);
   return {
     providedFor: async (pod, write) => {
       const [configMapNames, secretNames] = [usedBy(pod, 'configMaps'), usedBy(pod, 'secrets')];
@@ -138,12 +152,12 @@ export function createCopies(tenant: Tenant): Copies {
     },
     configMapLoop: {
       ...configMaps.loop,
-      onSettings: () => hostCaches.configMaps.list().flatMap(originOf),
+      onSettings: () => [...hostCaches.configMaps.list().flatMap(originOf), ...importsIn(caches.configMaps)],
       watch: (controller) => {
         configMaps.loop.watch(controller);
         controller.watch(caches.services, ({ metadata: { namespace } }) => [{ namespace, name: SERVICE_LINKS }]);
       },
     },
-    secretLoop: secrets.loop,
+    secretLoop: { ...secrets.loop, onSettings: () => importsIn(caches.secrets) },
   };
 }
