@@ -1,3 +1,4 @@
+import { testBlockVolumes } from './volume-backups/block.js';
 import { testCommands } from './volume-backups/commands.js';
 import { useSetting } from './volume-backups/files.js';
 import { testRestores } from './volume-backups/restores.js';
@@ -7,3 +8,4 @@ const setting = useSetting('volume-backups');
 testRestores(setting);
 testCommands(setting);
 testSchedules(setting);
+testBlockVolumes(setting);

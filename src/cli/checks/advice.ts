@@ -13,7 +13,8 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   ClaimLost: 'Restore the volume, or delete the claim in the tenant and create it again',
   ClaimMissing:
     'Run capn restore, or restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
-  ClaimNotBound: "Set spec.etcd.storage.className on the NestedControlPlane, or fix the host's StorageClass",
+  ClaimNotBound:
+    "Set spec.etcd.storage.className on the NestedControlPlane or, for a restored volume, --storage-class; or fix the host's StorageClass or quota",
   ContainerFailing: 'Check extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
   EncryptionKeyMissing: 'Restore the Secret, or run capn restore',
   EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { controllerReference } from '../../../src/kube/objects.js';
+import * as core from '../../../src/kube/resources.js';
+import { eventually } from '../../support/eventually.js';
+import { host, read } from '../../support/host.js';
+import { run } from '../../support/shell.js';
+import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
+import * as files from './files.js';
+import { outcomes } from './support.js';
+
+const { backUp, inPod, only } = files;
+
+const MIB = 8;
+
+/** Full of other data, as a disk that was used before. */
+async function attachDevice(): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'capn-block-'));
+  const file = join(folder, 'disk');
+  try {
+    await writeFile(file, randomBytes(MIB * 2 ** 20));
+    return (await run('losetup', ['--find', '--show', file])).trim();
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+async function addBlockClass(namespace: string, devices: string[]): Promise<string> {
+  const name = `${namespace}-block`;
+  const ownerReferences = [controllerReference(core.NAMESPACES, await read(core.NAMESPACES, { name: namespace }))];
+  const [node] = await host.list(core.NODES);
+  const matchExpressions = [{ key: 'kubernetes.io/hostname', operator: 'In', values: [node?.metadata.name ?? ''] }];
+  await host.create(core.STORAGE_CLASSES, {
+    metadata: { name, ownerReferences },
+    provisioner: 'lab.local/none',
+    volumeBindingMode: 'WaitForFirstConsumer',
+  });
+  for (const [index, path] of devices.entries())
+    await host.create(core.PERSISTENT_VOLUMES, {
+      metadata: { name: `${name}-${index}`, ownerReferences },
+      spec: {
+        accessModes: ['ReadWriteOnce'],
+        capacity: { storage: `${MIB}Mi` },
+        storageClassName: name,
+        volumeMode: 'Block',
+        local: { path },
+        nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions }] } },
+      },
+    });
+  return name;
+}
+
+export function testBlockVolumes(setting: files.Setting): void {
+  const devices: string[] = [];
+  afterAll(async () => {
+    for (const device of devices) await run('losetup', ['--detach', device]);
+  });
+  const digest = () => eventually(() => inPod(setting, 'block', 'sha256sum /disk'), 120);
+
+  test('a block volume in use is torn unless its pod stops, and comes back byte for byte', async () => {
+    const { tenant } = setting;
+    devices.push(await attachDevice());
+    devices.push(await attachDevice());
+    const metadata = { ...files.inDefault('block'), labels: { name: 'block' } };
+    const storageClassName = await addBlockClass(tenant.namespace, devices);
+    await tenant.client.create(core.CLAIMS, {
+      metadata,
+      spec: claimSpec({ storageClassName, volumeMode: 'Block', resources: { requests: { storage: `${MIB}Mi` } } }),
+    });
+    await tenant.client.create(core.PODS, {
+      metadata,
+      spec: podSpec({
+        containers: [container(IDLE, { volumeDevices: [{ name: 'disk', devicePath: '/disk' }] })],
+        volumes: [{ name: 'disk', persistentVolumeClaim: { claimName: 'block' } }],
+      }),
+    });
+    await digest();
+    await inPod(setting, 'block', 'dd if=/dev/zero of=/disk bs=1M seek=2 count=3 conv=fsync,notrunc');
+    const [before, volume] = [await digest(), await files.volumeOf(setting, 'block')];
+
+    await expect(backUp(setting, 'block-in-use', only('block'))).rejects.toThrow(/default\/block is torn/);
+    await backUp(setting, 'block', only('block'), '--allow-stop');
+    expect((await outcomes(tenant, 'block')).block).toBe('Stopped');
+    await digest();
+    await inPod(setting, 'block', 'dd if=/dev/urandom of=/disk bs=1M count=1 conv=fsync,notrunc');
+    await files.here(setting, 'restore', 'demo', '--backup=block', '--only=default/block');
+    expect(await digest()).toBe(before);
+    await eventually(async () => expect(await files.volumeOf(setting, 'block')).not.toBe(volume));
+    await files.remove(setting, 'pod/block', 'pvc/block');
+  });
+}
