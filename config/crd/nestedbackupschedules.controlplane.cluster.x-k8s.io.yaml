@@ -245,6 +245,9 @@ spec:
                     allowStop:
                       type: boolean
                       description: "If true, the pods of a volume that has no snapshot and keeps changing are stopped for a last pass. Default: false."
+                    repair:
+                      type: boolean
+                      description: "If true, all that earlier backups of volumes have stored is read first, and what is damaged is stored again. Default: a sample is read."
                     quiesceTimeoutSeconds:
                       type: integer
                       description: "Pods stay stopped, or between their commands, for at most this many seconds. Default: 300."

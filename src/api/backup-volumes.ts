@@ -44,6 +44,9 @@ export const BackupVolumes = section("These settings say how the data in the ten
   allowStop: flag(
     'If true, the pods of a volume that has no snapshot and keeps changing are stopped for a last pass. Default: false.',
   ),
+  repair: flag(
+    'If true, all that earlier backups of volumes have stored is read first, and what is damaged is stored again. Default: a sample is read.',
+  ),
   quiesceTimeoutSeconds: count(
     `Pods stay stopped, or between their commands, for at most this many seconds. Default: ${DEFAULT_QUIESCE_SECONDS}.`,
     { minimum: 5, maximum: 86_400 },

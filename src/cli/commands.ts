@@ -75,6 +75,7 @@ export function backupCommand(): Command {
       'Makes a NestedBackup and waits for it, or makes a NestedBackupSchedule. It fails if a volume is missed or torn.',
     )
     .option('--name <name>', "the object's name (default: the Cluster's, with the time for a single backup)")
+    .option('--repair', 'first read all stored copies of volumes, and store again what is damaged')
     .option('--schedule <cron>', 'take one at these times, in UTC, instead of now')
     .option('--keep <number>', 'how many backups the schedule keeps (default: 7)', integerUpTo(100_000))
     .action(hostAction(async () => (await import('./backup/backup.js')).backUp));

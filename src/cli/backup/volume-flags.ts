@@ -11,6 +11,7 @@ export interface VolumeFlags {
   readonly exclude?: Selector;
   readonly allowStop?: boolean;
   readonly snapshots?: boolean;
+  readonly repair?: boolean;
   readonly before?: string;
   readonly after?: string;
   readonly in?: Pods;
@@ -57,13 +58,14 @@ export function withVolumeFlags(command: Command): Command {
 }
 
 export function volumesOf(flags: VolumeFlags): BackupVolumes | undefined {
-  const { objectsOnly, exclude, allowStop, snapshots, before, after, in: pods } = flags;
+  const { objectsOnly, exclude, allowStop, snapshots, repair, before, after, in: pods } = flags;
   if (!before !== !pods || (after && !before)) throw new Error('give --before and --in together, with any --after');
   const inShell = (script: string): string[] => ['sh', '-c', script];
   const volumes: BackupVolumes = {
     ...(exclude && { exclude }),
     ...(allowStop && { allowStop }),
     ...(snapshots === false && { snapshots }),
+    ...(repair && { repair }),
     ...(before &&
       pods && { commands: [{ ...pods, before: inShell(before), ...(after && { after: inShell(after) }) }] }),
   };

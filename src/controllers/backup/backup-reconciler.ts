@@ -97,6 +97,7 @@ async function nextStep(scope: ReconcileScope<NestedBackup>): Promise<BackupStep
     storage: backup.spec.storage,
     file,
     origin: keyOf(cluster.metadata),
+    repair: backup.spec.volumes?.repair,
   };
   return sha256 ? reconcileVolumes(request, backup) : takeObjects(request, backup, controlPlane);
 }

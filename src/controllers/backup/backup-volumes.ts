@@ -153,25 +153,21 @@ export async function reconcileVolumes(request: RunRequest, backup: NestedBackup
     status: { ...status, volumes },
     why: backingUp(progressOf(volumes)),
   });
-  const server = await ensureServer(run, false);
-  const cause =
-    'failure' in server ? server.failure : 'waiting' in server && server.isOverdue && server.waiting.message;
+  const { server, waiting, isOverdue, failure } = await ensureServer(run, false);
+  const cause = failure ?? (isOverdue && waiting?.message);
   if (cause && stored.some(isUnfinished))
     return withVolumes(stored.map((one) => (isUnfinished(one) ? failed(one, cause) : one)));
   // Stored before any copy exists, so that none can outlive its object unnoticed.
-  if ('folder' in server && !repository) {
+  if (server && !repository) {
     const message = `Repository ${server.folder} was damaged. This backup stores again what is missing, but earlier ones may be incomplete: check them with capn backups --verify`;
     if (server.wasDamaged) await context.record(backup, { type: 'Warning', reason: 'RepositoryDamaged', message });
     return withVolumes(stored, { repository: server.folder });
   }
 
-  const address = 'address' in server ? server.address : undefined;
-  const next = await backUpVolumes(run, address, settings, {
+  const next = await backUpVolumes(run, server, settings, {
     volumes: stored,
     quiesce: quiesce as Quiesce | undefined,
   });
   const step = withVolumes(next.volumes, { quiesce: next.quiesce });
-  return 'waiting' in server
-    ? { ...step, why: backingUp(`The server for the storage: ${server.waiting.message}`) }
-    : step;
+  return waiting ? { ...step, why: backingUp(`The server for the storage: ${waiting.message}`) } : step;
 }

@@ -73,14 +73,15 @@ export async function observeJob(host: Client, job: Job): Promise<JobObservation
 // How long a pod may take to start, with a known cause and without. An autoscaler needs minutes for a node.
 const PATIENCE_MILLISECONDS = { withFault: 300_000, without: 1_800_000 };
 
-function isOverdue({ job, pods: [newest] }: JobObservation, { reason }: NotReady, now: Date): boolean {
+export function isOverdue({ job, pods: [newest] }: JobObservation, { reason }: NotReady, now: Date): boolean {
   const { creationTimestamp, deletionTimestamp } = (newest ?? job).metadata;
   const hasStarted =
     newest?.status?.phase === 'Running' || newest?.status?.initContainerStatuses?.some(({ state }) => state?.running);
   if (hasStarted && !deletionTimestamp) return false;
   const patience = PATIENCE_MILLISECONDS[isFault(reason) || deletionTimestamp ? 'withFault' : 'without'];
-  const ends = (newest?.status?.containerStatuses ?? []).flatMap(({ state }) => state?.terminated?.finishedAt ?? []);
-  return now.getTime() - Date.parse(deletionTimestamp ?? ends[0] ?? creationTimestamp ?? '') > patience;
+  const steps = [...(newest?.status?.initContainerStatuses ?? []), ...(newest?.status?.containerStatuses ?? [])];
+  const ends = steps.flatMap(({ state }) => state?.terminated?.finishedAt ?? []);
+  return now.getTime() - Date.parse(deletionTimestamp ?? ends.at(-1) ?? creationTimestamp ?? '') > patience;
 }
 
 /** The scheduler says nothing of a pod while it waits for a provisioner. */

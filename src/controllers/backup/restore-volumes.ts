@@ -62,16 +62,16 @@ export async function fill(scope: RestoreScope): Promise<RestoreStep> {
   const isManaged = infrastructureOf(context.caches, cluster)?.status?.workloadNamespace;
   if (!isManaged || !(await context.host.get(QUOTAS, { namespace: run.namespace, name: QUOTA_NAME })))
     throw waitFor("the workload namespace's quota: see the conditions of the NestedCluster");
-  const server = await ensureServer(run, true);
-  if ('failure' in server) throw new RestoreFailedError(server.failure);
-  const address = 'address' in server ? server.address : undefined;
+  const { server, waiting, failure: cause } = await ensureServer(run, true);
+  if (cause) throw new RestoreFailedError(cause);
+  const address = server?.address;
   const { volumes, blocked } = await fillVolumes(run, address, stored, restore.spec.source.volumes?.storageClassName);
   const failure = volumes.find(({ phase }) => phase === 'Failed');
   if (failure) {
     const message = `The volume of ${failure.claim} cannot be restored, so nothing was changed: ${failure.message}`;
     return { phase: 'Failed', volumes, why: { reason: Fault.RestoreFailed, message } };
   }
-  const why = 'waiting' in server ? server.waiting : blocked;
+  const why = waiting ?? blocked;
   return { phase: 'Filling', volumes, why: why ?? { reason: Progress.Restoring, message: progressOf(volumes) } };
 }
 

@@ -197,6 +197,19 @@ export function testFailures(setting: files.Setting): void {
     expect(await here(setting, 'backups', '--verify=mended')).toContain('Nothing is damaged');
   });
 
+  test('and what the bucket has spoilt, in files and in directories', async () => {
+    const { tenant, s3 } = setting;
+    const before = await listing(setting);
+    for (const { name } of await filesIn(s3, `${(await backupStatus(tenant, 'mended')).repository}/data/`)) {
+      const bytes = await buffer(await s3.client.getObject(BUCKET, name));
+      await s3.client.putObject(BUCKET, name, bytes.fill(0, 20, 40));
+    }
+    await expect(here(setting, 'backups', '--verify=mended')).rejects.toThrow(/cannot be read.*--repair/);
+    await backUp(setting, 'healed');
+    await restoreFiles('healed');
+    expect(await listing(setting)).toBe(before);
+  });
+
   test('a restore that lacks quota says so, and deleting it leaves the tenant as it was', async () => {
     const { tenant } = setting;
     const before = await present();

@@ -7,6 +7,7 @@ import { failed, isBlock, runPasses, WAS_DELETED } from './passes.js';
 import { selectorOfNode } from './placement.js';
 import * as quiescing from './quiesce.js';
 import { type Run, runName } from './run.js';
+import type { Server } from './server.js';
 import { stillClaim, stillMethodOf, stillName, takeSnapshot } from './snapshots.js';
 import { canRestart, claimOf, usersOf } from './users.js';
 
@@ -112,19 +113,18 @@ function stillNeeded(run: Run, volumes: readonly VolumeCopy[]): string[] {
     ]);
 }
 
-/** @param address The server's. Undefined while that is not ready. */
 export async function backUpVolumes(
   run: Run,
-  address: string | undefined,
+  server: Server | undefined,
   settings: BackupVolumes,
   stored: quiescing.VolumeProgress,
 ): Promise<quiescing.VolumeProgress> {
-  if (stored.quiesce) return quiescing.continueQuiesce(run, address, stored.volumes, stored.quiesce);
+  if (stored.quiesce) return quiescing.continueQuiesce(run, server?.address, stored.volumes, stored.quiesce);
   await removeCopies(run.context, run.owner, run.namespace, stillNeeded(run, stored.volumes));
   const isFirstPassLeft = stored.volumes.some(
     (one) => isUnfinished(one) && !quiescing.isQuiescing(one) && !isStill(one),
   );
-  if (address && !isFirstPassLeft && stored.volumes.some(quiescing.isQuiescing))
+  if (server?.isReady && !isFirstPassLeft && stored.volumes.some(quiescing.isQuiescing))
     return quiescing.beginQuiesce(run, settings, stored.volumes);
 
   let room = MOST_AT_ONCE - stored.volumes.filter(({ phase }) => phase === 'Copying').length;
@@ -132,7 +132,7 @@ export async function backUpVolumes(
   for (const copy of stored.volumes) {
     const isDue = copy.phase === 'Pending' || copy.phase === 'Copying';
     const mayCopy = copy.phase === 'Copying' || room > 0;
-    const next = isDue ? await advance(run, mayCopy ? address : undefined, settings, copy) : copy;
+    const next = isDue ? await advance(run, mayCopy ? server?.address : undefined, settings, copy) : copy;
     if (copy.phase === 'Pending' && next.phase === 'Copying') room--;
     volumes.push(next);
   }

@@ -2,7 +2,7 @@ import { TENANT_PRIORITY_CLASS, WORKLOAD_ACCOUNT, serverUrl } from '../../../api
 import { FOLDERS } from '../../../backup/task.js';
 import type { Container, Job, PodSpec } from '../../../kube/resources.js';
 import { engineStep } from '../job.js';
-import { type Run, runMetadata } from './run.js';
+import { LONGEST_COPY_SECONDS, type Run, runMetadata } from './run.js';
 import { LASTING_EXIT_CODE, RUN_KEYS, SERVER_PORT, SERVER_USER, VOLUME_PATH } from './scripts.js';
 import { clientName } from './server.js';
 
@@ -19,9 +19,6 @@ export interface CopyPlan {
   readonly placement: Placement;
 }
 
-/** A copy that hangs, as on a lost NFS server, must not stop a schedule for good. The next one reuses what is stored. */
-export const LONGEST_COPY_SECONDS = 86_400;
-
 const CAPABILITIES = {
   read: ['DAC_OVERRIDE'],
   // To give files their owners, modes and kinds. Pod Security `baseline` allows all of these.
@@ -30,6 +27,7 @@ const CAPABILITIES = {
 
 function environment(run: Run, address: string): Container['env'] {
   const values = {
+    SERVER: address,
     RESTIC_REPOSITORY: `rest:${serverUrl(address, SERVER_PORT)}/`,
     RESTIC_REST_USERNAME: SERVER_USER,
     RESTIC_PASSWORD_FILE: `${FOLDERS.run}/${RUN_KEYS.password}`,

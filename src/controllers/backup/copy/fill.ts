@@ -70,7 +70,10 @@ export async function fillVolumes(
 ): Promise<Filling> {
   const { context, owner, namespace } = run;
   const taken = stored.filter(({ phase }) => phase !== 'Skipped');
-  const jobs = taken.filter(({ phase }) => phase !== 'Completed').map((one) => fillName(run, one));
+  // A Job that began before its server would use up its tries while that is stuck.
+  const jobs = taken
+    .filter(({ phase, copiedBytes }) => phase !== 'Completed' && (address || copiedBytes))
+    .map((one) => fillName(run, one));
   await removeCopies(context, owner, namespace, [...jobs, ...taken.map((one) => newClaimName(run, one))]);
   const claims = await context.host.list(CLAIMS, { namespace, labelSelector: runLabels(owner) });
   const volumes = [...stored];

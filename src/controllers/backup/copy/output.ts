@@ -19,7 +19,9 @@ export function progressIn(log: string): Progress {
   const last = linesOf(log).at(-1);
   if (last?.message_type === 'locked') return { message: 'Waiting for the removal of another backup to end' };
   if (last?.message_type !== 'status') return {};
-  return { bytes: amount(last.total_bytes), copiedBytes: amount(last.bytes_done ?? last.bytes_restored) };
+  const copiedBytes = amount(last.bytes_done ?? last.bytes_restored);
+  // A later pass does not count the files first.
+  return last.total_bytes === undefined ? { copiedBytes } : { bytes: amount(last.total_bytes), copiedBytes };
 }
 
 export interface Passes extends Required<Pick<VolumeCopy, 'snapshotID' | 'bytes' | 'addedBytes'>> {

@@ -147,7 +147,7 @@ function afterQuiesce(copy: VolumeCopy, commands: readonly PodCommands[]): Volum
   return { ...copy, phase: 'Completed', consistency: 'Torn', message: `${late}, so the copy may be torn` };
 }
 
-/** @param address The server's. Undefined while that is not ready. */
+/** @param address The server's. Undefined while that is far from ready. */
 export async function continueQuiesce(
   run: Run,
   address: string | undefined,

@@ -18,6 +18,9 @@ import type { NodeRights } from './placement.js';
 
 // A run is the copying of volumes for one NestedBackup or NestedRestore.
 
+/** A copy that hangs, as on a lost NFS server, must not stop a schedule for good. The next one reuses what is stored. */
+export const LONGEST_COPY_SECONDS = 86_400;
+
 export interface RunRequest {
   readonly context: Context;
   readonly owner: Owner;
@@ -28,6 +31,8 @@ export interface RunRequest {
   readonly file: string;
   /** The Cluster that the backup is of, as `namespace/name`. */
   readonly origin: string;
+  /** Whether all data is read before a backup, and not just a sample. */
+  readonly repair?: boolean;
 }
 
 /** A run, and what one reconcile has read for it. */

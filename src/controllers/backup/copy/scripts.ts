@@ -20,11 +20,14 @@ const LASTING = 'no space left|quota exceeded|permission denied|verification fai
 export const LASTING_EXIT_CODE = 4;
 
 /**
- * `run` waits out the lock of a removal, and keeps restic's errors. Its own output may be a block device. The script's `main` runs in the background, so that
- * a signal reaches restic and that removes its lock.
+ * It first waits for the server, since restic tries again only after seconds. `run` waits out the lock of a removal, and
+ * keeps restic's errors. Its own output may be a block device. The script's `main` runs in the background, so that a
+ * signal reaches restic and that removes its lock.
  */
 const COPY_FRAME = `
 cd /volume || exit
+trap 'exit 143' TERM
+for try in $(seq 50); do nc -w 1 "$SERVER" ${SERVER_PORT} </dev/null >/dev/null 2>&1 && break; sleep 0.1; done
 exec 3>&1
 run() {
   while :; do
@@ -54,7 +57,7 @@ exit $code
 
 // restic's errors for a file that went or was replaced while it was read, and for one that the storage had lost.
 const HARMLESS =
-  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again|could be damaged';
+  'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again|is not known; the repo';
 
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
@@ -81,7 +84,7 @@ main() {
       *) fail ;;
     esac
     grep '"message_type":"summary"' "$TMPDIR/output" | tee -a /dev/termination-log | grep -q '"snapshot_id"' || break
-    unless_same=--skip-if-unchanged
+    unless_same='--skip-if-unchanged --no-scan'
   done
 }
 ${COPY_FRAME}`;
@@ -114,18 +117,27 @@ ${MEND_INDEX}
 `;
 
 /**
- * A backup stores nothing that the index lists, so the index must not list data that the storage has lost. And one
+ * Argument: how much of the data to read. A backup stores nothing that the index lists, so the index must not list data
+ * that the storage has lost or spoilt. One spoilt pack suggests others, so then all are read. A pack is replaced by what
+ * is left of it only if its checksum is wrong, which neither a failed download nor a false index can cause. And one
  * snapshot that cannot be read would fail every backup, so those are noted for rclone to set aside.
  */
 export const PREPARE_BACKUP_SCRIPT = `${WITH_STORAGE}
 $EXISTS || exec restic init
-found=$(restic check --no-lock 2>&1) && exit
+check() { found=$(restic check --no-lock "$@" 2>&1); }
+check --read-data-subset "$1" && exit
+case $found in *'having size 0'* | *'on second attempt'*) check && exit ;; esac
 restic unlock
 case $found in
   *': does not exist'* | *'unexpected file size'* | *'error loading index'*) restic repair index ;;
   *'additional files'*) restic repair index || true ;;
-  *'error for tree'* | *'failed to load snapshot'*) ;;
+  *'error for tree'* | *'failed to load snapshot'* | *'unexpected pack id'*) ;;
   *) echo "$found"; exit 1 ;;
+esac
+case $found in *'unexpected pack id'* | *ciphertext* | *'invalid data'* | *'error loading index'*)
+  check --read-data || true
+  spoilt=$(echo "$found" | sed -n 's/^pack \\([0-9a-f]\\{64\\}\\) contains .*unexpected pack id.*/\\1/p')
+  [ -z "$spoilt" ] || (cd "$TMPDIR" && restic repair packs $spoilt)
 esac
 restic snapshots --no-lock 2>&1 | grep -E 'invalid data returned|ciphertext|too short|invalid character|JSON' |
   sed -n 's/^Ignoring "\\([0-9a-f]\\{64\\}\\)".*/\\1/p' >${UNREADABLE}
@@ -157,12 +169,18 @@ restic forget --tag "$1" --unsafe-allow-remove-all
 ${prune()}
 `;
 
-/** After a copy has failed: frees what it had stored, with no need for room. The backup is no worse if this fails. */
+/**
+ * After a copy has failed: frees what it had stored, with no need for room. The backup is no worse if this fails, but
+ * the Job's deadline would take the pod that shows its list was stored.
+ */
 export const FREE_SCRIPT = `
 [ -e ${FOLDERS.engine}/${ENVIRONMENT_FILE} ] || exit 0
 ${WITH_STORAGE}
+restic() { timeout 600 restic "$@"; }
 ${prune('--max-repack-size 0')} || true
 `;
+
+const HOW_TO_REPAIR = 'If its data is damaged, later backups may share that: take the next one with --repair';
 
 /** Reads every byte of each volume, and writes nothing to the storage. */
 export const VERIFY_SCRIPT = `
@@ -170,7 +188,7 @@ export const VERIFY_SCRIPT = `
 ${WITH_STORAGE}
 for copy in $COPIES; do
   restic dump --no-lock "\${copy%%:*}" / >/dev/null 2>"$TMPDIR/errors" && continue
-  echo "Error: the copy of \${copy#*:} cannot be read: $(tail -n 1 "$TMPDIR/errors")"
+  echo "Error: the copy of \${copy#*:} cannot be read: $(tail -n 1 "$TMPDIR/errors"). ${HOW_TO_REPAIR}"
   exit 1
 done
 `;

@@ -5,7 +5,14 @@ import { repositoryOf, withoutLineBreak } from '../../../backup/repository.js';
 import { egressRules, podsIn, tcp, toService } from '../../../isolation/allow-rules.js';
 import { hasCode } from '../../../kube/errors.js';
 import { encodeSecretData, secretText } from '../../../kube/objects.js';
-import { type Job, NETWORK_POLICIES, type NetworkPolicy, type Secret, SECRETS } from '../../../kube/resources.js';
+import {
+  type Job,
+  NETWORK_POLICIES,
+  type NetworkPolicy,
+  type Pod,
+  type Secret,
+  SECRETS,
+} from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import { createAuthority, issueCertificate } from '../../../pki/certificate.js';
 import { NotReadyError } from '../../conditions.js';
@@ -15,7 +22,7 @@ import { buildJob, engineStep, storageMounts, taskStep } from '../job.js';
 import { ensureJob, type JobObservation, logOf, ownImage, stateOf } from '../job-runner.js';
 import { readStorageSecrets } from '../storage-secrets.js';
 import { lastingErrorIn } from './output.js';
-import { observeRun, type Run, type RunRequest, runLabels, runMetadata, runName } from './run.js';
+import { LONGEST_COPY_SECONDS, observeRun, type Run, type RunRequest, runLabels, runMetadata, runName } from './run.js';
 import { PREPARE_BACKUP_SCRIPT, PREPARE_RESTORE_SCRIPT, RUN_KEYS, SERVE_SCRIPT, SERVER_PORT } from './scripts.js';
 
 // The Jobs that mount a tenant's volumes run where the syncer can read every Secret. So they reach the storage through
@@ -25,6 +32,9 @@ export const REFUSED = 'the storage refuses the data';
 
 const FOLDER_KEY = 'folder';
 const CERTIFICATE_SECONDS = 90 * 86_400;
+const SAMPLE = '256M';
+/** Past this, a restore's server is not about to be ready. */
+const USUAL_START_SECONDS = 60;
 
 export const serverName = (owner: Owner): string => runName(owner, 'server');
 export const clientName = (owner: Owner): string => runName(owner, 'client');
@@ -33,11 +43,22 @@ export const clientName = (owner: Owner): string => runName(owner, 'client');
 export const hasRun = ({ caches }: Context, owner: Owner): boolean =>
   !!caches.services.get({ namespace: owner.namespace, name: serverName(owner) });
 
-export type ServerState =
-  /** `wasDamaged`: the check before a backup found that the storage had lost or spoilt something. */
-  | { readonly address: string; readonly folder: string; readonly wasDamaged: boolean }
-  | { readonly failure: string }
-  | { readonly waiting: NotReady; readonly isOverdue: boolean };
+export interface Server {
+  readonly address: string;
+  /** If not, it will be in a moment, and a copy that starts now waits for it. */
+  readonly isReady: boolean;
+  readonly folder: string;
+  /** The check before a backup found that the storage had lost or spoilt something. */
+  readonly wasDamaged: boolean;
+}
+
+export interface ServerState {
+  readonly server?: Server;
+  readonly failure?: string;
+  /** Why it is not ready. */
+  readonly waiting?: NotReady;
+  readonly isOverdue?: boolean;
+}
 
 async function ensureCredentials(run: Run, address: string): Promise<Secret> {
   const { context, owner, storage, origin, file } = run;
@@ -84,13 +105,16 @@ function policies(run: Run, address: string): Record<'server' | 'client', Networ
   };
 }
 
-async function serverJob({ context, owner, settings, storage, file, origin }: Run, mustExist: boolean): Promise<Job> {
+async function serverJob(run: Run, mustExist: boolean): Promise<Job> {
+  const { context, owner, settings, storage, file, origin, repair } = run;
   const name = serverName(owner);
   return buildJob(settings, {
     name,
     steps: [
       taskStep(await ownImage(context), { action: 'open', storage, file, origin, mustExist }),
-      engineStep('restic', settings, mustExist ? PREPARE_RESTORE_SCRIPT : PREPARE_BACKUP_SCRIPT),
+      mustExist
+        ? engineStep('restic', settings, PREPARE_RESTORE_SCRIPT)
+        : engineStep('restic', settings, PREPARE_BACKUP_SCRIPT, repair ? '100%' : SAMPLE),
       engineStep('rclone', settings, SERVE_SCRIPT),
     ],
     mounts: { ...storageMounts(storage), run: { secret: { secretName: name } } },
@@ -128,20 +152,31 @@ export async function startServerEarly(request: RunRequest, mustExist: boolean):
     .catch(() => undefined);
 }
 
+const endOf = (pod: Pod | undefined, step: string): { exitCode: number; message?: string } | undefined =>
+  pod?.status?.initContainerStatuses?.find(({ name }) => name === step)?.state?.terminated;
+
 /** @param mustExist Whether a missing repository is an error. Otherwise it is made. */
 export async function ensureServer(run: Run, mustExist: boolean): Promise<ServerState> {
   const { context } = run;
   try {
     const { address, folder, ...observed } = await start(run, mustExist);
     const ready = observed.pods.find(isPodReady);
+    const pod = ready ?? observed.pods[0];
+    const server = { address, folder, isReady: !!ready, wasDamaged: !!endOf(pod, 'restic')?.message };
     if (ready) {
       const error = lastingErrorIn(await logOf(context, ready, { container: 'rclone', tailLines: 50 }));
-      const check = ready.status?.initContainerStatuses?.find(({ name }) => name === 'restic');
-      const wasDamaged = !!check?.state?.terminated?.message;
-      return error ? { failure: `${REFUSED}: ${error}` } : { address, folder, wasDamaged };
+      return error ? { failure: `${REFUSED}: ${error}` } : { server };
     }
     const state = await stateOf(context, observed);
-    return 'succeeded' in state ? { failure: 'the server for the storage has ended' } : state;
+    if ('succeeded' in state) return { failure: 'the server for the storage has ended' };
+    if ('failure' in state || isFault(state.waiting.reason) || pod?.status?.phase === 'Failed') return state;
+    const age = (context.now().getTime() - Date.parse(pod?.metadata.creationTimestamp ?? '')) / 1000;
+    // The check before a backup can take longer than a copy would wait.
+    const lastSlowStep = mustExist && age < USUAL_START_SECONDS ? 'open' : 'restic';
+    if (endOf(pod, lastSlowStep)?.exitCode === 0) return { ...state, server };
+    return !mustExist && age > LONGEST_COPY_SECONDS
+      ? { failure: 'the check of the storage has not ended in a day' }
+      : state;
   } catch (error) {
     // Such as a quota. Its deletion is no such cause, since a namespace is made again.
     if (hasCode(error, 403, 422) && !error.message.includes('being terminated')) return { failure: error.message };

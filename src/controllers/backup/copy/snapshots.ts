@@ -6,8 +6,7 @@ import { type KubeObject, prevailingDefault, type Resource } from '../../../kube
 import { parseQuantity } from '../../../kube/quantity.js';
 import { type Claim, CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES } from '../../../kube/resources.js';
 import * as api from '../../../kube/snapshots.js';
-import { LONGEST_COPY_SECONDS } from './copy-job.js';
-import { type Run, runMetadata, runName } from './run.js';
+import { LONGEST_COPY_SECONDS, type Run, runMetadata, runName } from './run.js';
 
 // Where the host can, a backup reads a volume that was made from a snapshot or as a clone, and so stands still.
 

@@ -1,0 +1,8 @@
+import { expect, test } from '@jest/globals';
+import { progressIn } from './output.js';
+
+test("a pass that has not counted its files leaves the volume's size alone", () => {
+  const status = (more: object) => progressIn(JSON.stringify({ message_type: 'status', bytes_done: 5, ...more }));
+  expect(status({ total_bytes: 9 })).toStrictEqual({ bytes: 9, copiedBytes: 5 });
+  expect(status({})).toStrictEqual({ copiedBytes: 5 });
+});
