@@ -250,7 +250,7 @@ spec:
                       description: "If true, all that earlier backups of volumes have stored is read first, and what is damaged is stored again. Default: a sample is read."
                     quiesceTimeoutSeconds:
                       type: integer
-                      description: "Pods stay stopped, or between their commands, for at most this many seconds. Default: 300."
+                      description: "Pods stay stopped, or between their commands, for at most this many seconds. The command after the copy waits while the manager is down. Default: 300."
                       format: int32
                       minimum: 5
                       maximum: 86400

@@ -48,7 +48,7 @@ export const BackupVolumes = section("These settings say how the data in the ten
     'If true, all that earlier backups of volumes have stored is read first, and what is damaged is stored again. Default: a sample is read.',
   ),
   quiesceTimeoutSeconds: count(
-    `Pods stay stopped, or between their commands, for at most this many seconds. Default: ${DEFAULT_QUIESCE_SECONDS}.`,
+    `Pods stay stopped, or between their commands, for at most this many seconds. The command after the copy waits while the manager is down. Default: ${DEFAULT_QUIESCE_SECONDS}.`,
     { minimum: 5, maximum: 86_400 },
   ),
 });

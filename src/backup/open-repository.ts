@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type BackupStorage, PASSPHRASE_KEY, S3_KEYS } from '../api/backup-storage.js';
+import type { VolumeCopy } from '../api/backup-volumes.js';
 import { repositoryOf } from './repository.js';
 import { reserveBeside } from './reserve.js';
 import { readSecretFile, type Store, type StoredFile } from './store.js';
@@ -18,6 +19,10 @@ export function environmentText(variables: Variables): string {
     .flatMap(([name, value]) => (value === undefined ? [] : `export ${name}='${value.replaceAll("'", "'\\''")}'\n`))
     .join('');
 }
+
+/** A line for each copy, with its ID and its claim. The syncer chose the claim's name, so that must not start a line. */
+export const copyLines = (copies: readonly VolumeCopy[]): string =>
+  copies.map(({ snapshotID, claim }) => `${snapshotID} ${claim.replaceAll('\n', ' ')}`).join('\n');
 
 async function storageVariables(
   { s3 }: BackupStorage,
@@ -73,7 +78,7 @@ export async function openRepository(
   { storage, file, origin }: RepositoryPlace,
   store: Store,
   folders: Folders,
-  copies?: readonly string[],
+  copies?: readonly VolumeCopy[],
 ): Promise<boolean> {
   const { folder, password } = await repositoryOf(readSecretFile(folders.passphrase, PASSPHRASE_KEY), origin, file);
   const files = await store.list(folder);
@@ -88,7 +93,7 @@ export async function openRepository(
     RESTIC_PASSWORD: password,
     EXISTS: String(exists),
     RESERVE: reserveBeside(join(folders.claim, file)),
-    COPIES: copies?.join(' '),
+    COPIES: copies && copyLines(copies),
   };
   await writeFile(join(folders.engine, ENVIRONMENT_FILE), environmentText(variables));
   return exists;

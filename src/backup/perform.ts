@@ -89,7 +89,7 @@ async function readVolumes(
   const store = storeFor(storage, folders);
   const { volumes, sha256: listed } = await readVolumeList(store, passphraseIn(folders), file);
   if (listed !== sha256) throw new Error(`${volumeListFile(file)} lists the volumes of another backup`);
-  const copies = volumes.flatMap(({ snapshotID, claim }) => (snapshotID ? `${snapshotID}:${claim}` : []));
+  const copies = volumes.filter(({ snapshotID }) => snapshotID);
   const place = { storage, file, origin: originOf(header) };
   if (wanted === 'open' && copies.length > 0 && !(await openRepository(place, store, folders, copies)))
     throw noRepository(file);

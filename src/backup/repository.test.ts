@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { environmentText, strayFiles } from './open-repository.js';
+import { copyLines, environmentText, strayFiles } from './open-repository.js';
 import { repositoryOf } from './repository.js';
 
 test("the manual's commands derive the same password and folder", async () => {
@@ -24,6 +24,19 @@ test('any value reaches restic as the text that it is', () => {
     fc.property(text, (value) => {
       const script = `${environmentText({ VALUE: value, ABSENT: undefined })}printf %s "$VALUE$ABSENT"`;
       expect(execFileSync('sh', ['-c', script]).toString()).toBe(value);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("no claim's name can pass for the ID of a copy", () => {
+  const claim = fc.string({ unit: fc.constantFrom(...'a/- \t\n:*\\'.split('')) });
+  fc.assert(
+    fc.property(fc.array(claim, { minLength: 1 }), (claims) => {
+      const copies = claims.map((name, index) => ({ claim: name, volume: 'v', snapshotID: `id${index}` }));
+      const input = `${copyLines(copies.map((one) => ({ ...one, phase: 'Completed' })))}\n`;
+      const read = execFileSync('sh', ['-c', 'while read -r id claim; do echo "$id"; done'], { input });
+      expect(read.toString().trim().split('\n')).toEqual(copies.map(({ snapshotID }) => snapshotID));
     }),
     { seed: 1, numRuns: 40 },
   );

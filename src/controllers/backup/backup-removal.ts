@@ -4,7 +4,7 @@ import { jobName } from '../../api/names.js';
 import { NESTED_BACKUPS, type NestedBackup } from '../../api/nested-backup.js';
 import { backupTag } from '../../backup/repository.js';
 import { groupOf, isDeleting, keyOf } from '../../kube/objects.js';
-import { CUSTOM_DEFINITIONS, type Job, NAMESPACES } from '../../kube/resources.js';
+import { CUSTOM_DEFINITIONS, type Job, NAMESPACES, type Pod } from '../../kube/resources.js';
 import { withAssignedIds } from '../assigned-ids.js';
 import { controlPlaneOf } from '../caches.js';
 import type { Context } from '../context.js';
@@ -40,6 +40,12 @@ async function removalJob(
   return buildJob(settings, { name, steps, mounts: storageMounts(storage), mustFinish: true });
 }
 
+async function warnOfDamage(context: Context, backup: NestedBackup, { status }: Pod): Promise<void> {
+  const cause = status?.containerStatuses?.find(({ name }) => name === 'restic')?.state?.terminated?.message?.trim();
+  const message = `The data of its volumes stays in repository ${backup.status?.repository} for now, because another backup there is damaged (${cause}). Find that one with capn backups --verify. Deleting it with its data frees both`;
+  if (cause) await context.record(backup, { type: 'Warning', reason: 'SpaceNotFreed', message });
+}
+
 /** Deletes the files of a deleted backup, if its policy says so. Returns why that has not ended. */
 export async function removeFiles(
   context: Context,
@@ -64,7 +70,10 @@ export async function removeFiles(
   if (other)
     return { reason: Progress.WaitingForDeletion, message: `Waiting for ${other.kind} ${keyOf(other.metadata)}` };
   const state = await runJob(context, owner, name, () => removalJob(context, backup, cluster, name));
-  if ('result' in state) return undefined;
+  if ('result' in state) {
+    await warnOfDamage(context, backup, state.pod);
+    return undefined;
+  }
   const cause = 'waiting' in state ? state.waiting : { reason: Fault.BackupFailed, message: state.failure };
   return { ...cause, message: `${cause.message}. To leave the file, set spec.deletionPolicy to Retain` };
 }

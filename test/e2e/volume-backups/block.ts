@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { constants, mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from '@jest/globals';
 import { controllerReference } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read } from '../../support/host.js';
 import { run } from '../../support/shell.js';
+import { onHost } from '../../support/syncer.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
 import { outcomes } from './support.js';
@@ -89,6 +91,28 @@ export function testBlockVolumes(setting: files.Setting): void {
     await files.here(setting, 'restore', 'demo', '--backup=block', '--only=default/block');
     expect(await digest()).toBe(before);
     await eventually(async () => expect(await files.volumeOf(setting, 'block')).not.toBe(volume));
-    await files.remove(setting, 'pod/block', 'pvc/block');
+  });
+
+  test('an idle block volume counts as unchanged only if nothing wrote to it during its pass', async () => {
+    const { tenant } = setting;
+    const claim = await onHost(tenant, core.CLAIMS, { metadata: files.inDefault('block') });
+    const { spec } = await read(core.PERSISTENT_VOLUMES, { name: claim?.spec?.volumeName ?? '' });
+    await files.remove(setting, 'pod/block');
+    await backUp(setting, 'block-idle', only('block'));
+    expect((await outcomes(tenant, 'block-idle')).block).toBe('Unchanged');
+
+    // As a pod would that comes and goes while the pass runs.
+    const device = await open(spec?.local?.path ?? '', constants.O_WRONLY | constants.O_SYNC);
+    let isWriting = true;
+    const writing = (async () => {
+      while (isWriting) await device.write(randomBytes(512), 0, 512, 0).then(() => sleep(5));
+    })();
+    try {
+      await expect(backUp(setting, 'block-written', only('block'))).rejects.toThrow(/default\/block is torn/);
+    } finally {
+      isWriting = false;
+      await writing.finally(() => device.close());
+    }
+    await files.remove(setting, 'pvc/block');
   });
 }

@@ -4,6 +4,7 @@ import { SECRETS } from '../../../src/kube/resources.js';
 import { host, untilGone } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
 import { type Front, RIGHTS, startFront } from '../../support/s3-front.js';
+import { kubectl } from '../../support/shell.js';
 import * as files from './files.js';
 import { backupStatus, filesIn, s3Flags } from './support.js';
 
@@ -49,6 +50,26 @@ export function testRemovals(setting: files.Setting): void {
     await deleteWithFiles('newer');
     await inPod(setting, 'files', 'rm /data/stays');
     expect(await storedBytes()).toBeLessThan(MB / 10);
+  });
+
+  test('a damaged backup holds up no deletion, and the space is freed when it goes too', async () => {
+    const MB = 1_000_000;
+    const backUpNewData = async (name: string) => {
+      await inPod(setting, 'files', `head -c ${5 * MB} /dev/urandom > /data/changing`);
+      await backUp(setting, name, `--s3=${inFolder()}`, '--repair');
+    };
+    await backUpNewData('damaged');
+    const [pack] = (await filesIn(setting.s3, 'own/')).sort((a, b) => b.size - a.size);
+    await backUpNewData('sound');
+    await inPod(setting, 'files', 'rm /data/changing');
+    await setting.s3.client.removeObject(BUCKET, pack?.name ?? '');
+
+    await deleteWithFiles('sound');
+    expect(await storedBytes()).toBeGreaterThan(5 * MB);
+    await deleteWithFiles('damaged');
+    expect(await storedBytes()).toBeLessThan(MB / 10);
+    const events = ['get', 'events', '-n', setting.tenant.namespace, '--field-selector=reason=SpaceNotFreed'];
+    expect(await kubectl([...events, '-o=jsonpath={.items[*].involvedObject.name}'])).toBe('sound');
   });
 
   test('a key that may not list the bucket still makes and deletes backups of objects', async () => {

@@ -65,16 +65,16 @@ async function copyLive(
   const wasUsed = copy.phase === 'Pending' ? (await usersOf(run, claim)).length > 0 : copy.consistency === 'Torn';
   if (copy.phase === 'Pending' && wasUsed && copy.accessModes?.includes('ReadWriteOncePod'))
     return settings.allowStop ? { ...copy, phase: 'Quiescing' } : failed(copy, ONE_POD);
-  const mostPasses = isBlock(copy) ? 1 : FIRST_PASSES;
+  // A pod may hold a block device's writes in memory, so one that is in use counts as torn.
+  const mostPasses = isBlock(copy) && wasUsed ? 1 : FIRST_PASSES;
   const state = await runPasses(run, address, copy, { name: firstPassName(run, copy), claim, mostPasses });
   if ('failure' in state) return failed(copy, state.failure);
-  // No pass can tell whether a block device has changed, so one that is in use counts as torn.
   const consistency = isBlock(copy) && wasUsed ? 'Torn' : undefined;
   const whyNoSnapshot = copy.message?.startsWith('The host made no') ? copy.message : undefined;
   if ('running' in state)
     return { ...state.running, phase: 'Copying', consistency, message: whyNoSnapshot ?? state.running.message };
   const users = await usersOf(run, claim);
-  const isSettled = isBlock(copy) ? !wasUsed && users.length === 0 : state.isSettled;
+  const isSettled = state.isSettled && !(isBlock(copy) && users.length > 0);
   const done: VolumeCopy = isSettled
     ? { ...state.copied, consistency: 'Unchanged' }
     : {

@@ -98,6 +98,9 @@ async function before(run: Run, quiesce: Quiesce): Promise<Quiesce> {
 export const TORN =
   'Its files changed while they were copied, so the copy may be torn. Give its StorageClass a VolumeSnapshotClass, give commands to run (--before, spec.volumes.commands), or allow a short stop (--allow-stop, spec.volumes.allowStop)';
 
+const UNSTOPPABLE =
+  'Its files changed while they were copied. A pod that runs to completion is not stopped: back up when it has ended, or give commands to run';
+
 async function lastPass(run: Run, address: string, quiesce: Quiesce, copy: VolumeCopy): Promise<VolumeCopy> {
   const claim = claimOf(run, copy.volume);
   if (!claim) return failed(copy, WAS_DELETED);
@@ -111,16 +114,21 @@ async function lastPass(run: Run, address: string, quiesce: Quiesce, copy: Volum
   }
   const name = lastPassName(run, copy, quiesce);
   const hasCommands = commands.length > 0;
-  const state = await runPasses(run, address, copy, { name, claim, mostPasses: hasCommands || isBlock(copy) ? 1 : 2 });
+  const [user] = await usersOf(run, claim);
+  const message = user && !canRestart(user) ? UNSTOPPABLE : TORN;
+  // Decided now, since that pod may have ended when the pass does.
+  if (isBlock(copy) && user && !hasCommands)
+    return copy.snapshotID ? { ...copy, phase: 'Completed', consistency: 'Torn', message } : failed(copy, message);
+  const isStopped = quiesce.stopped.includes(copy.volume) && !user;
+  const isStoppedBlock = isBlock(copy) && isStopped;
+  const state = await runPasses(run, address, copy, { name, claim, mostPasses: hasCommands || isStoppedBlock ? 1 : 2 });
   if ('failure' in state) return failed(copy, state.failure);
   if ('running' in state) return state.running;
   const done = { ...state.copied, phase: 'Completed' as const };
   if (hasCommands) return { ...done, consistency: 'Commands' };
-  const [user] = await usersOf(run, claim);
-  if (isBlock(copy) ? !user && timeLeft(run, quiesce) > 0 : state.isSettled)
-    return { ...done, consistency: quiesce.stopped.includes(copy.volume) && !user ? 'Stopped' : 'Unchanged' };
-  const unstoppable = `Its files changed while they were copied. A pod that runs to completion is not stopped: back up when it has ended, or give commands to run`;
-  return { ...done, consistency: 'Torn', message: user && !canRestart(user) ? unstoppable : TORN };
+  if (isStoppedBlock ? timeLeft(run, quiesce) > 0 : state.isSettled)
+    return { ...done, consistency: isStopped ? 'Stopped' : 'Unchanged' };
+  return { ...done, consistency: 'Torn', message };
 }
 
 /** The volume starts again, and is copied from its live files. */

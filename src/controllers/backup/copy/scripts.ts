@@ -62,6 +62,7 @@ const HARMLESS =
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
  * one before read it, so that one shows a single moment. The sync makes a write through a memory map show in a file's times.
+ * A block device has no such times. It gets one pass, and if more are allowed, it is compared before and after that.
  */
 export const BACK_UP_SCRIPT = `
 pass() {
@@ -72,7 +73,9 @@ pass() {
     run backup --json "$@" data
   fi | tee "$TMPDIR/output"
 }
+digest() { { dd if=data bs=1M iflag=direct 2>/dev/null || echo "unread $1"; } | md5sum; }
 main() {
+  [ -b data ] && [ "$3" != 1 ] && before=$(digest before)
   for number in $(seq "$3"); do
     pass --tag "$1" --host "$2" $unless_same
     case $(cat "$TMPDIR/code") in
@@ -84,6 +87,10 @@ main() {
       *) fail ;;
     esac
     grep '"message_type":"summary"' "$TMPDIR/output" | tee -a /dev/termination-log | grep -q '"snapshot_id"' || break
+    if [ -n "$before" ]; then
+      [ "$(digest after)" != "$before" ] || echo '{"message_type":"summary"}' >>/dev/termination-log
+      break
+    fi
     unless_same='--skip-if-unchanged --no-scan'
   done
 }
@@ -126,7 +133,9 @@ export const PREPARE_BACKUP_SCRIPT = `${WITH_STORAGE}
 $EXISTS || exec restic init
 check() { found=$(restic check --no-lock "$@" 2>&1); }
 check --read-data-subset "$1" && exit
-case $found in *'having size 0'* | *'on second attempt'*) check && exit ;; esac
+case $found in *'having size 0'* | *'on second attempt'*)
+  echo "$found" | grep -qE '^(pack .* contains|download error)' || { check && exit; }
+esac
 restic unlock
 case $found in
   *': does not exist'* | *'unexpected file size'* | *'error loading index'*) restic repair index ;;
@@ -160,13 +169,24 @@ const prune = (flags = ''): string => `plan=$(restic prune --dry-run --verbose $
 case $plan in *duplicates:*) restic check --read-data ;; esac &&
 restic prune ${flags}`;
 
-/** Argument: the backup's tag. */
+/** Without the stack trace that restic ends some of them with. */
+const ERRORS = `grep -E '^[^[:space:]]+ ' "$TMPDIR/errors"`;
+
+const DAMAGED =
+  'index is not complete|missing in repo|size does not match|not found in repo|does not exist|no such file|ciphertext|invalid data|failed loading snapshot|contains errors';
+
+/**
+ * Argument: the backup's tag. restic frees nothing while another backup lacks data, and to get past that would end that
+ * backup's chance of being mended. So a later removal frees it, and the termination message says why this one did not.
+ */
 export const REMOVE_SCRIPT = `${WITH_STORAGE}
 $EXISTS || exit 0
 restic unlock
 ${MEND_INDEX}
 restic forget --tag "$1" --unsafe-allow-remove-all
-${prune()}
+{ ${prune()}; } 2>"$TMPDIR/errors" && exit
+${ERRORS}
+${ERRORS} | tail -n 1 | cut -c 1-500 | grep -E '${DAMAGED}' >/dev/termination-log
 `;
 
 /**
@@ -182,13 +202,14 @@ ${prune('--max-repack-size 0')} || true
 
 const HOW_TO_REPAIR = 'If its data is damaged, later backups may share that: take the next one with --repair';
 
-/** Reads every byte of each volume, and writes nothing to the storage. */
+/** Reads every byte of each volume. It takes no lock, so it tries twice: a removal may have moved the data meanwhile. */
 export const VERIFY_SCRIPT = `
 [ -e ${FOLDERS.engine}/${ENVIRONMENT_FILE} ] || exit 0
 ${WITH_STORAGE}
-for copy in $COPIES; do
-  restic dump --no-lock "\${copy%%:*}" / >/dev/null 2>"$TMPDIR/errors" && continue
-  echo "Error: the copy of \${copy#*:} cannot be read: $(tail -n 1 "$TMPDIR/errors"). ${HOW_TO_REPAIR}"
+dump() { restic dump --no-lock "$1" / </dev/null >/dev/null 2>"$TMPDIR/errors"; }
+printf '%s\\n' "$COPIES" | while read -r id claim; do
+  dump "$id" || dump "$id" && continue
+  echo "Error: the copy of $claim cannot be read: $(${ERRORS} | tail -n 1). ${HOW_TO_REPAIR}"
   exit 1
 done
 `;
