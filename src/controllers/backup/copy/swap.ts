@@ -40,6 +40,10 @@ export function isReplacedBy(
   return hasSameClaim || (!isForClaims && volume === copy.volume);
 }
 
+/** The syncer can make a claim that names any volume. */
+export const isOwnVolume = ({ metadata, spec }: PersistentVolume, claim: Claim, id: string): boolean =>
+  metadata.labels?.[TENANT_LABEL] === id || spec?.claimRef?.uid === claim.metadata.uid;
+
 /** With no claim on record, no Cluster gets it back unless it is given. */
 async function retain({ context, owner }: Run, volume: PersistentVolume, claim?: Claim): Promise<void> {
   const { metadata, spec } = withState(volume, 'Retained');
@@ -79,7 +83,8 @@ async function takeAway(run: Run, filled: readonly VolumeCopy[], { isForClaims }
   for (const claim of claims) {
     const name = claim.spec?.volumeName;
     const volume = name ? await host.get(PERSISTENT_VOLUMES, { name }) : undefined;
-    if (volume && volume.metadata.labels?.[REPLACED_LABEL] !== owner.reference.uid) await retain(run, volume, claim);
+    if (volume && isOwnVolume(volume, claim, id) && volume.metadata.labels?.[REPLACED_LABEL] !== owner.reference.uid)
+      await retain(run, volume, claim);
     if (!isDeleting(claim)) await host.delete(CLAIMS, claim, { ifUnchanged: true });
   }
   const hasActed = unclaimed.length > 0 || claims.some((one) => !isDeleting(one));
