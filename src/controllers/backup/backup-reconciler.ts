@@ -1,7 +1,16 @@
 import type { VolumeCopy } from '../../api/backup-volumes.js';
 import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
-import { backupFile, etcdClientName, etcdMemberName, jobName, serviceHost, tenantId } from '../../api/names.js';
+import { MOVE_LABEL } from '../../api/labels.js';
+import {
+  backupFile,
+  etcdClientName,
+  etcdMemberName,
+  jobName,
+  moveBackupName,
+  serviceHost,
+  tenantId,
+} from '../../api/names.js';
 import type { NestedBackup } from '../../api/nested-backup.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
 import { isReplacing } from '../../api/nested-restore.js';
@@ -98,6 +107,7 @@ async function nextStep(scope: ReconcileScope<NestedBackup>): Promise<BackupStep
     file,
     origin: keyOf(cluster.metadata),
     repair: backup.spec.volumes?.repair,
+    isStopped: !!backup.metadata.labels?.[MOVE_LABEL] && backup.metadata.name === moveBackupName(owner.cluster),
   };
   return sha256 ? reconcileVolumes(request, backup) : takeObjects(request, backup, controlPlane);
 }

@@ -42,7 +42,7 @@ async function removalJob(
 
 async function warnOfDamage(context: Context, backup: NestedBackup, { status }: Pod): Promise<void> {
   const cause = status?.containerStatuses?.find(({ name }) => name === 'restic')?.state?.terminated?.message?.trim();
-  const message = `The data of its volumes stays in repository ${backup.status?.repository} for now, because another backup there is damaged (${cause}). Find that one with capn backups --verify. Deleting it with its data frees both`;
+  const message = `The data of its volumes stays in repository ${backup.status?.repository} for now, because that is damaged (${cause}). Take a backup with --repair, and delete those that fail capn backups --verify. If no backup is left there, delete that folder`;
   if (cause) await context.record(backup, { type: 'Warning', reason: 'SpaceNotFreed', message });
 }
 

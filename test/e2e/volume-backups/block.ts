@@ -9,7 +9,6 @@ import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read } from '../../support/host.js';
 import { run } from '../../support/shell.js';
-import { onHost } from '../../support/syncer.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
 import { outcomes } from './support.js';
@@ -95,8 +94,7 @@ export function testBlockVolumes(setting: files.Setting): void {
 
   test('an idle block volume counts as unchanged only if nothing wrote to it during its pass', async () => {
     const { tenant } = setting;
-    const claim = await onHost(tenant, core.CLAIMS, { metadata: files.inDefault('block') });
-    const { spec } = await read(core.PERSISTENT_VOLUMES, { name: claim?.spec?.volumeName ?? '' });
+    const { spec } = await read(core.PERSISTENT_VOLUMES, { name: await files.volumeOf(setting, 'block') });
     await files.remove(setting, 'pod/block');
     await backUp(setting, 'block-idle', only('block'));
     expect((await outcomes(tenant, 'block-idle')).block).toBe('Unchanged');

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, test } from '@jest/globals';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { SECRETS } from '../../../src/kube/resources.js';
@@ -52,17 +53,23 @@ export function testRemovals(setting: files.Setting): void {
     expect(await storedBytes()).toBeLessThan(MB / 10);
   });
 
-  test('a damaged backup holds up no deletion, and the space is freed when it goes too', async () => {
+  test('a backup with a damaged directory fails to verify, holds up no deletion, and frees the space when it goes', async () => {
     const MB = 1_000_000;
     const backUpNewData = async (name: string) => {
       await inPod(setting, 'files', `head -c ${5 * MB} /dev/urandom > /data/changing`);
       await backUp(setting, name, `--s3=${inFolder()}`, '--repair');
     };
     await backUpNewData('damaged');
-    const [pack] = (await filesIn(setting.s3, 'own/')).sort((a, b) => b.size - a.size);
+    const { repository } = await backupStatus(setting.tenant, 'damaged');
+    const [{ name } = { name: '' }] = (await filesIn(setting.s3, `${repository}/data/`)).sort(
+      (a, b) => a.size - b.size,
+    );
     await backUpNewData('sound');
     await inPod(setting, 'files', 'rm /data/changing');
-    await setting.s3.client.removeObject(BUCKET, pack?.name ?? '');
+    // The smallest pack holds the directories, and starts with one of the deepest.
+    const bytes = await buffer(await setting.s3.client.getObject(BUCKET, name));
+    await setting.s3.client.putObject(BUCKET, name, bytes.fill(0, 20, 40));
+    await expect(here(setting, 'backups', '--verify=damaged')).rejects.toThrow(/cannot be read.*tree/);
 
     await deleteWithFiles('sound');
     expect(await storedBytes()).toBeGreaterThan(5 * MB);

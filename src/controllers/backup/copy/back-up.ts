@@ -66,7 +66,7 @@ async function copyLive(
   if (copy.phase === 'Pending' && wasUsed && copy.accessModes?.includes('ReadWriteOncePod'))
     return settings.allowStop ? { ...copy, phase: 'Quiescing' } : failed(copy, ONE_POD);
   // A pod may hold a block device's writes in memory, so one that is in use counts as torn.
-  const mostPasses = isBlock(copy) && wasUsed ? 1 : FIRST_PASSES;
+  const mostPasses = isBlock(copy) && (wasUsed || run.isStopped) ? 1 : FIRST_PASSES;
   const state = await runPasses(run, address, copy, { name: firstPassName(run, copy), claim, mostPasses });
   if ('failure' in state) return failed(copy, state.failure);
   const consistency = isBlock(copy) && wasUsed ? 'Torn' : undefined;
@@ -74,7 +74,9 @@ async function copyLive(
   if ('running' in state)
     return { ...state.running, phase: 'Copying', consistency, message: whyNoSnapshot ?? state.running.message };
   const users = await usersOf(run, claim);
-  const isSettled = state.isSettled && !(isBlock(copy) && users.length > 0);
+  const isSettled = isBlock(copy)
+    ? !wasUsed && users.length === 0 && (state.isSettled || run.isStopped)
+    : state.isSettled;
   const done: VolumeCopy = isSettled
     ? { ...state.copied, consistency: 'Unchanged' }
     : {

@@ -99,7 +99,7 @@ export const TORN =
   'Its files changed while they were copied, so the copy may be torn. Give its StorageClass a VolumeSnapshotClass, give commands to run (--before, spec.volumes.commands), or allow a short stop (--allow-stop, spec.volumes.allowStop)';
 
 const UNSTOPPABLE =
-  'Its files changed while they were copied. A pod that runs to completion is not stopped: back up when it has ended, or give commands to run';
+  'A pod that runs to completion writes to it, and such a pod is not stopped: back up when it has ended, or give commands to run';
 
 async function lastPass(run: Run, address: string, quiesce: Quiesce, copy: VolumeCopy): Promise<VolumeCopy> {
   const claim = claimOf(run, copy.volume);

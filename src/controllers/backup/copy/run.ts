@@ -33,6 +33,8 @@ export interface RunRequest {
   readonly origin: string;
   /** Whether all data is read before a backup, and not just a sample. */
   readonly repair?: boolean;
+  /** No pod of the tenant can start, as during the last backup of a move. */
+  readonly isStopped?: boolean;
 }
 
 /** A run, and what one reconcile has read for it. */

@@ -73,9 +73,12 @@ pass() {
     run backup --json "$@" data
   fi | tee "$TMPDIR/output"
 }
-digest() { { dd if=data bs=1M iflag=direct 2>/dev/null || echo "unread $1"; } | md5sum; }
+digest() {
+  { dd if=data bs=1M iflag=direct 2>"$TMPDIR/errors"; echo $? >"$TMPDIR/code"; } | md5sum
+  [ "$(cat "$TMPDIR/code")" = 0 ]
+}
 main() {
-  [ -b data ] && [ "$3" != 1 ] && before=$(digest before)
+  if [ -b data ] && [ "$3" != 1 ]; then before=$(digest) || fail; fi
   for number in $(seq "$3"); do
     pass --tag "$1" --host "$2" $unless_same
     case $(cat "$TMPDIR/code") in
@@ -88,7 +91,8 @@ main() {
     esac
     grep '"message_type":"summary"' "$TMPDIR/output" | tee -a /dev/termination-log | grep -q '"snapshot_id"' || break
     if [ -n "$before" ]; then
-      [ "$(digest after)" != "$before" ] || echo '{"message_type":"summary"}' >>/dev/termination-log
+      after=$(digest) || fail
+      [ "$after" != "$before" ] || echo '{"message_type":"summary"}' >>/dev/termination-log
       break
     fi
     unless_same='--skip-if-unchanged --no-scan'
@@ -202,11 +206,14 @@ ${prune('--max-repack-size 0')} || true
 
 const HOW_TO_REPAIR = 'If its data is damaged, later backups may share that: take the next one with --repair';
 
-/** Reads every byte of each volume. It takes no lock, so it tries twice: a removal may have moved the data meanwhile. */
+/**
+ * Reads every byte of each volume. A dump ends with no error at a directory that it cannot read, so those are listed
+ * first. It takes no lock, so it tries twice: a removal may have moved the data meanwhile.
+ */
 export const VERIFY_SCRIPT = `
 [ -e ${FOLDERS.engine}/${ENVIRONMENT_FILE} ] || exit 0
 ${WITH_STORAGE}
-dump() { restic dump --no-lock "$1" / </dev/null >/dev/null 2>"$TMPDIR/errors"; }
+dump() { { restic ls --no-lock "$1" && restic dump --no-lock "$1" /; } </dev/null >/dev/null 2>"$TMPDIR/errors"; }
 printf '%s\\n' "$COPIES" | while read -r id claim; do
   dump "$id" || dump "$id" && continue
   echo "Error: the copy of $claim cannot be read: $(${ERRORS} | tail -n 1). ${HOW_TO_REPAIR}"
