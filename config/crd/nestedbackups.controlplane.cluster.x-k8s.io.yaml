@@ -318,7 +318,7 @@ spec:
                     - Completed
                     - PartiallyFailed
                     - Failed
-                  description: All phases but Running are final. A PartiallyFailed backup holds the objects, and has missed a volume or has a torn one.
+                  description: All phases but Running are final. A PartiallyFailed backup holds the objects, but it has missed a volume, has a torn one or did not store its list of volumes.
                 file:
                   type: string
                   description: The backup file has this path in the bucket or the claim.

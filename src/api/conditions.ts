@@ -99,6 +99,7 @@ export const Fault = {
   UnsupportedControlPlane: 'UnsupportedControlPlane',
   VolumeMissed: 'VolumeMissed',
   VolumeTorn: 'VolumeTorn',
+  VolumesNotListed: 'VolumesNotListed',
   VolumesWouldStay: 'VolumesWouldStay',
   WorkloadNamespaceRefused: 'WorkloadNamespaceRefused',
 } as const;

@@ -49,7 +49,7 @@ const Status = fields({
   ...commonStatus,
   phase: choice(
     ['Running', 'Completed', 'PartiallyFailed', 'Failed'],
-    'All phases but Running are final. A PartiallyFailed backup holds the objects, and has missed a volume or has a torn one.',
+    'All phases but Running are final. A PartiallyFailed backup holds the objects, but it has missed a volume, has a torn one or did not store its list of volumes.',
   ),
   file: text('The backup file has this path in the bucket or the claim.', { maxLength: 1000 }),
   clusterUID: text('This is the UID of the Cluster that is backed up.'),

@@ -49,6 +49,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   Unschedulable: 'Add room to the host, or change placement or resources in the NestedControlPlane',
   UnsupportedControlPlane: 'Use a NestedControlPlane',
   VolumeMissed: 'See status.volumes of the NestedBackup for each cause, and then take another backup',
+  VolumesNotListed: 'Keep this NestedBackup until another backup has completed',
   VolumeTorn: 'See "Make a volume consistent" in docs/how-to/volume-backups.md',
   VolumesWouldStay: 'Fix the cause, or run capn prepare-move with --leave-volumes',
   WorkloadNamespaceRefused: 'Label the namespace as the message says, or name another in spec.workloadNamespace',

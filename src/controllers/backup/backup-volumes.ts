@@ -78,6 +78,8 @@ export function progressOf(volumes: readonly VolumeCopy[]): string {
   return waiting ? `${counts}. ${waiting.claim}: ${waiting.message}` : counts;
 }
 
+const ONLY_BY_NAME = 'What it had copied can be restored only through this NestedBackup';
+
 const backingUp = (message: string): NotReady => ({ reason: Progress.BackingUp, message });
 
 /** Writes the list of volumes beside the backup's file. Only with that can they be restored. */
@@ -105,7 +107,9 @@ async function record(request: RunRequest, { metadata, status = {} }: NestedBack
   });
   if ('waiting' in state) return { status: {}, why: state.waiting };
   if ('result' in state || state.pods?.some(hasRecorded)) return endedWith(volumes);
-  return endedWith(lost(volumes, `The list of volumes was not stored: ${state.failure}`));
+  const unlisted = `The list of volumes was not stored: ${state.failure}. ${ONLY_BY_NAME}`;
+  const message = [unlisted, whyPartial(volumes)?.message ?? []].flat().join('. ');
+  return { status: { phase: 'PartiallyFailed' }, why: { reason: Fault.VolumesNotListed, message } };
 }
 
 /** Freeing space comes after that, and may fail. */
@@ -134,8 +138,8 @@ export function abandoned({ status = {} }: NestedBackup): BackupStep {
     return { status: { phase: 'Failed', volumes: undefined }, why: { reason: Fault.BackupFailed, message } };
   const volumes = status.volumes?.map((one) => (isUnfinished(one) ? failed(one, message) : one));
   const why = {
-    reason: Fault.VolumeMissed,
-    message: `${message}. What it had copied can be restored only through this NestedBackup`,
+    reason: Fault.VolumesNotListed,
+    message: `${message}. ${ONLY_BY_NAME}`,
   };
   return { status: { phase: 'PartiallyFailed', volumes, quiesce: undefined }, why };
 }

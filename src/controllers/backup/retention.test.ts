@@ -46,3 +46,18 @@ test('a retained volume is no copy of the claim that has its name now', () => {
   }));
   expect(surplus(backups as NestedBackup[], 1).map(({ metadata }) => metadata.name)).toEqual(['1']);
 });
+
+test('copies that the storage does not list never push out the last that it does', () => {
+  const backups = ['VolumeTorn', 'VolumeTorn', 'VolumesNotListed', 'VolumesNotListed'].map((reason, index) => ({
+    metadata: { name: `${index}`, creationTimestamp: `${index}` },
+    status: {
+      phase: 'PartiallyFailed',
+      conditions: [{ type: 'Ready', status: 'False', reason }],
+      volumes: [
+        { claim: 'a/files', ...OUTCOMES['+'] },
+        { claim: 'a/db', ...OUTCOMES['~'] },
+      ],
+    },
+  }));
+  expect(surplus(backups as NestedBackup[], 1).map(({ metadata }) => metadata.name)).toEqual(['2', '0']);
+});

@@ -1,5 +1,7 @@
 import { isGood } from '../../api/backup-volumes.js';
+import { ConditionType, Fault } from '../../api/conditions.js';
 import type { NestedBackup } from '../../api/nested-backup.js';
+import { findCondition } from '../../kube/conditions.js';
 import { newestFirst } from '../../kube/objects.js';
 
 const KEPT_FAILURES = 3;
@@ -17,10 +19,12 @@ export function surplus(backups: readonly NestedBackup[], keep: number): NestedB
     newestFirst(backups).filter(({ status }) => phases.includes(status?.phase ?? ''));
   const usable = inPhase('Completed', 'PartiallyFailed');
   const wanted = usable.slice(0, 1).flatMap((newest) => claimsOf(newest, ({ phase }) => phase !== 'Skipped'));
+  // The others are lost with the host.
+  const listed = usable.filter((one) => findCondition(one, ConditionType.Ready)?.reason !== Fault.VolumesNotListed);
   const kept = new Set([
     ...inPhase('Completed').slice(0, keep),
     ...usable.slice(0, keep),
-    ...wanted.map((claim) => usable.find((one) => claimsOf(one).includes(claim))),
+    ...[usable, listed].flatMap((some) => wanted.map((claim) => some.find((one) => claimsOf(one).includes(claim)))),
   ]);
   return [...usable.filter((one) => !kept.has(one)), ...inPhase('Failed').slice(KEPT_FAILURES)];
 }

@@ -11,6 +11,7 @@ import { eventually } from '../../support/eventually.js';
 import { forwardTo } from '../../support/forwards.js';
 import { host, isReady, read } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
+import { RIGHTS, startFront } from '../../support/s3-front.js';
 import { kubectl } from '../../support/shell.js';
 import { patchCluster, workloadNamespace } from '../../support/syncer.js';
 import { deleteCluster } from '../../support/tenant.js';
@@ -208,6 +209,21 @@ export function testFailures(setting: files.Setting): void {
     await backUp(setting, 'healed');
     await restoreFiles('healed');
     expect(await listing(setting)).toBe(before);
+  });
+
+  test('copies whose list cannot be stored can still be restored through their NestedBackup', async () => {
+    const front = await startFront(setting.s3, RIGHTS.all, 'http', /\.volumes/);
+    try {
+      const before = await listing(setting);
+      await expect(backUp(setting, 'unlisted', `--s3=${front.endpoint}/${BUCKET}/unlisted`)).rejects.toThrow(
+        /PartiallyFailed.*list of volumes was not stored.*only through this NestedBackup/,
+      );
+      await inPod(setting, 'files', 'rm /data/large');
+      await restoreFiles('unlisted');
+      expect(await listing(setting)).toBe(before);
+    } finally {
+      front.close();
+    }
   });
 
   test('a restore that lacks quota says so, and deleting it leaves the tenant as it was', async () => {
