@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from '@jest/globals';
-import { controllerReference } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read } from '../../support/host.js';
 import { run } from '../../support/shell.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
+import { addPreparedClass } from './prepared-class.js';
 import { outcomes } from './support.js';
 
 const { backUp, inPod, only } = files;
@@ -30,28 +30,11 @@ async function attachDevice(): Promise<string> {
 }
 
 async function addBlockClass(namespace: string, devices: string[]): Promise<string> {
-  const name = `${namespace}-block`;
-  const ownerReferences = [controllerReference(core.NAMESPACES, await read(core.NAMESPACES, { name: namespace }))];
   const [node] = await host.list(core.NODES);
-  const matchExpressions = [{ key: 'kubernetes.io/hostname', operator: 'In', values: [node?.metadata.name ?? ''] }];
-  await host.create(core.STORAGE_CLASSES, {
-    metadata: { name, ownerReferences },
-    provisioner: 'lab.local/none',
-    volumeBindingMode: 'WaitForFirstConsumer',
-  });
-  for (const [index, path] of devices.entries())
-    await host.create(core.PERSISTENT_VOLUMES, {
-      metadata: { name: `${name}-${index}`, ownerReferences },
-      spec: {
-        accessModes: ['ReadWriteOnce'],
-        capacity: { storage: `${MIB}Mi` },
-        storageClassName: name,
-        volumeMode: 'Block',
-        local: { path },
-        nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions }] } },
-      },
-    });
-  return name;
+  return addPreparedClass(
+    { namespace, name: 'block', node: node?.metadata.name ?? '' },
+    devices.map((path) => ({ capacity: { storage: `${MIB}Mi` }, volumeMode: 'Block', local: { path } })),
+  );
 }
 
 export function testBlockVolumes(setting: files.Setting): void {

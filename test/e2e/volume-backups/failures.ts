@@ -5,7 +5,7 @@ import { request } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { COPY_LABEL } from '../../../src/api/labels.js';
-import { controllerReference, encodeSecretData, secretText } from '../../../src/kube/objects.js';
+import { encodeSecretData, secretText } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { forwardTo } from '../../support/forwards.js';
@@ -17,6 +17,7 @@ import { patchCluster, workloadNamespace } from '../../support/syncer.js';
 import { deleteCluster } from '../../support/tenant.js';
 import { claimSpec, container, IDLE, podSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
+import { addPreparedClass } from './prepared-class.js';
 import { backupStatus, filesIn, s3Flags, untilNoRunIsLeft } from './support.js';
 
 const { backUp, here, inPod, listing, volumeOf } = files;
@@ -35,33 +36,10 @@ async function addSmallVolume(namespace: string, name: string): Promise<string> 
   });
   await eventually(async () => expect(isReady(await read(core.PODS, { namespace, name }))).toBe(true));
   const pod = await read(core.PODS, { namespace, name });
-  const ownerReferences = [controllerReference(core.NAMESPACES, await read(core.NAMESPACES, { name: namespace }))];
-  const metadata = { name: `${namespace}-${name}`, ownerReferences };
-  await host.create(core.STORAGE_CLASSES, {
-    metadata,
-    provisioner: 'lab.local/none',
-    volumeBindingMode: 'WaitForFirstConsumer',
-    allowedTopologies: [
-      { matchLabelExpressions: [{ key: 'kubernetes.io/hostname', values: [pod.spec?.nodeName ?? ''] }] },
-    ],
-  });
-  const onNode = {
-    matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [pod.spec?.nodeName ?? ''] }],
-  };
-  await host.create(core.PERSISTENT_VOLUMES, {
-    metadata,
-    spec: {
-      accessModes: ['ReadWriteOnce'],
-      capacity: { storage: '1Gi' },
-      storageClassName: metadata.name,
-      hostPath: {
-        path: `/var/lib/kubelet/pods/${pod.metadata.uid}/volumes/kubernetes.io~empty-dir/disk`,
-        type: 'Directory',
-      },
-      nodeAffinity: { required: { nodeSelectorTerms: [onNode] } },
-    },
-  });
-  return metadata.name;
+  const path = `/var/lib/kubelet/pods/${pod.metadata.uid}/volumes/kubernetes.io~empty-dir/disk`;
+  return addPreparedClass({ namespace, name, node: pod.spec?.nodeName ?? '' }, [
+    { capacity: { storage: '1Gi' }, hostPath: { path, type: 'Directory' } },
+  ]);
 }
 
 type Ask = (method: string, path: string, token?: string) => Promise<number | undefined>;
