@@ -1,13 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { COPY_LABEL } from '../../src/api/labels.js';
+import { COPY_LABEL, REPLACED_LABEL } from '../../src/api/labels.js';
 import { NESTED_BACKUPS } from '../../src/api/nested-backup.js';
 import { sleep } from '../../src/kube/clock.js';
-import { NODES, type Pod, PODS } from '../../src/kube/resources.js';
+import { CLAIMS, NODES, PODS, type Pod } from '../../src/kube/resources.js';
 import { eventually } from '../support/eventually.js';
 import { host, managerPods, read, scaleManager } from '../support/host.js';
+import { site } from '../support/site.js';
 import { onHost, workloadNamespace } from '../support/syncer.js';
 import * as files from './volume-backups/files.js';
-import { backupStatus, untilNoRunIsLeft } from './volume-backups/support.js';
+import { backupStatus, restorePhases, untilNoRunIsLeft } from './volume-backups/support.js';
 
 // These run alone, because they cordon a node and kill the manager.
 
@@ -47,6 +50,28 @@ test('a backup on a cordoned node and a restore go on after their Job, their ser
   await inPod(setting, 'files', 'rm /data/large');
   await interrupted(files.restoreFiles(setting, 'large'));
   expect(await listing(setting)).toBe(original);
+});
+
+test('a restore in place loses neither volume if the manager goes between them, and leaves a skipped claim alone', async () => {
+  const { tenant } = setting;
+  await files.addClaim(setting, 'slow', { script: files.SLOW_TO_STOP });
+  await backUp(setting, 'both');
+  for (const name of ['slow', 'files']) await inPod(setting, name, 'echo later > /data/mark');
+  const replaced = await files.volumeOf(setting, 'slow');
+  await files.here(setting, 'restore', 'demo', '--backup=both', '--skip=default/files', '--no-wait');
+  const takenAway = { namespace: await workloadNamespace(tenant), labelSelector: REPLACED_LABEL };
+  await eventually(async () => expect(await host.list(CLAIMS, takenAway)).toHaveLength(1), 180);
+  await scaleManager(0);
+  try {
+    files.letStop(replaced);
+    expect(await restorePhases(tenant)).toContain('Swapping');
+  } finally {
+    await scaleManager(1);
+  }
+  await eventually(async () => expect(await restorePhases(tenant)).toEqual(['Completed', 'Completed']), 180);
+  expect([await files.markOf(setting, 'slow'), await files.markOf(setting, 'files')]).toEqual(['slow', 'later']);
+  expect(readFileSync(join(site.volumes, replaced, 'mark'), 'utf8')).toBe('later\n');
+  files.letStop(await files.volumeOf(setting, 'slow'));
 });
 
 test('stopped pods start again by themselves if the manager stays away', async () => {

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
-import { PERSISTENT_VOLUMES, PODS } from '../../../src/kube/resources.js';
+import { PERSISTENT_VOLUMES, PODS, QUOTAS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { host, read, untilGone } from '../../support/host.js';
 import { putToSleep } from '../../support/sleep.js';
-import { patchCluster } from '../../support/syncer.js';
+import { patchCluster, workloadNamespace } from '../../support/syncer.js';
 import * as files from './files.js';
 import { outcomes, untilNoRunIsLeft } from './support.js';
 
@@ -45,6 +45,14 @@ export function testCommands(setting: files.Setting): void {
     await untilNoRunIsLeft(setting.tenant);
   });
 
+  test('a torn copy is restored on request', async () => {
+    await inPod(setting, 'busy', 'echo torn > /data/mark');
+    await expect(backUp(setting, 'torn', only('busy'))).rejects.toThrow(/default\/busy is torn/);
+    await inPod(setting, 'busy', 'echo later > /data/mark');
+    await files.here(setting, 'restore', 'demo', '--backup=torn', '--only=default/busy', '--allow-torn');
+    expect(await files.markOf(setting, 'busy')).toBe('torn');
+  });
+
   test('a stop wakes a sleeping tenant, and a pod with no controller comes back', async () => {
     const { uid } = (await read(PODS, inDefault('busy'), setting.tenant.client)).metadata;
     const pod = await files.hostPodUid(setting, 'busy');
@@ -56,6 +64,35 @@ export function testCommands(setting: files.Setting): void {
     expect(await files.hostPodUid(setting, 'busy')).not.toBe(pod);
     expect((await read(PODS, inDefault('busy'), setting.tenant.client)).metadata.uid).toBe(uid);
     await files.remove(setting, 'pod/busy', 'pvc/busy');
+  });
+
+  test('commands run around a snapshot, and around the last pass if the host refuses one', async () => {
+    const { tenant } = setting;
+    await files.addClaim(setting, 'snap', { spec: { storageClassName: 'csi' }, script: BUSY });
+    const commands = [
+      '--before=echo between > /data/mark',
+      '--after=echo after > /data/mark',
+      '--in=default/name=snap',
+    ];
+    await backUp(setting, 'snapshot', only('snap'), ...commands);
+    expect([(await outcomes(tenant, 'snapshot')).snap, await files.markOf(setting, 'snap')]).toEqual([
+      'Snapshot',
+      'after',
+    ]);
+    await files.here(setting, 'restore', 'demo', '--backup=snapshot', '--only=default/snap');
+    expect(await files.markOf(setting, 'snap')).toBe('between');
+
+    const none = { 'count/volumesnapshots.snapshot.storage.k8s.io': '0' };
+    const metadata = { namespace: await workloadNamespace(tenant), name: 'no-snapshots' };
+    const quota = await host.create(QUOTAS, { metadata, spec: { hard: none } });
+    await eventually(async () => expect((await read(QUOTAS, metadata)).status?.hard).toEqual(none));
+    await backUp(setting, 'refused', only('snap'), ...commands);
+    expect([(await outcomes(tenant, 'refused')).snap, await files.markOf(setting, 'snap')]).toEqual([
+      'Commands',
+      'after',
+    ]);
+    await host.delete(QUOTAS, quota);
+    await files.remove(setting, 'pod/snap', 'pvc/snap');
   });
 
   test('a class that says so is cloned, and a policy of Retain keeps no clone', async () => {

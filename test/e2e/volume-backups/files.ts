@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect } from '@jest/globals';
 import { CLONE_ANNOTATION } from '../../../src/api/labels.js';
 import { controllerReference, type Metadata } from '../../../src/kube/objects.js';
@@ -6,6 +8,7 @@ import { capn } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
 import { host, isReady, read } from '../../support/host.js';
 import { type S3, startS3 } from '../../support/s3.js';
+import { site } from '../../support/site.js';
 import { useLab } from '../../support/suite.js';
 import { onHost } from '../../support/syncer.js';
 import { createTenant, type Tenant } from '../../support/tenant.js';
@@ -30,13 +33,20 @@ export const inPod = ({ tenant }: Setting, pod: string, script: string) =>
   tenant.kubectl(['exec', pod, '--', 'sh', '-ec', script]);
 export const hostPodUid = async ({ tenant }: Setting, name: string) =>
   (await onHost(tenant, core.PODS, { metadata: inDefault(name) }))?.metadata.uid;
+export const markOf = (setting: Setting, pod: string) =>
+  eventually(async () => (await inPod(setting, pod, 'cat /data/mark')).trim(), 120);
 export const volumeOf = async ({ tenant }: Setting, name: string) =>
   (await read(core.CLAIMS, inDefault(name), tenant.client)).spec?.volumeName ?? '';
+
+/** Told to stop, it waits for `letStop`. */
+export const SLOW_TO_STOP = `trap 'until [ -e /data/stop ]; do sleep 0.2; done; exit 0' TERM; sleep 3600 & wait`;
+export const letStop = (volume: string) => writeFileSync(join(site.volumes, volume, 'stop'), '');
 
 /** A pod with no controller, which has the claim of its name at /data. */
 export async function startPod({ tenant }: Setting, name: string, script = IDLE): Promise<void> {
   const metadata = { ...inDefault(name), labels: { name } };
   const spec = podSpec({
+    ...(script === SLOW_TO_STOP && { terminationGracePeriodSeconds: 120 }),
     containers: [container(script, { volumeMounts: [{ name: 'data', mountPath: '/data' }] })],
     volumes: [{ name: 'data', persistentVolumeClaim: { claimName: name } }],
   });

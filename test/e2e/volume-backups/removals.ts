@@ -2,14 +2,17 @@ import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, test } from '@jest/globals';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { SECRETS } from '../../../src/kube/resources.js';
+import { eventually } from '../../support/eventually.js';
 import { host, untilGone } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
 import { type Front, RIGHTS, startFront } from '../../support/s3-front.js';
 import { kubectl } from '../../support/shell.js';
 import * as files from './files.js';
-import { backupStatus, filesIn, s3Flags } from './support.js';
+import { backupStatus, filesIn, restorePhases, s3Flags } from './support.js';
 
 const { backUp, here, inPod } = files;
+
+const MB = 1_000_000;
 
 export function testRemovals(setting: files.Setting): void {
   let amazon: Front;
@@ -30,7 +33,6 @@ export function testRemovals(setting: files.Setting): void {
     amazon = await startFront(setting.s3, RIGHTS.all, 'https');
     const secret = { namespace: setting.tenant.namespace, name: 'backup-s3' };
     await host.patch(SECRETS, secret, { stringData: { 'ca.crt': amazon.ca } });
-    const MB = 1_000_000;
     await inPod(setting, 'files', `cd /data; for name in stays goes; do head -c ${20 * MB} /dev/urandom > $name; done`);
     await backUp(setting, 'older', `--s3=${inFolder()}`);
     const afterOlder = await storedBytes();
@@ -48,13 +50,20 @@ export function testRemovals(setting: files.Setting): void {
     expect(await files.listing(setting)).toBe(original);
     expect(await storedBytes()).toBeLessThan(afterOlder - 18 * MB);
     expect(await here(setting, 'backups', '--verify=newer')).toContain('Nothing is damaged');
+  });
+
+  test('a backup that is deleted while a restore reads it goes only afterwards', async () => {
+    const original = await files.listing(setting);
+    await inPod(setting, 'files', 'rm /data/stays');
+    await files.restoreFiles(setting, 'newer', '--no-wait');
     await deleteWithFiles('newer');
+    await eventually(async () => expect(await restorePhases(setting.tenant)).toEqual(['Completed', 'Completed']), 120);
+    expect(await files.listing(setting)).toBe(original);
     await inPod(setting, 'files', 'rm /data/stays');
     expect(await storedBytes()).toBeLessThan(MB / 10);
   });
 
   test('a backup with a damaged directory fails to verify, holds up no deletion, and frees the space when it goes', async () => {
-    const MB = 1_000_000;
     const backUpNewData = async (name: string) => {
       await inPod(setting, 'files', `head -c ${5 * MB} /dev/urandom > /data/changing`);
       await backUp(setting, name, `--s3=${inFolder()}`, '--repair');

@@ -1,13 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { BACKUP_ANNOTATION } from '../../../src/api/labels.js';
-import { CLAIMS, CONFIG_MAPS, PERSISTENT_VOLUMES } from '../../../src/kube/resources.js';
+import { BACKUP_ANNOTATION, COPY_LABEL } from '../../../src/api/labels.js';
+import { CLAIMS, CONFIG_MAPS, PERSISTENT_VOLUMES, PODS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { read } from '../../support/host.js';
 import { runbook } from '../../support/runbook.js';
+import { kubectl } from '../../support/shell.js';
 import { site } from '../../support/site.js';
 import { putToSleep, sleepState, wakes } from '../../support/sleep.js';
+import { onHost, workloadNamespace } from '../../support/syncer.js';
 import { podsOf } from '../../support/tenant.js';
 import { claimSpec } from '../../support/workloads/manifests.js';
 import * as files from './files.js';
@@ -19,7 +21,7 @@ const RETAIN = { spec: { persistentVolumeReclaimPolicy: 'Retain' } };
 
 export function testRestores(setting: files.Setting): void {
   let original: string;
-  const markOf = (pod: string) => eventually(async () => (await inPod(setting, pod, 'cat /data/mark')).trim(), 120);
+  const markOf = (pod: string) => files.markOf(setting, pod);
 
   test('a backup of a sleeping tenant takes claims in use, idle and retained', async () => {
     const { tenant } = setting;
@@ -120,5 +122,26 @@ export function testRestores(setting: files.Setting): void {
     await read(CONFIG_MAPS, inDefault('newer'), tenant.client);
     expect((await podsOf(tenant)).map(({ metadata }) => metadata.uid)).toEqual(controlPlane);
     await untilNoRunIsLeft(tenant);
+  });
+
+  test('a restore whose new claim is deleted at the last moment fails, and the present data stays', async () => {
+    const { tenant } = setting;
+    await files.addClaim(setting, 'slow', { script: files.SLOW_TO_STOP });
+    await files.backUp(setting, 'slow', files.only('slow'));
+    await inPod(setting, 'slow', 'echo present > /data/mark');
+    const [volume, pod] = [await volumeOf(setting, 'slow'), await files.hostPodUid(setting, 'slow')];
+    const restore = here(setting, 'restore', 'demo', '--backup=slow', '--only=default/slow');
+    const deleteNewClaim = async () => {
+      const onItsWay = () => onHost(tenant, PODS, { metadata: inDefault('slow') });
+      await eventually(async () => expect((await onItsWay())?.metadata.deletionTimestamp).toBeDefined(), 120);
+      const namespace = await workloadNamespace(tenant);
+      await kubectl(['delete', 'pvc', '-n', namespace, `--selector=${COPY_LABEL}`, '--wait=false']);
+    };
+    await Promise.all([expect(restore).rejects.toThrow(/nothing was changed.*new claim.*deleted/), deleteNewClaim()]);
+
+    files.letStop(volume);
+    await eventually(async () => expect([undefined, pod]).not.toContain(await files.hostPodUid(setting, 'slow')), 120);
+    expect([await volumeOf(setting, 'slow'), await markOf('slow')]).toEqual([volume, 'present']);
+    await files.remove(setting, 'pod/slow', 'pvc/slow');
   });
 }

@@ -1,6 +1,7 @@
 import { expect } from '@jest/globals';
 import { COPY_LABEL } from '../../../src/api/labels.js';
 import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
+import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
 import { encodeSecretData, type KubeObject, type Resource } from '../../../src/kube/objects.js';
 import { CLAIMS, JOBS, NETWORK_POLICIES, PODS, SECRETS } from '../../../src/kube/resources.js';
 import { SNAPSHOTS } from '../../../src/kube/snapshots.js';
@@ -28,6 +29,9 @@ export const s3Flags = (url = '', passphrase = 'backup-passphrase') => [
 
 export const backupStatus = async ({ namespace }: ClusterName, name: string) =>
   (await read(NESTED_BACKUPS, { namespace, name })).status ?? {};
+
+export const restorePhases = async ({ namespace }: ClusterName) =>
+  (await host.list(NESTED_RESTORES, { namespace })).map(({ status }) => status?.phase);
 
 /** For each claim's name, its consistency if it was copied, and otherwise its phase. */
 export async function outcomes(cluster: ClusterName, backup: string): Promise<Record<string, string | undefined>> {
