@@ -40,12 +40,13 @@ export async function startFront(
   s3: S3,
   allowed: readonly string[],
   scheme: 'http' | 'https' = 'http',
-  refusedPaths?: RegExp,
+  unwritablePaths?: RegExp,
 ): Promise<Front> {
   const listener: RequestListener = (incoming, response) => {
     const refuse = (status: number, fields: string, headers = {}) =>
       incoming.resume().on('end', () => response.writeHead(status, headers).end(`<Error>${fields}</Error>`));
-    if (!allowed.includes(actionOf(incoming)) || refusedPaths?.test(incoming.url ?? ''))
+    const action = actionOf(incoming);
+    if (!allowed.includes(action) || (action === 's3:PutObject' && unwritablePaths?.test(incoming.url ?? '')))
       return refuse(403, '<Code>AccessDenied</Code><Message>Denied</Message>');
     if (!incoming.headers.authorization?.includes(`/${REGION}/`)) {
       const fields = `<Code>AuthorizationHeaderMalformed</Code><Message>Wrong region</Message><Region>${REGION}</Region>`;

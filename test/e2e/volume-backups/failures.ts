@@ -5,11 +5,14 @@ import { request } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { COPY_LABEL } from '../../../src/api/labels.js';
+import { NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { findCondition } from '../../../src/kube/conditions.js';
 import { encodeSecretData, secretText } from '../../../src/kube/objects.js';
 import * as core from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { forwardTo } from '../../support/forwards.js';
-import { host, isReady, read } from '../../support/host.js';
+import { host, isReady, read, untilGone } from '../../support/host.js';
 import { BUCKET } from '../../support/s3.js';
 import { RIGHTS, startFront } from '../../support/s3-front.js';
 import { kubectl } from '../../support/shell.js';
@@ -199,6 +202,24 @@ export function testFailures(setting: files.Setting): void {
       await inPod(setting, 'files', 'rm /data/large');
       await restoreFiles('unlisted');
       expect(await listing(setting)).toBe(before);
+    } finally {
+      front.close();
+    }
+  });
+
+  test('a move whose first copy cannot store its list leaves the tenant running', async () => {
+    const { tenant } = setting;
+    const front = await startFront(setting.s3, RIGHTS.all, 'http', /\.volumes/);
+    try {
+      const before = await present();
+      await here(setting, 'prepare-move', 'demo', '--no-wait', ...s3Flags(`${front.endpoint}/${BUCKET}/unlisted`));
+      await eventually(async () => {
+        const { message } = findCondition(await read(NESTED_CONTROL_PLANES, tenant), 'Movable') ?? {};
+        expect(message).toMatch(/demo-move-first failed.*list of volumes was not stored/);
+      }, 180);
+      expect(await present()).toEqual(before);
+      await here(setting, 'prepare-move', 'demo', '--cancel');
+      await untilGone(NESTED_BACKUPS, { namespace: tenant.namespace, name: 'demo-move-first' }, 180);
     } finally {
       front.close();
     }

@@ -44,7 +44,7 @@ export async function copyWhileRunning(scope: BaseScope, storage: BackupStorage)
     backups.remember(await context.host.create(NESTED_BACKUPS, { metadata, spec }));
   if (!backup.metadata.labels?.[MOVE_LABEL]) throw nameTaken(backup);
   const subject = `NestedBackup ${metadata.name}`;
-  const detail = findCondition(backup, 'Ready')?.message ?? 'it is starting';
+  const { reason, message: detail = 'it is starting' } = findCondition(backup, 'Ready') ?? {};
   const isOurs = backup.metadata.annotations?.[DATA_OF_ANNOTATION] === reference.uid;
   if (isDeleting(backup) || !isOurs || !sameJson(backup.spec.storage, storage)) {
     await removeFirstCopy(scope);
@@ -52,7 +52,8 @@ export async function copyWhileRunning(scope: BaseScope, storage: BackupStorage)
   }
   if (!isFinal(backup))
     throw new NotReadyError(Progress.BackingUp, `The tenant runs on during a first copy: ${detail}`);
-  if (backup.status?.phase === 'Failed')
+  // The target has only the storage, so it needs the list of volumes there.
+  if (backup.status?.phase === 'Failed' || reason === Fault.VolumesNotListed)
     throw new NotReadyError(Fault.BackupFailed, `${subject} failed: ${detail}. Delete it to try again`);
   // A claim that only one pod may use can be read once that pod has stopped.
   const missed = backup.status?.volumes?.find(({ phase, message }) => phase === 'Failed' && message !== ONE_POD);
