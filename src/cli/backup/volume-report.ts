@@ -15,7 +15,7 @@ export function volumeReport(volumes: readonly VolumeCopy[] = []): string {
   return table([['CLAIM', 'PHASE', 'SIZE', 'CONSISTENCY', 'MESSAGE'], ...rows]);
 }
 
-/** It grows for as long as volumes are being copied. */
+/** It changes for as long as volumes are being copied. */
 export const amountDone = (volumes: readonly VolumeCopy[] = []): number =>
   volumes.reduce((sum, { copiedBytes = 0, phase }) => sum + copiedBytes + Number(phase === 'Completed'), 0);
 

@@ -5,7 +5,7 @@ export interface Phase {
   readonly done: boolean;
   /** What it is waiting for. */
   readonly detail?: string;
-  /** For work of any length, such as the bytes copied. The timeout starts again whenever it grows. */
+  /** For work of any length, such as the bytes copied. The timeout starts again whenever it changes. */
   readonly progress?: number;
 }
 

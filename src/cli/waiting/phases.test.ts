@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { failed, warning } from '../checks/check.js';
-import { failureWatch } from './phases.js';
+import { terminalOf } from '../output.js';
+import { awaitPhases, failureWatch } from './phases.js';
 
 const failure = (reason: string) => [failed('Control plane', 'it failed', 'fix it', reason)];
 
@@ -19,4 +20,17 @@ test('one that cannot clear ends it at once, and a warning never does', () => {
   expect(failureWatch()(failure('InvalidSetting'), 5)).toBe(true);
   const hasLasted = failureWatch();
   expect([0, 1000].map((seconds) => hasLasted([warning('Exposure', 'no address')], seconds))).toEqual([false, false]);
+});
+
+test('the timeout starts again while work goes on, also in a pass that counts from zero', async () => {
+  const waitThrough = (amounts: number[]) =>
+    awaitPhases({
+      observe: () => Promise.resolve([{ name: 'Backup', done: amounts.length === 0, progress: amounts.shift() }]),
+      diagnose: () => Promise.resolve([]),
+      terminal: { ...terminalOf(process.stdout), write: () => undefined },
+      timeoutSeconds: 0.2,
+      afterFailure: '',
+    });
+  await expect(waitThrough([9, 1, 2, 3])).resolves.toBeUndefined();
+  await expect(waitThrough([9, 9, 9, 9])).rejects.toThrow(/still at "Backup"/);
 });

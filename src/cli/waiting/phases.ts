@@ -68,7 +68,7 @@ export async function awaitPhases(wait: PhaseWait): Promise<void> {
   let lastProgress = 0;
   let lastDiagnosis = 0;
   let mostDone = 0;
-  let furthest = 0;
+  let lastAmount = 0;
   let timedFrom = 0;
   try {
     for (;;) {
@@ -82,8 +82,9 @@ export async function awaitPhases(wait: PhaseWait): Promise<void> {
       const done = phases.filter((phase) => phase.done).length;
       if (done > mostDone) [mostDone, lastProgress] = [done, seconds()];
 
-      const progress = phases.reduce((sum, phase) => sum + (phase.progress ?? 0), 0);
-      if (progress > furthest) [furthest, timedFrom] = [progress, seconds()];
+      // A further pass over a volume counts from zero again.
+      const amount = phases.reduce((sum, phase) => sum + (phase.progress ?? 0), 0);
+      if (amount > 0 && amount !== lastAmount) [lastAmount, timedFrom] = [amount, seconds()];
 
       const isLate = seconds() - timedFrom >= wait.timeoutSeconds;
       if (isLate || seconds() - Math.max(lastProgress, lastDiagnosis) >= DIAGNOSIS_SECONDS) {

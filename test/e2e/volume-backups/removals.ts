@@ -74,6 +74,7 @@ export function testRemovals(setting: files.Setting): void {
       (a, b) => a.size - b.size,
     );
     await backUpNewData('sound');
+    await backUpNewData('sound-too');
     await inPod(setting, 'files', 'rm /data/changing');
     // The smallest pack holds the directories, and starts with one of the deepest.
     const bytes = await buffer(await setting.s3.client.getObject(BUCKET, name));
@@ -81,11 +82,15 @@ export function testRemovals(setting: files.Setting): void {
     await expect(here(setting, 'backups', '--verify=damaged')).rejects.toThrow(/cannot be read.*tree/);
 
     await deleteWithFiles('sound');
-    expect(await storedBytes()).toBeGreaterThan(5 * MB);
+    await setting.s3.client.putObject(BUCKET, name, bytes.subarray(0, 100));
+    await deleteWithFiles('sound-too');
+    expect(await storedBytes()).toBeGreaterThan(15 * MB);
     await deleteWithFiles('damaged');
     expect(await storedBytes()).toBeLessThan(MB / 10);
     const events = ['get', 'events', '-n', setting.tenant.namespace, '--field-selector=reason=SpaceNotFreed'];
-    expect(await kubectl([...events, '-o=jsonpath={.items[*].involvedObject.name}'])).toBe('sound');
+    expect(await kubectl([...events, '-o=jsonpath={.items[*].involvedObject.name}'])).toMatch(
+      /^(sound sound-too|sound-too sound)$/,
+    );
   });
 
   test('a key that may not list the bucket still makes and deletes backups of objects', async () => {

@@ -18,6 +18,8 @@ export type Progress = Pick<VolumeCopy, 'bytes' | 'copiedBytes' | 'message'>;
 export function progressIn(log: string): Progress {
   const last = linesOf(log).at(-1);
   if (last?.message_type === 'locked') return { message: 'Waiting for the removal of another backup to end' };
+  if (last?.message_type === 'comparing')
+    return { copiedBytes: amount(last.bytes_done), message: 'Reading the device, to tell whether it changes' };
   if (last?.message_type !== 'status') return {};
   const copiedBytes = amount(last.bytes_done ?? last.bytes_restored);
   // A later pass does not count the files first.

@@ -59,6 +59,9 @@ exit $code
 const HARMLESS =
   'no such file or directory|not a directory|changed type|too many levels of symbolic|readlink .*invalid arg|storing the file again|is not known; the repo';
 
+// A block device is compared in parts of this size, so that there is progress to show.
+const PART_MIB = 256;
+
 /**
  * Arguments: the tag, the volume's name and the most passes. A pass that makes no snapshot has found every file as the
  * one before read it, so that one shows a single moment. The sync makes a write through a memory map show in a file's times.
@@ -74,7 +77,13 @@ pass() {
   fi | tee "$TMPDIR/output"
 }
 digest() {
-  { dd if=data bs=1M iflag=direct 2>"$TMPDIR/errors"; echo $? >"$TMPDIR/code"; } | md5sum
+  end=$(md5sum </dev/null) parts=0
+  { dd if=data bs=1M iflag=direct 2>"$TMPDIR/errors"; echo $? >"$TMPDIR/code"; } |
+    while sum=$(dd bs=1M count=${PART_MIB} iflag=fullblock 2>/dev/null | md5sum); [ "$sum" != "$end" ]; do
+      echo "$sum"
+      echo '{"message_type":"comparing","bytes_done":'$((parts * ${PART_MIB} * 1048576))'}' >&3
+      parts=$((parts + 1))
+    done | md5sum
   [ "$(cat "$TMPDIR/code")" = 0 ]
 }
 main() {
@@ -177,7 +186,7 @@ restic prune ${flags}`;
 const ERRORS = `grep -E '^[^[:space:]]+ ' "$TMPDIR/errors"`;
 
 const DAMAGED =
-  'index is not complete|missing in repo|size does not match|not found in repo|does not exist|no such file|ciphertext|invalid data|failed loading snapshot|contains errors';
+  'index is not complete|missing in repo|size does not match|not found in repo|does not exist|no such file|too short|ciphertext|nonce is invalid|invalid data|failed loading snapshot|contains errors';
 
 /**
  * Argument: the backup's tag. restic frees nothing while another backup lacks data, and to get past that would end that
