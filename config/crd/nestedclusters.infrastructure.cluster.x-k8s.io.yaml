@@ -590,6 +590,35 @@ spec:
                     - All
                     - Machines
                   description: This node mode is in effect.
+                usage:
+                  type: object
+                  required:
+                    - pods
+                    - cpu
+                    - memory
+                    - storage
+                  properties:
+                    pods:
+                      type: integer
+                      description: This many of the tenant's pods are on the host and have not finished.
+                      format: int32
+                      minimum: 0
+                    cpu:
+                      type: string
+                      description: Those pods request this much processor time in all, as a Kubernetes quantity.
+                      minLength: 1
+                      maxLength: 32
+                    memory:
+                      type: string
+                      description: Those pods request this much memory in all, as a Kubernetes quantity.
+                      minLength: 1
+                      maxLength: 32
+                    storage:
+                      type: string
+                      description: The tenant's PersistentVolumeClaims request this much in all, as a Kubernetes quantity.
+                      minLength: 1
+                      maxLength: 32
+                  description: This is what the tenant's workloads use on the host, counted as a ResourceQuota counts it. The control plane is not included.
                 failureDomains:
                   type: array
                   items:

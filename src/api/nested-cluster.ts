@@ -85,6 +85,22 @@ const Spec = schema.fields({
 });
 export type NestedClusterSpec = Type.Static<typeof Spec>;
 
+const amount = (description: string): Type.TString => schema.text(description, { maxLength: 32 });
+
+const Usage = Type.Object(
+  {
+    pods: schema.count("This many of the tenant's pods are on the host and have not finished."),
+    cpu: amount('Those pods request this much processor time in all, as a Kubernetes quantity.'),
+    memory: amount('Those pods request this much memory in all, as a Kubernetes quantity.'),
+    storage: amount("The tenant's PersistentVolumeClaims request this much in all, as a Kubernetes quantity."),
+  },
+  {
+    description:
+      "This is what the tenant's workloads use on the host, counted as a ResourceQuota counts it. The control plane is not included.",
+  },
+);
+export type Usage = Type.Static<typeof Usage>;
+
 const Status = schema.fields({
   ...schema.commonStatus,
   lastRestore: schema.text(
@@ -95,6 +111,7 @@ const Status = schema.fields({
   }),
   workloadNamespace: schema.text("The tenant's workloads are in this host namespace.", { maxLength: 63 }),
   nodeMode: schema.choice(NODE_MODES, 'This node mode is in effect.'),
+  usage: Usage,
   failureDomains: Type.Array(Type.Object({ name: Type.String() }), {
     description: 'This lists the zones of the host nodes that the tenant may use.',
     ...schema.keyedBy('name'),
