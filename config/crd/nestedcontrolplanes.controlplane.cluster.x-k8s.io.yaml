@@ -4039,12 +4039,22 @@ spec:
                   properties:
                     afterIdleSeconds:
                       type: integer
-                      description: "The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never."
+                      description: "The tenant goes to sleep once nobody has used it for this many seconds. Adding or removing this field replaces the API server pods. Default: never."
                       format: int32
                       minimum: 60
                     stopWorkloads:
                       type: boolean
                       description: "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false."
+                    webTraffic:
+                      type: object
+                      properties:
+                        wakes:
+                          type: boolean
+                          description: "If true, such a request wakes the tenant, and is held until its Service has a ready pod. Default: true."
+                        countsAsUse:
+                          type: boolean
+                          description: "If true, such requests keep a tenant that is awake from falling asleep when idle. Default: the value of wakes."
+                      description: These settings say what a request to one of the tenant's Ingresses or HTTPRoutes does. They apply only if stopWorkloads is true.
                     after:
                       type: string
                       description: The tenant goes to sleep once, at this time. A request still wakes it.
@@ -4253,10 +4263,11 @@ spec:
                         - Requested
                         - Idle
                         - Workloads
-                      description: This says why the state began. A tenant that woke for its Workloads goes back to sleep afterwards.
+                        - WebTraffic
+                      description: This says why the state began. A tenant that woke for its Workloads or for WebTraffic goes back to sleep afterwards.
                     awakeSeconds:
                       type: integer
-                      description: After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.
+                      description: After a wake for its workloads or for web traffic, the tenant stays awake for this many seconds if nobody uses it.
                       format: int32
                       minimum: 0
                     keptAwakeBy:

@@ -8,11 +8,22 @@ export const SleepSpec = section(
   "These settings stop the control plane's pods while the tenant is not used. Its data is kept, and the next request wakes it.",
   {
     afterIdleSeconds: count(
-      'The tenant goes to sleep once nobody has used its API for this many seconds. Adding or removing this field replaces the API server pods. Default: never.',
+      'The tenant goes to sleep once nobody has used it for this many seconds. Adding or removing this field replaces the API server pods. Default: never.',
       { minimum: SHORTEST_IDLE_SECONDS },
     ),
     stopWorkloads: flag(
       "If true, a sleep also stops the tenant's own pods, and no workload wakes the tenant. Default: false.",
+    ),
+    webTraffic: section(
+      "These settings say what a request to one of the tenant's Ingresses or HTTPRoutes does. They apply only if stopWorkloads is true.",
+      {
+        wakes: flag(
+          'If true, such a request wakes the tenant, and is held until its Service has a ready pod. Default: true.',
+        ),
+        countsAsUse: flag(
+          'If true, such requests keep a tenant that is awake from falling asleep when idle. Default: the value of wakes.',
+        ),
+      },
     ),
     after: time('The tenant goes to sleep once, at this time. A request still wakes it.'),
     wakeAfter: time('The tenant wakes once, at this time.'),
@@ -33,11 +44,11 @@ export const SleepStatus = Type.Object(
         "A wake waits until this time at most for the pods of the tenant's webhooks and aggregated APIs. The field is set only during that wait.",
       ),
       reason: choice(
-        ['Requested', 'Idle', 'Workloads'],
-        'This says why the state began. A tenant that woke for its Workloads goes back to sleep afterwards.',
+        ['Requested', 'Idle', 'Workloads', 'WebTraffic'],
+        'This says why the state began. A tenant that woke for its Workloads or for WebTraffic goes back to sleep afterwards.',
       ),
       awakeSeconds: count(
-        'After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.',
+        'After a wake for its workloads or for web traffic, the tenant stays awake for this many seconds if nobody uses it.',
       ),
       keptAwakeBy: aboutWorkload('This names the workload that keeps the tenant awake, and says why.'),
       nextWake: Type.Object(

@@ -87,7 +87,13 @@ export const CONTROL_PLANE_FIELDS = {
     },
   },
   exposure: 'never',
-  sleep: { afterIdleSeconds: 'copied', stopWorkloads: 'copied', after: 'never', wakeAfter: 'never' },
+  sleep: {
+    afterIdleSeconds: 'copied',
+    stopWorkloads: 'copied',
+    webTraffic: 'copied',
+    after: 'never',
+    wakeAfter: 'never',
+  },
   certificates: { lifetimeSeconds: 'copied', rotation: 'never' },
 } as const satisfies FatesOf<NestedControlPlaneSpec>;
 
