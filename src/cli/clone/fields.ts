@@ -90,7 +90,7 @@ export const CONTROL_PLANE_FIELDS = {
   sleep: {
     afterIdleSeconds: 'copied',
     stopWorkloads: 'copied',
-    webTraffic: 'copied',
+    webTraffic: { wakes: 'copied', countsAsUse: 'copied' },
     after: 'never',
     wakeAfter: 'never',
   },
