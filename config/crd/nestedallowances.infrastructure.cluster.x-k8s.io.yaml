@@ -3,8 +3,6 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: nestedallowances.infrastructure.cluster.x-k8s.io
-  labels:
-    cluster.x-k8s.io/v1beta2: v1beta2
 spec:
   group: infrastructure.cluster.x-k8s.io
   scope: Cluster
@@ -489,6 +487,39 @@ spec:
                       description: spec.exposure.service.nodePort may be one of these ports.
                       maxItems: 256
                   description: These settings say what a NestedControlPlane may ask for.
+                longestLifetimeSeconds:
+                  type: integer
+                  description: A new Cluster needs a lifetime, and no lifetime may be longer than this with its extensions. A claim that states none gets this one.
+                  format: int32
+                  minimum: 30
+                  maximum: 315360000
+                totals:
+                  type: object
+                  properties:
+                    clusters:
+                      type: integer
+                      description: At most this many Clusters may run or sleep, including the members of pools.
+                      format: int32
+                      minimum: 0
+                    poolSize:
+                      type: integer
+                      description: The sizes of the pools may add up to at most this.
+                      format: int32
+                      minimum: 0
+                    quota:
+                      type: object
+                      additionalProperties:
+                        description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                        minimum: 0
+                        maxLength: 32
+                        pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                      description: The Clusters' quotas may add up to at most these amounts. A new Cluster needs a quota for each of these resources.
+                      maxProperties: 128
+                  description: These bound the sums over all of this allowance's namespaces. The totals of every allowance that applies must hold.
               required:
                 - namespaces
           required:

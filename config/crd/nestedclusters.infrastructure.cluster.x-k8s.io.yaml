@@ -37,6 +37,9 @@ spec:
         - name: Endpoint
           type: string
           jsonPath: .spec.controlPlaneEndpoint.host
+        - name: Time left
+          type: string
+          jsonPath: .status.lifetime.timeLeft
         - name: Paused
           type: string
           jsonPath: .status.conditions[?(@.type=="Paused")].status
@@ -522,6 +525,22 @@ spec:
                       format: int32
                       minimum: 1
                   description: These settings limit how much of the syncer one tenant can use.
+                lifetime:
+                  type: object
+                  properties:
+                    seconds:
+                      type: integer
+                      description: "The Cluster is deleted this many seconds after status.lifetime.since. Default: it is never deleted."
+                      format: int32
+                      minimum: 30
+                      maximum: 315360000
+                    extensionSeconds:
+                      type: integer
+                      description: This many seconds are added to the lifetime. `capn extend` raises it.
+                      format: int32
+                      minimum: 0
+                      maximum: 315360000
+                  description: These settings delete the Cluster, with its data, after a time.
             status:
               type: object
               properties:
@@ -567,6 +586,72 @@ spec:
                   type: integer
                   format: int64
                   description: The status describes this generation of the object.
+                lifetime:
+                  type: object
+                  required:
+                    - since
+                    - expiresAt
+                    - timeLeft
+                  properties:
+                    since:
+                      type: string
+                      description: The lifetime began at this time, when it was set or the Cluster was claimed.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    expiresAt:
+                      type: string
+                      description: The lifetime ends at this time.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    timeLeft:
+                      type: string
+                      description: This is the time until then, rounded down, such as 3h. It is 0m in the last minute.
+                      minLength: 1
+                      maxLength: 253
+                    warnedAt:
+                      type: string
+                      description: The event Expiring was recorded at this time.
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
+                    message:
+                      type: string
+                      description: This says why the lifetime is shorter than the spec asks, or why its end deletes nothing.
+                      minLength: 1
+                      maxLength: 1024
+                  description: This is present while the Cluster has a lifetime.
+                admission:
+                  type: object
+                  required:
+                    - admitted
+                  properties:
+                    admitted:
+                      type: boolean
+                      description: This is true once the tenant may start. It then stays true.
+                    quota:
+                      type: object
+                      additionalProperties:
+                        description: The amount is a Kubernetes quantity, such as 2, 500m or 1Gi.
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                        minimum: 0
+                        maxLength: 32
+                        pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                      description: These amounts of the allowances' totals are reserved for the tenant, and bound its quota.
+                      maxProperties: 128
+                    needsLifetime:
+                      type: boolean
+                      description: This is true if the tenant was admitted while a longest lifetime applied.
+                    message:
+                      type: string
+                      description: This says why the tenant is not admitted, or why it has less quota than it asks for.
+                      minLength: 1
+                      maxLength: 1024
+                  description: This is present while an allowance sets totals or a longest lifetime for the Cluster's namespace.
                 lastRestore:
                   type: string
                   description: This is the UID of the last NestedRestore after which the Nodes of deleted Machines were removed.

@@ -522,4 +522,20 @@ spec:
                               format: int32
                               minimum: 1
                           description: These settings limit how much of the syncer one tenant can use.
+                        lifetime:
+                          type: object
+                          properties:
+                            seconds:
+                              type: integer
+                              description: "The Cluster is deleted this many seconds after status.lifetime.since. Default: it is never deleted."
+                              format: int32
+                              minimum: 30
+                              maximum: 315360000
+                            extensionSeconds:
+                              type: integer
+                              description: This many seconds are added to the lifetime. `capn extend` raises it.
+                              format: int32
+                              minimum: 0
+                              maximum: 315360000
+                          description: These settings delete the Cluster, with its data, after a time.
                       default: {}

@@ -41,6 +41,31 @@ spec:
             severity: warning
           annotations:
             summary: A CA of tenant {{ $labels.namespace }}/{{ $labels.cluster }} ends within 30 days.
+    - name: capn-pools
+      rules:
+        - alert: CapnPoolFailing
+          expr: max by (namespace, pool) (capn_pool_start_failures) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: The members of pool {{ $labels.namespace }}/{{ $labels.pool }} do not start.
+        - alert: CapnPoolEmpty
+          expr: |
+            max by (namespace, pool) (capn_pool_ready_members) == 0
+            and on (namespace, pool) capn_pool_size > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Pool {{ $labels.namespace }}/{{ $labels.pool }} has no member to hand out.
+        - alert: CapnPoolClaimsWaiting
+          expr: max by (namespace, pool) (capn_pool_waiting_claims) > 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Claims keep waiting for pool {{ $labels.namespace }}/{{ $labels.pool }}.
     - name: capn-processes
       rules:
         - alert: CapnManagerDown

@@ -35,7 +35,8 @@ install_core() {
   apply <"$parts/manifests/cert-manager-kinds.yaml"
   create_core_repository
   await 30 "the cert-manager kinds" kube wait --for condition=Established -f "$parts/manifests/cert-manager-kinds.yaml"
-  quietly lab_clusterctl init --core "cluster-api:$(capi_version)" --bootstrap - --control-plane -
+  # Not in the configuration, which `capn install` reads too: that has to turn it on by itself.
+  CLUSTER_TOPOLOGY=true quietly lab_clusterctl init --core "cluster-api:$(capi_version)" --bootstrap - --control-plane -
 }
 
 # A ready pod is not enough: kube-proxy has to have heard of it too.

@@ -157,3 +157,40 @@ tests:
           - exp_labels: {severity: warning, job: capn-controller-manager}
             exp_annotations:
               summary: The host's API fails or throttles over 5% of the requests of capn-controller-manager.
+
+  - name: one alert for each fault of a pool, and none for a pool of size 0 or a short wait
+    interval: 1m
+    input_series:
+      - {series: 'capn_pool_start_failures{namespace="team", pool="broken", pod="leader"}', values: 2x20}
+      - {series: 'capn_pool_start_failures{namespace="team", pool="broken", pod="standby"}', values: 2x20}
+      - {series: 'capn_pool_start_failures{namespace="team", pool="full"}', values: 0x20}
+      - {series: 'capn_pool_size{namespace="team", pool="broken"}', values: 2x20}
+      - {series: 'capn_pool_ready_members{namespace="team", pool="broken"}', values: 0x20}
+      - {series: 'capn_pool_size{namespace="team", pool="full"}', values: 2x20}
+      - {series: 'capn_pool_ready_members{namespace="team", pool="full"}', values: 2x20}
+      - {series: 'capn_pool_size{namespace="team", pool="on-demand"}', values: 0x20}
+      - {series: 'capn_pool_ready_members{namespace="team", pool="on-demand"}', values: 0x20}
+      - {series: 'capn_pool_waiting_claims{namespace="team", pool="broken"}', values: 3x20}
+      - {series: 'capn_pool_waiting_claims{namespace="team", pool="on-demand"}', values: 1x5 0x15}
+    alert_rule_test:
+      - {alertname: CapnPoolFailing, eval_time: 4m, exp_alerts: []}
+      - alertname: CapnPoolFailing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: team, pool: broken}
+            exp_annotations:
+              summary: The members of pool team/broken do not start.
+      - {alertname: CapnPoolEmpty, eval_time: 14m, exp_alerts: []}
+      - alertname: CapnPoolEmpty
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: team, pool: broken}
+            exp_annotations:
+              summary: Pool team/broken has no member to hand out.
+      - {alertname: CapnPoolClaimsWaiting, eval_time: 9m, exp_alerts: []}
+      - alertname: CapnPoolClaimsWaiting
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: team, pool: broken}
+            exp_annotations:
+              summary: Claims keep waiting for pool team/broken.

@@ -4,6 +4,7 @@ import { collectDefaultMetrics } from 'prom-client';
 import { parse, parseAllDocuments } from 'yaml';
 import { ConditionType } from '../../src/api/conditions.js';
 import { releaseFiles } from '../../src/cli/install/repository.js';
+import { addPoolGauges } from '../../src/controllers/pool/metrics.js';
 import { addTenantGauges } from '../../src/controllers/tenant-metrics.js';
 import { Metrics } from '../../src/kube/metrics.js';
 import { addTenantsGauge } from '../../src/syncer/sharing/ownership.js';
@@ -27,6 +28,7 @@ function servedLabels(): Map<string, string[]> {
     () => [],
     () => [],
   );
+  addPoolGauges(registry, () => []);
   addTenantsGauge(registry);
   // prom-client's types leave out labelNames, and have a number for the type.
   const metrics = registry.getMetricsAsArray() as unknown as { name: string; type: string; labelNames: string[] }[];

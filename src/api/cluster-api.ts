@@ -17,6 +17,7 @@ export interface Cluster extends KubeObject {
     controlPlaneEndpoint?: { host?: string; port?: number };
     controlPlaneRef?: ContractReference;
     infrastructureRef?: ContractReference;
+    topology?: { classRef?: { name: string; namespace?: string } };
   };
   status?: { conditions?: Condition[]; workers?: { desiredReplicas?: number; readyReplicas?: number } };
 }
@@ -38,6 +39,7 @@ export interface MachineDeployment extends KubeObject {
 
 export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>('cluster.x-k8s.io/v1beta2', 'MachineDeployment');
 export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster');
+export const CLUSTER_CLASSES = resource('cluster.x-k8s.io/v1beta2', 'ClusterClass', 'clusterclasses');
 export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine');
 
 export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
@@ -56,3 +58,6 @@ export function nameIn(reference: ContractReference | undefined, target: Resourc
 }
 
 export const serviceDomainOf = ({ spec }: Cluster): string => spec?.clusterNetwork?.serviceDomain ?? 'cluster.local';
+
+export const isPaused = ({ metadata, spec }: Cluster): boolean =>
+  !!spec?.paused || metadata.annotations?.[PAUSED_ANNOTATION] !== undefined;

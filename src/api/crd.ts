@@ -7,6 +7,8 @@ import { NESTED_ALLOWANCES } from './nested-allowance.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from './nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from './nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from './nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS } from './nested-cluster-claim.js';
+import { NESTED_CLUSTER_POOLS } from './nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from './nested-control-plane.js';
 import { NESTED_MACHINES } from './nested-machine.js';
 import { NESTED_RESTORES } from './nested-restore.js';
@@ -21,6 +23,8 @@ export const KINDS: readonly Kind[] = [
   NESTED_BACKUP_SCHEDULES,
   NESTED_RESTORES,
   NESTED_ALLOWANCES,
+  NESTED_CLUSTER_POOLS,
+  NESTED_CLUSTER_CLAIMS,
 ];
 
 const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
@@ -40,7 +44,8 @@ function definition(
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}`, labels: { [CONTRACT_LABEL]: API_VERSION } },
+    // With the label, a Cluster could name an allowance as its part, and Cluster API would delete that with it.
+    metadata: { name: `${plural}.${group}`, labels: names.clusterWide ? undefined : { [CONTRACT_LABEL]: API_VERSION } },
     spec: {
       group,
       scope: names.clusterWide ? 'Cluster' : 'Namespaced',
@@ -60,22 +65,24 @@ function definition(
 
 function objectDefinition(kind: Kind): CustomDefinition {
   const scale = {
-    specReplicasPath: '.spec.replicas',
-    statusReplicasPath: '.status.replicas',
+    specReplicasPath: `.spec.${kind.scaledBy}`,
+    statusReplicasPath: `.status.${kind.scaledBy}`,
     labelSelectorPath: '.status.selector',
   };
   const cluster = kind.templateSpec ? CLUSTER : { ...CLUSTER, jsonPath: '.spec.clusterName' };
-  const columns = kind.clusterWide
-    ? kind.columns
-    : [cluster, ...kind.columns, conditionColumn('Paused', 'Paused', 'status', 1)];
+  const columns =
+    kind.clusterWide || kind.outlivesClusters
+      ? kind.columns
+      : [cluster, ...kind.columns, conditionColumn('Paused', 'Paused', 'status', 1)];
+  const metadata = fields({ name: Type.String({ maxLength: kind.longestName }) });
   return definition(groupOf(kind.apiVersion), kind, {
     additionalPrinterColumns: [...columns, AGE],
-    ...(kind.status && { subresources: { status: {}, ...(kind.scalable && { scale }) } }),
+    ...(kind.status && { subresources: { status: {}, ...(kind.scaledBy && { scale }) } }),
     schema: {
       openAPIV3Schema: {
         type: 'object',
         description: kind.description,
-        properties: { ...HEADER, spec: kind.spec, status: kind.status },
+        properties: { ...HEADER, ...(kind.longestName && { metadata }), spec: kind.spec, status: kind.status },
         ...('required' in kind.spec && { required: ['spec'] }),
         ...(kind.rules && rules(...kind.rules)),
       },

@@ -32,7 +32,11 @@ export interface Kind<T extends ProviderObject = ProviderObject> extends Resourc
   /** Rules that need more of the object than one field. */
   readonly rules?: readonly Rule[];
   readonly columns: readonly Column[];
-  readonly scalable?: boolean;
+  /** The field, of the spec and of the status, behind its scale subresource. */
+  readonly scaledBy?: 'replicas' | 'size';
+  /** It is no part of a Cluster, and is not paused with one. */
+  readonly outlivesClusters?: boolean;
+  readonly longestName?: number;
   /** It belongs to no namespace and no Cluster. */
   readonly clusterWide?: boolean;
 }

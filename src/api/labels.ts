@@ -51,6 +51,23 @@ export const SUSPENDED_LABEL = `${DOMAIN}/suspended-by-restore`;
 /** On the NestedBackup that was taken for a move. */
 export const MOVE_LABEL = `${DOMAIN}/for-move`;
 
+/** On a Cluster that a NestedClusterPool made: the pool's name. It stays when the Cluster is claimed. */
+export const POOL_LABEL = `${DOMAIN}/pool`;
+/** On a claimed Cluster, and on the Role and RoleBinding of its holder: the NestedClusterClaim's name. */
+export const CLAIM_LABEL = `${DOMAIN}/claim`;
+/** On an unclaimed member of a pool: its own name, so that a copy of its manifest does not become a member. */
+export const MEMBER_ANNOTATION = `${DOMAIN}/pool-member`;
+/** On a member: a digest of the pool's template that it was made from. */
+export const POOL_TEMPLATE_ANNOTATION = `${DOMAIN}/pool-template`;
+/** On a member: when it was first ready. */
+export const READY_AT_ANNOTATION = `${DOMAIN}/ready-at`;
+/** On a claimed Cluster: when it was handed out. */
+export const CLAIMED_AT_ANNOTATION = `${DOMAIN}/claimed-at`;
+
+/** Whether it is in a pool and has never been handed out, so that nothing in it is anyone's. */
+export const isPoolMember = ({ metadata: { name, labels = {}, annotations } }: Cluster): boolean =>
+  POOL_LABEL in labels && !(CLAIM_LABEL in labels) && annotations?.[MEMBER_ANNOTATION] === name;
+
 /** On a workload namespace and on all that is in it for a tenant: the tenant's ID. */
 export const TENANT_LABEL = `${DOMAIN}/tenant`;
 /** On a workload namespace: the Pod Security level that we set. Any other is its administrator's, and stays. */

@@ -187,4 +187,7 @@ export const metricsService = (id: string): { namespace: string; name: string } 
 });
 export const metricsHost = (id: string): string => serviceHost(id, metricsService(id).namespace);
 
+/** The Role and the RoleBinding of a claim's holder. */
+export const holderRoleName = (claim: string): string => `capn-claim-${claim}`;
+
 export const QUOTA_NAME = 'capn-quota';

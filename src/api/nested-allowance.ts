@@ -2,6 +2,7 @@ import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
 import { amounts, definitionName, GatewayName, IMPORTED_KINDS, Reference, SyncLimits } from './host-access.js';
 import { inGroup, type Kind } from './kind.js';
+import { lifetimeSeconds } from './lifetime.js';
 import * as schema from './schema.js';
 
 const names = (description: string): Type.TArray<Type.TString> => schema.listOf(schema.namePattern(), description);
@@ -75,6 +76,17 @@ const ControlPlane = schema.section('These settings say what a NestedControlPlan
   ),
 });
 
+const Totals = schema.section(
+  "These bound the sums over all of this allowance's namespaces. The totals of every allowance that applies must hold.",
+  {
+    clusters: schema.count('At most this many Clusters may run or sleep, including the members of pools.'),
+    poolSize: schema.count('The sizes of the pools may add up to at most this.'),
+    quota: amounts(
+      "The Clusters' quotas may add up to at most these amounts. A new Cluster needs a quota for each of these resources.",
+    ),
+  },
+);
+
 const Spec = schema.fields(
   {
     namespaces: names(
@@ -127,6 +139,10 @@ const Spec = schema.fields(
     ),
     syncLimits: schema.described(SyncLimits, "Each NestedCluster's spec.syncLimits may be at most these amounts."),
     controlPlane: ControlPlane,
+    longestLifetimeSeconds: lifetimeSeconds(
+      'A new Cluster needs a lifetime, and no lifetime may be longer than this with its extensions. A claim that states none gets this one.',
+    ),
+    totals: Totals,
   },
   { required: ['namespaces'] },
 );

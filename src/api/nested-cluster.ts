@@ -1,7 +1,8 @@
 import * as Type from 'typebox/type';
 import type { KubeObject } from '../kube/objects.js';
-import { definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './host-access.js';
+import { amounts, definitionName, Import, Ingress, Network, Pods, Quota, SyncLimits } from './host-access.js';
 import { conditionColumn, inGroup, type Kind } from './kind.js';
+import { LifetimeSpec, LifetimeStatus, TIME_LEFT_COLUMN } from './lifetime.js';
 import * as schema from './schema.js';
 
 export const NODE_MODES = ['Used', 'All', 'Machines'] as const;
@@ -82,6 +83,7 @@ const Spec = schema.fields({
   }),
   quota: Quota,
   syncLimits: SyncLimits,
+  lifetime: LifetimeSpec,
 });
 export type NestedClusterSpec = Type.Static<typeof Spec>;
 
@@ -101,8 +103,25 @@ const Usage = Type.Object(
 );
 export type Usage = Type.Static<typeof Usage>;
 
+const Admission = Type.Object(
+  {
+    admitted: schema.flag('This is true once the tenant may start. It then stays true.'),
+    ...schema.optional({
+      quota: amounts("These amounts of the allowances' totals are reserved for the tenant, and bound its quota."),
+      needsLifetime: schema.flag('This is true if the tenant was admitted while a longest lifetime applied.'),
+      message: schema.text('This says why the tenant is not admitted, or why it has less quota than it asks for.', {
+        maxLength: 1024,
+      }),
+    }),
+  },
+  { description: "This is present while an allowance sets totals or a longest lifetime for the Cluster's namespace." },
+);
+export type Admission = Type.Static<typeof Admission>;
+
 const Status = schema.fields({
   ...schema.commonStatus,
+  lifetime: LifetimeStatus,
+  admission: Admission,
   lastRestore: schema.text(
     'This is the UID of the last NestedRestore after which the Nodes of deleted Machines were removed.',
   ),
@@ -145,5 +164,6 @@ export const NESTED_CLUSTERS: Kind<NestedCluster> = {
     { name: 'Nodes', type: 'string', jsonPath: '.status.nodeMode' },
     { name: 'Workloads', type: 'string', jsonPath: '.status.workloadNamespace' },
     { name: 'Endpoint', type: 'string', jsonPath: '.spec.controlPlaneEndpoint.host' },
+    TIME_LEFT_COLUMN,
   ],
 };

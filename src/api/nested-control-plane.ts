@@ -293,7 +293,7 @@ export const NESTED_CONTROL_PLANES: Kind<NestedControlPlane> = {
   // A ClusterClass fills in the version and the replicas.
   templateSpec: fields(settings),
   status: Status,
-  scalable: true,
+  scaledBy: 'replicas',
   rules: [
     {
       rule: `${NO_STEP} || (${MINOR_STEP} >= 0 && (${NO_NEWER_RUNS}))`,

@@ -6,12 +6,13 @@ test.each([
   ['10m', 600],
   ['1h30m', 5400],
   ['1.5h', 5400],
+  ['2d1h', 176_400],
   ['0s', 0],
 ])('%s is %d seconds', (text, seconds) => {
   expect(parseSeconds(text)).toBe(seconds);
 });
 
-test.each(['', '10', '1d', '-1s', 'm', '1 h', '10ms'])('%j is no duration', (text) => {
+test.each(['', '10', '1w', '-1s', 'm', '1 h', '10ms'])('%j is no duration', (text) => {
   expect(() => parseSeconds(text)).toThrow('with a unit');
 });
 

@@ -1,4 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
+import { LONGEST_LIFETIME_SECONDS, SHORTEST_LIFETIME_SECONDS } from '../api/lifetime.js';
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 
@@ -28,15 +29,30 @@ export function integerUpTo(most: number): (text: string) => number {
   };
 }
 
-const SECONDS_IN: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1 };
+const SECONDS_IN: Readonly<Record<string, number>> = { d: 86_400, h: 3600, m: 60, s: 1 };
 
-/** As kubectl writes them: `90s`, `1h30m`. */
+/** As kubectl writes them: `90s`, `1h30m`, `7d`. */
 export function parseSeconds(text: string): number {
-  if (!/^(\d+(\.\d+)?[hms])+$/.test(text)) {
+  if (!/^(\d+(\.\d+)?[dhms])+$/.test(text)) {
     throw new InvalidArgumentError('It must be a duration with a unit, such as 90s, 10m or 1h30m.');
   }
-  const parts = [...text.matchAll(/([\d.]+)([hms])/g)];
+  const parts = [...text.matchAll(/([\d.]+)([dhms])/g)];
   return Math.round(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS_IN[unit] ?? 0), 0));
+}
+
+export function parseLifetime(text: string): number {
+  const seconds = parseSeconds(text);
+  if (seconds < SHORTEST_LIFETIME_SECONDS || seconds > LONGEST_LIFETIME_SECONDS)
+    throw new InvalidArgumentError(
+      `It must be from ${SHORTEST_LIFETIME_SECONDS}s to ${LONGEST_LIFETIME_SECONDS / 86_400}d.`,
+    );
+  return seconds;
+}
+
+/** Without them, a flag such as -n that was meant for the user's command would choose another tenant. */
+export function requireDashes(program: readonly string[], ours: string): void {
+  if (program.length > 0 && process.argv.at(-program.length - 1) !== '--')
+    throw new Error(`put -- before the command, as in: capn ${ours} -- ${program[0]}`);
 }
 
 /** Shell completion offers the host's tenants for an argument named `cluster`. */

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { Argument, Command } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { clusterArgument, integerUpTo, parseClusterName, parseSeconds, timeoutOption } from './arguments.js';
 import { withS3Flags, withStorageFlags } from './backup/storage-flags.js';
 import { addClaim, withVolumeFlags } from './backup/volume-flags.js';
@@ -33,7 +33,13 @@ export function listCommand(): Command {
     .alias('ls')
     .description('list tenants')
     .option('-A, --all-namespaces', 'list the tenants of every namespace')
-    .addOption(formatOption())
+    .addOption(
+      new Option('-o, --output <format>', 'wide adds what each tenant uses; the others print data').choices([
+        'wide',
+        'json',
+        'yaml',
+      ]),
+    )
     .action(hostAction(async () => (await import('./list.js')).list));
 }
 
@@ -50,6 +56,15 @@ export function deleteCommand(): Command {
     .option('--no-wait', 'return as soon as the deletion has begun')
     .addOption(timeoutOption())
     .action(hostAction(async () => (await import('./delete/delete.js')).deleteTenants));
+}
+
+export function extendCommand(): Command {
+  return withHostFlags(new Command('extend'))
+    .summary("add time to a tenant's lifetime")
+    .description('Adds time to the lifetime of a Cluster or a claim, and prints when it then ends.')
+    .addArgument(clusterArgument())
+    .argument('<duration>', 'how much to add, such as 2h', parseSeconds)
+    .action(hostAction(async () => (await import('./extend.js')).extend));
 }
 
 export function sleepCommand(): Command {

@@ -1,14 +1,19 @@
 import { CLUSTERS, nameIn } from '../api/cluster-api.js';
 import { ConditionType } from '../api/conditions.js';
+import { CLAIM_LABEL, POOL_LABEL } from '../api/labels.js';
 import { serverUrl } from '../api/names.js';
-import { NESTED_CLUSTERS } from '../api/nested-cluster.js';
+import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../api/nested-cluster-claim.js';
 import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
 import { isConditionTrue, findCondition } from '../kube/conditions.js';
+import { hasCode, ifAllowed, ifFound } from '../kube/errors.js';
 import { isDeleting, type KubeObject, type Resource } from '../kube/objects.js';
+import { asBytes, parseQuantity } from '../kube/quantity.js';
 import type { Host } from './host/host.js';
 import { requireProvider } from './host/installation.js';
 import { ageOf, type Format, printData, printNotice, table } from './output.js';
-import { type FoundTenant, isNested } from './tenant/find.js';
+import { ownUser } from './tenant/claims.js';
+import { findTenantIfExists, type FoundTenant, isNested } from './tenant/find.js';
 
 /** Scripts read these fields through `-o json`. */
 interface Summary {
@@ -22,6 +27,11 @@ interface Summary {
   readonly workloadNamespace?: string;
   readonly endpoint?: string;
   readonly created?: string;
+  readonly pool?: string;
+  readonly claim?: string;
+  readonly expiresAt?: string;
+  readonly timeLeft?: string;
+  readonly usage?: NonNullable<NestedCluster['status']>['usage'];
 }
 
 function stateOf({ cluster, controlPlane, infrastructure }: FoundTenant): Pick<Summary, 'status' | 'message'> {
@@ -37,8 +47,15 @@ function stateOf({ cluster, controlPlane, infrastructure }: FoundTenant): Pick<S
   return { status: isConditionTrue(cluster, ConditionType.Available) ? 'Available' : 'Pending' };
 }
 
-function summaryOf(tenant: FoundTenant): Summary {
+function summaryOf(tenant: FoundTenant, claims: readonly NestedClusterClaim[]): Summary {
   const { namespace, name, cluster, controlPlane, infrastructure } = tenant;
+  const { [POOL_LABEL]: pool, [CLAIM_LABEL]: claim } = cluster.metadata.labels ?? {};
+  const holder = claims.find(
+    ({ metadata, spec }) => metadata.namespace === namespace && metadata.name === claim && spec.clusterName === name,
+  );
+  const [lifetime] = [holder, infrastructure]
+    .flatMap((one) => one?.status?.lifetime ?? [])
+    .sort((a, b) => a.expiresAt.localeCompare(b.expiresAt));
   const outside = controlPlane?.status?.externalEndpoint;
   const { desiredReplicas: desired = 0, readyReplicas: ready = 0 } = cluster.status?.workers ?? {};
   return {
@@ -51,13 +68,17 @@ function summaryOf(tenant: FoundTenant): Summary {
     workloadNamespace: infrastructure?.status?.workloadNamespace,
     endpoint: outside && serverUrl(outside.host, outside.port),
     created: cluster.metadata.creationTimestamp,
+    pool,
+    claim,
+    expiresAt: lifetime?.expiresAt,
+    timeLeft: lifetime?.timeLeft,
+    usage: infrastructure?.status?.usage,
   };
 }
 
-async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
-  await requireProvider(host.client, host.context);
-  const all = <T extends KubeObject>(resource: Resource<T>): Promise<T[]> =>
-    host.client.list(resource, everywhere ? {} : { namespace: host.namespace });
+type ListAll = <T extends KubeObject>(resource: Resource<T>) => Promise<T[]>;
+
+async function allTenants(all: ListAll): Promise<FoundTenant[]> {
   const [clusters, controlPlanes, infrastructures] = await Promise.all([
     all(CLUSTERS),
     all(NESTED_CONTROL_PLANES),
@@ -69,28 +90,77 @@ async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
       objects.find(({ metadata }) => metadata.namespace === namespace && metadata.name === named);
     const controlPlane = part(controlPlanes, nameIn(cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES));
     const infrastructure = part(infrastructures, nameIn(cluster.spec?.infrastructureRef, NESTED_CLUSTERS));
-    return summaryOf({ namespace, name, cluster, controlPlane, infrastructure });
+    return { namespace, name, cluster, controlPlane, infrastructure };
   });
 }
 
-function tableOf(summaries: readonly Summary[], withNamespace: boolean): string {
-  const header = ['NAMESPACE', 'NAME', 'STATUS', 'VERSION', 'WORKERS', 'ENDPOINT', 'AGE'];
-  const rows = summaries.map(({ namespace, name, status, version = '', workers, endpoint = '<none>', created }) => [
-    namespace,
-    name,
-    status,
-    version,
-    `${workers.ready}/${workers.desired}`,
-    endpoint,
-    ageOf(created, new Date()),
-  ]);
-  return table([header, ...rows].map((row) => row.slice(withNamespace ? 0 : 1)));
+/** What someone who may only claim can see. */
+async function heldTenants(host: Host, claims: readonly NestedClusterClaim[]): Promise<FoundTenant[]> {
+  const user = await ownUser(host);
+  const found = claims.map(async ({ metadata: { namespace = '' }, spec }) =>
+    spec.user === user && spec.clusterName
+      ? ifAllowed(findTenantIfExists({ ...host, namespace }, spec.clusterName))
+      : undefined,
+  );
+  return (await Promise.all(found)).filter((tenant) => !!tenant);
 }
 
-export async function list(host: Host, flags: { allNamespaces?: boolean; output?: Format }): Promise<void> {
+async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
+  await requireProvider(host.client, host.context);
+  const all: ListAll = (resource) => host.client.list(resource, everywhere ? {} : { namespace: host.namespace });
+  const claims = await ifFound(ifAllowed(all(NESTED_CLUSTER_CLAIMS)));
+  const tenants = await allTenants(all).catch((error: unknown) =>
+    claims && hasCode(error, 403) ? heldTenants(host, claims) : Promise.reject(error),
+  );
+  return tenants.map((tenant) => summaryOf(tenant, claims ?? []));
+}
+
+type Column = readonly [heading: string, cell: (summary: Summary) => string | number | undefined];
+
+const bytes = (amount: string | number | undefined): string | undefined =>
+  amount === undefined ? undefined : asBytes(parseQuantity(amount)).replace(' ', '');
+
+const USUAL: readonly Column[] = [
+  ['NAME', ({ name }) => name],
+  ['STATUS', ({ status }) => status],
+  ['VERSION', ({ version = '' }) => version],
+  ['WORKERS', ({ workers }) => `${workers.ready}/${workers.desired}`],
+  ['ENDPOINT', ({ endpoint }) => endpoint],
+  ['AGE', ({ created }) => ageOf(created, new Date())],
+];
+/** Shown only if a tenant has a value for them. */
+const OPTIONAL: readonly Column[] = [
+  ['TIME-LEFT', ({ timeLeft }) => timeLeft],
+  ['POOL', ({ pool }) => pool],
+  ['CLAIM', ({ claim }) => claim],
+];
+const WIDE: readonly Column[] = [
+  ['PODS', ({ usage }) => usage?.pods],
+  ['CPU', ({ usage }) => usage?.cpu],
+  ['MEMORY', ({ usage }) => bytes(usage?.memory)],
+  ['STORAGE', ({ usage }) => bytes(usage?.storage)],
+];
+
+interface ListFlags {
+  readonly allNamespaces?: boolean;
+  readonly output?: Format | 'wide';
+}
+
+function tableOf(summaries: readonly Summary[], { allNamespaces, output }: ListFlags): string {
+  const columns: Column[] = [
+    ...(allNamespaces ? [['NAMESPACE', ({ namespace }: Summary) => namespace] as const] : []),
+    ...USUAL,
+    ...OPTIONAL.filter(([, cell]) => summaries.some(cell)),
+    ...(output === 'wide' ? WIDE : []),
+  ];
+  const rows = summaries.map((summary) => columns.map(([, cell]) => String(cell(summary) ?? '<none>')));
+  return table([columns.map(([heading]) => heading), ...rows]);
+}
+
+export async function list(host: Host, flags: ListFlags): Promise<void> {
   const { allNamespaces = false, output } = flags;
   const items = await summarize(host, allNamespaces);
-  if (output) printData(output, { items });
-  else if (items.length > 0) process.stdout.write(tableOf(items, allNamespaces));
+  if (output && output !== 'wide') printData(output, { items });
+  else if (items.length > 0) process.stdout.write(tableOf(items, flags));
   else printNotice(allNamespaces ? 'No tenants found.' : `No tenants found in namespace ${host.namespace}.`);
 }

@@ -16,6 +16,11 @@ export function printData(format: Format, value: unknown): void {
   process.stdout.write(format === 'json' ? `${JSON.stringify(value, undefined, 2)}\n` : toYaml(value));
 }
 
+export function printManifests(format: Format | undefined, items: readonly object[]): void {
+  if (format === 'json') printData('json', { apiVersion: 'v1', kind: 'List', items });
+  else process.stdout.write(items.map(toYaml).join('---\n'));
+}
+
 /** Where text for a person goes. */
 export interface Terminal {
   readonly write: (text: string) => void;

@@ -18,7 +18,10 @@ test.each(commands.map((command) => [command.name(), command] as const))(
     expect(section).toBeDefined();
     const cells = [...(section ?? '').matchAll(/^\| (`-.*?) \| /gm)].map(([, cell = '']) => cell);
     const documented = cells.flatMap((cell) => cell.match(/--[-a-z0-9]+/g) ?? []);
-    const flags = command.options.map(({ long }) => long).filter((flag) => !common.includes(flag));
+    const flags = [command, ...command.commands]
+      .flatMap(({ options }) => options)
+      .map(({ long }) => long)
+      .filter((flag) => !common.includes(flag));
     expect(new Set(documented)).toEqual(new Set(flags));
   },
 );

@@ -1,12 +1,14 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import * as commands from './commands.js';
+import { claimCommand } from './claim/command.js';
 import { cloneCommand } from './clone/command.js';
 import { addCompletion } from './completion/command.js';
 import { connectCommand } from './connect/command.js';
 import { createCommand } from './create/command.js';
 import { withHostFlags } from './host/flags.js';
 import { imagesCommand } from './images.js';
+import { poolCommand } from './pool/command.js';
 import { managerCommand } from './processes/manager-command.js';
 import { syncerCommand } from './processes/syncer-command.js';
 import { validateCommand } from './validate/command.js';
@@ -22,6 +24,9 @@ export function createProgram(name = 'capn'): Command {
     connectCommand,
     commands.listCommand,
     commands.deleteCommand,
+    commands.extendCommand,
+    poolCommand,
+    claimCommand,
     commands.sleepCommand,
     commands.wakeCommand,
     commands.backupCommand,

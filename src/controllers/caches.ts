@@ -1,10 +1,13 @@
 import type { Logger } from 'pino';
+import { RESOURCE_SET_BINDINGS, RESOURCE_SETS } from '../api/add-ons.js';
 import * as capi from '../api/cluster-api.js';
 import {
   APP_LABEL,
+  CLAIM_LABEL,
   ETCD_OF_LABEL,
   MANAGED_LABELS,
   OUR_SLICE_LABELS,
+  POOL_LABEL,
   SERVICE_NAME_LABEL,
   TENANT_LABEL,
 } from '../api/labels.js';
@@ -13,6 +16,8 @@ import { NESTED_ALLOWANCES } from '../api/nested-allowance.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../api/nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS } from '../api/nested-cluster-claim.js';
+import { NESTED_CLUSTER_POOLS } from '../api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../api/nested-control-plane.js';
 import { NESTED_MACHINE_TEMPLATES, NESTED_MACHINES } from '../api/nested-machine.js';
 import { NESTED_RESTORES } from '../api/nested-restore.js';
@@ -20,7 +25,7 @@ import { HOST_DNS } from '../isolation/allow-rules.js';
 import type { Client } from '../kube/client.js';
 import type { Condition } from '../kube/conditions.js';
 import { Informer, type InformerOptions } from '../kube/informer.js';
-import { keyOf, type KubeObject, type ObjectName, type Resource } from '../kube/objects.js';
+import { keyOf, type KubeObject, type ObjectName, oldestFirst, type Resource } from '../kube/objects.js';
 import * as core from '../kube/resources.js';
 import type { Indexer } from '../kube/store.js';
 import { ACTIVATOR_LABEL } from '../protocol/activator.js';
@@ -65,11 +70,17 @@ function leanPod({ metadata }: core.Pod): core.Pod {
   return { metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, deletionGracePeriodSeconds } };
 }
 
-/** Cluster API's status is most of each object, and we read only how far a deletion has come, and a probe that has failed. */
+/**
+ * Cluster API's status is most of each object. We read only how far a deletion has come, a probe that has failed, and
+ * whether a pool's Cluster is available.
+ */
 function leanStatus<T extends WithConditions>(object: T): T {
+  const isPooled = !!object.metadata.labels?.[POOL_LABEL];
   const conditions = object.status?.conditions?.filter(
     ({ type, status }) =>
-      (type === 'Deleting' && status === 'True') || (type === 'RemoteConnectionProbe' && status === 'False'),
+      (type === 'Deleting' && status === 'True') ||
+      (type === 'RemoteConnectionProbe' && status === 'False') ||
+      (isPooled && (type === 'Available' || type === 'TopologyReconciled')),
   );
   return { ...object, status: conditions?.length ? { conditions } : undefined };
 }
@@ -118,6 +129,7 @@ const slicesOf = (namespace: string, labels: Record<string, string>): CreateCach
 const CACHES = {
   clusters: referring(capi.CLUSTERS, ({ spec }) => [spec?.controlPlaneRef, spec?.infrastructureRef], {
     [BY_TENANT]: ({ metadata }) => [tenantId(metadata.namespace ?? '', metadata.name)],
+    pool: ({ metadata: { namespace, labels } }) => some(labels?.[POOL_LABEL]).map((name) => keyOf({ namespace, name })),
   }),
   machines: referring(capi.MACHINES, ({ spec }) => [spec.infrastructureRef, spec.bootstrap.configRef]),
   machineDeployments: referring(capi.MACHINE_DEPLOYMENTS, () => []),
@@ -147,6 +159,16 @@ const CACHES = {
   backups: all(NESTED_BACKUPS),
   schedules: all(NESTED_BACKUP_SCHEDULES),
   restores: all(NESTED_RESTORES),
+  pools: cache(NESTED_CLUSTER_POOLS, {}, inWatched),
+  clusterClaims: cache(
+    NESTED_CLUSTER_CLAIMS,
+    { indexes: { pool: ({ metadata, spec }) => [keyOf({ ...metadata, name: spec.poolName })] } },
+    inWatched,
+  ),
+  holderRoles: cache(core.ROLES, { labelSelector: CLAIM_LABEL }, inWatched),
+  holderBindings: cache(core.ROLE_BINDINGS, { labelSelector: CLAIM_LABEL }, inWatched),
+  resourceSets: cache(RESOURCE_SETS, {}, inWatched),
+  resourceSetBindings: cache(RESOURCE_SET_BINDINGS, {}, inWatched),
   secrets: ours(core.SECRETS),
   services: ours(core.SERVICES),
   ingresses: ours(core.INGRESSES),
@@ -192,10 +214,7 @@ export const activatorsOf = ({ activators }: Caches, id: string): core.Secret[] 
 
 /** The Clusters or Machines that refer to an object, oldest first. Cluster API adds its owner reference seconds later. */
 export function referrers<T extends capi.Cluster | capi.Machine>(informer: Informer<T>, object: KubeObject): T[] {
-  const age = ({ metadata }: T): string => `${metadata.creationTimestamp}/${metadata.name}`;
-  return informer
-    .lookUp(BY_REFERENCE, referenceKey(object.kind ?? '', object.metadata))
-    .sort((a, b) => (age(a) < age(b) ? -1 : 1));
+  return oldestFirst(informer.lookUp(BY_REFERENCE, referenceKey(object.kind ?? '', object.metadata)));
 }
 
 /** The object of the given kind that a Cluster's or Machine's reference points at: one name, or none. */

@@ -154,7 +154,7 @@ function pauseMessage({ metadata }: ProviderObject, cluster: capi.Cluster | unde
   return undefined;
 }
 
-function hasFinalizer(object: ProviderObject): boolean {
+export function hasFinalizer(object: ProviderObject): boolean {
   return object.metadata.finalizers?.includes(FINALIZER) ?? false;
 }
 
@@ -169,7 +169,17 @@ async function ensureFinalizer<T extends ProviderObject>(
   return patchIfUnchanged(context, informer, object, { metadata: { finalizers, labels, annotations } });
 }
 
-async function removeFinalizer({ host }: Context, resource: Resource, object: KubeObject): Promise<void> {
+/** For a kind that belongs to no one Cluster. */
+export async function addFinalizer<T extends KubeObject>(
+  context: Context,
+  informer: Informer<T>,
+  object: T,
+): Promise<T> {
+  const finalizers = [...(object.metadata.finalizers ?? []), FINALIZER];
+  return hasFinalizer(object) ? object : patchIfUnchanged(context, informer, object, { metadata: { finalizers } });
+}
+
+export async function removeFinalizer({ host }: Context, resource: Resource, object: KubeObject): Promise<void> {
   const { resourceVersion, finalizers = [] } = object.metadata;
   const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
   await ifFound(host.patch(resource, object.metadata, { metadata }));

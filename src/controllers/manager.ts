@@ -17,6 +17,7 @@ import { restoreLifecycle } from './backup/restore-reconciler.js';
 import { scheduleLifecycle, watchForSchedules } from './backup/schedule-reconciler.js';
 import { bootstrapLifecycle, watchForBootstrapConfigs } from './bootstrap/reconciler.js';
 import { createCaches } from './caches.js';
+import { reconcileClaim, watchForClaims } from './claim/reconciler.js';
 import { ensureHandoverNamespace } from './cluster/handover.js';
 import { clusterLifecycle, watchForClusters } from './cluster/reconciler.js';
 import { reconcileRunOncePod } from './cluster/run-once-pods.js';
@@ -26,14 +27,18 @@ import { MaintenanceQueue } from './control-plane/maintenance-queue.js';
 import { cancelOrphanedTasks, controlPlaneLifecycle, watchForControlPlanes } from './control-plane/reconciler.js';
 import { HostRanges, hostServiceRanges } from './host-ranges.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
+import { reconcileLifetime, watchForLifetimes } from './lifetime/reconciler.js';
 import { machineLifecycle, reconcileTemplate, watchForMachines } from './machine/reconciler.js';
 import { ownImageFinder } from './own-image.js';
+import { addPoolGauges } from './pool/metrics.js';
+import { reconcilePool, watchForPools } from './pool/reconciler.js';
 import { reconcilePreemptor, watchForPreemptors } from './preemption.js';
 import { pruneEndpointsWithoutSyncer } from './rights/endpoints.js';
 import { reconcileRights, watchForRights } from './rights/reconciler.js';
 import type { Settings } from './settings.js';
 import { SyncerLiveness } from './syncer-liveness.js';
 import { addTenantGauges, tenantConditions, tenantTimes } from './tenant-metrics.js';
+import { reconcileTotals, watchForTotals } from './totals/reconciler.js';
 import { reconcileVolume, watchForVolumes } from './volumes/reconciler.js';
 import { reconcileContent, watchForContents, withSnapshotCaches } from './volumes/snapshot-reconciler.js';
 
@@ -76,6 +81,7 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
         () => tenantConditions(caches, isWatched),
         () => tenantTimes(caches, isWatched),
       );
+      addPoolGauges(metrics.registry, () => caches.pools.list().filter(isWatched));
       options.onReady?.();
       return leadWhenElected(options, host, lease, signal, (term) =>
         context.hostRanges.during(
@@ -144,6 +150,10 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
         .watch(caches.machineTemplates)
         .watchGroups(caches.nodes, () => namesOf(caches.machineTemplates.list())),
     ),
+    run(create('NestedClusterPool', reconcilePool), watchForPools),
+    run(create('NestedClusterClaim', reconcileClaim), watchForClaims),
+    run(create('Lifetime', reconcileLifetime), watchForLifetimes),
+    run(create('Totals', reconcileTotals), watchForTotals),
     run(create('Pod', reconcileRunOncePod).watch(caches.runOncePods)),
     run(create('Preemption', reconcilePreemptor), watchForPreemptors),
     run(create('PersistentVolume', reconcileVolume), watchForVolumes),

@@ -2,6 +2,7 @@ import { Gauge, type Registry } from 'prom-client';
 import { type Cluster, nameIn } from '../api/cluster-api.js';
 import { ConditionType } from '../api/conditions.js';
 import type { ProviderObject } from '../api/kind.js';
+import { isPoolMember } from '../api/labels.js';
 import { NESTED_CLUSTERS } from '../api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
 import { isConditionTrue } from '../kube/conditions.js';
@@ -29,7 +30,8 @@ export function tenantConditions(caches: TenantCaches, isWatched: (object: KubeO
   return caches.clusters.list().flatMap((cluster) => {
     const { namespace = '', name } = cluster.metadata;
     const controlPlaneName = nameIn(cluster.spec?.controlPlaneRef, NESTED_CONTROL_PLANES);
-    if (controlPlaneName === undefined) return [];
+    // Nobody uses a pool's member yet, so it is the pool that raises an alert.
+    if (controlPlaneName === undefined || isPoolMember(cluster)) return [];
     const controlPlane = caches.controlPlanes.get({ namespace, name: controlPlaneName });
     if (!isWatched(controlPlane ?? cluster)) return [];
     const [infrastructureName] = referredTo(cluster, cluster.spec?.infrastructureRef, NESTED_CLUSTERS);

@@ -72,6 +72,12 @@ export function ownerOfKind(object: KubeObject, resource: Resource): OwnerRefere
 export const newestFirst = <T extends KubeObject>(objects: readonly T[]): T[] =>
   objects.toSorted((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
 
+/** Those of the same second are in the order of their keys, so that the result is the same every time. */
+export function oldestFirst<T extends KubeObject>(objects: readonly T[]): T[] {
+  const age = ({ metadata }: T): string => `${metadata.creationTimestamp}/${keyOf(metadata)}`;
+  return objects.toSorted((a, b) => (age(a) < age(b) ? -1 : 1));
+}
+
 /** Of several default classes, the newest counts, and then the first by name. */
 export const prevailingDefault = <T extends KubeObject>(defaults: readonly T[]): T | undefined =>
   newestFirst(defaults.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)))[0];

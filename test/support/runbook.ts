@@ -22,6 +22,6 @@ export function runbook(
   const blocks = blocksOf(`docs/${page}.md`, 'sh', heading);
   if (blocks.length === 0) throw new Error(`docs/${page}.md has no commands under ${heading}`);
   const script = ['capn() { "$NODE" "$BUNDLE" "$@"; }', ...blocks].join('\n');
-  const variables = { ...env, NODE: process.execPath, BUNDLE, KUBECONFIG: kubeconfigFor(namespace) };
+  const variables = { KUBECONFIG: kubeconfigFor(namespace), ...env, NODE: process.execPath, BUNDLE };
   return run('bash', ['-euo', 'pipefail', '-c', script], { env: variables });
 }

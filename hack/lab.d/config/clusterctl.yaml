@@ -5,5 +5,4 @@ providers:
   - name: nested
     type: InfrastructureProvider
     url: "@REPOSITORY@/infrastructure-nested/latest/infrastructure-components.yaml"
-CLUSTER_TOPOLOGY: "true"
 CLUSTERCTL_DISABLE_VERSIONCHECK: "true"

@@ -15,6 +15,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
     'Run capn restore, or restore a claim of that name and set spec.etcd.storage.adoptExistingClaim, or delete the Cluster',
   ClaimNotBound:
     "Set spec.etcd.storage.className on the NestedControlPlane or, for a restored volume, --storage-class; or fix the host's StorageClass or quota",
+  ClusterLost: 'Delete the claim, and make a new one',
   ContainerFailing: 'Check extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
   EncryptionKeyMissing: 'Restore the Secret, or run capn restore',
   EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",
@@ -30,11 +31,16 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
   KindUnavailable: "Ask the host's administrator to install the kind and give the provider rights to it",
   LeaseNotRenewed: 'Check the pod that the message names, and its node',
   LeaseRefused: "Exempt the Leases in kube-system from the tenant's webhooks and admission policies",
+  MembersFailing: "Fix what the message names, in the pool's template or on the host",
   NameTaken: 'Delete the object that has the name, or give the Cluster another name',
   NoReadyHostNode: 'Bring a host node back, or replace the Machine with one that is placed elsewhere',
+  NotAdmitted:
+    "Set what the message names, delete another of the team's tenants, or ask the host's administrator for more",
   NotEnforced:
     'Give the host a network plugin that enforces NetworkPolicies, or run only tenants that trust each other',
   PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
+  PoolMissing: 'Create the pool, or claim from one that capn pool list shows',
+  Protected: "Remove the Cluster's label nested.cluster.x-k8s.io/deletion-protection",
   ReconcileFailed:
     "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
   RestoreFailed: 'Fix what the message names, then delete the NestedRestore',

@@ -31,6 +31,7 @@ import { whyUnusable } from './verdict.js';
 
 export interface CloneFlags extends VolumeFlags {
   readonly quarantine: boolean;
+  readonly ttl?: number;
   readonly allowTorn?: boolean;
   readonly storageClass?: string;
   readonly scratchSize?: string;
@@ -145,7 +146,11 @@ export async function clone(host: Host, sourceName: string, name: string, flags:
   if (refusal) throw new Error(refusal);
   // Without `restoreFrom`, whose backup does not exist yet.
   await preflight(host, name, copyOf(source, { namespace, name }, { quarantine }).manifests);
-  const copy = copyOf(source, { namespace, name }, { quarantine, restoreFrom: restoreSource(name, flags) });
+  const copy = copyOf(
+    source,
+    { namespace, name },
+    { quarantine, ttl: flags.ttl, restoreFrom: restoreSource(name, flags) },
+  );
   const temporary = await planScratch(host, source, name, flags);
   await requireCreatable(client, [...copy.manifests, ...temporary]);
   if (quarantine) await requireEnforcement(host, source);

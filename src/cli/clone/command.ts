@@ -1,5 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { parseClusterName, timeoutOption } from '../arguments.js';
+import { parseClusterName, parseLifetime, timeoutOption } from '../arguments.js';
 import { withVolumeFlags } from '../backup/volume-flags.js';
 import { hostAction, withHostFlags } from '../host/flags.js';
 
@@ -19,6 +19,7 @@ export function cloneCommand(): Command {
     .option('--no-quarantine', "give the copy the source's network access, identities and imports, and run its Jobs")
     .option('--allow-torn', 'accept volumes that changed while they were copied')
     .option('--storage-class <name>', "the host's class for the copy's volumes (default: as for a new claim)")
+    .option('--ttl <duration>', 'delete the copy after this time (default: never)', parseLifetime)
     .option('--scratch-size <size>', "the temporary claim's size (default: enough for etcd and all volumes)", parseSize)
     .option('--scratch-class <name>', "the temporary claim's class (default: that of the source's etcd)")
     .addOption(timeoutOption())

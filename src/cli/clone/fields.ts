@@ -39,6 +39,7 @@ export const CLUSTER_FIELDS = {
   customResources: 'unquarantined',
   metrics: { enabled: 'copied' },
   quota: { hard: 'copied', defaultRequests: 'copied', defaultLimits: 'copied' },
+  lifetime: 'never',
   syncLimits: { objects: 'copied', bytes: 'copied', requestsPerSecond: 'copied' },
 } as const satisfies FatesOf<NestedClusterSpec>;
 

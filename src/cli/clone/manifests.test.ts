@@ -149,3 +149,13 @@ test("the temporary claim holds etcd's quota and every volume, with room to spar
   expect(scratchSize({}, [])).toBe('3Gi');
   expect(scratchSize({ etcd: { quota: '8Gi' } }, [2 ** 30, 10 * 2 ** 30])).toBe('23Gi');
 });
+
+test("a copy has the lifetime that was asked for, and never its source's", () => {
+  const source = { ...SOURCE, infrastructure: { metadata, spec: { lifetime: { seconds: 60 } } } };
+  const lifetimeWith = (ttl?: number) =>
+    specOf<{ lifetime?: object }>(
+      copyOf(source, { namespace: 'team', name: 'copy' }, { quarantine: true, ttl }).manifests,
+      'NestedCluster',
+    ).lifetime;
+  expect([lifetimeWith(), lifetimeWith(900)]).toEqual([undefined, { seconds: 900 }]);
+});

@@ -23,6 +23,8 @@ import { BOOTSTRAP_TEMPLATES, type Source, type Workers } from './source.js';
 export interface CopyOptions {
   readonly quarantine: boolean;
   readonly restoreFrom?: BackupSource;
+  /** The copy's lifetime, in seconds. */
+  readonly ttl?: number;
 }
 
 export interface Copy {
@@ -90,8 +92,9 @@ const quarantined = (spec: NestedClusterSpec): NestedClusterSpec => ({
   services: { ...spec.services, publish: false },
 });
 
-export function copyOf(source: Source, copy: TenantName, { quarantine, restoreFrom }: CopyOptions): Copy {
+export function copyOf(source: Source, copy: TenantName, { quarantine, restoreFrom, ttl }: CopyOptions): Copy {
   const infrastructure = copyFields(source.infrastructure.spec ?? {}, CLUSTER_FIELDS, quarantine);
+  if (ttl) infrastructure.spec.lifetime = { seconds: ttl };
   const controlPlane = withOwnIdentity(copyFields(source.controlPlane.spec, CONTROL_PLANE_FIELDS, quarantine));
   const workers = source.workers.filter(({ machine, bootstrap }) => machine && bootstrap);
   const line = (kind: Resource, paths: readonly string[]): string[] =>

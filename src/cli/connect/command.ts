@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { clusterArgument, integerUpTo, parseSeconds } from '../arguments.js';
+import { clusterArgument, integerUpTo, parseSeconds, requireDashes } from '../arguments.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
 import type { ConnectFlags } from './connect.js';
 
@@ -19,6 +19,11 @@ function parseUser(text: string): string {
   return text;
 }
 
+export const viaOption = (): Option =>
+  new Option('--via <way>', 'auto takes the exposed address if it answers')
+    .choices(['auto', 'exposed', 'port-forward'])
+    .default('auto');
+
 export function connectCommand(): Command {
   return withHostFlags(new Command('connect'))
     .summary('get a kubeconfig for a tenant, or run a command with one')
@@ -27,11 +32,7 @@ export function connectCommand(): Command {
     .showHelpAfterError('(the flags of a command to run go after --)')
     .addArgument(clusterArgument())
     .argument('[command...]', 'run this with KUBECONFIG set, and exit with its status')
-    .addOption(
-      new Option('--via <way>', 'auto takes the exposed address if it answers')
-        .choices(['auto', 'exposed', 'port-forward'])
-        .default('auto'),
-    )
+    .addOption(viaOption())
     .option('--port <number>', "the port-forward's local port (default: any that is free)", integerUpTo(65535))
     .addOption(new Option('--print', 'write the kubeconfig to standard output').conflicts('merge'))
     .option('--merge', 'add a context to your own kubeconfig')
@@ -39,10 +40,7 @@ export function connectCommand(): Command {
     .option('--role <name>', "the user's ClusterRole in the tenant (default: view)")
     .option('--ttl <duration>', "how long the user's certificate lasts (default: 1h)", parseTtl)
     .action(async (name: string, program: string[], flags: ConnectFlags, command: Command) => {
-      // Without it, a flag such as -n that was meant for the command would choose another tenant.
-      if (program.length > 0 && process.argv.at(-program.length - 1) !== '--') {
-        throw new Error(`put -- before the command, as in: capn connect ${name} -- ${program[0]}`);
-      }
+      requireDashes(program, `connect ${name}`);
       if (flags.via === 'exposed' && flags.port !== undefined) throw new Error('--port is for a port-forward');
       if (flags.user === undefined && (flags.role !== undefined || flags.ttl !== undefined)) {
         throw new Error('--role and --ttl need --user');

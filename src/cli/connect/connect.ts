@@ -11,6 +11,7 @@ import type { Host } from '../host/host.js';
 import { withPrivateFile } from '../local-files.js';
 import { printable, printNotice, shellWord } from '../output.js';
 import { openExposed, openForwarded, readLogin, readyApiServers, type TenantConnection } from '../tenant/access.js';
+import { clusterMeant } from '../tenant/claims.js';
 import { findTenant, type FoundTenant } from '../tenant/find.js';
 import { entryName, type KubeconfigEntry, kubeconfigOf, withEntry, withoutEntry } from './entry.js';
 import { editFile, saveKubeconfig } from './files.js';
@@ -77,9 +78,18 @@ async function merge(host: Host, access: TenantConnection, entry: KubeconfigEntr
   printNotice(`Removed the context. If you had switched to it: kubectl config use-context ${shellWord(host.context)}`);
 }
 
-/** Returns the exit status. */
-export async function connect(host: Host, name: string, command: string[], flags: ConnectFlags): Promise<number> {
-  const tenant = await findTenant(host, name);
+/**
+ * Returns the exit status.
+ * @param signal Keeps the command from being started.
+ */
+export async function connect(
+  host: Host,
+  name: string,
+  command: string[],
+  flags: ConnectFlags,
+  signal?: AbortSignal,
+): Promise<number> {
+  const tenant = await findTenant(host, await clusterMeant(host, name));
   const access = await openAccess(host, tenant, flags);
   try {
     const { user, role = 'view', ttl = 3600 } = flags;
@@ -89,6 +99,7 @@ export async function connect(host: Host, name: string, command: string[], flags
     const text = kubeconfigOf(entry);
     const announce = (path: string): void => void process.stdout.write(`export KUBECONFIG=${shellWord(path)}\n`);
 
+    signal?.throwIfAborted();
     const [program, ...args] = command;
     if (program) return await withPrivateFile(text, (path) => runChild(program, args, { KUBECONFIG: path }));
     if (flags.merge) await merge(host, access, entry);

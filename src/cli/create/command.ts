@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { EXPOSURE_TYPES } from '../../api/exposure.js';
-import { clusterArgument, integerUpTo, timeoutOption, type WaitFlags } from '../arguments.js';
+import { clusterArgument, integerUpTo, parseLifetime, timeoutOption, type WaitFlags } from '../arguments.js';
 import { withStorageFlags } from '../backup/storage-flags.js';
 import { hostFlagsOf, onHost, withHostFlags } from '../host/flags.js';
-import { type Format, formatOption, printData, toYaml } from '../output.js';
+import { type Format, formatOption, printManifests } from '../output.js';
 import type { TemplateFlags } from './manifests.js';
 
 interface Flags extends TemplateFlags, WaitFlags {
@@ -33,6 +33,7 @@ export function createCommand(): Command {
     )
     .addOption(new Option('--expose <type>', "how to expose the tenant's API outside the host").choices(EXPOSURE_TYPES))
     .option('--storage-class <name>', "the class of etcd's volume (default: the host's default)")
+    .option('--ttl <duration>', 'delete the tenant, with its data, after this time (default: never)', parseLifetime)
     .option('--from-backup <name>', 'start as a copy of this NestedBackup')
     .option('--from-file <path>', 'or of this file, by its whole path in the bucket or claim')
     .option('--volume-class <name>', "the host's class for the copy's volumes (default: the one they had)")
@@ -49,10 +50,10 @@ export function createCommand(): Command {
       const { manifestsFor } = await import('./manifests.js');
       if (flags.dryRun) {
         const { namespaceFor } = await import('../host/host.js');
-        const items = manifestsFor({ namespace: namespaceFor(hostFlags), name }, flags, process.env);
-        if (flags.output === 'json') printData('json', { apiVersion: 'v1', kind: 'List', items });
-        else process.stdout.write(items.map(toYaml).join('---\n'));
-        return;
+        return printManifests(
+          flags.output,
+          manifestsFor({ namespace: namespaceFor(hostFlags), name }, flags, process.env),
+        );
       }
       if (flags.output) throw new Error('--output needs --dry-run');
       const { create, fallbackVersion } = await import('./create.js');

@@ -45,9 +45,17 @@ export async function preflight(
   }
   const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
   if (restoreFrom?.backupName) await requireBackup(client, namespace, restoreFrom.backupName);
+  await requireReadyHost(client, { className: etcd?.storage?.className });
+}
+
+/** @param storage That of etcd, if it is known. */
+export async function requireReadyHost(
+  client: Client,
+  storage: { className: string | undefined } | false,
+): Promise<void> {
   const checks = await Promise.all([
     processChecks(client),
-    attempt('Storage', () => storageCheck(client, etcd?.storage?.className)),
+    storage ? attempt('Storage', () => storageCheck(client, storage.className)) : [],
   ]);
   const failures = checks.flat().filter(({ status }) => status === 'failed');
   if (failures.length === 0) return;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BackupSource } from '../../api/backup-storage.js';
+import type { NestedClusterSpec } from '../../api/nested-cluster.js';
 import type { NestedControlPlaneSpec } from '../../api/nested-control-plane.js';
 import { defaultVersion, normalizeVersion, versionProblem } from '../../api/version.js';
 import { type StorageFlags, storageOf } from '../backup/storage-flags.js';
@@ -14,6 +15,7 @@ export interface TemplateFlags extends StorageFlags, Pick<RestoreVolumeFlags, 'a
   readonly workers?: number;
   readonly expose?: string;
   readonly storageClass?: string;
+  readonly ttl?: number;
   readonly fromBackup?: string;
   readonly fromFile?: string;
   readonly volumeClass?: string;
@@ -63,6 +65,7 @@ export function manifestsFor(
     CAPN_STORAGE_CLASS: flags.storageClass ?? given.CAPN_STORAGE_CLASS,
   };
   const manifests = renderTemplate(template, variables, tenant.namespace);
+  if (flags.ttl) specOf<NestedClusterSpec>(manifests, 'NestedCluster').lifetime = { seconds: flags.ttl };
   const source = sourceOf(flags);
   if (source) specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane').restoreFrom = source;
   return manifests;

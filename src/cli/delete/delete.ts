@@ -1,7 +1,9 @@
 import { CLUSTERS } from '../../api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
+import { CLAIM_LABEL, DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../api/nested-bootstrap-config.js';
+import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
 import { NESTED_MACHINE_TEMPLATES } from '../../api/nested-machine.js';
+import { hasCode, ifAllowed } from '../../kube/errors.js';
 import { kubeconfigPaths, mergeKubeconfigs } from '../../kube/kubeconfig.js';
 import { isDeleting, type KubeObject } from '../../kube/objects.js';
 import { resource } from '../../kube/resources.js';
@@ -13,7 +15,9 @@ import { pauseChecks } from '../doctor/objects.js';
 import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
 import { confirm, printNotice, shellWord, terminalOf } from '../output.js';
+import { claimMeant } from '../tenant/claims.js';
 import { findTenant, findTenantIfExists, type FoundTenant, type TenantName } from '../tenant/find.js';
+import { awaitGone } from '../waiting/condition.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { arePoliciesCurrent, describeLosses, findStored } from './losses.js';
@@ -49,9 +53,41 @@ function forget(host: Host, tenant: TenantName): void {
   }
 }
 
-export async function deleteTenant(host: Host, name: string, flags: DeleteFlags): Promise<void> {
-  const tenant = await (flags.ignoreNotFound ? findTenantIfExists : findTenant)(host, name);
-  if (!tenant) return forget(host, { namespace: host.namespace, name });
+/** Undefined if the claim has no Cluster. It throws if the claim is not the user's to delete. */
+async function claimedTenant(host: Host, claim: NestedClusterClaim): Promise<FoundTenant | undefined> {
+  await host.client.delete(NESTED_CLUSTER_CLAIMS, claim, { dryRun: true });
+  const { clusterName } = claim.spec;
+  const tenant = clusterName ? await ifAllowed(findTenantIfExists(host, clusterName)) : undefined;
+  return tenant?.cluster.metadata.labels?.[CLAIM_LABEL] === claim.metadata.name ? tenant : undefined;
+}
+
+/** Someone who may only claim cannot tell a Cluster that is gone from one that is another's. */
+async function findUnclaimed(
+  host: Host,
+  name: string,
+  { ignoreNotFound }: DeleteFlags,
+): Promise<FoundTenant | undefined> {
+  if (!ignoreNotFound) return findTenant(host, name);
+  return findTenantIfExists(host, name).catch(async (error: unknown) => {
+    const claims =
+      hasCode(error, 403) && (await ifAllowed(host.client.list(NESTED_CLUSTER_CLAIMS, { namespace: host.namespace })));
+    if (!claims || claims.some(({ spec }) => spec.clusterName === name)) throw error;
+    return undefined;
+  });
+}
+
+async function releaseClaim(host: Host, claim: NestedClusterClaim, { wait, timeout }: DeleteFlags): Promise<void> {
+  await host.client.delete(NESTED_CLUSTER_CLAIMS, claim);
+  process.stdout.write(`Deleting claim ${claim.metadata.name} in namespace ${host.namespace}\n`);
+  if (wait) await awaitGone(host, NESTED_CLUSTER_CLAIMS, claim, timeout);
+}
+
+export async function deleteTenant(host: Host, given: string, flags: DeleteFlags): Promise<void> {
+  const claim = await claimMeant(host, given);
+  const tenant = claim ? await claimedTenant(host, claim) : await findUnclaimed(host, given, flags);
+  if (!tenant)
+    return claim ? releaseClaim(host, claim, flags) : forget(host, { namespace: host.namespace, name: given });
+  const { name } = tenant;
   const [pause] = pauseChecks(tenant);
   if (pause)
     throw new Error(`the ${pause.name} is paused, so a deletion would never end. To resume it:\n  ${pause.fix}`);
@@ -66,6 +102,7 @@ export async function deleteTenant(host: Host, name: string, flags: DeleteFlags)
     if (!flags.yes && process.stdin.isTTY && !(await confirm(`Delete ${subject} of context ${host.context}?`)))
       throw new Error('nothing was deleted');
   }
+  if (claim) return releaseClaim(host, claim, flags).finally(() => forget(host, tenant));
   await host.client.delete(CLUSTERS, tenant.cluster);
   forget(host, tenant);
   const terminal = terminalOf(process.stdout);

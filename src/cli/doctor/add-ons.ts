@@ -1,40 +1,26 @@
+import {
+  RESOURCE_SET_BINDINGS,
+  RESOURCE_SETS,
+  type ResourceSet,
+  type ResourceSetBinding,
+  selects,
+  unappliedSource,
+} from '../../api/add-ons.js';
 import { INPUTS_ANNOTATION } from '../../api/labels.js';
 import { GATEWAY_PORT } from '../../api/names.js';
 import type { Client } from '../../kube/client.js';
-import { type Condition, findCondition } from '../../kube/conditions.js';
-import type { KubeObject } from '../../kube/objects.js';
-import { API_SERVICES, CONFIG_MAPS, type LabelSelector, resource, SECRETS } from '../../kube/resources.js';
-import { matches, requirementsOf } from '../../kube/selectors.js';
+import { findCondition } from '../../kube/conditions.js';
+import { API_SERVICES, CONFIG_MAPS, SECRETS } from '../../kube/resources.js';
 import { type Check, failed, ok, waiting } from '../checks/check.js';
 import type { FoundTenant } from '../tenant/find.js';
 import { SYNCER_ADVICE } from './nodes.js';
 
-interface Source {
-  kind: string;
-  name: string;
-}
-
-interface ResourceSet extends KubeObject {
-  spec: { clusterSelector?: LabelSelector; resources?: Source[] };
-  status?: { conditions?: Condition[] };
-}
-
-interface Binding extends KubeObject {
-  spec?: { bindings?: { clusterResourceSetName: string; resources?: (Source & { applied?: boolean })[] }[] };
-}
-
-const ADD_ONS = 'addons.cluster.x-k8s.io/v1beta2';
-const SETS = resource<ResourceSet>(ADD_ONS, 'ClusterResourceSet');
-const BINDINGS = resource<Binding>(ADD_ONS, 'ClusterResourceSetBinding');
 const SECRET_TYPE = 'addons.cluster.x-k8s.io/resource-set';
 
-async function setCheck(client: Client, set: ResourceSet, binding: Binding | undefined): Promise<Check> {
+async function setCheck(client: Client, set: ResourceSet, binding: ResourceSetBinding | undefined): Promise<Check> {
   const { namespace, name: setName } = set.metadata;
   const name = `ClusterResourceSet ${setName}`;
-  const delivered = binding?.spec?.bindings?.find((one) => one.clusterResourceSetName === setName)?.resources ?? [];
-  const missing = set.spec.resources?.find(
-    (source) => !delivered.some((one) => one.applied && one.kind === source.kind && one.name === source.name),
-  );
+  const missing = unappliedSource(set, binding);
   if (!missing) return ok(name, 'applied');
   const subject = `${missing.kind} ${missing.name}`;
   const target = { namespace, name: missing.name };
@@ -56,12 +42,8 @@ async function setCheck(client: Client, set: ResourceSet, binding: Binding | und
 }
 
 export async function addOnChecks(client: Client, { namespace, name, cluster }: FoundTenant): Promise<Check[]> {
-  // To Cluster API, an empty selector selects nothing.
-  const selecting = (await client.list(SETS, { namespace })).filter(
-    ({ spec }) =>
-      requirementsOf(spec.clusterSelector).length > 0 && matches(spec.clusterSelector, cluster.metadata.labels),
-  );
-  const binding = selecting.length > 0 ? await client.get(BINDINGS, { namespace, name }) : undefined;
+  const selecting = (await client.list(RESOURCE_SETS, { namespace })).filter((set) => selects(set, cluster));
+  const binding = selecting.length > 0 ? await client.get(RESOURCE_SET_BINDINGS, { namespace, name }) : undefined;
   return Promise.all(selecting.map((set) => setCheck(client, set, binding)));
 }
 

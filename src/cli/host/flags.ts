@@ -23,7 +23,8 @@ export function withHostFlags(command: Command): Command {
 
 /** As with kubectl, the flags may stand before or after the command. */
 export function hostFlagsOf(command: Command): HostFlags {
-  const { kubeconfig, context, namespace } = { ...command.parent?.opts<HostFlags>(), ...command.opts<HostFlags>() };
+  const outer = command.parent ? hostFlagsOf(command.parent) : {};
+  const { kubeconfig, context, namespace } = { ...outer, ...command.opts<HostFlags>() };
   return { kubeconfig, context, namespace };
 }
 

@@ -14,16 +14,16 @@ const ours = { name: 'nested', type: 'InfrastructureProvider', url: '/a b/#c: d'
 
 test("the user's settings and other providers stay", () => {
   const providers = '[{name: nested, type: InfrastructureProvider, url: old}, {name: other}]';
-  writeFileSync(path, `CLUSTER_TOPOLOGY: "true"\nproviders: ${providers}\n`);
+  writeFileSync(path, `CLUSTER_TOPOLOGY: "false"\nproviders: ${providers}\n`);
   expect(parse(configWith(defaultConfigPath({ XDG_CONFIG_HOME: folder }), ours))).toEqual({
-    CLUSTER_TOPOLOGY: 'true',
+    CLUSTER_TOPOLOGY: 'false',
     providers: [{ name: 'other' }, ours],
   });
 });
 
 test.each(['', '# nothing\n', 'providers:\n', '---\n'])('%j holds no settings', (text) => {
   writeFileSync(path, text);
-  expect(parse(configWith(path, ours))).toEqual({ providers: [ours] });
+  expect(parse(configWith(path, ours))).toEqual({ CLUSTER_TOPOLOGY: 'true', providers: [ours] });
 });
 
 test('an error does not quote the file, which may hold a token', () => {

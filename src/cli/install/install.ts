@@ -26,7 +26,7 @@ export function defaultConfigPath({ XDG_CONFIG_HOME }: NodeJS.ProcessEnv): strin
     .find((path) => existsSync(path));
 }
 
-/** The user's settings, with our repository as the provider `nested`. */
+/** The user's settings, with our repository as the provider `nested` and with ClusterClasses on unless they say no. */
 export function configWith(path: string | undefined, provider: Repository['provider']): string {
   const document: Document = parseDocument(path === undefined ? '' : readFileSync(path, 'utf8'));
   const [error] = document.errors;
@@ -34,6 +34,8 @@ export function configWith(path: string | undefined, provider: Repository['provi
   if (error) throw new Error(`cannot read ${path}: line ${error.linePos?.[0].line} is not YAML`);
   if (document.toJS() === null) document.contents = null;
   if (document.contents && !isMap(document.contents)) throw new Error(`${path} is not a clusterctl configuration`);
+  // Pools need ClusterClasses. clusterctl reads this only if it installs Cluster API, and the environment overrides it.
+  if (!document.has('CLUSTER_TOPOLOGY')) document.set('CLUSTER_TOPOLOGY', 'true');
   if (!isSeq(document.get('providers'))) document.set('providers', document.createNode([]));
   const providers = document.get('providers') as YAMLSeq;
   const isOurs = (item: unknown): boolean =>

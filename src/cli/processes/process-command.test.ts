@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { addPoolGauges } from '../../controllers/pool/metrics.js';
 import { addTenantGauges } from '../../controllers/tenant-metrics.js';
 import { Metrics } from '../../kube/metrics.js';
 import { addTenantsGauge } from '../../syncer/sharing/ownership.js';
@@ -21,6 +22,7 @@ test('and every metric', () => {
     () => [],
     () => [],
   );
+  addPoolGauges(registry, () => []);
   addTenantsGauge(registry);
   const metrics = registry.getMetricsAsArray().map(({ name }) => name);
   expect(new Set(documented(/^\| `(capn_\w+)/gm))).toEqual(new Set(metrics));

@@ -2,7 +2,7 @@ import { componentLabels } from '../../api/labels.js';
 import { API_PORT, secretName, serverUrl } from '../../api/names.js';
 import { Client } from '../../kube/client.js';
 import { sleep } from '../../kube/clock.js';
-import { messageOf } from '../../kube/errors.js';
+import { hasCode, messageOf } from '../../kube/errors.js';
 import { newestFirst, secretText } from '../../kube/objects.js';
 import { type Pod, PODS, SECRETS } from '../../kube/resources.js';
 import { isPodReady } from '../../kube/workloads.js';
@@ -11,6 +11,7 @@ import { embeddedCa, embeddedClient, readKubeconfigClient, readKubeconfigServer 
 import { AgentTransport } from '../host/agent-transport.js';
 import { ClientConfig } from '../host/client-config.js';
 import { FIELD_MANAGER, type Host } from '../host/host.js';
+import { claimOfCluster } from './claims.js';
 import type { TenantName } from './find.js';
 import { forwardPort } from './port-forward.js';
 import { holdsRequests, wakeIfAsleep } from './requests.js';
@@ -74,9 +75,16 @@ export async function openExposed(login: Login): Promise<TenantConnection> {
   return { ...login, forwarded: false, client, close: () => client.close() };
 }
 
-export async function readyApiServers({ client }: Host, { namespace, name }: TenantName): Promise<Pod[]> {
-  const selector = componentLabels(name, 'apiserver');
-  return (await client.list(PODS, { namespace, labelSelector: selector })).filter(isPodReady);
+/** Newest first. A claim's holder may not list pods, and learns their names from the claim. */
+export async function readyApiServers(host: Host, { namespace, name }: TenantName): Promise<Pod[]> {
+  try {
+    const pods = await host.client.list(PODS, { namespace, labelSelector: componentLabels(name, 'apiserver') });
+    return newestFirst(pods.filter(isPodReady));
+  } catch (error) {
+    const claim = hasCode(error, 403) ? await claimOfCluster(host, { namespace, name }) : undefined;
+    if (!claim) throw error;
+    return (claim.status?.apiServerPods ?? []).map((pod) => ({ metadata: { namespace, name: pod } }));
+  }
 }
 
 /** Waits for one, so that a client sees a restart of the API server, or a sleep, as a slow connection. */
@@ -85,7 +93,7 @@ async function awaitApiServer(host: Host, tenant: TenantName, signal: AbortSigna
   let slept: boolean | undefined;
   while (performance.now() < deadline && !signal.aborted) {
     // In a rollout, the newest is the one that stays.
-    const [newest] = newestFirst(await readyApiServers(host, tenant));
+    const [newest] = await readyApiServers(host, tenant);
     if (newest && !(slept && (await holdsRequests(host, tenant)))) return newest.metadata;
     if (slept === undefined) {
       slept = await wakeIfAsleep(host, tenant);

@@ -1,9 +1,12 @@
 import { DOMAIN } from '../../api/labels.js';
+import { NESTED_CLUSTER_CLAIMS } from '../../api/nested-cluster-claim.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
 import { isAwake } from '../../api/sleep.js';
 import { sleep } from '../../kube/clock.js';
+import { hasCode } from '../../kube/errors.js';
 import type { ObjectName } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
+import { claimOfCluster } from './claims.js';
 import { findTenantIfExists, type TenantName } from './find.js';
 
 /** A time for a request in a NestedControlPlane. By a slow clock of ours, it would seem to have been answered already. */
@@ -26,7 +29,16 @@ export async function requestWake(host: Host, { metadata }: NestedControlPlane):
 /** A forwarded port leads to a pod, so a request to a sleeping tenant never reaches its activator. Returns whether it slept. */
 export async function wakeIfAsleep(host: Host, { namespace, name }: TenantName): Promise<boolean> {
   const controlPlane = (await findTenantIfExists({ ...host, namespace }, name))?.controlPlane;
-  if (controlPlane?.status?.sleep?.state === 'Asleep') await requestWake(host, controlPlane);
+  if (controlPlane?.status?.sleep?.state === 'Asleep') {
+    // A claim's holder may not change the control plane.
+    const claim = await claimOfCluster(host, { namespace, name });
+    const spec = { wakeAfter: new Date().toISOString() };
+    await requestWake(host, controlPlane).catch((error: unknown) =>
+      claim && hasCode(error, 403)
+        ? host.client.patch(NESTED_CLUSTER_CLAIMS, claim.metadata, { spec })
+        : Promise.reject(error),
+    );
+  }
   return !isAwake(controlPlane);
 }
 

@@ -51,3 +51,27 @@ export async function awaitCondition<T extends ProviderObject>({ client }: Host,
   });
   return latest;
 }
+
+/** For an object that the manager finalizes. */
+export async function awaitGone<T extends ProviderObject>(
+  { client }: Host,
+  kind: Resource<T>,
+  { metadata }: T,
+  timeoutSeconds: number,
+): Promise<void> {
+  let condition: Condition | undefined;
+  await awaitPhases({
+    observe: async () => {
+      const live = await client.get(kind, metadata);
+      condition = findCondition(live, 'Ready');
+      return [{ name: 'Deleted', done: live?.metadata.uid !== metadata.uid, detail: condition?.message }];
+    },
+    diagnose: async () => [
+      conditionCheck(kind.kind, condition, ''),
+      ...(await processChecks(client)).filter((one) => one.name !== 'Syncer'),
+    ],
+    terminal: terminalOf(process.stdout),
+    timeoutSeconds,
+    afterFailure: 'The deletion continues by itself once this is fixed.',
+  });
+}

@@ -29,6 +29,7 @@ import { type Grant, grantFor } from '../rights/grant.js';
 import { isolateControlPlane } from '../rights/isolation.js';
 import { rightsScope } from '../rights/scope.js';
 import { initializedControlPlane } from '../tenant.js';
+import { whyNotAdmitted } from '../totals/reconciler.js';
 import { reclaimVolumes } from '../volumes/reclaim.js';
 import { clearWorkloads } from './clearing.js';
 import { recheckProbe } from './connection-probe.js';
@@ -109,13 +110,15 @@ function clusterScope(request: ReconcileScope<NestedCluster>): ClusterScope {
     const message = `The spec.infrastructureRef of Cluster ${name} does not name this NestedCluster`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
+  const refusal = whyNotAdmitted(caches, cluster);
+  if (refusal) throw new NotReadyError(refusal.reason, refusal.message);
   const id = tenantId(namespace, name);
   const machines = ofCluster(caches.machines, cluster.metadata);
   return {
     ...request,
     id,
     controlPlane: controlPlaneOf(caches, cluster),
-    grant: grantFor(namespace, object.spec, caches.allowances.list()),
+    grant: grantFor(namespace, object, caches.allowances.list()),
     workloadNamespace: object.status?.workloadNamespace ?? object.spec?.workloadNamespace ?? id,
     status: {
       nodeMode: nodeModeOf(object, machines, ofCluster(caches.machineDeployments, cluster.metadata)),

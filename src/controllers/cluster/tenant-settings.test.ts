@@ -16,7 +16,7 @@ const settingsWith = (facts: Partial<TenantFacts>) =>
     providerNamespace: 'capn-system',
     workloadNamespaceUid: 'uid',
     hostAccess: {
-      ...grantFor('team', facts.infrastructure?.spec, [
+      ...grantFor('team', facts.infrastructure ?? {}, [
         { metadata, spec: { namespaces: ['*'], endpointRanges: ['0.0.0.0/0'] } },
       ]).settings,
       policiesIgnored: false,

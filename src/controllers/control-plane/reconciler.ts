@@ -24,6 +24,8 @@ import {
 import { Conditions, NotReadyError } from '../conditions.js';
 import type { Context } from '../context.js';
 import { type Lifecycle, passesFilter, RESYNC_MILLISECONDS } from '../lifecycle.js';
+import { whyNotAdmitted } from '../totals/reconciler.js';
+import { etcdOf } from './allowance/evaluate.js';
 import { rivalsFor } from './allowance/hostnames.js';
 import { routedHostname } from './allowance/needs.js';
 import { reviewSettings, withdrawExposure } from './allowance/review.js';
@@ -74,6 +76,11 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
     const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane: name it there, or delete this NestedControlPlane`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
+  const refusal = hasStarted(context, object, cluster) ? undefined : whyNotAdmitted(context.caches, cluster);
+  if (refusal) {
+    for (const type of [SettingsAllowed, Available]) conditions.set(type, refusal);
+    return { result: retryAfter(RESYNC_MILLISECONDS.awake) };
+  }
   const { spec, notAllowed, notExposed } = await reviewSettings(context, object, cluster);
   if (!spec) {
     for (const type of [SettingsAllowed, Available]) conditions.set(type, notAllowed);
@@ -122,6 +129,9 @@ async function reconcileMode(scope: Scope): Promise<ControlPlaneOutcome> {
 
 const isNamedBy = ({ caches }: Context, { metadata }: NestedControlPlane, cluster: Cluster): boolean =>
   controlPlaneOf(caches, cluster)?.metadata.uid === metadata.uid;
+
+const hasStarted = (context: Context, { status }: NestedControlPlane, cluster: Cluster): boolean =>
+  !!status?.initialization?.controlPlaneInitialized || !!etcdOf(context, cluster);
 
 async function refuseWorkloadNamespace({ host }: Context, { namespace }: DesiredState): Promise<void> {
   if (!(await host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]) return;

@@ -6,7 +6,7 @@ import { grantFor } from './grant.js';
 const grant = (spec: NestedClusterSpec, ...allowances: AllowanceSpec[]) =>
   grantFor(
     'team-a',
-    spec,
+    { spec },
     allowances.map((one, index) => ({ metadata: { name: `a${index}` }, spec: { namespaces: ['team-*'], ...one } })),
   );
 

@@ -3,7 +3,7 @@ import { Fault, type NotReady } from '../../api/conditions.js';
 import type { TenantSettings } from '../../protocol/handover.js';
 import { DEFAULT_LIMITS, DEFAULT_QUOTA, type Import, type Reference } from '../../api/host-access.js';
 import type { AllowanceSpec, NestedAllowance } from '../../api/nested-allowance.js';
-import type { NestedClusterSpec } from '../../api/nested-cluster.js';
+import type { NestedCluster, NestedClusterSpec } from '../../api/nested-cluster.js';
 import { isHostnameListed, isListed } from '../../isolation/patterns.js';
 import { keyOf } from '../../kube/objects.js';
 import { parseQuantity } from '../../kube/quantity.js';
@@ -199,13 +199,22 @@ function grantCustomResources(bounds: Bounds, asked: readonly string[] | undefin
     });
 }
 
+/** @param reserved The tenant's part of the allowances' totals. */
+function withinReserved(quota: Amounts, reserved: Amounts = {}): Amounts {
+  const lower = Object.entries(reserved).filter(
+    ([name, most]) => quota[name] === undefined || parseQuantity(most) < parseQuantity(quota[name]),
+  );
+  return { ...quota, ...Object.fromEntries(lower) };
+}
+
 export function grantFor(
   namespace: string,
-  spec: NestedClusterSpec | undefined,
+  { spec, status }: Pick<NestedCluster, 'spec' | 'status'>,
   allowances: readonly NestedAllowance[],
 ): Grant {
   const bounds = new Bounds(namespace, allowances);
   const { services, storage } = spec ?? {};
+  const { quota: reserved, message: shortfall } = status?.admission ?? {};
   const ranges = bounds.section('spec.services', services);
   const limits = bounds.amounts('spec.syncLimits', spec?.syncLimits, 'syncLimits', DEFAULT_LIMITS);
   const limit = (name: keyof typeof DEFAULT_LIMITS): number => parseQuantity(limits[name] ?? DEFAULT_LIMITS[name]);
@@ -229,9 +238,9 @@ export function grantFor(
     },
     imports: grantImports(bounds, spec?.imports),
     customResources: grantCustomResources(bounds, spec?.customResources),
-    quota: bounds.amounts('spec.quota.hard', spec?.quota?.hard, 'quota', DEFAULT_QUOTA),
-    plainQuota: bounds.amounts('', undefined, 'quota', DEFAULT_QUOTA),
-    refused: bounds.refused,
+    quota: withinReserved(bounds.amounts('spec.quota.hard', spec?.quota?.hard, 'quota', DEFAULT_QUOTA), reserved),
+    plainQuota: withinReserved(bounds.amounts('', undefined, 'quota', DEFAULT_QUOTA), reserved),
+    refused: [...bounds.refused, ...(shortfall ? [shortfall] : [])],
   };
 }
 

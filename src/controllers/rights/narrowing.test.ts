@@ -56,7 +56,7 @@ const ALLOWED: Omit<AllowanceSpec, 'namespaces'>[] = [
 const grant = (allowed: typeof ALLOWED, spec = SPEC) =>
   grantFor(
     'team',
-    spec,
+    { spec },
     allowed.map((one, index) => ({ metadata: { name: `a${index}` }, spec: { namespaces: ['team'], ...one } })),
   );
 

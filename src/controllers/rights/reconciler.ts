@@ -54,10 +54,12 @@ async function narrowPodSecurity({ host }: Context, { grant }: RightsScope, name
   await host.patch(NAMESPACES, { name }, { metadata: { resourceVersion, ...security } });
 }
 
-async function narrowQuota(context: Context, { cluster, spec, workloadNamespace }: RightsScope): Promise<void> {
+async function narrowQuota(context: Context, scope: RightsScope): Promise<void> {
+  const { cluster, infrastructure, spec, workloadNamespace } = scope;
   const live = await context.host.get(QUOTAS, { namespace: workloadNamespace, name: QUOTA_NAME });
   if (!live) return;
-  const bounded = grantFor(cluster.namespace, { quota: { hard: live.spec?.hard } }, context.caches.allowances.list());
+  const asItIs = { spec: { quota: { hard: live.spec?.hard } }, status: infrastructure?.status };
+  const bounded = grantFor(cluster.namespace, asItIs, context.caches.allowances.list());
   if (!covers(live.spec, { hard: asText(bounded.quota) }))
     await ensureQuota(context, workloadNamespace, bounded, spec?.quota);
 }

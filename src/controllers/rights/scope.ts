@@ -53,7 +53,7 @@ export function rightsScope(context: Context, { namespace = '', name }: ObjectNa
       MANAGED_BY_ANNOTATION in annotations,
     handover,
     spec,
-    grant: grantFor(namespace, spec, caches.allowances.list()),
+    grant: grantFor(namespace, { spec, status: infrastructure?.status }, caches.allowances.list()),
     workloadNamespace: settings?.workloadNamespace ?? infrastructure?.status?.workloadNamespace ?? id,
   };
 }

@@ -12,9 +12,10 @@ import { BUNDLE, capn, untilDoctorFinds, untilDoctorPasses, whileRunning } from 
 import { eventually } from '../../support/eventually.js';
 import { host } from '../../support/host.js';
 import { IN_LAB } from '../../support/site.js';
-import { CommandError, kubectl, run } from '../../support/shell.js';
+import { kubectl, run } from '../../support/shell.js';
 import { useLab } from '../../support/suite.js';
 import { generateCluster, patchControlPlane, podsOf, saveFile, untilSettled } from '../../support/tenant.js';
+import { failureOf } from '../../support/users.js';
 
 const data = mkdtempSync(join(tmpdir(), 'capn-data-'));
 const env = { XDG_DATA_HOME: data };
@@ -32,11 +33,6 @@ const here = (...args: string[]) => capn(['-n', namespace, ...args], { env });
 const inTenant = (...args: string[]) => here('connect', 'demo', '--', 'kubectl', ...args);
 const serverIn = (text: string): string => parse(text).clusters[0].cluster.server;
 const pathIn = (line: string) => line.trim().replace('export KUBECONFIG=', '');
-const failureOf = (command: Promise<string>) =>
-  command.then(
-    (output) => Promise.reject(new Error(`it succeeded: ${output}`)),
-    (error: unknown) => (error instanceof CommandError ? error : Promise.reject(error)),
-  );
 
 test('--dry-run prints what clusterctl generates, and needs no host', async () => {
   const variables = { CAPN_EXPOSURE: 'LoadBalancer', CAPN_LOAD_BALANCER_SOURCE_RANGES: '["192.0.2.0/24"]' };

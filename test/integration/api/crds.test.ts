@@ -42,15 +42,16 @@ const create = (kind: Resource & { clusterWide?: boolean }, spec?: object) =>
 const setStatus = (kind: Kind, { metadata }: Written, value: object) =>
   server.client.patch(untyped(kind), metadata, [{ op: 'add', path: '/status', value }], { subresource: 'status' });
 
-test('every CRD carries the label by which Cluster API finds its version', async () => {
+test('every CRD but that of allowances carries the label by which Cluster API finds its version', async () => {
   const labelled = await kubectl('get', 'crd', '-o', 'name', '-l', 'cluster.x-k8s.io/v1beta2=v1beta2');
-  expect(labelled.trim().split('\n')).toHaveLength(customResourceDefinitions().length);
+  expect(labelled.trim().split('\n')).toHaveLength(customResourceDefinitions().length - 1);
+  expect(labelled).not.toContain('nestedallowances');
 });
 
 describe.each(KINDS)('$kind', (kind) => {
   test('takes its least spec, and gains no default but replicas', async () => {
     const { spec } = await create(kind, leastSpec(kind));
-    expect(spec).toEqual({ ...leastSpec(kind), ...(kind.scalable && { replicas: 1 }) });
+    expect(spec).toEqual({ ...leastSpec(kind), ...(kind.scaledBy === 'replicas' && { replicas: 1 }) });
   });
 });
 
@@ -156,8 +157,12 @@ test.each([
   [
     'nc',
     { controlPlaneEndpoint: { host: 'api.test' } },
-    { nodeMode: 'Used', workloadNamespace: 'mine' },
-    { READY: 'True', NODES: 'Used', WORKLOADS: 'mine', ENDPOINT: 'api.test' },
+    {
+      nodeMode: 'Used',
+      workloadNamespace: 'mine',
+      lifetime: { since: '2030-01-01T00:00:00Z', expiresAt: '2030-01-01T04:00:00Z', timeLeft: '3h' },
+    },
+    { READY: 'True', NODES: 'Used', WORKLOADS: 'mine', ENDPOINT: 'api.test', 'TIME LEFT': '3h' },
   ],
   [
     'ncp',

@@ -3,6 +3,8 @@ import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_BACKUP_SCHEDULES, NESTED_BACKUPS } from '../../../src/api/nested-backup.js';
 import { NESTED_BOOTSTRAP_CONFIGS } from '../../../src/api/nested-bootstrap-config.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS } from '../../../src/api/nested-cluster-claim.js';
+import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { NESTED_MACHINES } from '../../../src/api/nested-machine.js';
 import { NESTED_RESTORES } from '../../../src/api/nested-restore.js';
@@ -34,7 +36,11 @@ const S3 = { endpoint: 'https://s3.example.com', bucket: 'backups', secretName: 
 const IN_S3 = { s3: S3, passphraseSecretName: 'words' };
 const ON_CLAIM = { claimName: 'backups', passphraseSecretName: 'words' };
 
+const MEMBER = { topology: { classRef: { name: 'nested' }, version: 'v1.34.3' } };
+
 const LEAST = new Map<Kind, object>([
+  [NESTED_CLUSTER_POOLS, { size: 1, template: { spec: MEMBER } }],
+  [NESTED_CLUSTER_CLAIMS, { poolName: 'ci' }],
   [NESTED_CONTROL_PLANES, { version: 'v1.34.3' }],
   [NESTED_BACKUPS, { clusterName: 'demo', storage: IN_S3 }],
   [NESTED_BACKUP_SCHEDULES, { clusterName: 'demo', storage: IN_S3, schedule: '@daily' }],
@@ -511,4 +517,44 @@ export const REFUSALS: readonly Refusal[] = [
     spec: (podLabels) => ({ serviceAccounts: [{ name: 'a', podLabels }] }),
   },
   { kind: NESTED_BOOTSTRAP_CONFIGS, field: 'spec.nodeLabels.team', fix: 'should match', bad: ['a b'], good: ['a', ''] },
+  {
+    ...LABELS,
+    kind: NESTED_CLUSTER_POOLS,
+    field: 'spec.template.metadata.labels',
+    spec: (labels) => ({ template: { metadata: { labels }, spec: MEMBER } }),
+  },
+  { kind: NESTED_CLUSTER_POOLS, field: 'spec.size', fix: 'should be', bad: [-1, 1001], good: [0, 1000] },
+  { kind: NESTED_CLUSTERS, field: 'spec.lifetime.seconds', fix: '30', bad: [0, 29], good: [30] },
+  {
+    kind: NESTED_CLUSTER_CLAIMS,
+    field: 'spec.poolName',
+    fix: 'cannot change',
+    before: { spec: {} },
+    bad: ['other'],
+    good: ['ci'],
+  },
+  {
+    kind: NESTED_CLUSTER_CLAIMS,
+    field: 'spec.user',
+    fix: 'cannot change',
+    before: { spec: { user: 'a' } },
+    bad: ['b', undefined],
+    good: ['a'],
+  },
+  {
+    kind: NESTED_CLUSTER_CLAIMS,
+    field: 'spec.user',
+    fix: 'cannot change',
+    before: { spec: {} },
+    bad: ['b'],
+    good: [undefined],
+  },
+  {
+    kind: NESTED_CLUSTER_CLAIMS,
+    field: 'spec.clusterName',
+    fix: 'cannot change once the claim has a Cluster',
+    before: { spec: { clusterName: 'ci-a' }, status: { kubeconfigSecretName: 'ci-a-kubeconfig' } },
+    bad: ['ci-b', undefined],
+    good: ['ci-a'],
+  },
 ];

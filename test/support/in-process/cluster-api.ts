@@ -36,15 +36,20 @@ export async function applyAll({ tools, kubeconfig, client }: ApiServer, items: 
   }
 }
 
+export async function coreComponents(server: ApiServer, kinds: RegExp): Promise<Manifest[]> {
+  const components = await render(server, readFileSync(join(server.tools, 'core-components.yaml'), 'utf8'));
+  const wanted = components.filter(({ kind = '' }) => kinds.test(kind));
+  // Each further version costs the API server CPU at every start.
+  for (const { spec } of wanted as CustomDefinition[])
+    if (spec) spec.versions = spec.versions.filter(({ storage }) => storage);
+  return wanted;
+}
+
 /** Cluster API core as a process, with its definitions and its webhooks. */
 export async function startCore(server: ApiServer, proxy: string): Promise<Program> {
   const { tools, folder, authority, kubeconfig, client } = server;
   const [port] = await freePorts(1);
-  const components = await render(server, readFileSync(join(tools, 'core-components.yaml'), 'utf8'));
-  const wanted = components.filter(({ kind = '' }) => /^CustomResourceDefinition$|WebhookConfiguration$/.test(kind));
-  // Each further version costs the API server CPU at every start.
-  for (const { spec } of wanted as CustomDefinition[])
-    if (spec) spec.versions = spec.versions.filter(({ storage }) => storage);
+  const wanted = await coreComponents(server, /^CustomResourceDefinition$|WebhookConfiguration$/);
   const local = JSON.stringify(wanted, (key, value: { service?: { path: string } }) =>
     key === 'clientConfig' && value.service?.path
       ? { url: `https://127.0.0.1:${port}${value.service.path}`, caBundle: btoa(authority.cert) }

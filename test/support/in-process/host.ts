@@ -149,7 +149,7 @@ const STAND_INS = Object.entries<Record<string, string>>({
 });
 
 /** All that a release holds, but for the Deployments. */
-async function installProvider(server: ApiServer): Promise<void> {
+export async function installProvider(server: ApiServer): Promise<void> {
   const components = releaseFiles(ROOT, 'example.com/capn:test').get('infrastructure-components.yaml') ?? '';
   const others = components
     .split(/^---\n/m)

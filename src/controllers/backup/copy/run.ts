@@ -90,7 +90,7 @@ export async function observeRun(request: RunRequest): Promise<Run> {
     namespace,
     assignedUser: assignedIds(live)?.user,
     infrastructure,
-    grant: grantFor(owner.namespace, infrastructure, caches.allowances.list()),
+    grant: grantFor(owner.namespace, { spec: infrastructure }, caches.allowances.list()),
     claims,
     tenantPods: () => (tenantPods ??= host.collect(PODS, withClaims, ofTenant)),
     jobs,

@@ -1,4 +1,5 @@
 import { ConditionType, type NotReady, Progress } from '../../../api/conditions.js';
+import { CLAIMED_AT_ANNOTATION, isPoolMember } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
 import { isForClaims, isReplacing } from '../../../api/nested-restore.js';
 import { findCondition, isConditionTrue } from '../../../kube/conditions.js';
@@ -23,7 +24,7 @@ function copyRequest({ context: { caches }, cluster }: BaseScope): string | unde
 }
 
 export function readActivity(scope: BaseScope): Activity {
-  const { context, desired, object } = scope;
+  const { context, desired, object, cluster } = scope;
   const reported = (name: string): Record<string, string> | undefined =>
     context.caches.reports.get(handoverName(context, name))?.data;
   const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
@@ -46,6 +47,8 @@ export function readActivity(scope: BaseScope): Activity {
       timeOf(findCondition(object, Available)?.lastTransitionTime),
       ...podsOf(context, desired, API_SERVER).map(({ metadata }) => timeOf(metadata.creationTimestamp)),
       Math.min(now.getTime(), ...gateways),
+      // A pool decides which of its members sleep, so their idle time begins when they are claimed.
+      isPoolMember(cluster) ? now.getTime() : timeOf(cluster.metadata.annotations?.[CLAIMED_AT_ANNOTATION]),
     ),
   };
 }

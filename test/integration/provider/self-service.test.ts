@@ -1,0 +1,299 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { CLUSTERS } from '../../../src/api/cluster-api.js';
+import { DELETION_PROTECTION_LABEL, isPoolMember } from '../../../src/api/labels.js';
+import { QUOTA_NAME } from '../../../src/api/names.js';
+import { NESTED_ALLOWANCES, type NestedAllowance } from '../../../src/api/nested-allowance.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS } from '../../../src/api/nested-cluster-claim.js';
+import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
+import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { isDeleting } from '../../../src/kube/objects.js';
+import { CLAIMS, CONFIG_MAPS, EVENTS, PERSISTENT_VOLUMES, PODS, QUOTAS } from '../../../src/kube/resources.js';
+import { eventually } from '../../support/eventually.js';
+import { allow, createNamespace, host, read, untilGone } from '../../support/host.js';
+import { useProvider } from '../../support/in-process/provider.js';
+import { untilCondition } from '../../support/in-process/tenant.js';
+import { runbook } from '../../support/runbook.js';
+import { createUser, failureOf, type User } from '../../support/users.js';
+import { claimSpec } from '../../support/workloads/manifests.js';
+
+const provider = useProvider();
+let namespace: string;
+let owner: User;
+let viewer: User;
+let alice: User;
+let bob: User;
+
+beforeAll(async () => {
+  namespace = await createNamespace('team');
+  [owner, viewer, alice, bob] = await Promise.all([
+    createUser(namespace, 'owner', 'capn-system-owner'),
+    // Kubernetes' own role, into which ours is aggregated.
+    createUser(namespace, 'viewer', 'view'),
+    createUser(namespace, 'alice', 'capn-system-claimer'),
+    createUser(namespace, 'bob', 'capn-system-claimer'),
+  ]);
+});
+
+const at = (name: string) => ({ namespace, name });
+const { apiVersion, kind } = NESTED_CLUSTER_CLAIMS;
+const claimOf = (name: string, spec: object) => ({
+  apiVersion,
+  kind,
+  metadata: { name },
+  spec: { poolName: 'ci', ...spec },
+});
+const lifetimeOf = async (name: string) => (await read(NESTED_CLUSTERS, at(name))).status?.lifetime;
+const patchCluster = (name: string, spec: object) => host.patch(NESTED_CLUSTERS, at(name), { spec });
+const untilRefused = (name: string, message: RegExp) =>
+  untilCondition(host, NESTED_CONTROL_PLANES, at(name), 'Available', { reason: 'NotAdmitted', message });
+
+test('the roles of the manual exist, and only the safe ones are aggregated', async () => {
+  await runbook('how-to/teams', 'Bind the roles', namespace);
+  const can = (who: string, ...what: string[]) =>
+    provider.host.kubectl(['auth', 'can-i', ...what, '-n', namespace, '--as=someone', `--as-group=${who}`]).then(
+      () => true,
+      () => false,
+    );
+  await provider.host.kubectl([
+    'create',
+    'rolebinding',
+    'admins',
+    '--clusterrole=admin',
+    '--group=admins',
+    '-n',
+    namespace,
+  ]);
+  const rights = [
+    ['list', 'clusters'],
+    ['create', 'nestedclusterclaims'],
+    ['create', 'clusters'],
+    ['patch', 'nestedclusters', '--subresource=status'],
+  ];
+  const table = await Promise.all(
+    ['auditors', 'developers', 'admins', 'platform'].map((who) => Promise.all(rights.map((what) => can(who, ...what)))),
+  );
+  expect(table).toEqual([
+    [true, false, false, false],
+    [false, true, false, false],
+    [true, true, false, false],
+    [true, true, true, false],
+  ]);
+});
+
+describe('a tenant with a lifetime, under totals', () => {
+  let allowance: NestedAllowance;
+  const cpuQuota = async () => {
+    const { status } = await read(NESTED_CLUSTERS, at('demo'));
+    return (await read(QUOTAS, { namespace: status?.workloadNamespace, name: QUOTA_NAME })).spec?.hard?.[
+      'requests.cpu'
+    ];
+  };
+
+  test('is made, extended and listed by its owner, and only listed by a viewer', async () => {
+    const totals = { clusters: 2, quota: { 'requests.cpu': 3 } };
+    allowance = await allow(namespace, { longestLifetimeSeconds: 12 * 3600, quota: { 'requests.cpu': 2 }, totals });
+    const output = await runbook('how-to/lifetimes', 'Set and extend a lifetime', namespace, owner.env);
+    expect(output).toMatch(/demo is ready.*demo now ends at 2.*TIME-LEFT\ndemo +Available .* 9h$/ms);
+    expect(await viewer.kubectl('get', 'nestedclusters')).toMatch(/TIME LEFT.*\ndemo .* 9h /);
+    expect(await viewer.capn('list')).toMatch(/^demo +Available/m);
+    for (const args of [
+      ['extend', 'demo', '1h'],
+      ['delete', 'demo'],
+      ['connect', 'demo'],
+      ['sleep', 'demo'],
+      ['create', 'other'],
+      ['claim', 'ci'],
+    ])
+      await expect(viewer.capn(...args)).rejects.toThrow(/forbidden|no pool/);
+    await expect(owner.capn('extend', 'demo', '1d')).rejects.toThrow(/lifetime of at most 43200 s. It ends at/);
+    expect((await lifetimeOf('demo'))?.timeLeft).toBe('11h');
+  });
+
+  test('keeps the next one from starting until that has a lifetime and its quota fits', async () => {
+    await expect(owner.capn('create', 'second')).rejects.toThrow(
+      /needs a spec.lifetime of at most 43200 seconds.*less than 2 is left/s,
+    );
+    await patchCluster('second', { lifetime: { seconds: 3600 } });
+    await untilRefused('second', /started: NestedAllowance \S+ allows 3 of requests.cpu in all/);
+    expect(await lifetimeOf('second')).toBeUndefined();
+    expect(await host.list(PODS, { namespace, labelSelector: 'cluster.x-k8s.io/cluster-name=second' })).toEqual([]);
+
+    await host.patch(NESTED_ALLOWANCES, allowance.metadata, { spec: { totals: { clusters: 1 } } });
+    await patchCluster('second', { quota: { hard: { 'requests.cpu': 1 } } });
+    await untilRefused('second', /allows 1 Clusters in all, and none is left$/);
+  });
+
+  test('loses quota when the total is lowered, even while it is paused', async () => {
+    expect(await cpuQuota()).toBe('2');
+    await host.patch(CLUSTERS, at('demo'), { spec: { paused: true } });
+    await host.patch(NESTED_ALLOWANCES, allowance.metadata, {
+      spec: { totals: { quota: { 'requests.cpu': '1500m' } } },
+    });
+    await eventually(async () => expect(await cpuQuota()).toBe('1500m'));
+    await untilCondition(host, NESTED_CLUSTERS, at('demo'), 'SettingsAllowed', { message: /has requests.cpu: 1500m/ });
+    await host.patch(CLUSTERS, at('demo'), { spec: { paused: false } });
+  });
+
+  test("cannot be freed of its allowance by naming that as a Cluster's part", async () => {
+    const infrastructureRef = {
+      apiGroup: 'infrastructure.cluster.x-k8s.io',
+      kind: 'NestedAllowance',
+      name: allowance.metadata.name,
+    };
+    await owner.apply({ ...CLUSTERS, plural: undefined, metadata: { name: 'trick' }, spec: { infrastructureRef } });
+    await eventually(async () =>
+      expect((await read(CLUSTERS, at('trick'))).status?.conditions?.length).toBeGreaterThan(1),
+    );
+    await owner.kubectl('delete', 'cluster', 'trick', '--wait=false');
+    await eventually(async () => {
+      const deleting = (await host.get(CLUSTERS, at('trick')))?.status?.conditions?.find(
+        ({ type }) => type === 'Deleting',
+      );
+      expect(deleting?.status ?? 'True').toBe('True');
+    });
+    expect(isDeleting(await read(NESTED_ALLOWANCES, allowance.metadata))).toBe(false);
+    await host.patch(CLUSTERS, at('trick'), { metadata: { finalizers: null } });
+  });
+
+  test('outlasts its end while it is protected, and then goes but for its retained volume, which makes room', async () => {
+    const tenant = await provider.connectTenant(at('demo'));
+    const data = { namespace: 'default', name: 'data' };
+    await tenant.client.create(CLAIMS, { metadata: data, spec: claimSpec() });
+    await eventually(async () => expect((await read(CLAIMS, data, tenant.client)).status?.phase).toBe('Bound'));
+    const { volumeName = '' } = (await read(CLAIMS, data, tenant.client)).spec ?? {};
+    await tenant.client.patch(
+      PERSISTENT_VOLUMES,
+      { name: volumeName },
+      { spec: { persistentVolumeReclaimPolicy: 'Retain' } },
+    );
+    const onHost = { name: (await read(CLAIMS, tenant.onHost(data))).spec?.volumeName ?? '' };
+
+    await owner.kubectl('label', 'cluster', 'demo', `${DELETION_PROTECTION_LABEL}=true`);
+    await patchCluster('demo', { lifetime: { seconds: 30, extensionSeconds: 0 } });
+    await eventually(async () => expect((await lifetimeOf('demo'))?.timeLeft).toBe('Expired'));
+    expect(isDeleting(await read(CLUSTERS, at('demo')))).toBe(false);
+    await owner.kubectl('label', 'cluster', 'demo', `${DELETION_PROTECTION_LABEL}-`);
+    await untilGone(CLUSTERS, at('demo'));
+
+    const events = await host.list(EVENTS, {
+      namespace,
+      fieldSelector: 'involvedObject.kind=Cluster,involvedObject.name=demo',
+    });
+    expect(events.map(({ reason }) => reason)).toEqual(expect.arrayContaining(['Expiring', 'Expired']));
+    expect((await read(PERSISTENT_VOLUMES, onHost)).spec?.persistentVolumeReclaimPolicy).toBe('Retain');
+    await eventually(async () => expect(await lifetimeOf('second')).toBeDefined());
+    await owner.capn('delete', 'second');
+    await host.delete(NESTED_ALLOWANCES, allowance);
+  });
+});
+
+describe('a pool of real tenants', () => {
+  let member: string;
+
+  test('is refused a wrong variable before it exists, and needs the right to create Clusters', async () => {
+    await expect(owner.capn('pool', 'create', 'ci', '--size=1', '--set=etcdMembers=2')).rejects.toThrow(
+      /variables\[etcdMembers\].*supported values/,
+    );
+    await expect(owner.capn('pool', 'create', 'ci', '--size=1', '--class=absent')).rejects.toThrow(
+      'no ClusterClass "absent"',
+    );
+    await expect(alice.capn('claim', 'ci')).rejects.toThrow('there is no pool "ci"');
+    await provider.host.kubectl(['create', 'clusterrole', 'pools-only', '--verb=*', '--resource=nestedclusterpools']);
+    const limited = await createUser(namespace, 'limited', 'pools-only');
+    const { items } = JSON.parse(await limited.capn('pool', 'create', 'ci', '--size=1', '--dry-run', '--output=json'));
+    await expect(limited.apply(items.at(-1))).rejects.toThrow('takes the right to create clusters');
+    expect(await host.list(NESTED_CLUSTER_POOLS, { namespace })).toEqual([]);
+  });
+
+  test('applies add-ons, and puts a member to sleep', async () => {
+    await host.create(CONFIG_MAPS, {
+      metadata: at('tools'),
+      data: { all: 'apiVersion: v1\nkind: Namespace\nmetadata: {name: tools}' },
+    });
+    const spec = { clusterSelector: { matchLabels: { use: 'ci' } }, resources: [{ kind: 'ConfigMap', name: 'tools' }] };
+    await owner.apply({
+      apiVersion: 'addons.cluster.x-k8s.io/v1beta2',
+      kind: 'ClusterResourceSet',
+      metadata: { name: 'tools' },
+      spec,
+    });
+    await allow(namespace, { totals: { clusters: 1 } });
+    expect(await owner.capn('pool', 'create', 'ci', '--size=1', '--asleep=1', '--label=use=ci')).toContain(
+      'ci is ready',
+    );
+    await eventually(async () => expect(await alice.capn('pool', 'list')).toMatch(/^ci +Ready +v\S+ +1 +1 +1 +0 +0 /m));
+    member = (await host.list(CLUSTERS, { namespace })).find(isPoolMember)?.metadata.name ?? '';
+    await untilCondition(host, NESTED_CONTROL_PLANES, at(member), 'Asleep');
+    expect(await provider.manager.metrics()).toContain(
+      `capn_pool_asleep_members{namespace="${namespace}",pool="ci"} 1`,
+    );
+    await expect(alice.capn('pool', 'scale', 'ci', '--size=5')).rejects.toThrow('forbidden');
+  });
+
+  test('takes a claim only in the name of its creator', async () => {
+    for (const spec of [{}, { user: bob.name }])
+      await expect(alice.apply(claimOf('mine', spec))).rejects.toThrow(`must have spec.user: ${alice.name}`);
+    await expect(alice.apply(claimOf('mine', { user: alice.name, clusterName: member }))).rejects.toThrow(
+      'Only the manager sets',
+    );
+  });
+
+  test('wakes that member for a claim, whose holder alone can read it', async () => {
+    expect(await alice.capn('claim', 'ci', '--name=mine', '--ttl=1h')).toBe('mine\n');
+    expect((await read(CLUSTERS, at(member))).status?.conditions).toContainEqual(
+      expect.objectContaining({ type: 'Available', status: 'True' }),
+    );
+    expect(
+      await (await provider.connectTenant(at(member))).kubectl(['get', 'namespace', 'tools', '-o=name']),
+    ).toContain('tools');
+    expect(await alice.capn('list')).toMatch(new RegExp(`^${member} +Available .* (59|60)m +ci +mine$`, 'm'));
+    expect(await bob.capn('list')).toBe('');
+    await alice.kubectl('get', 'secret', `${member}-kubeconfig`);
+    for (const refused of [
+      alice.kubectl('get', 'secret', `${member}-ca`),
+      alice.kubectl('get', 'pods'),
+      bob.kubectl('get', 'secret', `${member}-kubeconfig`),
+      bob.kubectl('get', 'cluster', member),
+    ].map(failureOf))
+      expect((await refused).stderr).toContain('Forbidden');
+  });
+
+  test('lets only the holder extend, reuse or delete it', async () => {
+    for (const args of [
+      ['extend', 'mine', '1h'],
+      ['delete', 'mine'],
+      ['connect', 'mine'],
+    ])
+      await expect(bob.capn(...args)).rejects.toThrow('not yours');
+    await expect(bob.capn('delete', member, '--ignore-not-found')).rejects.toThrow('forbidden');
+    await expect(bob.capn('claim', 'ci', '--name=mine')).rejects.toThrow('is of another user');
+    await expect(bob.kubectl('label', 'nclaim', 'mine', 'a=b')).rejects.toThrow('not yours');
+    await expect(
+      alice.kubectl('patch', 'nclaim', 'mine', '--type=merge', '-p={"metadata":{"finalizers":null}}'),
+    ).rejects.toThrow('Only the manager removes');
+
+    expect(await alice.capn('extend', member, '3h')).toContain('now ends at');
+    expect(await alice.capn('claim', 'ci', '--name=mine', '--ttl=1h')).toBe('mine\n');
+    expect(await alice.kubectl('get', 'nclaim')).toMatch(new RegExp(`^mine +ci +${member} +True +Ready +3h `, 'm'));
+  });
+
+  test('tells a claim why it waits, and takes back one that gives up', async () => {
+    const { stderr } = await failureOf(bob.capn('claim', 'ci', '--timeout=5s', '--', 'true'));
+    expect(stderr).toMatch(/Waiting.*number 1 in its queue.*no cluster after 5 s.*allows 1 Clusters in all/s);
+    expect((await host.list(NESTED_CLUSTER_CLAIMS, { namespace })).map(({ metadata }) => metadata.name)).toEqual([
+      'mine',
+    ]);
+  });
+
+  test('scales, is deleted without its claimed Cluster, and that goes with its claim', async () => {
+    await owner.kubectl('scale', 'npool', 'ci', '--replicas=3');
+    expect((await read(NESTED_CLUSTER_POOLS, at('ci'))).spec.size).toBe(3);
+    await owner.capn('pool', 'scale', 'ci', '--size=0');
+    expect(await owner.capn('pool', 'delete', 'ci')).toContain('keeping its 1 claimed cluster');
+    expect((await host.list(CLUSTERS, { namespace })).map(({ metadata }) => metadata.name)).toEqual([member]);
+    await alice.capn('delete', 'mine');
+    expect(await host.list(CLUSTERS, { namespace })).toEqual([]);
+    await alice.capn('delete', 'mine', '--ignore-not-found');
+  });
+});
