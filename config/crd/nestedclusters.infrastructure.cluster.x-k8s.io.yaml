@@ -630,6 +630,11 @@ spec:
                     admitted:
                       type: boolean
                       description: This is true once the tenant may start. It then stays true.
+                    clusterName:
+                      type: string
+                      description: The admission is for the Cluster of this name.
+                      minLength: 1
+                      maxLength: 253
                     quota:
                       type: object
                       additionalProperties:

@@ -24,14 +24,12 @@ rules:
     resources: [nestedbootstrapconfigs, nestedbootstrapconfigtemplates]
     verbs: [get, list, watch]
 ---
-# It takes only what the namespace's pools offer, so whoever may edit the namespace gets it.
+# Neither this nor the next is aggregated: each tenant gets a workload namespace, outside the quota of the team's own.
 # The policy capn-system-claim-holder keeps each user to their own claims.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: capn-system-claimer
-  labels:
-    rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources: [nestedclusterpools]
@@ -40,7 +38,6 @@ rules:
     resources: [nestedclusterclaims]
     verbs: [get, list, watch, create, update, patch, delete]
 ---
-# It is not aggregated: each Cluster gets a workload namespace, which is outside the quota of the Cluster's own.
 # It writes no status, where the manager keeps what it has admitted.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

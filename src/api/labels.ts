@@ -1,4 +1,4 @@
-import { type Cluster, CLUSTER_NAME_LABEL } from './cluster-api.js';
+import { type Cluster, CLUSTER_NAME_LABEL, isPaused } from './cluster-api.js';
 
 export const DOMAIN = 'nested.cluster.x-k8s.io';
 
@@ -110,3 +110,12 @@ export const DELETION_PROTECTION_LABEL = `${DOMAIN}/deletion-protection`;
 /** Any value but `false` protects, so that a misspelt one errs on the safe side. */
 export const isProtected = ({ metadata }: Cluster): boolean =>
   (metadata.labels?.[DELETION_PROTECTION_LABEL] ?? 'false') !== 'false';
+
+/**
+ * Why the provider may not delete the Cluster, if it may not. A paused one may be on its way to another host, and
+ * Cluster API would not carry out its deletion.
+ */
+export function whyHeld(cluster: Cluster | undefined): string | undefined {
+  if (cluster && isProtected(cluster)) return `the Cluster has the label ${DELETION_PROTECTION_LABEL}`;
+  return cluster && isPaused(cluster) ? 'the Cluster is paused' : undefined;
+}

@@ -107,6 +107,7 @@ const Admission = Type.Object(
   {
     admitted: schema.flag('This is true once the tenant may start. It then stays true.'),
     ...schema.optional({
+      clusterName: schema.text('The admission is for the Cluster of this name.'),
       quota: amounts("These amounts of the allowances' totals are reserved for the tenant, and bound its quota."),
       needsLifetime: schema.flag('This is true if the tenant was admitted while a longest lifetime applied.'),
       message: schema.text('This says why the tenant is not admitted, or why it has less quota than it asks for.', {

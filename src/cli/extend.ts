@@ -2,7 +2,7 @@ import { LONGEST_LIFETIME_SECONDS } from '../api/lifetime.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
 import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../api/nested-cluster-claim.js';
 import { sleep } from '../kube/clock.js';
-import { isConflict } from '../kube/errors.js';
+import { ifAllowed, isConflict } from '../kube/errors.js';
 import { isDeleting, type Resource } from '../kube/objects.js';
 import type { Host } from './host/host.js';
 import { printable } from './output.js';
@@ -44,13 +44,21 @@ async function addTime(
 async function extendOne(host: Host, kind: Resource<Mortal>, object: Mortal, seconds: number): Promise<string> {
   const { lifetime } = object.status ?? {};
   // Only an allowance gives a lifetime that the spec lacks.
-  if (!object.spec?.lifetime?.seconds)
-    throw new Error(`${printable(lifetime?.message ?? '')}. It ends at ${lifetime?.expiresAt}`);
+  const base = object.spec?.lifetime?.seconds;
+  if (!base) throw new Error(`${printable(lifetime?.message ?? '')}. It ends at ${lifetime?.expiresAt}`);
   const wanted = await addTime(host, kind, object, seconds);
   for (const deadline = performance.now() + CONFIRMATION_MILLISECONDS; performance.now() < deadline; await sleep(100)) {
-    const { expiresAt = '', message } = (await host.client.get(kind, object.metadata))?.status?.lifetime ?? {};
+    const {
+      since = '',
+      expiresAt = '',
+      message,
+    } = (await host.client.get(kind, object.metadata))?.status?.lifetime ?? {};
     if (Date.parse(expiresAt) >= wanted) return expiresAt;
-    if (message?.includes('allowances')) throw new Error(`${printable(message)}. It ends at ${expiresAt}`);
+    if (!message?.includes('allowances')) continue;
+    // Or the rest would come into effect unasked when an allowance is raised.
+    const granted = (Date.parse(expiresAt) - Date.parse(since)) / 1000 - base;
+    await host.client.patch(kind, object.metadata, { spec: { lifetime: { extensionSeconds: Math.max(granted, 0) } } });
+    throw new Error(`${printable(message)}. It ends at ${expiresAt}`);
   }
   throw new Error('the extension is stored, but the manager has not confirmed it: see capn doctor');
 }
@@ -60,11 +68,21 @@ export async function extend(host: Host, name: string, seconds: number): Promise
   const ends: string[] = [];
   if (claim && !claim.status?.boundAt)
     throw new Error(`claim "${name}" has no Cluster yet, so its lifetime has not begun`);
-  if (claim?.status?.lifetime) ends.push(await extendOne(host, NESTED_CLUSTER_CLAIMS, claim, seconds));
-  // A pool's template can give the Cluster a lifetime of its own.
-  const tenant = claim ? await findTenantIfExists(host, claim.spec.clusterName ?? '') : await findTenant(host, name);
+  const tenant = claim
+    ? await ifAllowed(findTenantIfExists(host, claim.spec.clusterName ?? ''))
+    : await findTenant(host, name);
   const infrastructure = tenant?.infrastructure;
-  if (infrastructure?.status?.lifetime) ends.push(await extendOne(host, NESTED_CLUSTERS, infrastructure, seconds));
+  // A pool's template can give a claimed Cluster a lifetime of its own.
+  if (infrastructure?.status?.lifetime) {
+    const extending = extendOne(host, NESTED_CLUSTERS, infrastructure, seconds);
+    const end = await (claim ? ifAllowed(extending) : extending);
+    if (!end)
+      throw new Error(
+        `the Cluster has a lifetime of its own until ${infrastructure.status.lifetime.expiresAt}, which only its owner can extend`,
+      );
+    ends.push(end);
+  }
+  if (claim?.status?.lifetime) ends.push(await extendOne(host, NESTED_CLUSTER_CLAIMS, claim, seconds));
   const [first] = ends.sort();
   if (!first) throw new Error(`${name} has no lifetime running, so there is nothing to extend`);
   process.stdout.write(`${name} now ends at ${first}\n`);

@@ -94,25 +94,42 @@ async function allTenants(all: ListAll): Promise<FoundTenant[]> {
   });
 }
 
-/** What someone who may only claim can see. */
-async function heldTenants(host: Host, claims: readonly NestedClusterClaim[]): Promise<FoundTenant[]> {
+/** What someone who may only claim can see. A claim with no Cluster is listed under its own name. */
+async function heldSummaries(host: Host, claims: readonly NestedClusterClaim[]): Promise<Summary[]> {
   const user = await ownUser(host);
-  const found = claims.map(async ({ metadata: { namespace = '' }, spec }) =>
-    spec.user === user && spec.clusterName
-      ? ifAllowed(findTenantIfExists({ ...host, namespace }, spec.clusterName))
-      : undefined,
-  );
-  return (await Promise.all(found)).filter((tenant) => !!tenant);
+  const summaries = claims
+    .filter(({ spec }) => spec.user === user)
+    .map(async (claim): Promise<Summary> => {
+      const {
+        metadata: { namespace = '', name, creationTimestamp: created },
+        spec,
+      } = claim;
+      const tenant =
+        spec.clusterName && (await ifAllowed(findTenantIfExists({ ...host, namespace }, spec.clusterName)));
+      if (tenant) return summaryOf(tenant, claims);
+      const { reason: status = 'Pending', message } = findCondition(claim, ConditionType.Ready) ?? {};
+      return {
+        namespace,
+        name,
+        status,
+        message,
+        workers: { desired: 0, ready: 0 },
+        created,
+        pool: spec.poolName,
+        claim: name,
+      };
+    });
+  return Promise.all(summaries);
 }
 
 async function summarize(host: Host, everywhere: boolean): Promise<Summary[]> {
   await requireProvider(host.client, host.context);
   const all: ListAll = (resource) => host.client.list(resource, everywhere ? {} : { namespace: host.namespace });
   const claims = await ifFound(ifAllowed(all(NESTED_CLUSTER_CLAIMS)));
-  const tenants = await allTenants(all).catch((error: unknown) =>
-    claims && hasCode(error, 403) ? heldTenants(host, claims) : Promise.reject(error),
+  return allTenants(all).then(
+    (tenants) => tenants.map((tenant) => summaryOf(tenant, claims ?? [])),
+    (error: unknown) => (claims && hasCode(error, 403) ? heldSummaries(host, claims) : Promise.reject(error)),
   );
-  return tenants.map((tenant) => summaryOf(tenant, claims ?? []));
 }
 
 type Column = readonly [heading: string, cell: (summary: Summary) => string | number | undefined];

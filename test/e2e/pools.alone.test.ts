@@ -81,7 +81,7 @@ async function holdBindings(): Promise<() => Promise<unknown>> {
 
 test("the manual's CI jobs run as a user who may only claim, and leave no cluster", async () => {
   expect(await runbook('how-to/ci', 'Create the pool', namespace, owner.env)).toMatch(/2 members ready\nci is ready/);
-  await runbook('how-to/ci', 'Let the jobs claim', namespace);
+  await runbook('how-to/ci', 'Let the jobs claim', namespace, { NAMESPACE: namespace });
   const { env } = await logIn(namespace, 'ci');
   expect(await runbook('how-to/ci', 'Run a job', namespace, env)).toContain('successfully rolled out');
   expect(await runbook('how-to/ci', 'Run a job of several steps', namespace, env)).toMatch(/^test +Active/m);

@@ -17,6 +17,7 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
     "Set spec.etcd.storage.className on the NestedControlPlane or, for a restored volume, --storage-class; or fix the host's StorageClass or quota",
   ClusterLost: 'Delete the claim, and make a new one',
   ContainerFailing: 'Check extraArgs, extraVolumes and the memory limit in the NestedControlPlane',
+  DeletionHeld: "Remove the Cluster's deletion protection, or end its pause",
   EncryptionKeyMissing: 'Restore the Secret, or run capn restore',
   EtcdCorrupt: "Delete that member's claim. With one member, run capn restore.",
   EtcdDataLost: 'Run capn restore, or delete the Cluster',
@@ -40,7 +41,6 @@ const ADVICE: Readonly<Record<keyof typeof Fault, string>> = {
     'Give the host a network plugin that enforces NetworkPolicies, or run only tenants that trust each other',
   PodNotCreated: "Raise the host's quota, or meet its policy with resources, runAs or podMetadata",
   PoolMissing: 'Create the pool, or claim from one that capn pool list shows',
-  Protected: "Remove the Cluster's label nested.cluster.x-k8s.io/deletion-protection",
   ReconcileFailed:
     "If the host refused it, raise the quota or change the policy that is named. Otherwise read the manager's log.",
   RestoreFailed: 'Fix what the message names, then delete the NestedRestore',

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isPoolMember } from '../../api/labels.js';
 import { isAwake } from '../../api/sleep.js';
 import { aborted } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
@@ -90,6 +91,10 @@ export async function connect(
   signal?: AbortSignal,
 ): Promise<number> {
   const tenant = await findTenant(host, await clusterMeant(host, name));
+  if (isPoolMember(tenant.cluster))
+    printNotice(
+      `${tenant.name} is in a pool, so it can be handed to someone else or deleted at any time. For a cluster of your own: capn claim`,
+    );
   const access = await openAccess(host, tenant, flags);
   try {
     const { user, role = 'view', ttl = 3600 } = flags;

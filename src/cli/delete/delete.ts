@@ -16,7 +16,13 @@ import { deletionCheck } from '../doctor/tenant.js';
 import type { Host } from '../host/host.js';
 import { confirm, printNotice, shellWord, terminalOf } from '../output.js';
 import { claimMeant } from '../tenant/claims.js';
-import { findTenant, findTenantIfExists, type FoundTenant, type TenantName } from '../tenant/find.js';
+import {
+  claimsIfOnlyThose,
+  findTenant,
+  findTenantIfExists,
+  type FoundTenant,
+  type TenantName,
+} from '../tenant/find.js';
 import { awaitGone } from '../waiting/condition.js';
 import type { Phase } from '../waiting/display.js';
 import { awaitPhases } from '../waiting/phases.js';
@@ -69,8 +75,7 @@ async function findUnclaimed(
 ): Promise<FoundTenant | undefined> {
   if (!ignoreNotFound) return findTenant(host, name);
   return findTenantIfExists(host, name).catch(async (error: unknown) => {
-    const claims =
-      hasCode(error, 403) && (await ifAllowed(host.client.list(NESTED_CLUSTER_CLAIMS, { namespace: host.namespace })));
+    const claims = hasCode(error, 403) && (await claimsIfOnlyThose(host));
     if (!claims || claims.some(({ spec }) => spec.clusterName === name)) throw error;
     return undefined;
   });

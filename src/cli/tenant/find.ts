@@ -1,6 +1,8 @@
 import { type Cluster, CLUSTERS, nameIn } from '../../api/cluster-api.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
+import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlane } from '../../api/nested-control-plane.js';
+import { hasCode, ifAllowed, ifFound } from '../../kube/errors.js';
 import type { KubeObject, ObjectName, Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
@@ -36,8 +38,19 @@ export async function findTenantIfExists(
   return { namespace, name, cluster, controlPlane, infrastructure };
 }
 
+/** The namespace's claims, for a user who may list those and no Clusters. */
+export async function claimsIfOnlyThose({ client, namespace }: Host): Promise<NestedClusterClaim[] | undefined> {
+  if (await ifAllowed(client.list(CLUSTERS, { namespace }))) return undefined;
+  return ifFound(ifAllowed(client.list(NESTED_CLUSTER_CLAIMS, { namespace })));
+}
+
 export async function findTenant(host: Host, name: string): Promise<FoundTenant> {
-  const tenant = await findTenantIfExists(host, name);
+  const tenant = await findTenantIfExists(host, name).catch(async (error: unknown) => {
+    if (!hasCode(error, 403) || !(await claimsIfOnlyThose(host))) throw error;
+    throw new Error(
+      `you hold no claim or Cluster "${name}" in namespace "${host.namespace}", and it may have expired: see capn list`,
+    );
+  });
   if (!tenant) throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
   return tenant;
 }

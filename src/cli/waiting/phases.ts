@@ -8,9 +8,9 @@ import { type Phase, PhaseDisplay } from './display.js';
 const GRACE_SECONDS: Readonly<Record<string, number>> = {
   CertificateAuthorityInvalid: 0,
   ClaimFromEarlierCluster: 0,
+  DeletionHeld: 0,
   InvalidSetting: 0,
   MembersFailing: 0,
-  Protected: 0,
   RestoreFailed: 0,
   VolumesWouldStay: 0,
   WaitingForAddress: 0,

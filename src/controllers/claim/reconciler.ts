@@ -1,6 +1,6 @@
 import { type Cluster, CLUSTERS } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
-import { CLAIM_LABEL, DELETION_PROTECTION_LABEL, isPoolMember, isProtected } from '../../api/labels.js';
+import { CLAIM_LABEL, isPoolMember, whyHeld } from '../../api/labels.js';
 import { secretName } from '../../api/names.js';
 import { type ClaimStatus, NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
 import { findCondition } from '../../kube/conditions.js';
@@ -21,7 +21,7 @@ import { type Caches, clusterOf, controlPlaneOf, infrastructureOf } from '../cac
 import { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
 import { addFinalizer, FAULT_RETRY_MILLISECONDS, hasFinalizer, passesFilter, removeFinalizer } from '../lifecycle.js';
-import { announceLifetime, nextPlan, whyHeld } from '../lifetime/expiry.js';
+import { announceLifetime, nextPlan } from '../lifetime/expiry.js';
 import { planLifetime } from '../lifetime/plan.js';
 import { claimableIn, whyNotReady } from '../pool/members.js';
 import { requestWake } from '../pool/sleep.js';
@@ -206,9 +206,10 @@ async function release(context: Context, claim: NestedClusterClaim): Promise<Not
   if (!cluster || !(isPoolMember(cluster) || isBound(claim, cluster))) return undefined;
   if (isDeleting(cluster)) return { reason: Progress.WaitingForDeletion, message: `Cluster ${name} is being deleted` };
   if (await isKindDeleted(context)) return undefined;
-  if (isProtected(cluster)) {
-    const message = `Cluster ${name} stays until its label ${DELETION_PROTECTION_LABEL} is removed. To keep it and let the claim go, remove its label ${CLAIM_LABEL}`;
-    return { reason: Fault.Protected, message };
+  const held = whyHeld(cluster);
+  if (held) {
+    const message = `Cluster ${name} stays while ${held}. To keep it and let the claim go, remove its label ${CLAIM_LABEL}`;
+    return { reason: Fault.DeletionHeld, message };
   }
   await context.host.delete(CLUSTERS, cluster, { ifUnchanged: true });
   return { reason: Progress.WaitingForDeletion, message: `Cluster ${name} is being deleted` };

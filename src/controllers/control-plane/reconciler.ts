@@ -76,7 +76,7 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
     const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane: name it there, or delete this NestedControlPlane`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
-  const refusal = hasStarted(context, object, cluster) ? undefined : whyNotAdmitted(context.caches, cluster);
+  const refusal = etcdOf(context, cluster) ? undefined : whyNotAdmitted(context.caches, cluster);
   if (refusal) {
     for (const type of [SettingsAllowed, Available]) conditions.set(type, refusal);
     return { result: retryAfter(RESYNC_MILLISECONDS.awake) };
@@ -129,9 +129,6 @@ async function reconcileMode(scope: Scope): Promise<ControlPlaneOutcome> {
 
 const isNamedBy = ({ caches }: Context, { metadata }: NestedControlPlane, cluster: Cluster): boolean =>
   controlPlaneOf(caches, cluster)?.metadata.uid === metadata.uid;
-
-const hasStarted = (context: Context, { status }: NestedControlPlane, cluster: Cluster): boolean =>
-  !!status?.initialization?.controlPlaneInitialized || !!etcdOf(context, cluster);
 
 async function refuseWorkloadNamespace({ host }: Context, { namespace }: DesiredState): Promise<void> {
   if (!(await host.get(NAMESPACES, { name: namespace }))?.metadata.labels?.[TENANT_LABEL]) return;

@@ -1,5 +1,3 @@
-import { type Cluster, isPaused } from '../../api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL, isProtected } from '../../api/labels.js';
 import type { LifetimeStatus } from '../../api/lifetime.js';
 import { DONE, type Result, retryAfter } from '../../kube/controller.js';
 import { type KubeObject, keyOf } from '../../kube/objects.js';
@@ -7,12 +5,6 @@ import type { Context } from '../context.js';
 import type { LifetimePlan } from './plan.js';
 
 // What the lifetimes of Clusters and of claims have in common.
-
-/** A paused Cluster may be on its way to another host, and Cluster API would not carry out its deletion. */
-export function whyHeld(cluster: Cluster | undefined): string | undefined {
-  if (cluster && isProtected(cluster)) return `the Cluster has the label ${DELETION_PROTECTION_LABEL}`;
-  return cluster && isPaused(cluster) ? 'the Cluster is paused' : undefined;
-}
 
 export const nextPlan = ({ now }: Context, { dueAt }: LifetimePlan): Result =>
   dueAt === undefined ? DONE : retryAfter(dueAt - now().getTime());

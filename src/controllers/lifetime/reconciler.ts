@@ -1,5 +1,5 @@
 import { type Cluster, CLUSTERS } from '../../api/cluster-api.js';
-import { isPoolMember } from '../../api/labels.js';
+import { whyHeld } from '../../api/labels.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
 import { sameJson } from '../../kube/digest.js';
@@ -8,9 +8,10 @@ import { clusterOf, infrastructureOf, referredTo } from '../caches.js';
 import { claimOf, clusterNamedBy } from '../claim/binding.js';
 import type { Context } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
+import { isInPool, unclaimedOf } from '../pool/members.js';
 import { patchStatusField } from '../status-writer.js';
 import { longestLifetime } from '../totals/bounds.js';
-import { announceLifetime, nextPlan, whyHeld } from './expiry.js';
+import { announceLifetime, nextPlan } from './expiry.js';
 import { planLifetime } from './plan.js';
 
 // Deletes a Cluster whose NestedCluster's lifetime has ended. It needs nothing of the tenant, so a broken one goes too.
@@ -26,6 +27,7 @@ export function watchForLifetimes({ caches }: Context, controller: Controller): 
     .watch(caches.nestedClusters, (object) => (mayExpire(object) ? [object.metadata] : []))
     .watch(caches.clusters, infrastructureNames)
     .watch(caches.clusterClaims, (claim) => infrastructureNames(clusterNamedBy(caches, claim)))
+    .watch(caches.pools, ({ metadata }) => unclaimedOf(caches, metadata).flatMap(infrastructureNames))
     .watchGroups(caches.allowances, () => namesOf(caches.nestedClusters.list().filter(mayExpire)));
 }
 
@@ -37,9 +39,10 @@ export async function reconcileLifetime(context: Context, name: ObjectName): Pro
   if (!cluster || isDeleting(cluster) || infrastructureOf(caches, cluster) !== object) return DONE;
 
   const { lifetime: previous, admission } = object.status ?? {};
-  // A member's lifetime begins when it is claimed, and the allowances then bound the claim's own.
-  const isWaiting = isPoolMember(cluster) || admission?.admitted === false;
-  const isBound = admission?.needsLifetime && !isWaiting && !claimOf(caches, cluster);
+  // A member's lifetime begins when it is claimed. A claimed Cluster needs none of its own, since its claim has one.
+  const isWaiting = isInPool(caches, cluster) || admission?.admitted === false;
+  const isBound =
+    admission?.needsLifetime && !isWaiting && (object.spec?.lifetime?.seconds || !claimOf(caches, cluster));
   const plan = planLifetime({
     spec: isWaiting ? undefined : object.spec?.lifetime,
     previous,

@@ -1,5 +1,11 @@
 import type { Cluster } from '../../api/cluster-api.js';
-import { CLAIM_LABEL, CLAIMED_AT_ANNOTATION, FINALIZER, MEMBER_ANNOTATION } from '../../api/labels.js';
+import {
+  CLAIM_LABEL,
+  CLAIMED_AT_ANNOTATION,
+  DELETION_PROTECTION_LABEL,
+  FINALIZER,
+  MEMBER_ANNOTATION,
+} from '../../api/labels.js';
 import type { NestedClusterClaim } from '../../api/nested-cluster-claim.js';
 import type { NestedClusterPool } from '../../api/nested-cluster-pool.js';
 import { isDeleting } from '../../kube/objects.js';
@@ -32,10 +38,18 @@ function reserve(
 }
 
 /** The second write. Without the annotation, the Cluster can never be taken for a member again. */
-async function bind(context: Context, claim: NestedClusterClaim, cluster: Cluster): Promise<void> {
+async function bind(
+  context: Context,
+  pool: NestedClusterPool,
+  claim: NestedClusterClaim,
+  cluster: Cluster,
+): Promise<void> {
   await patchIfUnchanged(context, context.caches.clusters, cluster, {
     metadata: {
-      labels: { [CLAIM_LABEL]: claim.metadata.name },
+      labels: {
+        [CLAIM_LABEL]: claim.metadata.name,
+        [DELETION_PROTECTION_LABEL]: pool.spec.template.metadata?.labels?.[DELETION_PROTECTION_LABEL],
+      },
       annotations: { [MEMBER_ANNOTATION]: null, [CLAIMED_AT_ANNOTATION]: context.now().toISOString() },
     },
   });
@@ -48,12 +62,12 @@ export async function handOut(context: Context, pool: NestedClusterPool): Promis
     const cluster = clusterNamedBy(caches, claim);
     if (!cluster || isDeleting(claim) || stateOf(claim, cluster) !== 'Reserved') continue;
     // A claim whose author named the member has no finalizer yet.
-    await bind(context, hasFinalizer(claim) ? claim : await reserve(context, pool, claim, cluster), cluster);
+    await bind(context, pool, hasFinalizer(claim) ? claim : await reserve(context, pool, claim, cluster), cluster);
   }
   while (!isDeleting(pool)) {
     const [claim] = queueOf(caches, pool.metadata);
     const [cluster] = claim ? claimableIn(caches, pool) : [];
     if (!claim || !cluster) return;
-    await bind(context, await reserve(context, pool, claim, cluster), cluster);
+    await bind(context, pool, await reserve(context, pool, claim, cluster), cluster);
   }
 }

@@ -1,5 +1,5 @@
 import { selects, unappliedSource } from '../../api/add-ons.js';
-import { type Cluster, isPaused } from '../../api/cluster-api.js';
+import type { Cluster } from '../../api/cluster-api.js';
 import { ConditionType, Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
 import * as labels from '../../api/labels.js';
 import type { NestedClusterPool } from '../../api/nested-cluster-pool.js';
@@ -80,12 +80,17 @@ function memberOf(caches: Caches, cluster: Cluster, template: string): Member {
 export const unclaimedOf = ({ clusters }: Caches, pool: ObjectName): Cluster[] =>
   oldestFirst(clusters.lookUp('pool', keyOf(pool)).filter(labels.isPoolMember));
 
-/** A paused Cluster is left alone, since Cluster API would neither keep it up nor delete it. */
+/** A member's marks alone do not make a pool responsible for it. */
+export const isInPool = ({ pools }: Caches, cluster: Cluster): boolean =>
+  labels.isPoolMember(cluster) &&
+  !!pools.get({ ...cluster.metadata, name: cluster.metadata.labels?.[labels.POOL_LABEL] ?? '' });
+
+/** One that somebody has paused or protected is left alone. */
 export function membersOf(caches: Caches, pool: NestedClusterPool): Member[] {
   const reserved = new Set(claimsOn(caches, pool.metadata).map(({ spec }) => spec.clusterName));
   const template = templateDigest(pool);
   return unclaimedOf(caches, pool.metadata)
-    .filter((one) => !isDeleting(one) && !isPaused(one) && !reserved.has(one.metadata.name))
+    .filter((one) => !isDeleting(one) && !labels.whyHeld(one) && !reserved.has(one.metadata.name))
     .map((cluster) => memberOf(caches, cluster, template));
 }
 

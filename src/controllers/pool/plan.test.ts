@@ -21,6 +21,7 @@ function plan(words: string, more: Partial<PoolInputs>): string {
     waitingClaims: 0,
     isDeletingMember: false,
     maxStarting: 2,
+    heldAtStart: 0,
     startTimeoutSeconds: 600,
   };
   const { remove, create, sleep, wake } = planPool({ ...defaults, failure: undefined, now: NOW, members, ...more });
@@ -50,8 +51,10 @@ test.each<[string, Partial<PoolInputs>, string]>([
   ['Ro So', {}, 'Outdated 1, create 2'],
   ['R N!', { size: 5 }, ''],
   ['Ro Ro N', {}, 'Outdated 1'],
-  ['Ro Ro N', { size: 3, isDeletingMember: true }, ''],
+  ['Ro Ro N', { isDeletingMember: true }, ''],
   ['Ro N', { size: 1 }, ''],
+  ['Ro Ro Ro Ro N', { size: 5 }, ''],
+  ['', { heldAtStart: 2 }, ''],
   ['R R R', { size: 3, asleep: 2 }, 'sleep 2, sleep 1'],
   ['Rz Rz', { size: 3, asleep: 2 }, 'create 1, wake 0'],
   ['U Rz R', { size: 3, asleep: 2 }, ''],

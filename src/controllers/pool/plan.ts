@@ -23,6 +23,8 @@ export interface PoolInputs {
   /** Whether a member is being deleted, which will free some of the allowances' totals. */
   readonly isDeletingMember: boolean;
   readonly maxStarting: number;
+  /** How many members were paused or protected before they were ready. If that befalls each, the pool must not make ever more. */
+  readonly heldAtStart: number;
   readonly startTimeoutSeconds: number;
   readonly failure: Pick<PoolStatus['failure'] & {}, 'count' | 'time'> | undefined;
   readonly now: number;
@@ -63,18 +65,24 @@ function outdatedToKeep(
   const ready = current.filter(isReady).length;
   const usable = outdated.filter(({ state }) => state !== 'Starting' && state !== 'NotAdmitted');
   const kept = usable.toSorted(byWorth).slice(0, Math.max(0, wanted - ready));
-  // If the totals leave no room for a further member, an old one has to go first.
+  // If the totals leave no room for a further member, an old one has to go first. If that does not help, nor would a second.
   const needsRoom = current.some(({ state }) => state === 'NotAdmitted') && !inputs.isDeletingMember;
-  return needsRoom && kept.length === outdated.length && ready + kept.length > 1 ? kept.slice(0, -1) : kept;
+  return needsRoom && kept.length === outdated.length && ready + kept.length >= Math.max(wanted, 2)
+    ? kept.slice(0, -1)
+    : kept;
 }
 
 const byWorth = (a: Member, b: Member): number =>
   KEPT_LONGEST.indexOf(a.state) - KEPT_LONGEST.indexOf(b.state) || Number(a.sleeps) - Number(b.sleeps);
 
-function toCreate({ maxStarting, failure, now }: PoolInputs, missing: number, members: readonly Member[]): number {
+function toCreate(
+  { maxStarting, heldAtStart, failure, now }: PoolInputs,
+  missing: number,
+  members: readonly Member[],
+): number {
   if (members.some(({ state }) => state === 'NotAdmitted') || (failure && now < retryAt(failure))) return 0;
   // After a failure, one member shows whether the template works.
-  const room = (failure ? 1 : maxStarting) - members.filter(({ state }) => state === 'Starting').length;
+  const room = (failure ? 1 : maxStarting) - heldAtStart - members.filter(({ state }) => state === 'Starting').length;
   return Math.max(0, Math.min(missing, room));
 }
 

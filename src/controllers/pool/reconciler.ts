@@ -1,6 +1,6 @@
 import { type Cluster, CLUSTERS } from '../../api/cluster-api.js';
 import { ConditionType, Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
-import { CLAIM_LABEL, POOL_LABEL, READY_AT_ANNOTATION, TENANT_LABEL } from '../../api/labels.js';
+import { CLAIM_LABEL, POOL_LABEL, READY_AT_ANNOTATION, TENANT_LABEL, whyHeld } from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import * as api from '../../api/nested-cluster-pool.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
@@ -90,11 +90,11 @@ async function remove({ host, caches }: Context, cluster: Cluster): Promise<void
 async function empty({ context, pool, conditions }: PoolScope): Promise<Result> {
   const left = unclaimedOf(context.caches, pool.metadata);
   if (left.length === 0) return DONE;
-  for (const cluster of left) if (!isDeleting(cluster)) await remove(context, cluster);
-  const why = {
-    reason: Progress.WaitingForDeletion,
-    message: `Waiting for the deletion of Cluster ${left[0]?.metadata.name}`,
-  };
+  for (const cluster of left) if (!isDeleting(cluster) && !whyHeld(cluster)) await remove(context, cluster);
+  const held = left.find(whyHeld);
+  const why = held
+    ? { reason: Fault.DeletionHeld, message: `Cluster ${held.metadata.name} stays while ${whyHeld(held)}` }
+    : { reason: Progress.WaitingForDeletion, message: `Waiting for the deletion of Cluster ${left[0]?.metadata.name}` };
   conditions.set(Deleting, { status: 'True', ...why });
   conditions.set(Ready, why);
   return retryAfter(FAULT_RETRY_MILLISECONDS);
@@ -109,6 +109,8 @@ async function runsDns({ host, caches }: Context, cluster: Cluster): Promise<boo
 }
 
 const awaitsDns = ({ state, why }: Member): boolean => state === 'Starting' && !why;
+const readyCount = (members: readonly Member[]): number =>
+  members.filter(({ state, isCurrent }) => state === 'Ready' && isCurrent).length;
 const causeOf = ({ why, cluster }: Member): string =>
   why?.message ?? `Cluster ${cluster.metadata.name}: CoreDNS is not ready`;
 
@@ -157,12 +159,18 @@ async function maintain(scope: PoolScope): Promise<Result> {
   conditions.set(SettingsAllowed, refusal);
   await markReady(scope);
   const members = membersOf(caches, pool);
+  const waitingClaims = queueOf(caches, pool.metadata).length;
+  const unclaimed = unclaimedOf(caches, pool.metadata);
+  const heldAtStart = unclaimed.filter((one) => whyHeld(one) && !one.metadata.annotations?.[READY_AT_ANNOTATION]);
+  // With no member to start, nothing else would end the back-off.
+  if (readyCount(members) >= size + waitingClaims) scope.failure = undefined;
   const plan = planPool({
     members,
     size,
     asleep,
-    waitingClaims: queueOf(caches, pool.metadata).length,
-    isDeletingMember: unclaimedOf(caches, pool.metadata).some(isDeleting),
+    waitingClaims,
+    isDeletingMember: unclaimed.some(isDeleting),
+    heldAtStart: heldAtStart.length,
     maxStarting,
     startTimeoutSeconds,
     failure: scope.failure,
@@ -184,7 +192,7 @@ async function maintain(scope: PoolScope): Promise<Result> {
     if (controlPlane) await (member.sleeps ? requestWake : requestSleep)(context, controlPlane);
   }
 
-  conditions.set(Ready, whyNotFull(membersOf(caches, pool), size, scope.failure) ?? refusal);
+  conditions.set(Ready, whyNotFull(membersOf(caches, pool), size, scope.failure, heldAtStart) ?? refusal);
   const delay = Math.min(
     plan.dueAt - context.now().getTime(),
     members.some(awaitsDns) ? DNS_POLL_MILLISECONDS : Number.POSITIVE_INFINITY,
@@ -192,8 +200,13 @@ async function maintain(scope: PoolScope): Promise<Result> {
   return Number.isFinite(delay) ? retryAfter(delay) : DONE;
 }
 
-function whyNotFull(members: readonly Member[], size: number, failure: Failure): NotReady | undefined {
-  const ready = members.filter(({ state, isCurrent }) => state === 'Ready' && isCurrent).length;
+function whyNotFull(
+  members: readonly Member[],
+  size: number,
+  failure: Failure,
+  [held]: readonly Cluster[],
+): NotReady | undefined {
+  const ready = readyCount(members);
   const fault = members.find(({ why }) => isFault(why?.reason ?? ''))?.why;
   if (failure) {
     const next = new Date(retryAt(failure)).toISOString();
@@ -201,7 +214,8 @@ function whyNotFull(members: readonly Member[], size: number, failure: Failure):
   }
   if (fault || ready >= size) return fault;
   const addOn = members.find(({ why }) => why?.reason === Progress.WaitingForAddOns)?.why;
-  return addOn ?? { reason: Progress.Filling, message: `${ready} of ${size} members are ready and up to date` };
+  const note = held ? `. Cluster ${held.metadata.name} counts as starting while ${whyHeld(held)}` : '';
+  return addOn ?? { reason: Progress.Filling, message: `${ready} of ${size} members are ready and up to date${note}` };
 }
 
 function statusOf({ context: { caches }, pool, failure }: PoolScope): api.PoolStatus {

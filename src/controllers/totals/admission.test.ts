@@ -8,15 +8,14 @@ const allowances = (...specs: AllowanceSpec[]) =>
   specs.map((spec, index) => ({ metadata: { name: `a${index}` }, spec: { namespaces: ['team-*'], ...spec } }));
 const tenant = (more: Partial<Applicant> = {}): Applicant => ({
   namespace: 'team-a',
-  isProvisioned: false,
-  hasRun: false,
+  hasStarted: false,
   isPooled: false,
   quota: {},
   ...more,
 });
 const running = (cpu: string | undefined, reserved?: string) =>
   tenant({
-    isProvisioned: true,
+    hasStarted: true,
     quota: cpu ? { cpu } : {},
     previous: { admitted: true, quota: reserved ? { cpu: reserved } : undefined },
   });
@@ -36,13 +35,6 @@ test('a generous total does not lift a strict one', () => {
     admitted: false,
     message: 'NestedAllowance a1 allows 1 Clusters in all, and none is left',
   });
-});
-
-test('a control plane that has run counts once, even if its NestedCluster is new', () => {
-  expect(admitted([tenant(), tenant({ hasRun: true })], allowances({ totals: { clusters: 1 } }))).toEqual([
-    false,
-    true,
-  ]);
 });
 
 test('a new tenant needs a quota that fits whole, and does not hold up a smaller one', () => {

@@ -9,10 +9,8 @@ type Amounts = Readonly<Record<string, string | number>>;
 /** A tenant, as far as the totals are concerned. */
 export interface Applicant {
   readonly namespace: string;
-  /** Its workloads have been set up, so it is admitted whatever the totals say. */
-  readonly isProvisioned: boolean;
-  /** Its control plane has run, so it takes up one of the Clusters even if it is not admitted. */
-  readonly hasRun: boolean;
+  /** It has an etcd, so it is admitted whatever the totals say. */
+  readonly hasStarted: boolean;
   /** Its pool or its claim deletes it, so it needs no lifetime of its own. */
   readonly isPooled: boolean;
   readonly lifetime?: LifetimeSpec;
@@ -66,7 +64,7 @@ class Reservation {
     return [...new Set(this.#totals.flatMap(({ resource }) => resource ?? []))];
   }
 
-  of(resource?: string): number | undefined {
+  of(resource: string | undefined): number | undefined {
     return this.#taken.get(resource);
   }
 
@@ -76,7 +74,7 @@ class Reservation {
   }
 
   countCluster(): void {
-    if (!this.of()) this.#take(undefined, 1);
+    this.#take(undefined, 1);
   }
 
   /** Takes as much as is left, up to that amount in all. */
@@ -98,8 +96,8 @@ function refusals({ isPooled, lifetime, quota }: Applicant, reservation: Reserva
     longest !== undefined &&
       !isPooled &&
       seconds > longest &&
-      `the NestedCluster needs a spec.lifetime of at most ${longest} seconds, as from capn create --ttl`,
-    clusters && !reservation.of() && clusters.left < 1 && `${describe(clusters)}, and none is left`,
+      `the NestedCluster needs a spec.lifetime of at most ${longest} seconds with its extension, as from capn create --ttl`,
+    clusters && clusters.left < 1 && `${describe(clusters)}, and none is left`,
     ...reservation.resources.map((resource) => {
       const [total, asked] = [reservation.tightest(resource), quota[resource]];
       if (!total) return false;
@@ -136,7 +134,7 @@ export function admit(applicants: readonly Applicant[], allowances: readonly Nes
   const totals = allowances.flatMap(totalsOf);
   const entries = applicants.map((applicant) => ({
     applicant,
-    isAdmitted: applicant.isProvisioned || !!applicant.previous?.admitted,
+    isAdmitted: applicant.hasStarted || !!applicant.previous?.admitted,
     reservation: new Reservation(applicant.namespace, totals),
   }));
   const reserve = ({ applicant, reservation }: (typeof entries)[number], most?: Amounts): void => {
@@ -145,9 +143,8 @@ export function admit(applicants: readonly Applicant[], allowances: readonly Nes
       if (resource in (most ?? applicant.quota)) reservation.growTo(resource, Math.min(...amounts.map(milli)));
     }
   };
-  for (const { applicant, isAdmitted, reservation } of entries)
-    if (isAdmitted || applicant.hasRun) reservation.countCluster();
   const admitted = entries.filter(({ isAdmitted }) => isAdmitted);
+  for (const { reservation } of admitted) reservation.countCluster();
   for (const entry of admitted) reserve(entry, entry.applicant.previous?.quota ?? {});
   for (const entry of admitted) reserve(entry);
 

@@ -1,8 +1,14 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { RESOURCE_SET_BINDINGS, RESOURCE_SETS } from '../../../src/api/add-ons.js';
-import { type Cluster, CLUSTERS } from '../../../src/api/cluster-api.js';
-import { CLAIM_LABEL, DELETION_PROTECTION_LABEL, isPoolMember, READY_AT_ANNOTATION } from '../../../src/api/labels.js';
+import { type Cluster, CLUSTERS, PAUSED_ANNOTATION } from '../../../src/api/cluster-api.js';
+import {
+  CLAIM_LABEL,
+  DELETION_PROTECTION_LABEL,
+  isPoolMember,
+  READY_AT_ANNOTATION,
+  whyHeld,
+} from '../../../src/api/labels.js';
 import { NESTED_ALLOWANCES } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../../src/api/nested-cluster-claim.js';
 import { NESTED_CLUSTER_POOLS, type PoolSpec } from '../../../src/api/nested-cluster-pool.js';
@@ -412,6 +418,41 @@ describe('a pool', () => {
     await untilPool({ size: 2, ready: 2 });
     expect(await members()).not.toContain(broken);
     expect(await reasonsOf('ci')).toContain('MemberBroken');
+  });
+
+  test('ends its back-off when no member is missing', async () => {
+    await createPool({ template: { spec: { ...template().spec, clusterNetwork: { apiServerPort: 0.5 } } } });
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'MembersFailing');
+    await patchPool({ size: 0 });
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'Ready');
+  });
+
+  test('protects only claimed Clusters and pauses none, whatever its template says', async () => {
+    const metadata = { labels: { [DELETION_PROTECTION_LABEL]: 'true' }, annotations: { [PAUSED_ANNOTATION]: '' } };
+    await createPool({ template: { ...template(), metadata } });
+    await createClaim('job');
+    const own = await untilBound('job');
+    await untilPool({ ready: 1 });
+    expect((await clusters()).filter(whyHeld).map((one) => one.metadata.name)).toEqual([own]);
+    await deleteClaim('job');
+    await untilReason(NESTED_CLUSTER_CLAIMS, 'job', 'DeletionHeld', /deletion-protection/);
+  });
+
+  test('makes few members if each is paused, and deletes none of those', async () => {
+    host.starts = () => false;
+    host.manager.intercept = (request, send) => {
+      const isNew = request.method === 'POST' && request.path.includes('/clusters?');
+      if (isNew) Object.assign(request, { body: request.body?.replace('"spec":{', '"spec":{"paused":true,') });
+      return send();
+    };
+    await createPool({});
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'Filling', /counts as starting while the Cluster is paused/);
+    await eventually(async () => expect(await members()).toHaveLength(2));
+    await sleep(500);
+    await host.client.delete(NESTED_CLUSTER_POOLS, { metadata: at('ci') });
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'DeletionHeld', /paused/);
+    expect(await members()).toHaveLength(2);
+    for (const name of await members()) await host.client.patch(CLUSTERS, at(name), { spec: { paused: false } });
   });
 
   test('gets what older pools leave of a total', async () => {

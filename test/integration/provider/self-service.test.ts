@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL, isPoolMember } from '../../../src/api/labels.js';
+import { DELETION_PROTECTION_LABEL, isPoolMember, MEMBER_ANNOTATION, POOL_LABEL } from '../../../src/api/labels.js';
 import { QUOTA_NAME } from '../../../src/api/names.js';
 import { NESTED_ALLOWANCES, type NestedAllowance } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
@@ -76,7 +76,7 @@ test('the roles of the manual exist, and only the safe ones are aggregated', asy
   expect(table).toEqual([
     [true, false, false, false],
     [false, true, false, false],
-    [true, true, false, false],
+    [true, false, false, false],
     [true, true, true, false],
   ]);
 });
@@ -108,6 +108,7 @@ describe('a tenant with a lifetime, under totals', () => {
       await expect(viewer.capn(...args)).rejects.toThrow(/forbidden|no pool/);
     await expect(owner.capn('extend', 'demo', '1d')).rejects.toThrow(/lifetime of at most 43200 s. It ends at/);
     expect((await lifetimeOf('demo'))?.timeLeft).toBe('11h');
+    expect((await read(NESTED_CLUSTERS, at('demo'))).spec?.lifetime?.extensionSeconds).toBe(4 * 3600);
   });
 
   test('keeps the next one from starting until that has a lifetime and its quota fits', async () => {
@@ -133,6 +134,36 @@ describe('a tenant with a lifetime, under totals', () => {
     await eventually(async () => expect(await cpuQuota()).toBe('1500m'));
     await untilCondition(host, NESTED_CLUSTERS, at('demo'), 'SettingsAllowed', { message: /has requests.cpu: 1500m/ });
     await host.patch(CLUSTERS, at('demo'), { spec: { paused: false } });
+  });
+
+  test('keeps its bounds when its NestedCluster is replaced by one that asks for no lifetime and more quota', async () => {
+    const { metadata, spec } = await read(NESTED_CLUSTERS, at('demo'));
+    await host.patch(NESTED_ALLOWANCES, allowance.metadata, { spec: { quota: null } });
+    await provider.manager.without(async () => {
+      await host.patch(NESTED_CLUSTERS, metadata, { metadata: { finalizers: null } });
+      await host.delete(NESTED_CLUSTERS, { metadata });
+      await host.create(NESTED_CLUSTERS, { metadata: at('demo'), spec: { ...spec, lifetime: undefined } });
+    });
+    await untilCondition(host, NESTED_CLUSTERS, at('demo'), 'Ready');
+    expect(await cpuQuota()).toBe('1500m');
+    expect((await lifetimeOf('demo'))?.message).toContain('at most 43200 s');
+  });
+
+  test('cannot lend its admission, nor drop its lifetime by posing as a member of a pool', async () => {
+    const marks = (value: string | null) => ({
+      metadata: { labels: { [POOL_LABEL]: value && 'absent' }, annotations: { [MEMBER_ANNOTATION]: value } },
+    });
+    const { since } = (await lifetimeOf('demo')) ?? {};
+    await host.patch(CLUSTERS, at('demo'), marks('demo'));
+    const admission = { admitted: true, clusterName: 'demo' };
+    await provider.manager.without(() =>
+      host.patch(NESTED_CLUSTERS, at('second'), { status: { admission } }, { subresource: 'status' }),
+    );
+    await eventually(async () =>
+      expect((await read(NESTED_CLUSTERS, at('second'))).status?.admission?.admitted).toBe(false),
+    );
+    await host.patch(CLUSTERS, at('demo'), marks(null));
+    expect((await lifetimeOf('demo'))?.since).toBe(since);
   });
 
   test("cannot be freed of its allowance by naming that as a Cluster's part", async () => {
@@ -284,6 +315,9 @@ describe('a pool of real tenants', () => {
     expect((await host.list(NESTED_CLUSTER_CLAIMS, { namespace })).map(({ metadata }) => metadata.name)).toEqual([
       'mine',
     ]);
+    await bob.apply(claimOf('later', { user: bob.name }));
+    await eventually(async () => expect(await bob.capn('list')).toMatch(/^later +WaitingForMember /m));
+    await bob.capn('delete', 'later');
   });
 
   test('scales, is deleted without its claimed Cluster, and that goes with its claim', async () => {
@@ -295,5 +329,6 @@ describe('a pool of real tenants', () => {
     await alice.capn('delete', 'mine');
     expect(await host.list(CLUSTERS, { namespace })).toEqual([]);
     await alice.capn('delete', 'mine', '--ignore-not-found');
+    await expect(alice.capn('connect', 'mine')).rejects.toThrow('you hold no claim or Cluster "mine"');
   });
 });
