@@ -4267,7 +4267,7 @@ spec:
                       description: This says why the state began. A tenant that woke for its Workloads or for WebTraffic goes back to sleep afterwards.
                     awakeSeconds:
                       type: integer
-                      description: After a wake for its workloads or for web traffic, the tenant stays awake for this many seconds if nobody uses it.
+                      description: After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.
                       format: int32
                       minimum: 0
                     keptAwakeBy:

@@ -7,6 +7,7 @@ export const FINALIZER = `${DOMAIN}/cleanup`;
 /** On what the manager makes in a Cluster's namespace, and on a workload namespace that it made. */
 export const MANAGED_LABELS = { 'app.kubernetes.io/managed-by': 'capn' } as const;
 export const OUR_SLICE_LABELS = { 'endpointslice.kubernetes.io/managed-by': DOMAIN } as const;
+export const HEADLESS_LABEL = 'service.kubernetes.io/headless';
 export const COMPONENT_LABEL = `${DOMAIN}/component`;
 
 /** A digest of the object as we last applied it. */

@@ -48,7 +48,7 @@ export const SleepStatus = Type.Object(
         'This says why the state began. A tenant that woke for its Workloads or for WebTraffic goes back to sleep afterwards.',
       ),
       awakeSeconds: count(
-        'After a wake for its workloads or for web traffic, the tenant stays awake for this many seconds if nobody uses it.',
+        'After a wake for its workloads, the tenant stays awake for this many seconds if nobody uses it.',
       ),
       keptAwakeBy: aboutWorkload('This names the workload that keeps the tenant awake, and says why.'),
       nextWake: Type.Object(
@@ -74,6 +74,22 @@ export type SleepStatus = Type.Static<typeof SleepStatus>;
 export function isAwake(controlPlane: { status?: { sleep?: SleepStatus } } | undefined): boolean {
   return (controlPlane?.status?.sleep?.state ?? 'Awake') === 'Awake';
 }
+
+/** Whether the syncer has been told to stop the tenant's pods, in the sleep or the wake that the status shows. */
+export const hasStoppedWorkloads = ({ workloadsStoppedAt, since }: SleepStatus): boolean =>
+  Date.parse(workloadsStoppedAt ?? '') >= Date.parse(since);
+
+export function webTrafficOf(sleep: Type.Static<typeof SleepSpec> | undefined): {
+  wakes: boolean;
+  countsAsUse: boolean;
+} {
+  const { wakes = true, countsAsUse = wakes } = sleep?.webTraffic ?? {};
+  return { wakes, countsAsUse };
+}
+
+/** After such a wake, it goes back to sleep even if it has no idle time. */
+export const sleepsAgain = (status: SleepStatus | undefined): boolean =>
+  status?.reason === 'Workloads' || status?.reason === 'WebTraffic';
 
 export const ASLEEP: NotReady = {
   reason: Progress.Asleep,

@@ -31,6 +31,7 @@ import type { Indexer } from '../kube/store.js';
 import { ACTIVATOR_LABEL } from '../protocol/activator.js';
 import { RUN_ONCE } from '../protocol/run-once.js';
 import { GIVE_TO_ANNOTATION } from '../protocol/volumes.js';
+import { WEB_ACTIVATOR_LABEL } from '../protocol/web-activator.js';
 import type { Settings } from './settings.js';
 
 type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
@@ -42,6 +43,8 @@ const BY_TENANT = 'tenant';
 const some = (value: string | undefined): string[] => (value ? [value] : []);
 const tenant = ({ metadata }: KubeObject): string[] => some(metadata.labels?.[TENANT_LABEL]);
 const activated = ({ metadata }: KubeObject): string[] => [metadata.labels?.[ACTIVATOR_LABEL] ?? ''];
+const webActivated = ({ metadata }: KubeObject): string[] => some(metadata.labels?.[WEB_ACTIVATOR_LABEL]);
+const owners = ({ metadata }: KubeObject): string[] => (metadata.ownerReferences ?? []).map(({ uid }) => uid);
 const referenceKey = (kind: string, name: ObjectName): string => `${kind}/${keyOf(name)}`;
 
 /** The Cluster that an object's label names. */
@@ -145,12 +148,21 @@ const CACHES = {
   activators: cache(core.SECRETS, { labelSelector: ACTIVATOR_LABEL, indexes: { [BY_TENANT]: activated } }, inHandovers),
   // The host's own slices carry their Service's labels.
   activatorSlices: all(core.ENDPOINT_SLICES, { ...MANAGED_LABELS, ...OUR_SLICE_LABELS }),
+  webActivators: cache(
+    core.SECRETS,
+    { labelSelector: WEB_ACTIVATOR_LABEL, indexes: { [BY_TENANT]: webActivated } },
+    inHandovers,
+  ),
+  webSlices: cache(core.ENDPOINT_SLICES, {
+    labelSelector: WEB_ACTIVATOR_LABEL,
+    indexes: { [BY_TENANT]: webActivated },
+  }),
   /** The syncer's pods. */
   gateways: cache(core.PODS, { labelSelector: { [APP_LABEL]: SYNCER_NAME } }, inProvider),
   /** Tenants' host pods that have our finalizer: only the fields about their deletion. */
   runOncePods: cache(core.PODS, { labelSelector: RUN_ONCE, trim: leanPod }),
   /** The syncer's reports on tenants. */
-  reports: cache(core.CONFIG_MAPS, { labelSelector: TENANT_LABEL }, inHandovers),
+  reports: cache(core.CONFIG_MAPS, { labelSelector: TENANT_LABEL, indexes: { owner: owners } }, inHandovers),
   allowances: cache(NESTED_ALLOWANCES),
   nestedClusters: all(NESTED_CLUSTERS),
   controlPlanes: all(NESTED_CONTROL_PLANES),
@@ -210,7 +222,10 @@ export function handedOverCluster(
   return clusters.lookUp(BY_TENANT, labels[TENANT_LABEL] ?? labels[ACTIVATOR_LABEL] ?? '')[0]?.metadata;
 }
 
-export const activatorsOf = ({ activators }: Caches, id: string): core.Secret[] => activators.lookUp(BY_TENANT, id);
+export const ofTenant = <T extends KubeObject>(informer: Informer<T>, id: string): T[] =>
+  informer.lookUp(BY_TENANT, id);
+
+export const activatorsOf = ({ activators }: Caches, id: string): core.Secret[] => ofTenant(activators, id);
 
 /** The Clusters or Machines that refer to an object, oldest first. Cluster API adds its owner reference seconds later. */
 export function referrers<T extends capi.Cluster | capi.Machine>(informer: Informer<T>, object: KubeObject): T[] {

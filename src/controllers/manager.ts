@@ -25,6 +25,7 @@ import type { Context } from './context.js';
 import { monitorApis } from './control-plane/health/monitor.js';
 import { MaintenanceQueue } from './control-plane/maintenance-queue.js';
 import { cancelOrphanedTasks, controlPlaneLifecycle, watchForControlPlanes } from './control-plane/reconciler.js';
+import { reconcileWebTraffic, watchForWebTraffic } from './control-plane/sleep/web/reconciler.js';
 import { HostRanges, hostServiceRanges } from './host-ranges.js';
 import { FAULT_RETRY_MILLISECONDS, type Lifecycle, passesFilter, reconcileWith } from './lifecycle.js';
 import { reconcileLifetime, watchForLifetimes } from './lifetime/reconciler.js';
@@ -132,6 +133,7 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     maintenance.run(signal),
     monitorApis(context, enqueue, signal),
     run(createFor(clusterLifecycle(context)), watchForClusters),
+    run(create('WebTraffic', reconcileWebTraffic), watchForWebTraffic),
     run(create('Rights', reconcileRights), watchForRights),
     run(create('EndpointSlice', pruneEndpointsWithoutSyncer), ({ syncer }, controller) =>
       syncer.on('change', () => controller.enqueue({ name: 'all' })),

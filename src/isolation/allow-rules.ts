@@ -5,7 +5,7 @@ import { type IpBlock, canonicalRange, commonBlock, isInAny, parseRange } from '
 import type { LabelSelector, PolicyPeer, PolicyPort } from '../kube/resources.js';
 import { allOf } from '../kube/selectors.js';
 import type { ImportedService, TenantSettings } from '../protocol/handover.js';
-import { APP_LABEL, COMPONENT_LABEL, type Component, componentLabels, TENANT_LABEL } from '../api/labels.js';
+import { APP_LABEL, COMPONENT_LABEL, type Component, componentLabels, DOMAIN, TENANT_LABEL } from '../api/labels.js';
 import { API_PORT, SYNCER_NAME } from '../api/names.js';
 
 // The allow rules of a tenant's network isolation. The manager isolates its control plane, and the syncer its workloads.
@@ -80,6 +80,11 @@ export const HOST_PODS: PolicyPeer = {
   podSelector: without(COMPONENT_LABEL),
 };
 const ALL_PODS: PolicyPeer = { namespaceSelector: {} };
+
+/** On a tenant's pod: whether one of the tenant's own policies selects it in that direction. */
+export const policyLabel = (direction: 'Ingress' | 'Egress', isSelected: boolean): Record<string, string> => ({
+  [`${DOMAIN}/${direction.toLowerCase()}`]: isSelected ? 'by-policy' : 'default',
+});
 
 export function podsIn(namespace: string, matchLabels?: Record<string, string>): PolicyPeer {
   return { namespaceSelector: named(namespace), podSelector: { matchLabels } };

@@ -36,12 +36,14 @@ export const DENIES_ANONYMOUS_KEY = 'denies-anonymous';
 export const RUNNING_PODS_KEY = 'running-pods';
 /** For the manager, as JSON: the tenant's Services that served its webhooks and aggregated APIs. */
 export const BACKENDS_KEY = 'backends';
+/** For the manager: set once web activators stand in for the tenant's Services, so that its pods can be stopped. */
+export const HOLDS_WEB_KEY = 'holds-web';
 
 export const activatorName = (port: number): string => `door-${port}`;
 export const portOf = ({ metadata }: Secret): number => Number(metadata.name.replace('door-', ''));
 
 /** Who needs a tenant's API. For a user it stays awake, and for the others it soon sleeps again. */
-export type Requester = 'user' | 'workload' | 'anonymous';
+export type Requester = 'user' | 'workload' | 'anonymous' | 'web';
 
 const suffixOf = (requester: Requester): string => (requester === 'user' ? '' : `-${requester}`);
 

@@ -1,18 +1,22 @@
+import { once } from 'node:events';
 import { beforeAll, expect, test } from '@jest/globals';
+import { WebSocket } from 'ws';
 import { ACTIVATOR_LABEL } from '../../src/protocol/activator.js';
 import { apiServerUrl, tenantId } from '../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
 import { CLAIMS, CONFIG_MAPS, NAMESPACES, PODS, SECRETS } from '../../src/kube/resources.js';
+import { WEB_ACTIVATOR_LABEL } from '../../src/protocol/web-activator.js';
 import { hostName } from '../../src/syncer/naming.js';
 import { capn, doctor } from '../support/capn.js';
 import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../support/checks.js';
 import { eventually } from '../support/eventually.js';
 import { host, isReady, read } from '../support/host.js';
 import { clusterctl, kubectl } from '../support/shell.js';
-import { ADD_ON, putToSleep, setAddOn, sleepState, wakes } from '../support/sleep.js';
+import { ADD_ON, eventsAbout, putToSleep, setAddOn, sleepState, wakes } from '../support/sleep.js';
 import { useLab } from '../support/suite.js';
 import { createTenant, deleteCluster, saveFile, type Tenant, untilAvailable } from '../support/tenant.js';
+import * as web from '../support/web-site.js';
 import { untilDnsRuns } from '../support/workloads/tenant-space.js';
 import { claimSpec, container, keepingData, podSpec } from '../support/workloads/manifests.js';
 
@@ -36,7 +40,7 @@ const untilColour = (colour: string) =>
 beforeAll(async () => {
   const namespace = await newNamespace();
   await setAddOn(namespace, 'red');
-  tenant = await createTenant({ namespace, name: 'demo' });
+  tenant = await createTenant({ namespace, name: 'demo', infrastructure: await web.allowSite(namespace) });
   await leaveMark(tenant);
   await tenant.client.create(CLAIMS, { metadata: inDefault('data'), spec: claimSpec() });
   await tenant.client.create(PODS, { metadata: inDefault('bare'), spec: podSpec(keepingData('data')) });
@@ -119,12 +123,72 @@ test('with its workloads stopped, a changed add-on wakes it, and a bare pod is b
   expect((await read(PODS, inDefault('once'), tenant.client)).status?.phase).toBe('Succeeded');
 });
 
+test('requests to its Ingresses and its route wake it and are answered, and its NetworkPolicy still holds', async () => {
+  await web.addSite(tenant);
+  await web.untilSiteAnswers(tenant);
+  await putToSleep(tenant);
+  await web.untilSiteStopped(tenant);
+  const slices = await web.webSlices(tenant);
+  expect(slices.map(({ ports }) => ports?.[0]?.name ?? '').sort()).toEqual(['h2c', 'http', 'https']);
+  expect(await sleepState(tenant)).toBe('Asleep');
+
+  const hostname = web.hostnameOf(tenant, 'plain');
+  const socket = new WebSocket(`ws://${await web.traefikAddress()}`, { headers: { host: hostname } });
+  const greeting = once(
+    socket.on('open', () => socket.send('hi')),
+    'message',
+  ).then(String);
+  const { endpoints, ports } = slices.find((one) => one.ports?.[0]?.name === 'http') ?? {};
+  const answers = Promise.all([
+    web.visit(tenant, 'plain', 'x'.repeat(5_000_000)),
+    web.visit(tenant, 'h2c', 'body'),
+    web.visit(tenant, 'tls', 'body'),
+    greeting,
+    // The policy admits only Traefik, and this process is not that.
+    web.post({ host: endpoints?.[0]?.addresses[0] ?? '', port: ports?.[0]?.port }, hostname),
+  ]);
+  const handedBack = async () => {
+    await answers;
+    await eventually(async () => expect(await web.webSlices(tenant)).toEqual([]));
+    await sleep(2000);
+  };
+  expect(await web.answersDuring(tenant, 500, handedBack).finally(() => socket.terminate())).toEqual(['200 http 0']);
+  expect(await answers).toEqual([
+    '200 http 5000000',
+    '200 h2c 4',
+    '200 https 4',
+    'hello',
+    '503 A NetworkPolicy does not allow this connection.',
+  ]);
+  expect(await wakes(tenant)).toContainEqual(expect.stringMatching(/web request to port \d+ of Service default\/site/));
+  expect(await eventsAbout(tenant, 'WebClientRefused')).toHaveLength(1);
+  expect((await read(NESTED_CONTROL_PLANES, tenant)).status?.sleep?.reason).toBe('WebTraffic');
+});
+
+test('no request fails while it falls asleep under them', async () => {
+  const since = async () => (await read(NESTED_CONTROL_PLANES, tenant)).status?.sleep?.since;
+  const before = await since();
+  const sleepAndWake = async () => {
+    await capn(['sleep', tenant.name, '-n', tenant.namespace, '--no-wait']);
+    await eventually(async () => {
+      expect(await since()).not.toBe(before);
+      expect([await sleepState(tenant), await web.webSlices(tenant)]).toEqual(['Awake', []]);
+    }, 180);
+  };
+  expect(await web.answersDuring(tenant, 300, sleepAndWake)).toEqual(['200 http 0']);
+});
+
 test('deleted in its sleep, it leaves nothing', async () => {
-  const activators = () =>
-    host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${ACTIVATOR_LABEL}=${id()}` });
+  const activators = (label = ACTIVATOR_LABEL) =>
+    host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${label}=${id()}` });
   await putToSleep(tenant);
   expect(await activators()).toHaveLength(1);
+  expect(await activators(WEB_ACTIVATOR_LABEL)).toHaveLength(3);
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
-  expect(await activators()).toEqual([]);
+  expect([await activators(), await activators(WEB_ACTIVATOR_LABEL), await web.webSlices(tenant)]).toEqual([
+    [],
+    [],
+    [],
+  ]);
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { API_PORT, ETCD_PORT, GATEWAY_PORT } from '../../src/api/names.js';
+import { mayConnect, type Party } from '../../src/isolation/evaluation.js';
 import type { NetworkPolicy } from '../../src/kube/resources.js';
 import {
   ADDRESSES,
@@ -46,6 +47,19 @@ async function expectVerdicts(
   const input = JSON.stringify({ namespaces, pods, policies: policies.map(asStored), packets });
   const verdicts = JSON.parse(await run(engine, [], { input })) as boolean[];
   expect(all.filter((_packet, index) => verdicts[index])).toEqual(passed);
+
+  // The manager judges a web activator's clients by itself, and must agree.
+  const partyAt = (address: string): Party => {
+    const pod = pods.find(({ status }) => status?.podIPs?.[0]?.ip === address);
+    const namespace = namespaces.find(({ metadata }) => metadata.name === pod?.metadata.namespace);
+    const own = policies.filter(({ metadata }) => metadata.namespace === pod?.metadata.namespace);
+    return { address, workload: pod && namespace && { pod, namespace, policies: own } };
+  };
+  const disputed = packets.filter(
+    ({ from, to, port, protocol }, index) =>
+      protocol === 'TCP' && mayConnect(partyAt(from), partyAt(to), port) !== verdicts[index],
+  );
+  expect(disputed).toEqual([]);
 }
 
 const PASSED: Packet[] = [

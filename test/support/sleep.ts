@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { CONFIG_MAPS, EVENTS } from '../../src/kube/resources.js';
+import { CONFIG_MAPS, type Event, EVENTS } from '../../src/kube/resources.js';
 import { capn } from './capn.js';
 import { host, read } from './host.js';
 import { kubectl } from './shell.js';
@@ -14,12 +14,18 @@ export async function putToSleep(cluster: ClusterName, ...flags: string[]): Prom
   expect(await podsOf(cluster)).toEqual([]);
 }
 
-/** What the manager has said about each wake. */
-export async function wakes({ namespace }: ClusterName): Promise<string[]> {
-  return (await host.list(EVENTS, { namespace })).flatMap(({ reason, message = '' }) =>
-    reason === 'Waking' ? message : [],
-  );
+/** The messages of the events with that reason in the Cluster's namespace. */
+export async function eventsAbout(
+  { namespace }: ClusterName,
+  reason: string,
+  isWanted = (_event: Event) => true,
+): Promise<string[]> {
+  const events = await host.list(EVENTS, { namespace });
+  return events.filter((event) => event.reason === reason && isWanted(event)).map(({ message = '' }) => message);
 }
+
+/** What the manager has said about each wake. */
+export const wakes = (cluster: ClusterName) => eventsAbout(cluster, 'Waking');
 
 export const ADD_ON = { name: 'add-on' };
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { handoverNamespace, SYNCER_NAME } from '../../api/names.js';
 import { serveGateway } from '../../gateway/server.js';
 import { withActivators } from '../../gateway/sleep/activators.js';
+import { withWebActivators } from '../../gateway/sleep/web/activators.js';
 import { onAbort } from '../../kube/clock.js';
 import { withInformers } from '../../kube/informer.js';
 import { clientsOf, type ProcessOptions } from '../../kube/process.js';
@@ -64,7 +65,8 @@ export async function runSyncer(
         ])
     ).finally(gateway.close);
   };
+  const listening = { host, namespace, address: flags.gatewayAddress.host, route: options.route, log };
   await withInformers([handovers.informer], signal, () =>
-    withActivators({ host, namespace, address: flags.gatewayAddress.host, route: options.route, log }, signal, serve),
+    withWebActivators(listening, signal, () => withActivators(listening, signal, serve)),
   ).finally(() => host.close());
 }

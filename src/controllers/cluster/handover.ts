@@ -7,6 +7,7 @@ import { NAMESPACES, ROLE_BINDINGS, SECRETS, SERVICES } from '../../kube/resourc
 import type { KeyPair, Profile } from '../../pki/certificate.js';
 import { handoverTexts, isSuspended, SETTINGS_KEY, SPEC_KEY, type TenantSettings } from '../../protocol/handover.js';
 import { type Context, handoverName } from '../context.js';
+import { removeWebActivators } from '../control-plane/sleep/web/activators.js';
 import { SYNCER_PROFILE } from '../identities.js';
 import { applyChanged, ensureApplied, lookUp, patchIfUnchanged, removeIfPresent } from '../owned.js';
 import { keepOrIssue } from '../renewal.js';
@@ -92,6 +93,7 @@ export async function suspendHandover(context: Context, id: string): Promise<voi
 }
 
 export async function removeHandover(context: Context, id: string): Promise<void> {
+  await removeWebActivators(context, id);
   await removeIfPresent(context, SECRETS, handoverName(context, id));
   await removeIfPresent(context, SERVICES, handoverName(context, id));
   await closeKubeletPorts(context, id);

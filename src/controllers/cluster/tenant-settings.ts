@@ -3,7 +3,7 @@ import type { TenantSettings } from '../../protocol/handover.js';
 import { apiServerUrl, gatewayHost, tenantId } from '../../api/names.js';
 import type { NestedCluster, NodeMode } from '../../api/nested-cluster.js';
 import type { NestedControlPlane } from '../../api/nested-control-plane.js';
-import { isAwake, reportsUse } from '../../api/sleep.js';
+import { hasStoppedWorkloads, isAwake, reportsUse, sleepsAgain } from '../../api/sleep.js';
 import { hasInternet } from '../../isolation/allow-rules.js';
 import { defaultDnsImage } from '../control-plane/components/images.js';
 import type { HostAccess } from './host-access.js';
@@ -28,9 +28,10 @@ export function sleepSettings(
   controlPlane: NestedControlPlane,
 ): Pick<TenantSettings, 'sleepsWhenIdle' | 'asleep' | 'workloadsStoppedAt'> {
   const { spec, status } = controlPlane;
-  const stopWorkloads = status?.sleep?.state === 'Asleep' && !!spec.sleep?.stopWorkloads;
+  const stopWorkloads =
+    status?.sleep?.state === 'Asleep' && !!spec.sleep?.stopWorkloads && hasStoppedWorkloads(status.sleep);
   return {
-    sleepsWhenIdle: reportsUse(spec) || status?.sleep?.reason === 'Workloads' || undefined,
+    sleepsWhenIdle: reportsUse(spec) || sleepsAgain(status?.sleep) || undefined,
     asleep: isAwake(controlPlane) ? undefined : { stopWorkloads },
     workloadsStoppedAt:
       [status?.workloadsStoppedAt ?? '', status?.sleep?.workloadsStoppedAt ?? ''].sort()[1] || undefined,

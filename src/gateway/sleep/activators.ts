@@ -25,7 +25,7 @@ export interface ActivatorOptions {
 // The host's nodes drop an activator from its Service a little after its Secret has gone, and a load balancer later still.
 const LINGER_MILLISECONDS = 60_000;
 // Longer than a wake, and shorter than the pod's grace period.
-const DRAIN_MILLISECONDS = 20_000;
+export const DRAIN_MILLISECONDS = 20_000;
 
 /** Runs an activator for each sleeping tenant while `work` runs. That begins once they have all been tried. */
 export async function withActivators(

@@ -1,21 +1,34 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
-import { json } from 'node:stream/consumers';
+import { connect } from 'node:net';
+import { json, text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { ACTIVATOR_LABEL, activatorTls, portOf, RUNNING_PODS_KEY } from '../../../src/protocol/activator.js';
+import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { CLUSTER_API_USER } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES, type NestedControlPlaneSpec } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting, secretText } from '../../../src/kube/objects.js';
-import { CONFIG_MAPS, EVENTS, NETWORK_POLICIES, PODS, SECRETS } from '../../../src/kube/resources.js';
+import {
+  CONFIG_MAPS,
+  EVENTS,
+  INGRESSES,
+  NETWORK_POLICIES,
+  PODS,
+  SECRETS,
+  SERVICES,
+} from '../../../src/kube/resources.js';
 import { isPodReady } from '../../../src/kube/workloads.js';
 import { sourceKey } from '../../../src/syncer/kinds/pods/projections.js';
 import { tokenSecretName } from '../../../src/syncer/kinds/pods/volumes.js';
+import { hostName } from '../../../src/syncer/naming.js';
 import { eventually } from '../../support/eventually.js';
+import { allow } from '../../support/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { read, type Tenant, untilCondition } from '../../support/in-process/tenant.js';
+import { hostnameOf, ingressFor, webSlices } from '../../support/web-site.js';
 
 const provider = useProvider();
 const namespace = 'default';
@@ -215,6 +228,66 @@ describe('with stopWorkloads', () => {
     await until('Available');
     expect(await status()).toMatchObject({ state: 'Awake', reason: 'Workloads' });
     kubelet.ignores = () => false;
+  }, 300_000);
+
+  test('a web request wakes it through a restarted syncer, unless its hostname is withdrawn or that is turned off', async () => {
+    const { client } = provider.host;
+    const allowHostnames = (...names: string[]) => {
+      const allowedHostnames = names.map((name) => hostnameOf(tenant, name));
+      return client.patch(NESTED_CLUSTERS, tenant, { spec: { ingress: { allowedHostnames } } });
+    };
+    const routed = async () =>
+      (await webSlices(tenant)).map(({ metadata }) => metadata.labels?.['kubernetes.io/service-name'] ?? '').sort();
+    const untilRouted = (...names: string[]) =>
+      eventually(async () => expect(await routed()).toEqual(names.map((name) => hostName({ namespace, name }))));
+    const untilIngresses = (count: number) =>
+      eventually(async () =>
+        expect(await client.list(INGRESSES, { namespace: tenant.workloadNamespace })).toHaveLength(count),
+      );
+    await allow(tenant.namespace, { hostnames: [hostnameOf(tenant, '*')] });
+    await allowHostnames('blog', 'manual', 'shop');
+    // None of them has a pod, so the syncer dials nothing.
+    for (const name of ['blog', 'manual', 'refused', 'shop']) {
+      const spec = { selector: name === 'manual' ? undefined : { app: name }, ports: [{ port: 80 }] };
+      await tenant.client.create(SERVICES, { metadata: { namespace, name }, spec });
+      await tenant.client.create(INGRESSES, ingressFor(tenant, name, name, 80));
+    }
+    await untilIngresses(3);
+    await putToSleep();
+    await untilRouted('blog', 'shop');
+    await untilStopped();
+    const slices = await webSlices(tenant);
+    const request = async (name: string) => {
+      const slice = slices.find(
+        ({ metadata }) => metadata.ownerReferences?.[0]?.name === hostName({ namespace, name }),
+      );
+      const [gateway] = (await client.list(PODS, { namespace: 'capn-system' })).filter(isPodReady);
+      const socket = connect(slice?.ports?.[0]?.port ?? 0, gateway?.status?.podIP ?? '127.0.0.1');
+      socket.write('GET / HTTP/1.1\r\n\r\n');
+      return socket;
+    };
+    const earlier = await wakes();
+
+    await allowHostnames('manual', 'shop');
+    await untilIngresses(2);
+    expect(await text(await request('blog'))).toContain('This site is not running');
+    await untilRouted('shop');
+
+    const setWakes = (value: boolean) =>
+      client.patch(NESTED_CONTROL_PLANES, tenant, { spec: { sleep: { webTraffic: { wakes: value } } } });
+    await setWakes(false);
+    await untilRouted();
+    expect(await text(await request('shop'))).toContain('This site is not running');
+    await setWakes(true);
+    await untilRouted('shop');
+
+    await provider.syncer.without(() => provider.manager.without(() => Promise.resolve()));
+    expect([(await status())?.state, await wakes()]).toEqual(['Asleep', earlier]);
+    const held = await request('shop');
+    await until('Available');
+    expect(await wakes()).toContain('Waking, for a web request to port 80 of Service default/shop');
+    expect([(await status())?.reason, held.bytesRead, held.destroyed]).toEqual(['WebTraffic', 0, false]);
+    held.destroy();
   }, 300_000);
 });
 

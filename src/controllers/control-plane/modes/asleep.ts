@@ -1,5 +1,5 @@
 import { ConditionType, Progress } from '../../../api/conditions.js';
-import { ASLEEP, type SleepStatus } from '../../../api/sleep.js';
+import { ASLEEP, hasStoppedWorkloads, type SleepStatus } from '../../../api/sleep.js';
 import { isDeleting } from '../../../kube/objects.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import { ofCluster } from '../../caches.js';
@@ -16,6 +16,10 @@ import type { SleepPlan } from '../sleep/plan.js';
 const { Asleep, Available, APIServerReady, EtcdReady } = ConditionType;
 
 const STOPPING = { reason: Progress.FallingAsleep, message: 'Waiting for the pods to stop' };
+const ROUTING = {
+  reason: Progress.FallingAsleep,
+  message: "Waiting for the syncer to take over the tenant's web traffic",
+};
 
 /** Keeps the pods stopped. A backup gets etcd until it has the objects. */
 export async function reconcileAsleep(scope: Scope, plan: SleepPlan): Promise<ControlPlaneOutcome> {
@@ -26,8 +30,10 @@ export async function reconcileAsleep(scope: Scope, plan: SleepPlan): Promise<Co
   const isStopped = await stopComponents(scope, { keepsEtcd });
   const error = keepsEtcd ? await runEtcdForBackup(scope) : undefined;
 
-  const message = plan.status && asleepMessage(plan.status, !!desired.spec.sleep?.stopWorkloads);
-  conditions.set(Asleep, isStopped ? { status: 'True', message } : STOPPING);
+  const stopWorkloads = !!desired.spec.sleep?.stopWorkloads;
+  const message = plan.status && asleepMessage(plan.status, stopWorkloads);
+  if (stopWorkloads && plan.status && !hasStoppedWorkloads(plan.status)) conditions.set(Asleep, ROUTING);
+  else conditions.set(Asleep, isStopped ? { status: 'True', message } : STOPPING);
   conditions.set(EtcdReady, keepsEtcd && podsOf(context, desired, ETCD).some(isPodReady) ? undefined : ASLEEP);
   for (const type of [Available, APIServerReady]) conditions.set(type, ASLEEP);
   const wanted = wantedClients(context, desired);

@@ -107,16 +107,36 @@ export async function ensureActivator(scope: BaseScope, service: core.Service, p
   return caches.activators.remember(await host.create(core.SECRETS, { metadata, data }));
 }
 
+export async function isListening(context: Context, port: number): Promise<boolean> {
+  const answers = await Promise.all(readyGateways(context).map(({ status }) => acceptsConnection(status?.podIP, port)));
+  return answers.length > 0 && answers.every(Boolean);
+}
+
 /** Unless the gateways listen on its activator's port, a sleeping tenant could not be woken by a request. */
 export async function requireListening(context: Context, activator: core.Secret): Promise<void> {
   const port = protocol.portOf(activator);
-  const answers = await Promise.all(readyGateways(context).map(({ status }) => acceptsConnection(status?.podIP, port)));
-  if (answers.length > 0 && answers.every(Boolean)) return;
+  if (await isListening(context, port)) return;
   throw new NotReadyError(Progress.WaitingForGateway, `Waiting for the syncer's pods to answer on port ${port}`);
 }
 
 // Some ingress controllers take a missing `serving` for false.
 const READY = { ready: true, serving: true, terminating: false };
+
+export function gatewayEndpoints(
+  service: core.Service,
+  gateways: readonly core.Pod[],
+): Pick<core.EndpointSlice, 'addressType' | 'endpoints'> {
+  const isSix = isIPv6(service.spec?.clusterIP ?? '');
+  const endpoints = gateways.flatMap(({ spec, status }) =>
+    (status?.podIPs ?? [])
+      .filter(({ ip }) => isIPv6(ip) === isSix)
+      .map(({ ip }) => ({ addresses: [ip], nodeName: spec?.nodeName, conditions: READY })),
+  );
+  return {
+    addressType: isSix ? 'IPv6' : 'IPv4',
+    endpoints: endpoints.sort((a, b) => (String(a.addresses) < String(b.addresses) ? -1 : 1)),
+  };
+}
 
 /** Adds the gateways to the API server's Service. That keeps its selector, and so finds a new API server by itself. */
 function activatorSlice(
@@ -125,20 +145,13 @@ function activatorSlice(
   gateways: readonly core.Pod[],
   port: number,
 ): core.EndpointSlice {
-  const isSix = isIPv6(service.spec?.clusterIP ?? '');
-  const endpoints = gateways.flatMap(({ spec, status }) =>
-    (status?.podIPs ?? [])
-      .filter(({ ip }) => isIPv6(ip) === isSix)
-      .map(({ ip }) => ({ addresses: [ip], nodeName: spec?.nodeName, conditions: READY })),
-  );
   return {
     metadata: {
       name,
       labels: { ...OUR_SLICE_LABELS, [SERVICE_NAME_LABEL]: service.metadata.name },
     },
-    addressType: isSix ? 'IPv6' : 'IPv4',
+    ...gatewayEndpoints(service, gateways),
     ports: service.spec?.ports?.map(({ name }) => ({ name, port, protocol: 'TCP' })),
-    endpoints: endpoints.sort((a, b) => (String(a.addresses) < String(b.addresses) ? -1 : 1)),
   };
 }
 

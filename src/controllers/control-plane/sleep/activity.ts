@@ -2,10 +2,12 @@ import { ConditionType, type NotReady, Progress } from '../../../api/conditions.
 import { CLAIMED_AT_ANNOTATION, isPoolMember } from '../../../api/labels.js';
 import { tenantId } from '../../../api/names.js';
 import { isForClaims, isReplacing } from '../../../api/nested-restore.js';
+import { webTrafficOf } from '../../../api/sleep.js';
 import { findCondition, isConditionTrue } from '../../../kube/conditions.js';
-import { lastUseName, type Requester, wakeRequestName } from '../../../protocol/activator.js';
+import { secretText } from '../../../kube/objects.js';
+import { HOLDS_WEB_KEY, lastUseName, type Requester, wakeRequestName } from '../../../protocol/activator.js';
 import { ofCluster } from '../../caches.js';
-import { handoverName } from '../../context.js';
+import { type Context, handoverName } from '../../context.js';
 import { API_SERVER } from '../components/api-server.js';
 import { podsOf } from '../components/workloads.js';
 import { isLeaving } from '../move/prepare.js';
@@ -23,26 +25,34 @@ function copyRequest({ context: { caches }, cluster }: BaseScope): string | unde
   return found && `${found.kind} ${found.metadata.name}`;
 }
 
+const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
+
+export const lastUseOf = (context: Context, id: string, requester: Requester): number =>
+  timeOf(context.caches.reports.get(handoverName(context, lastUseName(id, requester)))?.data?.time);
+
 export function readActivity(scope: BaseScope): Activity {
   const { context, desired, object, cluster } = scope;
   const reported = (name: string): Record<string, string> | undefined =>
     context.caches.reports.get(handoverName(context, name))?.data;
-  const timeOf = (time: string | undefined): number => Date.parse(time ?? '') || 0;
   const gateways = readyGateways(context).map((pod) => timeOf(findCondition(pod, 'Ready')?.lastTransitionTime));
   const activator = findActivator(context, desired);
   const now = context.now();
   const lastUse = (requester: Requester): number =>
-    timeOf(reported(lastUseName(tenantId(desired.namespace, desired.cluster), requester))?.time);
+    lastUseOf(context, tenantId(desired.namespace, desired.cluster), requester);
   return {
     now,
     userRequest: activator && reported(wakeRequestName(activator))?.cause,
     workloadRequest: activator && reported(wakeRequestName(activator, 'workload'))?.cause,
     anonymousRequest: activator && reported(wakeRequestName(activator, 'anonymous'))?.cause,
+    webRequest: activator && reported(wakeRequestName(activator, 'web'))?.cause,
+    awaitsWebActivators: webTrafficOf(object.spec.sleep).wakes && !secretText(activator, HOLDS_WEB_KEY),
     copyRequest: copyRequest(scope),
     lastUse: lastUse('user'),
+    lastWebUse: lastUse('web'),
     // Silence proves nothing for a time when use could not have been reported.
     quietSince: Math.max(
       lastUse('user'),
+      lastUse('web'),
       object.spec.sleep?.stopWorkloads ? 0 : lastUse('workload'),
       timeOf(findCondition(object, Available)?.lastTransitionTime),
       ...podsOf(context, desired, API_SERVER).map(({ metadata }) => timeOf(metadata.creationTimestamp)),

@@ -164,3 +164,34 @@ test('workloads count as stopped up to the wake, even if that was taken back, an
   expect(plan(6)).toMatchObject({ state: 'Asleep', workloadsStoppedAt: at(4) });
   expect(plan(7, { userRequest: 'kubectl' }).workloadsStoppedAt).toBe(at(4));
 });
+
+describe('web traffic', () => {
+  test.each([
+    [{}, 15],
+    [{ afterIdleSeconds: 3600 }, 60],
+  ])('wakes a tenant with %j, which sleeps again after %d minutes', (settings, minutes) => {
+    const { plan, answer } = given({ ...settings, after: at(1), stopWorkloads: true });
+    plan(1);
+    expect(plan(9, { webRequest: 'a page' })).toMatchObject({ state: 'Waking', reason: 'WebTraffic', cause: 'a page' });
+    answer(10);
+    expect([plan(9 + minutes).state, plan(10 + minutes).state]).toEqual(['Awake', 'Asleep']);
+  });
+
+  test('makes a short wake for something else last longer', () => {
+    const { plan, answer } = given({ after: at(1), stopWorkloads: true });
+    plan(1);
+    plan(9, { anonymousRequest: 'a key' });
+    answer(10);
+    expect(plan(12, { lastWebUse: Date.parse(at(11)) })).toMatchObject({ state: 'Awake', reason: 'WebTraffic' });
+  });
+
+  test.each([
+    [1, false],
+    [2, true],
+  ])('has the pods stopped only once it can be held, or after a minute', (minute, awaitsWebActivators) => {
+    const { plan } = given({ after: at(1), stopWorkloads: true });
+    const stoppedAt = () => plan(1, { awaitsWebActivators: true }).workloadsStoppedAt;
+    expect([stoppedAt(), stoppedAt()]).toEqual([undefined, undefined]);
+    expect(plan(minute, { awaitsWebActivators }).workloadsStoppedAt).toBe(at(minute));
+  });
+});

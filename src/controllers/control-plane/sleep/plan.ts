@@ -1,5 +1,5 @@
 import type { NestedControlPlane } from '../../../api/nested-control-plane.js';
-import type { SleepStatus } from '../../../api/sleep.js';
+import { hasStoppedWorkloads, sleepsAgain, type SleepStatus } from '../../../api/sleep.js';
 import { digest } from '../../../kube/digest.js';
 
 export interface Activity {
@@ -14,6 +14,12 @@ export interface Activity {
   readonly workloadRequest?: string;
   /** A request with no credentials that is waiting for it, if one is. */
   readonly anonymousRequest?: string;
+  /** A request to one of its Ingresses or routes that is waiting for it, if one is. */
+  readonly webRequest?: string;
+  /** When such a request was last seen, in milliseconds. */
+  readonly lastWebUse?: number;
+  /** Such requests are to wake it, and would fail if its pods were stopped now. */
+  readonly awaitsWebActivators?: boolean;
   /** A backup or a restore that has to stop pods and start them again, if one has to. */
   readonly copyRequest?: string;
 }
@@ -34,7 +40,18 @@ const AWAKE_SECONDS = { first: 60, factor: 4, most: 86_400 };
 const BRIEF_SLEEP_MILLISECONDS = 60_000;
 /** Less than the shortest idle time, so such use was not known when the sleep began. */
 const LATE_USE_MILLISECONDS = 30_000;
+/** After a wake by web traffic, if the spec has no idle time. */
+const WEB_AWAKE_SECONDS = 900;
+/** A fault in the web activators must not keep the pods running. */
+const WEB_ACTIVATORS_MILLISECONDS = 60_000;
 const FOR_A_USER = { reason: 'Requested', awakeSeconds: undefined } as const;
+const FOR_WEB_TRAFFIC = { reason: 'WebTraffic', awakeSeconds: undefined } as const;
+
+/** For how long it stays awake if nobody uses it. Undefined if that is for ever. */
+export function idleSecondsOf({ spec }: NestedControlPlane, { reason, awakeSeconds }: SleepStatus): number | undefined {
+  if (reason === 'Workloads') return awakeSeconds;
+  return spec.sleep?.afterIdleSeconds ?? (reason === 'WebTraffic' ? WEB_AWAKE_SECONDS : undefined);
+}
 
 export const inputsOf = ({ spec }: NestedControlPlane): string => digest({ ...spec, sleep: undefined });
 
@@ -74,16 +91,20 @@ function whileAsleep(
   const since = now.toISOString();
   const stopWorkloads = object.spec.sleep?.stopWorkloads;
   const answering = { ...current, answered: request?.at ?? current.answered };
-  const hasStopped = Date.parse(current.workloadsStoppedAt ?? '') >= Date.parse(current.since);
+  const hasStopped = hasStoppedWorkloads(current);
   const stopped = stopWorkloads || hasStopped ? { workloadsStoppedAt: since } : {};
   const waking = { ...answering, ...stopped, state: 'Waking' as const, since, inputs: undefined };
   const cause = userCause(object, current, request, activity);
   if (cause) return { status: { ...waking, ...FOR_A_USER }, cause, dueAt: [] };
+  if (activity.webRequest) return { status: { ...waking, ...FOR_WEB_TRAFFIC }, cause: activity.webRequest, dueAt: [] };
 
   const wakeAt = Date.parse(current.nextWake?.time ?? '');
   const scheduled = wakeAt <= now.getTime() ? current.nextWake?.workload : undefined;
   const need = (stopWorkloads ? undefined : (scheduled ?? workloadRequest)) ?? anonymousRequest ?? activity.copyRequest;
-  if (!need) return { status: { ...answering, ...(!hasStopped && stopped) }, dueAt: wakeAt ? [wakeAt] : [] };
+  const isEarly =
+    activity.awaitsWebActivators && now.getTime() - Date.parse(current.since) < WEB_ACTIVATORS_MILLISECONDS;
+  if (!need)
+    return { status: { ...answering, ...(!hasStopped && !isEarly && stopped) }, dueAt: wakeAt ? [wakeAt] : [] };
   const { first, factor, most } = AWAKE_SECONDS;
   const wasBrief = !scheduled && now.getTime() - Date.parse(current.since) < BRIEF_SLEEP_MILLISECONDS;
   const awakeSeconds = wasBrief && current.awakeSeconds ? Math.min(most, current.awakeSeconds * factor) : first;
@@ -91,21 +112,22 @@ function whileAsleep(
 }
 
 function whileAwake(object: NestedControlPlane, current: SleepStatus, request: Request, activity: Activity): SleepPlan {
-  const { now, quietSince, lastUse = 0 } = activity;
+  const { now, quietSince, lastUse = 0, lastWebUse = 0, awaitsWebActivators } = activity;
   const { after, afterIdleSeconds, stopWorkloads } = object.spec.sleep ?? {};
   const since = now.toISOString();
   const answering = { ...current, answered: request?.at ?? current.answered };
   if (request?.to === 'wake') return { status: { ...answering, ...FOR_A_USER, since }, dueAt: [] };
   const isWanted = lastUse > Date.parse(current.since) || (!after && !afterIdleSeconds);
-  const kept = current.reason === 'Workloads' && isWanted ? { ...answering, ...FOR_A_USER } : answering;
-  const idleSeconds = (kept.reason === 'Workloads' ? kept.awakeSeconds : afterIdleSeconds) ?? Number.POSITIVE_INFINITY;
+  const isVisited = lastWebUse > Date.parse(current.since);
+  const kept = { ...answering, ...(sleepsAgain(current) && (isWanted ? FOR_A_USER : isVisited && FOR_WEB_TRAFFIC)) };
+  const idleSeconds = idleSecondsOf(object, kept) ?? Number.POSITIVE_INFINITY;
   const idleAt = Math.max(quietSince, Date.parse(current.since)) + 1000 * idleSeconds;
   if (!request && idleAt > now.getTime()) return { status: kept, dueAt: [idleAt] };
   return {
     status: {
       ...kept,
       ...(request ? FOR_A_USER : { reason: 'Idle' }),
-      ...(stopWorkloads && { workloadsStoppedAt: since }),
+      ...(stopWorkloads && !awaitsWebActivators && { workloadsStoppedAt: since }),
       state: 'Asleep',
       since,
       inputs: inputsOf(object),

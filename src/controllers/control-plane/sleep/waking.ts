@@ -1,5 +1,5 @@
 import { type NotReady, Progress } from '../../../api/conditions.js';
-import type { SleepStatus } from '../../../api/sleep.js';
+import { hasStoppedWorkloads, type SleepStatus } from '../../../api/sleep.js';
 import { secretText } from '../../../kube/objects.js';
 import { BACKENDS_KEY } from '../../../protocol/activator.js';
 import type { Context } from '../../context.js';
@@ -28,6 +28,7 @@ export interface Wake {
 /** For the condition Asleep, while it is False. */
 function awakeMessage(status: SleepStatus | undefined): string {
   if (status?.keptAwakeBy) return staysAwakeMessage(status.keptAwakeBy);
+  if (status?.reason === 'WebTraffic') return 'The tenant was woken by web traffic, and sleeps again once it is idle';
   return status?.reason === 'Workloads'
     ? `The tenant was woken for its workloads or for a request with no credentials, and sleeps again after ${status.awakeSeconds} s without use`
     : '';
@@ -83,8 +84,8 @@ export async function advanceWake(scope: BaseScope, status: SleepStatus | undefi
   if (status?.heldUntil) return holdForBackends(scope, status);
   if (!status || status.state === 'Awake') return awake(status);
   if (!isUp) return { status, notAsleep: WAKING };
-  const wereStopped = Date.parse(status.workloadsStoppedAt ?? '') >= Date.parse(status.since);
-  if (!wereStopped || recordedBackends(context, desired).length === 0) return finishWaking(scope, status);
+  if (!hasStoppedWorkloads(status) || recordedBackends(context, desired).length === 0)
+    return finishWaking(scope, status);
   const heldUntil = new Date(context.now().getTime() + BACKENDS_MILLISECONDS).toISOString();
   return holdForBackends(scope, { ...woken(context, status), heldUntil });
 }

@@ -1,4 +1,4 @@
-import { APPLIED_ANNOTATION, SERVICE_NAME_LABEL } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, HEADLESS_LABEL, SERVICE_NAME_LABEL } from '../../../api/labels.js';
 import { sleep } from '../../../kube/clock.js';
 import { digest } from '../../../kube/digest.js';
 import { keyOf, namesOf } from '../../../kube/objects.js';
@@ -11,7 +11,7 @@ import type { ToHostKind } from '../definition.js';
 import { ifSet } from '../indexes.js';
 import { backendName } from '../services/backend.js';
 import { asWritten } from '../services/readdress.js';
-import { HEADLESS_LABEL, needsHost } from '../services/translate.js';
+import { needsHost } from '../services/translate.js';
 import { EndpointGuard } from './guard.js';
 import { MEMBER_INDEXES } from './members.js';
 import { translateSlice } from './translate.js';

@@ -1,12 +1,12 @@
 import { APP_LABEL, type Component, componentLabels, TENANT_LABEL } from '../../../api/labels.js';
 import { MANAGER_APP, SYNCER_NAME } from '../../../api/names.js';
 import { hostRangesToDeny, NAMESPACE_NAME_LABEL } from '../../../isolation/allow-rules.js';
+import { portsIn } from '../../../isolation/backends.js';
 import { controlPlanePolicies } from '../../../isolation/control-plane-policies.js';
 import type { Namespace, NetworkPolicy, Node, Pod, Service, ServiceSpec } from '../../../kube/resources.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
 import { hostLabels, type HostScope } from '../../naming.js';
 import { HOST_SCOPE, settings, wire } from '../../syncer.fixture.js';
-import { portsIn } from '../ingress/routed.js';
 import { isolationPolicies, nodePortPolicies, policyLabels, publishedBy } from './isolation.js';
 import { heldNodePorts } from './node-ports.js';
 import { translatePolicy } from './translate.js';

@@ -1,13 +1,14 @@
 import { DOMAIN, TENANT_LABEL } from '../../../api/labels.js';
 import { hashedName } from '../../../api/names.js';
 import * as allow from '../../../isolation/allow-rules.js';
+import { isRouted, type RoutedPorts } from '../../../isolation/backends.js';
 import { digest } from '../../../kube/digest.js';
 import type { EndpointSlice, LabelSelector, NetworkPolicy, Pod, PolicyPort, Service } from '../../../kube/resources.js';
 import { allOf, matches } from '../../../kube/selectors.js';
 import type { TenantSettings } from '../../../protocol/handover.js';
+import { undrainedSelector } from '../../../protocol/web-activator.js';
 import type { HostScope } from '../../naming.js';
 import { memberLabel } from '../endpoints/members.js';
-import type { RoutedPorts } from '../ingress/routed.js';
 import { isReservation } from '../services/reservation.js';
 import { hasSelector } from '../services/translate.js';
 import { egressTo, NODE_PORTS_LABELS, type NodePorts } from './node-ports.js';
@@ -47,17 +48,14 @@ export function publishedBy(
   slicesOf: (service: string) => readonly EndpointSlice[],
 ): PublishedService[] {
   return hostServices.flatMap((service) => {
-    const { metadata, spec: { type, externalIPs, selector, ports = [] } = {} } = service;
+    const { metadata, spec: { type, externalIPs, ports = [] } = {} } = service;
     const isPublic = type === 'NodePort' || type === 'LoadBalancer' || !!externalIPs?.length;
     const named = routed(metadata.name);
-    const open = ports.filter(
-      ({ name, port, protocol = 'TCP' }) =>
-        isPublic || (protocol === 'TCP' && named.some((one) => one && (one === port || one === name))),
-    );
+    const open = ports.filter((port) => isPublic || isRouted(port, named));
     if (open.length === 0 || isReservation(service)) return [];
     if (hasSelector(service)) {
       const targets = open.map(({ protocol, port, targetPort }) => ({ protocol, port: targetPort ?? port }));
-      return { name: metadata.name, pods: { matchLabels: selector }, ports: targets };
+      return { name: metadata.name, pods: { matchLabels: undrainedSelector(service) }, ports: targets };
     }
     const targets = slicesOf(metadata.name)
       .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))
@@ -124,10 +122,7 @@ export function nodePortPolicies({ id, namespace }: HostScope, open: readonly No
 // Policies only add, so what we allow by default must leave out each pod that a tenant's own policy selects.
 // No selector can say that, so the pod carries it in a label for each direction.
 
-const DIRECTIONS = ['Ingress', 'Egress'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
-
-const labelFor = (direction: Direction): string => `${DOMAIN}/${direction.toLowerCase()}`;
+export type Direction = 'Ingress' | 'Egress';
 
 export const hasPolicyType = ({ spec }: NetworkPolicy, direction: Direction): boolean =>
   spec?.policyTypes?.includes(direction) ?? false;
@@ -135,14 +130,14 @@ export const hasPolicyType = ({ spec }: NetworkPolicy, direction: Direction): bo
 /** @param policies Those of the pod's namespace. */
 export function policyLabels({ metadata }: Pod, policies: readonly NetworkPolicy[]): Record<string, string> {
   const selecting = policies.filter(({ spec }) => matches(spec?.podSelector, metadata.labels));
-  return Object.fromEntries(
-    DIRECTIONS.map((direction) => [
-      labelFor(direction),
-      selecting.some((one) => hasPolicyType(one, direction)) ? 'by-policy' : 'default',
-    ]),
-  );
+  const labelFor = (direction: Direction): Record<string, string> =>
+    allow.policyLabel(
+      direction,
+      selecting.some((one) => hasPolicyType(one, direction)),
+    );
+  return { ...labelFor('Ingress'), ...labelFor('Egress') };
 }
 
 const withoutPolicy = (direction: Direction): LabelSelector => ({
-  matchLabels: { [labelFor(direction)]: 'default' },
+  matchLabels: allow.policyLabel(direction, false),
 });

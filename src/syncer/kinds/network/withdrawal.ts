@@ -1,4 +1,5 @@
 import { TENANT_LABEL } from '../../../api/labels.js';
+import { type Backend, backendsOf, portsIn } from '../../../isolation/backends.js';
 import { type Result, retryAfter } from '../../../kube/controller.js';
 import { covers } from '../../../kube/covers.js';
 import type { KubeObject } from '../../../kube/objects.js';
@@ -14,7 +15,6 @@ import {
 import { hostName, originOf } from '../../naming.js';
 import { forEachOnHost, type WithdrawalScope } from '../../withdrawal/scope.js';
 import { MEMBER_INDEXES } from '../endpoints/members.js';
-import { type Backend, backendsOf, portsIn } from '../ingress/routed.js';
 import { HTTP_ROUTES } from '../ingress/withdrawal.js';
 import * as isolation from './isolation.js';
 import { narrowedPolicy } from './narrow.js';

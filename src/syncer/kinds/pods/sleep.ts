@@ -8,6 +8,7 @@ import { hasStarted, isFinished } from '../../../kube/workloads.js';
 import { PODS_STOPPED_ANNOTATION } from '../../../protocol/volumes.js';
 import { DNS_LABELS, DNS_SERVICE } from '../../addons/dns.js';
 import { hostLabels, type HostScope, listedIn } from '../../naming.js';
+import { whileDrained } from '../../sleep/drain.js';
 import type { Tenant } from '../../tenant.js';
 import { hostClaimOf } from '../storage/host-claim.js';
 import { referencesOf } from './references.js';
@@ -25,21 +26,31 @@ export const DNS_USER = `system:serviceaccount:${DNS_SERVICE.namespace}:coredns`
 export const isDns = ({ metadata }: Pod): boolean =>
   covers(metadata.labels, hostLabels(DNS_SERVICE.namespace, DNS_LABELS));
 
-/** Takes a sleeping tenant's pods off the host, each with its own grace period. DNS goes once no pod is left to need it. */
-export async function stopWorkloads(host: Client, hostScope: HostScope, signal: AbortSignal): Promise<void> {
-  for (; !signal.aborted; await sleep(POLL_MILLISECONDS, signal)) {
-    const dns: Pod[] = [];
-    let isAnyLeft = false;
-    for await (const { items } of host.pages(PODS, listedIn(hostScope))) {
-      for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
-        if (!mayStop(pod)) isAnyLeft = true;
-        else if (isDns(pod)) dns.push(pod);
-        else if (!signal.aborted) await host.delete(PODS, pod);
-      }
+/** Returns whether all are stopping or have ended. DNS goes once no pod is left to need it. */
+async function stopPods(host: Client, hostScope: HostScope, signal: AbortSignal): Promise<boolean> {
+  const dns: Pod[] = [];
+  let isAnyLeft = false;
+  for await (const { items } of host.pages(PODS, listedIn(hostScope))) {
+    for (const pod of items.filter((one) => !isFinished(one) && !isDeleting(one))) {
+      if (!mayStop(pod)) isAnyLeft = true;
+      else if (isDns(pod)) dns.push(pod);
+      else if (!signal.aborted) await host.delete(PODS, pod);
     }
-    if (isAnyLeft) continue;
-    for (const pod of dns) if (!signal.aborted) await host.delete(PODS, pod);
-    return;
+  }
+  if (isAnyLeft) return false;
+  for (const pod of dns) if (!signal.aborted) await host.delete(PODS, pod);
+  return true;
+}
+
+/** Takes a sleeping tenant's pods off the host, each with its own grace period. */
+export async function stopWorkloads(host: Client, hostScope: HostScope, signal: AbortSignal): Promise<void> {
+  const stop = (): Promise<boolean> => stopPods(host, hostScope, signal);
+  // A syncer that starts during the sleep finds none, and changes no Service.
+  const stoppable = await host.collect(PODS, (pod) => (mayStop(pod) && !isDns(pod)) || undefined, listedIn(hostScope));
+  let isDone = await (stoppable.length > 0 ? whileDrained(host, hostScope, signal, stop) : stop());
+  while (!isDone && !signal.aborted) {
+    await sleep(POLL_MILLISECONDS, signal);
+    isDone = signal.aborted || (await stop());
   }
 }
 

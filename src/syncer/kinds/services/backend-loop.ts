@@ -1,3 +1,4 @@
+import { backendsOf } from '../../../isolation/backends.js';
 import { isDeleting, namesOf, type ObjectName } from '../../../kube/objects.js';
 import { type Service, SERVICES } from '../../../kube/resources.js';
 import { lookupsIn, ownHostnameOf } from '../../annotations/references.js';
@@ -5,7 +6,7 @@ import { reconcilerOf } from '../../engine.js';
 import { originOf } from '../../naming.js';
 import { Refusal } from '../../refusal.js';
 import type { Loop, Tenant } from '../../tenant.js';
-import { backendsOf, routeCaches, routedPorts } from '../ingress/routed.js';
+import { routeCaches, routedPorts } from '../ingress/routed.js';
 import { backendName, needsBackend, translateBackend } from './backend.js';
 import { createService, updateHostService } from './host-service.js';
 

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { APPLIED_ANNOTATION, DOMAIN } from '../../../api/labels.js';
+import { APPLIED_ANNOTATION, DOMAIN, HEADLESS_LABEL } from '../../../api/labels.js';
 import { digest } from '../../../kube/digest.js';
 import type { ObjectName } from '../../../kube/objects.js';
 import { canonicalRange, isInAny } from '../../../kube/ranges.js';
@@ -35,7 +35,6 @@ export const PASSED = [
 // With these a tenant could draw traffic that is meant for others. The Service works without them.
 export const CLAIMED = ['externalIPs', 'loadBalancerIP'] as const;
 
-export const HEADLESS_LABEL = 'service.kubernetes.io/headless';
 /** kube-proxy passes over what has one of these labels. */
 export const UNPROXIED_LABELS = ['service.kubernetes.io/service-proxy-name', HEADLESS_LABEL];
 

@@ -1,0 +1,140 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { afterEach, expect, test } from '@jest/globals';
+import { aborted, sleep } from '../../../kube/clock.js';
+import type { Destination, Verdict } from '../../../protocol/web-activator.js';
+import { WEB_LIMITS, WebActivator, type WebLimits } from './activator.js';
+
+const LOOPBACK = '127.0.0.1';
+const REQUEST = 'GET / HTTP/1.1\r\nhost: a\r\n\r\n';
+const ends: (() => void)[] = [];
+
+afterEach(() => {
+  for (const end of ends.splice(0)) end();
+});
+
+async function until(isTrue: () => boolean): Promise<void> {
+  while (!isTrue()) await sleep(5);
+}
+
+/** An activator whose pod echoes, and whose manager gives a verdict when the test does. */
+async function given(limits: Partial<WebLimits> = {}) {
+  const seen = { asked: [] as string[], connections: 0, bytes: 0, isCurrent: true };
+  const pod = createServer({ allowHalfOpen: true }, (socket) => {
+    seen.connections++;
+    socket.on('error', () => undefined).on('data', ({ length }) => (seen.bytes += length));
+    socket.pipe(socket);
+  });
+  await once(pod.listen(0, LOOPBACK), 'listening');
+  const { port: podPort } = pod.address() as AddressInfo;
+  const destination: Destination = { pod: { namespace: 'a', name: 'b' }, address: LOOPBACK, port: podPort };
+  let decide: (verdict: Verdict) => void = () => undefined;
+  const verdict = new Promise<Verdict>((resolve) => (decide = resolve));
+  const connections = { open: new Set<Socket>(), held: new Set<Socket>() };
+  const activator = new WebActivator({
+    ask: (client, signal) => {
+      seen.asked.push(client);
+      return Promise.race([verdict, aborted(signal).then(() => undefined)]);
+    },
+    isCurrent: () => Promise.resolve(seen.isCurrent),
+    connections,
+    limits: { ...WEB_LIMITS, ...limits },
+  });
+  const port = await activator.listen(0, LOOPBACK);
+  ends.push(() => {
+    activator.close();
+    pod.close();
+    for (const socket of connections.open) socket.destroy();
+  });
+  const dial = (first?: string) => {
+    const socket = connect(port, LOOPBACK).on('error', () => undefined);
+    if (first) socket.write(first);
+    return socket;
+  };
+  return { activator, seen, connections, dial, decide, release: () => decide(destination) };
+}
+
+const closed = (socket: Socket) => new Promise((resolve) => socket.resume().once('close', resolve));
+
+test('a connection is held until it has a pod, and then all of its bytes pass in order', async () => {
+  const { seen, dial, release } = await given();
+  const body = Array.from({ length: 300_000 }, (_, index) => index).join();
+  const client = dial(body);
+  await until(() => seen.asked.length > 0);
+  expect([seen.asked, seen.connections]).toEqual([[LOOPBACK], 0]);
+  release();
+  const echoed = text(client);
+  await until(() => seen.bytes > 0);
+  client.end();
+  expect((await echoed) === body).toBe(true);
+});
+
+test('a connection that sends nothing asks for no wake, and is closed in time', async () => {
+  const { seen, dial } = await given({ idleMilliseconds: 50 });
+  await closed(dial());
+  expect(seen.asked).toEqual([]);
+});
+
+test('the request of a client that has left is not carried out, and frees its place', async () => {
+  const { seen, connections, dial, release } = await given();
+  const client = dial(REQUEST);
+  await until(() => connections.held.size === 1);
+  client.destroy();
+  await until(() => connections.open.size + connections.held.size === 0);
+  release();
+  await once(dial('x'), 'data');
+  expect(seen.bytes).toBe(1);
+});
+
+test('a client of HTTP/1 is told why it is refused, and any other is cut off', async () => {
+  const { seen, dial, decide } = await given();
+  decide({ refusal: 'Not you.' });
+  expect(await text(dial(REQUEST))).toMatch(/^HTTP\/1.1 503 .*content-length: 9\r\n.*\r\n\r\nNot you.\n$/s);
+  for (const first of ['PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n', '\x16\x03\x01']) {
+    const client = dial(first);
+    await closed(client);
+    expect(client.bytesRead).toBe(0);
+  }
+  expect(seen.connections).toBe(0);
+});
+
+test("nothing is sent to an address that is no longer the pod's, and the hold ends with the reason", async () => {
+  const { seen, dial, release } = await given({ holdMilliseconds: 400 });
+  seen.isCurrent = false;
+  release();
+  expect(await text(dial(REQUEST))).toContain('has not started in time');
+  expect([seen.connections > 0, seen.bytes]).toEqual([true, 0]);
+});
+
+test('the connections that are held, and those that are open, are bounded', async () => {
+  const { connections, dial } = await given({ held: 1, connections: 3 });
+  dial(REQUEST);
+  await until(() => connections.held.size === 1);
+  expect(await text(dial(REQUEST))).toContain('Too many requests are waiting for this site to start (limit 1)');
+  await until(() => connections.open.size === 1);
+  for (let more = 0; more < 2; more++) dial();
+  await until(() => connections.open.size === 3);
+  await closed(dial());
+  expect(connections.open.size).toBe(3);
+});
+
+test.each<[string, Partial<WebLimits>, boolean]>([
+  ['silent', { idleMilliseconds: 200 }, false],
+  ['in use', { lifeMilliseconds: 500 }, true],
+])('a connection that is kept alive ends in time, when it is %s', async (_how, limits, isBusy) => {
+  const { seen, dial, release } = await given(limits);
+  release();
+  const client = dial('x');
+  if (isBusy) client.on('data', () => client.write('x'));
+  await closed(client);
+  expect(seen.bytes > 1).toBe(isBusy);
+});
+
+test('closing it refuses what is held', async () => {
+  const { activator, connections, dial } = await given();
+  const answer = text(dial(REQUEST));
+  await until(() => connections.held.size === 1);
+  activator.close();
+  expect(await answer).toContain('503');
+});
