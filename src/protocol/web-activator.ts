@@ -48,6 +48,8 @@ export interface Answer {
 
 /** In the Secret: the workload namespace. */
 export const NAMESPACE_KEY = 'namespace';
+/** In the Secret, if the activator is to answer a TLS handshake itself: the protocol that it offers. */
+export const TLS_PROTOCOL_KEY = 'tls-protocol';
 export const ANSWERS_KEY = 'answers.json';
 
 /** By the name of each question's ConfigMap. */

@@ -126,7 +126,7 @@ test('with its workloads stopped, a changed add-on wakes it, and a bare pod is b
 test('requests to its Ingresses and its route wake it and are answered, and its NetworkPolicy still holds', async () => {
   await web.addSite(tenant);
   await web.untilSiteAnswers(tenant);
-  await putToSleep(tenant);
+  await putToSleep(tenant, '--stop-workloads');
   await web.untilSiteStopped(tenant);
   const slices = await web.webSlices(tenant);
   expect(slices.map(({ ports }) => ports?.[0]?.name ?? '').sort()).toEqual(['h2c', 'http', 'https']);

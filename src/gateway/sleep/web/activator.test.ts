@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { connect as connectTls, TLSSocket } from 'node:tls';
 import { afterEach, expect, test } from '@jest/globals';
 import { aborted, sleep } from '../../../kube/clock.js';
 import type { Destination, Verdict } from '../../../protocol/web-activator.js';
 import { WEB_LIMITS, WebActivator, type WebLimits } from './activator.js';
+import { selfSignedContext } from './tls.js';
 
+const secureContext = selfSignedContext();
 const LOOPBACK = '127.0.0.1';
 const REQUEST = 'GET / HTTP/1.1\r\nhost: a\r\n\r\n';
 const ends: (() => void)[] = [];
@@ -19,9 +22,12 @@ async function until(isTrue: () => boolean): Promise<void> {
 }
 
 /** An activator whose pod echoes, and whose manager gives a verdict when the test does. */
-async function given(limits: Partial<WebLimits> = {}) {
+async function given(limits: Partial<WebLimits> = {}, tls?: 'answered' | 'passed on') {
   const seen = { asked: [] as string[], connections: 0, bytes: 0, isCurrent: true };
-  const pod = createServer({ allowHalfOpen: true }, (socket) => {
+  const pod = createServer({ allowHalfOpen: true }, (plain) => {
+    const socket = tls ? new TLSSocket(plain, { isServer: true, secureContext, ALPNProtocols: ['h2'] }) : plain;
+    if (socket instanceof TLSSocket)
+      socket.once('data', () => socket.write(`${socket.servername} ${socket.alpnProtocol} `));
     seen.connections++;
     socket.on('error', () => undefined).on('data', ({ length }) => (seen.bytes += length));
     socket.pipe(socket);
@@ -38,6 +44,7 @@ async function given(limits: Partial<WebLimits> = {}) {
       return Promise.race([verdict, aborted(signal).then(() => undefined)]);
     },
     isCurrent: () => Promise.resolve(seen.isCurrent),
+    termination: () => (tls === 'answered' ? { secureContext, protocol: 'h2' } : undefined),
     connections,
     limits: { ...WEB_LIMITS, ...limits },
   });
@@ -129,6 +136,36 @@ test.each<[string, Partial<WebLimits>, boolean]>([
   if (isBusy) client.on('data', () => client.write('x'));
   await closed(client);
   expect(seen.bytes > 1).toBe(isBusy);
+});
+
+test.each(['answered', 'passed on'] as const)(
+  'a TLS handshake that is %s has the same name and protocol at the pod',
+  async (tls) => {
+    const { connections, dial, release } = await given({}, tls);
+    const options = { servername: 'shop.test', ALPNProtocols: ['http/1.1', 'h2'], rejectUnauthorized: false };
+    const client = connectTls({ ...options, socket: dial() });
+    const body = 'x'.repeat(1_000_000);
+    client.write(body);
+    await until(() => connections.held.size === 1);
+    expect(client.alpnProtocol).toBe(tls === 'answered' ? 'h2' : null);
+    release();
+    let echoed = '';
+    client.on('data', (chunk) => (echoed += String(chunk)));
+    await until(() => echoed.endsWith(body));
+    expect(echoed.slice(0, -body.length)).toBe('shop.test h2 ');
+    client.destroy();
+    await until(() => connections.open.size === 0);
+  },
+);
+
+test('a client whose handshake was answered is told why it is refused, and one that sends no handshake is cut off', async () => {
+  const { seen, dial, decide } = await given({}, 'answered');
+  await closed(dial('\x16 is how this begins, but it is no handshake'));
+  expect(seen.asked).toEqual([]);
+  decide({ refusal: 'Not you.' });
+  const client = connectTls({ socket: dial(), rejectUnauthorized: false });
+  client.write(REQUEST);
+  expect(await text(client)).toContain('Not you.');
 });
 
 test('closing it refuses what is held', async () => {

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import { backoff, sleep } from '../../../kube/clock.js';
 import { canonicalAddress } from '../../../kube/ranges.js';
 import { type Destination, type Verdict, WEB_HOLD_MILLISECONDS } from '../../../protocol/web-activator.js';
+import { acceptTls, continueTls, startsTls, type TlsTermination } from './tls.js';
 
 export interface WebLimits {
   /** For one tenant, of which `held` may be waiting for a pod. */
@@ -32,6 +34,8 @@ export interface WebActivatorOptions {
   readonly ask: (client: string, signal: AbortSignal) => Promise<Verdict | undefined>;
   /** Whether the pod is still ready at that address. */
   readonly isCurrent: (destination: Destination) => Promise<boolean>;
+  /** Undefined while a handshake is to be passed on like any other bytes. */
+  readonly termination: () => TlsTermination | undefined;
   readonly connections: Connections;
   readonly limits: WebLimits;
 }
@@ -66,7 +70,7 @@ function join(client: Socket, server: Socket, buffered: readonly Buffer[]): void
 
 /**
  * Stands in for one port of a Service: it holds a connection until the manager names a pod for it, and then passes its
- * bytes on. It reads none of them, so TLS, HTTP/2 and WebSockets all pass.
+ * bytes on. It reads no request, so TLS, HTTP/2 and WebSockets all pass.
  */
 export class WebActivator {
   readonly #options: WebActivatorOptions;
@@ -93,17 +97,21 @@ export class WebActivator {
   #accept(client: Socket): void {
     const { connections, limits } = this.#options;
     const end = (): void => void client.destroy();
-    client.on('error', end);
     if (connections.open.size >= limits.connections || !client.remoteAddress) return end();
     const address = canonicalAddress(client.remoteAddress);
     const life = setTimeout(end, limits.lifeMilliseconds);
     connections.open.add(client);
-    client.setTimeout(limits.idleMilliseconds).on('timeout', end);
     client.once('close', () => {
       clearTimeout(life);
       connections.open.delete(client);
     });
+    this.#awaitRequest(client, address);
+  }
 
+  #awaitRequest(client: Socket, address: string): void {
+    const { limits, termination } = this.#options;
+    const end = (): void => void client.destroy();
+    client.setTimeout(limits.idleMilliseconds).on('timeout', end).on('error', end);
     const buffered: Buffer[] = [];
     const buffer = (chunk: Buffer): void => {
       buffered.push(chunk);
@@ -112,7 +120,12 @@ export class WebActivator {
     // A client that ends its half before it has reached a pod has given up, and its request must not be carried out later.
     client.on('data', buffer).once('end', end);
     // A health check or a port scan that only connects is no request.
-    client.once('data', () => {
+    client.once('data', (first: Buffer) => {
+      const tls = startsTls(first) && !(client instanceof TLSSocket) && termination();
+      if (tls) {
+        client.off('data', buffer).off('end', end).setTimeout(0);
+        return this.#awaitRequest(acceptTls(client, first, tls), address);
+      }
       void this.#hold(client, address).then((outcome) => {
         client.off('data', buffer);
         if (typeof outcome === 'string') return refuse(client, buffered, outcome);
@@ -137,7 +150,7 @@ export class WebActivator {
       for (let failures = 0; !hold.signal.aborted; await sleep(backoff(failures++, 100, 2000), hold.signal)) {
         const verdict = await ask(address, hold.signal);
         if (verdict && 'refusal' in verdict) return verdict.refusal;
-        const server = verdict && (await this.#dial(verdict));
+        const server = verdict && (await this.#dial(verdict, client, hold.signal));
         if (server) return server;
       }
       return 'This site has not started in time: its Service has no pod that is ready and accepts connections. Try again.';
@@ -148,14 +161,17 @@ export class WebActivator {
     }
   }
 
-  async #dial(destination: Destination): Promise<Socket | undefined> {
+  async #dial(destination: Destination, client: Socket, signal: AbortSignal): Promise<Socket | undefined> {
     const server = connect({ host: destination.address, port: destination.port, allowHalfOpen: true, noDelay: true });
     server.on('error', () => server.destroy());
-    const isGood = await once(server, 'connect', { signal: AbortSignal.timeout(CONNECT_MILLISECONDS) })
+    try {
+      await once(server, 'connect', { signal: AbortSignal.timeout(CONNECT_MILLISECONDS) });
       // Afterwards, since the host could have given the address to another tenant's pod up to the moment of connecting.
-      .then(() => this.#options.isCurrent(destination))
-      .catch(() => false);
-    if (isGood && !server.destroyed) return server;
+      if ((await this.#options.isCurrent(destination)) && !server.destroyed)
+        return client instanceof TLSSocket ? await continueTls(server, client, signal) : server;
+    } catch {
+      // It is tried again for as long as the client is held.
+    }
     server.destroy();
     return undefined;
   }

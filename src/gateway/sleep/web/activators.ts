@@ -5,7 +5,7 @@ import { aborted, sleep } from '../../../kube/clock.js';
 import { Controller, DONE, type Result, retryAfter } from '../../../kube/controller.js';
 import { messageOf } from '../../../kube/errors.js';
 import { Informer, withInformers } from '../../../kube/informer.js';
-import { controllerReference, type ObjectName } from '../../../kube/objects.js';
+import { controllerReference, type ObjectName, secretText } from '../../../kube/objects.js';
 import { CONFIG_MAPS, PODS, type Secret, SECRETS } from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import * as protocol from '../../../protocol/web-activator.js';
@@ -13,6 +13,7 @@ import { type ActivatorOptions, DRAIN_MILLISECONDS } from '../activators.js';
 import { type Connections, WEB_LIMITS, WebActivator } from './activator.js';
 import { leaveSlices } from './leave.js';
 import { Questions } from './questions.js';
+import { selfSignedContext, type TlsTermination } from './tls.js';
 
 interface Listener {
   readonly secret: Secret;
@@ -32,6 +33,7 @@ export async function withWebActivators(
   work: () => Promise<void>,
 ): Promise<void> {
   const secrets = new Informer(host, SECRETS, { namespace, labelSelector: protocol.WEB_ACTIVATOR_LABEL, log });
+  const secureContext = selfSignedContext();
   const replica = randomUUID().slice(0, 8);
   const questionName = ({ metadata }: Secret): string => `web-${metadata.uid}-${replica}`;
   const listeners = new Map<string, Listener>();
@@ -58,10 +60,18 @@ export async function withWebActivators(
       const isOwn = pod?.metadata.labels?.[TENANT_LABEL] === tenant;
       return isOwn && isPodReady(pod) && !!pod.status?.podIPs?.some((one) => one.ip === ip);
     };
+    const termination = (): TlsTermination | undefined => {
+      const offered = secretText(secrets.get(secret.metadata), protocol.TLS_PROTOCOL_KEY);
+      return offered ? { secureContext, protocol: offered } : undefined;
+    };
     const connections = byTenant.get(tenant) ?? { open: new Set(), held: new Set() };
     byTenant.set(tenant, connections);
     const ask = questions.ask.bind(questions);
-    return { secret, questions, activator: new WebActivator({ ask, isCurrent, connections, limits: WEB_LIMITS }) };
+    return {
+      secret,
+      questions,
+      activator: new WebActivator({ ask, isCurrent, termination, connections, limits: WEB_LIMITS }),
+    };
   }
 
   function close(name: string, { secret, activator }: Listener): void {

@@ -75,6 +75,7 @@ export async function route(context: Context, activator: Secret, backend: WebBac
   const policy = webPolicy(activator, backend, context.settings.providerNamespace);
   const version = digest([slice, policy]);
   await setText(context, activator, CLOSE_AT_KEY, null);
+  await setText(context, activator, protocol.TLS_PROTOCOL_KEY, (purpose === 'hold' && backend.tlsProtocol) || null);
   if (!live) await awaitListening(context, protocol.webPortOf(activator));
   if (live?.metadata.annotations?.[APPLIED_ANNOTATION] !== version)
     await ensureApplied(context, NETWORK_POLICIES, policy);

@@ -1,8 +1,8 @@
 import { SERVICE_NAME_LABEL, TENANT_LABEL } from '../../../../api/labels.js';
-import { backendsOf, isRouted, portsIn, type ServicePort } from '../../../../isolation/backends.js';
+import { type Backend, backendsOf, isRouted, type ServicePort } from '../../../../isolation/backends.js';
 import type { Client } from '../../../../kube/client.js';
 import { ifFound } from '../../../../kube/errors.js';
-import { isDeleting, keyOf } from '../../../../kube/objects.js';
+import { isDeleting, keyOf, type KubeObject } from '../../../../kube/objects.js';
 import { ENDPOINT_SLICES, INGRESSES, type Service, SERVICES } from '../../../../kube/resources.js';
 import type { TenantSettings } from '../../../../protocol/handover.js';
 import { undrainedSelector, WEB_ACTIVATOR_LABEL } from '../../../../protocol/web-activator.js';
@@ -16,6 +16,20 @@ export interface WebBackend {
   readonly port: ServicePort;
   /** Selects none but the tenant's own pods. */
   readonly selector: Record<string, string>;
+  /** Set if all that lead to it use TLS for this protocol, and check no certificate. */
+  readonly tlsProtocol?: string;
+}
+
+const NGINX = 'nginx.ingress.kubernetes.io/';
+const TLS_PROTOCOLS = new Map([
+  ['HTTPS', 'http/1.1'],
+  ['GRPCS', 'h2'],
+]);
+
+/** The protocol that an Ingress's controller speaks over TLS, if it is known to neither check nor show a certificate. */
+export function unverifiedProtocol({ metadata: { annotations = {} } }: KubeObject): string | undefined {
+  const needsPod = ['ssl-passthrough', 'proxy-ssl-verify', 'proxy-ssl-secret'].some((key) => annotations[NGINX + key]);
+  return needsPod ? undefined : TLS_PROTOCOLS.get(annotations[`${NGINX}backend-protocol`]?.toUpperCase() ?? '');
 }
 
 export const describeBackend = ({ service, port }: WebBackend): string =>
@@ -32,19 +46,25 @@ export async function listBackends(
 ): Promise<WebBackend[]> {
   const own = listedIn({ id, namespace });
   const kinds = routeKind ? [INGRESSES, routeKind] : [INGRESSES];
-  const named = await Promise.all(
-    kinds.map(async (kind) => (await ifFound(host.collect(kind, backendsOf, own))) ?? []),
-  );
-  const routed = portsIn(named.flat(2));
+  const namedBy = (route: KubeObject): (Backend & { protocol?: string })[] =>
+    backendsOf(route).map((backend) => ({ ...backend, protocol: unverifiedProtocol(route) }));
+  const named = await Promise.all(kinds.map(async (kind) => (await ifFound(host.collect(kind, namedBy, own))) ?? []));
+  const byService = new Map<string, ReturnType<typeof namedBy>>();
+  for (const one of named.flat()) if (!byService.get(one.name)?.push(one)) byService.set(one.name, [one]);
   const backendsIn = (service: Service): WebBackend[] => {
     const { metadata, spec } = service;
     if (!spec?.selector || isDeleting(service)) return [];
     const selector = { ...undrainedSelector(service), [TENANT_LABEL]: id };
-    return (spec.ports ?? [])
-      .filter((port) => isRouted(port, routed(metadata.name)))
-      .map((port) => ({ key: `${metadata.name}:${port.port}`, service, port, selector }));
+    // Any other type has clients of its own.
+    const isInternal = spec.type === 'ClusterIP' && !spec.externalIPs?.length;
+    return (spec.ports ?? []).flatMap((port) => {
+      const users = byService.get(metadata.name)?.filter((one) => isRouted(port, [one.port])) ?? [];
+      const [first, ...others] = new Set(users.map(({ protocol }) => protocol));
+      const tlsProtocol = isInternal && others.length === 0 ? first : undefined;
+      return users.length > 0 ? { key: `${metadata.name}:${port.port}`, service, port, selector, tlsProtocol } : [];
+    });
   };
-  return named.flat(2).length > 0 ? (await host.collect(SERVICES, backendsIn, own)).flat() : [];
+  return byService.size > 0 ? (await host.collect(SERVICES, backendsIn, own)).flat() : [];
 }
 
 /** Those whose Service leads to a ready pod. That comes a moment after the pod's own status. */
