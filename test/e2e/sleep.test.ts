@@ -137,7 +137,7 @@ test('requests to its Ingresses and its route wake it and are answered, and its 
   const greeting = once(
     socket.on('open', () => socket.send('hi')),
     'message',
-  ).then(String);
+  ).then(([data]) => String(data));
   const { endpoints, ports } = slices.find((one) => one.ports?.[0]?.name === 'http') ?? {};
   const answers = Promise.all([
     web.visit(tenant, 'plain', 'x'.repeat(5_000_000)),
