@@ -21,6 +21,7 @@ import { reconcileClaim, watchForClaims } from './claim/reconciler.js';
 import { ensureHandoverNamespace } from './cluster/handover.js';
 import { clusterLifecycle, watchForClusters } from './cluster/reconciler.js';
 import { reconcileRunOncePod } from './cluster/run-once-pods.js';
+import { reconcileUsage, watchForUsage } from './cluster/usage.js';
 import type { Context } from './context.js';
 import { monitorApis } from './control-plane/health/monitor.js';
 import { MaintenanceQueue } from './control-plane/maintenance-queue.js';
@@ -134,6 +135,7 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     monitorApis(context, enqueue, signal),
     run(createFor(clusterLifecycle(context)), watchForClusters),
     run(create('WebTraffic', reconcileWebTraffic), watchForWebTraffic),
+    run(create('Usage', reconcileUsage), watchForUsage),
     run(create('Rights', reconcileRights), watchForRights),
     run(create('EndpointSlice', pruneEndpointsWithoutSyncer), ({ syncer }, controller) =>
       syncer.on('change', () => controller.enqueue({ name: 'all' })),

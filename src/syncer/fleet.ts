@@ -27,7 +27,7 @@ const isInCharge = (running: RunningSync | undefined): boolean => !!running && (
 export async function runFleet(
   handovers: Handovers,
   ownership: Ownership,
-  options: Omit<SyncOptions, 'shared' | 'newPodKey'> & { readonly share: Gauge },
+  options: Omit<SyncOptions, 'shared' | 'newPodKey' | 'sendUsage'> & { readonly share: Gauge },
   signal: AbortSignal,
 ): Promise<void> {
   const { hostApi, metrics, share, log } = options;
@@ -38,7 +38,8 @@ export async function runFleet(
 
   function start(handover: Handover, takeover?: Takeover): void {
     const { id, settings } = handover;
-    const sync = new TenantSync(handover, { ...options, shared, newPodKey }, takeover);
+    const sendUsage = handovers.usageReporter(id);
+    const sync = new TenantSync(handover, { ...options, shared, newPodKey, sendUsage }, takeover);
     const stopping = new AbortController();
     // At once, and not only when the reconciles in progress have ended: the Lease may be lost.
     const unlink = onAbort(signal, () => stopping.abort());

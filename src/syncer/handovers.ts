@@ -7,7 +7,9 @@ import { messageOf } from '../kube/errors.js';
 import { Informer } from '../kube/informer.js';
 import { controllerReference } from '../kube/objects.js';
 import { CONFIG_MAPS, type Secret, SECRETS } from '../kube/resources.js';
+import { usageReportName, usageTexts } from '../protocol/usage.js';
 import type { ReportToManager } from './limits.js';
+import type { SendUsage } from './usage/report.js';
 
 /** The tenants that the manager has handed over, by ID. */
 export class Handovers {
@@ -72,14 +74,24 @@ export class Handovers {
     return async (problem) => {
       if (isClear && !problem) return;
       isClear = false;
-      try {
-        const live = await this.#host.get(CONFIG_MAPS, { namespace: this.#namespace, name });
-        if (problem && !sameJson(live?.data, problem)) await this.publish(id, name, { ...problem });
-        if (live && !problem) await this.#host.delete(CONFIG_MAPS, live);
-        isClear = !problem;
-      } catch (error) {
-        this.#log.warn({ secret: id, cause: messageOf(error) }, 'cannot report on a tenant');
-      }
+      isClear = (await this.#report(id, name, problem && { ...problem })) && !problem;
     };
+  }
+
+  usageReporter(id: string): SendUsage {
+    return (usage) => this.#report(id, usageReportName(id), usageTexts(usage));
+  }
+
+  /** Reads first, so that a restart writes nothing. With no data it removes the report. Returns whether it succeeded. */
+  async #report(id: string, name: string, data: Record<string, string> | undefined): Promise<boolean> {
+    try {
+      const live = await this.#host.get(CONFIG_MAPS, { namespace: this.#namespace, name });
+      if (data && !sameJson(live?.data, data)) await this.publish(id, name, data);
+      if (live && !data) await this.#host.delete(CONFIG_MAPS, live);
+      return true;
+    } catch (error) {
+      this.#log.warn({ secret: id, cause: messageOf(error) }, 'cannot report on a tenant');
+      return false;
+    }
   }
 }

@@ -27,6 +27,7 @@ import { hostScopeOf } from './naming.js';
 import { type CacheVersions, type NamedCaches, type Takeover, versionsOf } from './sharing/takeover.js';
 import { type ServeOptions, serveWorkloads } from './sleep/serve.js';
 import type { Loop, Tenant } from './tenant.js';
+import { reportUsage, reportUsageAsleep, type SendUsage, type UsageOptions } from './usage/report.js';
 import { Withdrawal } from './withdrawal/controller.js';
 import type { WithdrawalScope } from './withdrawal/scope.js';
 
@@ -35,6 +36,7 @@ export interface SyncOptions extends ServeOptions {
   readonly newPodKey: Tenant['newPodKey'];
   readonly connect: (endpoint: Endpoint) => Client;
   readonly metrics: Metrics;
+  readonly sendUsage: SendUsage;
 }
 
 // Each try lists all that the tenant has, up to its limit.
@@ -123,11 +125,20 @@ export class TenantSync {
           stopWorkloads(this.#options.hostApi, hostScopeOf(this.#handover), signal),
         )
       : serveWorkloads(this.#options, this.#handover, failures, signal);
-    await Promise.all([work, reportUnshown(failures, reporter('failures'), signal)]);
+    const counting = reportUsageAsleep(
+      { ...this.#options, hostScope: hostScopeOf(this.#handover) },
+      this.#usage,
+      signal,
+    );
+    await Promise.all([work, counting, reportUnshown(failures, reporter('failures'), signal)]);
   }
 
   get #isInCharge(): boolean {
     return this.#takeover?.isGranted ?? true;
+  }
+
+  get #usage(): UsageOptions {
+    return { send: this.#options.sendUsage, now: this.#options.now, isInCharge: () => this.#isInCharge };
   }
 
   async #keepSyncing(signal: AbortSignal, reporter: Reporter): Promise<void> {
@@ -150,6 +161,8 @@ export class TenantSync {
       this.#withdrawal?.watch(tenant.hostCaches);
       await Promise.all([
         reportInterruptions(tenant, async (why) => (this.#isInCharge ? reportSync(why) : undefined), attempt.signal),
+        // It needs only the host's caches, so it goes on while the tenant's API is down.
+        reportUsage(tenant.hostCaches, this.#usage, attempt.signal),
         this.#sync(tenant, attempt.signal, () =>
           Promise.all([
             syncLimits.reportThrottling(requests, limits, report, attempt.signal),

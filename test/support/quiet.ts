@@ -4,9 +4,11 @@ import { tenantId } from '../../src/api/names.js';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import type { NestedControlPlaneSpec } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
+import { PODS } from '../../src/kube/resources.js';
+import { isFinished } from '../../src/kube/workloads.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
-import { MANAGER, managerMetrics, restartManager } from './host.js';
+import { host, MANAGER, managerMetrics, read, restartManager } from './host.js';
 import { kubectl } from './shell.js';
 import { site } from './site.js';
 import { type ClusterName, createTenant, type Tenant, untilCondition, untilSettled } from './tenant.js';
@@ -57,8 +59,19 @@ async function reconciles(kind: string): Promise<number> {
   return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
+/** The count in the status follows the tenant's first pod by some seconds. */
+function untilPodsCounted(cluster: ClusterName): Promise<void> {
+  return eventually(async () => {
+    const { workloadNamespace: namespace, usage } = (await read(NESTED_CLUSTERS, cluster)).status ?? {};
+    const pods = (await host.list(PODS, { namespace })).filter((pod) => !isFinished(pod));
+    expect(pods).not.toEqual([]);
+    expect(usage?.pods).toBe(pods.length);
+  });
+}
+
 /** Restarts the manager, makes it reconcile everything again and idles. It must write nothing but its Lease. */
 export async function expectQuiet(cluster: ClusterName, idleSeconds: number): Promise<void> {
+  await untilPodsCounted(cluster);
   const pods = await podLives(cluster);
   const start = (await auditLines()).length;
   await restartManager();
