@@ -58,7 +58,7 @@ export function apiReference(): string {
     '<!-- Written by `make generate` from src/api. -->',
     '',
     'Each of the first four kinds has a `...Template` kind whose `spec.template.spec` holds the same fields, less those that',
-    'are about one object (`version`, `replicas`, `rollout`, `restoreFrom`, `prepareMove`, `providerID`).',
+    'are about one object (`version`, `replicas`, `rollout`, `restoreFrom`, `backups`, `prepareMove`, `providerID`).',
     '',
     ...sections,
   ].join('\n');

@@ -238,6 +238,211 @@ spec:
                       message: give either backupName, or storage and file
                     - rule: "!has(self.volumes) || !has(self.volumes.claims)"
                       message: "a new control plane needs the objects too: leave out volumes.claims"
+                backups:
+                  type: object
+                  required:
+                    - storage
+                    - schedule
+                  properties:
+                    storage:
+                      type: object
+                      required:
+                        - passphraseSecretName
+                      properties:
+                        s3:
+                          type: object
+                          required:
+                            - endpoint
+                            - bucket
+                            - secretName
+                          properties:
+                            endpoint:
+                              type: string
+                              description: This is the URL of the storage service, such as https://s3.eu-west-1.amazonaws.com.
+                              minLength: 1
+                              maxLength: 253
+                              x-kubernetes-validations:
+                                - rule: self.matches('^https?://[^\\s/?#@]+/?$')
+                                  message: must be an http or https URL with no path
+                            bucket:
+                              type: string
+                              description: The files go into this bucket, which must already exist.
+                              minLength: 1
+                              maxLength: 63
+                              pattern: ^[a-z0-9][-a-z0-9.]+[a-z0-9]$
+                            region:
+                              type: string
+                              description: "This is the bucket's region. Default: the region that the storage service reports."
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-A-Za-z0-9_]+$
+                            secretName:
+                              type: string
+                              description: This names a Secret with the keys `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, for a private CA, `ca.crt`.
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: The files are kept in this S3-compatible storage.
+                        claimName:
+                          type: string
+                          description: The files are kept in this PersistentVolumeClaim of the Cluster's namespace.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        prefix:
+                          type: string
+                          description: New files go under this folder.
+                          minLength: 1
+                          maxLength: 200
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*(/[A-Za-z0-9_][-A-Za-z0-9_.]*)*$')
+                              message: must be a relative path of letters, digits and -_. in which no part begins with a dot
+                        passphraseSecretName:
+                          type: string
+                          description: This names a Secret whose key `passphrase` encrypts the file. Keep a copy of it outside the host, because the file cannot be restored without it.
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: These settings say where backup files are kept.
+                      x-kubernetes-validations:
+                        - rule: has(self.s3) != has(self.claimName)
+                          message: give exactly one of s3 and claimName
+                    volumes:
+                      type: object
+                      properties:
+                        enabled:
+                          type: boolean
+                          description: "If false, the backup holds only objects. Default: true."
+                        exclude:
+                          type: object
+                          properties:
+                            matchLabels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              description: An object must have all of these labels.
+                              maxProperties: 64
+                              x-kubernetes-validations:
+                                - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                  message: each key must be a label key, such as tier or example.com/tier
+                            matchExpressions:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operator
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The test is about the label with this key.
+                                    minLength: 1
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  operator:
+                                    type: string
+                                    enum:
+                                      - In
+                                      - NotIn
+                                      - Exists
+                                      - DoesNotExist
+                                    description: The operator says how the label is tested.
+                                  values:
+                                    type: array
+                                    items:
+                                      type: string
+                                      maxLength: 63
+                                    description: The operators In and NotIn compare the label with these values.
+                                    maxItems: 256
+                                x-kubernetes-validations:
+                                  - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                    message: In and NotIn need values, and the other operators take none
+                              description: An object must pass all of these tests.
+                              maxItems: 64
+                          description: "The tenant's claims that match this selector are left out. Default: none."
+                          x-kubernetes-validations:
+                            - rule: (has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)
+                              message: "an empty selector would leave out every claim: remove it, or set enabled to false"
+                        includeAnnotated:
+                          type: boolean
+                          description: "If true, claims with the annotation `nested.cluster.x-k8s.io/backup=false` are copied too. Default: false."
+                        snapshots:
+                          type: boolean
+                          description: "If false, the files are copied from the volume even if the host has snapshots. Default: true."
+                        commands:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - namespace
+                              - before
+                            properties:
+                              namespace:
+                                type: string
+                                description: The commands run in pods of this namespace of the tenant.
+                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              podLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                description: "The commands run in the pods that have these labels and use a claim of the backup. Default: any labels."
+                                maxProperties: 64
+                              container:
+                                type: string
+                                description: "The commands run in this container. Default: the pod's first."
+                                minLength: 1
+                                maxLength: 253
+                              after:
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 4096
+                                description: This runs once the volumes are copied, and also if `before` or the copy has failed.
+                                minItems: 1
+                                maxItems: 64
+                              before:
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 4096
+                                description: This makes the files safe to copy. It is a program and its arguments, with no shell. It may be run twice.
+                                minItems: 1
+                                maxItems: 64
+                          description: These commands run in pods before and after their volumes are copied.
+                          maxItems: 32
+                        allowStop:
+                          type: boolean
+                          description: "If true, the pods of a volume that has no snapshot and keeps changing are stopped for a last pass. Default: false."
+                        repair:
+                          type: boolean
+                          description: "If true, all that earlier backups of volumes have stored is read first, and what is damaged is stored again. Default: a sample is read."
+                        quiesceTimeoutSeconds:
+                          type: integer
+                          description: "Pods stay stopped, or between their commands, for at most this many seconds. The command after the copy waits while the manager is down. Default: 300."
+                          format: int32
+                          minimum: 5
+                          maximum: 86400
+                      description: These settings say how the data in the tenant's volumes is backed up.
+                    schedule:
+                      type: string
+                      description: Backups start at these times. Give five cron fields in UTC, such as `0 3 * * *`, or a word such as `@daily`.
+                      minLength: 1
+                      maxLength: 253
+                    keep:
+                      type: integer
+                      description: "The schedule keeps this many completed backups, and deletes older ones together with their files. Default: 7."
+                      format: int32
+                      minimum: 1
+                    suspend:
+                      type: boolean
+                      description: "If true, the schedule starts no new backup. Default: false."
+                  description: The provider keeps a NestedBackupSchedule with these settings. Removing the field removes that schedule, and deletes no backup.
                 prepareMove:
                   type: object
                   required:

@@ -46,9 +46,10 @@ rules:
   - apiGroups: [controlplane.cluster.x-k8s.io]
     resources: [nestedrestores]
     verbs: [get, list, watch, create, patch]
+  # The right to create these also lets it create a pool's Clusters with the variable `backups`.
   - apiGroups: [controlplane.cluster.x-k8s.io]
     resources: [nestedbackupschedules]
-    verbs: [list, watch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [bootstrap.cluster.x-k8s.io]
     resources: [nestedbootstrapconfigs]
     verbs: [get, list, watch]

@@ -10,6 +10,11 @@ export interface ContractReference {
   name: string;
 }
 
+interface ClusterVariable {
+  name: string;
+  value: unknown;
+}
+
 export interface Cluster extends KubeObject {
   spec?: {
     paused?: boolean;
@@ -17,7 +22,11 @@ export interface Cluster extends KubeObject {
     controlPlaneEndpoint?: { host?: string; port?: number };
     controlPlaneRef?: ContractReference;
     infrastructureRef?: ContractReference;
-    topology?: { classRef?: { name: string; namespace?: string } };
+    topology?: {
+      classRef?: { name: string; namespace?: string };
+      variables?: ClusterVariable[];
+      controlPlane?: { variables?: { overrides?: ClusterVariable[] } };
+    };
   };
   status?: { conditions?: Condition[]; workers?: { desiredReplicas?: number; readyReplicas?: number } };
 }
@@ -44,6 +53,7 @@ export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine')
 
 export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
 export const WATCH_FILTER_LABEL = 'cluster.x-k8s.io/watch-filter';
+export const TOPOLOGY_OWNED_LABEL = 'topology.cluster.x-k8s.io/owned';
 export const CONTRACT_LABEL = 'cluster.x-k8s.io/v1beta2';
 export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
 export const MANAGED_BY_ANNOTATION = 'cluster.x-k8s.io/managed-by';

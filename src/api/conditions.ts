@@ -16,6 +16,7 @@ export const ConditionType = {
   AuthoritySettled: 'AuthoritySettled',
   EncryptionSettled: 'EncryptionSettled',
   Movable: 'Movable',
+  BackupsReady: 'BackupsReady',
   SafeguardsReady: 'SafeguardsReady',
   Asleep: 'Asleep',
   ServiceRangeAccepted: 'ServiceRangeAccepted',

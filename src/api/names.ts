@@ -119,6 +119,8 @@ export const jobName = (owner: string, task: 'take' | 'record' | 'remove' | 'ver
 export const moveBackupName = (cluster: string): string => `${cluster}-move`;
 export const firstCopyName = (cluster: string): string => `${cluster}-move-first`;
 export const timedName = (base: string, time: Date): string => fit(base, `-${stamp(time)}`, LONGEST_NAME, true);
+/** The NestedBackupSchedule of `NestedControlPlane.spec.backups`. */
+export const scheduleName = (cluster: string): string => `${cluster}-backups`;
 export const scheduleLabel = (schedule: string): string => fit(schedule, '', LONGEST_LABEL, true);
 export const initialRestoreName = (cluster: string, source: object): string =>
   `${cluster}-initial-${digest(source, 6)}`;

@@ -91,8 +91,7 @@ export const NESTED_BACKUPS: Kind<NestedBackup> = {
 
 export const DEFAULT_KEPT_BACKUPS = 7;
 
-const ScheduleSpec = Type.Object({
-  clusterName: clusterName(),
+export const SCHEDULE_FIELDS = {
   storage: BackupStorage,
   volumes: Type.Optional(BackupVolumes),
   schedule: text(
@@ -105,7 +104,9 @@ const ScheduleSpec = Type.Object({
     ),
   ),
   suspend: Type.Optional(flag('If true, the schedule starts no new backup. Default: false.')),
-});
+};
+
+const ScheduleSpec = Type.Object({ clusterName: clusterName(), ...SCHEDULE_FIELDS });
 
 const ScheduleStatus = fields({
   ...commonStatus,

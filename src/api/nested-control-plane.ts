@@ -5,6 +5,7 @@ import { BackupSource, BackupStorage } from './backup-storage.js';
 import { componentFields } from './component.js';
 import { Exposure } from './exposure.js';
 import { conditionColumn, inGroup, type Kind } from './kind.js';
+import { SCHEDULE_FIELDS } from './nested-backup.js';
 import { Placement } from './placement.js';
 import {
   choice,
@@ -204,6 +205,10 @@ const Spec = Type.Object({
       }),
       'A new control plane starts from this backup, and never starts empty. The field has no effect once the API server has answered.',
     ),
+    backups: Type.Object(SCHEDULE_FIELDS, {
+      description:
+        'The provider keeps a NestedBackupSchedule with these settings. Removing the field removes that schedule, and deletes no backup.',
+    }),
     prepareMove: Type.Object(
       {
         controlPlaneUID: text(

@@ -2,9 +2,12 @@ import { ConditionType } from '../api/conditions.js';
 import { DEFAULT_OVERLAP_SECONDS, NESTED_CONTROL_PLANES } from '../api/nested-control-plane.js';
 import type { WaitFlags } from './arguments.js';
 import type { Host } from './host/host.js';
+import { isSetByClass, refuseIfSetByClass } from './tenant/class-fields.js';
 import { findActive } from './tenant/find.js';
 import { hostTime } from './tenant/requests.js';
 import { awaitCondition } from './waiting/condition.js';
+
+const OVERLAP = 'certificates.rotation.overlapSeconds';
 
 export interface RotateFlags extends WaitFlags {
   readonly overlap?: number;
@@ -18,14 +21,19 @@ export async function rotate(
 ): Promise<void> {
   const isAuthority = what === 'ca';
   if (!isAuthority && flags.overlap !== undefined) throw new Error('--overlap is for the CA only');
-  const { metadata, spec } = await findActive(host, name);
+  const controlPlane = await findActive(host, name);
+  const { metadata, spec } = controlPlane;
   if (!isAuthority && spec.apiServer?.encryption?.enabled === false) {
     throw new Error(`${name} has no key to replace: spec.apiServer.encryption.enabled is false`);
   }
+  refuseIfSetByClass(controlPlane, isAuthority ? 'certificates.rotation.after' : 'apiServer.encryption.rotateAfter');
+  const ofClass = isSetByClass(controlPlane, OVERLAP) ? spec.certificates?.rotation?.overlapSeconds : undefined;
+  const overlap = flags.overlap ?? ofClass;
+  if (overlap !== ofClass) refuseIfSetByClass(controlPlane, OVERLAP);
   const after = await hostTime(host, metadata);
-  const overlapSeconds = flags.overlap ?? DEFAULT_OVERLAP_SECONDS;
+  const overlapSeconds = overlap ?? DEFAULT_OVERLAP_SECONDS;
   const request = isAuthority
-    ? { certificates: { rotation: { after, overlapSeconds: flags.overlap ?? null } } }
+    ? { certificates: { rotation: { after, overlapSeconds: overlap ?? null } } }
     : { apiServer: { encryption: { rotateAfter: after } } };
   const object = await host.client.patch(NESTED_CONTROL_PLANES, metadata, { spec: request });
   process.stdout.write(`Asked for a new ${isAuthority ? 'CA' : 'encryption key'} for ${name}\n`);

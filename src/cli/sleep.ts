@@ -4,6 +4,7 @@ import { findCondition } from '../kube/conditions.js';
 import type { WaitFlags } from './arguments.js';
 import type { Host } from './host/host.js';
 import { printable } from './output.js';
+import { refuseIfSetByClass } from './tenant/class-fields.js';
 import { findActive } from './tenant/find.js';
 import { hostTime, requestWake } from './tenant/requests.js';
 import { awaitCondition } from './waiting/condition.js';
@@ -17,7 +18,10 @@ export async function putToSleep(
   name: string,
   { stopWorkloads, wait, timeout }: SleepFlags,
 ): Promise<void> {
-  const { metadata } = await findActive(host, name);
+  const controlPlane = await findActive(host, name);
+  const { metadata, spec } = controlPlane;
+  if (stopWorkloads !== undefined && stopWorkloads !== spec.sleep?.stopWorkloads)
+    refuseIfSetByClass(controlPlane, 'sleep.stopWorkloads');
   const sleep = { after: await hostTime(host, metadata), stopWorkloads };
   const object = await host.client.patch(NESTED_CONTROL_PLANES, metadata, { spec: { sleep } });
   process.stdout.write(`Asked ${name} to sleep\n`);

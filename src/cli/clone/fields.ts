@@ -59,6 +59,8 @@ export const CONTROL_PLANE_FIELDS = {
   rollout: 'never',
   restoreFrom: 'never',
   prepareMove: 'never',
+  // The copy is often a test, and may be in a namespace that lacks the storage's Secrets.
+  backups: 'never',
   imageRegistry: 'copied',
   imagePullSecrets: 'copied',
   placement: 'copied',

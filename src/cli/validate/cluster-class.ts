@@ -34,14 +34,37 @@ export function schemaAt(root: Schema | undefined, pointer: string): Schema | un
   return pointer.split('/').slice(1).reduce(step, root);
 }
 
-function targetsOf(definition: unknown, kinds: readonly ServedKind[]): VariableTarget[] {
-  const template = kinds.find(({ kind }) => kind === at(definition, 'selector', 'kind'));
+/** A quantity has no type, and takes a text too. */
+export const takesText = ({ type = 'string' }: Schema): boolean => type === 'string';
+
+/** Cluster API patches a template in memory, so a patch can also fill a field that only the object made from it has. */
+function patchedSchema(kind: unknown, pointer: string, kinds: readonly ServedKind[]): Schema | undefined {
+  const template = kinds.find((one) => one.kind === kind);
+  const object = kinds.find((one) => `${one.kind}Template` === kind);
+  return schemaAt(template?.schema, pointer) ?? schemaAt(object?.schema, pointer.replace(/^\/spec\/template/, ''));
+}
+
+/** Cluster API refuses a field that the variable does not declare, even if the template has it. */
+function narrowed(schema: Schema, declared: unknown): Schema {
+  const properties = at(declared, 'properties');
+  if (!schema.properties || !isRecord(properties) || at(declared, 'x-kubernetes-preserve-unknown-fields'))
+    return schema;
+  const kept = Object.entries(schema.properties).filter(([name]) => Object.hasOwn(properties, name));
+  return {
+    ...schema,
+    properties: Object.fromEntries(kept.map(([name, one]) => [name, narrowed(one, properties[name])])),
+  };
+}
+
+function targetsOf(definition: unknown, variables: readonly unknown[], kinds: readonly ServedKind[]): VariableTarget[] {
   return itemsAt(definition, 'jsonPatches').flatMap((patch) => {
     const [source, pointer] = [at(patch, 'valueFrom', 'variable'), at(patch, 'path')];
     if (typeof source !== 'string' || typeof pointer !== 'string') return [];
     const [variable = '', ...within] = source.split('.');
-    const schema = schemaAt(template?.schema, pointer);
-    return schema ? { variable, within, schema } : [];
+    const schema = patchedSchema(at(definition, 'selector', 'kind'), pointer, kinds);
+    const declaration = variables.find((one) => at(one, 'name') === variable);
+    const declared = at(declaration, 'schema', 'openAPIV3Schema', ...within.flatMap((name) => ['properties', name]));
+    return schema ? { variable, within, schema: narrowed(schema, declared) } : [];
   });
 }
 
@@ -59,7 +82,9 @@ export function classRules(object: unknown, kinds: readonly ServedKind[]): Class
     name,
     variables: patches.some((patch) => at(patch, 'external')) ? undefined : textsOf(variables, 'name'),
     required: textsOf(variables.filter(isRequired), 'name'),
-    targets: patches.flatMap((patch) => itemsAt(patch, 'definitions')).flatMap((one) => targetsOf(one, kinds)),
+    targets: patches
+      .flatMap((patch) => itemsAt(patch, 'definitions'))
+      .flatMap((one) => targetsOf(one, variables, kinds)),
     workerClasses: textsOf(itemsAt(spec, 'workers', 'machineDeployments'), 'class'),
   };
 }

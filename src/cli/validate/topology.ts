@@ -1,5 +1,5 @@
 import { nearest, wrongType } from './advice.js';
-import { type ClassRules, schemaAt } from './cluster-class.js';
+import { type ClassRules, schemaAt, takesText } from './cluster-class.js';
 import type { ServedKind } from './kinds.js';
 import { objectProblems } from './object-check.js';
 import { type Path, type Problem, shorten } from './problems.js';
@@ -76,7 +76,7 @@ function variableProblems(cluster: Tree, item: Path, rules: ClassRules): Problem
     .filter(({ variable }) => variable === name.source)
     .flatMap(({ within, schema }) => {
       // A class skips the patch of a text that is empty.
-      const isUnset = schema.type !== 'object' && schema.type !== 'integer' && treeAt(value, within)?.value === '';
+      const isUnset = takesText(schema) && treeAt(value, within)?.value === '';
       return isUnset ? [] : valueProblems(cluster, [...item, 'value', ...within], schema);
     });
 }

@@ -29,6 +29,7 @@ import { etcdOf } from './allowance/evaluate.js';
 import { rivalsFor } from './allowance/hostnames.js';
 import { routedHostname } from './allowance/needs.js';
 import { reviewSettings, withdrawExposure } from './allowance/review.js';
+import { reconcileBackups } from './backups.js';
 import { type DesiredState, desiredStateOf } from './desired-state.js';
 import { releaseFormerVolumes } from './etcd/former-volumes.js';
 import { reconcileExposure } from './exposure/reconcile.js';
@@ -108,6 +109,8 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
   const { status, result, error } = await reconcileMode(scope);
   if (isEtcdWhole(scope)) await safeguards.phase(SafeguardsReady, () => releaseFormerVolumes(context, desired));
 
+  await reconcileBackups(base);
+
   conditions.set(SettingsAllowed, notAllowed);
   conditions.set(SafeguardsReady, safeguards.whyFalse(SafeguardsReady));
   return { status: { ...status, ...shared }, result, error: error ?? safeguards.error };
@@ -170,6 +173,7 @@ export function watchForControlPlanes({ caches }: Context, controller: Controlle
   };
   watchParts(caches.nestedClusters);
   watchParts(caches.backups);
+  watchParts(caches.schedules);
   watchParts(caches.restores);
   watchParts(caches.secrets);
   watchParts(caches.services);

@@ -37,6 +37,7 @@ const IN_S3 = { s3: S3, passphraseSecretName: 'words' };
 const ON_CLAIM = { claimName: 'backups', passphraseSecretName: 'words' };
 
 const MEMBER = { topology: { classRef: { name: 'nested' }, version: 'v1.34.3' } };
+const LABELS = { fix: 'each key must be a label key', bad: [{ 'a b': 'c' }], good: [{ 'example.com/tier': 'c' }] };
 
 const LEAST = new Map<Kind, object>([
   [NESTED_CLUSTER_POOLS, { size: 1, template: { spec: MEMBER } }],
@@ -61,7 +62,6 @@ const rangeRefusals = (kind: Kind, ...fields: string[]): Refusal[] =>
     good: ['192.0.2.0/24', '2001:db8::/32'],
   }));
 
-const LABELS = { fix: 'each key must be a label key', bad: [{ 'a b': 'c' }], good: [{ 'example.com/tier': 'c' }] };
 const AMOUNTS = { fix: 'each key must be cpu', bad: [{ cpus: 2 }], good: [{ cpu: 2, 'example.com/gpu': 1 }] };
 
 /** @param around Makes the spec from a storage. */
@@ -102,6 +102,30 @@ function sourceRefusals(kind: Kind, name: string): Refusal[] {
   ];
 }
 
+function excludeRefusals(kind: Kind, parent: string, specOf: (fields: object) => object): Refusal[] {
+  const rows = [
+    { ...LABELS, field: 'volumes.exclude.matchLabels' },
+    {
+      field: 'volumes.exclude.matchExpressions[0]',
+      fix: 'In and NotIn need values',
+      bad: [{ key: 'tier', operator: 'In' }],
+      good: [{ key: 'tier', operator: 'Exists' }],
+    },
+    {
+      field: 'volumes.exclude',
+      fix: 'would leave out every claim',
+      bad: [{}, { matchLabels: {} }],
+      good: [{ matchLabels: { tier: 'cache' } }],
+    },
+  ];
+  return rows.map(({ field, ...row }) => ({
+    ...row,
+    kind,
+    field: `${parent}.${field}`,
+    spec: (value) => specOf(specWith(`spec.${field}`, value)),
+  }));
+}
+
 function fixedRefusal(kind: Kind, name: string, value: unknown, other: unknown): Refusal {
   return {
     kind,
@@ -124,6 +148,7 @@ function urlRefusal(path: string, apiServer: (url: unknown) => object): Refusal 
 }
 
 const prepareMove = (storage: unknown) => ({ prepareMove: { controlPlaneUID: 'a', storage } });
+const backups = (fields: object) => ({ backups: { schedule: '@daily', storage: IN_S3, ...fields } });
 const url = 'https://example.com';
 
 const DAY_TWO: readonly Refusal[] = [
@@ -131,6 +156,7 @@ const DAY_TWO: readonly Refusal[] = [
     storageRefusals(kind, 'spec.storage', (storage) => ({ storage })),
   ),
   ...storageRefusals(NESTED_CONTROL_PLANES, 'spec.prepareMove.storage', prepareMove),
+  ...storageRefusals(NESTED_CONTROL_PLANES, 'spec.backups.storage', (storage) => backups({ storage })),
   ...sourceRefusals(NESTED_RESTORES, 'source'),
   ...sourceRefusals(NESTED_CONTROL_PLANES, 'restoreFrom'),
   {
@@ -147,22 +173,8 @@ const DAY_TWO: readonly Refusal[] = [
     bad: [{ enabled: false, claims: ['a/b'] }],
     good: [{ enabled: true, claims: ['a/b'] }],
   },
-  ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES].flatMap((kind) => [
-    {
-      kind,
-      field: 'spec.volumes.exclude.matchExpressions[0]',
-      fix: 'In and NotIn need values',
-      bad: [{ key: 'tier', operator: 'In' }],
-      good: [{ key: 'tier', operator: 'Exists' }],
-    },
-    {
-      kind,
-      field: 'spec.volumes.exclude',
-      fix: 'would leave out every claim',
-      bad: [{}, { matchLabels: {} }],
-      good: [{ matchLabels: { tier: 'cache' } }],
-    },
-  ]),
+  ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES].flatMap((kind) => excludeRefusals(kind, 'spec', (fields) => fields)),
+  ...excludeRefusals(NESTED_CONTROL_PLANES, 'spec.backups', backups),
   ...[NESTED_BACKUPS, NESTED_BACKUP_SCHEDULES, NESTED_RESTORES].map((kind) =>
     fixedRefusal(kind, 'clusterName', 'demo', 'other'),
   ),
@@ -505,8 +517,6 @@ export const REFUSALS: readonly Refusal[] = [
     { ...AMOUNTS, field: `spec.${name}.resources.limits` },
   ]),
   { ...LABELS, kind: NESTED_CLUSTERS, field: 'spec.nodes.selector.matchLabels' },
-  { ...LABELS, kind: NESTED_BACKUPS, field: 'spec.volumes.exclude.matchLabels' },
-  { ...LABELS, kind: NESTED_BACKUP_SCHEDULES, field: 'spec.volumes.exclude.matchLabels' },
   { ...LABELS, kind: NESTED_MACHINES, field: 'spec.placement.nodeSelector' },
   { ...AMOUNTS, kind: NESTED_MACHINES, field: 'spec.capacity' },
   { ...LABELS, kind: NESTED_BOOTSTRAP_CONFIGS, field: 'spec.nodeLabels' },

@@ -22,6 +22,7 @@ import {
   untilGone,
 } from '../../support/in-process/tenant.js';
 import { classVariables } from './bounds/class-variables.js';
+import { scheduleRights } from './bounds/schedule-rights.js';
 
 // One tenant, which starts with an allowance and ends without. The tests run in order.
 
@@ -217,6 +218,7 @@ describe('a backup that a control plane names', () => {
 });
 
 classVariables(provider);
+scheduleRights(provider);
 
 describe('an exposure', () => {
   const expose = (host: string, annotations: object | null = null) =>

@@ -4,18 +4,16 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { CLUSTERS } from '../../../src/api/cluster-api.js';
 import { MACHINE_LABEL } from '../../../src/api/labels.js';
 import { apiServerUrl } from '../../../src/api/names.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { CLAIMS, NODES, SECRETS } from '../../../src/kube/resources.js';
 import { secretText } from '../../../src/kube/objects.js';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificate.js';
-import { expectNothingLeft, expectWorking, hasMark, leaveMark, objectsIn } from '../../support/checks.js';
+import { expectNothingLeft, expectWorking, hasMark, leaveMark } from '../../support/checks.js';
 import { claimOf, etcdctl, wipeVolume } from '../../support/etcd.js';
 import { eventually } from '../../support/eventually.js';
-import { createNamespace, host, managerMetrics, read } from '../../support/host.js';
-import { offerToClusterctl } from '../../support/in-process/clusterctl.js';
+import { createNamespace, managerMetrics, read } from '../../support/host.js';
 import { logFile } from '../../support/in-process/container.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { runbook } from '../../support/runbook.js';
@@ -26,7 +24,6 @@ import {
   connectTenant,
   createTenant,
   deleteCluster,
-  generateFlavor,
   patchControlPlane,
   podsOf,
   saveFile,
@@ -34,7 +31,6 @@ import {
   type Tenant,
   untilAvailable,
   untilCondition,
-  untilMachines,
   untilSettled,
 } from '../../support/tenant.js';
 import { expectKept, underWrites, withoutOutage } from '../../support/writer.js';
@@ -210,62 +206,4 @@ test('a lone member with an empty volume is reported, and the Cluster then goes 
   expect(status).toBe('False');
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
-});
-
-test('a Cluster alone makes and changes a tenant, and applying it again changes nothing', async () => {
-  await offerToClusterctl(provider.host);
-  const cluster = { namespace: await createNamespace('class'), name: 'demo' };
-  const input = await generateFlavor(cluster, 'topology');
-  await runbook('how-to/cluster-class', 'Create', cluster.namespace);
-  await untilMachines(cluster, 1);
-  await untilSettled(cluster);
-
-  const generations = async () =>
-    (await objectsIn(cluster.namespace)).map(
-      ({ kind, metadata }) =>
-        `${kind} ${metadata.uid} ${metadata.generation ?? (kind === 'Secret' || kind === 'Service' ? metadata.resourceVersion : '')}`,
-    );
-  const before = await generations();
-  for (let round = 0; round < 10; round++)
-    await kubectl(
-      [
-        'apply',
-        '--prune',
-        '--all',
-        '--prune-allowlist=cluster.x-k8s.io/v1beta2/Cluster',
-        '-n',
-        cluster.namespace,
-        '-f',
-        '-',
-      ],
-      { input },
-    );
-  expect(await kubectl(['diff', '-f', '-'], { input })).toBe('');
-  expect(await generations()).toEqual(before);
-
-  const variables = Object.entries({
-    workerLabels: { tier: 'web' },
-    workerCapacity: { cpu: '3' },
-    storageSize: '5Gi',
-    apiServer: { certSANs: ['api.example.test'] },
-  });
-  const workers = { machineDeployments: [{ class: 'worker', name: 'workers', replicas: 2 }] };
-  const topology = {
-    controlPlane: { replicas: 2 },
-    workers,
-    variables: variables.map(([name, value]) => ({ name, value })),
-  };
-  const tenant = await connectTenant(cluster);
-  const node = { metadata: { labels: { tier: 'web' } }, status: { capacity: { cpu: '3' } } };
-  await withoutOutage(tenant, async () => {
-    await host.patch(CLUSTERS, cluster, { spec: { topology } });
-    await eventually(async () => expect(await tenant.client.list(NODES)).toMatchObject([node, node]), 240);
-    await untilSettled(cluster);
-  });
-  expect(await read(NESTED_CONTROL_PLANES, cluster)).toMatchObject({
-    spec: { apiServer: { certSANs: ['api.example.test'] } },
-    status: { etcdVolumeSize: '5Gi', readyReplicas: 2 },
-  });
-  await deleteCluster(cluster);
-  await expectNothingLeft(cluster.namespace);
 });

@@ -53,7 +53,8 @@ export function idleSecondsOf({ spec }: NestedControlPlane, { reason, awakeSecon
   return spec.sleep?.afterIdleSeconds ?? (reason === 'WebTraffic' ? WEB_AWAKE_SECONDS : undefined);
 }
 
-export const inputsOf = ({ spec }: NestedControlPlane): string => digest({ ...spec, sleep: undefined });
+export const inputsOf = ({ spec }: NestedControlPlane): string =>
+  digest({ ...spec, sleep: undefined, backups: undefined });
 
 /** The latest request that has come due and is still open. Those from before the object, as after a move, are not. */
 function openRequest({ metadata, spec, status }: NestedControlPlane, now: Date): Request {

@@ -13,6 +13,8 @@ import { untilCondition } from '../../../support/in-process/tenant.js';
 const namespace = 'variables';
 const CLASSES = resource(CLUSTERS.apiVersion, 'ClusterClass', 'clusterclasses');
 const volume = { name: 'a', mountPath: '/a', emptyDir: {} };
+const account = { namespace: 'a', name: 'a', hostName: 'a' };
+const storage = { claimName: 'a', passphraseSecretName: 'a' };
 const oidc = { issuerURL: 'https://issuer.test/s', clientIDs: ['a'] };
 
 function clusterWith(name: string, value: unknown) {
@@ -61,6 +63,20 @@ export function classVariables(provider: Provider): void {
       ['imageRegistry', 'https://mirror.test', /no scheme/],
       ['workerCapacity', { cpu: 'lots' }, /workerCapacity.*cpu/],
       ['workerLabels', { tier: 'a b' }, /workerLabels.*tier/],
+      ['sleep', { afterIdleSeconds: 5 }, /afterIdleSeconds/],
+      ['sleep', { wakeAfter: '2030-01-01T00:00:00Z' }, /wakeAfter.*not specified/],
+      ['quota', { hard: { pods: 'many' } }, /hard.*pods/],
+      ['network', { isolated: false, allowInternet: false }, /only an isolated tenant/],
+      ['network', { allowedEgressRanges: ['10.0.0.1'] }, /must be a CIDR/],
+      ['nodes', { mode: 'Some' }, /mode.*Unsupported value/],
+      ['pods', { serviceAccounts: [account, account] }, /the same namespace and name/],
+      ['backups', { schedule: '@daily', storage: { passphraseSecretName: 'a' } }, /exactly one of s3 and claimName/],
+      ['backups', { schedule: '@daily', storage, clusterName: 'other' }, /clusterName/],
+      ['allowedAnnotations', '', /allowedAnnotations/],
+      ['etcdQuota', '1Mi', /at least 16Mi/],
+      ['etcdStorageType', 'Memory', /Unsupported value/],
+      ['etcdStorageAdoptExistingClaim', '', /etcdStorageAdoptExistingClaim/],
+      ['workerTaints', [{ key: 'a', effect: 'Never' }], /effect/],
     ])('%s: %j is refused', async (name, value, message) => {
       const cluster = clusterWith(name, value);
       await expect(submit(cluster)).rejects.toThrow(message);
@@ -78,7 +94,17 @@ export function classVariables(provider: Provider): void {
       ['imageRegistry', ''],
       ['imageRegistry', 'mirror.test:5000/k8s'],
       ['workerCapacity', { cpu: 2, memory: '4Gi' }],
-    ])('%s: %j is accepted', async (name, value) => {
+      ['quota', { hard: { pods: 0, 'requests.cpu': '500m' } }],
+      ['pods', { serviceAccounts: Array.from({ length: 256 }, (_, index) => ({ ...account, name: `a${index}` })) }],
+      ['backups', { schedule: '@daily', storage, volumes: { enabled: false } }],
+      ['scheduler', { extraVolumes: [{ name: 'a', mountPath: '/a', secret: { secretName: 'a' } }] }],
+      ['allowedAnnotations', []],
+      ['etcdQuota', ''],
+      ['etcdQuota', 20_000_000],
+      ['etcdStorageType', ''],
+      ['etcdStorageAdoptExistingClaim', false],
+      ['workloadNamespace', ''],
+    ])('%s: row %# is accepted', async (name, value) => {
       const cluster = clusterWith(name, value);
       await submit(cluster);
       expect(validate(JSON.stringify(cluster))).toEqual({ diagnostics: [], checked: 1, skipped: [] });
