@@ -114,3 +114,12 @@ test.each([
   const broken = `apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nmetadata: {name: odd}\n${spec}`;
   expect(reported(cluster('', 'odd'), validator([broken]))).toEqual([]);
 });
+
+test("a pool's template is checked as a Cluster is", () => {
+  const topology = `{classRef: {name: nested}, version: v1.34.3, ${variable('sleep', '{afterIdelSeconds: 60}')}}`;
+  const pool = `apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: NestedClusterPool\nmetadata: {name: ci}\nspec: {size: 1, template: {spec: {topology: ${topology}}}}\n`;
+  expect(reported(pool)).toEqual([
+    'spec.template.variables[0].value.afterIdelSeconds: unknown field: did you mean "afterIdleSeconds"?',
+  ]);
+  expect(reported(pool.replace('Idel', 'Idle'))).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLUSTERS } from '../../api/cluster-api.js';
+import { NESTED_CLUSTER_POOLS } from '../../api/nested-cluster-pool.js';
 import { messageOf } from '../../kube/errors.js';
 import { groupOf } from '../../kube/objects.js';
 import { packageRoot } from '../local-files.js';
@@ -59,6 +60,17 @@ function clusterResult(tree: Tree, { kinds, classNamed }: Known, others: readonl
   return { diagnostics: diagnosticsOf(tree, problems), checked: rules ? 1 : 0, skipped };
 }
 
+/** A pool's template has the shape of a Cluster. */
+function memberProblems(pool: Tree, { kinds, classNamed }: Known): Problem[] {
+  const at = ['spec', 'template'];
+  const template = treeAt(pool, at);
+  const rules = template && classNamed(classNameOf(template) ?? '');
+  const problems = template
+    ? [...layoutProblems(template), ...(rules ? topologyProblems(template, rules, kinds) : [])]
+    : [];
+  return problems.map((problem) => ({ ...problem, path: [...at, ...problem.path] }));
+}
+
 /** `implied` is the header that the items of a typed list, such as a NestedClusterList, may leave out. */
 function resultOf(tree: Tree, known: Known, implied: object = {}): ValidationResult {
   const found = (problems: Problem[]): ValidationResult => ({ ...NOTHING, diagnostics: diagnosticsOf(tree, problems) });
@@ -77,7 +89,11 @@ function resultOf(tree: Tree, known: Known, implied: object = {}): ValidationRes
   }
 
   const { served, problems } = identify(apiVersion, kind, known.kinds);
-  if (served) return { ...found([...problems, ...objectProblems(served.schema, tree)]), checked: 1 };
+  if (served) {
+    const own = [...problems, ...objectProblems(served.schema, tree)];
+    const isSoundPool = own.length === 0 && served.kind === NESTED_CLUSTER_POOLS.kind;
+    return { ...found(isSoundPool ? memberProblems(tree, known) : own), checked: 1 };
+  }
   if (problems.length > 0) return found(problems);
   const versions = clusterApiVersionProblems(apiVersion, kind, tree);
   const isCluster = groupOf(apiVersion) === groupOf(CLUSTERS.apiVersion) && nearest(kind, [CLUSTERS.kind]);

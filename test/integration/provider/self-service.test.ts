@@ -7,6 +7,7 @@ import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
 import { NESTED_CLUSTER_CLAIMS } from '../../../src/api/nested-cluster-claim.js';
 import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
+import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting } from '../../../src/kube/objects.js';
 import { CLAIMS, CONFIG_MAPS, EVENTS, PERSISTENT_VOLUMES, PODS, QUOTAS } from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
@@ -96,7 +97,11 @@ describe('a tenant with a lifetime, under totals', () => {
     const output = await runbook('how-to/lifetimes', 'Set and extend a lifetime', namespace, owner.env);
     expect(output).toMatch(/demo is ready.*demo now ends at 2.*TIME-LEFT\ndemo +Available .* 9h$/ms);
     expect(await viewer.kubectl('get', 'nestedclusters')).toMatch(/TIME LEFT.*\ndemo .* 9h /);
-    expect(await viewer.capn('list')).toMatch(/^demo +Available/m);
+    await eventually(async () =>
+      expect(await viewer.capn('list', '-o', 'wide')).toMatch(
+        /PODS +CPU +MEMORY +STORAGE\ndemo .* 9h +1 +\d+m +\d+MiB +0B$/m,
+      ),
+    );
     for (const args of [
       ['extend', 'demo', '1h'],
       ['delete', 'demo'],
@@ -221,6 +226,11 @@ describe('a tenant with a lifetime, under totals', () => {
 
 describe('a pool of real tenants', () => {
   let member: string;
+  const sleepStatus = async () => (await read(NESTED_CONTROL_PLANES, at(member))).status?.sleep;
+  const idleFor = (seconds: number) => {
+    const ahead = String((provider.manager.aheadMilliseconds += 1000 * seconds));
+    return host.patch(NESTED_CONTROL_PLANES, at(member), { metadata: { annotations: { ahead } } });
+  };
 
   test('is refused a wrong variable before it exists, and needs the right to create Clusters', async () => {
     await expect(owner.capn('pool', 'create', 'ci', '--size=1', '--set=etcdMembers=2')).rejects.toThrow(
@@ -237,7 +247,7 @@ describe('a pool of real tenants', () => {
     expect(await host.list(NESTED_CLUSTER_POOLS, { namespace })).toEqual([]);
   });
 
-  test('applies add-ons, and puts a member to sleep', async () => {
+  test('applies add-ons, and puts a member to sleep only if it is told to', async () => {
     await host.create(CONFIG_MAPS, {
       metadata: at('tools'),
       data: { all: 'apiVersion: v1\nkind: Namespace\nmetadata: {name: tools}' },
@@ -250,11 +260,16 @@ describe('a pool of real tenants', () => {
       spec,
     });
     await allow(namespace, { totals: { clusters: 1 } });
-    expect(await owner.capn('pool', 'create', 'ci', '--size=1', '--asleep=1', '--label=use=ci')).toContain(
-      'ci is ready',
-    );
-    await eventually(async () => expect(await alice.capn('pool', 'list')).toMatch(/^ci +Ready +v\S+ +1 +1 +1 +0 +0 /m));
+    const flags = ['--size=1', '--label=use=ci', '--set=sleep={afterIdleSeconds: 60}'];
+    expect(await owner.capn('pool', 'create', 'ci', ...flags)).toContain('ci is ready');
     member = (await host.list(CLUSTERS, { namespace })).find(isPoolMember)?.metadata.name ?? '';
+    await idleFor(90);
+    await sleep(2000);
+    expect(await sleepStatus()).toMatchObject({ state: 'Awake' });
+    expect(await sleepStatus()).not.toHaveProperty('reason');
+
+    await host.patch(NESTED_CLUSTER_POOLS, at('ci'), { spec: { asleep: 1 } });
+    await eventually(async () => expect(await alice.capn('pool', 'list')).toMatch(/^ci +Ready +v\S+ +1 +1 +1 +0 +0 /m));
     await untilCondition(host, NESTED_CONTROL_PLANES, at(member), 'Asleep');
     expect(await provider.manager.metrics()).toContain(
       `capn_pool_asleep_members{namespace="${namespace}",pool="ci"} 1`,
@@ -318,6 +333,11 @@ describe('a pool of real tenants', () => {
     await bob.apply(claimOf('later', { user: bob.name }));
     await eventually(async () => expect(await bob.capn('list')).toMatch(/^later +WaitingForMember /m));
     await bob.capn('delete', 'later');
+  });
+
+  test('leaves a claimed Cluster to fall asleep when it is idle', async () => {
+    await idleFor(90);
+    await eventually(async () => expect(await sleepStatus()).toMatchObject({ state: 'Asleep', reason: 'Idle' }));
   });
 
   test('scales, is deleted without its claimed Cluster, and that goes with its claim', async () => {
