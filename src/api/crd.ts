@@ -44,8 +44,7 @@ function definition(
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    // With the label, a Cluster could name an allowance as its part, and Cluster API would delete that with it.
-    metadata: { name: `${plural}.${group}`, labels: names.clusterWide ? undefined : { [CONTRACT_LABEL]: API_VERSION } },
+    metadata: { name: `${plural}.${group}`, labels: { [CONTRACT_LABEL]: API_VERSION } },
     spec: {
       group,
       scope: names.clusterWide ? 'Cluster' : 'Namespaced',

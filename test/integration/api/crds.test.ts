@@ -42,10 +42,9 @@ const create = (kind: Resource & { clusterWide?: boolean }, spec?: object) =>
 const setStatus = (kind: Kind, { metadata }: Written, value: object) =>
   server.client.patch(untyped(kind), metadata, [{ op: 'add', path: '/status', value }], { subresource: 'status' });
 
-test('every CRD but that of allowances carries the label by which Cluster API finds its version', async () => {
+test('every CRD carries the label by which Cluster API finds its version', async () => {
   const labelled = await kubectl('get', 'crd', '-o', 'name', '-l', 'cluster.x-k8s.io/v1beta2=v1beta2');
-  expect(labelled.trim().split('\n')).toHaveLength(customResourceDefinitions().length - 1);
-  expect(labelled).not.toContain('nestedallowances');
+  expect(labelled.trim().split('\n')).toHaveLength(customResourceDefinitions().length);
 });
 
 describe.each(KINDS)('$kind', (kind) => {

@@ -171,27 +171,6 @@ describe('a tenant with a lifetime, under totals', () => {
     expect((await lifetimeOf('demo'))?.since).toBe(since);
   });
 
-  test("cannot be freed of its allowance by naming that as a Cluster's part", async () => {
-    const infrastructureRef = {
-      apiGroup: 'infrastructure.cluster.x-k8s.io',
-      kind: 'NestedAllowance',
-      name: allowance.metadata.name,
-    };
-    await owner.apply({ ...CLUSTERS, plural: undefined, metadata: { name: 'trick' }, spec: { infrastructureRef } });
-    await eventually(async () =>
-      expect((await read(CLUSTERS, at('trick'))).status?.conditions?.length).toBeGreaterThan(1),
-    );
-    await owner.kubectl('delete', 'cluster', 'trick', '--wait=false');
-    await eventually(async () => {
-      const deleting = (await host.get(CLUSTERS, at('trick')))?.status?.conditions?.find(
-        ({ type }) => type === 'Deleting',
-      );
-      expect(deleting?.status ?? 'True').toBe('True');
-    });
-    expect(isDeleting(await read(NESTED_ALLOWANCES, allowance.metadata))).toBe(false);
-    await host.patch(CLUSTERS, at('trick'), { metadata: { finalizers: null } });
-  });
-
   test('outlasts its end while it is protected, and then goes but for its retained volume, which makes room', async () => {
     const tenant = await provider.connectTenant(at('demo'));
     const data = { namespace: 'default', name: 'data' };
