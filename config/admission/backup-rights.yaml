@@ -128,6 +128,10 @@ spec:
     - name: schemas
       expression: >-
         object.?spec.?variables.orValue([]).filter(one, one.name == 'backups').map(one, one.schema.openAPIV3Schema)
+    - name: earlier
+      expression: >-
+        oldObject == null ? [] :
+        oldObject.?spec.?variables.orValue([]).filter(one, one.name == 'backups').map(one, one.schema.openAPIV3Schema)
     # The schemas that a value's `storage` can have.
     - name: storages
       expression: >-
@@ -144,6 +148,15 @@ spec:
       reason: Forbidden
       message: >-
         The variable backups cannot have a default that names a passphrase Secret. Set the variable on each Cluster
+    # Any new default, such as one for `keep`, would reach the Clusters that have the variable already.
+    - expression: >-
+        variables.earlier.size() == 0 || variables.earlier == variables.schemas ||
+        object.spec.?controlPlane.?templateRef.?kind.orValue(object.spec.?controlPlane.?ref.?kind.orValue('')) !=
+        'NestedControlPlaneTemplate' ||
+        authorizer.group('controlplane.cluster.x-k8s.io').resource('nestedbackupschedules')
+        .namespace(request.namespace).check('create').allowed()
+      reason: Forbidden
+      message: Changing the schema of the variable backups takes the right to create nestedbackupschedules in this namespace
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

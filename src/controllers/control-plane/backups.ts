@@ -23,9 +23,13 @@ const NOT_FROM_VARIABLE: NotReady = {
  */
 function isAuthorized({ metadata, spec }: NestedControlPlane, cluster: Cluster): boolean {
   if (metadata.labels?.[TOPOLOGY_OWNED_LABEL] === undefined) return true;
+  return valuesIn(cluster).some((value) => sameJson(value, spec.backups));
+}
+
+function valuesIn(cluster: Cluster): unknown[] {
   const { variables = [], controlPlane } = cluster.spec?.topology ?? {};
   const all = [...variables, ...(controlPlane?.variables?.overrides ?? [])];
-  return all.some(({ name, value }) => name === VARIABLE && sameJson(value, spec.backups));
+  return all.filter(({ name }) => name === VARIABLE).map(({ value }) => value);
 }
 
 /** Returns why the tenant is not being backed up as `spec.backups` says, if it is not. */
@@ -34,6 +38,8 @@ async function keepSchedule({ context, object, cluster, desired }: BaseScope): P
   const { backups } = object.spec;
   const metadata = { namespace: desired.namespace, name: scheduleName(desired.cluster) };
   if (!backups) {
+    // A class that has lost its patch must not end the backups in silence.
+    if (schedules.get(metadata) && valuesIn(cluster).length > 0) return NOT_FROM_VARIABLE;
     // Its backups have no owner, so they stay.
     await removeOwned(context, desired, NESTED_BACKUP_SCHEDULES, schedules.get(metadata));
     return NOT_REQUESTED;

@@ -123,6 +123,13 @@ export function scheduleRights(provider: Provider): void {
       await expect(apply(classWith('defaults', schema))).rejects.toThrow('backups cannot have a default');
     });
 
+    test('gets no new default for another field from someone without the right', async () => {
+      const withKeep = classWith('open', { ...ANYTHING, properties: { keep: { type: 'integer', default: 1 } } });
+      await expect(apply(withKeep)).rejects.toThrow(`the schema of the variable backups takes ${NO_RIGHT}`);
+      await apply(withKeep, '--dry-run=server');
+      await apply(classWith('open', ANYTHING));
+    });
+
     test("is not made from a class's own patch", async () => {
       const { client } = provider.host;
       const { apiVersion, kind } = NESTED_CONTROL_PLANES;
@@ -146,6 +153,14 @@ export function scheduleRights(provider: Provider): void {
       const cluster = manifest(CLUSTERS, 'patched', { topology: topologyOf('patched', { variables }) });
       await eventually(() => apply(cluster, '--as=owner'));
       await eventually(() => read(client, NESTED_BACKUP_SCHEDULES, { namespace, name: 'patched-backups' }));
+
+      const withoutBackups = [{ selector, jsonPatches: jsonPatches.slice(1) }];
+      await addClass(classWith('patched', ANYTHING, [{ name: 'own', definitions: withoutBackups }]));
+      await eventually(async () => {
+        const { metadata, spec, status } = await read(client, NESTED_CONTROL_PLANES, name);
+        expect([spec.backups, status?.observedGeneration]).toEqual([undefined, metadata.generation]);
+      });
+      await read(client, NESTED_BACKUP_SCHEDULES, { namespace, name: 'patched-backups' });
       await client.delete(CLUSTERS, { metadata: name });
     });
   });
