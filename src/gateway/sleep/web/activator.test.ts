@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { connect as connectTls, TLSSocket } from 'node:tls';
 import { afterEach, expect, test } from '@jest/globals';
 import { aborted, sleep } from '../../../kube/clock.js';
@@ -37,7 +38,7 @@ async function given(limits: Partial<WebLimits> = {}, tls?: 'answered' | 'passed
   const destination: Destination = { pod: { namespace: 'a', name: 'b' }, address: LOOPBACK, port: podPort };
   let decide: (verdict: Verdict) => void = () => undefined;
   const verdict = new Promise<Verdict>((resolve) => (decide = resolve));
-  const connections = { open: new Set<Socket>(), held: new Set<Socket>() };
+  const connections = { open: new Set<Socket>(), held: new Set<Socket>(), silent: new Set<Socket>() };
   const activator = new WebActivator({
     ask: (client, signal) => {
       seen.asked.push(client);
@@ -115,15 +116,65 @@ test("nothing is sent to an address that is no longer the pod's, and the hold en
 });
 
 test('the connections that are held, and those that are open, are bounded', async () => {
-  const { connections, dial } = await given({ held: 1, connections: 3 });
+  const { connections, dial, release } = await given({ held: 1, connections: 3 });
   dial(REQUEST);
   await until(() => connections.held.size === 1);
   expect(await text(dial(REQUEST))).toContain('Too many requests are waiting for this site to start (limit 1)');
   await until(() => connections.open.size === 1);
-  for (let more = 0; more < 2; more++) dial();
-  await until(() => connections.open.size === 3);
+  release();
+  await until(() => connections.held.size === 0);
+  for (let more = 0; more < 2; more++) await once(dial('x'), 'data');
   await closed(dial());
   expect(connections.open.size).toBe(3);
+});
+
+test('connections that send nothing give way to a request', async () => {
+  const { seen, connections, dial } = await given({ connections: 2 });
+  const oldest = closed(dial());
+  dial();
+  await until(() => connections.open.size === 2);
+  dial(REQUEST);
+  await Promise.all([oldest, until(() => seen.asked.length > 0)]);
+  expect([connections.open.size, connections.held.size]).toEqual([2, 1]);
+});
+
+test.each([undefined, 'answered'] as const)(
+  'little is read of a request that comes a byte at a time (TLS: %s)',
+  async (tls) => {
+    const { connections, dial, release } = await given({}, tls);
+    const socket = dial().setNoDelay();
+    const client = tls ? connectTls({ socket, rejectUnauthorized: false }) : socket;
+    await once(client, tls ? 'secureConnect' : 'connect');
+    for (let sent = 0; sent < 3000; sent++) {
+      await new Promise((resolve) => client.write('x', resolve));
+      await setImmediate();
+    }
+    const [held] = connections.held;
+    expect(held?.isPaused()).toBe(true);
+    expect(held?.readableLength).toBeLessThan(1000);
+    release();
+    let echoed = '';
+    client.on('data', (chunk) => (echoed += String(chunk)));
+    await until(() => echoed.endsWith('x'.repeat(3000)));
+    client.destroy();
+  },
+);
+
+test('further requests on a connection that is kept alive are reported, but not each one', async () => {
+  const { activator, seen, dial, release } = await given({ reportMilliseconds: 200 });
+  release();
+  const client = dial();
+  const request = async () => {
+    client.write(REQUEST);
+    await once(client, 'data');
+  };
+  let requests = 0;
+  for (; seen.asked.length < 3; requests++) await request();
+  expect(requests).toBeGreaterThan(3);
+  activator.close();
+  await sleep(250);
+  await request();
+  expect(seen.asked).toHaveLength(3);
 });
 
 test.each<[string, Partial<WebLimits>, boolean]>([

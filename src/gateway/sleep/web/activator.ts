@@ -4,7 +4,7 @@ import { TLSSocket } from 'node:tls';
 import { backoff, sleep } from '../../../kube/clock.js';
 import { canonicalAddress } from '../../../kube/ranges.js';
 import { type Destination, type Verdict, WEB_HOLD_MILLISECONDS } from '../../../protocol/web-activator.js';
-import { acceptTls, continueTls, startsTls, type TlsTermination } from './tls.js';
+import { acceptTls, continueTls, SOCKET_OPTIONS, startsTls, type TlsTermination } from './tls.js';
 
 export interface WebLimits {
   /** For one tenant, of which `held` may be waiting for a pod. */
@@ -14,6 +14,8 @@ export interface WebLimits {
   /** An ingress controller must not keep a connection to the syncer for ever, whether it is silent or in use. */
   readonly idleMilliseconds: number;
   readonly lifeMilliseconds: number;
+  /** How often at most the manager hears of requests on connections that are kept alive. */
+  readonly reportMilliseconds: number;
 }
 
 export const WEB_LIMITS: WebLimits = {
@@ -22,12 +24,15 @@ export const WEB_LIMITS: WebLimits = {
   holdMilliseconds: WEB_HOLD_MILLISECONDS,
   idleMilliseconds: 120_000,
   lifeMilliseconds: 3_600_000,
+  reportMilliseconds: 10_000,
 };
 
 /** All of one tenant's activators share one. */
 export interface Connections {
   readonly open: Set<Socket>;
   readonly held: Set<Socket>;
+  /** Those that have sent no request, oldest first. */
+  readonly silent: Set<Socket>;
 }
 
 export interface WebActivatorOptions {
@@ -42,6 +47,7 @@ export interface WebActivatorOptions {
 
 /** Enough of a held request is read to see its client leave. The rest of a long body waits in the network. */
 const BUFFERED_BYTES = 64 << 10;
+const BUFFERED_CHUNKS = 128;
 const CONNECT_MILLISECONDS = 2000;
 const CLOSE_MILLISECONDS = 5000;
 
@@ -61,6 +67,11 @@ function refuse(client: Socket, [first]: readonly Buffer[], message: string): vo
   setTimeout(() => client.destroy(), CLOSE_MILLISECONDS).unref();
 }
 
+function forget({ open, silent }: Connections, client: Socket): void {
+  open.delete(client);
+  silent.delete(client);
+}
+
 function join(client: Socket, server: Socket, buffered: readonly Buffer[]): void {
   client.once('close', () => server.destroy());
   server.once('close', () => client.destroySoon());
@@ -76,10 +87,11 @@ export class WebActivator {
   readonly #options: WebActivatorOptions;
   readonly #server: Server;
   readonly #holds = new Set<AbortController>();
+  #askedAt = 0;
 
   constructor(options: WebActivatorOptions) {
     this.#options = options;
-    this.#server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => this.#accept(client));
+    this.#server = createServer(SOCKET_OPTIONS, (client) => this.#accept(client));
   }
 
   /** Resolves with the port. */
@@ -97,42 +109,56 @@ export class WebActivator {
   #accept(client: Socket): void {
     const { connections, limits } = this.#options;
     const end = (): void => void client.destroy();
+    // Or anyone could keep a site from being woken, with connections that send nothing.
+    const [oldest] = connections.open.size >= limits.connections ? connections.silent : [];
+    if (oldest) forget(connections, oldest.destroy());
     if (connections.open.size >= limits.connections || !client.remoteAddress) return end();
     const address = canonicalAddress(client.remoteAddress);
     const life = setTimeout(end, limits.lifeMilliseconds);
     connections.open.add(client);
+    connections.silent.add(client);
     client.once('close', () => {
       clearTimeout(life);
-      connections.open.delete(client);
+      forget(connections, client);
     });
-    this.#awaitRequest(client, address);
+    this.#awaitRequest(client, address, () => connections.silent.delete(client));
   }
 
-  #awaitRequest(client: Socket, address: string): void {
+  #awaitRequest(client: Socket, address: string, onRequest: () => void): void {
     const { limits, termination } = this.#options;
     const end = (): void => void client.destroy();
     client.setTimeout(limits.idleMilliseconds).on('timeout', end).on('error', end);
     const buffered: Buffer[] = [];
     const buffer = (chunk: Buffer): void => {
       buffered.push(chunk);
-      if (client.bytesRead > BUFFERED_BYTES) client.pause();
+      if (client.bytesRead > BUFFERED_BYTES || buffered.length > BUFFERED_CHUNKS) client.pause();
     };
-    // A client that ends its half before it has reached a pod has given up, and its request must not be carried out later.
+    // A client that ends its half before it has reached a pod has given up. That shows only if all of its request was read.
     client.on('data', buffer).once('end', end);
     // A health check or a port scan that only connects is no request.
     client.once('data', (first: Buffer) => {
       const tls = startsTls(first) && !(client instanceof TLSSocket) && termination();
       if (tls) {
         client.off('data', buffer).off('end', end).setTimeout(0);
-        return this.#awaitRequest(acceptTls(client, first, tls), address);
+        return this.#awaitRequest(acceptTls(client, first, tls), address, onRequest);
       }
+      onRequest();
       void this.#hold(client, address).then((outcome) => {
         client.off('data', buffer);
         if (typeof outcome === 'string') return refuse(client, buffered, outcome);
         if (client.destroyed) return void outcome.destroy();
         join(client.off('end', end).setTimeout(limits.idleMilliseconds), outcome, buffered.splice(0));
+        client.on('data', () => this.#reportUse(address));
       });
     });
+  }
+
+  /** The manager takes each question for a request. The answer to this one is not needed. */
+  #reportUse(address: string): void {
+    const { ask, limits } = this.#options;
+    if (!this.#server.listening || performance.now() - this.#askedAt < limits.reportMilliseconds) return;
+    this.#askedAt = performance.now();
+    void ask(address, AbortSignal.timeout(limits.reportMilliseconds));
   }
 
   /** Resolves with a connection to a pod, or with why there is none. */
@@ -144,6 +170,7 @@ export class WebActivator {
     const timer = setTimeout(() => hold.abort(), limits.holdMilliseconds);
     client.setTimeout(0).once('close', () => hold.abort());
     connections.held.add(client);
+    this.#askedAt = performance.now();
     this.#holds.add(hold);
     try {
       // A pod can be ready before it listens, and before the host lets the syncer reach it.
@@ -162,7 +189,7 @@ export class WebActivator {
   }
 
   async #dial(destination: Destination, client: Socket, signal: AbortSignal): Promise<Socket | undefined> {
-    const server = connect({ host: destination.address, port: destination.port, allowHalfOpen: true, noDelay: true });
+    const server = connect({ host: destination.address, port: destination.port, ...SOCKET_OPTIONS });
     server.on('error', () => server.destroy());
     try {
       await once(server, 'connect', { signal: AbortSignal.timeout(CONNECT_MILLISECONDS) });

@@ -64,7 +64,7 @@ export async function withWebActivators(
       const offered = secretText(secrets.get(secret.metadata), protocol.TLS_PROTOCOL_KEY);
       return offered ? { secureContext, protocol: offered } : undefined;
     };
-    const connections = byTenant.get(tenant) ?? { open: new Set(), held: new Set() };
+    const connections = byTenant.get(tenant) ?? { open: new Set(), held: new Set(), silent: new Set() };
     byTenant.set(tenant, connections);
     const ask = questions.ask.bind(questions);
     return {

@@ -12,6 +12,9 @@ export const startsTls = (first: Buffer): boolean => first[0] === 0x16;
 export const selfSignedContext = (): SecureContext =>
   createSecureContext(createAuthority('capn-web-activator', { now: new Date(), lifetimeSeconds: 86_400 }));
 
+/** A stream counts the bytes that it buffers, but each chunk costs far more, and a client can send a byte at a time. */
+export const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true, highWaterMark: 512 } as const;
+
 export interface TlsTermination {
   readonly secureContext: SecureContext;
   /** For ALPN. The pod cannot be asked yet which it speaks. */
@@ -21,7 +24,9 @@ export interface TlsTermination {
 /** @param first What has been read of the client's handshake. */
 export function acceptTls(client: Socket, first: Buffer, { secureContext, protocol }: TlsTermination): TLSSocket {
   client.pause().unshift(first);
-  return new TLSSocket(client, { isServer: true, secureContext, ALPNProtocols: [protocol] });
+  const { highWaterMark } = SOCKET_OPTIONS;
+  const options = { isServer: true, secureContext, ALPNProtocols: [protocol], highWaterMark };
+  return new TLSSocket(client, options);
 }
 
 /** Asks the pod for the name and the protocol that the client has asked us for. */

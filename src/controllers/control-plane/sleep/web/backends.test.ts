@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { unverifiedProtocol } from './backends.js';
+import { leadsToReadyPod, unverifiedProtocol } from './backends.js';
 
 const withAnnotations = (given: Record<string, string>) => {
   const annotations = Object.entries(given).map(([key, value]) => [`nginx.ingress.kubernetes.io/${key}`, value]);
@@ -16,4 +16,12 @@ test.each<[Record<string, string>, string | undefined]>([
   [{ 'backend-protocol': 'HTTPS', 'proxy-ssl-secret': 'a/b' }, undefined],
 ])('with %j, an activator answers a handshake for the protocol %s', (annotations, protocol) => {
   expect(unverifiedProtocol(withAnnotations(annotations))).toBe(protocol);
+});
+
+test.each([
+  [{ ready: true, serving: true }, true],
+  [{ ready: true, serving: false }, false],
+  [{ ready: false, serving: true, terminating: true }, false],
+])('an endpoint with %j leads to a ready pod: %s', (conditions, expected) => {
+  expect(leadsToReadyPod({ addresses: [], conditions })).toBe(expected);
 });

@@ -3,7 +3,7 @@ import { type Backend, backendsOf, isRouted, type ServicePort } from '../../../.
 import type { Client } from '../../../../kube/client.js';
 import { ifFound } from '../../../../kube/errors.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../../kube/objects.js';
-import { ENDPOINT_SLICES, INGRESSES, type Service, SERVICES } from '../../../../kube/resources.js';
+import { ENDPOINT_SLICES, type EndpointSlice, INGRESSES, type Service, SERVICES } from '../../../../kube/resources.js';
 import type { TenantSettings } from '../../../../protocol/handover.js';
 import { undrainedSelector, WEB_ACTIVATOR_LABEL } from '../../../../protocol/web-activator.js';
 import { listedIn, originOf } from '../../../../syncer/naming.js';
@@ -67,6 +67,10 @@ export async function listBackends(
   return byService.size > 0 ? (await host.collect(SERVICES, backendsIn, own)).flat() : [];
 }
 
+/** Not `ready`, which is true of every pod if the Service has `publishNotReadyAddresses`. */
+export const leadsToReadyPod = ({ conditions = {} }: EndpointSlice['endpoints'][number]): boolean =>
+  !!(conditions.serving ?? conditions.ready) && !conditions.terminating;
+
 /** Those whose Service leads to a ready pod. That comes a moment after the pod's own status. */
 export async function servedAmong(host: Client, backends: readonly WebBackend[]): Promise<WebBackend[]> {
   const [first] = backends;
@@ -81,7 +85,7 @@ export async function servedAmong(host: Client, backends: readonly WebBackend[])
       ({ metadata, ports, endpoints }) =>
         metadata.labels?.[SERVICE_NAME_LABEL] === service.metadata.name &&
         ports?.some(({ name = '' }) => name === (port.name ?? '')) &&
-        endpoints?.some(({ conditions }) => conditions?.ready),
+        endpoints?.some(leadsToReadyPod),
     ),
   );
 }
