@@ -22,6 +22,7 @@ import type { Purpose } from './plan.js';
 // The keys of a web activator's Secret that only the manager reads.
 const BACKEND_KEY = 'backend';
 const CLOSE_AT_KEY = 'close-at';
+const USED_KEY = 'used';
 
 const LISTEN_MILLISECONDS = 3000;
 
@@ -30,6 +31,15 @@ export const standsFor = (activator: Secret, { key }: WebBackend): boolean =>
 
 export const sliceOf = ({ caches }: Context, activator: Secret): EndpointSlice | undefined =>
   caches.webSlices.get({ namespace: secretText(activator, protocol.NAMESPACE_KEY), name: routingName(activator) });
+
+/**
+ * An ingress controller may still have a connection through one that has been used. If that port joined its Service again,
+ * requests would take that connection to the pod, unseen and unheld.
+ */
+export const wasUsed = (activator: Secret): boolean => !!secretText(activator, USED_KEY);
+
+export const markUsed = (context: Context, activator: Secret): Promise<void> =>
+  setText(context, activator, USED_KEY, 'true');
 
 /** At random, so that a port is seldom used again soon. If two pick the same, the API lets only one have its name. */
 function freeName(context: Context): string {

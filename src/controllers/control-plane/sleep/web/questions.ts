@@ -9,7 +9,7 @@ import { isFinished, isPodReady } from '../../../../kube/workloads.js';
 import * as protocol from '../../../../protocol/web-activator.js';
 import type { Context } from '../../../context.js';
 import { readyGateways } from '../activator.js';
-import { setText } from './activators.js';
+import { markUsed, setText } from './activators.js';
 import type { WebBackend } from './backends.js';
 
 /** What one syncer replica asks about the connections that it holds. */
@@ -109,16 +109,18 @@ export async function answer(
   judge: Judge,
 ): Promise<boolean> {
   const answers = protocol.answersIn(activator);
-  let isWaiting = false;
+  let [isWaiting, isUsed] = [false, false];
   for (const { name, id, waiting, isNew } of questions) {
     const verdicts = { ...(!isNew && answers[name]?.verdicts) };
     for (const client of waiting) {
       const verdict = await judge(client);
+      if (verdict && 'pod' in verdict) isUsed = true;
       if (verdict) verdicts[client] = verdict;
       else isWaiting = true;
     }
     answers[name] = { id, verdicts };
   }
+  if (isUsed) await markUsed(context, activator);
   await setText(context, activator, protocol.ANSWERS_KEY, JSON.stringify(answers));
   return isWaiting;
 }

@@ -12,7 +12,7 @@ import { activatorsOf, controlPlaneOf, labelledCluster, ofTenant } from '../../.
 import { type Context, handoverName } from '../../../context.js';
 import { passesFilter, RESYNC_MILLISECONDS } from '../../../lifecycle.js';
 import { lastUseOf } from '../activity.js';
-import { createActivator, removeStrays, retire, route, sliceOf, standsFor } from './activators.js';
+import { createActivator, removeStrays, retire, route, sliceOf, standsFor, wasUsed } from './activators.js';
 import { describeBackend, listBackends, servedAmong, type WebBackend } from './backends.js';
 import { purposeOfSlice } from './objects.js';
 import { planWebTraffic, purposeOf, type WebPlan } from './plan.js';
@@ -21,7 +21,7 @@ import { answer, type Judge, judgeByPolicies, openQuestions, REFUSE, WAIT } from
 /** For one tenant. Each takes one of the syncer's ports. */
 const MOST_BACKENDS = 32;
 /** With those that are about to close, of which a tenant that keeps changing its routes could have any number. */
-const MOST_ACTIVATORS = 2 * MOST_BACKENDS;
+const MOST_ACTIVATORS = 6 * MOST_BACKENDS;
 /** Nothing that we watch changes when a tenant's pod becomes ready. */
 const POLL_MILLISECONDS = 500;
 /** Fewer may be a race for a port, or a syncer that is restarting. */
@@ -128,6 +128,8 @@ async function reportRequest({ context, id, handover, plan }: WebScope, backend:
 async function reconcileRoutes(scope: WebScope): Promise<(number | undefined)[]> {
   const { context, id, handover, plan, backends } = scope;
   const activators = ofTenant(context.caches.webActivators, id);
+  const usable = activators.filter((one) => !wasUsed(one) || (plan.opens !== 'hold' && sliceOf(context, one)));
+  const liveFor = (backend: WebBackend): Secret | undefined => usable.find((one) => standsFor(one, backend));
   const isAwake = plan.connections === 'forward';
   const served = isAwake ? await servedAmong(context.host, backends) : [];
   const now = context.now().getTime();
@@ -140,7 +142,7 @@ async function reconcileRoutes(scope: WebScope): Promise<(number | undefined)[]>
   }
 
   async function reconcileBackend(backend: WebBackend): Promise<number | undefined> {
-    const live = activators.find((one) => standsFor(one, backend));
+    const live = liveFor(backend);
     const slice = live && sliceOf(context, live);
     const state = { current: slice && purposeOfSlice(slice), isServed: served.includes(backend) };
     const purpose = purposeOf(plan, state, now);
@@ -155,9 +157,9 @@ async function reconcileRoutes(scope: WebScope): Promise<(number | undefined)[]>
     return live && retire(context, live);
   }
 
-  const unused = activators.filter((one) => !backends.some((backend) => standsFor(one, backend)));
+  const others = activators.filter((one) => !backends.some((backend) => liveFor(backend) === one));
   // All end before any error is thrown, or the next reconcile would run beside them.
-  const work = [...unused.map((one) => retire(context, one)), ...backends.map(reconcileBackend)];
+  const work = [...others.map((one) => retire(context, one)), ...backends.map(reconcileBackend)];
   await Promise.allSettled(work);
   return Promise.all(work);
 }
