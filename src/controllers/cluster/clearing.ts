@@ -1,6 +1,8 @@
+import { Readable } from 'node:stream';
 import { type NotReady, Progress } from '../../api/conditions.js';
 import { MANAGED_LABELS, TENANT_LABEL } from '../../api/labels.js';
 import { QUOTA_NAME, WORKLOAD_ACCOUNT } from '../../api/names.js';
+import type { Client, DeleteOptions } from '../../kube/client.js';
 import { covers } from '../../kube/covers.js';
 import { hasCode } from '../../kube/errors.js';
 import { groupOf, isDeleting, type KubeObject, type Resource } from '../../kube/objects.js';
@@ -21,15 +23,35 @@ import {
 // A pod's own grace period is the tenant's to choose, and must not hold up the deletion of its Cluster.
 const GRACE_SECONDS = 5;
 
+// An API server goes through a collection one object at a time, each with a write to etcd of its own.
+const DELETIONS_AT_ONCE = 16;
+
+/** Only what a deletion needs of each object, since there may be thousands. */
+function listOurs(host: Client, resource: Resource, namespace: string, ours: string): Promise<KubeObject[]> {
+  const lean = ({
+    metadata: { name, uid, deletionTimestamp, deletionGracePeriodSeconds },
+  }: KubeObject): KubeObject => ({
+    metadata: { namespace, name, uid, deletionTimestamp, deletionGracePeriodSeconds },
+  });
+  return host.collect(resource, lean, { namespace, labelSelector: ours });
+}
+
+function deleteEach(host: Client, resource: Resource, objects: KubeObject[], options?: DeleteOptions): Promise<void> {
+  const remove = (object: KubeObject): Promise<void> => host.delete(resource, object, options);
+  return Readable.from(objects).forEach(remove, { concurrency: DELETIONS_AT_ONCE });
+}
+
 /** Deletes the tenant's objects of the kinds that must be gone before anything else is touched. Returns what is left. */
 async function stopFirst({ host }: Context, namespace: string, ours: string): Promise<string[]> {
   const left: string[] = [];
   for (const { resource } of kindsOfType('to-host').filter(({ cleanup }) => cleanup === 'stop-first')) {
-    const objects = await host.list(resource, { namespace, labelSelector: ours });
-    for (const object of objects) {
-      const grace = object.metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY;
-      if (grace > GRACE_SECONDS) await host.delete(resource, object, { gracePeriodSeconds: GRACE_SECONDS });
-    }
+    const found = await listOurs(host, resource, namespace, ours);
+    const slow = found.filter(
+      ({ metadata }) => (metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY) > GRACE_SECONDS,
+    );
+    await deleteEach(host, resource, slow, { gracePeriodSeconds: GRACE_SECONDS });
+    // A pod that has no node, or has finished, goes at once.
+    const objects = slow.length > 0 ? await listOurs(host, resource, namespace, ours) : found;
     if (objects.length > 0) left.push(`${objects.length} ${resource.plural} in Namespace ${namespace}`);
   }
   return left;
@@ -52,14 +74,16 @@ async function clearSynced(
   for (const kind of kindsOfType('to-host', 'custom').filter(({ cleanup }) => cleanup === 'delete')) {
     const resources = kind.type === 'custom' ? await servedKinds(kind.resource) : [kind.resource];
     for (const resource of resources) {
-      const objects = await host
-        .list(resource, { namespace, labelSelector: ours })
-        .catch((error: unknown): KubeObject[] => {
-          // With no rights to a custom kind, nothing of it was synced.
-          if (kind.type !== 'custom' || !hasCode(error, 403)) throw error;
-          return [];
-        });
-      for (const object of objects) if (!isDeleting(object)) await host.delete(resource, object);
+      const objects = await listOurs(host, resource, namespace, ours).catch((error: unknown): KubeObject[] => {
+        // With no rights to a custom kind, nothing of it was synced.
+        if (kind.type !== 'custom' || !hasCode(error, 403)) throw error;
+        return [];
+      });
+      await deleteEach(
+        host,
+        resource,
+        objects.filter((object) => !isDeleting(object)),
+      );
       if (objects.length > 0) left.push(`${objects.length} ${resource.plural} in Namespace ${namespace}`);
     }
   }

@@ -60,5 +60,5 @@ describe('a second tenant', () => {
     await patchCluster(noisy, { syncLimits: null });
   });
 
-  offers(other);
+  offers(other, provider);
 });

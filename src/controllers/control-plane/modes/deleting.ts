@@ -13,6 +13,7 @@ import {
   SERVICES,
   STATEFUL_SETS,
 } from '../../../kube/resources.js';
+import { matches } from '../../../kube/selectors.js';
 import { labelledCluster, ofCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
 import { belongsTo, type Owner, ownerFor } from '../../owned.js';
@@ -23,6 +24,8 @@ import { dataOf, keepVolumes, releaseAllVolumes } from '../etcd/kept-volumes.js'
 import { findTlsRoutes } from '../exposure/reconcile.js';
 import type { MaintenanceQueue } from '../maintenance-queue.js';
 import { listActivators } from '../sleep/activator.js';
+
+const SHORT_GRACE = { gracePeriodSeconds: 1 };
 
 /**
  * Deletes all that a control plane made and says what is left, so that its name is free once it has gone.
@@ -65,13 +68,30 @@ interface DeletionScope {
 
 // Each phase returns the objects that are still there.
 
+/**
+ * A kubelet that has begun to stop a pod may not heed a shorter grace period. So each Deployment's pods are deleted
+ * straight after it, ahead of the garbage collector.
+ */
+async function deleteDeployments(scope: DeletionScope, goes: (item: KubeObject) => boolean): Promise<KubeObject[]> {
+  const { host } = scope.context;
+  const deployments = (await listParts(scope, DEPLOYMENTS)).filter(goes);
+  const living = deployments.filter((one) => !isDeleting(one));
+  const pods = scope.isAlone && living.length > 0 ? await listParts(scope, PODS) : [];
+  for (const deployment of living) {
+    await host.delete(DEPLOYMENTS, deployment);
+    const own = pods.filter(({ metadata }) => matches(deployment.spec?.selector, metadata.labels));
+    await Promise.all(own.map((pod) => host.delete(PODS, pod, SHORT_GRACE)));
+  }
+  return deployments;
+}
+
 async function deleteOwnedObjects(scope: DeletionScope): Promise<KubeObject[]> {
   const { context, owner, isAlone } = scope;
   const routes = await findTlsRoutes(context);
-  const kinds = [DEPLOYMENTS, STATEFUL_SETS, DISRUPTION_BUDGETS, INGRESSES, routes, SERVICES, SECRETS];
+  const kinds = [STATEFUL_SETS, DISRUPTION_BUDGETS, INGRESSES, routes, SERVICES, SECRETS];
   const isOurs = (item: KubeObject): boolean =>
     belongsTo(owner, item) && !dataOf(item) && (isAlone || !!controllerOf(item));
-  const left: KubeObject[] = [];
+  const left: KubeObject[] = await deleteDeployments(scope, isOurs);
   for (const kind of kinds) if (kind) left.push(...(await deleteAll<KubeObject>(scope, kind, isOurs)));
   for (const activator of isAlone ? await listActivators(context, owner) : [])
     await context.host.delete(SECRETS, activator);
@@ -93,7 +113,7 @@ async function shortenPodShutdown(scope: DeletionScope): Promise<KubeObject[]> {
   for (const pod of pods) {
     const { labels, deletionGracePeriodSeconds = 0 } = pod.metadata;
     if (labels?.[COMPONENT_LABEL] !== ETCD.name && deletionGracePeriodSeconds > 1)
-      await scope.context.host.delete(PODS, pod, { gracePeriodSeconds: 1 });
+      await scope.context.host.delete(PODS, pod, SHORT_GRACE);
   }
   return pods;
 }

@@ -7,6 +7,7 @@ import { spaceIn } from '../../../support/workloads/tenant-space.js';
 import { serviceSpec } from '../../../support/workloads/manifests.js';
 import type { Space } from '../../../support/workloads/space.js';
 import { eventually } from '../../../support/eventually.js';
+import type { Provider } from '../../../support/in-process/provider.js';
 import { allow, createNamespace, host, read } from '../../../support/host.js';
 import { patchCluster, untilOnHost, workloadNamespace } from '../../../support/syncer.js';
 import { createTenant, deleteCluster, type Tenant, untilCondition } from '../../../support/tenant.js';
@@ -98,7 +99,7 @@ export function useOffers(): () => OfferedTenant {
 }
 
 /** The last test deletes the tenant. */
-export function offers(given: () => OfferedTenant): void {
+export function offers(given: () => OfferedTenant, provider: Provider): void {
   describe('that uses all that its host offers', () => {
     test.concurrent('a pod gets the identity, priority and runtime that it is mapped to, and is told of what is not', async () => {
       const { tenant, space, workloads } = given();
@@ -267,12 +268,25 @@ export function offers(given: () => OfferedTenant): void {
       };
       await untilOnHost(tenant, ROUTES, await eventually(() => space.create(ROUTES, 'route', { spec })));
 
-      await deleteCluster(tenant);
+      await untilOnHost(tenant, core.PODS, await space.createPod('slow', { terminationGracePeriodSeconds: 3600 }));
+      await workloads.createPod('bystander');
+
+      // No pod is deleted until a second request has come, which it never would if each waited for the one before.
+      const graces: number[] = [];
+      provider.manager.intercept = async (request, send) => {
+        if (request.method !== 'DELETE' || !request.path.includes(`/namespaces/${workloads.name}/pods`)) return send();
+        graces.push(JSON.parse(request.body ?? '').gracePeriodSeconds);
+        await eventually(() => expect(graces.length).toBeGreaterThan(1), 600);
+        return send();
+      };
+      await deleteCluster(tenant).finally(() => (provider.manager.intercept = undefined));
+      expect(new Set(graces)).toEqual(new Set([5]));
       const kinds =
         'all,ingresses,networkpolicies,httproutes,configmaps,serviceaccounts,rolebindings,resourcequotas,limitranges';
       const left = await workloads.kubectl(['get', `${kinds},${DEFINITION}`, '--output=name']);
       expect(left.trim().split('\n').sort()).toEqual([
         'configmap/kube-root-ca.crt',
+        'pod/bystander',
         'serviceaccount/cloud',
         'serviceaccount/default',
       ]);
