@@ -10,6 +10,7 @@ import { PASSPHRASE_KEY } from '../api/backup-storage.js';
 import { KEYRING_KEY } from '../api/names.js';
 import type { VolumeCopy } from '../api/backup-volumes.js';
 import { EtcdClient } from '../etcd/client.js';
+import { secureContextOf } from '../kube/endpoint.js';
 import { parseKeyring } from '../pki/keyring.js';
 import { FORMAT_OF_OBJECTS, FORMAT_WITH_VOLUMES, type Bytes, type Header, pack, unpack } from './archive.js';
 import { listBackups, originOf, readVolumeList } from './catalog.js';
@@ -52,7 +53,7 @@ async function take(task: TaskOf<'take'>, folders: Folders): Promise<TaskResult>
   const identity = { cert: tls('etcd-client.crt'), key: tls('etcd-client.key') };
   const etcd = new EtcdClient(
     etcdHost,
-    { servername: etcdHost, ca: tls('etcd-ca.crt'), identity },
+    { servername: etcdHost, secureContext: secureContextOf(tls('etcd-ca.crt'), identity) },
     new Agent({ keepAlive: true, maxSockets: 1 }),
   );
   const keys = parseKeyring(readSecretFile(folders.keys, KEYRING_KEY));

@@ -194,7 +194,12 @@ const CACHES = {
     trim: (whole) => ({ ...whole, spec: { ...whole.spec, csi: undefined, nodeAffinity: undefined } }),
     indexes: { tenant, recipient: ({ metadata }) => some(metadata.annotations?.[GIVE_TO_ANNOTATION]) },
   }),
-  etcdVolumes: cache(core.PERSISTENT_VOLUMES, { labelSelector: ETCD_OF_LABEL }),
+  etcdVolumes: cache(core.PERSISTENT_VOLUMES, {
+    labelSelector: ETCD_OF_LABEL,
+    indexes: {
+      claim: ({ spec }) => [keyOf({ namespace: spec?.claimRef?.namespace, name: spec?.claimRef?.name ?? '' })],
+    },
+  }),
   statefulSets: ours(core.STATEFUL_SETS),
   deployments: ours(core.DEPLOYMENTS),
   budgets: ours(core.DISRUPTION_BUDGETS),

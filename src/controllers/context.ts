@@ -6,6 +6,7 @@ import type { Endpoint } from '../kube/endpoint.js';
 import type { RecordEvent } from '../kube/events.js';
 import type { ExecRequest } from '../kube/exec.js';
 import type { ObjectName } from '../kube/objects.js';
+import type { Lease, Pod } from '../kube/resources.js';
 import type { generateServiceAccountKey } from '../pki/keys.js';
 import type { Caches } from './caches.js';
 import type { HostRanges } from './host-ranges.js';
@@ -25,6 +26,12 @@ export interface Context {
   readonly exec: (request: ExecRequest) => Promise<void>;
   /** By the UID of each NestedControlPlane that its monitor has judged. Undefined while all works. */
   readonly outages: Map<string, Outage | undefined>;
+  /** By the same UID, the Leases of the API clients as that monitor has just read them. */
+  readonly leases: Map<string, readonly (Lease | undefined)[]>;
+  /** The UIDs of the API servers' pods that the manager has found ready ahead of their kubelets. */
+  readonly earlyReady: Set<string>;
+  /** The certificate that each cached pod of an API server has been seen to serve, as its Secret has it. */
+  readonly servedCertificates: WeakMap<Pod, string>;
   readonly record: RecordEvent;
   readonly newServiceAccountKey: typeof generateServiceAccountKey;
   readonly findOwnImage: () => Promise<string | undefined>;

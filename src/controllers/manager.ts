@@ -23,6 +23,7 @@ import { clusterLifecycle, watchForClusters } from './cluster/reconciler.js';
 import { reconcileRunOncePod } from './cluster/run-once-pods.js';
 import { reconcileUsage, watchForUsage } from './cluster/usage.js';
 import type { Context } from './context.js';
+import { watchStartingApis } from './control-plane/health/early-readiness.js';
 import { monitorApis } from './control-plane/health/monitor.js';
 import { MaintenanceQueue } from './control-plane/maintenance-queue.js';
 import { cancelOrphanedTasks, controlPlaneLifecycle, watchForControlPlanes } from './control-plane/reconciler.js';
@@ -64,6 +65,9 @@ export async function runManager(options: ManagerOptions, signal: AbortSignal): 
     connect,
     exec: (request: ExecRequest) => exec(options.host, request),
     outages: new Map(),
+    leases: new Map(),
+    earlyReady: new Set<string>(),
+    servedCertificates: new WeakMap(),
     record: eventRecorder(host, MANAGER_NAME, now, log),
     newServiceAccountKey: serviceAccountKeySupply(),
     findOwnImage: ownImageFinder(host, settings),
@@ -133,6 +137,7 @@ async function runControllers(context: Context, metrics: Metrics, signal: AbortS
     run(controlPlanes, watchForControlPlanes),
     maintenance.run(signal),
     monitorApis(context, enqueue, signal),
+    watchStartingApis(context, enqueue, signal),
     run(createFor(clusterLifecycle(context)), watchForClusters),
     run(create('WebTraffic', reconcileWebTraffic), watchForWebTraffic),
     run(create('Usage', reconcileUsage), watchForUsage),

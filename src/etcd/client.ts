@@ -3,8 +3,8 @@ import type { IncomingMessage } from 'node:http';
 import { type Agent, request } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import type { SecureContext } from 'node:tls';
 import { ETCD_PORT } from '../api/names.js';
-import type { KeyPair } from '../pki/certificate.js';
 
 // etcd's JSON form writes a 64-bit number as a string, and leaves out what is zero, false or empty.
 
@@ -31,8 +31,8 @@ export interface WireStatus {
 export interface EtcdAccess {
   /** A name in every member's certificate. */
   readonly servername: string;
-  readonly ca: string;
-  readonly identity: KeyPair;
+  /** With etcd's CA and a client certificate. */
+  readonly secureContext: SecureContext;
 }
 
 export interface Entry {
@@ -181,10 +181,9 @@ export class EtcdClient {
   }
 
   async #send(path: string, body: object, milliseconds: number): Promise<IncomingMessage> {
-    const { servername, ca, identity } = this.#access;
-    const tls = { servername, ca, cert: identity.cert, key: identity.key, allowPartialTrustChain: true };
     const address = { host: this.#address, port: ETCD_PORT, method: 'POST', path: `/v3/${path}` };
-    const call = request({ ...address, ...tls, agent: this.#agent, signal: AbortSignal.timeout(milliseconds) });
+    const signal = AbortSignal.timeout(milliseconds);
+    const call = request({ ...address, ...this.#access, agent: this.#agent, signal });
     call.on('error', () => undefined).end(JSON.stringify(body));
     const [response] = (await once(call, 'response')) as [IncomingMessage];
     return response;

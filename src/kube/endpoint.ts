@@ -2,12 +2,15 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { connect } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
+import { type ConnectionOptions, createSecureContext, type SecureContext } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { findContext, kubeconfigPaths, loadCredentials, mergeKubeconfigs } from './kubeconfig.js';
 
 export interface Credentials {
-  readonly tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'> & {
+  readonly tls: Pick<
+    ConnectionOptions,
+    'ca' | 'cert' | 'key' | 'secureContext' | 'servername' | 'rejectUnauthorized'
+  > & {
     /** As in Go, a CA that is given is trusted even if it is an intermediate. */
     allowPartialTrustChain?: boolean;
   };
@@ -35,6 +38,12 @@ export function certificateEndpoint(
     ...(servername && { servername }),
   };
   return { server, credentials: () => Promise.resolve({ tls }) };
+}
+
+/** For credentials that are used again and again: reading them costs OpenSSL more than the handshake does. */
+export function secureContextOf(ca: string, { cert, key }: { cert: string; key: string }): SecureContext {
+  const options = { ca, cert, key, allowPartialTrustChain: true };
+  return createSecureContext(options);
 }
 
 /** The given kubeconfig file, else `KUBECONFIG`, the user's own kubeconfig or the pod's service account. */

@@ -124,6 +124,7 @@ export class Http2Transport implements Transport {
     const timer = setTimeout(() => cancel(stream, new Error(`${this.#origin} timed out after ${limit} ms`)), limit);
     const stopListening = onAbort(request.signal, () => cancel(stream, new Error('the request was cancelled')));
     return new Promise((resolve, reject) => {
+      let isAnswered = false;
       stream.on('error', (error) => {
         const refused = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
         reject(refused ? new RefusedError(`${this.#origin} refused the request`) : error);
@@ -131,9 +132,11 @@ export class Http2Transport implements Transport {
       stream.once('close', () => {
         clearTimeout(timer);
         stopListening();
-        reject(new Error(`${this.#origin} closed the connection`));
+        // An Error records its stack, which is too slow to do in vain for every request.
+        if (!isAnswered) reject(new Error(`${this.#origin} closed the connection`));
       });
       stream.once('response', (headers) => {
+        isAnswered = true;
         const retryAfterSeconds = Number(headers['retry-after']) || undefined;
         resolve({ status: Number(headers[':status']), retryAfterSeconds, body: bodyOf(stream, this.#origin) });
       });

@@ -1,5 +1,6 @@
 import { createAuthority, crossSign, type KeyPair, type Validity } from './certificate.js';
 import { signerCertificate } from './inspect.js';
+import { memoize } from './memoize.js';
 import { parseCertificates } from './parsed-certificate.js';
 
 /** A CA and what links it to the ones before and after it. `cert` is all that is trusted, the signer first. */
@@ -15,8 +16,9 @@ export type Stage = 'Trusting' | 'Signing' | 'Settled';
 // Every handshake carries them.
 const LONGEST_CHAIN = 3;
 
-const certificatesIn = (text: string): string[] =>
-  text ? parseCertificates(text).map(({ x509 }) => x509.toString()) : [];
+const certificatesIn = memoize((text: string): readonly string[] =>
+  text ? parseCertificates(text).map(({ x509 }) => x509.toString()) : [],
+);
 
 export function stageOf({ cert, nextKey }: AuthorityBundle): Stage {
   if (nextKey) return 'Trusting';

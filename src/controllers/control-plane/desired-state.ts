@@ -34,6 +34,9 @@ export interface DesiredState extends Owner {
   readonly endpoints: readonly { readonly host: string; readonly port?: number }[];
 }
 
+export const isStarting = (controlPlane: NestedControlPlane): boolean =>
+  !controlPlane.status?.initialization?.controlPlaneInitialized || !isAwake(controlPlane);
+
 export function desiredStateOf(
   controlPlane: NestedControlPlane,
   cluster: Cluster,
@@ -45,7 +48,7 @@ export function desiredStateOf(
     ...ownerFor(NESTED_CONTROL_PLANES, controlPlane, cluster.metadata.name),
     spec: { ...controlPlane.spec, version: normalizeVersion(controlPlane.spec.version) },
     initialized: controlPlane.status?.initialization?.controlPlaneInitialized ?? false,
-    isStarting: !controlPlane.status?.initialization?.controlPlaneInitialized || !isAwake(controlPlane),
+    isStarting: isStarting(controlPlane),
     hostDomain: hostDnsDomain,
     gatewayHost: gatewayHost(tenantId(cluster.metadata.namespace ?? '', cluster.metadata.name), providerNamespace),
     nodeMode: infrastructure?.status?.nodeMode,

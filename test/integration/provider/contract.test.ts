@@ -23,6 +23,7 @@ import {
   untilMachines,
 } from '../../support/tenant.js';
 import { clusterApi } from './contract/cluster-api.js';
+import { earlyReadiness } from './contract/early-readiness.js';
 import { restarts } from './contract/restarts.js';
 import { customiseWorkers, expectWorkers, workers } from './contract/workers.js';
 import { workloads } from './contract/workloads.js';
@@ -63,15 +64,24 @@ test('a Cluster is soon Available again after an outage that was too short for C
   await untilAvailable(tenant, 90);
 });
 
-test('a Cluster made again under the same name has a new CA and no data', async () => {
+test('a Cluster goes without waiting for its API server, and one made again under its name has a new CA and no data', async () => {
   await leaveMark(tenant);
   const before = secretText(await secretOf(tenant, 'ca'), 'tls.crt');
-  await deleteCluster(tenant);
+  const deletions: string[] = [];
+  provider.manager.intercept = (request, send) => {
+    const [, target] = /^DELETE .*\/((deployments|pods)\/demo-[a-z]+)/.exec(`${request.method} ${request.path}`) ?? [];
+    if (target) deletions.push(`${target} ${JSON.parse(request.body ?? '').gracePeriodSeconds ?? 'default'}`);
+    return send();
+  };
+  await deleteCluster(tenant).finally(() => (provider.manager.intercept = undefined));
+  expect(deletions.join()).toContain('deployments/demo-apiserver default,pods/demo-apiserver 1');
   tenant = await createTenant({ ...cluster, version: '1.34.3', workers: 3 });
   expect(secretText(await secretOf(tenant, 'ca'), 'tls.crt')).not.toBe(before);
   expect(await hasMark(tenant)).toBe(false);
   await expectWorkers(tenant, 3);
 });
+
+earlyReadiness(provider, () => tenant);
 
 workloads(provider, () => tenant);
 

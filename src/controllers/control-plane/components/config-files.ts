@@ -1,6 +1,10 @@
 import { stringify } from 'yaml';
 import { AUDIT_PATH, GATEWAY_PORT } from '../../../api/names.js';
+import { memoize } from '../../../pki/memoize.js';
 import { credentialFile } from './pod.js';
+
+/** For a file that holds no key. Each reconcile builds the same ones, and writing YAML is slow. */
+export const yamlOf = memoize((value: object): string => stringify(value));
 
 // These name certificates by file, because client-go reloads a file and not embedded data.
 
@@ -9,7 +13,7 @@ function userWith(stem: string): object {
 }
 
 export function mountedKubeconfig(server: string, authority = 'ca.crt', identity = 'client'): string {
-  return stringify({
+  return yamlOf({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'tenant', cluster: { server, 'certificate-authority': credentialFile(authority) } }],
@@ -32,11 +36,11 @@ export function admissionFiles(gatewayHost: string): Record<string, string> {
   };
   const users = [{ name: `${gatewayHost}:${GATEWAY_PORT}`, user: userWith('gateway-client') }];
   return {
-    'admission.yaml': stringify({
+    'admission.yaml': yamlOf({
       apiVersion,
       kind: 'AdmissionConfiguration',
       plugins: [{ name: 'MutatingAdmissionWebhook', configuration }],
     }),
-    'admission-users.yaml': stringify({ apiVersion: 'v1', kind: 'Config', users }),
+    'admission-users.yaml': yamlOf({ apiVersion: 'v1', kind: 'Config', users }),
   };
 }

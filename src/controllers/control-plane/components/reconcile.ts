@@ -11,6 +11,7 @@ import { ensureKeyring, ringFile } from '../pki/encryption.js';
 import { cachedClaims } from '../etcd/claim.js';
 import { reconcileEtcd } from '../etcd/reconcile.js';
 import { isEphemeral } from '../etcd/settings.js';
+import { earlyReadyPod } from '../health/early-readiness.js';
 import { whyUnreachable } from '../health/probe.js';
 import type { Scope } from '../scope.js';
 import { type ApiClient, apiClientWorkload } from './api-client.js';
@@ -88,7 +89,7 @@ export async function reconcileComponents(
     keyring && { authorities, serviceRanges, dataGeneration, keyringFile: ringFile(keyring) };
   if (inputs && (isEtcdSteady || startsEarly)) await apply(API_SERVER, apiServerWorkload(desired, inputs));
   await conditions.phase(APIServerReady, () => workloads.ensureBudget(scope, API_SERVER, desired.spec.replicas ?? 1));
-  const apiServer = await workloads.observe(scope, API_SERVER);
+  const apiServer = await observeApiServer(scope);
 
   const mayApplyClients = inputs && isEtcdSteady && isReadyForClients(scope, apiServer);
   const wanted = wantedClients(context, desired);
@@ -107,6 +108,16 @@ export async function reconcileComponents(
   const isApplied = !!mayApplyClients && !API_CLIENTS.some(({ condition }) => conditions.whyFalse(condition));
   const unreachable = apiServer.serving ? await whyUnreachable(scope) : undefined;
   return { etcd, etcdMembers, apiServer, unreachable, clients, heldBack, isApplied };
+}
+
+/** A pod that is ready ahead of its kubelet's probe serves as soon as the Service leads to it. */
+async function observeApiServer(scope: Scope): Promise<workloads.ComponentState> {
+  const state = await workloads.observe(scope, API_SERVER);
+  const pod =
+    !state.serving && scope.service?.spec?.publishNotReadyAddresses && earlyReadyPod(scope.context, scope.desired);
+  if (!pod) return state;
+  const ready = { ...pod, status: { ...pod.status, conditions: [{ type: 'Ready', status: 'True' }] } };
+  return { ...state, pods: [ready], serving: true };
 }
 
 // An API server waits 20 s for etcd and then exits. This, and the time to the next reconcile, must stay below that.
@@ -140,8 +151,8 @@ function isReadyForClients(
 ): boolean {
   if (conditions.whyFalse(APIServerReady)) return false;
   if (ofCluster(context.caches.restores, cluster.metadata).some(awaitsSuspension)) return false;
-  // After a sleep, one API server that finds no node must not leave the tenant without controllers.
-  const areStopped = workloads.cachedWorkload(context, desired, CONTROLLER_MANAGER)?.spec?.replicas === 0;
+  // At a start or after a sleep, one API server that finds no node must not leave the tenant without controllers.
+  const areStopped = !workloads.cachedWorkload(context, desired, CONTROLLER_MANAGER)?.spec?.replicas;
   return apiServer.rolledOut || (areStopped && servesOneTemplate(apiServer));
 }
 

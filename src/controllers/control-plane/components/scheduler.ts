@@ -1,6 +1,6 @@
-import { stringify } from 'yaml';
 import { ConditionType } from '../../../api/conditions.js';
 import { MACHINE_LABEL } from '../../../api/labels.js';
+import { yamlOf } from './config-files.js';
 import { defaultImage } from './images.js';
 import { credentialFile } from './pod.js';
 import { apiClient, withStandby } from './api-client.js';
@@ -37,7 +37,7 @@ export const SCHEDULER = apiClient({
 function schedulerConfig(): string {
   const onMachines = { nodeSelectorTerms: [{ matchExpressions: [{ key: MACHINE_LABEL, operator: 'Exists' }] }] };
   const volumePlugins = ['VolumeBinding', 'VolumeZone', 'NodeVolumeLimits'];
-  return stringify({
+  return yamlOf({
     apiVersion: 'kubescheduler.config.k8s.io/v1',
     kind: 'KubeSchedulerConfiguration',
     clientConnection: { kubeconfig: credentialFile('kubeconfig') },

@@ -1,6 +1,10 @@
 import { expect, test } from '@jest/globals';
+import { COMPONENT_LABEL } from '../../../api/labels.js';
 import type { Lease, Pod } from '../../../kube/resources.js';
-import { holderHasEnded } from './stale-lease.js';
+import { createAuthority } from '../../../pki/certificate.js';
+import type { BaseScope } from '../scope.js';
+import { CONTROLLER_MANAGER } from './controller-manager.js';
+import { clearStaleLease, holderHasEnded } from './stale-lease.js';
 
 const at = (second: number) => `2030-01-01T00:00:${second}Z`;
 const ended = (second: number) => ({ terminated: { exitCode: 1, finishedAt: at(second) } });
@@ -21,4 +25,28 @@ test.each([
   ];
   const pod = { metadata: { name: 'a' }, status: { containerStatuses } } as Pod;
   expect(holderHasEnded(lease, pod, 'main')).toBe(expected);
+});
+
+test.each([
+  ['a pod that runs', 'own', running(10), 0],
+  ['a process that has ended', 'own', ended(30), 1],
+  ['an unknown pod', 'other', running(10), 1],
+  ['nobody', undefined, running(10), 1],
+])('a Lease that the monitor saw held by %s', async (_name, holder, state, wanted) => {
+  const { name, program } = CONTROLLER_MANAGER;
+  const lease = { metadata: { name: program }, spec: { holderIdentity: holder && `${holder}_1`, acquireTime: at(20) } };
+  const pod = {
+    metadata: { name: 'own', labels: { [COMPONENT_LABEL]: name } },
+    status: { containerStatuses: [{ name: program, state }] },
+  };
+  const reads: string[] = [];
+  const context = {
+    caches: { pods: { lookUp: () => [pod] } },
+    leases: new Map([['uid', [lease]]]),
+    connect: () => ({ get: async () => void reads.push(program), close: () => undefined }),
+    now: () => new Date(),
+  };
+  const scope = { context, desired: { cluster: 'demo', reference: { uid: 'uid' } } } as unknown as BaseScope;
+  await clearStaleLease(scope, createAuthority('ca', { now: new Date(), lifetimeSeconds: 600 }), CONTROLLER_MANAGER);
+  expect(reads).toHaveLength(wanted);
 });

@@ -22,15 +22,26 @@ export function holderHasEnded({ spec }: Lease, pod: Pod, container: string): bo
   return isFinished(pod) || ends.some((end) => Date.parse(spec?.acquireTime ?? '') < Date.parse(end ?? ''));
 }
 
+/** The name of the holder's pod. */
+const holderOf = (lease: Lease | undefined): string | undefined => lease?.spec?.holderIdentity?.split('_')[0];
+
+/** Whether the monitor has just seen the Lease with a process that still runs, which saves a connection of our own. */
+function isSeenHeld({ context, desired }: BaseScope, component: ApiClient): boolean {
+  const lease = context.leases.get(desired.reference.uid)?.find((one) => one?.metadata.name === component.program);
+  const holder = podsOf(context, desired, component).find(({ metadata }) => metadata.name === holderOf(lease));
+  return !!lease && !!holder && !holderHasEnded(lease, holder, component.program);
+}
+
 /** A component that elects a leader would otherwise wait out the Lease of a process that has ended. */
 export async function clearStaleLease(scope: BaseScope, authority: KeyPair, component: ApiClient): Promise<void> {
   const { context, desired } = scope;
   const { cluster, namespace } = desired;
   const { program } = component;
+  if (isSeenHeld(scope, component)) return;
   const lease = await withTenant(context, { server: apiServerUrl(cluster, namespace), authority }, (tenant) =>
     tenant.get(LEASES, { namespace: 'kube-system', name: program }),
   );
-  const [hostname] = lease?.spec?.holderIdentity?.split('_') ?? [];
+  const hostname = holderOf(lease);
   if (!lease || !hostname || !/^[-a-z0-9]{1,63}$/.test(hostname)) return;
   const holder =
     podsOf(context, desired, component).find(({ metadata }) => metadata.name === hostname) ??

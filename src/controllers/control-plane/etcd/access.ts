@@ -1,10 +1,13 @@
 import { Agent } from 'node:https';
+import type { Duplex } from 'node:stream';
 import { Progress } from '../../../api/conditions.js';
-import { etcdClientName, serviceHost } from '../../../api/names.js';
+import { etcdClientName, secretName, serviceHost } from '../../../api/names.js';
 import { type Change, EtcdClient } from '../../../etcd/client.js';
 import { onAbort } from '../../../kube/clock.js';
+import { secureContextOf } from '../../../kube/endpoint.js';
 import { isDeleting, keyOf, type KubeObject } from '../../../kube/objects.js';
 import { issueCertificate, type KeyPair } from '../../../pki/certificate.js';
+import { memoizeFor } from '../../../pki/memoize.js';
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ETCD_MANAGER_PROFILE } from '../../identities.js';
@@ -13,12 +16,21 @@ import type { ClusterKey } from '../desired-state.js';
 import { ETCD } from '../components/etcd.js';
 import { podsOf } from '../components/workloads.js';
 
+const REISSUE_MILLISECONDS = 600_000;
+
+/** @param period The number of the ten minutes in which it is used. It lasts for an hour after them. */
+const managerCredentials = memoizeFor((authority: KeyPair, period: number) => {
+  const validity = { now: new Date(period * REISSUE_MILLISECONDS), lifetimeSeconds: 4200 };
+  return secureContextOf(authority.cert, issueCertificate(authority, ETCD_MANAGER_PROFILE, validity));
+});
+
 /** By address: a Service hides a member that is not ready, and DNS lags. */
 export function memberClients(context: Context, key: ClusterKey, authority: KeyPair, agent?: Agent): EtcdClient[] {
+  const secret = context.caches.secrets.get({ namespace: key.namespace, name: secretName(key.cluster, 'etcd') });
+  const period = Math.floor(context.now().getTime() / REISSUE_MILLISECONDS);
   const access = {
     servername: serviceHost(etcdClientName(key.cluster), key.namespace),
-    ca: authority.cert,
-    identity: issueCertificate(authority, ETCD_MANAGER_PROFILE, { now: context.now(), lifetimeSeconds: 3600 }),
+    secureContext: managerCredentials(secret, authority, period),
   };
   return podsOf(context, key, ETCD).flatMap((pod) =>
     pod.status?.podIP && !isDeleting(pod) ? new EtcdClient(pod.status.podIP, access, agent) : [],
@@ -31,11 +43,23 @@ export function memberClients(context: Context, key: ClusterKey, authority: KeyP
  */
 export class CancellableAgent extends Agent {
   readonly #signal: AbortSignal | undefined;
+  #keepsConnections = true;
 
-  constructor(signal: AbortSignal | undefined, keepAlive: boolean) {
-    super({ keepAlive });
+  constructor(signal: AbortSignal | undefined) {
+    super({ keepAlive: true });
     this.#signal = signal;
     onAbort(signal, () => this.destroy());
+  }
+
+  /** Closes its connections. Each later request gets one of its own, so the agent needs no further closing. */
+  release(): void {
+    this.#keepsConnections = false;
+    this.destroy();
+  }
+
+  override keepSocketAlive(socket: Duplex): boolean {
+    super.keepSocketAlive(socket);
+    return this.#keepsConnections;
   }
 
   override createConnection(...options: Parameters<Agent['createConnection']>): ReturnType<Agent['createConnection']> {
@@ -52,7 +76,7 @@ export async function withEtcd<Value>(
   signal?: AbortSignal,
 ): Promise<Value> {
   const authority = await findAuthority(context, { metadata: { namespace: key.namespace, name: key.cluster } }, 'etcd');
-  const agent = new CancellableAgent(signal, true);
+  const agent = new CancellableAgent(signal);
   try {
     const members = memberClients(context, key, authority, agent);
     const etcd = await Promise.any(members.map((member) => member.members().then(() => member))).catch(() => {

@@ -4,7 +4,7 @@ import { etcdClaimName, KEYRING_KEY, keysNamespace, secretName, tenantId } from 
 import { DEFAULT_ETCD_SIZE, MOST_ETCD_MEMBERS } from '../../../api/nested-control-plane.js';
 import { covers } from '../../../kube/covers.js';
 import { ifFound } from '../../../kube/errors.js';
-import { type KubeObject, secretText } from '../../../kube/objects.js';
+import { keyOf, type KubeObject, secretText } from '../../../kube/objects.js';
 import * as core from '../../../kube/resources.js';
 import { parseKeyring } from '../../../pki/keyring.js';
 import { ORIGINAL_POLICY_ANNOTATION, VOLUME_CLUSTER_ANNOTATION } from '../../../protocol/volumes.js';
@@ -20,9 +20,7 @@ export const dataOf = ({ metadata }: KubeObject): string | undefined => metadata
 /** The kept volumes that are, were or are to be bound to this Cluster's etcd claims, whoever's data they hold. */
 export function keptVolumes({ caches }: Context, { namespace, cluster }: Owner): core.PersistentVolume[] {
   const names = Array.from({ length: MOST_ETCD_MEMBERS }, (_, ordinal) => etcdClaimName(cluster, ordinal));
-  return caches.etcdVolumes
-    .list()
-    .filter(({ spec }) => spec?.claimRef?.namespace === namespace && names.includes(spec.claimRef.name ?? ''));
+  return names.flatMap((name) => caches.etcdVolumes.lookUp('claim', keyOf({ namespace, name })));
 }
 
 export function ownClaims({ caches }: Context, { namespace, cluster, reference }: Owner): core.Claim[] {

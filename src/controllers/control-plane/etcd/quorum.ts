@@ -53,13 +53,18 @@ export async function readQuorum(scope: BaseScope, authority: KeyPair, signal?: 
   const { context, desired } = scope;
   // Its monitor asks meanwhile, and holds no worker while it waits.
   if (context.outages.get(desired.reference.uid)?.etcd) return 'no member answers for a quorum';
-  const clients = memberClients(context, desired, authority, signal && new CancellableAgent(signal, false));
+  const agent = new CancellableAgent(signal);
+  return askMembers(memberClients(context, desired, authority, agent)).finally(() => agent.release());
+}
+
+async function askMembers(clients: readonly EtcdClient[]): Promise<Quorum | string> {
   const settled = await Promise.allSettled(clients.map(async (client) => ({ client, status: await client.status() })));
   const answers = settled.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const leader = answers.find(({ status }) => status.leader === status.header.member_id);
   if (!leader) return answers.length > 0 ? 'its members have no leader' : 'no member answers on port 2379';
   try {
-    const [members, alarms] = await Promise.all([leader.client.members(), leader.client.alarms()]);
+    // One after the other, so that one connection serves them all.
+    const [members, alarms] = [await leader.client.members(), await leader.client.alarms()];
     return {
       leader: leader.client,
       revision: leader.status.header.revision ?? '0',

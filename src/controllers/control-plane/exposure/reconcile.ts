@@ -8,6 +8,7 @@ import { INGRESSES, resource, type Service, SERVICES } from '../../../kube/resou
 import { NotReadyError } from '../../conditions.js';
 import type { Context } from '../../context.js';
 import { ensureOwned, removeOwned, uncached } from '../../owned.js';
+import { earlyReadyPod } from '../health/early-readiness.js';
 import type { BaseScope } from '../scope.js';
 import { type Address, externalAddress, pickNodeHost, statedAddress } from './address.js';
 import { balancerState, cachedBalancer, needsSecondService, pickPort } from './load-balancer.js';
@@ -68,7 +69,7 @@ async function ensureServices({ context, desired, cluster }: BaseScope, hasSecon
     context,
     desired,
     services,
-    apiService(hasSecond ? { cluster: desired.cluster, spec: {} } : desired),
+    apiService(hasSecond ? { cluster: desired.cluster, spec: {} } : desired, !!earlyReadyPod(context, desired)),
   );
   if (!hasSecond) return;
   const name = { namespace: desired.namespace, name: loadBalancerName(desired.cluster) };

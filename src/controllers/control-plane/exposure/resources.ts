@@ -21,7 +21,8 @@ const PASSTHROUGH = {
 
 type Exposed = Pick<DesiredState, 'cluster'> & { readonly spec: Pick<DesiredState['spec'], 'exposure'> };
 
-export function apiService({ cluster, spec: { exposure } }: Exposed): Service {
+/** @param isReadyEarly Whether its only pod is ready before the kubelet says so. */
+export function apiService({ cluster, spec: { exposure } }: Exposed, isReadyEarly = false): Service {
   const labels = componentLabels(cluster, 'apiserver');
   const type = exposure?.type === 'NodePort' || exposure?.type === 'LoadBalancer' ? exposure.type : 'ClusterIP';
   const { annotations, nodePort, loadBalancerClass, loadBalancerSourceRanges } = exposure?.service ?? {};
@@ -31,6 +32,7 @@ export function apiService({ cluster, spec: { exposure } }: Exposed): Service {
     spec: {
       type,
       selector: labels,
+      ...(isReadyEarly && { publishNotReadyAddresses: true }),
       ports: [
         { name: 'api', port: API_PORT, ...target, nodePort: type === 'ClusterIP' ? undefined : nodePort },
         // Pods expect their API server on this port.

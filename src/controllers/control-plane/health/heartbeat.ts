@@ -36,7 +36,8 @@ export class Heartbeat<Answer> {
       try {
         answer = await this.#ask(client);
         winner ??= client;
-        answered.abort();
+        // With no reason, it would make an Error, and record its stack.
+        answered.abort('answered');
       } catch (error) {
         cause = messageOf(error);
       }

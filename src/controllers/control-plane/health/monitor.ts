@@ -101,6 +101,7 @@ async function monitor(
   const checks = leaders.map((leader) => ({ leader, check: leaseRenewalCheck(context, key, leader) }));
   const findOutage = async (): Promise<Outage | undefined> => {
     const { answer, silence } = await heartbeat.check(signal);
+    if (!signal.aborted) context.leases.set(uid, answer ?? []);
     const latest = context.caches.controlPlanes.get(name) ?? object;
     const problems = await Promise.all(
       checks.map(async ({ leader, check }, index) => {
@@ -148,6 +149,7 @@ export async function monitorApis(
     running.get(uid)?.abort();
     running.delete(uid);
     context.outages.delete(uid);
+    context.leases.delete(uid);
   };
   const update = ({ metadata }: NestedControlPlane, previous?: NestedControlPlane): void => {
     const { uid = '' } = metadata;

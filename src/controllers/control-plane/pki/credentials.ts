@@ -9,6 +9,7 @@ import { PODS, type Secret, SECRETS } from '../../../kube/resources.js';
 import { normalizeAltNames } from '../../../pki/alt-names.js';
 import type { KeyPair, Profile } from '../../../pki/certificate.js';
 import { buildKubeconfig, type KubeconfigContext, readKubeconfigClient } from '../../../pki/kubeconfig.js';
+import { memoizeFor } from '../../../pki/memoize.js';
 import { NotReadyError } from '../../conditions.js';
 import { ADMIN_PROFILE, CLUSTER_API_PROFILE } from '../../identities.js';
 import { applyOver, findOwned, recordOwnerEvent, removeOwned } from '../../owned.js';
@@ -100,13 +101,17 @@ async function ensureComponentCertificates(
   return all;
 }
 
+// Reading and writing YAML would be the slowest part of a reconcile that changes nothing.
+const clientIn = memoizeFor(readKubeconfigClient);
+const kubeconfigFor = memoizeFor(buildKubeconfig);
+
 async function ensureKubeconfigs(scope: BaseScope, ca: KeyPair, { external }: ApiEndpoint): Promise<Leaf[]> {
   const { context, desired } = scope;
   const { cluster, namespace } = desired;
   const ensure = async (name: string, profile: Profile, contexts: KubeconfigContext[]): Promise<Leaf[]> => {
     const { leaves } = await ensureSecret(scope, name, (live, issue) => {
-      const client = issue(readKubeconfigClient(secretText(live, 'value')), ca, profile);
-      return { value: buildKubeconfig({ userName: `${cluster}-admin`, caCert: ca.cert, client, contexts }) };
+      const client = issue(clientIn(live, secretText(live, 'value')), ca, profile);
+      return { value: kubeconfigFor(live, { userName: `${cluster}-admin`, caCert: ca.cert, client, contexts }) };
     });
     return leaves;
   };

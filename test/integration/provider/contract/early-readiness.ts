@@ -1,0 +1,43 @@
+import { expect, test } from '@jest/globals';
+import { COMPONENT_LABEL } from '../../../../src/api/labels.js';
+import { DEPLOYMENTS, SERVICES } from '../../../../src/kube/resources.js';
+import { isPodReady } from '../../../../src/kube/workloads.js';
+import { eventually } from '../../../support/eventually.js';
+import { read } from '../../../support/host.js';
+import type { Provider } from '../../../support/in-process/provider.js';
+import { refusal } from '../../../support/manager.js';
+import { putToSleep, sleepState } from '../../../support/sleep.js';
+import { patchControlPlane, podsOf, type Tenant, untilAvailable } from '../../../support/tenant.js';
+
+/** The tenant is `demo`, with one API server. */
+export function earlyReadiness(provider: Provider, current: () => Tenant): void {
+  test("a start goes on when the API server says that it is ready, no sooner, and without its kubelet's probe", async () => {
+    const tenant = current();
+    const { namespace } = tenant;
+    const { kubelet } = provider.host;
+    const progress = async () => ({
+      isRouted: !!(await read(SERVICES, { namespace, name: 'demo-apiserver' })).spec?.publishNotReadyAddresses,
+      controllers: (await read(DEPLOYMENTS, { namespace, name: 'demo-controller-manager' })).spec?.replicas,
+    });
+    await putToSleep(tenant);
+    kubelet.ignores = (pod) => pod.metadata.labels?.[COMPONENT_LABEL] === 'apiserver' && !!kubelet.programOf(pod);
+    const whileNotReady: unknown[] = [];
+    provider.manager.intercept = async (request, send) => {
+      if (request.path !== '/readyz' || whileNotReady.length === 3) return send();
+      whileNotReady.push(await progress());
+      return refusal(500);
+    };
+    try {
+      await patchControlPlane(tenant, { sleep: { wakeAfter: new Date().toISOString() } });
+      await eventually(async () => expect(await progress()).toEqual({ isRouted: true, controllers: 1 }));
+      await eventually(async () => expect(await sleepState(tenant)).not.toBe('Waking'));
+      expect((await podsOf(tenant, 'apiserver')).map(isPodReady)).toEqual([false]);
+      expect(whileNotReady).toEqual(Array(3).fill({ isRouted: false, controllers: 0 }));
+    } finally {
+      kubelet.ignores = () => false;
+      provider.manager.intercept = undefined;
+    }
+    await eventually(async () => expect((await progress()).isRouted).toBe(false));
+    await untilAvailable(tenant);
+  });
+}
