@@ -52,7 +52,7 @@ export const numbered = (prefix: string, count: number): string[] =>
   Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
 
 export async function kubectl(namespace: string, ...words: string[]): Promise<void> {
-  await promisify(execFile)('kubectl', ['--namespace', namespace, ...words]);
+  await promisify(execFile)('kubectl', ['--namespace', namespace, ...words], { maxBuffer: Number.POSITIVE_INFINITY });
 }
 
 export function apply(namespace: string, manifests: string): void {

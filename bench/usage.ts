@@ -10,26 +10,55 @@ export const PROVIDER_NAMESPACE = 'capn-system';
 
 type Process = typeof MANAGER | typeof SYNCER;
 
+interface ContainerUsage {
+  readonly name: string;
+  readonly memory?: { rssBytes?: number };
+  readonly cpu?: { time: string; usageCoreNanoSeconds?: number };
+}
+
 interface Summary {
   readonly pods: {
     podRef: { namespace: string; name: string };
-    containers?: { name: string; memory?: { rssBytes?: number } }[];
+    containers?: ContainerUsage[];
   }[];
 }
 
 /** Time for garbage to be collected, and for the kubelet to look again. */
 export const settle = (): Promise<void> => sleep(45_000);
 
+async function containersIn(host: Client, namespace: string): Promise<ContainerUsage[]> {
+  const containers: ContainerUsage[] = [];
+  for (const { metadata } of await host.list(NODES)) {
+    const { pods } = JSON.parse(await host.text(`/api/v1/nodes/${metadata.name}/proxy/stats/summary`)) as Summary;
+    containers.push(...pods.flatMap((pod) => (pod.podRef.namespace === namespace ? (pod.containers ?? []) : [])));
+  }
+  return containers;
+}
+
 /** The containers' RSS in the kubelets' summaries, in MiB by container name. */
 export async function containerMemory(host: Client, namespace: string): Promise<Record<string, number>> {
   const sizes: Record<string, number> = {};
-  for (const { metadata } of await host.list(NODES)) {
-    const { pods } = JSON.parse(await host.text(`/api/v1/nodes/${metadata.name}/proxy/stats/summary`)) as Summary;
-    const containers = pods.flatMap((pod) => (pod.podRef.namespace === namespace ? (pod.containers ?? []) : []));
-    for (const { name, memory } of containers)
-      sizes[name] = (sizes[name] ?? 0) + (memory?.rssBytes ?? Number.NaN) / 2 ** 20;
-  }
+  for (const { name, memory } of await containersIn(host, namespace))
+    sizes[name] = (sizes[name] ?? 0) + (memory?.rssBytes ?? Number.NaN) / 2 ** 20;
   return sizes;
+}
+
+/**
+ * The containers' processor time in milliseconds a minute, by container name. It takes two minutes, which is how often
+ * an idle Go program collects its garbage, and holds two reconciles of each tenant that is awake.
+ */
+export async function containerTime(host: Client, ...namespaces: string[]): Promise<Record<string, number>> {
+  const read = async (): Promise<ContainerUsage[]> =>
+    (await Promise.all(namespaces.map((namespace) => containersIn(host, namespace)))).flat();
+  const before = await read();
+  await sleep(120_000);
+  const rates = (await read()).map(({ name, cpu }) => {
+    const first = before.find((one) => one.name === name)?.cpu;
+    const spent = ((cpu?.usageCoreNanoSeconds ?? Number.NaN) - (first?.usageCoreNanoSeconds ?? Number.NaN)) / 1e6;
+    // A kubelet's readings are some seconds old.
+    return [name, (spent * 60_000) / (Date.parse(cpu?.time ?? '') - Date.parse(first?.time ?? ''))] as const;
+  });
+  return Object.fromEntries(rates);
 }
 
 export async function memoryOf(host: Client, process: Process): Promise<number> {

@@ -72,7 +72,7 @@ export const measure: Row = async ({ host, rounds }) => {
       unit: 's',
       samples: tenants.map(({ usable }) => usable),
       baseline,
-      goal: { ratio: 2.7 },
+      goal: { ratio: 2.3 },
     },
   ];
 };

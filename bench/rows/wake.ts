@@ -21,6 +21,6 @@ export const measure: Row = ({ host, rounds }) =>
       await available(host, tenant.namespace, tenant.name);
     }
     return [
-      { what: 'One request to a sleeping tenant until its answer', unit: 's', samples, baseline, goal: { ratio: 1.5 } },
+      { what: 'One request to a sleeping tenant until its answer', unit: 's', samples, baseline, goal: { ratio: 1.4 } },
     ];
   });
