@@ -183,7 +183,9 @@ test('deleted in its sleep, it leaves nothing', async () => {
     host.list(SECRETS, { namespace: 'capn-system-tenants', labelSelector: `${label}=${id()}` });
   await putToSleep(tenant);
   expect(await activators()).toHaveLength(1);
-  expect(await activators(WEB_ACTIVATOR_LABEL)).toHaveLength(3);
+  // Those that were used in the last minute are still open too.
+  const open = (await activators(WEB_ACTIVATOR_LABEL)).map(({ metadata }) => `capn-${metadata.name}`);
+  expect((await web.webSlices(tenant)).filter(({ metadata }) => open.includes(metadata.name))).toHaveLength(3);
   await deleteCluster(tenant);
   await expectNothingLeft(tenant.namespace);
   expect([await activators(), await activators(WEB_ACTIVATOR_LABEL), await web.webSlices(tenant)]).toEqual([
