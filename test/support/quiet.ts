@@ -5,13 +5,14 @@ import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import type { NestedControlPlaneSpec } from '../../src/api/nested-control-plane.js';
 import { sleep } from '../../src/kube/clock.js';
 import { PODS } from '../../src/kube/resources.js';
+import { findCondition } from '../../src/kube/conditions.js';
 import { isFinished } from '../../src/kube/workloads.js';
 import { podLives } from './checks.js';
 import { eventually } from './eventually.js';
 import { host, MANAGER, managerMetrics, read, restartManager } from './host.js';
 import { kubectl } from './shell.js';
 import { site } from './site.js';
-import { type ClusterName, createTenant, type Tenant, untilCondition, untilSettled } from './tenant.js';
+import { type ClusterName, connectTenant, createTenant, type Tenant, untilCondition, untilSettled } from './tenant.js';
 
 /** The kubelet would expand the one and halve the other. The API server publishes it, so a test can read it back. */
 export const ODD_URL = 'https://keys.example.test/$(POD_IP)/$$';
@@ -60,12 +61,18 @@ async function reconciles(kind: string): Promise<number> {
 }
 
 /** The count in the status follows the tenant's first pod by some seconds. */
-function untilPodsCounted(cluster: ClusterName): Promise<void> {
-  return eventually(async () => {
+async function untilPodsCounted(cluster: ClusterName): Promise<void> {
+  const { client } = await connectTenant(cluster);
+  await eventually(async () => {
+    // CoreDNS is that pod, unless every Node has a taint.
+    const own = await client.list(PODS);
+    expect(own).not.toEqual([]);
+    const placed = own.filter(
+      (pod) => !isFinished(pod) && findCondition(pod, 'PodScheduled')?.reason !== 'Unschedulable',
+    );
     const { workloadNamespace: namespace, usage } = (await read(NESTED_CLUSTERS, cluster)).status ?? {};
     const pods = (await host.list(PODS, { namespace })).filter((pod) => !isFinished(pod));
-    expect(pods).not.toEqual([]);
-    expect(usage?.pods).toBe(pods.length);
+    expect([pods.length, usage?.pods]).toEqual([placed.length, placed.length]);
   });
 }
 
