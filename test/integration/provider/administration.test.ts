@@ -327,7 +327,7 @@ describe('a tenant that refuses everything', () => {
       const metadata = { namespace, name: phase.toLowerCase() };
       const stored = new Set<string>();
       provider.manager.intercept = async ({ path, body = '' }, send) => {
-        const written = path.includes(`/${metadata.name}/status`) && /"phase":"(\w+)"/.exec(body)?.[1];
+        const written = path.includes(`/${metadata.name}/status`) && /phase(?:":"|","value":")(\w+)"/.exec(body)?.[1];
         if (written === phase) await client.delete(NESTED_RESTORES, { metadata });
         const response = await send();
         if (written && response.status === 200) stored.add(written);
