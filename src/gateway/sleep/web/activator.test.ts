@@ -49,7 +49,7 @@ async function given(limits: Partial<WebLimits> = {}, tls?: 'answered' | 'passed
     connections,
     limits: { ...WEB_LIMITS, ...limits },
   });
-  const port = await activator.listen(0, LOOPBACK);
+  const port = await activator.listen(0, LOOPBACK, []);
   ends.push(() => {
     activator.close();
     pod.close();
@@ -60,7 +60,7 @@ async function given(limits: Partial<WebLimits> = {}, tls?: 'answered' | 'passed
     if (first) socket.write(first);
     return socket;
   };
-  return { activator, seen, connections, dial, decide, release: () => decide(destination) };
+  return { activator, port, seen, connections, dial, decide, release: () => decide(destination) };
 }
 
 const closed = (socket: Socket) => new Promise((resolve) => socket.resume().once('close', resolve));
@@ -160,21 +160,20 @@ test.each([undefined, 'answered'] as const)(
   },
 );
 
-test('further requests on a connection that is kept alive are reported, but not each one', async () => {
-  const { activator, seen, dial, release } = await given({ reportMilliseconds: 200 });
-  release();
-  const client = dial();
-  const request = async () => {
-    client.write(REQUEST);
-    await once(client, 'data');
-  };
-  let requests = 0;
-  for (; seen.asked.length < 3; requests++) await request();
-  expect(requests).toBeGreaterThan(3);
-  activator.close();
-  await sleep(250);
-  await request();
-  expect(seen.asked).toHaveLength(3);
+test("a connection outlasts its activator, but not the next use of its port, and another port's is left alone", async () => {
+  const [first, other, next] = await Promise.all([given(), given(), given()]);
+  const [client, bystander] = [first, other].map(({ dial, release }) => (release(), dial('x'))) as [Socket, Socket];
+  await Promise.all([once(client, 'data'), once(bystander, 'data')]);
+  first.activator.close();
+  next.activator.close();
+  client.write('x');
+  await once(client, 'data');
+
+  const ended = closed(client);
+  await next.activator.listen(first.port, LOOPBACK, [...first.connections.open, ...other.connections.open]);
+  await ended;
+  bystander.write('x');
+  expect(String(await once(bystander, 'data'))).toBe('x');
 });
 
 test.each<[string, Partial<WebLimits>, boolean]>([

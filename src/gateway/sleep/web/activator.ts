@@ -14,8 +14,6 @@ export interface WebLimits {
   /** An ingress controller must not keep a connection to the syncer for ever, whether it is silent or in use. */
   readonly idleMilliseconds: number;
   readonly lifeMilliseconds: number;
-  /** How often at most the manager hears of requests on connections that are kept alive. */
-  readonly reportMilliseconds: number;
 }
 
 export const WEB_LIMITS: WebLimits = {
@@ -24,7 +22,6 @@ export const WEB_LIMITS: WebLimits = {
   holdMilliseconds: WEB_HOLD_MILLISECONDS,
   idleMilliseconds: 120_000,
   lifeMilliseconds: 3_600_000,
-  reportMilliseconds: 10_000,
 };
 
 /** All of one tenant's activators share one. */
@@ -87,15 +84,19 @@ export class WebActivator {
   readonly #options: WebActivatorOptions;
   readonly #server: Server;
   readonly #holds = new Set<AbortController>();
-  #askedAt = 0;
 
   constructor(options: WebActivatorOptions) {
     this.#options = options;
     this.#server = createServer(SOCKET_OPTIONS, (client) => this.#accept(client));
   }
 
-  /** Resolves with the port. */
-  async listen(port: number, host: string | undefined): Promise<number> {
+  /**
+   * Resolves with the port.
+   * @param earlier The connections of every tenant. An ingress controller keeps connections by address, and would send
+   * this Service's requests down one that still leads from this port to another's pod. So those are ended first.
+   */
+  async listen(port: number, host: string | undefined, earlier: readonly Socket[]): Promise<number> {
+    for (const socket of earlier) if (socket.localPort === port) socket.destroy();
     await once(this.#server.listen(port, host), 'listening');
     return (this.#server.address() as AddressInfo).port;
   }
@@ -148,17 +149,8 @@ export class WebActivator {
         if (typeof outcome === 'string') return refuse(client, buffered, outcome);
         if (client.destroyed) return void outcome.destroy();
         join(client.off('end', end).setTimeout(limits.idleMilliseconds), outcome, buffered.splice(0));
-        client.on('data', () => this.#reportUse(address));
       });
     });
-  }
-
-  /** The manager takes each question for a request. The answer to this one is not needed. */
-  #reportUse(address: string): void {
-    const { ask, limits } = this.#options;
-    if (!this.#server.listening || performance.now() - this.#askedAt < limits.reportMilliseconds) return;
-    this.#askedAt = performance.now();
-    void ask(address, AbortSignal.timeout(limits.reportMilliseconds));
   }
 
   /** Resolves with a connection to a pod, or with why there is none. */
@@ -170,7 +162,6 @@ export class WebActivator {
     const timer = setTimeout(() => hold.abort(), limits.holdMilliseconds);
     client.setTimeout(0).once('close', () => hold.abort());
     connections.held.add(client);
-    this.#askedAt = performance.now();
     this.#holds.add(hold);
     try {
       // A pod can be ready before it listens, and before the host lets the syncer reach it.

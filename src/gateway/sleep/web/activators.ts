@@ -41,6 +41,8 @@ export async function withWebActivators(
   const closed = new Map<string, { tenant: string; until: number }>();
   const byTenant = new Map<string, Connections>();
 
+  const sockets = (): Socket[] => [...byTenant.values()].flatMap(({ open }) => [...open]);
+
   function create(secret: Secret): Listener {
     const tenant = tenantOf(secret);
     const metadata = {
@@ -98,7 +100,7 @@ export async function withWebActivators(
     if (!secret) return DONE;
     const listener = create(secret);
     listeners.set(name, listener);
-    await listener.activator.listen(protocol.webPortOf(secret), address).catch((error: unknown) => {
+    await listener.activator.listen(protocol.webPortOf(secret), address, sockets()).catch((error: unknown) => {
       listeners.delete(name);
       throw error;
     });
@@ -110,7 +112,6 @@ export async function withWebActivators(
     await Promise.allSettled(secrets.list().map(({ metadata }) => reconcile(metadata)));
     const stop = new AbortController();
     const running = new Controller({ name: 'web-activators', reconcile, log }).watch(secrets).run(stop.signal);
-    const sockets = (): Socket[] => [...byTenant.values()].flatMap(({ open }) => [...open]);
     const stoppedAt = aborted(signal).then(() => performance.now());
     try {
       await work();
