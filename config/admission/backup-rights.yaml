@@ -102,6 +102,14 @@ spec:
         .namespace(request.namespace).check('create').allowed()
       reason: Forbidden
       message: Setting the variable backups takes the right to create nestedbackupschedules in this namespace
+    # Another class could add defaults to the value in each member, which the manager creates with its own rights.
+    - expression: >-
+        request.resource.resource == 'clusters' || variables.values[0].size() == 0 || oldObject == null ||
+        object.spec.template.spec.topology.classRef == oldObject.spec.template.spec.topology.classRef ||
+        authorizer.group('controlplane.cluster.x-k8s.io').resource('nestedbackupschedules')
+        .namespace(request.namespace).check('create').allowed()
+      reason: Forbidden
+      message: Changing the class of a pool with backups takes the right to create nestedbackupschedules in this namespace
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

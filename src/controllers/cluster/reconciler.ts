@@ -110,7 +110,7 @@ function clusterScope(request: ReconcileScope<NestedCluster>): ClusterScope {
     const message = `The spec.infrastructureRef of Cluster ${name} does not name this NestedCluster`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
-  const refusal = object.status?.initialization?.provisioned ? undefined : whyNotAdmitted(caches, cluster);
+  const refusal = object.status?.initialization?.provisioned ? undefined : whyNotAdmitted(request.context, cluster);
   if (refusal) throw new NotReadyError(refusal.reason, refusal.message);
   const id = tenantId(namespace, name);
   const machines = ofCluster(caches.machines, cluster.metadata);

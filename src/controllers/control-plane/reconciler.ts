@@ -33,6 +33,7 @@ import { reconcileBackups } from './backups.js';
 import { type DesiredState, desiredStateOf } from './desired-state.js';
 import { releaseFormerVolumes } from './etcd/former-volumes.js';
 import { reconcileExposure } from './exposure/reconcile.js';
+import { endEarlyRouting } from './health/early-readiness.js';
 import type { MaintenanceQueue } from './maintenance-queue.js';
 import { reconcileAsleep } from './modes/asleep.js';
 import { reconcileDeleting } from './modes/deleting.js';
@@ -65,7 +66,10 @@ export function controlPlaneLifecycle(context: Context, maintenance: Maintenance
       return reconcilePaused({ ...request, maintenance, desired });
     },
     finalize: (_, object, cluster) => reconcileDeleting(context, maintenance, object, cluster),
-    revoke: withdrawExposure,
+    revoke: async (_, object, conditions) => {
+      await withdrawExposure(context, object, conditions);
+      await endEarlyRouting(context, object);
+    },
     usedBy: (object, cluster) => (isNamedBy(context, object, cluster) ? cluster : undefined),
   };
 }
@@ -77,7 +81,7 @@ async function reconcile(request: Omit<BaseScope, 'desired'>): Promise<ControlPl
     const message = `The spec.controlPlaneRef of Cluster ${cluster.metadata.name} does not name this NestedControlPlane: name it there, or delete this NestedControlPlane`;
     throw new NotReadyError(Progress.WaitingForCluster, message);
   }
-  const refusal = etcdOf(context, cluster) ? undefined : whyNotAdmitted(context.caches, cluster);
+  const refusal = etcdOf(context, cluster) ? undefined : whyNotAdmitted(context, cluster);
   if (refusal) {
     for (const type of [SettingsAllowed, Available]) conditions.set(type, refusal);
     return { result: retryAfter(RESYNC_MILLISECONDS.awake) };

@@ -41,6 +41,7 @@ export interface PoolPlan {
 
 /** A member may be unavailable for this long, as in a drain of its node, before it is replaced. */
 const UNAVAILABLE_SECONDS = 300;
+export const MOST_HELD_AT_START = 5;
 const BACK_OFF_SECONDS = { first: 15, most: 1800 };
 const KEPT_LONGEST: readonly Member['state'][] = ['Ready', 'Updating', 'Unavailable', 'Starting', 'NotAdmitted'];
 
@@ -81,8 +82,9 @@ function toCreate(
   members: readonly Member[],
 ): number {
   if (members.some(({ state }) => state === 'NotAdmitted') || (failure && now < retryAt(failure))) return 0;
+  if (heldAtStart >= MOST_HELD_AT_START) return 0;
   // After a failure, one member shows whether the template works.
-  const room = (failure ? 1 : maxStarting) - heldAtStart - members.filter(({ state }) => state === 'Starting').length;
+  const room = (failure ? 1 : maxStarting) - members.filter(({ state }) => state === 'Starting').length;
   return Math.max(0, Math.min(missing, room));
 }
 

@@ -17,7 +17,7 @@ import { addFinalizer, FAULT_RETRY_MILLISECONDS, hasFinalizer, passesFilter, rem
 import { patchStatus } from '../status-writer.js';
 import { handOut } from './hand-out.js';
 import { membersOf, unclaimedOf } from './members.js';
-import { type Member, planPool, retryAt } from './plan.js';
+import { type Member, MOST_HELD_AT_START, planPool, retryAt } from './plan.js';
 import { allowedSize } from './size.js';
 import { requestSleep, requestWake } from './sleep.js';
 import { newMember, templateDigest } from './template.js';
@@ -204,18 +204,22 @@ function whyNotFull(
   members: readonly Member[],
   size: number,
   failure: Failure,
-  [held]: readonly Cluster[],
+  heldAtStart: readonly Cluster[],
 ): NotReady | undefined {
   const ready = readyCount(members);
   const fault = members.find(({ why }) => isFault(why?.reason ?? ''))?.why;
+  const [held] = heldAtStart;
+  if (held && heldAtStart.length >= MOST_HELD_AT_START && ready < size) {
+    const message = `No member is started while ${MOST_HELD_AT_START} are held that never were ready. Cluster ${held.metadata.name} stays while ${whyHeld(held)}`;
+    return { reason: Fault.DeletionHeld, message };
+  }
   if (failure) {
     const next = new Date(retryAt(failure)).toISOString();
     return { reason: Fault.MembersFailing, message: `${failure.message}. The next try begins at ${next}` };
   }
   if (fault || ready >= size) return fault;
   const addOn = members.find(({ why }) => why?.reason === Progress.WaitingForAddOns)?.why;
-  const note = held ? `. Cluster ${held.metadata.name} counts as starting while ${whyHeld(held)}` : '';
-  return addOn ?? { reason: Progress.Filling, message: `${ready} of ${size} members are ready and up to date${note}` };
+  return addOn ?? { reason: Progress.Filling, message: `${ready} of ${size} members are ready and up to date` };
 }
 
 function statusOf({ context: { caches }, pool, failure }: PoolScope): api.PoolStatus {

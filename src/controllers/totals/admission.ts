@@ -9,7 +9,7 @@ type Amounts = Readonly<Record<string, string | number>>;
 /** A tenant, as far as the totals are concerned. */
 export interface Applicant {
   readonly namespace: string;
-  /** It has an etcd, so it is admitted whatever the totals say. */
+  /** It has been handed to the syncer, so it is admitted whatever the totals say. */
   readonly hasStarted: boolean;
   /** Its pool or its claim deletes it, so it needs no lifetime of its own. */
   readonly isPooled: boolean;

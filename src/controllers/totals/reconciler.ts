@@ -1,13 +1,13 @@
 import { type Cluster, nameIn } from '../../api/cluster-api.js';
 import { Fault, type NotReady, Progress } from '../../api/conditions.js';
-import { etcdName } from '../../api/names.js';
+import { tenantId } from '../../api/names.js';
 import { type Admission, NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
-import { type KubeObject, oldestFirst } from '../../kube/objects.js';
-import type { StatefulSet } from '../../kube/resources.js';
+import { type KubeObject, namesOf, type ObjectName, oldestFirst } from '../../kube/objects.js';
+import type { Secret } from '../../kube/resources.js';
 import { type Caches, clusterOf, infrastructureOf, labelledCluster } from '../caches.js';
 import { claimOf } from '../claim/binding.js';
-import type { Context } from '../context.js';
+import { type Context, handoverName } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
 import { isInPool } from '../pool/members.js';
 import { grantFor } from '../rights/grant.js';
@@ -25,24 +25,31 @@ export function watchForTotals({ caches }: Context, controller: Controller): voi
     .watchGroups(caches.allowances, () => [ALL])
     .watchGroups(caches.nestedClusters, () => [ALL])
     .watchGroups(caches.statefulSets, () => [ALL])
+    .watchGroups(caches.handovers, () => [ALL])
     .watchGroups(caches.clusters, () => [ALL])
     .enqueue(ALL);
 }
 
-/** Any of these may be missing. An etcd whose Cluster was removed by force still takes its share. */
+/** Any of these may be missing. A tenant whose Cluster was removed by force takes its share for as long as its etcd runs. */
 interface Tenant {
   readonly namespace: string;
   readonly cluster?: Cluster;
   readonly object?: NestedCluster;
-  readonly etcd?: StatefulSet;
+  readonly handover?: Secret;
 }
 
-function tenantOf(caches: Caches, cluster: Cluster): Tenant {
-  const { namespace = '', name, uid } = cluster.metadata;
-  const found = infrastructureOf(caches, cluster);
+function tenantNamed(context: Context, { namespace = '', name }: ObjectName): Tenant {
+  const { caches } = context;
+  const cluster = caches.clusters.get({ namespace, name });
+  const found = cluster && infrastructureOf(caches, cluster);
   // Several Clusters can refer to one NestedCluster, but it serves only its own.
-  const object = found && clusterOf(caches, found)?.metadata.uid === uid ? found : undefined;
-  return { namespace, cluster, object, etcd: caches.statefulSets.get({ namespace, name: etcdName(name) }) };
+  const object = found && clusterOf(caches, found) === cluster ? found : undefined;
+  return {
+    namespace,
+    cluster,
+    object,
+    handover: caches.handovers.get(handoverName(context, tenantId(namespace, name))),
+  };
 }
 
 function admissionOf({ cluster, object }: Tenant): Admission | undefined {
@@ -51,15 +58,15 @@ function admissionOf({ cluster, object }: Tenant): Admission | undefined {
 }
 
 function applicantOf(caches: Caches, tenant: Tenant): Applicant {
-  const { namespace, cluster, object, etcd } = tenant;
+  const { namespace, cluster, object, handover } = tenant;
   const stored = admissionOf(tenant);
   return {
     namespace,
-    hasStarted: !!etcd,
+    hasStarted: !!handover,
     isPooled: !!cluster && (isInPool(caches, cluster) || !!claimOf(caches, cluster)),
     lifetime: object?.spec?.lifetime,
     quota: object ? grantFor(namespace, { spec: { quota: object.spec?.quota } }, caches.allowances.list()).quota : {},
-    previous: stored?.admitted ? stored : copyOn(etcd),
+    previous: stored?.admitted ? stored : copyOn(handover),
   };
 }
 
@@ -67,14 +74,14 @@ export async function reconcileTotals(context: Context): Promise<Result> {
   const { caches } = context;
   const allowances = caches.allowances.list();
   const isBounded = ({ metadata }: KubeObject): boolean => needsAdmission(metadata.namespace ?? '', allowances);
-  const isStray = (etcd: StatefulSet): boolean => !caches.clusters.get(labelledCluster(etcd) ?? etcd.metadata);
-  const tenants: Tenant[] = [
-    ...oldestFirst(caches.clusters.list().filter(isBounded)).map((cluster) => tenantOf(caches, cluster)),
-    ...caches.statefulSets
-      .list()
-      .filter((one) => isBounded(one) && isStray(one))
-      .map((etcd) => ({ namespace: etcd.metadata.namespace ?? '', etcd })),
-  ].filter(({ object, etcd }: Tenant) => object ?? etcd);
+  const strays = caches.statefulSets
+    .list()
+    .filter(isBounded)
+    .flatMap((etcd) => labelledCluster(etcd) ?? [])
+    .filter((name) => !caches.clusters.get(name));
+  const tenants = [...namesOf(oldestFirst(caches.clusters.list().filter(isBounded))), ...strays]
+    .map((name) => tenantNamed(context, name))
+    .filter(({ object, handover }) => object ?? handover);
   const records = admit(
     tenants.map((tenant) => applicantOf(caches, tenant)),
     allowances,
@@ -83,25 +90,27 @@ export async function reconcileTotals(context: Context): Promise<Result> {
   // One tenant whose status cannot be written must not hold up those of other teams.
   let failure: unknown;
   const attempt = (write: Promise<void>): Promise<unknown> => write.catch((error: unknown) => (failure ??= error));
-  for (const [index, { cluster, object, etcd }] of tenants.entries()) {
+  for (const [index, { cluster, object, handover }] of tenants.entries()) {
     const record = records[index];
     if (!object || !record || !passesFilter(context, object)) continue;
     const admission = { ...record, clusterName: cluster?.metadata.name };
     await attempt(patchStatusField(context, caches.nestedClusters, object, 'admission', admission));
-    if (etcd) await attempt(writeCopy(context, etcd, record));
+    if (handover) await attempt(writeCopy(context, handover, record));
   }
-  for (const object of caches.nestedClusters.list().filter((one) => one.status?.admission && !isBounded(one)))
+  for (const object of caches.nestedClusters.list().filter((one) => one.status?.admission && !isBounded(one))) {
+    const { handover } = tenantNamed(context, labelledCluster(object) ?? object.metadata);
+    if (handover) await attempt(writeCopy(context, handover, undefined));
     await attempt(patchStatusField(context, caches.nestedClusters, object, 'admission', undefined));
-  for (const etcd of caches.statefulSets.list().filter((one) => !isBounded(one) && copyOn(one)))
-    await attempt(writeCopy(context, etcd, undefined));
+  }
   if (failure) throw failure;
   return DONE;
 }
 
 /** Why a part of the Cluster may not be set up yet. A part that has been set up does not ask. */
-export function whyNotAdmitted(caches: Caches, cluster: Cluster): NotReady | undefined {
+export function whyNotAdmitted(context: Context, cluster: Cluster): NotReady | undefined {
+  const { caches } = context;
   if (!needsAdmission(cluster.metadata.namespace ?? '', caches.allowances.list())) return undefined;
-  const admission = admissionOf(tenantOf(caches, cluster));
+  const admission = admissionOf(tenantNamed(context, cluster.metadata));
   if (admission?.admitted) return undefined;
   if (admission) return { reason: Fault.NotAdmitted, message: `The tenant is not started: ${admission.message}` };
   const reference = cluster.spec?.infrastructureRef;

@@ -446,12 +446,12 @@ describe('a pool', () => {
       return send();
     };
     await createPool({});
-    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'Filling', /counts as starting while the Cluster is paused/);
-    await eventually(async () => expect(await members()).toHaveLength(2));
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'DeletionHeld', /No member is started.*the Cluster is paused/);
+    await eventually(async () => expect(await members()).toHaveLength(5));
     await sleep(500);
     await host.client.delete(NESTED_CLUSTER_POOLS, { metadata: at('ci') });
-    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'DeletionHeld', /paused/);
-    expect(await members()).toHaveLength(2);
+    await untilReason(NESTED_CLUSTER_POOLS, 'ci', 'DeletionHeld', /^Cluster .* paused/);
+    expect(await members()).toHaveLength(5);
     for (const name of await members()) await host.client.patch(CLUSTERS, at(name), { spec: { paused: false } });
   });
 

@@ -1,6 +1,12 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../../src/api/cluster-api.js';
-import { DELETION_PROTECTION_LABEL, isPoolMember, MEMBER_ANNOTATION, POOL_LABEL } from '../../../src/api/labels.js';
+import {
+  componentLabels,
+  DELETION_PROTECTION_LABEL,
+  isPoolMember,
+  MEMBER_ANNOTATION,
+  POOL_LABEL,
+} from '../../../src/api/labels.js';
 import { QUOTA_NAME } from '../../../src/api/names.js';
 import { NESTED_ALLOWANCES, type NestedAllowance } from '../../../src/api/nested-allowance.js';
 import { NESTED_CLUSTERS } from '../../../src/api/nested-cluster.js';
@@ -9,7 +15,15 @@ import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
 import { isDeleting } from '../../../src/kube/objects.js';
-import { CLAIMS, CONFIG_MAPS, EVENTS, PERSISTENT_VOLUMES, PODS, QUOTAS } from '../../../src/kube/resources.js';
+import {
+  CLAIMS,
+  CONFIG_MAPS,
+  EVENTS,
+  PERSISTENT_VOLUMES,
+  PODS,
+  QUOTAS,
+  STATEFUL_SETS,
+} from '../../../src/kube/resources.js';
 import { eventually } from '../../support/eventually.js';
 import { allow, createNamespace, host, read, untilGone } from '../../support/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
@@ -152,6 +166,26 @@ describe('a tenant with a lifetime, under totals', () => {
     await untilCondition(host, NESTED_CLUSTERS, at('demo'), 'Ready');
     expect(await cpuQuota()).toBe('1500m');
     expect((await lifetimeOf('demo'))?.message).toContain('at most 43200 s');
+  });
+
+  test("is not admitted for a StatefulSet that has its etcd's name", async () => {
+    const labels = componentLabels('second', 'etcd');
+    const template = { metadata: { labels }, spec: { containers: [{ name: 'etcd', image: 'etcd' }] } };
+    const metadata = { ...at('second-etcd'), labels };
+    await provider.manager.without(async () => {
+      await host.patch(CLUSTERS, at('second'), { spec: { paused: true } });
+      await host.create(STATEFUL_SETS, {
+        metadata,
+        spec: { replicas: 0, selector: { matchLabels: labels }, template },
+      });
+      await host.patch(NESTED_CLUSTERS, at('second'), { status: { admission: null } }, { subresource: 'status' });
+    });
+    await eventually(
+      async () => expect((await read(NESTED_CLUSTERS, at('second'))).status?.admission?.admitted).toBe(false),
+      10,
+    );
+    await host.delete(STATEFUL_SETS, { metadata });
+    await host.patch(CLUSTERS, at('second'), { spec: { paused: false } });
   });
 
   test('cannot lend its admission, nor drop its lifetime by posing as a member of a pool', async () => {

@@ -1,7 +1,8 @@
-import { API_PORT, serverUrl } from '../../../api/names.js';
+import { API_PORT, apiServerName, serverUrl } from '../../../api/names.js';
+import type { Client } from '../../../kube/client.js';
 import { aborted, sleep } from '../../../kube/clock.js';
-import { isDeleting, type ObjectName } from '../../../kube/objects.js';
-import type { Pod } from '../../../kube/resources.js';
+import { isDeleting, type KubeObject, type ObjectName } from '../../../kube/objects.js';
+import { type Pod, SERVICES } from '../../../kube/resources.js';
 import { isPodReady } from '../../../kube/workloads.js';
 import { controlPlaneOf, labelledCluster } from '../../caches.js';
 import type { Context } from '../../context.js';
@@ -37,24 +38,41 @@ export function earlyReadyPod(context: Context, key: ClusterKey): Pod | undefine
   return context.earlyReady.has(pod?.metadata.uid ?? '') ? pod : undefined;
 }
 
+/** For a control plane whose Service is not being reconciled, as during a pause. */
+export async function endEarlyRouting(context: Context, controlPlane: KubeObject): Promise<void> {
+  const { services } = context.caches;
+  const { namespace = '', name: cluster = '' } = labelledCluster(controlPlane) ?? {};
+  const service = services.get({ namespace, name: apiServerName(cluster) });
+  if (!service?.spec?.publishNotReadyAddresses || earlyReadyPod(context, { namespace, cluster })) return;
+  services.remember(await context.host.patch(SERVICES, service.metadata, { spec: { publishNotReadyAddresses: null } }));
+}
+
 function awaitsProbe(context: Context, key: ClusterKey, { metadata }: Pod): boolean {
   const latest = soleRunningPod(context, key);
   return !!latest && latest.metadata.uid === metadata.uid && !isPodReady(latest);
 }
 
-async function becomesReady(context: Context, key: ClusterKey, pod: Pod, signal: AbortSignal): Promise<boolean> {
-  const client = connectAsClusterApi(context, key, serverUrl(pod.status?.podIP ?? '', API_PORT));
-  if (!client) return false;
-  try {
-    for (let pause = FIRST_PAUSE_MILLISECONDS; pause < 1000 && !signal.aborted; pause *= PAUSE_GROWTH) {
-      if (!awaitsProbe(context, key, pod)) break;
-      if ((await client.text('/readyz').catch(() => undefined)) !== undefined) return true;
-      await sleep(pause, signal);
-    }
-    return false;
-  } finally {
-    client.close();
+const isReady = (client: Client): Promise<boolean> =>
+  client.text('/readyz').then(
+    () => true,
+    () => false,
+  );
+
+async function becomesReady(client: Client, awaits: () => boolean, signal: AbortSignal): Promise<boolean> {
+  for (let pause = FIRST_PAUSE_MILLISECONDS; pause < 1000 && !signal.aborted && awaits(); pause *= PAUSE_GROWTH) {
+    if (await isReady(client)) return true;
+    await sleep(pause, signal);
   }
+  return false;
+}
+
+/** Resolves when the kubelet's word counts again: once it agrees or is too late, or the server is no longer ready. */
+async function leadKubelet(client: Client, awaits: () => boolean, signal: AbortSignal): Promise<void> {
+  for (let seconds = 0; seconds < MOST_LEAD_SECONDS && awaits() && !signal.aborted; seconds++) {
+    await sleep(1000, signal);
+    if (awaits() && !(await isReady(client))) return;
+  }
+  await sleep(HANDOVER_MILLISECONDS, signal);
 }
 
 /** Keeps `context.earlyReady` until the signal, and names each control plane whose entry has come or gone. */
@@ -67,14 +85,19 @@ export async function watchStartingApis(
   const asked = new Set<string>();
   const ask = async (name: ObjectName, key: ClusterKey, pod: Pod): Promise<void> => {
     const { uid = '' } = pod.metadata;
-    if (!(await becomesReady(context, key, pod, signal))) return;
-    earlyReady.add(uid);
-    onChange(name);
-    for (let seconds = 0; seconds < MOST_LEAD_SECONDS && awaitsProbe(context, key, pod); seconds++)
-      await sleep(1000, signal);
-    await sleep(HANDOVER_MILLISECONDS, signal);
-    earlyReady.delete(uid);
-    onChange(name);
+    const client = connectAsClusterApi(context, key, serverUrl(pod.status?.podIP ?? '', API_PORT));
+    if (!client) return;
+    const awaits = (): boolean => awaitsProbe(context, key, pod);
+    try {
+      if (!(await becomesReady(client, awaits, signal))) return;
+      earlyReady.add(uid);
+      onChange(name);
+      await leadKubelet(client, awaits, signal);
+      earlyReady.delete(uid);
+      onChange(name);
+    } finally {
+      client.close();
+    }
   };
   const unsubscribe = caches.pods.onChange((pod) => {
     const { namespace = '', uid = '' } = pod.metadata;

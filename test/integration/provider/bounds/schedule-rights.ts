@@ -93,6 +93,17 @@ export function scheduleRights(provider: Provider): void {
       await expect(apply(clusterWith(topologyOf('open', { variables: changed }), 'kept'))).rejects.toThrow(NO_RIGHT);
     });
 
+    test('or gives a pool that has it another class', async () => {
+      const poolOf = (className: string, size = 0) =>
+        manifest(NESTED_CLUSTER_POOLS, 'kept', {
+          size,
+          template: { spec: { topology: topologyOf(className, { variables }) } },
+        });
+      await apply(poolOf('open'), '--field-manager=kubectl');
+      await apply(poolOf('open', 1));
+      await expect(apply(poolOf('another'))).rejects.toThrow(`a pool with backups takes ${NO_RIGHT}`);
+    });
+
     test("which the manager has, for a pool's members", async () => {
       const member = clusterWith(topologyOf('open', { variables }));
       expect(await kubectl(`create --validate=false --as=${MANAGER} --dry-run=server -f -`, member)).toContain(
