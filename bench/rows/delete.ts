@@ -70,10 +70,9 @@ export const measure: Row = async ({ host, rounds }) => {
     unit: 's',
     samples: full.map((times) => times[part]),
     baseline: direct.map((times) => times[part]),
-    goal: { ratio: 1.5 },
   });
   return [
-    figure('A tenant with 3,000 pods, until its Cluster is gone', 'whole'),
+    { ...figure('A tenant with 3,000 pods, until its Cluster is gone', 'whole'), goal: { ratio: 1.5 } },
     figure('Of that, from the first pod until the last', 'pods'),
     { what: 'A tenant with no pods but CoreDNS', unit: 's', samples: empty },
   ];

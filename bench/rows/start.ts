@@ -2,37 +2,11 @@ import { Client } from '../../src/kube/client.js';
 import { isConditionTrue } from '../../src/kube/conditions.js';
 import { CONFIG_MAPS, PODS } from '../../src/kube/resources.js';
 import { Http2Transport } from '../../src/kube/transport.js';
+import { ADD_ON, FIRST_POD } from '../first-use.js';
 import { timeFloor } from '../floor.js';
 import { answered, apply, inNamespace, stopwatch, until } from '../lab.js';
 import type { Row } from '../row.js';
 import { available, tenantEndpoint, tenantManifests } from '../tenant.js';
-
-const ADD_ON = `
-apiVersion: v1
-kind: ConfigMap
-metadata: {name: add-on}
-data:
-  add-on.yaml: |
-    apiVersion: v1
-    kind: ConfigMap
-    metadata: {name: add-on, namespace: default}
----
-apiVersion: addons.cluster.x-k8s.io/v1beta2
-kind: ClusterResourceSet
-metadata: {name: add-on}
-spec:
-  clusterSelector:
-    matchExpressions: [{key: no-add-on, operator: DoesNotExist}]
-  resources: [{kind: ConfigMap, name: add-on}]
-`;
-
-const FIRST_POD = {
-  metadata: { namespace: 'default', name: 'first' },
-  spec: {
-    terminationGracePeriodSeconds: 0,
-    containers: [{ name: 'main', image: 'busybox:1', command: ['sleep', '3600'] }],
-  },
-};
 
 async function timeTenant(host: Client, namespace: string): Promise<{ api: number; usable: number }> {
   apply(namespace, ADD_ON);
