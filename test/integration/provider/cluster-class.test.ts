@@ -125,7 +125,12 @@ test('updating the class from the released one restarts nothing and replaces no 
   const { spec } = await read(CLASSES, name);
   const released = (list: Named) => list.filter((one) => RELEASED.test(one.name));
   const patches = released(spec.patches).map((one) => ({ ...one, enabledIf: `{{ if .${one.name} }}true{{ end }}` }));
-  const before = await state();
+  // The last rollout's templates go a little after its Machines. Then the class has two, and so have the workers.
+  const before = await eventually(async () => {
+    const settled = await state();
+    expect(settled.templates.trim().split('\n')).toHaveLength(4);
+    return settled;
+  });
   await host.patch(CLASSES, name, { spec: { patches, variables: released(spec.variables) } });
   await awaitTopology();
   expect(await state()).toEqual(before);
