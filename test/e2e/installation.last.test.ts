@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { CLUSTERS } from '../../src/api/cluster-api.js';
+import { messageOf } from '../../src/kube/errors.js';
 import { CLAIMS, DEPLOYMENTS, NAMESPACES, NODES, PODS } from '../../src/kube/resources.js';
 import { capn, doctor, checkLike, untilDoctorFinds, untilDoctorPasses } from '../support/capn.js';
 import { expectWorking, podLives } from '../support/checks.js';
@@ -159,4 +160,29 @@ test('from the tarball, the quick start works on a host with no Cluster API', as
   await eventually(async () =>
     expect((await host.list(NAMESPACES)).filter(({ metadata }) => metadata.name.startsWith('capn-demo'))).toEqual([]),
   );
+});
+
+test('on that host a pool needs nothing more, and on one without ClusterClasses capn names the step', async () => {
+  const core = { namespace: 'capi-system', name: 'capi-controller-manager' };
+  const create = 'capn pool create ci --size 0';
+  expect(await shell('tarball', `${create}\ncapn claim ci -- kubectl get --raw /readyz\ncapn pool delete ci`)).toMatch(
+    /^ok/m,
+  );
+  await eventually(async () => expect(await host.list(CLUSTERS)).toEqual([]), 120);
+
+  const rolledOut = `kubectl -n ${core.namespace} rollout status deployment/${core.name}`;
+  const whole = await read(DEPLOYMENTS, core);
+  const off = await host.replace(
+    DEPLOYMENTS,
+    JSON.parse(JSON.stringify(whole).replace('ClusterTopology=true', 'ClusterTopology=false')),
+  );
+  await shell('tarball', rolledOut);
+  const step = await eventually(async () => {
+    const refusal = await shell('tarball', `${create} --no-wait && capn pool delete ci`).catch(messageOf);
+    expect(refusal).toContain('has those turned off. Nothing was created');
+    return /^ +(kubectl .*)$/m.exec(refusal)?.[1];
+  });
+  expect((await read(DEPLOYMENTS, core)).metadata.generation).toBe(off.metadata.generation);
+  await shell('tarball', `${step}\n${rolledOut}`);
+  await eventually(() => shell('tarball', create));
 });
