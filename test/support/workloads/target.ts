@@ -50,8 +50,8 @@ export function createTarget(cluster: Cluster): Target {
     },
     cleanUp: async () => {
       await Promise.all([
-        ...classes.map((storageClass) => host.delete(STORAGE_CLASSES, storageClass)),
-        ...namespaces.map((name) => client.delete(NAMESPACES, { metadata: { name } })),
+        ...classes.splice(0).map((storageClass) => host.delete(STORAGE_CLASSES, storageClass)),
+        ...namespaces.splice(0).map((name) => client.delete(NAMESPACES, { metadata: { name } })),
       ]);
     },
   };
