@@ -20,6 +20,8 @@ export interface PoolInputs {
   readonly size: number;
   readonly asleep: number;
   readonly waitingClaims: number;
+  /** When each of the claimed Clusters was handed out, in milliseconds. */
+  readonly claimedAt: readonly number[];
   /** Whether a member is being deleted, which will free some of the allowances' totals. */
   readonly isDeletingMember: boolean;
   readonly maxStarting: number;
@@ -41,6 +43,8 @@ export interface PoolPlan {
 
 /** A member may be unavailable for this long, as in a drain of its node, before it is replaced. */
 const UNAVAILABLE_SECONDS = 300;
+/** On a small host, a member that starts at once doubles the time that the claimed Cluster's first pod takes. */
+const REFILL_DELAY_MILLISECONDS = 2000;
 export const MOST_HELD_AT_START = 5;
 const BACK_OFF_SECONDS = { first: 15, most: 1800 };
 const KEPT_LONGEST: readonly Member['state'][] = ['Ready', 'Updating', 'Unavailable', 'Starting', 'NotAdmitted'];
@@ -88,6 +92,12 @@ function toCreate(
   return Math.max(0, Math.min(missing, room));
 }
 
+/** When each member that has just been handed out is to be replaced. Nothing is put off while a claim waits. */
+function delayedRefills({ claimedAt, waitingClaims, now }: PoolInputs): number[] {
+  const isRecent = (time: number): boolean => time <= now && now < time + REFILL_DELAY_MILLISECONDS;
+  return waitingClaims > 0 ? [] : claimedAt.filter(isRecent).map((time) => time + REFILL_DELAY_MILLISECONDS);
+}
+
 /** A waiting claim adds to the size, so that even a pool of size 0 serves it. */
 export function planPool(inputs: PoolInputs): PoolPlan {
   const { members, size, asleep, waitingClaims, startTimeoutSeconds, failure, now } = inputs;
@@ -111,12 +121,14 @@ export function planPool(inputs: PoolInputs): PoolPlan {
   const awake = kept.filter((one) => !one.sleeps && one.state !== 'Starting' && one.state !== 'NotAdmitted');
   const excess = awake.length - Math.max(0, size - asleep) - waitingClaims;
   const hasFailed = remove.some(({ cause }) => cause === 'Failed');
+  const delayed = delayedRefills(inputs);
   return {
     remove,
-    create: hasFailed ? 0 : toCreate(inputs, wanted - current.length, kept),
+    create: hasFailed ? 0 : toCreate(inputs, wanted - current.length - delayed.length, kept),
     sleep: awake.every(isReady) ? awake.toReversed().slice(0, Math.max(0, excess)) : [],
     wake: kept.filter((one) => one.sleeps && isReady(one)).slice(0, Math.max(0, -excess)),
     dueAt: Math.min(
+      ...delayed,
       ...kept.map((one) => deadlineOf(one, startTimeoutSeconds)),
       ...(failure && retryAt(failure) > now ? [retryAt(failure)] : []),
     ),

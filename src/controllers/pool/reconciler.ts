@@ -1,6 +1,13 @@
 import { type Cluster, CLUSTERS } from '../../api/cluster-api.js';
 import { ConditionType, Fault, isFault, type NotReady, Progress } from '../../api/conditions.js';
-import { CLAIM_LABEL, POOL_LABEL, READY_AT_ANNOTATION, TENANT_LABEL, whyHeld } from '../../api/labels.js';
+import {
+  CLAIM_LABEL,
+  CLAIMED_AT_ANNOTATION,
+  POOL_LABEL,
+  READY_AT_ANNOTATION,
+  TENANT_LABEL,
+  whyHeld,
+} from '../../api/labels.js';
 import { tenantId } from '../../api/names.js';
 import * as api from '../../api/nested-cluster-pool.js';
 import { type Controller, DONE, type Result, retryAfter } from '../../kube/controller.js';
@@ -10,6 +17,7 @@ import { PODS } from '../../kube/resources.js';
 import { isPodReady } from '../../kube/workloads.js';
 import { hostLabels } from '../../syncer/naming.js';
 import { clusterOf, controlPlaneOf, infrastructureOf } from '../caches.js';
+import { clusterNamedBy } from '../claim/binding.js';
 import { claimsOn, poolNameOf, queueOf } from '../claim/queue.js';
 import { Conditions } from '../conditions.js';
 import type { Context } from '../context.js';
@@ -169,6 +177,9 @@ async function maintain(scope: PoolScope): Promise<Result> {
     size,
     asleep,
     waitingClaims,
+    claimedAt: claimsOn(caches, pool.metadata).map((claim) =>
+      Date.parse(clusterNamedBy(caches, claim)?.metadata.annotations?.[CLAIMED_AT_ANNOTATION] ?? ''),
+    ),
     isDeletingMember: unclaimed.some(isDeleting),
     heldAtStart: heldAtStart.length,
     maxStarting,

@@ -4,6 +4,7 @@ import { RESOURCE_SET_BINDINGS, RESOURCE_SETS } from '../../../src/api/add-ons.j
 import { type Cluster, CLUSTERS, PAUSED_ANNOTATION } from '../../../src/api/cluster-api.js';
 import {
   CLAIM_LABEL,
+  CLAIMED_AT_ANNOTATION,
   DELETION_PROTECTION_LABEL,
   isPoolMember,
   READY_AT_ANNOTATION,
@@ -369,6 +370,18 @@ describe('a pool', () => {
       },
     );
     expect({ mostStarting, fewestReady }).toEqual({ mostStarting: 2, fewestReady: 5 });
+  });
+
+  test('replaces a member that it has handed out after a short pause', async () => {
+    await createPool({});
+    await untilPool({ ready: 1 });
+    await createClaim('job');
+    const own = await read(host.client, CLUSTERS, at(await untilBound('job')));
+    await untilPool({ ready: 1, claimed: 1 });
+    const next = await read(host.client, CLUSTERS, at((await members())[0] ?? ''));
+    const claimedAt = Date.parse(own.metadata.annotations?.[CLAIMED_AT_ANNOTATION] ?? '');
+    // The host cuts the time of a creation to whole seconds.
+    expect(Date.parse(next.metadata.creationTimestamp ?? '') - claimedAt).toBeGreaterThan(1000);
   });
 
   test('backs off from a template that cannot start, and hands out its old members meanwhile', async () => {
