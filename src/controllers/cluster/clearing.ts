@@ -26,12 +26,13 @@ const GRACE_SECONDS = 5;
 // An API server goes through a collection one object at a time, each with a write to etcd of its own.
 const DELETIONS_AT_ONCE = 16;
 
+type Listed = KubeObject & { spec?: { nodeName?: string } };
+
 /** Only what a deletion needs of each object, since there may be thousands. */
-function listOurs(host: Client, resource: Resource, namespace: string, ours: string): Promise<KubeObject[]> {
-  const lean = ({
-    metadata: { name, uid, deletionTimestamp, deletionGracePeriodSeconds },
-  }: KubeObject): KubeObject => ({
+function listOurs(host: Client, resource: Resource, namespace: string, ours: string): Promise<Listed[]> {
+  const lean = ({ metadata: { name, uid, deletionTimestamp, deletionGracePeriodSeconds }, spec }: Listed): Listed => ({
     metadata: { namespace, name, uid, deletionTimestamp, deletionGracePeriodSeconds },
+    spec: { nodeName: spec?.nodeName },
   });
   return host.collect(resource, lean, { namespace, labelSelector: ours });
 }
@@ -49,6 +50,8 @@ async function stopFirst({ host }: Context, namespace: string, ours: string): Pr
     const slow = found.filter(
       ({ metadata }) => (metadata.deletionGracePeriodSeconds ?? Number.POSITIVE_INFINITY) > GRACE_SECONDS,
     );
+    // Those with a node go first, so that their grace period passes while the others are deleted.
+    slow.sort((a, b) => Number(!a.spec?.nodeName) - Number(!b.spec?.nodeName));
     await deleteEach(host, resource, slow, { gracePeriodSeconds: GRACE_SECONDS });
     // A pod that has no node, or has finished, goes at once.
     const objects = slow.length > 0 ? await listOurs(host, resource, namespace, ours) : found;
@@ -90,6 +93,12 @@ async function clearSynced(
   return left;
 }
 
+async function deleteNamespace({ host }: Context, namespace: core.Namespace, ours: string): Promise<void> {
+  await host.delete(core.NAMESPACES, namespace);
+  // Each pod has left a Secret. The host would wait 5 s, and then delete them one at a time.
+  await deleteEach(host, core.SECRETS, await listOurs(host, core.SECRETS, namespace.metadata.name, ours));
+}
+
 async function releaseNamespace(context: Context, namespace: core.Namespace): Promise<void> {
   const { name } = namespace.metadata;
   for (const binding of [customBinding, commandsBinding])
@@ -120,7 +129,7 @@ export async function clearWorkloads(
     left.push(...stopping);
     if (stopping.length > 0) continue;
     if (isDeleting(namespace) || (covers(labels, MANAGED_LABELS) && !(await containsCluster(context, name)))) {
-      if (!isDeleting(namespace)) await host.delete(core.NAMESPACES, namespace);
+      if (!isDeleting(namespace)) await deleteNamespace(context, namespace, ours);
       left.push(`Namespace ${name}`);
       continue;
     }
