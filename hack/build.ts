@@ -1,5 +1,8 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+
+const BUNDLE = 'dist/capn.js';
 
 // With --list, it writes no bundle and prints the files that have code in it, for the SBOM.
 const { list } = parseArgs({ options: { list: { type: 'boolean', default: false } } }).values;
@@ -8,7 +11,7 @@ const { list } = parseArgs({ options: { list: { type: 'boolean', default: false 
 // The package therefore needs nothing at run time, and lists every library under devDependencies.
 const { metafile } = await build({
   entryPoints: ['src/cli/main.ts'],
-  outfile: 'dist/capn.js',
+  outfile: BUNDLE,
   write: !list,
   metafile: true,
   bundle: true,
@@ -31,4 +34,8 @@ const { metafile } = await build({
 if (list) {
   const inputs = Object.values(metafile.outputs).flatMap((output) => Object.entries(output.inputs));
   console.log(inputs.flatMap(([path, { bytesInOutput }]) => (bytesInOutput > 0 ? path : [])).join('\n'));
+} else {
+  // Node.js keeps the source in memory, at two bytes a character unless all are ASCII. esbuild does not escape a RegExp.
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(BUNDLE, readFileSync(BUNDLE, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 }

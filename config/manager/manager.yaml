@@ -40,6 +40,9 @@ spec:
             # V8 would otherwise grow its young generation to tens of MiB during a burst, and keep it.
             - name: NODE_OPTIONS
               value: --max-semi-space-size=2
+            # glibc would otherwise keep what V8's compiler threads have freed, which is a quarter of the process.
+            - name: GLIBC_TUNABLES
+              value: glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=32768
             # Backup and restore Jobs run this pod's image.
             - name: POD_NAME
               valueFrom:

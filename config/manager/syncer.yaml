@@ -43,6 +43,9 @@ spec:
           env:
             - name: NODE_OPTIONS
               value: --max-semi-space-size=8
+            # As for the manager, but with a threshold above the size of the buffers that the gateway relays.
+            - name: GLIBC_TUNABLES
+              value: glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=131072
             # Its name in the Leases by which replicas share the tenants out.
             - name: POD_NAME
               valueFrom:
