@@ -3,9 +3,9 @@ import { constants } from 'node:os';
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { Fault } from '../../api/conditions.js';
 import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
-import { sleep } from '../../kube/clock.js';
+import { sleep, timestamp } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
-import { hasCode, ifAllowed, isConflict, messageOf } from '../../kube/errors.js';
+import { hasCode, ifAllowed, ifFound, isConflict, messageOf } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
 import { catchingSignals } from '../child.js';
 import { connect, type ConnectFlags } from '../connect/connect.js';
@@ -14,6 +14,7 @@ import type { Host } from '../host/host.js';
 import { printable, printNotice } from '../output.js';
 import { findPool } from '../pool/find.js';
 import { ownUser } from '../tenant/claims.js';
+import { findTenantIfExists } from '../tenant/find.js';
 import { TerminalError } from '../waiting/phases.js';
 import { renewExisting, whileRenewing } from './renewal.js';
 
@@ -34,7 +35,13 @@ async function createClaim(
   mayReuse: boolean,
 ): Promise<{ claim: NestedClusterClaim; isNew: boolean }> {
   const { client, namespace } = host;
-  const [user] = await Promise.all([ownUser(host), ifAllowed(findPool(host, poolName))]);
+  const [user, namesake] = await Promise.all([
+    ownUser(host),
+    name && ifFound(ifAllowed(client.get(CLUSTERS, { namespace, name }))),
+    ifAllowed(findPool(host, poolName)),
+  ]);
+  if (namesake)
+    throw new Error(`there is a Cluster "${name}", which the claim would be taken for: choose another --name`);
   const metadata = {
     namespace,
     name: name ?? `${poolName.slice(0, 48).replace(/\W+$/, '')}-claim-${randomBytes(4).toString('hex')}`,
@@ -100,12 +107,26 @@ async function release({ client }: Host, claim: NestedClusterClaim): Promise<voi
   });
 }
 
-function announce(host: Host, { metadata: { name }, spec, status }: NestedClusterClaim): void {
+/** A later run with the same --name counts on the claim, so a run that gives up must leave it. */
+async function isReused({ client }: Host, { metadata }: NestedClusterClaim): Promise<boolean> {
+  const live = await client.get(NESTED_CLUSTER_CLAIMS, metadata).catch(() => undefined);
+  return !!live?.spec.wakeAfter;
+}
+
+/** The end of a lifetime that the pool's template has given the Cluster itself, and that the claim's does not change. */
+async function ownEnd(host: Host, { spec, status }: NestedClusterClaim): Promise<string | undefined> {
+  const infrastructure = (await ifAllowed(findTenantIfExists(host, spec.clusterName ?? '')))?.infrastructure;
+  const { seconds, extensionSeconds = 0 } = infrastructure?.spec?.lifetime ?? {};
+  if (!seconds) return undefined;
+  const estimate = new Date(Date.parse(status?.boundAt ?? '') + 1000 * (seconds + extensionSeconds));
+  return infrastructure?.status?.lifetime?.expiresAt ?? timestamp(estimate);
+}
+
+function announce(host: Host, { metadata: { name }, spec, status }: NestedClusterClaim, clusterEnd?: string): void {
+  const [end] = [status?.lifetime?.expiresAt ?? [], clusterEnd ?? []].flat().sort();
   const target = `${name}${asFlags(host.flags)}`;
   process.stdout.write(`${name}\n`);
-  printNotice(
-    `Claim ${name} has Cluster ${spec.clusterName}${status?.lifetime ? ` until ${status.lifetime.expiresAt}` : ''}.`,
-  );
+  printNotice(`Claim ${name} has Cluster ${spec.clusterName}${end ? ` until ${end}` : ''}.`);
   printNotice(`Use it with capn connect ${target}, and delete it with capn delete ${target}`);
 }
 
@@ -122,13 +143,18 @@ export async function claim(host: Host, pool: string, command: string[], given: 
       const asked = made.isNew ? made.claim : await renewExisting(host, made.claim, flags.ttl);
       const ready = await awaitCluster(host, asked, flags.timeout, signal);
       const cluster = ready.spec.clusterName ?? '';
+      const end = await ownEnd(host, ready);
+      if (end)
+        printNotice(
+          `The pool gives the Cluster a lifetime of its own. Whatever the claim's is, it is deleted at ${end}.`,
+        );
       if (runs)
         return await whileRenewing(host, ready, () => connect(host, cluster, command, { via: flags.via }, signal));
-      announce(host, ready);
+      announce(host, ready, end);
       isKept = true;
       return 0;
     } finally {
-      if (!isKept) await release(host, made.claim);
+      if (!isKept && (runs || !(await isReused(host, made.claim)))) await release(host, made.claim);
     }
   };
   return catchingSignals(

@@ -32,7 +32,7 @@ test('merging twice adds one entry, and keeps comments and the current context',
   expect(parse(merged)).toMatchObject({
     clusters: [parse(OWN).clusters[0], { name: entry.name, cluster: { server: entry.server } }],
     users: [{ name: entry.name }],
-    contexts: [{ name: entry.name }],
+    contexts: [{ name: entry.name, context: { namespace: 'default' } }],
     'current-context': 'host',
   });
 });

@@ -19,7 +19,8 @@ function sectionsOf({ name, server, caCert, identity }: KubeconfigEntry): Record
   return {
     clusters: { name, cluster: { server, ...embeddedCa(caCert) } },
     users: { name, user: embeddedClient(identity) },
-    contexts: { name, context: { cluster: name, user: name } },
+    // With no namespace, a kubectl that runs in a pod would use that pod's.
+    contexts: { name, context: { cluster: name, user: name, namespace: 'default' } },
   };
 }
 

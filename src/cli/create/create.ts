@@ -17,6 +17,7 @@ import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import { hostVersion, requireProvider } from '../host/installation.js';
 import { terminalOf } from '../output.js';
+import { findClaim, isOwn } from '../tenant/claims.js';
 import { findTenantIfExists } from '../tenant/find.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { specOf } from './manifests.js';
@@ -32,17 +33,17 @@ export async function fallbackVersion({ client, namespace }: Host, backupName?: 
 }
 
 /** What is sure to stop the tenant is said before anything is made. */
-export async function preflight(
-  { client, context, namespace }: Host,
-  name: string,
-  manifests: readonly Manifest[],
-): Promise<void> {
+export async function preflight(host: Host, name: string, manifests: readonly Manifest[]): Promise<void> {
+  const { client, context, namespace } = host;
   await requireProvider(client, context);
   const existing = await client.get(CLUSTERS, { namespace, name });
   if (existing) {
     const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
     throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}": choose another name`);
   }
+  const claim = await findClaim(host, { namespace, name });
+  if (claim && (await isOwn(host, claim)))
+    throw new Error(`there is a claim "${name}", which the Cluster would be taken for: choose another name`);
   const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
   if (restoreFrom?.backupName) await requireBackup(client, namespace, restoreFrom.backupName);
   await requireReadyHost(client, { className: etcd?.storage?.className });

@@ -88,7 +88,7 @@ async function releaseClaim(host: Host, claim: NestedClusterClaim, { wait, timeo
 }
 
 export async function deleteTenant(host: Host, given: string, flags: DeleteFlags): Promise<void> {
-  const claim = await claimMeant(host, given);
+  const claim = await claimMeant(host, given, true);
   const tenant = claim ? await claimedTenant(host, claim) : await findUnclaimed(host, given, flags);
   if (!tenant)
     return claim ? releaseClaim(host, claim, flags) : forget(host, { namespace: host.namespace, name: given });

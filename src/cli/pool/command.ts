@@ -19,6 +19,8 @@ export function parsePoolName(text: string): string {
 function addPair(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
   const [, name, value = ''] = /^([^=\s]+)=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError('It must be name=value.');
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError(`${name} is given twice. Give it once, with its whole value.`);
   return { ...earlier, [name]: value };
 }
 

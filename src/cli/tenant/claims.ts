@@ -21,7 +21,7 @@ export async function ownUser({ client }: Host): Promise<string | undefined> {
 }
 
 /** Undefined also for a user who may not read claims, and on a host whose provider has none. */
-const findClaim = ({ client }: Host, name: TenantName): Promise<NestedClusterClaim | undefined> =>
+export const findClaim = ({ client }: Host, name: TenantName): Promise<NestedClusterClaim | undefined> =>
   ifFound(ifAllowed(client.get(NESTED_CLUSTER_CLAIMS, name)));
 
 /** The claim that has this Cluster. */
@@ -36,14 +36,30 @@ export async function claimOfCluster(
   return claim?.spec.clusterName === name ? claim : undefined;
 }
 
+/** One that names another user does not count, or anyone who may claim could take a name from an owner. */
+export async function isOwn(host: Host, { spec: { user } }: NestedClusterClaim): Promise<boolean> {
+  return !user || user === (await ownUser(host));
+}
+
 /**
- * The claim that a user means by the name of a Cluster or of a claim. The Cluster comes first, or anyone who may claim
- * could have an owner's command go to another tenant.
+ * The claim that a user means by the name of a Cluster or of a claim. It throws if the name is that of both, and they
+ * are different tenants. A claim of someone else's gives way to the Cluster, unless the command `destroys`.
  */
-export async function claimMeant(host: Host, name: string): Promise<NestedClusterClaim | undefined> {
+export async function claimMeant(host: Host, name: string, destroys = false): Promise<NestedClusterClaim | undefined> {
   const target = { namespace: host.namespace, name };
-  const cluster = await ifFound(ifAllowed(host.client.get(CLUSTERS, target)));
-  return cluster ? claimOfCluster(host, target) : findClaim(host, target);
+  const [cluster, claim] = await Promise.all([
+    ifFound(ifAllowed(host.client.get(CLUSTERS, target))),
+    findClaim(host, target),
+  ]);
+  if (!cluster) return claim;
+  if (claim && claim.spec.clusterName !== name && (destroys || (await isOwn(host, claim)))) {
+    const remove = (kind: string): string => `kubectl -n ${host.namespace} delete ${kind} ${name}`;
+    const other = claim.spec.clusterName ? ` For the claim's Cluster, use the name ${claim.spec.clusterName}.` : '';
+    throw new Error(
+      `"${name}" is the name of a Cluster, and also of a claim that is not for that Cluster.${other} To delete one of the two:\n  ${remove('cluster')}\n  ${remove('nestedclusterclaim')}`,
+    );
+  }
+  return claimOfCluster(host, target);
 }
 
 /** Throws if the name is that of a claim which has no Cluster, or is someone else's. */

@@ -6,6 +6,7 @@ import { hasCode, ifAllowed, ifFound } from '../../kube/errors.js';
 import type { KubeObject, ObjectName, Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
+import { findClaim } from './claims.js';
 
 export type TenantName = Required<ObjectName>;
 
@@ -44,15 +45,23 @@ export async function claimsIfOnlyThose({ client, namespace }: Host): Promise<Ne
   return ifFound(ifAllowed(client.list(NESTED_CLUSTER_CLAIMS, { namespace })));
 }
 
+async function refuseClaimName(host: Host, name: string): Promise<void> {
+  const { clusterName = name } = (await findClaim(host, { namespace: host.namespace, name }))?.spec ?? {};
+  if (clusterName !== name)
+    throw new Error(`"${name}" is a claim, and this command takes the name of its Cluster: ${clusterName}`);
+}
+
 export async function findTenant(host: Host, name: string): Promise<FoundTenant> {
   const tenant = await findTenantIfExists(host, name).catch(async (error: unknown) => {
     if (!hasCode(error, 403) || !(await claimsIfOnlyThose(host))) throw error;
+    await refuseClaimName(host, name);
     throw new Error(
       `you hold no claim or Cluster "${name}" in namespace "${host.namespace}", and it may have expired: see capn list`,
     );
   });
-  if (!tenant) throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
-  return tenant;
+  if (tenant) return tenant;
+  await refuseClaimName(host, name);
+  throw new Error(`there is no Cluster "${name}" in namespace "${host.namespace}": see capn list -A`);
 }
 
 /** The control plane of a tenant that the provider is acting on. */

@@ -14,6 +14,7 @@ import { NESTED_CLUSTER_CLAIMS } from '../../../src/api/nested-cluster-claim.js'
 import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
+import { ifFound } from '../../../src/kube/errors.js';
 import { isDeleting } from '../../../src/kube/objects.js';
 import {
   CLAIMS,
@@ -24,11 +25,13 @@ import {
   QUOTAS,
   STATEFUL_SETS,
 } from '../../../src/kube/resources.js';
+import { BUNDLE } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
 import { allow, createNamespace, host, read, untilGone } from '../../support/host.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { untilCondition } from '../../support/in-process/tenant.js';
 import { runbook } from '../../support/runbook.js';
+import { run } from '../../support/shell.js';
 import { createUser, failureOf, type User } from '../../support/users.js';
 import { claimSpec } from '../../support/workloads/manifests.js';
 
@@ -252,7 +255,19 @@ describe('a pool of real tenants', () => {
     await expect(owner.capn('pool', 'create', 'ci', '--size=1', '--class=absent')).rejects.toThrow(
       'no ClusterClass "absent"',
     );
+    await expect(
+      owner.capn(
+        'pool',
+        'create',
+        'ci',
+        '--size=1',
+        '--set=sleep={afterIdleSeconds: 60}',
+        '--set=sleep={stopWorkloads: true}',
+      ),
+    ).rejects.toThrow('sleep is given twice');
     await expect(alice.capn('claim', 'ci')).rejects.toThrow('there is no pool "ci"');
+    for (const nothing of [[], ['']])
+      await expect(alice.capn('claim', 'ci', '--', ...nothing)).rejects.toThrow('no command after --');
     await provider.host.kubectl(['create', 'clusterrole', 'pools-only', '--verb=*', '--resource=nestedclusterpools']);
     const limited = await createUser(namespace, 'limited', 'pools-only');
     const { items } = JSON.parse(await limited.capn('pool', 'create', 'ci', '--size=1', '--dry-run', '--output=json'));
@@ -335,6 +350,56 @@ describe('a pool of real tenants', () => {
     expect(await alice.capn('extend', member, '3h')).toContain('now ends at');
     expect(await alice.capn('claim', 'ci', '--name=mine', '--ttl=1h')).toBe('mine\n');
     expect(await alice.kubectl('get', 'nclaim')).toMatch(new RegExp(`^mine +ci +${member} +True +Ready +3h `, 'm'));
+  });
+
+  test('says when the Cluster has an earlier end than its claim', async () => {
+    await patchCluster(member, { lifetime: { seconds: 7200 } });
+    await eventually(async () => expect(await lifetimeOf(member)).toBeDefined());
+    const end = (await lifetimeOf(member))?.expiresAt;
+    const words = [process.execPath, BUNDLE, 'claim', 'ci', '--name=mine', '--ttl=1h'];
+    expect(await run('sh', ['-c', '"$@" 2>&1', 'sh', ...words], { env: alice.env })).toMatch(
+      new RegExp(`it is deleted at ${end}.*has Cluster ${member} until ${end}`, 's'),
+    );
+    await patchCluster(member, { lifetime: null });
+  });
+
+  test("never takes a claim's name for that of another Cluster", async () => {
+    for (const [user, command] of [
+      [alice, 'doctor'],
+      [owner, 'sleep'],
+    ] as const)
+      await expect(user.capn(command, 'mine')).rejects.toThrow(`takes the name of its Cluster: ${member}`);
+    await expect(owner.capn('claim', 'ci', `--name=${member}`)).rejects.toThrow('there is a Cluster');
+    await owner.apply(claimOf('staging', { poolName: 'absent', user: owner.name }));
+    await expect(owner.capn('create', 'staging')).rejects.toThrow('there is a claim "staging"');
+
+    const names = ['staging', 'mine'];
+    const infrastructureRef = { apiGroup: 'infrastructure.example.com', kind: 'OtherCluster', name: 'other' };
+    for (const name of names) await host.create(CLUSTERS, { metadata: at(name), spec: { infrastructureRef } });
+    for (const args of [
+      ['delete', 'staging', '--yes'],
+      ['extend', 'staging', '1h'],
+      ['connect', 'staging'],
+      ['delete', 'mine', '--yes'],
+    ])
+      await expect(owner.capn(...args)).rejects.toThrow('is the name of a Cluster, and also of a claim');
+    // Someone else's claim does not keep an owner from the Cluster, nor does a Cluster keep a holder from the claim.
+    await expect(owner.capn('connect', 'mine')).rejects.toThrow('Cluster "mine" is not a nested cluster');
+    expect(await alice.capn('extend', 'mine', '1m')).toContain('now ends at');
+    await owner.kubectl('delete', 'nclaim', 'staging');
+    for (const name of names) {
+      await host.delete(CLUSTERS, { metadata: at(name) });
+      await ifFound(host.patch(CLUSTERS, at(name), { metadata: { finalizers: null } }));
+    }
+  });
+
+  test('keeps a named claim that a later run waits for, when the first run gives up', async () => {
+    const first = failureOf(bob.capn('claim', 'ci', '--name=push', '--timeout=6s'));
+    await eventually(() => read(NESTED_CLUSTER_CLAIMS, at('push')));
+    await expect(bob.capn('claim', 'ci', '--name=push', '--timeout=1s')).rejects.toThrow('no cluster after 1 s');
+    expect((await first).stderr).toContain('no cluster after 6 s');
+    expect(isDeleting(await read(NESTED_CLUSTER_CLAIMS, at('push')))).toBe(false);
+    await bob.capn('delete', 'push');
   });
 
   test('tells a claim why it waits, and takes back one that gives up', async () => {
