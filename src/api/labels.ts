@@ -64,6 +64,8 @@ export const POOL_TEMPLATE_ANNOTATION = `${DOMAIN}/pool-template`;
 export const READY_AT_ANNOTATION = `${DOMAIN}/ready-at`;
 /** On a claimed Cluster: when it was handed out. */
 export const CLAIMED_AT_ANNOTATION = `${DOMAIN}/claimed-at`;
+/** On a claim that `capn claim` deletes when its command ends. */
+export const RUNS_COMMAND_ANNOTATION = `${DOMAIN}/runs-command`;
 
 /** Whether it is in a pool and has never been handed out, so that nothing in it is anyone's. */
 export const isPoolMember = ({ metadata: { name, labels = {}, annotations } }: Cluster): boolean =>

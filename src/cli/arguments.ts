@@ -53,6 +53,8 @@ export function parseLifetime(text: string): number {
 export function requireDashes(program: readonly string[], ours: string): void {
   if (program.length > 0 && process.argv.at(-program.length - 1) !== '--')
     throw new Error(`put -- before the command, as in: capn ${ours} -- ${program[0]}`);
+  // As from an empty variable. A script's step would otherwise pass without having run.
+  if (program.length > 0 ? !program[0] : process.argv.at(-1) === '--') throw new Error('there is no command after --');
 }
 
 /** Shell completion offers the host's tenants for an argument named `cluster`. */

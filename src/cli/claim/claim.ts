@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { constants } from 'node:os';
 import { CLUSTERS } from '../../api/cluster-api.js';
 import { Fault } from '../../api/conditions.js';
+import { RUNS_COMMAND_ANNOTATION } from '../../api/labels.js';
 import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
-import { sleep, timestamp } from '../../kube/clock.js';
+import { sleep } from '../../kube/clock.js';
 import { findCondition } from '../../kube/conditions.js';
 import { hasCode, ifAllowed, ifFound, isConflict, messageOf } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
@@ -14,8 +15,9 @@ import type { Host } from '../host/host.js';
 import { printable, printNotice } from '../output.js';
 import { findPool } from '../pool/find.js';
 import { ownUser } from '../tenant/claims.js';
-import { findTenantIfExists } from '../tenant/find.js';
 import { TerminalError } from '../waiting/phases.js';
+import { clusterEnd } from './cluster-end.js';
+import { release, runsCommand } from './release.js';
 import { renewExisting, whileRenewing } from './renewal.js';
 
 export interface ClaimFlags extends Pick<ConnectFlags, 'via'> {
@@ -32,7 +34,7 @@ async function createClaim(
   host: Host,
   poolName: string,
   { name, ttl }: ClaimFlags,
-  mayReuse: boolean,
+  runs: boolean,
 ): Promise<{ claim: NestedClusterClaim; isNew: boolean }> {
   const { client, namespace } = host;
   const [user, namesake] = await Promise.all([
@@ -45,6 +47,7 @@ async function createClaim(
   const metadata = {
     namespace,
     name: name ?? `${poolName.slice(0, 48).replace(/\W+$/, '')}-claim-${randomBytes(4).toString('hex')}`,
+    annotations: runs ? { [RUNS_COMMAND_ANNOTATION]: 'true' } : undefined,
   };
   try {
     const spec = { poolName, user, lifetime: ttl === undefined ? undefined : { seconds: ttl } };
@@ -53,8 +56,9 @@ async function createClaim(
     const claim = isConflict(error) ? await client.get(NESTED_CLUSTER_CLAIMS, metadata) : undefined;
     if (!claim) throw error;
     const isSame = claim.spec.user === user && claim.spec.poolName === poolName;
-    if (mayReuse && isSame && !isDeleting(claim)) return { claim, isNew: false };
-    const other = isSame ? 'already exists' : 'is of another user or another pool';
+    if (isSame && !runs && !runsCommand(claim) && !isDeleting(claim)) return { claim, isNew: false };
+    const same = runsCommand(claim) ? 'is in use by a command' : 'already exists';
+    const other = isSame ? same : 'is of another user or another pool';
     throw new Error(
       `claim "${metadata.name}" ${isDeleting(claim) ? 'is still being deleted' : other}: choose another --name`,
     );
@@ -100,30 +104,8 @@ async function awaitCluster(
   }
 }
 
-async function release({ client }: Host, claim: NestedClusterClaim): Promise<void> {
-  await client.delete(NESTED_CLUSTER_CLAIMS, claim).catch((error: unknown) => {
-    const remedy = claim.spec.lifetime ? 'It goes when its lifetime ends' : `Run capn delete ${claim.metadata.name}`;
-    printNotice(`Cannot release the claim: ${messageOf(error)}. ${remedy}.`);
-  });
-}
-
-/** A later run with the same --name counts on the claim, so a run that gives up must leave it. */
-async function isReused({ client }: Host, { metadata }: NestedClusterClaim): Promise<boolean> {
-  const live = await client.get(NESTED_CLUSTER_CLAIMS, metadata).catch(() => undefined);
-  return !!live?.spec.wakeAfter;
-}
-
-/** The end of a lifetime that the pool's template has given the Cluster itself, and that the claim's does not change. */
-async function ownEnd(host: Host, { spec, status }: NestedClusterClaim): Promise<string | undefined> {
-  const infrastructure = (await ifAllowed(findTenantIfExists(host, spec.clusterName ?? '')))?.infrastructure;
-  const { seconds, extensionSeconds = 0 } = infrastructure?.spec?.lifetime ?? {};
-  if (!seconds) return undefined;
-  const estimate = new Date(Date.parse(status?.boundAt ?? '') + 1000 * (seconds + extensionSeconds));
-  return infrastructure?.status?.lifetime?.expiresAt ?? timestamp(estimate);
-}
-
-function announce(host: Host, { metadata: { name }, spec, status }: NestedClusterClaim, clusterEnd?: string): void {
-  const [end] = [status?.lifetime?.expiresAt ?? [], clusterEnd ?? []].flat().sort();
+function announce(host: Host, { metadata: { name }, spec, status }: NestedClusterClaim, ownEnd?: string): void {
+  const [end] = [status?.lifetime?.expiresAt ?? [], ownEnd ?? []].flat().sort();
   const target = `${name}${asFlags(host.flags)}`;
   process.stdout.write(`${name}\n`);
   printNotice(`Claim ${name} has Cluster ${spec.clusterName}${end ? ` until ${end}` : ''}.`);
@@ -137,24 +119,22 @@ export async function claim(host: Host, pool: string, command: string[], given: 
   const interruption = new AbortController();
   const { signal } = interruption;
   const work = async (): Promise<number> => {
-    const made = await createClaim(host, pool, flags, !runs);
-    let isKept = !made.isNew;
+    const made = await createClaim(host, pool, flags, runs);
+    const asked = made.isNew ? made.claim : await renewExisting(host, made.claim, flags.ttl);
+    let isKept = false;
     try {
-      const asked = made.isNew ? made.claim : await renewExisting(host, made.claim, flags.ttl);
       const ready = await awaitCluster(host, asked, flags.timeout, signal);
       const cluster = ready.spec.clusterName ?? '';
-      const end = await ownEnd(host, ready);
-      if (end)
-        printNotice(
-          `The pool gives the Cluster a lifetime of its own. Whatever the claim's is, it is deleted at ${end}.`,
-        );
+      // A notice is not worth the cluster.
+      const end = await clusterEnd(host, ready).catch(() => undefined);
+      if (end) printNotice(`The Cluster has a lifetime of its own, so it is deleted at ${end} at the latest.`);
       if (runs)
         return await whileRenewing(host, ready, () => connect(host, cluster, command, { via: flags.via }, signal));
       announce(host, ready, end);
       isKept = true;
       return 0;
     } finally {
-      if (!isKept && (runs || !(await isReused(host, made.claim)))) await release(host, made.claim);
+      if (!isKept) await release(host, asked);
     }
   };
   return catchingSignals(

@@ -29,9 +29,6 @@ export function claimCommand(): Command {
     .addOption(timeoutOption())
     .action(async (pool: string, program: string[], flags: ClaimFlags, command: Command) => {
       requireDashes(program, `claim ${pool}`);
-      // As from an empty variable. It would otherwise succeed, and leave a cluster behind.
-      if (!program[0] && (program.length > 0 || process.argv.at(-1) === '--'))
-        throw new Error('there is no command after --');
       const { claim } = await import('./claim.js');
       process.exitCode = await onHost(hostFlagsOf(command), (host) => claim(host, pool, program, flags));
     });

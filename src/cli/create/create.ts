@@ -17,7 +17,7 @@ import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import { hostVersion, requireProvider } from '../host/installation.js';
 import { terminalOf } from '../output.js';
-import { findClaim, isOwn } from '../tenant/claims.js';
+import { findClaim } from '../tenant/claims.js';
 import { findTenantIfExists } from '../tenant/find.js';
 import { awaitPhases } from '../waiting/phases.js';
 import { specOf } from './manifests.js';
@@ -41,8 +41,7 @@ export async function preflight(host: Host, name: string, manifests: readonly Ma
     const state = isDeleting(existing) ? 'is still being deleted' : 'already exists';
     throw new Error(`Cluster "${name}" ${state} in namespace "${namespace}": choose another name`);
   }
-  const claim = await findClaim(host, { namespace, name });
-  if (claim && (await isOwn(host, claim)))
+  if (await findClaim(host, { namespace, name }))
     throw new Error(`there is a claim "${name}", which the Cluster would be taken for: choose another name`);
   const { etcd, restoreFrom } = specOf<NestedControlPlaneSpec>(manifests, 'NestedControlPlane');
   if (restoreFrom?.backupName) await requireBackup(client, namespace, restoreFrom.backupName);

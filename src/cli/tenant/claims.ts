@@ -36,29 +36,26 @@ export async function claimOfCluster(
   return claim?.spec.clusterName === name ? claim : undefined;
 }
 
-/** One that names another user does not count, or anyone who may claim could take a name from an owner. */
-export async function isOwn(host: Host, { spec: { user } }: NestedClusterClaim): Promise<boolean> {
-  return !user || user === (await ownUser(host));
+/**
+ * Throws if an existing Cluster shares its name with a claim that is not for it. Another user's claim counts only if the
+ * command `destroys`, or anyone who may claim could keep an owner from their Cluster.
+ */
+export async function refuseAmbiguousName(host: Host, name: string, destroys = false): Promise<void> {
+  const claim = await findClaim(host, { namespace: host.namespace, name });
+  const { clusterName, user } = claim?.spec ?? {};
+  if (!claim || clusterName === name || (!destroys && user && user !== (await ownUser(host)))) return;
+  const remove = (kind: string): string => `kubectl -n ${host.namespace} delete ${kind} ${name}`;
+  const other = clusterName ? ` For the claim's Cluster, use the name ${clusterName}.` : '';
+  throw new Error(
+    `"${name}" is the name of a Cluster, and also of a claim that is not for that Cluster.${other} To delete one of the two:\n  ${remove('cluster')}\n  ${remove('nestedclusterclaim')}`,
+  );
 }
 
-/**
- * The claim that a user means by the name of a Cluster or of a claim. It throws if the name is that of both, and they
- * are different tenants. A claim of someone else's gives way to the Cluster, unless the command `destroys`.
- */
+/** The claim that a user means by the name of a Cluster or of a claim. */
 export async function claimMeant(host: Host, name: string, destroys = false): Promise<NestedClusterClaim | undefined> {
   const target = { namespace: host.namespace, name };
-  const [cluster, claim] = await Promise.all([
-    ifFound(ifAllowed(host.client.get(CLUSTERS, target))),
-    findClaim(host, target),
-  ]);
-  if (!cluster) return claim;
-  if (claim && claim.spec.clusterName !== name && (destroys || (await isOwn(host, claim)))) {
-    const remove = (kind: string): string => `kubectl -n ${host.namespace} delete ${kind} ${name}`;
-    const other = claim.spec.clusterName ? ` For the claim's Cluster, use the name ${claim.spec.clusterName}.` : '';
-    throw new Error(
-      `"${name}" is the name of a Cluster, and also of a claim that is not for that Cluster.${other} To delete one of the two:\n  ${remove('cluster')}\n  ${remove('nestedclusterclaim')}`,
-    );
-  }
+  if (!(await ifFound(ifAllowed(host.client.get(CLUSTERS, target))))) return findClaim(host, target);
+  await refuseAmbiguousName(host, name, destroys);
   return claimOfCluster(host, target);
 }
 

@@ -6,7 +6,7 @@ import { hasCode, ifAllowed, ifFound } from '../../kube/errors.js';
 import type { KubeObject, ObjectName, Resource } from '../../kube/objects.js';
 import type { Host } from '../host/host.js';
 import { requireProvider } from '../host/installation.js';
-import { findClaim } from './claims.js';
+import { findClaim, refuseAmbiguousName } from './claims.js';
 
 export type TenantName = Required<ObjectName>;
 
@@ -46,9 +46,10 @@ export async function claimsIfOnlyThose({ client, namespace }: Host): Promise<Ne
 }
 
 async function refuseClaimName(host: Host, name: string): Promise<void> {
-  const { clusterName = name } = (await findClaim(host, { namespace: host.namespace, name }))?.spec ?? {};
-  if (clusterName !== name)
-    throw new Error(`"${name}" is a claim, and this command takes the name of its Cluster: ${clusterName}`);
+  const claim = await findClaim(host, { namespace: host.namespace, name });
+  if (!claim || claim.spec.clusterName === name) return;
+  const cluster = claim.spec.clusterName ?? 'it has none yet, and capn list says why';
+  throw new Error(`"${name}" is a claim, and this command takes the name of its Cluster: ${cluster}`);
 }
 
 export async function findTenant(host: Host, name: string): Promise<FoundTenant> {
@@ -67,6 +68,7 @@ export async function findTenant(host: Host, name: string): Promise<FoundTenant>
 /** The control plane of a tenant that the provider is acting on. */
 export async function findActive(host: Host, name: string): Promise<NestedControlPlane> {
   const { cluster, controlPlane } = await findTenant(host, name);
+  await refuseAmbiguousName(host, name);
   if (!controlPlane) throw new Error(`Cluster "${name}" has no NestedControlPlane: see capn doctor ${name}`);
   if (cluster.spec?.paused) {
     const command = `kubectl -n ${host.namespace} patch cluster ${name} --type=merge -p '{"spec":{"paused":false}}'`;

@@ -266,8 +266,9 @@ describe('a pool of real tenants', () => {
       ),
     ).rejects.toThrow('sleep is given twice');
     await expect(alice.capn('claim', 'ci')).rejects.toThrow('there is no pool "ci"');
-    for (const nothing of [[], ['']])
-      await expect(alice.capn('claim', 'ci', '--', ...nothing)).rejects.toThrow('no command after --');
+    for (const command of ['claim', 'connect'])
+      for (const nothing of [[], ['']])
+        await expect(alice.capn(command, 'ci', '--', ...nothing)).rejects.toThrow('no command after --');
     await provider.host.kubectl(['create', 'clusterrole', 'pools-only', '--verb=*', '--resource=nestedclusterpools']);
     const limited = await createUser(namespace, 'limited', 'pools-only');
     const { items } = JSON.parse(await limited.capn('pool', 'create', 'ci', '--size=1', '--dry-run', '--output=json'));
@@ -358,7 +359,7 @@ describe('a pool of real tenants', () => {
     const end = (await lifetimeOf(member))?.expiresAt;
     const words = [process.execPath, BUNDLE, 'claim', 'ci', '--name=mine', '--ttl=1h'];
     expect(await run('sh', ['-c', '"$@" 2>&1', 'sh', ...words], { env: alice.env })).toMatch(
-      new RegExp(`it is deleted at ${end}.*has Cluster ${member} until ${end}`, 's'),
+      new RegExp(`it is deleted at ${end} at the latest.*has Cluster ${member} until ${end}`, 's'),
     );
     await patchCluster(member, { lifetime: null });
   });
@@ -374,17 +375,18 @@ describe('a pool of real tenants', () => {
     await expect(owner.capn('create', 'staging')).rejects.toThrow('there is a claim "staging"');
 
     const names = ['staging', 'mine'];
-    const infrastructureRef = { apiGroup: 'infrastructure.example.com', kind: 'OtherCluster', name: 'other' };
+    const infrastructureRef = { apiGroup: 'infrastructure.cluster.x-k8s.io', kind: 'NestedCluster', name: 'absent' };
     for (const name of names) await host.create(CLUSTERS, { metadata: at(name), spec: { infrastructureRef } });
     for (const args of [
       ['delete', 'staging', '--yes'],
       ['extend', 'staging', '1h'],
       ['connect', 'staging'],
+      ['sleep', 'staging'],
       ['delete', 'mine', '--yes'],
     ])
       await expect(owner.capn(...args)).rejects.toThrow('is the name of a Cluster, and also of a claim');
     // Someone else's claim does not keep an owner from the Cluster, nor does a Cluster keep a holder from the claim.
-    await expect(owner.capn('connect', 'mine')).rejects.toThrow('Cluster "mine" is not a nested cluster');
+    await expect(owner.capn('sleep', 'mine')).rejects.toThrow('Cluster "mine" has no NestedControlPlane');
     expect(await alice.capn('extend', 'mine', '1m')).toContain('now ends at');
     await owner.kubectl('delete', 'nclaim', 'staging');
     for (const name of names) {
@@ -397,13 +399,19 @@ describe('a pool of real tenants', () => {
     const first = failureOf(bob.capn('claim', 'ci', '--name=push', '--timeout=6s'));
     await eventually(() => read(NESTED_CLUSTER_CLAIMS, at('push')));
     await expect(bob.capn('claim', 'ci', '--name=push', '--timeout=1s')).rejects.toThrow('no cluster after 1 s');
-    expect((await first).stderr).toContain('no cluster after 6 s');
+    expect((await first).stderr).toMatch(/The claim stays.*capn delete push.*no cluster after 6 s/s);
+    await expect(bob.capn('doctor', 'push')).rejects.toThrow('it has none yet');
     expect(isDeleting(await read(NESTED_CLUSTER_CLAIMS, at('push')))).toBe(false);
     await bob.capn('delete', 'push');
   });
 
   test('tells a claim why it waits, and takes back one that gives up', async () => {
-    const { stderr } = await failureOf(bob.capn('claim', 'ci', '--timeout=5s', '--', 'true'));
+    const failures = [['--name=job', '--', 'true'], []].map((words) =>
+      failureOf(bob.capn('claim', 'ci', '--timeout=5s', ...words)),
+    );
+    await eventually(() => read(NESTED_CLUSTER_CLAIMS, at('job')));
+    await expect(bob.capn('claim', 'ci', '--name=job')).rejects.toThrow('is in use by a command');
+    const stderr = (await Promise.all(failures)).map((failure) => failure.stderr).join('');
     expect(stderr).toMatch(/Waiting.*number 1 in its queue.*no cluster after 5 s.*allows 1 Clusters in all/s);
     expect((await host.list(NESTED_CLUSTER_CLAIMS, { namespace })).map(({ metadata }) => metadata.name)).toEqual([
       'mine',
