@@ -1,7 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import type { Resource } from '../../src/kube/objects.js';
 import { CLAIMS, NAMESPACES, PERSISTENT_VOLUMES, PODS, SECRETS } from '../../src/kube/resources.js';
 import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
@@ -51,10 +50,8 @@ async function backUpWithRelease(tries = 5): Promise<void> {
 }
 
 beforeAll(async () => {
-  // Earlier files' tenants may still be on their way out.
-  for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS] as Resource[])
-    await eventually(async () => expect(await host.list(kind)).toEqual([]), 300);
-  await clusterctl(['delete', '--infrastructure=nested', '--include-crd']);
+  // It refuses while any of the earlier files' objects is still on its way out.
+  await eventually(() => clusterctl(['delete', '--infrastructure=nested', '--include-crd']), 300);
   await (await checkouts.ofCommit(RELEASE)).lab(['up']);
 
   const namespace = await newNamespace();
