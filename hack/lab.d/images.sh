@@ -195,10 +195,21 @@ import_builds() {
   cp "$layout/index.json" "$1/imported-builds"
 }
 
+# Another commit's lab may have imported its own build under the same tag. Ours then has to be imported again.
+forget_other_builds() {
+  local stem=${1%-*}- list kept
+  [[ $(grep -sF "$stem" "$state/images" | grep -vxF "$1") ]] || return 0
+  for list in "$state/images" "$state"/nodes/*/imported; do
+    kept=$(grep -vF "$stem" "$list")
+    echo "$kept" >"$list"
+  done
+}
+
 # Adds archives, one a line, to the lab's list, which is kept for nodes that come later. Then brings every node up to date.
 import_images() {
   local archive
   while read -r archive; do
+    forget_other_builds "$archive"
     grep -qsxF "$archive" "$state/images" || echo "$archive" >>"$state/images"
   done <<<"$1"
   on_nodes import_archives
