@@ -50,7 +50,10 @@ async function gapsDuring(work: () => Promise<unknown>): Promise<string[]> {
       const name = await holderOf(tenant);
       if (!name) continue;
       const pod = await host.get(PODS, { namespace: 'capn-system', name });
-      if (!pod?.status?.containerStatuses?.[0]?.state?.running && name === (await holderOf(tenant))) gaps.add(name);
+      // A new replica can take a tenant before its kubelet has reported it as running.
+      const { state, lastState } = pod?.status?.containerStatuses?.[0] ?? {};
+      const hasEnded = !pod || state?.terminated || (!state?.running && lastState?.terminated);
+      if (hasEnded && name === (await holderOf(tenant))) gaps.add(name);
     }
   };
   await Promise.all([work().finally(() => (state.isWorking = false)), ...tenants.map(look)]);
