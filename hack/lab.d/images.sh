@@ -197,8 +197,9 @@ import_builds() {
 
 # Another commit's lab may have imported its own build under the same tag. Ours then has to be imported again.
 forget_other_builds() {
-  local stem=${1%-*}- list kept
-  [[ $(grep -sF "$stem" "$state/images" | grep -vxF "$1") ]] || return 0
+  local stem=${1%-*}- others list kept
+  others=$(grep -sF "$stem" "$state/images" | grep -vxF "$1") || true
+  [[ -n $others ]] || return 0
   for list in "$state/images" "$state"/nodes/*/imported; do
     kept=$(grep -vF "$stem" "$list")
     echo "$kept" >"$list"
