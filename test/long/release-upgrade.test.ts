@@ -1,7 +1,8 @@
 import { beforeAll, expect, test } from '@jest/globals';
+import { componentLabels } from '../../src/api/labels.js';
 import { NESTED_CLUSTERS } from '../../src/api/nested-cluster.js';
 import { NESTED_CONTROL_PLANES } from '../../src/api/nested-control-plane.js';
-import { CLAIMS, NAMESPACES, PERSISTENT_VOLUMES, PODS, SECRETS } from '../../src/kube/resources.js';
+import { CLAIMS, NAMESPACES, NETWORK_POLICIES, PERSISTENT_VOLUMES, PODS, SECRETS } from '../../src/kube/resources.js';
 import { claimSpec, keepingData, podSpec } from '../support/workloads/manifests.js';
 import { capn } from '../support/capn.js';
 import { useCheckouts } from '../support/checkout.js';
@@ -39,14 +40,13 @@ async function addApp(name: string): Promise<void> {
 }
 
 /** The release's Job dials etcd only once, which may be before the host has applied the policies for its pod. */
-async function backUpWithRelease(tries = 5): Promise<void> {
-  try {
-    await here('backup', 'demo', '--name=old', '--claim=backups', '--passphrase-secret=passphrase');
-  } catch (error) {
-    if (tries === 1 || !String(error).includes('ECONNREFUSED')) throw error;
-    await kubectl(['delete', '-n', tenant.namespace, 'nestedbackup/old', '--cascade=foreground', '--timeout=60s']);
-    await backUpWithRelease(tries - 1);
-  }
+async function backUpWithRelease(): Promise<void> {
+  const opening = await host.create(NETWORK_POLICIES, {
+    metadata: { namespace: tenant.namespace, name: 'open' },
+    spec: { podSelector: { matchLabels: componentLabels('demo', 'etcd') }, ingress: [{ ports: [{ port: 2379 }] }] },
+  });
+  await here('backup', 'demo', '--name=old', '--claim=backups', '--passphrase-secret=passphrase');
+  await host.delete(NETWORK_POLICIES, opening);
 }
 
 beforeAll(async () => {
