@@ -31,6 +31,10 @@ export interface Cluster extends KubeObject {
   status?: { conditions?: Condition[]; workers?: { desiredReplicas?: number; readyReplicas?: number } };
 }
 
+export interface ClusterClass extends KubeObject {
+  status?: { conditions?: Condition[]; observedGeneration?: number };
+}
+
 export interface Machine extends KubeObject {
   spec: {
     clusterName: string;
@@ -48,7 +52,7 @@ export interface MachineDeployment extends KubeObject {
 
 export const MACHINE_DEPLOYMENTS = resource<MachineDeployment>('cluster.x-k8s.io/v1beta2', 'MachineDeployment');
 export const CLUSTERS = resource<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster');
-export const CLUSTER_CLASSES = resource('cluster.x-k8s.io/v1beta2', 'ClusterClass', 'clusterclasses');
+export const CLUSTER_CLASSES = resource<ClusterClass>('cluster.x-k8s.io/v1beta2', 'ClusterClass', 'clusterclasses');
 export const MACHINES = resource<Machine>('cluster.x-k8s.io/v1beta2', 'Machine');
 
 export const CLUSTER_NAME_LABEL = 'cluster.x-k8s.io/cluster-name';

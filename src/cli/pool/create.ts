@@ -1,17 +1,18 @@
-import { CLUSTER_CLASSES, CLUSTERS } from '../../api/cluster-api.js';
+import { CLUSTERS } from '../../api/cluster-api.js';
 import { NESTED_CLUSTER_POOLS, type NestedClusterPool } from '../../api/nested-cluster-pool.js';
 import { newMember } from '../../controllers/pool/template.js';
 import type { Client } from '../../kube/client.js';
-import { ifAllowed, isConflict, messageOf } from '../../kube/errors.js';
+import { ifAllowed, messageOf } from '../../kube/errors.js';
 import { isDeleting } from '../../kube/objects.js';
 import type { WaitFlags } from '../arguments.js';
-import { fallbackVersion, requireReadyHost, resourceOf } from '../create/create.js';
+import { fallbackVersion, requireReadyHost } from '../create/create.js';
 import type { Manifest } from '../create/template.js';
 import { asFlags } from '../host/flags.js';
 import type { Host } from '../host/host.js';
 import { findCore } from '../host/installation.js';
 import { shellWord } from '../output.js';
 import { awaitFull } from './change.js';
+import { awaitClass, ensureClass } from './cluster-class.js';
 import { onPools } from './find.js';
 import { type PoolFlags, poolManifests } from './manifests.js';
 
@@ -42,22 +43,12 @@ async function topologyAdvice(client: Client): Promise<string> {
 
 const isTopologyOff = (error: unknown): boolean => messageOf(error).includes('ClusterTopology feature flag');
 
-/** A class that exists is never changed, since that would change the Clusters that were made from it. */
-async function ensureClass({ client, namespace }: Host, name: string, manifests: readonly Manifest[]): Promise<void> {
-  if (await client.get(CLUSTER_CLASSES, { namespace, name })) return;
-  const own = manifests.at(-1);
-  if (!own) throw new Error(`there is no ClusterClass "${name}" in namespace "${namespace}"`);
-  // First, so that a host which refuses it is not left with its templates.
-  await client.create(CLUSTER_CLASSES, own, { dryRun: true });
-  for (const manifest of manifests) {
-    await client.create(manifest === own ? CLUSTER_CLASSES : resourceOf(manifest), manifest).catch((error: unknown) => {
-      if (!isConflict(error)) throw error;
-    });
-  }
-  process.stdout.write(`Created ClusterClass ${name} in namespace ${namespace}\n`);
-}
-
-async function preflight(host: Host, pool: NestedClusterPool, clusterClass: readonly Manifest[]): Promise<void> {
+async function preflight(
+  host: Host,
+  pool: NestedClusterPool,
+  clusterClass: readonly Manifest[],
+  timeoutSeconds: number,
+): Promise<void> {
   const { client, namespace } = host;
   const { classRef, variables } = pool.spec.template.spec.topology;
   const existing = await onPools(host, client.get(NESTED_CLUSTER_POOLS, pool.metadata));
@@ -74,6 +65,9 @@ async function preflight(host: Host, pool: NestedClusterPool, clusterClass: read
   );
   try {
     await ensureClass(host, classRef.name, clusterClass);
+    // Also before the wait, which would never end on a host that has classes turned off.
+    await client.create(CLUSTERS, newMember(pool), { dryRun: true });
+    await awaitClass(host, classRef.name, timeoutSeconds);
     await client.create(CLUSTERS, newMember(pool), { dryRun: true });
   } catch (error) {
     throw isTopologyOff(error) ? new Error(await topologyAdvice(client)) : error;
@@ -83,7 +77,7 @@ async function preflight(host: Host, pool: NestedClusterPool, clusterClass: read
 export async function createPool(host: Host, name: string, flags: PoolFlags & WaitFlags): Promise<void> {
   const { client, namespace } = host;
   const { pool, clusterClass } = poolManifests({ namespace, name }, flags, await fallbackVersion(host));
-  await preflight(host, pool, clusterClass);
+  await preflight(host, pool, clusterClass, flags.timeout);
   const created = await client.create(NESTED_CLUSTER_POOLS, pool);
   const { version } = pool.spec.template.spec.topology;
   process.stdout.write(`Created pool ${name} in namespace ${namespace}, with Kubernetes ${version}\n`);
