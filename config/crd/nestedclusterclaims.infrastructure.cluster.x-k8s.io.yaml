@@ -36,7 +36,7 @@ spec:
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
         - name: Time left
           type: string
-          jsonPath: .status.lifetime.timeLeft
+          jsonPath: .status.timeLeft
         - name: User
           type: string
           jsonPath: .spec.user
@@ -216,6 +216,11 @@ spec:
                       minLength: 1
                       maxLength: 1024
                   description: This is present while the Cluster has a lifetime.
+                timeLeft:
+                  type: string
+                  description: This is the time left of the claim's lifetime, or of its Cluster's own if that ends sooner.
+                  minLength: 1
+                  maxLength: 253
           required:
             - spec
           x-kubernetes-validations:

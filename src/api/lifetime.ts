@@ -35,4 +35,9 @@ export const LifetimeStatus = Type.Object(
 );
 export type LifetimeStatus = Type.Static<typeof LifetimeStatus>;
 
+/** A claimed Cluster has two lifetimes if its pool's template gives it one. */
+export function firstToEnd(...lifetimes: (LifetimeStatus | undefined)[]): LifetimeStatus | undefined {
+  return lifetimes.flatMap((one) => one ?? []).sort((a, b) => a.expiresAt.localeCompare(b.expiresAt))[0];
+}
+
 export const TIME_LEFT_COLUMN = { name: 'Time left', type: 'string', jsonPath: '.status.lifetime.timeLeft' } as const;

@@ -36,6 +36,7 @@ const Status = fields({
   }),
   wokenFor: time('This is the latest `spec.wakeAfter` that has been acted on.'),
   lifetime: LifetimeStatus,
+  timeLeft: text("This is the time left of the claim's lifetime, or of its Cluster's own if that ends sooner."),
 });
 export type ClaimStatus = Type.Static<typeof Status>;
 
@@ -70,7 +71,7 @@ export const NESTED_CLUSTER_CLAIMS: Kind<NestedClusterClaim> = {
     { name: 'Cluster', type: 'string', jsonPath: '.spec.clusterName' },
     conditionColumn('Ready', 'Ready'),
     conditionColumn('Reason', 'Ready', 'reason'),
-    TIME_LEFT_COLUMN,
+    { ...TIME_LEFT_COLUMN, jsonPath: '.status.timeLeft' },
     { name: 'User', type: 'string', jsonPath: '.spec.user', priority: 1 },
   ],
 };

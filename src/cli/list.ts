@@ -1,6 +1,7 @@
 import { CLUSTERS, nameIn } from '../api/cluster-api.js';
 import { ConditionType } from '../api/conditions.js';
 import { CLAIM_LABEL, POOL_LABEL } from '../api/labels.js';
+import { firstToEnd } from '../api/lifetime.js';
 import { serverUrl } from '../api/names.js';
 import { NESTED_CLUSTERS, type NestedCluster } from '../api/nested-cluster.js';
 import { NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../api/nested-cluster-claim.js';
@@ -53,9 +54,7 @@ function summaryOf(tenant: FoundTenant, claims: readonly NestedClusterClaim[]): 
   const holder = claims.find(
     ({ metadata, spec }) => metadata.namespace === namespace && metadata.name === claim && spec.clusterName === name,
   );
-  const [lifetime] = [holder, infrastructure]
-    .flatMap((one) => one?.status?.lifetime ?? [])
-    .sort((a, b) => a.expiresAt.localeCompare(b.expiresAt));
+  const lifetime = firstToEnd(holder?.status?.lifetime, infrastructure?.status?.lifetime);
   const outside = controlPlane?.status?.externalEndpoint;
   const { desiredReplicas: desired = 0, readyReplicas: ready = 0 } = cluster.status?.workers ?? {};
   return {

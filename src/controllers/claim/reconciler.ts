@@ -1,6 +1,7 @@
 import { type Cluster, CLUSTERS } from '../../api/cluster-api.js';
 import { ConditionType, Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { CLAIM_LABEL, isPoolMember, whyHeld } from '../../api/labels.js';
+import { firstToEnd } from '../../api/lifetime.js';
 import { secretName } from '../../api/names.js';
 import { type ClaimStatus, NESTED_CLUSTER_CLAIMS, type NestedClusterClaim } from '../../api/nested-cluster-claim.js';
 import { findCondition } from '../../kube/conditions.js';
@@ -173,8 +174,8 @@ async function runLifetime(
   const { boundAt, lifetime: previous } = claim.status ?? {};
   const longest = longestLifetime(claim.metadata.namespace ?? '', context.caches.allowances.list());
   const { lifetime: spec } = claim.spec;
+  const { admission, lifetime: own } = (cluster && infrastructureOf(context.caches, cluster)?.status) ?? {};
   // A new allowance gives no end to a claim that had none.
-  const admission = cluster && infrastructureOf(context.caches, cluster)?.status?.admission;
   const isBounded = previous || admission?.needsLifetime || (!boundAt && spec?.seconds);
   const plan = planLifetime({
     spec,
@@ -185,6 +186,7 @@ async function runLifetime(
   });
   await announceLifetime(context, cluster ? [claim, cluster] : [claim], previous, plan);
   status.lifetime = plan.status;
+  status.timeLeft = firstToEnd(plan.status, own)?.timeLeft;
   if (plan.isOver) await context.host.delete(NESTED_CLUSTER_CLAIMS, claim, { ifUnchanged: true });
   return nextPlan(context, plan);
 }
