@@ -3,14 +3,15 @@ import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { tenantId } from '../../api/names.js';
 import { type Admission, NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
-import { type KubeObject, namesOf, type ObjectName, oldestFirst } from '../../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName, oldestFirst, parseKey } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
-import { type Caches, clusterOf, infrastructureOf, labelledCluster } from '../caches.js';
+import { type Caches, clusterOf, handedOverCluster, infrastructureOf, labelledCluster } from '../caches.js';
 import { claimOf } from '../claim/binding.js';
 import { type Context, handoverName } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
 import { isInPool } from '../pool/members.js';
 import { grantFor } from '../rights/grant.js';
+import { settingsIn } from '../rights/scope.js';
 import { patchStatusField } from '../status-writer.js';
 import { admit, type Applicant } from './admission.js';
 import { needsAdmission } from './bounds.js';
@@ -24,13 +25,12 @@ export function watchForTotals({ caches }: Context, controller: Controller): voi
   controller
     .watchGroups(caches.allowances, () => [ALL])
     .watchGroups(caches.nestedClusters, () => [ALL])
-    .watchGroups(caches.statefulSets, () => [ALL])
     .watchGroups(caches.handovers, () => [ALL])
     .watchGroups(caches.clusters, () => [ALL])
     .enqueue(ALL);
 }
 
-/** Any of these may be missing. A tenant whose Cluster was removed by force takes its share for as long as its etcd runs. */
+/** Any of these may be missing. */
 interface Tenant {
   readonly namespace: string;
   readonly cluster?: Cluster;
@@ -70,16 +70,40 @@ function applicantOf(caches: Caches, tenant: Tenant): Applicant {
   };
 }
 
+interface LeftBehind {
+  readonly cluster: ObjectName;
+  readonly workloadNamespace: string;
+}
+
+/**
+ * The tenants whose Cluster has moved away or was removed by force. Each keeps its share for as long as its hand-over,
+ * since its pods and claims are still here, and a Cluster of the same name would take them over without asking.
+ */
+function leftBehind(caches: Caches): LeftBehind[] {
+  return caches.handovers
+    .list()
+    .filter((secret) => !handedOverCluster(caches, secret))
+    .flatMap((secret) => settingsIn(secret) ?? [])
+    .map(({ cluster, workloadNamespace }) => ({ cluster: parseKey(cluster), workloadNamespace }));
+}
+
+/** No list of Clusters shows such a tenant, so a refusal names it, though only to its own namespace. */
+function explained(record: Admission, namespace: string, left: readonly LeftBehind[]): Admission {
+  const gone = left.find(({ cluster }) => cluster.namespace === namespace);
+  if (record.admitted || !gone) return record;
+  const hint = `. Cluster ${gone.cluster.name} is gone, but counts until its Namespace ${gone.workloadNamespace} is deleted`;
+  return { ...record, message: `${record.message}${hint}`.slice(0, 1024) };
+}
+
 export async function reconcileTotals(context: Context): Promise<Result> {
   const { caches } = context;
   const allowances = caches.allowances.list();
   const isBounded = ({ metadata }: KubeObject): boolean => needsAdmission(metadata.namespace ?? '', allowances);
-  const strays = caches.statefulSets
-    .list()
-    .filter(isBounded)
-    .flatMap((etcd) => labelledCluster(etcd) ?? [])
-    .filter((name) => !caches.clusters.get(name));
-  const tenants = [...namesOf(oldestFirst(caches.clusters.list().filter(isBounded))), ...strays]
+  const left = leftBehind(caches).filter(({ cluster }) => isBounded({ metadata: cluster }));
+  const tenants = [
+    ...namesOf(oldestFirst(caches.clusters.list().filter(isBounded))),
+    ...left.map(({ cluster }) => cluster),
+  ]
     .map((name) => tenantNamed(context, name))
     .filter(({ object, handover }) => object ?? handover);
   const records = admit(
@@ -90,10 +114,10 @@ export async function reconcileTotals(context: Context): Promise<Result> {
   // One tenant whose status cannot be written must not hold up those of other teams.
   let failure: unknown;
   const attempt = (write: Promise<void>): Promise<unknown> => write.catch((error: unknown) => (failure ??= error));
-  for (const [index, { cluster, object, handover }] of tenants.entries()) {
+  for (const [index, { namespace, cluster, object, handover }] of tenants.entries()) {
     const record = records[index];
     if (!object || !record || !passesFilter(context, object)) continue;
-    const admission = { ...record, clusterName: cluster?.metadata.name };
+    const admission = { ...explained(record, namespace, left), clusterName: cluster?.metadata.name };
     await attempt(patchStatusField(context, caches.nestedClusters, object, 'admission', admission));
     if (handover) await attempt(writeCopy(context, handover, record));
   }

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { CLUSTERS } from '../../../src/api/cluster-api.js';
+import { CLUSTER_CLASSES, CLUSTERS, PAUSED_ANNOTATION } from '../../../src/api/cluster-api.js';
 import {
   componentLabels,
   DELETION_PROTECTION_LABEL,
@@ -20,6 +20,7 @@ import {
   CLAIMS,
   CONFIG_MAPS,
   EVENTS,
+  NAMESPACES,
   PERSISTENT_VOLUMES,
   PODS,
   QUOTAS,
@@ -235,7 +236,31 @@ describe('a tenant with a lifetime, under totals', () => {
     expect(events.map(({ reason }) => reason)).toEqual(expect.arrayContaining(['Expiring', 'Expired']));
     expect((await read(PERSISTENT_VOLUMES, onHost)).spec?.persistentVolumeReclaimPolicy).toBe('Retain');
     await eventually(async () => expect(await lifetimeOf('second')).toBeDefined());
-    await owner.capn('delete', 'second');
+  });
+
+  test('counts after its Cluster is removed by force, until its workload namespace is deleted', async () => {
+    await untilCondition(host, NESTED_CLUSTERS, at('second'), 'Ready');
+    const { workloadNamespace: name = '' } = (await read(NESTED_CLUSTERS, at('second'))).status ?? {};
+    await host.patch(CLUSTERS, at('second'), { spec: { paused: true } });
+    await untilCondition(host, NESTED_CONTROL_PLANES, at('second'), 'Paused');
+    for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS, CLUSTERS]) {
+      await host.delete(kind, { metadata: at('second') });
+      await ifFound(host.patch(kind, at('second'), { metadata: { finalizers: null } }));
+    }
+    await untilGone(STATEFUL_SETS, at('second-etcd'));
+
+    await owner.capn('create', 'third', '--ttl=1h', '--no-wait');
+    await untilRefused('third', new RegExp(`none is left.*Cluster second is gone.* Namespace ${name} is deleted`));
+    // Admission heeds no pause, and this spares the start of a tenant.
+    await host.patch(CLUSTERS, at('third'), { spec: { paused: true } });
+    await patchCluster('third', { quota: { hard: { 'requests.cpu': 1 } } });
+    await host.delete(NAMESPACES, { metadata: { name } });
+    await eventually(async () =>
+      expect((await read(NESTED_CLUSTERS, at('third'))).status?.admission?.admitted).toBe(true),
+    );
+    await host.delete(CLUSTERS, { metadata: at('third') });
+    await host.patch(CLUSTERS, at('third'), { spec: { paused: false } });
+    await untilGone(CLUSTERS, at('third'));
     await host.delete(NESTED_ALLOWANCES, allowance);
   });
 });
@@ -273,6 +298,19 @@ describe('a pool of real tenants', () => {
     const limited = await createUser(namespace, 'limited', 'pools-only');
     const { items } = JSON.parse(await limited.capn('pool', 'create', 'ci', '--size=1', '--dry-run', '--output=json'));
     await expect(limited.apply(items.at(-1))).rejects.toThrow('takes the right to create clusters');
+    expect(await host.list(NESTED_CLUSTER_POOLS, { namespace })).toEqual([]);
+  });
+
+  test('is refused a wrong variable also while Cluster API has yet to read its class', async () => {
+    const { metadata: _, ...clusterClass } = await read(CLUSTER_CLASSES, at('nested'));
+    const paused = (value: string | null) => ({ annotations: { [PAUSED_ANNOTATION]: value } });
+    await owner.apply({ ...clusterClass, status: undefined, metadata: { name: 'slow', ...paused('') } });
+    const create = (...flags: string[]) =>
+      failureOf(owner.capn('pool', 'create', 'ci', '--size=1', '--class=slow', '--set=etcdMembers=2', ...flags));
+    const patient = create('--no-wait');
+    expect((await create('--timeout=3s')).stderr).toMatch(/ClusterClass slow ready.* it is paused.*was not created/s);
+    await host.patch(CLUSTER_CLASSES, at('slow'), { metadata: paused(null) });
+    expect((await patient).stderr).toMatch(/variables\[etcdMembers\].*supported values/);
     expect(await host.list(NESTED_CLUSTER_POOLS, { namespace })).toEqual([]);
   });
 
@@ -361,7 +399,11 @@ describe('a pool of real tenants', () => {
     expect(await run('sh', ['-c', '"$@" 2>&1', 'sh', ...words], { env: alice.env })).toMatch(
       new RegExp(`it is deleted at ${end} at the latest.*has Cluster ${member} until ${end}`, 's'),
     );
+    const untilShown = (left: string) =>
+      eventually(async () => expect(await alice.kubectl('get', 'nclaim')).toMatch(new RegExp(` Ready +${left} `)));
+    await untilShown('(2h|119m)');
     await patchCluster(member, { lifetime: null });
+    await untilShown('3h');
   });
 
   test("never takes a claim's name for that of another Cluster", async () => {
