@@ -29,6 +29,8 @@ export async function ensureClass(
 
 function waitingFor(clusterClass: ClusterClass): string {
   if (isConditionTrue(clusterClass, 'Paused')) return 'it is paused';
+  if (findCondition(clusterClass, 'RefVersionsUpToDate')?.status === 'Unknown')
+    return "Cluster API cannot read one of its templates: check that each exists, or see Cluster API's log";
   return findCondition(clusterClass, 'VariablesReady')?.message || 'Cluster API has not read it yet';
 }
 
