@@ -37,6 +37,18 @@ test('a generous total does not lift a strict one', () => {
   });
 });
 
+test('what is left of a Cluster is named only in its own namespace, and only for a lack of room', () => {
+  const gone = { ...running('1', '1'), note: 'old is gone' };
+  const isTold = (applicant: Applicant, spec: AllowanceSpec) =>
+    admit([applicant, gone], allowances(spec))[0]?.message?.includes(gone.note);
+  const [oneCluster, oneCpu] = [{ totals: { clusters: 1 } }, { totals: { quota: { cpu: 1 } } }];
+  expect(isTold(tenant(), oneCluster)).toBe(true);
+  expect(isTold(tenant({ quota: { cpu: 1 } }), oneCpu)).toBe(true);
+  expect(isTold(tenant({ namespace: 'team-b' }), oneCluster)).toBe(false);
+  expect(isTold(tenant(), oneCpu)).toBe(false);
+  expect(isTold(tenant(), { longestLifetimeSeconds: 600 })).toBe(false);
+});
+
 test('a new tenant needs a quota that fits whole, and does not hold up a smaller one', () => {
   const asking = (cpu: string) => tenant({ quota: { cpu } });
   expect(cpus('300m', asking('100m'), asking('1'), tenant(), asking('0.2'))).toEqual([

@@ -17,6 +17,8 @@ export interface Applicant {
   /** What it asks for, within the bounds on one Cluster. */
   readonly quota: Amounts;
   readonly previous?: Admission;
+  /** Told to the tenants of its namespace that find no room. */
+  readonly note?: string;
 }
 
 /** In thousandths, so that sums of CPU are exact. */
@@ -89,22 +91,36 @@ class Reservation {
 }
 
 /** The messages give no amounts that are left, or each change of one tenant would rewrite the status of all that wait. */
-function refusals({ isPooled, lifetime, quota }: Applicant, reservation: Reservation, longest?: number): string[] {
+function refusals(
+  { isPooled, lifetime, quota }: Applicant,
+  reservation: Reservation,
+  longest: number | undefined,
+  note: string | undefined,
+): string[] {
   const clusters = reservation.tightest();
   const seconds = (lifetime?.seconds ?? Number.POSITIVE_INFINITY) + (lifetime?.extensionSeconds ?? 0);
-  return [
+  const totals = reservation.resources.flatMap((resource) => {
+    const total = reservation.tightest(resource);
+    return total ? { resource, total, asked: quota[resource] } : [];
+  });
+  const missing = [
     longest !== undefined &&
       !isPooled &&
       seconds > longest &&
       `the NestedCluster needs a spec.lifetime of at most ${longest} seconds with its extension, as from capn create --ttl`,
+    ...totals.map(
+      ({ resource, total, asked }) =>
+        asked === undefined && `${describe(total)}, so the NestedCluster needs ${resource} in spec.quota.hard`,
+    ),
+  ];
+  const noRoom = [
     clusters && clusters.left < 1 && `${describe(clusters)}, and none is left`,
-    ...reservation.resources.map((resource) => {
-      const [total, asked] = [reservation.tightest(resource), quota[resource]];
-      if (!total) return false;
-      if (asked === undefined) return `${describe(total)}, so the NestedCluster needs ${resource} in spec.quota.hard`;
-      return milli(asked) > total.left && `${describe(total)}, and less than ${asked} is left`;
-    }),
-  ].filter((line) => typeof line === 'string');
+    ...totals.map(
+      ({ total, asked }) =>
+        asked !== undefined && milli(asked) > total.left && `${describe(total)}, and less than ${asked} is left`,
+    ),
+  ];
+  return [...missing, ...noRoom, noRoom.some(Boolean) && note].filter((line) => typeof line === 'string');
 }
 
 function recordOf({ quota }: Applicant, reservation: Reservation, needsLifetime: boolean | undefined): Admission {
@@ -148,11 +164,12 @@ export function admit(applicants: readonly Applicant[], allowances: readonly Nes
   for (const entry of admitted) reserve(entry, entry.applicant.previous?.quota ?? {});
   for (const entry of admitted) reserve(entry);
 
+  const notes = new Map(applicants.filter(({ note }) => note).map(({ namespace, note }) => [namespace, note]));
   return entries.map((entry) => {
     const { applicant, isAdmitted, reservation } = entry;
     const longest = longestLifetime(applicant.namespace, allowances);
     if (isAdmitted) return recordOf(applicant, reservation, longest !== undefined && applicant.previous?.needsLifetime);
-    const reasons = refusals(applicant, reservation, longest);
+    const reasons = refusals(applicant, reservation, longest, notes.get(applicant.namespace));
     if (reasons.length > 0) return { admitted: false, message: reasons.join('; ').slice(0, 1024) };
     reservation.countCluster();
     reserve(entry);

@@ -3,18 +3,18 @@ import { Fault, type NotReady, Progress } from '../../api/conditions.js';
 import { tenantId } from '../../api/names.js';
 import { type Admission, NESTED_CLUSTERS, type NestedCluster } from '../../api/nested-cluster.js';
 import { type Controller, DONE, type Result } from '../../kube/controller.js';
-import { type KubeObject, namesOf, type ObjectName, oldestFirst, parseKey } from '../../kube/objects.js';
+import { type KubeObject, namesOf, type ObjectName, oldestFirst } from '../../kube/objects.js';
 import type { Secret } from '../../kube/resources.js';
-import { type Caches, clusterOf, handedOverCluster, infrastructureOf, labelledCluster } from '../caches.js';
+import { type Caches, clusterOf, infrastructureOf, labelledCluster } from '../caches.js';
 import { claimOf } from '../claim/binding.js';
 import { type Context, handoverName } from '../context.js';
 import { passesFilter } from '../lifecycle.js';
 import { isInPool } from '../pool/members.js';
 import { grantFor } from '../rights/grant.js';
-import { settingsIn } from '../rights/scope.js';
 import { patchStatusField } from '../status-writer.js';
 import { admit, type Applicant } from './admission.js';
 import { needsAdmission } from './bounds.js';
+import { leftBehind } from './left-behind.js';
 import { copyOn, writeCopy } from './record.js';
 
 // All tenants are admitted under one key, and each decision is stored before the next is made. So two never get the same room.
@@ -36,6 +36,7 @@ interface Tenant {
   readonly cluster?: Cluster;
   readonly object?: NestedCluster;
   readonly handover?: Secret;
+  readonly note?: string;
 }
 
 function tenantNamed(context: Context, { namespace = '', name }: ObjectName): Tenant {
@@ -58,7 +59,7 @@ function admissionOf({ cluster, object }: Tenant): Admission | undefined {
 }
 
 function applicantOf(caches: Caches, tenant: Tenant): Applicant {
-  const { namespace, cluster, object, handover } = tenant;
+  const { namespace, cluster, object, handover, note } = tenant;
   const stored = admissionOf(tenant);
   return {
     namespace,
@@ -67,45 +68,21 @@ function applicantOf(caches: Caches, tenant: Tenant): Applicant {
     lifetime: object?.spec?.lifetime,
     quota: object ? grantFor(namespace, { spec: { quota: object.spec?.quota } }, caches.allowances.list()).quota : {},
     previous: stored?.admitted ? stored : copyOn(handover),
+    note,
   };
-}
-
-interface LeftBehind {
-  readonly cluster: ObjectName;
-  readonly workloadNamespace: string;
-}
-
-/**
- * The tenants whose Cluster has moved away or was removed by force. Each keeps its share for as long as its hand-over,
- * since its pods and claims are still here, and a Cluster of the same name would take them over without asking.
- */
-function leftBehind(caches: Caches): LeftBehind[] {
-  return caches.handovers
-    .list()
-    .filter((secret) => !handedOverCluster(caches, secret))
-    .flatMap((secret) => settingsIn(secret) ?? [])
-    .map(({ cluster, workloadNamespace }) => ({ cluster: parseKey(cluster), workloadNamespace }));
-}
-
-/** No list of Clusters shows such a tenant, so a refusal names it, though only to its own namespace. */
-function explained(record: Admission, namespace: string, left: readonly LeftBehind[]): Admission {
-  const gone = left.find(({ cluster }) => cluster.namespace === namespace);
-  if (record.admitted || !gone) return record;
-  const hint = `. Cluster ${gone.cluster.name} is gone, but counts until its Namespace ${gone.workloadNamespace} is deleted`;
-  return { ...record, message: `${record.message}${hint}`.slice(0, 1024) };
 }
 
 export async function reconcileTotals(context: Context): Promise<Result> {
   const { caches } = context;
   const allowances = caches.allowances.list();
   const isBounded = ({ metadata }: KubeObject): boolean => needsAdmission(metadata.namespace ?? '', allowances);
-  const left = leftBehind(caches).filter(({ cluster }) => isBounded({ metadata: cluster }));
+  const left = allowances.length > 0 ? leftBehind(context) : [];
   const tenants = [
-    ...namesOf(oldestFirst(caches.clusters.list().filter(isBounded))),
-    ...left.map(({ cluster }) => cluster),
-  ]
-    .map((name) => tenantNamed(context, name))
-    .filter(({ object, handover }) => object ?? handover);
+    ...namesOf(oldestFirst(caches.clusters.list().filter(isBounded))).map((name) => tenantNamed(context, name)),
+    ...left
+      .filter(({ cluster }) => isBounded({ metadata: cluster }))
+      .map(({ cluster, note }) => ({ ...tenantNamed(context, cluster), note })),
+  ].filter(({ object, handover }) => object ?? handover);
   const records = admit(
     tenants.map((tenant) => applicantOf(caches, tenant)),
     allowances,
@@ -114,10 +91,10 @@ export async function reconcileTotals(context: Context): Promise<Result> {
   // One tenant whose status cannot be written must not hold up those of other teams.
   let failure: unknown;
   const attempt = (write: Promise<void>): Promise<unknown> => write.catch((error: unknown) => (failure ??= error));
-  for (const [index, { namespace, cluster, object, handover }] of tenants.entries()) {
+  for (const [index, { cluster, object, handover }] of tenants.entries()) {
     const record = records[index];
     if (!object || !record || !passesFilter(context, object)) continue;
-    const admission = { ...explained(record, namespace, left), clusterName: cluster?.metadata.name };
+    const admission = { ...record, clusterName: cluster?.metadata.name };
     await attempt(patchStatusField(context, caches.nestedClusters, object, 'admission', admission));
     if (handover) await attempt(writeCopy(context, handover, record));
   }

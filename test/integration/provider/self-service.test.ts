@@ -14,8 +14,9 @@ import { NESTED_CLUSTER_CLAIMS } from '../../../src/api/nested-cluster-claim.js'
 import { NESTED_CLUSTER_POOLS } from '../../../src/api/nested-cluster-pool.js';
 import { NESTED_CONTROL_PLANES } from '../../../src/api/nested-control-plane.js';
 import { sleep } from '../../../src/kube/clock.js';
+import { findCondition } from '../../../src/kube/conditions.js';
 import { ifFound } from '../../../src/kube/errors.js';
-import { isDeleting } from '../../../src/kube/objects.js';
+import { isDeleting, type Resource } from '../../../src/kube/objects.js';
 import {
   CLAIMS,
   CONFIG_MAPS,
@@ -29,6 +30,7 @@ import {
 import { BUNDLE } from '../../support/capn.js';
 import { eventually } from '../../support/eventually.js';
 import { allow, createNamespace, host, read, untilGone } from '../../support/host.js';
+import { managerOn } from '../../support/in-process/processes.js';
 import { useProvider } from '../../support/in-process/provider.js';
 import { untilCondition } from '../../support/in-process/tenant.js';
 import { runbook } from '../../support/runbook.js';
@@ -62,6 +64,7 @@ const claimOf = (name: string, spec: object) => ({
   metadata: { name },
   spec: { poolName: 'ci', ...spec },
 });
+const referenceTo = (name: string) => ({ apiGroup: 'infrastructure.cluster.x-k8s.io', kind: 'NestedCluster', name });
 const lifetimeOf = async (name: string) => (await read(NESTED_CLUSTERS, at(name))).status?.lifetime;
 const patchCluster = (name: string, spec: object) => host.patch(NESTED_CLUSTERS, at(name), { spec });
 const untilRefused = (name: string, message: RegExp) =>
@@ -146,6 +149,26 @@ describe('a tenant with a lifetime, under totals', () => {
     await host.patch(NESTED_ALLOWANCES, allowance.metadata, { spec: { totals: { clusters: 1 } } });
     await patchCluster('second', { quota: { hard: { 'requests.cpu': 1 } } });
     await untilRefused('second', /allows 1 Clusters in all, and none is left$/);
+  });
+
+  test('does not count for a manager of another namespace', async () => {
+    const metadata = { namespace: await createNamespace('team'), name: 'apart' };
+    const applyTo = (...namespaces: string[]) =>
+      host.patch(NESTED_ALLOWANCES, allowance.metadata, { spec: { namespaces } });
+    const other = managerOn(provider.host, { namespace: metadata.namespace });
+    await provider.manager.without(async () => {
+      await applyTo(namespace, metadata.namespace);
+      await host.create(NESTED_CLUSTERS, { metadata, spec: { lifetime: { seconds: 3600 } } });
+      await host.create(CLUSTERS, { metadata, spec: { paused: true, infrastructureRef: referenceTo('apart') } });
+      await other.start();
+      try {
+        await eventually(async () => expect((await read(NESTED_CLUSTERS, metadata)).status?.admission).toBeDefined());
+      } finally {
+        await other.stop();
+        await applyTo(namespace);
+      }
+      expect((await read(NESTED_CLUSTERS, metadata)).status?.admission?.admitted).toBe(true);
+    });
   });
 
   test('loses quota when the total is lowered, even while it is paused', async () => {
@@ -243,13 +266,18 @@ describe('a tenant with a lifetime, under totals', () => {
     const { workloadNamespace: name = '' } = (await read(NESTED_CLUSTERS, at('second'))).status ?? {};
     await host.patch(CLUSTERS, at('second'), { spec: { paused: true } });
     await untilCondition(host, NESTED_CONTROL_PLANES, at('second'), 'Paused');
-    for (const kind of [NESTED_CONTROL_PLANES, NESTED_CLUSTERS, CLUSTERS]) {
+    const force = async (kind: Resource) => {
       await host.delete(kind, { metadata: at('second') });
       await ifFound(host.patch(kind, at('second'), { metadata: { finalizers: null } }));
-    }
+    };
+    const orphan = { ownerReferences: null, annotations: { [PAUSED_ANNOTATION]: '' } };
+    await host.patch(NESTED_CLUSTERS, at('second'), { metadata: orphan });
+    for (const kind of [NESTED_CONTROL_PLANES, CLUSTERS]) await force(kind);
     await untilGone(STATEFUL_SETS, at('second-etcd'));
 
     await owner.capn('create', 'third', '--ttl=1h', '--no-wait');
+    await untilRefused('third', /none is left.*Cluster second is gone.* NestedCluster second is deleted/);
+    await force(NESTED_CLUSTERS);
     await untilRefused('third', new RegExp(`none is left.*Cluster second is gone.* Namespace ${name} is deleted`));
     // Admission heeds no pause, and this spares the start of a tenant.
     await host.patch(CLUSTERS, at('third'), { spec: { paused: true } });
@@ -312,6 +340,24 @@ describe('a pool of real tenants', () => {
     await host.patch(CLUSTER_CLASSES, at('slow'), { metadata: paused(null) });
     expect((await patient).stderr).toMatch(/variables\[etcdMembers\].*supported values/);
     expect(await host.list(NESTED_CLUSTER_POOLS, { namespace })).toEqual([]);
+  });
+
+  test('is told when its class lacks a template', async () => {
+    const { spec } = JSON.parse(await owner.kubectl('get', 'clusterclass', 'nested', '--output=json'));
+    spec.infrastructure.templateRef.name = 'absent';
+    await owner.apply({
+      apiVersion: CLUSTER_CLASSES.apiVersion,
+      kind: 'ClusterClass',
+      metadata: { name: 'broken' },
+      spec,
+    });
+    await eventually(async () =>
+      expect(findCondition(await read(CLUSTER_CLASSES, at('broken')), 'RefVersionsUpToDate')).toBeDefined(),
+    );
+    await expect(owner.capn('pool', 'create', 'ci', '--size=1', '--class=broken', '--timeout=1s')).rejects.toThrow(
+      'cannot read one of its templates',
+    );
+    await host.delete(CLUSTER_CLASSES, { metadata: at('broken') });
   });
 
   test('applies add-ons, and puts a member to sleep only if it is told to', async () => {
@@ -417,7 +463,7 @@ describe('a pool of real tenants', () => {
     await expect(owner.capn('create', 'staging')).rejects.toThrow('there is a claim "staging"');
 
     const names = ['staging', 'mine'];
-    const infrastructureRef = { apiGroup: 'infrastructure.cluster.x-k8s.io', kind: 'NestedCluster', name: 'absent' };
+    const infrastructureRef = referenceTo('absent');
     for (const name of names) await host.create(CLUSTERS, { metadata: at(name), spec: { infrastructureRef } });
     for (const args of [
       ['delete', 'staging', '--yes'],
